@@ -1,0 +1,45 @@
+# The library, compiled once and linked both ways.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+set(nock_modules jansson libxxhash)
+if(NOCK_WITH_LZ4)
+  list(APPEND nock_modules liblz4)
+endif()
+if(NOCK_WITH_ZSTD)
+  list(APPEND nock_modules libzstd)
+endif()
+pkg_check_modules(NOCK_DEPS REQUIRED IMPORTED_TARGET GLOBAL ${nock_modules})
+
+# The language, warnings and sanitizers of every target in this project.
+function(nock_configure target)
+  set_target_properties(${target} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF)
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wstrict-prototypes
+    -Wmissing-prototypes -Wvla $<$<BOOL:${NOCK_WERROR}>:-Werror>)
+  if(NOCK_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -fsanitize=${NOCK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PRIVATE -fsanitize=${NOCK_SANITIZE})
+  endif()
+endfunction()
+
+file(GLOB nock_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*/*.c)
+add_library(nock_objects OBJECT ${nock_sources})
+nock_configure(nock_objects)
+set_target_properties(nock_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(nock_objects PRIVATE include src)
+target_compile_options(nock_objects PRIVATE
+  -fno-semantic-interposition -ffunction-sections -fdata-sections)
+target_compile_definitions(nock_objects PRIVATE
+  NOCK_WITH_LZ4=$<BOOL:${NOCK_WITH_LZ4}> NOCK_WITH_ZSTD=$<BOOL:${NOCK_WITH_ZSTD}>)
+target_link_libraries(nock_objects PRIVATE PkgConfig::NOCK_DEPS)
+
+add_library(nock_static STATIC $<TARGET_OBJECTS:nock_objects>)
+add_library(nock_shared SHARED $<TARGET_OBJECTS:nock_objects>)
+foreach(target nock_static nock_shared)
+  nock_configure(${target})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME nock)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${target} PRIVATE PkgConfig::NOCK_DEPS Threads::Threads m)
+endforeach()

@@ -1,0 +1,21 @@
+/** @file
+ * All of nock: Apache Arrow for C. base.h gives the conventions.
+ */
+#ifndef NOCK_NOCK_H
+#define NOCK_NOCK_H
+
+#include <nock/array.h>
+#include <nock/base.h>
+#include <nock/batch.h>
+#include <nock/bits.h>
+#include <nock/error.h>
+#include <nock/io.h>
+#include <nock/memory.h>
+#include <nock/reader.h>
+#include <nock/recover.h>
+#include <nock/schema.h>
+#include <nock/stream.h>
+#include <nock/type.h>
+#include <nock/writer.h>
+
+#endif

@@ -1,0 +1,164 @@
+/** @file
+ * Reading Arrow IPC files and streams. Every call takes either framing, told by content, and
+ * validates what it delivers.
+ */
+#ifndef NOCK_READER_H
+#define NOCK_READER_H
+
+#include <nock/io.h>
+#include <nock/memory.h>
+#include <nock/stream.h>
+
+NOCK_BEGIN_C
+
+/** How much of the data is checked. Bounds in metadata always are. */
+typedef enum nock_validation {
+    NOCK_VALIDATE_FULL, /**< Everything that memory safety and the meaning of values rest on. */
+    /** Also what the format forbids but real files hold: a date64 off midnight, a decimal beyond
+     * its precision, a time beyond a day, a null in a non-nullable field, a missing end marker. */
+    NOCK_VALIDATE_STRICT,
+    NOCK_VALIDATE_TRUSTED /**< No value checks, so bad data can crash the program. */
+} nock_validation;
+
+/** What happens at a stream's end marker. */
+typedef enum nock_ending {
+    /** Whatever is glued behind is read on if its schema is the same, and is an error if not. A
+     * pipe or socket that stays silent for a quarter of a second counts as ended. */
+    NOCK_END_AUTO,
+    NOCK_END_AT_MARKER, /**< Stop, and leave the source just behind the marker. */
+    NOCK_END_OF_INPUT   /**< As NOCK_END_AUTO, but wait until the source is closed. */
+} nock_ending;
+
+/** A half-open range of rows. A negative bound counts from the end, which a pipe cannot do. */
+typedef struct nock_row_range {
+    int64_t start, stop;
+} nock_row_range;
+
+/** The type that one column is to be read as. */
+typedef struct nock_type_choice {
+    const char *column;
+    const char *type; /**< Type text; for a column with decimals also `int64` or `decimal`. */
+} nock_type_choice;
+
+/** What to read, and how. */
+typedef struct nock_read_options {
+    const char *const *columns; /**< Names in the order wanted, ended by NULL. NULL means all. */
+    const nock_row_range *rows; /**< The rows that a stream delivers. NULL means all. */
+    bool simple;                /**< Read each column as its simple type (see format.h). */
+    const nock_type_choice *types; /**< Ended by an entry whose column is NULL. */
+    const nock_format *format;     /**< Read its columns, as its types. */
+    bool zero_copy;                /**< Fail rather than copy, decompress or convert a buffer. */
+    nock_validation validation;
+    nock_ending ending;
+    /** Threads at work, the caller's included. 1 starts none; 0 means one a core, at most 8. */
+    int threads;
+    nock_limits limits;
+    /** Follows a file that is still being written. Called whenever the next batch is not there
+     * yet: wait a moment and return true to look again, or false to end the stream. */
+    bool (*follow)(void *context);
+    void *follow_context;
+} nock_read_options;
+
+/** The batches of the file or stream at `path`, copied into memory that nock owns. */
+NOCK_API nock_stream *nock_open(const char *path, const nock_read_options *options,
+                                nock_error *err);
+
+/** The same without copying; see nock_source_mapped(). */
+NOCK_API nock_stream *nock_map(const char *path, const nock_read_options *options, nock_error *err);
+
+/** The batches of any source. A file that arrives through a pipe is spooled to a temporary file. */
+NOCK_API nock_stream *nock_read(nock_source source, const nock_read_options *options,
+                                nock_error *err);
+
+/** @name Random access
+ * A reader over a seekable source may be used from several threads at once. A stream that arrives
+ * through a pipe or callback can be gone through only once, by one of nock_reader_stream(),
+ * nock_reader_row_count(), nock_reader_batch_count(), nock_reader_inspect() and
+ * nock_reader_format().
+ * @{ */
+
+/** Opens a source and reads its schema. */
+NOCK_API nock_reader *nock_reader_open(nock_source source, const nock_read_options *options,
+                                       nock_error *err);
+
+/** Drops the reader. Its streams and batches live on. */
+NOCK_API void nock_reader_release(nock_reader *reader);
+
+/** The schema of the batches delivered: the chosen columns, as the types that they read as. */
+NOCK_API const nock_schema *nock_reader_schema(const nock_reader *reader);
+
+/** The schema as it is stored. */
+NOCK_API const nock_schema *nock_reader_stored_schema(const nock_reader *reader);
+
+/** The metadata in a file's footer. */
+NOCK_API nock_metadata nock_reader_footer_metadata(const nock_reader *reader);
+
+/** Whether batches can be read in any order, and more than once. */
+NOCK_API bool nock_reader_is_seekable(const nock_reader *reader);
+
+/** The batches of `rows`; NULL means the rows of the options. */
+NOCK_API nock_stream *nock_reader_stream(nock_reader *reader, const nock_row_range *rows,
+                                         nock_error *err);
+
+/** The rows in the whole input, from message headers alone, or -1. */
+NOCK_API int64_t nock_reader_row_count(nock_reader *reader, nock_error *err);
+
+/** The record batches in the whole input, or -1. */
+NOCK_API int64_t nock_reader_batch_count(nock_reader *reader, nock_error *err);
+
+/** The rows in record batch `i`, or -1. */
+NOCK_API int64_t nock_reader_batch_length(nock_reader *reader, int64_t i, nock_error *err);
+
+/** Record batch `i`, whole, with the dictionaries that stand for it. */
+NOCK_API nock_batch *nock_reader_batch(nock_reader *reader, int64_t i, nock_error *err);
+
+/** The byte up to which the reader's latest stream has come. After NOCK_END_AT_MARKER has ended
+ * it, this is where the next stream starts. */
+NOCK_API int64_t nock_reader_position(const nock_reader *reader);
+
+/** @}
+ * @name Looking inside
+ * @{ */
+
+/** One record batch or dictionary batch. */
+typedef struct nock_message_info {
+    bool is_dictionary, is_delta;
+    int64_t dictionary_id;
+    int64_t offset, header_bytes, body_bytes;
+    int64_t rows;
+    nock_compression compression;
+} nock_message_info;
+
+/** The totals of one stored column, its children and dictionaries included. */
+typedef struct nock_column_info {
+    int64_t nulls; /**< As nock_array_null_count() counts them. */
+    int64_t stored_bytes, raw_bytes;
+} nock_column_info;
+
+/** The totals of an input. */
+typedef struct nock_file_info {
+    nock_framing framing;
+    int version; /**< Of the metadata: 4 or 5. */
+    bool big_endian;
+    nock_compression compression; /**< Of the first message that has any. */
+    int64_t rows, batches, dictionaries;
+    int64_t largest_batch; /**< In rows. */
+    int64_t bytes;
+} nock_file_info;
+
+/** What nock_reader_inspect() reports beside the totals. Each member may be NULL. */
+typedef struct nock_inspection {
+    /** One for each stored column. Their raw sizes cost a look at each compressed buffer. */
+    nock_column_info *columns;
+    void (*visit)(void *context, const nock_message_info *message);
+    void *context;
+} nock_inspection;
+
+/** Goes through the message headers, decoding no batch. `inspection` may be NULL. */
+NOCK_API bool nock_reader_inspect(nock_reader *reader, nock_file_info *info,
+                                  const nock_inspection *inspection, nock_error *err);
+
+/** @} */
+
+NOCK_END_C
+#endif

@@ -1,0 +1,35 @@
+/** @file
+ * Streams: a schema and a way to get the next batch. One thread uses a stream at a time.
+ */
+#ifndef NOCK_STREAM_H
+#define NOCK_STREAM_H
+
+#include <nock/batch.h>
+
+NOCK_BEGIN_C
+
+/** Returns a reference to the next batch, or NULL at the end or after setting `err`. */
+typedef nock_batch *nock_next_fn(void *context, nock_error *err);
+
+/** A stream of the batches that `next` gives; one that does not match `schema` is an error.
+ * `release` may be NULL. It is called once, when the stream is released or if this call fails. */
+NOCK_API nock_stream *nock_stream_create(const nock_schema *schema, nock_next_fn *next,
+                                         void (*release)(void *context), void *context,
+                                         nock_error *err);
+
+/** A stream over batches that exist already. It keeps its own references to them. */
+NOCK_API nock_stream *nock_stream_of(const nock_schema *schema, const nock_batch *const *batches,
+                                     int64_t count, nock_error *err);
+
+/** The schema of every batch. */
+NOCK_API const nock_schema *nock_stream_schema(const nock_stream *stream);
+
+/** The next batch, which outlives the stream, or NULL at the end or on an error. A stream that has
+ * failed gives the same error from then on, never a clean end. */
+NOCK_API nock_batch *nock_stream_next(nock_stream *stream, nock_error *err);
+
+/** Ends the stream, read to its end or not. */
+NOCK_API void nock_stream_release(nock_stream *stream);
+
+NOCK_END_C
+#endif

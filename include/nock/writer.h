@@ -1,0 +1,92 @@
+/** @file
+ * Writing Arrow IPC files and streams, little-endian with V5 metadata.
+ *
+ * The bytes depend only on the rows, their dictionaries, the options and the codec's version. No
+ * byte of a value that is null or sliced away reaches the output. One thread uses a writer at a
+ * time. After a failure of the output, every later call fails too.
+ */
+#ifndef NOCK_WRITER_H
+#define NOCK_WRITER_H
+
+#include <nock/io.h>
+#include <nock/memory.h>
+#include <nock/stream.h>
+
+NOCK_BEGIN_C
+
+/** For `batch_rows`: write each batch with the bounds that it has. */
+#define NOCK_BATCHES_AS_GIVEN (-1)
+
+/** How to write. */
+typedef struct nock_write_options {
+    nock_framing framing;
+    nock_compression compression;
+    int level;         /**< Of compression; 0 means 1 for ZSTD and the fast mode for LZ4. */
+    bool no_checksums; /**< Leave the checksums out of compressed frames. */
+    /** Store a buffer as it is, with no checksum, unless compression saves this percentage of it.
+     * 0 compresses every buffer. */
+    int min_saving;
+    /** Rows in every batch but the last: 65,536. A batch that carries metadata keeps its bounds. */
+    int64_t batch_rows;
+    int64_t batch_bytes; /**< A batch ends early rather than hold more values than this: 64 MiB. */
+    bool deltas; /**< Write a growing dictionary as plain deltas, which polars does not read. */
+    bool prune_dictionaries; /**< Leave out the entries that no row uses. */
+    nock_metadata metadata;  /**< Set in the schema's metadata, replacing entries of the same key. */
+    nock_metadata footer_metadata; /**< The same for a file's footer. */
+    /** Gives the schema's and fields' metadata, and the framing, compression and batch size where
+     * the members above are zero. Its columns must read as the types of the batches. */
+    const nock_format *format;
+    /** Add rows to the file or stream at the path, or start one. It keeps its own framing and
+     * metadata, and its compression unless one is given. Without `record`, a writer that fails or
+     * is released unfinished puts the file back as it was. */
+    bool append;
+    /** Write in place, so that flushed rows can be read and synced rows survive a crash. The path
+     * must be new or empty, unless `append` is set. */
+    bool record;
+    int threads; /**< As for reading. */
+    nock_limits limits;
+} nock_write_options;
+
+/** A writer to `path`. */
+NOCK_API nock_writer *nock_create(const char *path, const nock_schema *schema,
+                                  const nock_write_options *options, nock_error *err);
+
+/** A writer to any sink. */
+NOCK_API nock_writer *nock_writer_open(nock_sink sink, const nock_schema *schema,
+                                       const nock_write_options *options, nock_error *err);
+
+/** The schema that is written. */
+NOCK_API const nock_schema *nock_writer_schema(const nock_writer *writer);
+
+/** Adds the rows of a batch. One that does not match the schema is refused and harms nothing. */
+NOCK_API bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error *err);
+
+/** Adds every batch of a stream. */
+NOCK_API bool nock_writer_drain(nock_writer *writer, nock_stream *stream, nock_error *err);
+
+/** Ends the pending batch and hands every byte so far to the sink. */
+NOCK_API bool nock_writer_flush(nock_writer *writer, nock_error *err);
+
+/** Flushes, then waits until the storage holds every row so far. */
+NOCK_API bool nock_writer_sync(nock_writer *writer, nock_error *err);
+
+/** Completes the output, publishes it and releases the writer, whatever the outcome. If `err` is
+ * set already, nothing is published. */
+NOCK_API bool nock_writer_finish(nock_writer *writer, nock_error *err);
+
+/** Releases a writer without finishing. A recording keeps what was flushed. */
+NOCK_API void nock_writer_release(nock_writer *writer);
+
+/** The bytes of a torn tail that were cut off when the writer was opened to append. */
+NOCK_API int64_t nock_writer_torn_bytes(const nock_writer *writer);
+
+/** Removes the temporary file, or undoes the append, of every unfinished output of this process.
+ * It is async-signal-safe, for a handler that goes on to end the process. */
+NOCK_API void nock_outputs_abandon(void);
+
+/** Writes a whole stream: open, drain and finish. */
+NOCK_API bool nock_write(nock_sink sink, nock_stream *stream, const nock_write_options *options,
+                         nock_error *err);
+
+NOCK_END_C
+#endif

@@ -1,0 +1,43 @@
+/* The thread pool. Workers start when first needed, leave when idle, and are reset by fork. */
+#ifndef NOCK_BASE_THREADS_H
+#define NOCK_BASE_THREADS_H
+
+#include <nock/base.h>
+
+#include <pthread.h>
+
+/* The jobs of one reader or writer, which share its thread count. Zero all but `threads`. */
+typedef struct nock_crew {
+    int threads; /* the caller's included */
+    int workers; /* at work now */
+} nock_crew;
+
+/* Tasks must not call user callbacks, which may need the caller's thread. */
+typedef void nock_task_fn(void *context, int64_t index);
+
+/* `count` tasks that run in any order. Fill the first four members and zero the rest. */
+typedef struct nock_job {
+    nock_crew *crew;
+    nock_task_fn *run;
+    void *context;
+    int64_t count;
+    int64_t claimed, finished;
+    struct nock_job *next;
+} nock_job;
+
+/* The thread count that an option of 0 or more stands for. */
+int nock_thread_count(int option);
+
+/* Offers the tasks to workers. If none can start, nock_job_wait() runs them all. */
+void nock_job_start(nock_job *job);
+
+/* Runs the job's tasks, and others of its crew, until the job is done. */
+void nock_job_wait(nock_job *job);
+
+/* Drops the tasks that have not begun and waits for the rest. */
+void nock_job_cancel(nock_job *job);
+
+/* Starts a job and waits for it. A task may call this too. */
+void nock_parallel_for(nock_crew *crew, int64_t count, nock_task_fn *run, void *context);
+
+#endif

@@ -1,0 +1,111 @@
+/* The inside of types and schemas. */
+#ifndef NOCK_TYPE_TYPE_H
+#define NOCK_TYPE_TYPE_H
+
+#include "base/memory.h"
+#include "type/layout.h"
+
+#include <nock/bits.h>
+#include <nock/schema.h>
+
+#define NOCK_EXTENSION_NAME_KEY "ARROW:extension:name"
+#define NOCK_EXTENSION_METADATA_KEY "ARROW:extension:metadata"
+
+/* A type, its fields and their text lie in one allocation. */
+struct nock_type {
+    nock_owner owner;
+    nock_type_id id;
+    nock_layout layout;
+    int32_t width;     /* bytes in an element of buffer 1 */
+    int32_t alignment; /* of buffer 1, at most 8 */
+    uint32_t layouts;  /* a bit for each layout in the type, dictionary values included */
+    int32_t depth;     /* 0 for a type that holds no other */
+    /* Totals over the type and its children as IPC flattens them, without dictionary values. */
+    int64_t node_count, buffer_count, view_count;
+
+    /* Parameters: what nock_type_make() reads, beside `id` and, for fixed_size_binary, `width`. */
+    const nock_field *fields;
+    int64_t field_count;
+    int32_t precision, scale;
+    int32_t list_size;
+    nock_unit unit;
+    const char *zone;          /* NULL if there is none */
+    bool ordered;              /* a dictionary's order, or a map's sorted keys */
+    const int8_t *codes;       /* union: the code of each member */
+    nock_type_id index_id;     /* dictionary */
+    const nock_type *values;   /* dictionary */
+    int64_t dictionary_id;     /* in the IPC schema that the type came from; not part of the type */
+    const char *extension;     /* its name, or NULL */
+    nock_bytes extension_data; /* `data` is NULL if the metadata key was absent */
+
+    const int8_t *members;    /* union: the member of each of 256 code bytes, or -1 */
+    const nock_type *storage; /* set for extensions only */
+};
+
+struct nock_schema {
+    nock_owner owner;
+    const nock_type *type; /* a struct */
+    nock_metadata metadata;
+};
+
+static inline bool nock_type_has(const nock_type *type, nock_layout layout) {
+    return (type->layouts >> layout) & 1;
+}
+
+static inline nock_bytes nock_field_name(const nock_field *field) {
+    return (nock_bytes){field->name, field->name_size};
+}
+
+/* Checks the parameters of `model` and makes a type with copies of them. A copy of another type
+ * with some parameters changed is a fine model. Breaches are NOCK_INVALID. */
+nock_type *nock_type_make(const nock_type *model, nock_error *err);
+
+/* The same for a field as IPC and C Data carry it, where `*metadata` holds the extension keys.
+ * They move to the type: `pairs`, which `metadata` points at, is closed up in place. */
+nock_type *nock_type_make_from_field(const nock_type *model, nock_pair *pairs, int64_t *count,
+                                     nock_error *err);
+
+/* The entries that stand for the type's extension in a field's metadata: 0, 1 or 2. */
+int nock_type_extension_pairs(const nock_type *type, nock_pair pairs[2]);
+
+/* A schema over a struct type, which it retains. */
+nock_schema *nock_schema_make(const nock_type *type, nock_metadata metadata, nock_error *err);
+
+/* The room that a copy of metadata takes, a multiple of 8, and the copy, which advances `*room`. */
+int64_t nock_metadata_size(nock_metadata metadata);
+nock_metadata nock_metadata_copy(nock_metadata metadata, uint8_t **room);
+
+/* Refuses negative sizes, and extension keys. */
+bool nock_metadata_check(nock_metadata metadata, nock_error *err);
+
+/* The same entries in the same order. */
+bool nock_metadata_equal(nock_metadata a, nock_metadata b);
+
+/* Type text for a message, cut to fit: nock_fail(..., "%s", nock_type_brief(type).text). */
+typedef struct nock_brief {
+    char text[120];
+} nock_brief;
+
+nock_brief nock_type_brief(const nock_type *type);
+
+/* The least size of buffer `i` for `slots` slots; 0 for data, whose size the offsets give. */
+static inline int64_t nock_buffer_need(const nock_type *type, int i, int64_t slots) {
+    switch ((nock_role)nock_layouts[type->layout].roles[i]) {
+    case NOCK_ROLE_BITS: return nock_bitmap_size(slots);
+    case NOCK_ROLE_VALUES: return nock_product(slots, type->width);
+    case NOCK_ROLE_OFFSETS: return nock_product(nock_sum(slots, 1), type->width);
+    case NOCK_ROLE_UNION_OFFSETS: return nock_product(slots, 4);
+    case NOCK_ROLE_NONE:
+    case NOCK_ROLE_DATA: break;
+    }
+    return 0;
+}
+
+/* The alignment that buffer `i` has in every array. */
+static inline int nock_buffer_alignment(const nock_type *type, int i) {
+    nock_role role = nock_layouts[type->layout].roles[i];
+    if (role == NOCK_ROLE_VALUES || role == NOCK_ROLE_OFFSETS) return type->alignment;
+    return role == NOCK_ROLE_UNION_OFFSETS ? 4 : 1;
+}
+
+#endif

@@ -1,0 +1,19 @@
+# Each tests/FOLDER/test_NAME.c is one cmocka program, built and run as FOLDER_NAME.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(nock_test_support STATIC ${support_sources})
+nock_configure(nock_test_support)
+target_include_directories(nock_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(nock_test_support PUBLIC nock_static PkgConfig::CMOCKA PkgConfig::NOCK_DEPS m)
+target_link_options(nock_test_support PUBLIC LINKER:--gc-sections)
+
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+foreach(source ${test_sources})
+  string(REGEX REPLACE "(.*)/test_(.*)\\.c" "\\1_\\2" name ${source})
+  add_executable(${name} ${source})
+  nock_configure(${name})
+  target_link_libraries(${name} PRIVATE nock_test_support)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+endforeach()
