@@ -15,6 +15,7 @@
 #include <nock/recover.h>
 #include <nock/schema.h>
 #include <nock/stream.h>
+#include <nock/text.h>
 #include <nock/type.h>
 #include <nock/writer.h>
 

@@ -1,0 +1,103 @@
+/** @file
+ * Values as text: JSON Lines, CSV and tables for people. No output depends on the locale.
+ *
+ * Every form spells a value the same way: integers and decimals in full, a float as the shortest
+ * text that reads back the same, dates and times in ISO 8601, bytes as base64, dictionaries, runs
+ * and unions as their values, and nested values as JSON. docs/command.md has the details.
+ */
+#ifndef NOCK_TEXT_H
+#define NOCK_TEXT_H
+
+#include <nock/io.h>
+#include <nock/stream.h>
+
+NOCK_BEGIN_C
+
+/** How rows are laid out. */
+typedef enum nock_text_form {
+    NOCK_JSON_LINES, /**< One JSON object a row. */
+    NOCK_CSV,        /**< RFC 4180 with a header. A null is an empty field, empty text is `""`. */
+    NOCK_TABLE       /**< For people. The first thousand rows decide the widths of the columns. */
+} nock_text_form;
+
+/** How to print. */
+typedef struct nock_text_options {
+    nock_text_form form;
+    /** CSV: do not put `'` before text that a spreadsheet would run as a formula. */
+    bool verbatim;
+    /** JSON Lines and CSV: escape every character that a terminal would act on. Tables always do.
+     */
+    bool terminal;
+    bool color; /**< Table: use ANSI colours. */
+    int width;  /**< Table: the terminal's columns. 0 means 120. */
+    /** Threads at work, the caller's included. 1 starts none; 0 means one a core, at most 8. */
+    int threads;
+    /** CSV: if not NULL, `*formulas` grows by one for each field that gets a `'`. It is complete
+     * after a flush or the finish. */
+    int64_t *formulas;
+} nock_text_options;
+
+/** @name Printing rows
+ * Memory stays at a few megabytes a thread, however large a batch or one value is. One thread uses
+ * a printer at a time. After a failure of the output, every later call fails too.
+ * @{ */
+
+typedef struct nock_printer nock_printer;
+
+/** A printer to any sink. */
+NOCK_API nock_printer *nock_printer_open(nock_sink sink, const nock_schema *schema,
+                                         const nock_text_options *options, nock_error *err);
+
+/** Adds the rows of a batch. One that does not match the schema is refused and harms nothing. */
+NOCK_API bool nock_printer_write(nock_printer *printer, const nock_batch *batch, nock_error *err);
+
+/** Hands every row so far to the sink. It fixes the widths of a table. */
+NOCK_API bool nock_printer_flush(nock_printer *printer, nock_error *err);
+
+/** Completes the output, publishes it and releases the printer, whatever the outcome. If `err` is
+ * set already, nothing is published. */
+NOCK_API bool nock_printer_finish(nock_printer *printer, nock_error *err);
+
+/** Releases a printer without finishing. */
+NOCK_API void nock_printer_release(nock_printer *printer);
+
+/** Prints a whole stream: open, write each batch and finish. */
+NOCK_API bool nock_print(nock_sink sink, nock_stream *stream, const nock_text_options *options,
+                         nock_error *err);
+
+/** @}
+ * @name Text of one thing
+ * Free each result with nock_free().
+ * @{ */
+
+/** A short summary for debugging, such as `int64, 3 values: [1, null, 3]`. The middle of a long
+ * array and the ends of long values are left out. It is safe for a terminal. */
+NOCK_API char *nock_array_text(const nock_array *array, nock_error *err);
+
+/** A batch as a table for debugging. The middle of a long batch is left out. */
+NOCK_API char *nock_batch_text(const nock_batch *batch, nock_error *err);
+
+/** Slot `i`, whole and exact, as JSON Lines holds it: `-12.50`, `"2024-02-29"`, `[1,null]`. */
+NOCK_API char *nock_value_json(const nock_array *array, int64_t i, nock_error *err);
+
+/** Slot `i` as a table shows it, shortened to `width` terminal columns. */
+NOCK_API char *nock_value_text(const nock_array *array, int64_t i, int width, nock_error *err);
+
+/** A schema as a JSON object of `fields` and `metadata`; docs/command.md gives its shape. */
+NOCK_API char *nock_schema_json(const nock_schema *schema, nock_error *err);
+
+/** Text as a JSON string, quotes included, that is safe for a terminal too. A byte that is not
+ * UTF-8 becomes U+FFFD. */
+NOCK_API char *nock_json_string(nock_bytes text, nock_error *err);
+
+/** Text made safe for a terminal: control characters and bytes that are not UTF-8 become escapes
+ * such as `\n` and `\x1b`. If `width` is above 0, text wider than that ends in an ellipsis. */
+NOCK_API char *nock_text_escape(nock_bytes text, int width, nock_error *err);
+
+/** The terminal columns that nock_text_escape() makes of the whole text. */
+NOCK_API int64_t nock_text_width(nock_bytes text);
+
+/** @} */
+
+NOCK_END_C
+#endif
