@@ -1,0 +1,11 @@
+#!/bin/sh
+# Runs clang-tidy on the C files named, or on every one. Run it from the top of the checkout.
+set -eu
+
+# shellcheck disable=SC2046
+[ $# -gt 0 ] || set -- $(git ls-files '*.c')
+python_headers=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
+
+printf '%s\n' "$@" | xargs -P "$(nproc)" -I FILE clang-tidy --quiet FILE -- \
+    -std=c11 -fno-caret-diagnostics -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+    -DNOCK_WITH_LZ4=1 -DNOCK_WITH_ZSTD=1 -Iinclude -Isrc -Itests -isystem "$python_headers"

@@ -1,0 +1,48 @@
+"""Where the tests find nock's build and the outside test files."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+BUILD = Path(os.environ.get("NOCK_BUILD", Path(__file__).parents[2] / "build")).resolve()
+
+
+def built(name):
+    path = BUILD / name
+    if not path.exists():
+        pytest.fail(f"{path} is missing; run `make`, or set NOCK_BUILD to a build folder")
+    return path
+
+
+def outside(variable, what):
+    if not os.environ.get(variable):
+        pytest.skip(f"set {variable} to {what}")
+    path = Path(os.environ[variable])
+    if not path.is_dir():
+        pytest.fail(f"{variable} names {path}, which is not a folder")
+    return path
+
+
+@pytest.fixture(scope="session")
+def nock_command():
+    """The path of the `nock` command."""
+    return built("nock")
+
+
+@pytest.fixture(scope="session")
+def libnock_path():
+    """The path of the shared library, for ctypes."""
+    return built("libnock.so")
+
+
+@pytest.fixture(scope="session")
+def gold_folder():
+    """The folder that holds Apache Arrow's gold integration files."""
+    return outside("ARROW_TEST_DATA", "the data folder of apache/arrow-testing")
+
+
+@pytest.fixture(scope="session")
+def corpus_folder():
+    """The folder of awkward and invalid files: INDEX.tsv, valid/, expected/ and invalid/."""
+    return outside("NOCK_TEST_CORPUS", "a corpus folder that holds INDEX.tsv")
