@@ -4,19 +4,24 @@
 #ifndef NOCK_NOCK_H
 #define NOCK_NOCK_H
 
+#include <nock/arena.h>
 #include <nock/array.h>
 #include <nock/base.h>
 #include <nock/batch.h>
 #include <nock/bits.h>
+#include <nock/cdata.h>
+#include <nock/construct.h>
 #include <nock/error.h>
 #include <nock/io.h>
 #include <nock/memory.h>
 #include <nock/reader.h>
 #include <nock/recover.h>
 #include <nock/schema.h>
+#include <nock/span.h>
 #include <nock/stream.h>
 #include <nock/text.h>
 #include <nock/type.h>
+#include <nock/values.h>
 #include <nock/writer.h>
 
 #endif
