@@ -12,6 +12,7 @@
 #include <nock/cdata.h>
 #include <nock/construct.h>
 #include <nock/error.h>
+#include <nock/format.h>
 #include <nock/io.h>
 #include <nock/memory.h>
 #include <nock/reader.h>
@@ -20,6 +21,7 @@
 #include <nock/span.h>
 #include <nock/stream.h>
 #include <nock/text.h>
+#include <nock/tensor.h>
 #include <nock/type.h>
 #include <nock/values.h>
 #include <nock/writer.h>
