@@ -5,11 +5,21 @@ project(nock VERSION ${nock_version} DESCRIPTION "Apache Arrow for C" LANGUAGES 
 
 option(NOCK_WITH_LZ4 "Read and write LZ4" ON)
 option(NOCK_WITH_ZSTD "Read and write ZSTD" ON)
+option(NOCK_BUILD_CLI "Build the nock command" ${PROJECT_IS_TOP_LEVEL})
 option(NOCK_BUILD_TESTS "Build the tests and examples" OFF)
+option(NOCK_INSTALL "Add the rules that install and package nock" ${PROJECT_IS_TOP_LEVEL})
 option(NOCK_WERROR "Treat warnings as errors" OFF)
 set(NOCK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
 include(cmake/library.cmake)
+
+if(NOCK_INSTALL)
+  include(cmake/install.cmake)
+endif()
 
 if(NOCK_BUILD_TESTS)
   enable_testing()

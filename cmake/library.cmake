@@ -2,7 +2,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
-set(nock_modules jansson libxxhash)
+set(nock_modules jansson)
 if(NOCK_WITH_LZ4)
   list(APPEND nock_modules liblz4)
 endif()
@@ -10,6 +10,8 @@ if(NOCK_WITH_ZSTD)
   list(APPEND nock_modules libzstd)
 endif()
 pkg_check_modules(NOCK_DEPS REQUIRED IMPORTED_TARGET GLOBAL ${nock_modules})
+# xxHash is compiled in from its header, so nothing links to it.
+pkg_check_modules(NOCK_XXHASH REQUIRED libxxhash)
 
 # The language, warnings and sanitizers of every target in this project.
 function(nock_configure target)
@@ -29,6 +31,7 @@ add_library(nock_objects OBJECT ${nock_sources})
 nock_configure(nock_objects)
 set_target_properties(nock_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(nock_objects PRIVATE include src)
+target_include_directories(nock_objects SYSTEM PRIVATE ${NOCK_XXHASH_INCLUDE_DIRS})
 target_compile_options(nock_objects PRIVATE
   -fno-semantic-interposition -ffunction-sections -fdata-sections)
 target_compile_definitions(nock_objects PRIVATE
@@ -41,5 +44,23 @@ foreach(target nock_static nock_shared)
   nock_configure(${target})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME nock)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(${target} PRIVATE PkgConfig::NOCK_DEPS Threads::Threads m)
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:PkgConfig::NOCK_DEPS> Threads::Threads m)
 endforeach()
+
+# Until 1.0 each minor version may change the ABI.
+set_target_properties(nock_shared PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(NOT APPLE)
+  target_link_options(nock_shared PRIVATE LINKER:--gc-sections,-Bsymbolic-functions)
+endif()
+
+# Inside another project nock::nock follows BUILD_SHARED_LIBS, and only what is linked gets built.
+add_library(nock::static ALIAS nock_static)
+if(BUILD_SHARED_LIBS)
+  add_library(nock::nock ALIAS nock_shared)
+else()
+  add_library(nock::nock ALIAS nock_static)
+endif()
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT NOCK_INSTALL)
+  set_target_properties(nock_objects nock_static nock_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
