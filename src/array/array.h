@@ -150,6 +150,9 @@ void nock_array_count_nulls(nock_array *node);
  * replaced by narrowed copies in the node's arena. The range must lie within the node. */
 bool nock_array_narrow(nock_array *node, int64_t start, int64_t length, nock_error *err);
 
+/* Fails unless a slice's bounds lie within the array, which may be NULL. */
+bool nock_check_slice(const nock_array *array, int64_t start, int64_t length, nock_error *err);
+
 /* An array of no slots, with an empty dictionary where the type has one. */
 nock_array *nock_array_empty(const nock_type *type, nock_error *err);
 

@@ -15,6 +15,9 @@ void *nock_alloc(int64_t size, nock_error *err);
 void *nock_alloc_zeroed(int64_t count, int64_t size, nock_error *err);
 char *nock_copy_text(nock_bytes text, nock_error *err); /* adds a NUL */
 
+/* Sets NOCK_NO_MEMORY and returns NULL. */
+void *nock_out_of_memory(int64_t size, nock_error *err);
+
 /* Zeros for empty buffers to point at, so that no buffer's data is NULL. */
 extern const uint8_t nock_zeros[64];
 

@@ -56,17 +56,37 @@ static inline nock_bytes nock_field_name(const nock_field *field) {
     return (nock_bytes){field->name, field->name_size};
 }
 
-/* Checks the parameters of `model` and makes a type with copies of them. A copy of another type
- * with some parameters changed is a fine model. Breaches are NOCK_INVALID. */
+/* A copy of a type to change and pass to nock_type_make(). Plain assignment would race with other
+ * threads on the reference count. */
+static inline nock_type nock_type_model(const nock_type *type) {
+    nock_type model = {0};
+    memcpy(&model.id, &type->id, sizeof model - offsetof(nock_type, id));
+    return model;
+}
+
+/* Checks the parameters of `model` and makes a type with copies of them. Breaches are
+ * NOCK_INVALID. */
 nock_type *nock_type_make(const nock_type *model, nock_error *err);
 
-/* The same for a field as IPC and C Data carry it, where `*metadata` holds the extension keys.
- * They move to the type: `pairs`, which `metadata` points at, is closed up in place. */
+/* The same for a field as IPC and C Data carry it, whose metadata holds the extension keys.
+ * They move to the type, and `pairs` is closed up in place. */
 nock_type *nock_type_make_from_field(const nock_type *model, nock_pair *pairs, int64_t *count,
                                      nock_error *err);
 
 /* The entries that stand for the type's extension in a field's metadata: 0, 1 or 2. */
 int nock_type_extension_pairs(const nock_type *type, nock_pair pairs[2]);
+
+/* The most digits that a decimal of this width holds. */
+static inline int32_t nock_decimal_digits(nock_type_id id) {
+    return id == NOCK_DECIMAL32 ? 9 : id == NOCK_DECIMAL64 ? 18 : id == NOCK_DECIMAL128 ? 38 : 76;
+}
+
+/* Refuses a user's fields that have no type, or extension keys among their metadata. */
+bool nock_fields_check(const nock_field *fields, int64_t count, nock_error *err);
+
+/* Sets `indices[i]` to the column called `names[i]`, or fails as nock_schema_find() does. */
+bool nock_schema_find_all(const nock_schema *schema, const char *const *names, int64_t count,
+                          int64_t *indices, nock_error *err);
 
 /* A schema over a struct type, which it retains. */
 nock_schema *nock_schema_make(const nock_type *type, nock_metadata metadata, nock_error *err);
@@ -74,6 +94,15 @@ nock_schema *nock_schema_make(const nock_type *type, nock_metadata metadata, noc
 /* The room that a copy of metadata takes, a multiple of 8, and the copy, which advances `*room`. */
 int64_t nock_metadata_size(nock_metadata metadata);
 nock_metadata nock_metadata_copy(nock_metadata metadata, uint8_t **room);
+
+/* The same for text, which takes its size and a NUL. */
+static inline nock_bytes nock_bytes_copy(nock_bytes text, uint8_t **room) {
+    uint8_t *copy = *room;
+    if (text.size) memcpy(copy, text.data, (size_t)text.size);
+    copy[text.size] = 0;
+    *room += text.size + 1;
+    return (nock_bytes){(const char *)copy, text.size};
+}
 
 /* Refuses negative sizes, and extension keys. */
 bool nock_metadata_check(nock_metadata metadata, nock_error *err);

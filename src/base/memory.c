@@ -1,0 +1,117 @@
+#include "base/memory.h"
+
+#include "base/pool.h"
+
+#include <stdlib.h>
+
+/* The pool hides overruns and leaks from the sanitizer. */
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define POOLED false
+#endif
+#endif
+#ifndef POOLED
+#define POOLED (!allocator.allocate)
+#endif
+
+_Alignas(64) const uint8_t nock_zeros[64] = {0};
+
+static nock_allocator allocator;
+
+void nock_allocator_set(const nock_allocator *replacement) {
+    allocator = replacement ? *replacement : (nock_allocator){0};
+}
+
+void *nock_out_of_memory(int64_t size, nock_error *err) {
+    nock_fail(err, NOCK_NO_MEMORY, "out of memory for %lld bytes", (long long)size);
+    return NULL;
+}
+
+void *nock_alloc(int64_t size, nock_error *err) {
+    if (err->code) return NULL;
+    if (size < 0 || size > PTRDIFF_MAX / 2) return nock_out_of_memory(size, err);
+    size_t bytes = size ? (size_t)size : 1;
+    void *memory =
+        allocator.allocate ? allocator.allocate(allocator.context, bytes) : malloc(bytes);
+    return memory ? memory : nock_out_of_memory(size, err);
+}
+
+void *nock_alloc_zeroed(int64_t count, int64_t size, nock_error *err) {
+    int64_t bytes = nock_product(count, size);
+    void *memory = nock_alloc(bytes, err);
+    return memory ? memset(memory, 0, (size_t)bytes) : NULL;
+}
+
+void nock_free(void *memory) {
+    if (!allocator.allocate)
+        free(memory);
+    else if (memory)
+        allocator.deallocate(allocator.context, memory);
+}
+
+char *nock_copy_text(nock_bytes text, nock_error *err) {
+    char *copy = nock_alloc(nock_sum(text.size, 1), err);
+    if (!copy) return NULL;
+    if (text.size) memcpy(copy, text.data, (size_t)text.size);
+    copy[text.size] = '\0';
+    return copy;
+}
+
+typedef struct foreign {
+    nock_owner owner;
+    void (*release)(void *);
+    void *context;
+} foreign;
+
+static void destroy_foreign(nock_owner *owner) {
+    foreign self = {.release = ((foreign *)owner)->release, .context = ((foreign *)owner)->context};
+    nock_free(owner);
+    if (self.release) self.release(self.context);
+}
+
+nock_owner *nock_owner_foreign(void (*release)(void *), void *context, nock_error *err) {
+    foreign *self = nock_alloc(sizeof *self, err);
+    if (!self) {
+        if (release) release(context);
+        return NULL;
+    }
+    nock_owner_init(&self->owner, destroy_foreign);
+    self->release = release;
+    self->context = context;
+    return &self->owner;
+}
+
+static void destroy_block(nock_owner *owner) { nock_free(owner); }
+
+nock_block *nock_block_create(int64_t size, nock_error *err) {
+    if (err->code) return NULL;
+    if (size >= NOCK_POOL_LEAST && POOLED) return nock_pool_take(size, err);
+    nock_block *block = nock_alloc(nock_sum(size, sizeof *block + 63), err);
+    if (!block) return NULL;
+    nock_owner_init(&block->owner, destroy_block);
+    block->data = (uint8_t *)(block + 1);
+    block->data += -(uintptr_t)block->data & 63;
+    block->capacity = size;
+    return block;
+}
+
+bool nock_block_grow(nock_block **block, int64_t size, int64_t keep, nock_error *err) {
+    nock_block *larger = nock_block_create(size, err);
+    if (!larger) return false;
+    if (*block && keep) memcpy(larger->data, (*block)->data, (size_t)keep);
+    nock_block_release(*block);
+    *block = larger;
+    return true;
+}
+
+nock_limits nock_limits_resolve(const nock_limits *limits) {
+    nock_limits given = limits ? *limits : (nock_limits){0};
+    return (nock_limits){
+        .depth = given.depth > 0 ? nock_min(given.depth, NOCK_MAX_DEPTH) : 128,
+        .fields = given.fields > 0 ? given.fields : 2000000,
+        .metadata_bytes = given.metadata_bytes > 0 ? given.metadata_bytes : INT64_C(512) << 20,
+        .batch_bytes = given.batch_bytes > 0 ? given.batch_bytes : INT64_C(8) << 30,
+        .expanded_values = given.expanded_values > 0 ? given.expanded_values : INT64_C(1) << 31,
+        .expanded_bytes = given.expanded_bytes > 0 ? given.expanded_bytes : INT64_C(256) << 30,
+    };
+}

@@ -1,0 +1,10 @@
+/* Finding the name that a user meant. */
+#ifndef NOCK_BASE_NAMES_H
+#define NOCK_BASE_NAMES_H
+
+#include <nock/base.h>
+
+/* How many typing slips turn `word` into `name`, or -1 if it is too many to suggest it. */
+int64_t nock_name_distance(const char *word, const char *name);
+
+#endif

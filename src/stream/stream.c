@@ -1,0 +1,80 @@
+#include "stream/batch.h"
+
+#include <nock/stream.h>
+
+struct nock_stream {
+    nock_schema *schema;
+    nock_next_fn *next;
+    void (*release)(void *context);
+    void *context;
+    bool ended;
+    nock_error failure;
+};
+
+nock_stream *nock_stream_create(const nock_schema *schema, nock_next_fn *next,
+                                void (*release)(void *context), void *context, nock_error *err) {
+    if (!schema || !next) nock_fail(err, NOCK_MISUSE, "a stream needs a schema and a callback");
+    nock_stream *stream = nock_alloc(sizeof *stream, err);
+    if (stream)
+        *stream = (nock_stream){nock_schema_retain(schema), next, release, context, false, {0}};
+    else if (release)
+        release(context);
+    return stream;
+}
+
+const nock_schema *nock_stream_schema(const nock_stream *stream) {
+    return stream ? stream->schema : NULL;
+}
+
+nock_batch *nock_stream_next(nock_stream *stream, nock_error *err) {
+    if (!stream) nock_fail(err, NOCK_MISUSE, "the stream is missing");
+    if (err->code || !stream) return NULL;
+    if (!stream->ended) {
+        nock_error *failure = &stream->failure;
+        nock_batch *batch = stream->next(stream->context, failure);
+        if (batch && batch->schema != stream->schema)
+            nock_schema_expect(stream->schema, batch->schema, failure);
+        if (batch && !failure->code) return batch;
+        nock_batch_release(batch);
+        stream->ended = true;
+    }
+    if (stream->failure.code) *err = stream->failure;
+    return NULL;
+}
+
+void nock_stream_release(nock_stream *stream) {
+    if (!stream) return;
+    if (stream->release) stream->release(stream->context);
+    nock_schema_release(stream->schema);
+    nock_free(stream);
+}
+
+typedef struct batch_list {
+    int64_t next, count;
+    nock_batch *batches[];
+} batch_list;
+
+static nock_batch *next_in_list(void *context, nock_error *err) {
+    (void)err;
+    batch_list *list = context;
+    return list->next < list->count ? list->batches[list->next++] : NULL;
+}
+
+static void release_list(void *context) {
+    batch_list *list = context;
+    while (list->next < list->count) nock_batch_release(list->batches[list->next++]);
+    nock_free(list);
+}
+
+nock_stream *nock_stream_of(const nock_schema *schema, const nock_batch *const *batches,
+                            int64_t count, nock_error *err) {
+    if (count < 0) nock_fail(err, NOCK_MISUSE, "the count of batches is negative");
+    for (int64_t i = 0; i < count && !err->code; i++)
+        if (!batches || !batches[i])
+            nock_fail(err, NOCK_MISUSE, "batch %lld is missing", (long long)i);
+    batch_list *list = nock_alloc(nock_sum(nock_product(count, sizeof(void *)), sizeof *list), err);
+    if (!list) return NULL;
+    *list = (batch_list){0, count};
+    for (int64_t i = 0; batches && i < count; i++) list->batches[i] = nock_batch_retain(batches[i]);
+    return nock_stream_create(schema, next_in_list, release_list, list, err);
+}
