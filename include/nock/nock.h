@@ -10,6 +10,7 @@
 #include <nock/batch.h>
 #include <nock/bits.h>
 #include <nock/cdata.h>
+#include <nock/compare.h>
 #include <nock/construct.h>
 #include <nock/error.h>
 #include <nock/format.h>
@@ -20,8 +21,8 @@
 #include <nock/schema.h>
 #include <nock/span.h>
 #include <nock/stream.h>
-#include <nock/text.h>
 #include <nock/tensor.h>
+#include <nock/text.h>
 #include <nock/type.h>
 #include <nock/values.h>
 #include <nock/writer.h>

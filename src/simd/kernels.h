@@ -1,0 +1,74 @@
+/* The loops that run over whole buffers, in the best form that the processor has. None reads a
+ * byte outside the range that it is given, or needs any alignment. */
+#ifndef NOCK_SIMD_KERNELS_H
+#define NOCK_SIMD_KERNELS_H
+
+#include "base/bitmap.h"
+
+#include <stdatomic.h>
+
+typedef enum nock_text_kind { NOCK_NOT_UTF8, NOCK_ALL_ASCII, NOCK_VALID_UTF8 } nock_text_kind;
+
+/* `count` integers of `width` bytes: 1, 2, 4 or 8. Slot `i` is passed over if there is a bitmap
+ * and its bit `first_bit + i` is clear. */
+typedef struct nock_slots {
+    const uint8_t *values;
+    int64_t count;
+    int width;
+    const uint8_t *validity;
+    int64_t first_bit;
+} nock_slots;
+
+/* Each find_ call returns the first slot that it describes, or the count if there is none. */
+typedef struct nock_kernels {
+    const char *name;
+    nock_text_kind (*classify_text)(const uint8_t *text, int64_t size);
+    int64_t (*count_bits)(const uint8_t *bytes, int64_t size);
+    /* Of `count + 1` signed values, the first of them not negative: one that the next does not
+     * exceed by at least `step`, which is 0 or 1. */
+    int64_t (*find_descent)(const uint8_t *values, int64_t count, int width, int step);
+    /* One that, read as unsigned, is above `most`, which fits the width. */
+    int64_t (*find_above)(const nock_slots *slots, uint64_t most);
+    /* One where the start or the size is negative, or their sum is above `most`, as before. The
+     * width is 4 or 8. */
+    int64_t (*find_overrun)(const nock_slots *starts, const uint8_t *sizes, uint64_t most);
+    /* One that is not the other's plus `shift`, wrapping at the width. */
+    int64_t (*find_unequal)(const nock_slots *slots, const uint8_t *others, uint64_t shift);
+    /* Sets a bit of `*outside` for each of 1 to 64 views whose size is not 0 to 12. Returns whether
+     * all the others are padded with zeros and, if `text` is set, hold UTF-8. */
+    bool (*sort_views)(const uint8_t *views, int64_t count, bool text, uint64_t *outside);
+} nock_kernels;
+
+/* The tiers that this processor can run, from portable to best; NULL past the last. */
+const nock_kernels *nock_simd_available(int i);
+
+/* The available tier called `name`, in any letter case; the best for NULL or any other name. */
+const nock_kernels *nock_simd_named(const char *name);
+
+extern const nock_kernels *_Atomic nock_simd_chosen;
+const nock_kernels *nock_simd_choose(void);
+
+static inline const nock_kernels *nock_simd(void) {
+    const nock_kernels *kernels = atomic_load_explicit(&nock_simd_chosen, memory_order_relaxed);
+    return NOCK_LIKELY(kernels) ? kernels : nock_simd_choose();
+}
+
+#define NOCK_HIGH_BITS UINT64_C(0x8080808080808080)
+
+static inline bool nock_utf8_continues(uint8_t byte) { return (byte & 0xC0) == 0x80; }
+
+/* Whether the bytes are UTF-8. Short ASCII costs no call. */
+static inline bool nock_utf8_valid(const void *text, int64_t size) {
+    const uint8_t *bytes = text;
+    uint64_t seen = NOCK_HIGH_BITS;
+    if (size < 4) {
+        seen = size > 0 ? bytes[0] | bytes[size >> 1] | bytes[size - 1] : 0;
+    } else if (size < 8) {
+        seen = nock_load_uint32(bytes, 0) | nock_load_uint32(bytes + size - 4, 0);
+    } else if (size <= 16) {
+        seen = nock_load_uint64(bytes, 0) | nock_load_uint64(bytes + size - 8, 0);
+    }
+    return !(seen & NOCK_HIGH_BITS) || nock_simd()->classify_text(bytes, size) != NOCK_NOT_UTF8;
+}
+
+#endif
