@@ -1,0 +1,56 @@
+/* The AVX2 tier. */
+#include "simd/tiers.h"
+
+#if defined(__x86_64__)
+#define VECTOR_BYTES 32
+#define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#include "simd/integers.h"
+#include "simd/text.h"
+
+#include <immintrin.h>
+
+STEP bool any(vector v) { return !_mm256_testz_si256((__m256i)v, (__m256i)v); }
+
+STEP uint64_t top_bits(vector v, int width) {
+    if (width == 8) return (uint32_t)_mm256_movemask_pd((__m256d)v);
+    if (width == 4) return (uint32_t)_mm256_movemask_ps((__m256)v);
+    uint32_t bytes = (uint32_t)_mm256_movemask_epi8((__m256i)v);
+    return width == 2 ? even_bits(bytes >> 1) : bytes;
+}
+
+STEP lanes64 lane_counts(vector v) {
+    static const uint8_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    vector table = repeat_group(counts);
+    vector bytes = look_up(table, v & 15) + look_up(table, high_nibbles(v));
+    return (lanes64)_mm256_sad_epu8((__m256i)bytes, _mm256_setzero_si256());
+}
+
+STEP vector load_part(const uint8_t *from, int64_t size) {
+    uint64_t rest[2];
+    load_words(from + (size & 16), size & 15, rest);
+    if (size < 16) return (vector)(lanes64){rest[0], rest[1], 0, 0};
+    return (vector)(lanes64){nock_load_uint64(from, 0), nock_load_uint64(from, 1), rest[0],
+                             rest[1]};
+}
+
+STEP vector repeat_group(const uint8_t group[16]) {
+    return (vector)_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)group));
+}
+
+STEP vector look_up(vector table, vector indices) {
+    return (vector)_mm256_shuffle_epi8((__m256i)table, (__m256i)indices);
+}
+
+STEP void look_back(vector before, vector v, vector back[3]) {
+    __m256i groups_before = _mm256_permute2x128_si256((__m256i)before, (__m256i)v, 0x21);
+    back[0] = (vector)_mm256_alignr_epi8((__m256i)v, groups_before, 15);
+    back[1] = (vector)_mm256_alignr_epi8((__m256i)v, groups_before, 14);
+    back[2] = (vector)_mm256_alignr_epi8((__m256i)v, groups_before, 13);
+}
+
+STEP vector excess(vector a, uint8_t b) {
+    return (vector)_mm256_subs_epu8((__m256i)a, _mm256_set1_epi8((char)b));
+}
+
+const nock_kernels nock_avx2_kernels = KERNEL_TABLE("avx2");
+#endif

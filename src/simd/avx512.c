@@ -1,0 +1,46 @@
+/* The AVX-512 tier. Its masked loads make short buffers as cheap as one vector. */
+#include "simd/tiers.h"
+
+#if defined(__x86_64__)
+#define VECTOR_BYTES 64
+#define TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vpopcntdq,bmi,bmi2,popcnt")))
+#include "simd/integers.h"
+#include "simd/text.h"
+
+#include <immintrin.h>
+
+STEP bool any(vector v) { return _mm512_test_epi32_mask((__m512i)v, (__m512i)v) != 0; }
+
+STEP uint64_t top_bits(vector v, int width) {
+    if (width == 8) return _mm512_movepi64_mask((__m512i)v);
+    if (width == 4) return _mm512_movepi32_mask((__m512i)v);
+    return width == 2 ? _mm512_movepi16_mask((__m512i)v) : _mm512_movepi8_mask((__m512i)v);
+}
+
+STEP lanes64 lane_counts(vector v) { return (lanes64)_mm512_popcnt_epi64((__m512i)v); }
+
+STEP vector load_part(const uint8_t *from, int64_t size) {
+    return (vector)_mm512_maskz_loadu_epi8((UINT64_C(1) << size) - 1, from);
+}
+
+STEP vector repeat_group(const uint8_t group[16]) {
+    return (vector)_mm512_broadcast_i32x4(_mm_loadu_si128((const void *)group));
+}
+
+STEP vector look_up(vector table, vector indices) {
+    return (vector)_mm512_shuffle_epi8((__m512i)table, (__m512i)indices);
+}
+
+STEP void look_back(vector before, vector v, vector back[3]) {
+    __m512i groups_before = _mm512_alignr_epi64((__m512i)v, (__m512i)before, 6);
+    back[0] = (vector)_mm512_alignr_epi8((__m512i)v, groups_before, 15);
+    back[1] = (vector)_mm512_alignr_epi8((__m512i)v, groups_before, 14);
+    back[2] = (vector)_mm512_alignr_epi8((__m512i)v, groups_before, 13);
+}
+
+STEP vector excess(vector a, uint8_t b) {
+    return (vector)_mm512_subs_epu8((__m512i)a, _mm512_set1_epi8((char)b));
+}
+
+const nock_kernels nock_avx512_kernels = KERNEL_TABLE("avx512");
+#endif

@@ -1,0 +1,53 @@
+/* Picks the tier, once. */
+#include "simd/tiers.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+const nock_kernels *_Atomic nock_simd_chosen;
+
+const nock_kernels *nock_simd_available(int i) {
+    if (i == 0) return &nock_portable_kernels;
+#if defined(__x86_64__)
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return NULL;
+    if (i == 1) return &nock_avx2_kernels;
+    /* Asking for the bit count also leaves out the early models that wide vectors slow down. */
+    if (i == 2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vpopcntdq"))
+        return &nock_avx512_kernels;
+#elif defined(__aarch64__)
+    if (i == 1) return &nock_neon_kernels;
+#endif
+    return NULL;
+}
+
+const nock_kernels *nock_simd_named(const char *name) {
+    const nock_kernels *best = &nock_portable_kernels;
+    for (int i = 0; nock_simd_available(i); i++) {
+        best = nock_simd_available(i);
+        if (name && strcasecmp(name, best->name) == 0) break;
+    }
+    return best;
+}
+
+/* Threads that race here store the same pointer to constant data. */
+const nock_kernels *nock_simd_choose(void) {
+    const nock_kernels *kernels = nock_simd_named(getenv("NOCK_SIMD"));
+    atomic_store_explicit(&nock_simd_chosen, kernels, memory_order_relaxed);
+    return kernels;
+}
+
+const char *nock_simd_tier(void) { return nock_simd()->name; }
+
+int64_t nock_bitmap_count(const uint8_t *bits, int64_t start, int64_t count) {
+    if (count <= 0) return 0;
+    const uint8_t *bytes = bits + (start >> 3);
+    int64_t before = start & 7, size = nock_bitmap_size(before + count);
+    int64_t after = size * 8 - before - count;
+    uint64_t spare = (bytes[0] & ((1U << before) - 1)) | (bytes[size - 1] >> (8 - after) << 8);
+    const nock_kernels *kernels = nock_simd();
+    int64_t set = kernels->count_bits(bytes, size);
+    for (; spare; spare &= spare - 1) set--;
+    return set;
+}

@@ -1,0 +1,49 @@
+/* The NEON tier, which every 64-bit ARM processor has. */
+#include "simd/tiers.h"
+
+#if defined(__aarch64__)
+#define VECTOR_BYTES 16
+#define TARGET
+#include "simd/integers.h"
+#include "simd/text.h"
+
+#include <arm_neon.h>
+
+STEP bool any(vector v) { return vmaxvq_u32((uint32x4_t)v) != 0; }
+
+STEP uint64_t top_bits(vector v, int width) {
+    if (width == 8) return vaddvq_u64((uint64x2_t)((lanes64)v >> 63 << (lanes64){0, 1}));
+    if (width == 4) return vaddvq_u32((uint32x4_t)((lanes32)v >> 31 << (lanes32){0, 1, 2, 3}));
+    if (width == 2)
+        return vaddvq_u16((uint16x8_t)((lanes16)v >> 15 << (lanes16){0, 1, 2, 3, 4, 5, 6, 7}));
+    vector places = {0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7};
+    uint8x16_t bits = (uint8x16_t)(v >> 7 << places);
+    return vaddv_u8(vget_low_u8(bits)) | (uint64_t)vaddv_u8(vget_high_u8(bits)) << 8;
+}
+
+STEP lanes64 lane_counts(vector v) {
+    return (lanes64)vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(vcntq_u8((uint8x16_t)v))));
+}
+
+STEP vector load_part(const uint8_t *from, int64_t size) {
+    uint64_t words[2];
+    load_words(from, size, words);
+    return (vector)(lanes64){words[0], words[1]};
+}
+
+STEP vector repeat_group(const uint8_t group[16]) { return load(group); }
+
+STEP vector look_up(vector table, vector indices) {
+    return (vector)vqtbl1q_u8((uint8x16_t)table, (uint8x16_t)indices);
+}
+
+STEP void look_back(vector before, vector v, vector back[3]) {
+    back[0] = (vector)vextq_u8((uint8x16_t)before, (uint8x16_t)v, 15);
+    back[1] = (vector)vextq_u8((uint8x16_t)before, (uint8x16_t)v, 14);
+    back[2] = (vector)vextq_u8((uint8x16_t)before, (uint8x16_t)v, 13);
+}
+
+STEP vector excess(vector a, uint8_t b) { return (vector)vqsubq_u8((uint8x16_t)a, vdupq_n_u8(b)); }
+
+const nock_kernels nock_neon_kernels = KERNEL_TABLE("neon");
+#endif
