@@ -9,6 +9,7 @@
 #include <nock/base.h>
 #include <nock/batch.h>
 #include <nock/bits.h>
+#include <nock/builder.h>
 #include <nock/cdata.h>
 #include <nock/compare.h>
 #include <nock/construct.h>
@@ -18,7 +19,9 @@
 #include <nock/memory.h>
 #include <nock/reader.h>
 #include <nock/recover.h>
+#include <nock/rows.h>
 #include <nock/schema.h>
+#include <nock/select.h>
 #include <nock/span.h>
 #include <nock/stream.h>
 #include <nock/tensor.h>

@@ -1,0 +1,253 @@
+/** @file
+ * Builders: arrays made a value at a time, or in bulk.
+ *
+ * An append either succeeds whole or leaves the builder as it was, so after nock_error_clear() a
+ * program can go on. A value of the wrong kind is NOCK_MISUSE. One that its column cannot hold
+ * (out of range, not UTF-8, null where the field is `not null`) is NOCK_INVALID. Running out of
+ * dictionary indices, run ends or 32-bit offsets is NOCK_LIMIT.
+ *
+ * A builder of a dictionary or of runs takes the appends of its value type, and stores each
+ * distinct value or run once. One thread uses a builder, with its children, at a time.
+ */
+#ifndef NOCK_BUILDER_H
+#define NOCK_BUILDER_H
+
+#include <nock/array.h>
+#include <nock/bits.h>
+
+NOCK_BEGIN_C
+
+typedef struct nock_builder nock_builder;
+
+/** An empty builder of any type. */
+NOCK_API nock_builder *nock_builder_create(const nock_type *type, nock_error *err);
+
+/** Frees a builder and its children. */
+NOCK_API void nock_builder_release(nock_builder *builder);
+
+/** The type that is built. */
+NOCK_API const nock_type *nock_builder_type(const nock_builder *builder);
+
+/** The number of slots so far. */
+NOCK_API int64_t nock_builder_length(const nock_builder *builder);
+
+/** Lends the builder of a list's or map's elements (0), or of field or member `i` of a struct or
+ * union. For a dictionary or runs, child 0 takes one value for nock_append_nested() to store. */
+NOCK_API nock_builder *nock_builder_child(nock_builder *builder, int64_t i, nock_error *err);
+
+/** Makes room for `slots` more slots, and for `bytes` more bytes of text or binary data. Appends
+ * make room by themselves; this only saves them copying. */
+NOCK_API bool nock_builder_reserve(nock_builder *builder, int64_t slots, int64_t bytes,
+                                   nock_error *err);
+
+/** Adds `values` to the dictionary of a dictionary builder without adding a slot. This is how an
+ * ordered dictionary gets an order other than that of first use. */
+NOCK_API bool nock_builder_add_entries(nock_builder *builder, const nock_array *values,
+                                       nock_error *err);
+
+/** Goes back to `length` slots, as if the later ones and any unfinished nested value had never
+ * been appended. It does not apply to a child. */
+NOCK_API bool nock_builder_truncate(nock_builder *builder, int64_t length, nock_error *err);
+
+/** Hands the slots over as an array, without copying them. The builder is then empty, its
+ * dictionaries too, and can be used again. An unfinished nested value is an error. */
+NOCK_API nock_array *nock_builder_finish(nock_builder *builder, nock_error *err);
+
+/** @name One slot
+ * @{ */
+
+/** A null, for any type. In a union it is a null of the first member that may hold one. */
+NOCK_API bool nock_append_null(nock_builder *builder, nock_error *err);
+
+/** A bool. */
+static inline bool nock_append_bool(nock_builder *builder, bool value, nock_error *err);
+
+/** The stored integer of any type that has one: an integer, a count of a date's, time's,
+ * timestamp's or duration's unit, months, or a decimal's unscaled value (1999 is 19.99 at scale
+ * 2). A float type takes the integers that it holds exactly. */
+static inline bool nock_append_int(nock_builder *builder, int64_t value, nock_error *err);
+
+/** The same, up to UINT64_MAX. */
+NOCK_API bool nock_append_uint(nock_builder *builder, uint64_t value, nock_error *err);
+
+/** A float of any width, rounded to it. A finite value that would become infinite is an error. */
+static inline bool nock_append_float(nock_builder *builder, double value, nock_error *err);
+
+/** A decimal from text such as "-12.50" or "1e-3". Nothing is rounded: a digit that the scale or
+ * precision has no place for is an error. */
+NOCK_API bool nock_append_decimal(nock_builder *builder, nock_bytes text, nock_error *err);
+
+/** An interval of any of the three types. A part that the type cannot hold is an error. */
+NOCK_API bool nock_append_interval(nock_builder *builder, int32_t months, int32_t days,
+                                   int64_t nanoseconds, nock_error *err);
+
+/** Text or binary in any encoding. Text must be UTF-8. */
+static inline bool nock_append_bytes(nock_builder *builder, nock_bytes value, nock_error *err);
+
+/** The same from a C string. NULL appends a null. */
+static inline bool nock_append_string(nock_builder *builder, const char *value, nock_error *err);
+
+/** Makes one slot of what the children were given since the last: any number of a list's or map's
+ * elements, one value for each field of a struct, or one value in one member of a union. */
+static inline bool nock_append_nested(nock_builder *builder, nock_error *err);
+
+/** @}
+ * @name Many slots
+ * `validity` is a bitmap whose clear bits mark nulls, or NULL if there are none.
+ * @{ */
+
+/** `count` nulls. */
+NOCK_API bool nock_append_nulls(nock_builder *builder, int64_t count, nock_error *err);
+
+/** As nock_append_int() for each value. */
+NOCK_API bool nock_append_ints(nock_builder *builder, const int64_t *values,
+                               const uint8_t *validity, int64_t count, nock_error *err);
+
+/** As nock_append_float() for each value. */
+NOCK_API bool nock_append_floats(nock_builder *builder, const double *values,
+                                 const uint8_t *validity, int64_t count, nock_error *err);
+
+/** As nock_append_bytes() for each value. */
+NOCK_API bool nock_append_strings(nock_builder *builder, const nock_bytes *values,
+                                  const uint8_t *validity, int64_t count, nock_error *err);
+
+/** Values of a fixed-width type as Arrow stores them, or an array of C `bool`. `value_size` is the
+ * size of one, and must be that of the type. */
+NOCK_API bool nock_append_values(nock_builder *builder, const void *values, size_t value_size,
+                                 const uint8_t *validity, int64_t count, nock_error *err);
+
+/** `count` slots, from `start` on, of an array of the builder's type. Its dictionaries are merged
+ * into the builder's as nock_array_concat() describes. */
+NOCK_API bool nock_append_array(nock_builder *builder, const nock_array *array, int64_t start,
+                                int64_t count, nock_error *err);
+
+/** @}
+ * @cond INTERNAL
+ * What the inline appends need. Programs do not use it directly. */
+
+enum {
+    NOCK_FAST_INT64,
+    NOCK_FAST_INT,
+    NOCK_FAST_FLOAT64,
+    NOCK_FAST_FLOAT32,
+    NOCK_FAST_BOOL,
+    NOCK_FAST_BYTES,
+    NOCK_FAST_LIST,
+    NOCK_FAST_NONE
+};
+
+/* A builder starts with this. `values` and `data` have 8 bytes to spare, so that one wide store
+ * serves every width, and the validity bitmap is set in advance. */
+typedef struct nock_builder_head {
+    int64_t length;
+    int64_t room[NOCK_FAST_NONE + 1]; /* the slots allocated, under the builder's own kind alone */
+    uint8_t *values, *data;
+    int64_t width;
+    int64_t data_size, data_room;
+    int64_t least, most;
+    const struct nock_builder_head *elements;
+} nock_builder_head;
+
+NOCK_API bool nock_append_bool_slowly(nock_builder *builder, bool value, nock_error *err);
+NOCK_API bool nock_append_int_slowly(nock_builder *builder, int64_t value, nock_error *err);
+NOCK_API bool nock_append_float_slowly(nock_builder *builder, double value, nock_error *err);
+NOCK_API bool nock_append_bytes_slowly(nock_builder *builder, nock_bytes value, nock_error *err);
+NOCK_API bool nock_append_nested_slowly(nock_builder *builder, nock_error *err);
+
+static inline nock_builder_head *nock_fast_head(nock_builder *builder, int kind,
+                                                const nock_error *err) {
+    nock_builder_head *head = (nock_builder_head *)(void *)builder;
+    return NOCK_LIKELY(head && !err->code && head->length < head->room[kind]) ? head : NULL;
+}
+
+static inline bool nock_append_bool(nock_builder *builder, bool value, nock_error *err) {
+    nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_BOOL, err);
+    if (!head) return nock_append_bool_slowly(builder, value, err);
+    int64_t length = head->length;
+    nock_bitmap_set(head->values, length, value);
+    head->length = length + 1;
+    return true;
+}
+
+static inline bool nock_append_int(nock_builder *builder, int64_t value, nock_error *err) {
+    nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_INT64, err);
+    if (NOCK_LIKELY(head)) {
+        int64_t length = head->length;
+        nock_store_int64(head->values, length, value);
+        head->length = length + 1;
+        return true;
+    }
+    head = nock_fast_head(builder, NOCK_FAST_INT, err);
+    if (!head || value < head->least || value > head->most)
+        return nock_append_int_slowly(builder, value, err);
+    int64_t length = head->length;
+    nock_store_int64(head->values + length * head->width, 0, value);
+    head->length = length + 1;
+    return true;
+}
+
+static inline bool nock_append_float(nock_builder *builder, double value, nock_error *err) {
+    nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_FLOAT64, err);
+    if (NOCK_LIKELY(head)) {
+        int64_t length = head->length;
+        nock_store_float64(head->values, length, value);
+        head->length = length + 1;
+        return true;
+    }
+    head = nock_fast_head(builder, NOCK_FAST_FLOAT32, err);
+    if (!head || !(value * value < 1e76)) return nock_append_float_slowly(builder, value, err);
+    int64_t length = head->length;
+    nock_store_float32(head->values, length, (float)value);
+    head->length = length + 1;
+    return true;
+}
+
+/* Four overlapping words cover any size from 4 to 16 without a branch on it. Returns whether the
+ * bytes are ASCII. */
+static inline bool nock_copy_short(uint8_t *to, const char *from, int64_t size) {
+    int64_t step = size >> 3 << 2, last = size - 4;
+    uint32_t a = nock_load_uint32(from, 0), b = nock_load_uint32(from + step, 0);
+    uint32_t c = nock_load_uint32(from + last - step, 0), d = nock_load_uint32(from + last, 0);
+    nock_store_uint32(to, 0, a);
+    nock_store_uint32(to + step, 0, b);
+    nock_store_uint32(to + last - step, 0, c);
+    nock_store_uint32(to + last, 0, d);
+    return !((a | b | c | d) & 0x80808080U);
+}
+
+static inline bool nock_append_bytes(nock_builder *builder, nock_bytes value, nock_error *err) {
+    nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_BYTES, err);
+    if (NOCK_LIKELY(head && value.data && value.size >= 4 && value.size <= 16)) {
+        int64_t length = head->length + 1, start = head->data_size, end = start + value.size;
+        uint8_t *offset = head->values + length * head->width;
+        if (NOCK_LIKELY(end <= head->data_room &&
+                        nock_copy_short(head->data + start, value.data, value.size))) {
+            nock_store_int64(offset, 0, end);
+            head->length = length;
+            head->data_size = end;
+            return true;
+        }
+    }
+    return nock_append_bytes_slowly(builder, value, err);
+}
+
+static inline bool nock_append_string(nock_builder *builder, const char *value, nock_error *err) {
+    if (!value) return nock_append_null(builder, err);
+    nock_bytes bytes = {value, (int64_t)strlen(value)};
+    return nock_append_bytes(builder, bytes, err);
+}
+
+static inline bool nock_append_nested(nock_builder *builder, nock_error *err) {
+    nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_LIST, err);
+    if (!head || head->elements->length > head->most)
+        return nock_append_nested_slowly(builder, err);
+    int64_t length = head->length + 1;
+    nock_store_int64(head->values + length * head->width, 0, head->elements->length);
+    head->length = length;
+    return true;
+}
+
+/** @endcond */
+
+NOCK_END_C
+#endif
