@@ -206,6 +206,9 @@ NOCK_API bool nock_type_equal(const nock_type *a, const nock_type *b);
  * no raw control characters and leaves field metadata out. Free it with nock_free(). */
 NOCK_API char *nock_type_text(const nock_type *type, nock_error *err);
 
+/** A field as one column of schema text, such as `id: int64 not null`. Free it with nock_free(). */
+NOCK_API char *nock_field_text(const nock_field *field, nock_error *err);
+
 /** "s", "ms", "us" or "ns". */
 NOCK_API const char *nock_unit_suffix(nock_unit unit);
 
