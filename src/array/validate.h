@@ -32,6 +32,12 @@ bool nock_check_shape(nock_array *node, const nock_path *path, nock_error *err);
  * null entry or key. It takes time linear in the node's bytes, however views overlap. */
 bool nock_check_values(const nock_array *node, const nock_path *path, nock_error *err);
 
+/* The part of that for the view layout. */
+bool nock_check_views(const nock_array *node, const nock_path *path, nock_error *err);
+
+/* Fails for a row whose bytes are not UTF-8, naming the first that is wrong. */
+bool nock_fail_utf8(nock_error *err, const nock_path *path, int64_t row, nock_bytes text);
+
 /* What NOCK_VALIDATE_STRICT adds, for a well-formed array and its children but not dictionaries.
  * `path->field` says whether the array itself may hold nulls. */
 bool nock_check_strict(const nock_array *array, const nock_path *path, nock_error *err);

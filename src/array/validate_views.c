@@ -1,0 +1,160 @@
+/* Checking views, in time linear in the node's bytes however they overlap.
+ *
+ * Short values are read each time that a view names them, at a bounded cost a view. So are long
+ * ones, until that has cost as much as reading every buffer once. From then on a buffer is cut into
+ * chunks that are checked once, and a long value needs only its two ragged ends read. */
+#include "array/slots.h"
+#include "array/validate.h"
+
+#define REFUSE(row, ...) nock_fail_at(err, NOCK_INVALID, path, row, __VA_ARGS__)
+
+enum { CHUNK = 256, LONG_VALUE = 4 * CHUNK, GROUP = 64 };
+
+typedef struct checker {
+    const nock_array *node;
+    const nock_kernels *kernels;
+    bool text;
+    int64_t allowance; /* bytes of long values still to be read directly; -1 before the first */
+    /* For each buffer, once it is needed: how many of the chunks before each one are not UTF-8. */
+    int32_t **broken_before;
+    nock_error *err;
+} checker;
+
+/* Chunks start at a character where there is one, so UTF-8 falls into chunks that are UTF-8. */
+static int64_t chunk_start(nock_buffer buffer, int64_t chunk) {
+    int64_t at = chunk * CHUNK, last = nock_min(at + 3, buffer.size);
+    while (at < last && nock_utf8_continues(buffer.data[at])) at++;
+    return at;
+}
+
+static bool is_utf8_between(nock_buffer buffer, int64_t from, int64_t to) {
+    return nock_utf8_valid(buffer.data + from, to - from);
+}
+
+static const int32_t *index_chunks(checker *c, int32_t i) {
+    if (!c->broken_before)
+        c->broken_before = nock_alloc_zeroed(c->node->variadic_count, sizeof(int32_t *), c->err);
+    if (!c->broken_before) return NULL;
+    if (c->broken_before[i]) return c->broken_before[i];
+    nock_buffer buffer = c->node->variadic[i];
+    int64_t chunks = nock_min(buffer.size, UINT32_MAX) / CHUNK;
+    int32_t *counts = nock_alloc_zeroed(chunks + 1, sizeof *counts, c->err);
+    for (int64_t k = 0; counts && k < chunks; k++)
+        counts[k + 1] = counts[k] + !is_utf8_between(buffer, chunk_start(buffer, k),
+                                                     chunk_start(buffer, k + 1));
+    return c->broken_before[i] = counts;
+}
+
+/* Also false, with the error set, if memory runs out. */
+static bool long_value_is_utf8(checker *c, const nock_view *view) {
+    if (c->allowance < 0) {
+        c->allowance = 0;
+        for (int32_t i = 0; i < c->node->variadic_count; i++)
+            c->allowance = nock_sum(c->allowance, c->node->variadic[i].size);
+    }
+    nock_buffer buffer = c->node->variadic[view->buffer];
+    int64_t from = view->offset, to = from + view->size;
+    if (view->size <= c->allowance) {
+        c->allowance -= view->size;
+        return is_utf8_between(buffer, from, to);
+    }
+    const int32_t *broken_before = index_chunks(c, view->buffer);
+    int64_t first = from / CHUNK + 1, last = to / CHUNK - 1;
+    return broken_before && broken_before[first] == broken_before[last] &&
+           is_utf8_between(buffer, from, chunk_start(buffer, first)) &&
+           is_utf8_between(buffer, chunk_start(buffer, last), to);
+}
+
+/* The bytes of a view that is not inline, or NULL if they lie outside the buffers. */
+NOCK_INLINE const uint8_t *locate(const nock_array *node, const nock_view *view) {
+    if ((uint32_t)view->buffer >= (uint32_t)node->variadic_count) return NULL;
+    const nock_buffer *buffer = &node->variadic[view->buffer];
+    if ((view->size | view->offset) < 0 || (int64_t)view->offset + view->size > buffer->size)
+        return NULL;
+    return buffer->data + view->offset;
+}
+
+/* Values that lie end to end are checked as one text; none may then start inside a character. */
+static bool outside_text_is_utf8(checker *c, const nock_view *views, uint64_t chosen) {
+    const uint8_t *start = NULL, *end = NULL;
+    int32_t buffer = -1;
+    for (; chosen; chosen &= chosen - 1) {
+        const nock_view *view = &views[__builtin_ctzll(chosen)];
+        if (NOCK_UNLIKELY(nock_utf8_continues(view->prefix[0]))) return false;
+        if (NOCK_UNLIKELY(view->size >= LONG_VALUE)) {
+            if (!long_value_is_utf8(c, view)) return false;
+            continue;
+        }
+        const uint8_t *data = c->node->variadic[view->buffer].data + view->offset;
+        if (data != end || view->buffer != buffer) {
+            if (start && !c->kernels->classify_text(start, end - start)) return false;
+            start = data;
+            buffer = view->buffer;
+        }
+        end = data + view->size;
+    }
+    return !start || c->kernels->classify_text(start, end - start);
+}
+
+/* Whether the views of the bits in `chosen`, none of them inline, are sound. Their prefixes are all
+ * compared first, so that the cache misses of scattered values overlap. */
+static bool outside_views_are_sound(checker *c, const nock_view *views, uint64_t chosen) {
+    uint32_t differences = 0;
+    for (uint64_t left = chosen; left; left &= left - 1) {
+        const nock_view *view = &views[__builtin_ctzll(left)];
+        const uint8_t *data = locate(c->node, view);
+        if (NOCK_UNLIKELY(!data)) return false;
+        differences |= nock_load_uint32(data, 0) ^ nock_load_uint32(view->prefix, 0);
+    }
+    return !differences && (!c->text || outside_text_is_utf8(c, views, chosen));
+}
+
+static bool check_view(checker *c, int64_t row, const nock_path *path) {
+    const nock_array *node = c->node;
+    const nock_view *view = nock_view_at(node, row);
+    nock_error *err = c->err;
+    if (view->size < 0) return REFUSE(row, "the view's size is negative: %d", view->size);
+    if (view->size <= NOCK_VIEW_INLINE) {
+        if (memcmp(view->bytes + view->size, nock_zeros, (size_t)(NOCK_VIEW_INLINE - view->size)))
+            return REFUSE(row, "the inline view of %d bytes is not padded with zeros", view->size);
+    } else if (view->buffer < 0 || view->buffer >= node->variadic_count) {
+        return REFUSE(row, "the view names data buffer %d, but there are %d", view->buffer,
+                      node->variadic_count);
+    } else if (!locate(node, view)) {
+        return REFUSE(row, "the view covers bytes %d to %lld, outside data buffer %d of %lld bytes",
+                      view->offset, (long long)view->offset + view->size, view->buffer,
+                      (long long)node->variadic[view->buffer].size);
+    } else if (memcmp(view->prefix, nock_view_data(node, view), sizeof view->prefix)) {
+        return REFUSE(row, "the view's prefix differs from the start of its %d bytes", view->size);
+    }
+    if (!c->text) return true;
+    nock_bytes text = nock_bytes_at(node, row);
+    if (text.size < LONG_VALUE ? nock_utf8_valid(text.data, text.size)
+                               : long_value_is_utf8(c, view))
+        return true;
+    return nock_fail_utf8(err, path, row, text);
+}
+
+static bool check_group(checker *c, int64_t start, int64_t count, const nock_path *path) {
+    uint64_t valid = nock_valid_word(c->node, start, count), outside;
+    if (!valid) return true;
+    const nock_view *views = nock_view_at(c->node, start);
+    bool inline_sound = c->kernels->sort_views((const uint8_t *)views, count, c->text, &outside);
+    uint64_t doubtful = inline_sound ? 0 : valid & ~outside;
+    if ((valid & outside) && !outside_views_are_sound(c, views, valid & outside)) doubtful = valid;
+    for (; doubtful; doubtful &= doubtful - 1)
+        if (!check_view(c, start + __builtin_ctzll(doubtful), path)) return false;
+    return !c->err->code;
+}
+
+bool nock_check_views(const nock_array *node, const nock_path *path, nock_error *err) {
+    checker c = {node, nock_simd(), nock_id_is_text(node->type->id), -1, NULL, err};
+    bool sound = true;
+    for (int64_t start = 0; sound && start < node->length; start += GROUP)
+        sound = check_group(&c, start, nock_min(GROUP, node->length - start), path);
+    if (c.broken_before) {
+        for (int32_t i = 0; i < node->variadic_count; i++) nock_free(c.broken_before[i]);
+        nock_free(c.broken_before);
+    }
+    return sound;
+}
