@@ -1,0 +1,205 @@
+/* Dictionaries and runs: decoding them, and converting a dictionary once for all its batches. */
+#include "array/builder.h"
+#include "array/dictionary.h"
+#include "array/equal.h"
+#include "convert/pass.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+
+struct nock_dictionary_cache {
+    nock_owner owner;
+    pthread_mutex_t lock;
+    nock_array *stored, *converted; /* both NULL if there is nothing in it */
+    nock_merger *merger;            /* holds `converted` once that has grown */
+};
+
+static void forget(nock_dictionary_cache *cache) {
+    nock_array_release(cache->stored);
+    nock_array_release(cache->converted);
+    nock_merger_release(cache->merger);
+    cache->stored = cache->converted = NULL;
+    cache->merger = NULL;
+}
+
+static void destroy_cache(nock_owner *owner) {
+    nock_dictionary_cache *cache = (nock_dictionary_cache *)owner;
+    forget(cache);
+    pthread_mutex_destroy(&cache->lock);
+    nock_free(cache);
+}
+
+nock_dictionary_cache *nock_dictionary_cache_create(nock_arena *owner, nock_error *err) {
+    nock_dictionary_cache *cache = nock_alloc_zeroed(1, sizeof *cache, err);
+    if (!cache) return NULL;
+    nock_owner_init(&cache->owner, destroy_cache);
+    pthread_mutex_init(&cache->lock, NULL);
+    return nock_arena_adopt(owner, &cache->owner, err) ? cache : NULL;
+}
+
+/* Converts only the entries that follow those in the cache. */
+static nock_array *grow(nock_pass *pass, nock_input in) {
+    nock_dictionary_cache *cache = in.step->cache;
+    nock_error *err = pass->err;
+    int64_t known = cache->stored->length;
+    nock_array *added = nock_convert_child_apart(
+        pass, in, 0, (nock_extent){known, in.array->dictionary->length - known});
+    if (!added) return NULL;
+    if (!cache->merger) {
+        nock_type *type = nock_type_dictionary(NOCK_INT64, in.step->children[0].to, false, err);
+        cache->merger = type ? nock_merger_create(type, err) : NULL;
+        nock_type_release(type);
+        if (cache->merger) nock_merger_extend(cache->merger, cache->converted, err);
+    }
+    bool grown = !err->code && nock_merger_extend(cache->merger, added, err);
+    nock_array_release(added);
+    /* Entries that fit apart may overflow together, and the second pass may need fewer. */
+    pass->misfit |= err->code == NOCK_LIMIT;
+    return grown ? nock_array_retain(nock_merger_values(cache->merger, err)) : NULL;
+}
+
+static nock_array *look_up(nock_pass *pass, nock_input in) {
+    nock_dictionary_cache *cache = in.step->cache;
+    const nock_array *dictionary = in.array->dictionary, *known = cache->stored;
+    if (known == dictionary) return nock_array_retain(cache->converted);
+    /* Threads and random access bring earlier states of a dictionary after later ones. */
+    if (known && dictionary->length < known->length && nock_array_starts_with(known, dictionary))
+        return nock_array_slice(cache->converted, 0, dictionary->length, pass->err);
+
+    bool follows = known && known->length && dictionary->length >= known->length &&
+                   nock_array_starts_with(dictionary, known);
+    nock_array *converted;
+    if (follows && dictionary->length == known->length) {
+        converted = nock_array_retain(cache->converted);
+    } else if (follows && !pass->budget->zero_copy && !in.step->children[0].to->values) {
+        converted = grow(pass, in);
+    } else {
+        forget(cache);
+        converted = nock_convert_child_apart(pass, in, 0, (nock_extent){0, dictionary->length});
+    }
+    if (!converted) {
+        forget(cache);
+        return NULL;
+    }
+    nock_array_release(cache->stored);
+    nock_array_release(cache->converted);
+    cache->stored = nock_array_retain(dictionary);
+    cache->converted = nock_array_retain(converted);
+    return converted;
+}
+
+/* A reference to the input's dictionary, converted. */
+static nock_array *converted_dictionary(nock_pass *pass, nock_input in) {
+    const nock_array *dictionary = in.array->dictionary;
+    if (in.step->children[0].unchanged) return nock_array_retain(dictionary);
+    if (in.rows) return nock_convert_child_apart(pass, in, 0, (nock_extent){0, dictionary->length});
+    pthread_mutex_lock(&in.step->cache->lock);
+    nock_array *converted = look_up(pass, in);
+    pthread_mutex_unlock(&in.step->cache->lock);
+    return converted;
+}
+
+/* Valid indices are not negative, so on a little-endian processor their low bytes are all. */
+NOCK_INLINE void resize(uint8_t *restrict out, int out_width, const uint8_t *restrict indices,
+                        int width, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t index = 0;
+        memcpy(&index, indices + i * width, (size_t)width);
+        memcpy(out + i * out_width, &index, (size_t)out_width);
+    }
+}
+
+NOCK_INLINE void resize_to(uint8_t *out, int out_width, const nock_array *array) {
+    const uint8_t *indices = nock_slot(array, 0);
+    switch (array->type->width) {
+    case 1: resize(out, out_width, indices, 1, array->length); break;
+    case 2: resize(out, out_width, indices, 2, array->length); break;
+    case 4: resize(out, out_width, indices, 4, array->length); break;
+    default: resize(out, out_width, indices, 8, array->length); break;
+    }
+}
+
+static nock_array *new_indices(nock_pass *pass, nock_input in) {
+    const nock_array *array = in.array;
+    int width = in.step->to->width;
+    uint64_t most = nock_low_bits(8 * width - nock_id_is_signed(in.step->to->index_id));
+    bool all_fit =
+        array->dictionary->length == 0 || (uint64_t)array->dictionary->length - 1 <= most;
+    if (all_fit && width == array->type->width) return nock_pass_keep(pass, in);
+
+    nock_array *node = nock_pass_begin(pass, in);
+    uint8_t *out = nock_pass_buffer(pass, in, node, 1);
+    if (!out) return NULL;
+    if (width == 4)
+        resize_to(out, 4, array);
+    else
+        resize_to(out, width, array);
+    for (int64_t i = 0; !all_fit && i < array->length; i++) {
+        if (nock_unsigned_at(array, i) <= most) continue;
+        memset(out + i * width, 0, (size_t)width);
+        if (!nock_is_live(in, i)) continue;
+        nock_fail(pass->err, NOCK_LIMIT, "the dictionary index %" PRIu64 " does not fit in %s",
+                  nock_unsigned_at(array, i), nock_type_id_name(in.step->to->index_id));
+        return nock_pass_misfit(pass, in, i);
+    }
+    return node;
+}
+
+const nock_array *nock_convert_indices(nock_pass *pass, nock_input in) {
+    nock_array *node = new_indices(pass, in);
+    if (!node) return NULL;
+    node->dictionary = nock_pass_adopt(pass, converted_dictionary(pass, in));
+    return node->dictionary ? node : NULL;
+}
+
+/* The bytes of text or binary that the runs spell out; 0 for other values. */
+static int64_t spelled_bytes(const nock_array *array, nock_extent runs, const nock_array *values) {
+    if (values->type->layout != NOCK_LAYOUT_BYTES) return 0;
+    int64_t bytes = 0, start = 0;
+    for (int64_t run = 0; run < runs.count; run++) {
+        int64_t stop = nock_min(nock_run_end(array, runs.start + run), array->length);
+        if (nock_bit_valid(values, run))
+            bytes = nock_sum(bytes, nock_product(stop - start, nock_bytes_at(values, run).size));
+        start = stop;
+    }
+    return bytes;
+}
+
+/* Returns the slot at which the last append began. */
+static int64_t spell_out(nock_builder *builder, const nock_array *array, nock_extent runs,
+                         const nock_array *values, nock_error *err) {
+    enum { CHUNK = 1024 };
+    int64_t bytes = spelled_bytes(array, runs, values);
+    /* Text that overflows its offsets is left for the append to find, which knows the row. */
+    if (!nock_builder_reserve(builder, array->length,
+                              nock_offsets_reach(values->type, bytes) ? bytes : 0, err))
+        return 0;
+    int64_t rows[CHUNK], run = 0;
+    for (int64_t first = 0; first < array->length; first += CHUNK) {
+        int64_t count = nock_min(CHUNK, array->length - first);
+        for (int64_t i = 0; i < count;) {
+            int64_t end = nock_run_end(array, runs.start + run) - first;
+            for (int64_t stop = nock_min(end, count); i < stop; i++) rows[i] = run;
+            run += end <= count;
+        }
+        if (!nock_builder_gather(builder, values, rows, count, err)) return first;
+    }
+    return 0;
+}
+
+const nock_array *nock_convert_encoded(nock_pass *pass, nock_input in) {
+    const nock_array *array = in.array;
+    if (!nock_pass_spend(pass, in.step, 0)) return NULL;
+    nock_extent runs = array->type->values ? (nock_extent){0, 0} : nock_runs_of(array);
+    nock_array *values = array->type->values ? converted_dictionary(pass, in)
+                                             : nock_convert_child_apart(pass, in, 0, runs);
+    nock_builder *builder = nock_pass_builder(pass, in.step);
+    int64_t first = 0;
+    if (builder && array->type->values)
+        nock_builder_take(builder, values, array, pass->err);
+    else if (builder)
+        first = spell_out(builder, array, runs, values, pass->err);
+    const nock_array *decoded = nock_pass_finish(pass, in, builder, first);
+    nock_array_release(values);
+    return decoded;
+}
