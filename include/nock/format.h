@@ -73,8 +73,8 @@ NOCK_API bool nock_format_is_undeclared(const nock_format *format, int64_t i);
  * that names it and its choices. */
 NOCK_API nock_schema *nock_format_schema(const nock_format *format, nock_error *err);
 
-/** Column `i` for people, such as `tags: large_list<large_utf8> ← list<utf8>`. The arrow and the
- * stored type are left out where nothing changes. Free it with nock_free(). */
+/** Column `i` for people, such as `tags: large_list<large_utf8> ← list<item: utf8>`. The arrow and
+ * the stored type are left out where nothing changes. Free it with nock_free(). */
 NOCK_API char *nock_format_column_text(const nock_format *format, int64_t i, nock_error *err);
 
 /** The format for people: a line of totals, then a line for each column, each ended by a newline.
