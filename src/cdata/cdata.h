@@ -1,0 +1,55 @@
+/* What the parts of the C Data Interface share. */
+#ifndef NOCK_CDATA_CDATA_H
+#define NOCK_CDATA_CDATA_H
+
+#include "base/vector.h"
+#include "stream/batch.h"
+
+#include <nock/cdata.h>
+
+bool nock_c_format_print(nock_vector *text, const nock_type *type, nock_error *err);
+
+/* Sets the id and parameters of `model`, whose field count must be set. A zone points into
+ * `format`, and a union's codes into `codes`. */
+bool nock_c_format_parse(const char *format, nock_type *model, int8_t codes[128], nock_error *err);
+
+/* An exported tree lies in one arena, which has a reference for each struct in it. A release then
+ * drops those of the structs that it finds unmoved, all at once. */
+static inline void nock_export_share(nock_arena *arena, int64_t structs) {
+    atomic_store_explicit(&arena->owner.references, structs, memory_order_relaxed);
+}
+
+static inline void nock_export_drop(nock_arena *arena, int64_t structs) {
+    atomic_long *references = &arena->owner.references;
+    if (atomic_load_explicit(references, memory_order_acquire) == structs ||
+        atomic_fetch_sub_explicit(references, structs, memory_order_acq_rel) == structs)
+        arena->owner.destroy(&arena->owner);
+}
+
+/* Defines release_export(), the callback of an exported struct of type `tag`. */
+#define NOCK_DEFINE_RELEASE(tag)                                                                   \
+    static void release_export(struct tag *root);                                                  \
+    static int64_t mark_released(struct tag *node) {                                               \
+        int64_t count = 1;                                                                         \
+        for (int64_t i = 0; i < node->n_children + (node->dictionary != NULL); i++) {              \
+            struct tag *child = i < node->n_children ? node->children[i] : node->dictionary;       \
+            if (child->release == release_export && child->private_data == node->private_data)     \
+                count += mark_released(child);                                                     \
+            else if (child->release)                                                               \
+                child->release(child);                                                             \
+        }                                                                                          \
+        node->release = NULL;                                                                      \
+        return count;                                                                              \
+    }                                                                                              \
+    static void release_export(struct tag *root) {                                                 \
+        nock_export_drop(root->private_data, mark_released(root));                                 \
+    }
+
+/* nock_batch_import() for one of a series. `*previous` is NULL or the struct behind a batch of the
+ * same schema that is still alive; nodes that are unchanged from it are not validated again. It is
+ * set to the struct behind the new batch. */
+nock_batch *nock_batch_import_after(struct ArrowArray *in, const nock_schema *schema,
+                                    nock_validation validation, const struct ArrowArray **previous,
+                                    nock_error *err);
+
+#endif

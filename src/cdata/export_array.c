@@ -1,0 +1,114 @@
+#include "array/construct.h"
+#include "cdata/cdata.h"
+
+NOCK_DEFINE_RELEASE(ArrowArray)
+
+/* A struct below the root, with room for its buffers unless it is a view's. */
+typedef struct exported {
+    struct ArrowArray array;
+    const void *buffers[3];
+} exported;
+
+typedef struct exporter {
+    nock_arena *arena;
+    int64_t structs;
+    nock_error *err;
+} exporter;
+
+/* Behind its data buffers, a view array has one that gives their sizes. */
+static bool add_data_buffers(exporter *e, const nock_array *node, struct ArrowArray *out) {
+    int64_t count = node->variadic_count;
+    int64_t *sizes = nock_arena_alloc(e->arena, (2 * count + 3) * 8, e->err);
+    if (!sizes) return false;
+    const void **buffers = (const void **)(void *)(sizes + count);
+    buffers[0] = out->buffers[0];
+    buffers[1] = out->buffers[1];
+    for (int64_t i = 0; i < count; i++) {
+        buffers[2 + i] = node->variadic[i].data;
+        sizes[i] = node->variadic[i].size;
+    }
+    buffers[2 + count] = sizes;
+    out->buffers = buffers;
+    out->n_buffers = count + 3;
+    return true;
+}
+
+static bool export_children(exporter *e, const nock_array *node, int64_t before,
+                            struct ArrowArray *out);
+
+/* In C Data a parent's offset applies to its aligned children too, so a child shows the `before`
+ * slots that slicing the parent took from it. `buffers` has room for three. */
+NOCK_INLINE bool export_node(exporter *e, const nock_array *node, int64_t before,
+                             struct ArrowArray *out, const void **buffers) {
+    const nock_type *type = node->type;
+    const nock_layout_info *layout = &nock_layouts[type->layout];
+    buffers[0] = node->validity;
+    buffers[1] = node->buffers[1].data;
+    buffers[2] = node->buffers[2].data;
+    *out = (struct ArrowArray){.length = node->length + before,
+                               .null_count = node->null_count,
+                               .offset = node->offset - before,
+                               .n_buffers = layout->end - layout->first,
+                               .buffers = buffers + layout->first,
+                               .release = release_export,
+                               .private_data = e->arena};
+    if (before) {
+        buffers[0] = node->buffers[0].data;
+        out->null_count = type->id == NOCK_NULL ? out->length : buffers[0] ? -1 : 0;
+    }
+    if (type->layout == NOCK_LAYOUT_VIEW) return add_data_buffers(e, node, out);
+    return !type->depth || export_children(e, node, before, out);
+}
+
+static bool export_children(exporter *e, const nock_array *node, int64_t before,
+                            struct ArrowArray *out) {
+    const nock_type *type = node->type;
+    int64_t count = nock_type_arity(type), skipped = 0;
+    exported *children =
+        nock_arena_alloc(e->arena, count * (int64_t)(sizeof *children + sizeof(void *)), e->err);
+    if (!children) return false;
+    e->structs += count;
+    if (type->values) {
+        out->dictionary = &children->array;
+        return export_node(e, node->dictionary, 0, out->dictionary, children->buffers);
+    }
+    if (nock_layouts[type->layout].aligned) {
+        /* Without a buffer it needs no offset, which some consumers ignore in a batch. */
+        if (!out->buffers[0]) out->offset = 0;
+        skipped = (out->offset + before) * nock_child_scale(type);
+    }
+    struct ArrowArray **table = (struct ArrowArray **)(void *)(children + count);
+    out->n_children = count;
+    out->children = table;
+    for (int64_t i = 0; i < count; i++) {
+        table[i] = &children[i].array;
+        if (!export_node(e, node->children[i], skipped, table[i], children[i].buffers))
+            return false;
+    }
+    return true;
+}
+
+bool nock_array_export(const nock_array *array, struct ArrowArray *out, nock_error *err) {
+    if (!array || !out) {
+        if (out) *out = (struct ArrowArray){0};
+        return nock_fail(err, NOCK_MISUSE, "export needs an array or batch, and a struct to fill");
+    }
+    /* The arena grows if a guess for dictionaries and views proves too small. */
+    int64_t nodes = array->type->node_count + array->type->view_count +
+                    (nock_type_has(array->type, NOCK_LAYOUT_DICTIONARY) ? 6 : 0);
+    int64_t room = nock_product(nodes, sizeof(exported) + 16);
+    exporter e = {.arena = nock_arena_new(room, err), .structs = 1, .err = err};
+    const void **buffers = e.arena ? nock_arena_alloc(e.arena, 3 * sizeof *buffers, err) : NULL;
+    if (buffers && nock_arena_hold(e.arena, &array->arena->owner, err) &&
+        export_node(&e, array, 0, out, buffers)) {
+        nock_export_share(e.arena, e.structs);
+        return true;
+    }
+    nock_arena_drop(e.arena);
+    *out = (struct ArrowArray){0};
+    return false;
+}
+
+bool nock_batch_export(const nock_batch *batch, struct ArrowArray *out, nock_error *err) {
+    return nock_array_export(nock_batch_array(batch), out, err);
+}
