@@ -25,3 +25,7 @@ if(NOCK_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(python)
+endif()

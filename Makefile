@@ -10,15 +10,14 @@ CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 	spark check-install bench fuzz clean
 
 all: configure
-	ninja -C build nock libnock.so libnock.a
+	ninja -C build nock libnock.so libnock.a example_demo
 
 configure:
 	@$(NEED) build
 	@test -f build/build.ninja || cmake --preset release
 
-demo: configure
-	ninja -C build nock example_demo
-	cd build && examples/example_demo trips.arrow
+demo: all
+	build/examples/example_demo build/trips.arrow
 	build/nock head --to table build/trips.arrow
 
 test: configure
@@ -69,11 +68,11 @@ module: wheel
 	$(PIP) install --force-reinstall --no-deps build/dist/*.whl
 
 interop: all module build/node/npm.stamp
-	$(VENV)/bin/pytest tests/python tests/interop
+	$(VENV)/bin/pytest -m 'not spark' tests/python tests/interop tests/docs
 
-spark: module $(VENV)/spark.stamp
+spark: all module $(VENV)/spark.stamp
 	@$(NEED) java
-	$(VENV)/bin/pytest tests/spark
+	$(VENV)/bin/pytest -m spark tests/spark tests/docs
 
 check-install: package module docs
 	@$(NEED) clang aarch64

@@ -1,11 +1,12 @@
 """Where the tests find nock's build and the outside test files."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
 
-BUILD = Path(os.environ.get("NOCK_BUILD", Path(__file__).parents[2] / "build")).resolve()
+BUILD = Path(os.environ.get("NOCK_BUILD", Path(__file__).parents[1] / "build")).resolve()
 
 
 def built(name):
@@ -46,3 +47,16 @@ def gold_folder():
 def corpus_folder():
     """The folder of awkward and invalid files: INDEX.tsv, valid/, expected/ and invalid/."""
     return outside("NOCK_TEST_CORPUS", "a corpus folder that holds INDEX.tsv")
+
+
+@pytest.fixture(scope="session")
+def build_folder():
+    return BUILD
+
+
+@pytest.fixture(scope="session")
+def trips(tmp_path_factory):
+    """The file that `make demo` writes."""
+    path = tmp_path_factory.mktemp("demo") / "trips.arrow"
+    subprocess.run([built("examples/example_demo"), path], check=True)
+    return path

@@ -1,0 +1,181 @@
+/* Questions about schemas, batches and arrays. */
+#include "binding.h"
+
+static PyObject *lenient_text(nock_bytes bytes) {
+    return PyUnicode_DecodeUTF8(bytes.data, bytes.size, "surrogateescape");
+}
+
+static PyObject *metadata_dict(nock_metadata metadata) {
+    PyObject *dict = PyDict_New();
+    for (int64_t i = 0; dict && i < metadata.count; i++) {
+        PyObject *key = lenient_text(metadata.pairs[i].key);
+        PyObject *value = key ? lenient_text(metadata.pairs[i].value) : NULL;
+        /* The first of a repeated key counts, as in nock_metadata_get(). */
+        if (!value || (!PyDict_GetItem(dict, key) && PyDict_SetItem(dict, key, value) < 0))
+            Py_CLEAR(dict);
+        Py_XDECREF(key);
+        Py_XDECREF(value);
+    }
+    return dict;
+}
+
+FUNCTION(schema_length) {
+    nock_schema *schema;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_schema, &schema)) return NULL;
+    return PyLong_FromLongLong(nock_schema_field_count(schema));
+}
+
+FUNCTION(schema_metadata) {
+    nock_schema *schema;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_schema, &schema)) return NULL;
+    return metadata_dict(nock_schema_metadata(schema));
+}
+
+FUNCTION(schema_text) {
+    nock_schema *schema;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_schema, &schema)) return NULL;
+    nock_error err = {0};
+    return nock_py_text(nock_schema_text(schema, &err), &err);
+}
+
+FUNCTION(schema_equal) {
+    nock_schema *a, *b;
+    if (!PyArg_ParseTuple(args, "O&O&", nock_py_schema, &a, nock_py_schema, &b)) return NULL;
+    return PyBool_FromLong(nock_schema_equal(a, b));
+}
+
+FUNCTION(schema_find) {
+    nock_schema *schema;
+    const char *name;
+    if (!PyArg_ParseTuple(args, "O&s", nock_py_schema, &schema, &name)) return NULL;
+    nock_error err = {0};
+    int64_t i = nock_schema_find(schema, name, &err);
+    return i < 0 ? PyErr_Format(PyExc_KeyError, "%s", err.message) : PyLong_FromLongLong(i);
+}
+
+FUNCTION(field_parts) {
+    const nock_field *field;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_field, &field)) return NULL;
+    nock_error err = {0};
+    PyObject *type = nock_py_text(nock_type_text(field->type, &err), &err);
+    if (!type) return NULL;
+    return Py_BuildValue("NNNN", lenient_text((nock_bytes){field->name, field->name_size}), type,
+                         PyBool_FromLong(!field->not_null), metadata_dict(field->metadata));
+}
+
+FUNCTION(field_schema) {
+    const nock_field *field;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_field, &field)) return NULL;
+    nock_error err = {0};
+    return nock_py_wrap_schema(nock_schema_create(field, 1, NULL, &err), &err);
+}
+
+FUNCTION(batch_length) {
+    nock_batch *batch;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_batch, &batch)) return NULL;
+    return PyLong_FromLongLong(nock_batch_length(batch));
+}
+
+FUNCTION(batch_metadata) {
+    nock_batch *batch;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_batch, &batch)) return NULL;
+    return metadata_dict(nock_batch_metadata(batch));
+}
+
+/* Column `i` as a batch of its own, under a schema from field_schema(). */
+FUNCTION(batch_select) {
+    nock_batch *batch;
+    long long i;
+    nock_schema *schema;
+    if (!PyArg_ParseTuple(args, "O&LO&", nock_py_batch, &batch, &i, nock_py_schema, &schema))
+        return NULL;
+    const nock_array *column = nock_batch_column(batch, i);
+    nock_error err = {0};
+    nock_batch *selected = nock_batch_create(schema, &column, nock_batch_length(batch), &err);
+    return nock_py_wrap_batch(selected, &err);
+}
+
+/* The batch as a struct array, or its first column. */
+FUNCTION(batch_array) {
+    nock_batch *batch;
+    int first_column;
+    if (!PyArg_ParseTuple(args, "O&p", nock_py_batch, &batch, &first_column)) return NULL;
+    const nock_array *array = first_column ? nock_batch_column(batch, 0) : nock_batch_array(batch);
+    return nock_py_wrap_array(nock_array_retain(array), &(nock_error){0});
+}
+
+/* The first rows of a stream as a table for people. */
+FUNCTION(preview) {
+    nock_stream *stream;
+    long long rows;
+    if (!PyArg_ParseTuple(args, "O&L", nock_py_stream, &stream, &rows)) return NULL;
+    nock_error err = {0};
+    nock_bytes text = {0};
+    nock_text_options options = {.form = NOCK_TABLE, .width = 100, .threads = 1};
+    nock_printer *printer =
+        nock_printer_open(nock_sink_memory(&text), nock_stream_schema(stream), &options, &err);
+    for (nock_batch *batch; rows > 0 && (batch = nock_stream_next(stream, &err));) {
+        int64_t length = nock_batch_length(batch) < rows ? nock_batch_length(batch) : rows;
+        nock_batch *head = nock_batch_slice(batch, 0, length, &err);
+        nock_printer_write(printer, head, &err);
+        nock_batch_release(head);
+        nock_batch_release(batch);
+        rows -= length;
+    }
+    PyObject *result =
+        nock_printer_finish(printer, &err) ? lenient_text(text) : nock_py_raise(&err);
+    nock_free((void *)text.data);
+    return result;
+}
+
+/* The shape of one row of a tensor or fixed-size list; any other type has no dimensions. */
+static bool row_shape(const nock_type *type, nock_tensor_shape *shape, nock_error *err) {
+    *shape = (nock_tensor_shape){0};
+    if (nock_type_is_tensor(type)) return nock_type_tensor_shape(type, shape, err);
+    if (nock_type_get_id(type) != NOCK_FIXED_SIZE_LIST) return true;
+    shape->rank = 1;
+    shape->dimensions[0] = nock_type_list_size(type);
+    return true;
+}
+
+static const nock_type *element_type(const nock_type *type) {
+    return nock_type_get_id(type) == NOCK_FIXED_SIZE_LIST ? nock_type_field(type, 0)->type : type;
+}
+
+/* For NumPy: the name of the element type, its unit, and each dimension of a row as its size in
+ * memory and the dimension that is meant at its place. */
+FUNCTION(field_layout) {
+    const nock_field *field;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_field, &field)) return NULL;
+    nock_tensor_shape shape;
+    nock_error err = {0};
+    if (!row_shape(field->type, &shape, &err)) return nock_py_raise(&err);
+    PyObject *dimensions = PyTuple_New(shape.rank);
+    for (int i = 0; dimensions && i < shape.rank; i++) {
+        PyObject *pair = Py_BuildValue("Li", (long long)shape.dimensions[i],
+                                       shape.permuted ? shape.permutation[i] : i);
+        if (!pair || PyTuple_SetItem(dimensions, i, pair) < 0) Py_CLEAR(dimensions);
+    }
+    const nock_type *element = element_type(field->type);
+    return Py_BuildValue("ssN", nock_type_id_name(nock_type_get_id(element)),
+                         nock_unit_suffix(nock_type_unit(element)), dimensions);
+}
+
+/* Where an array's elements start, or None if a row or an element is null. */
+FUNCTION(array_address) {
+    const nock_array *array;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_array, &array)) return NULL;
+    bool nested = nock_type_is_nested(nock_array_type(array));
+    const nock_array *elements = nested ? nock_array_child(array, 0) : array;
+    if (nock_array_null_count(array) || nock_array_null_count(elements)) Py_RETURN_NONE;
+    nock_error err = {0};
+    nock_fixed_span span = nock_array_fixed(elements, &err);
+    return err.code ? nock_py_raise(&err) : PyLong_FromVoidPtr((void *)span.values);
+}
+
+PyMethodDef nock_py_inspect_functions[] = {
+    ENTRY(schema_length), ENTRY(schema_metadata), ENTRY(schema_text),
+    ENTRY(schema_equal),  ENTRY(schema_find),     ENTRY(field_parts),
+    ENTRY(field_schema),  ENTRY(batch_length),    ENTRY(batch_metadata),
+    ENTRY(batch_select),  ENTRY(batch_array),     ENTRY(preview),
+    ENTRY(field_layout),  ENTRY(array_address),   {0}};

@@ -1,0 +1,215 @@
+import gzip
+import io
+import os
+import threading
+
+import nock
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+
+def read_file(source):
+    return pa.ipc.open_file(source).read_all()
+
+
+def read_stream(source):
+    return pa.ipc.open_stream(source).read_all()
+
+
+def lengths(table):
+    return [len(batch) for batch in table.to_batches()]
+
+
+class Pieces(list):
+    """The least that a file object can be. It keeps what it is given."""
+
+    write = list.append
+
+
+def test_framing_follows_the_destination_unless_it_is_given(table, tmp_path):
+    for name, framing, read in [
+        ("a.arrow", None, read_file),
+        ("a.arrows", None, read_stream),
+        ("b.arrow", "Stream", read_stream),
+        ("b.arrows", "FILE", read_file),
+    ]:
+        nock.write(table, tmp_path / name, framing)
+        by_path = (tmp_path / name).read_bytes()
+        with (tmp_path / name).open("wb") as file:
+            nock.write(table, file, framing)
+        assert (tmp_path / name).read_bytes() == by_path
+        assert read(by_path).equals(table, check_metadata=True)
+
+    buffer, pieces = io.BytesIO(), Pieces()
+    nock.write(table, buffer)
+    nock.write(table, pieces)
+    assert read_file(buffer) == read_stream(b"".join(pieces)) == table
+
+
+@pytest.mark.parametrize("mode", ["wb", "w+b", "r+b", "ab"])
+def test_a_file_object_carries_on_behind_the_data(table, tmp_path, mode):
+    expected = io.BytesIO()
+    nock.write(table, expected)
+    path = tmp_path / "wrapped"
+    path.touch()
+    with path.open(mode) as file:
+        file.write(b"before")
+        nock.write(table, file)
+        assert file.tell() == 6 + expected.tell()
+        file.write(b"after")
+    assert path.read_bytes() == b"before" + expected.getvalue() + b"after"
+
+
+def test_wrappers_and_short_writes_get_every_byte(table, tmp_path):
+    class Short(io.RawIOBase):
+        data = b""
+
+        def write(self, data):
+            self.data += bytes(data[:100])
+            return min(len(data), 100)
+
+    nock.write(table, short := Short())
+    assert read_stream(short.data) == table
+    with gzip.open(tmp_path / "zipped", "wb") as file:
+        nock.write(table, file)
+    assert read_file(gzip.decompress((tmp_path / "zipped").read_bytes())) == table
+
+
+def test_a_named_pipe_works_at_both_ends(table, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    writer = threading.Thread(target=nock.write, args=(table, pipe))
+    writer.start()
+    assert pa.table(nock.read(pipe)) == table
+    writer.join()
+
+
+@pytest.mark.parametrize("compression", ["lz4", "zstd", "ZSTD:9"])
+def test_compression_shrinks_the_file(compression):
+    table = pa.table({"n": [7] * 10000})
+    nock.write(table, buffer := io.BytesIO(), compression=compression)
+    assert buffer.tell() < 8000
+    assert read_file(buffer) == table
+
+
+def test_batch_rows_sets_the_bounds_and_none_keeps_them(table, path):
+    for batch_rows, expected in (65536, [100]), (40, [40, 40, 20]), (None, [30, 30, 30, 10]):
+        nock.write(table, path, batch_rows=batch_rows)
+        assert lengths(read_file(path)) == expected
+
+
+def test_a_long_batch_is_cut_only_where_batch_rows_says(path):
+    table = pa.table({"n": pa.nulls(1_000_000, pa.int8())})
+    for batch_rows, expected in (None, [10**6]), (300_001, [300_001] * 3 + [99_997]):
+        nock.write(table, path, batch_rows=batch_rows)
+        assert lengths(read_file(path)) == expected
+
+
+def test_metadata_joins_the_schemas(table, path):
+    nock.write(table, path, metadata={"é": "x", b"raw": b"\xff\0"})
+    expected = {b"source": b"meter", "é".encode(): b"x", b"raw": b"\xff\0"}
+    assert read_file(path).schema.metadata == expected
+    nock.write(pa.table({"n": [1]}), path, metadata=nock.read(path).schema.metadata)
+    assert read_file(path).schema.metadata == expected
+
+
+def test_batch_metadata_survives_a_copy(table):
+    sink = io.BytesIO()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_batch(table.to_batches()[0], custom_metadata={"page": "1"})
+    nock.write(nock.open(sink.getvalue()), copy := io.BytesIO())
+    assert [batch.metadata for batch in nock.read(copy.getvalue())] == [{"page": "1"}]
+
+
+def test_append_adds_rows_and_refuses_another_schema(table, path):
+    nock.write(table, path, append=True)
+    before = path.read_bytes()
+    assert read_file(before) == pa.concat_tables([table, table])
+    with pytest.raises(nock.Error):
+        nock.write(table.select(["id"]), path, append=True)
+    with pytest.raises(nock.Error, match="path"):
+        nock.write(table, io.BytesIO(), append=True)
+    assert path.read_bytes() == before
+
+
+def test_a_file_can_be_rewritten_from_its_own_reader(table, path):
+    nock.write(nock.open(path, columns=["id"], memory_map=True), path, compression="zstd")
+    assert read_file(path) == table.select(["id"])
+
+
+def test_anything_that_speaks_the_protocol_can_be_written(path):
+    class OnlyArray:
+        def __arrow_c_array__(self, requested_schema=None):
+            return pa.record_batch({"n": [1, 2]}).__arrow_c_array__()
+
+    columns = {"n": [1, 2]}
+    for data in pl.DataFrame(columns), pd.DataFrame(columns), OnlyArray(), pl.Series("n", [1, 2]):
+        nock.write(data, path)
+        assert read_file(path).to_pydict() == columns
+    for data in pa.array([1, 2]), pa.chunked_array([[1], [2]]), nock.read(path)["n"]:
+        nock.write(data, path)
+        assert read_file(path)[0].to_pylist() == [1, 2]
+    nock.write(pa.schema({"n": pa.int8()}), path)
+    assert read_file(path) == pa.schema({"n": pa.int8()}).empty_table()
+
+
+def test_a_failing_producer_leaves_the_old_file(table, path):
+    def batches():
+        yield table.to_batches()[0]
+        raise RuntimeError("the query failed")
+
+    before = path.read_bytes()
+    for append in False, True:
+        with pytest.raises((nock.Error, OSError), match="the query failed"):
+            data = pa.RecordBatchReader.from_batches(table.schema, batches())
+            nock.write(data, path, batch_rows=10, append=append)
+        assert path.read_bytes() == before
+        assert list(path.parent.iterdir()) == [path]
+
+
+def test_malformed_data_is_refused(path):
+    with pytest.raises(nock.InvalidError, match="UTF-8"):
+        nock.write(pa.table({"text": pa.array([b"\xff"]).view(pa.string())}), path)
+
+
+def test_a_used_capsule_is_refused(table, path):
+    capsule = table.__arrow_c_stream__()
+    data = type("Same", (), {"__arrow_c_stream__": lambda self: capsule})()
+    nock.write(data, path)
+    with pytest.raises(ValueError, match="unused"):
+        nock.write(data, path)
+
+
+def test_failures_of_the_destination_reach_the_caller(table, tmp_path):
+    class Failing:
+        def write(self, data):
+            raise LookupError("the link dropped")
+
+    with pytest.raises(LookupError, match="the link dropped"):
+        nock.write(table, Failing())
+    with pytest.raises(FileNotFoundError):
+        nock.write(table, tmp_path / "absent" / "out.arrow")
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    with open(write_end, "wb", 0) as pipe, pytest.raises(BrokenPipeError):
+        nock.write(table, pipe)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"data": [1, 2]},
+        {"dest": b"bytes"},
+        {"dest": io.StringIO()},
+        {"framing": "feather"},
+        {"compression": "gzip"},
+        {"batch_rows": 0},
+        {"metadata": {"n": 1}},
+        {"threads": -1},
+    ],
+)
+def test_wrong_arguments_are_refused(table, tmp_path, options):
+    with pytest.raises((TypeError, ValueError)):
+        nock.write(**{"data": table, "dest": tmp_path / "out.arrow", **options})
+    assert not list(tmp_path.iterdir())
