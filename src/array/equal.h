@@ -15,6 +15,9 @@ typedef enum nock_equality {
 int64_t nock_equal_prefix(const nock_array *a, int64_t a_start, const nock_array *b,
                           int64_t b_start, int64_t count, nock_equality equality);
 
+/* Whether the arrays read the same memory, so that the shorter is the start of the longer. */
+bool nock_shares_storage(const nock_array *a, const nock_array *b);
+
 /* Whether `whole` begins with exactly the slots of `part`. It takes constant time where the two
  * share their buffers, as the states of a growing dictionary do. */
 bool nock_array_starts_with(const nock_array *whole, const nock_array *part);

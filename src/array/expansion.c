@@ -90,18 +90,20 @@ typedef struct tally {
     const nock_array *array;
     struct tally *below; /* one for each child, or for the dictionary */
     int64_t steps;
-    amount *totals; /* of the items before each one */
+    int64_t ceiling; /* the values beyond which counting may stop */
+    amount *totals;  /* of the items before each one */
 } tally;
 
 static int64_t count_below(const nock_type *type) { return type->values ? 1 : type->field_count; }
 
-static bool tally_init(tally *t, const nock_array *array, nock_error *err) {
+static bool tally_init(tally *t, const nock_array *array, int64_t ceiling, nock_error *err) {
     int64_t count = count_below(array->type);
     t->array = array;
+    t->ceiling = ceiling;
     if (count && !(t->below = nock_alloc_zeroed(count, sizeof *t, err))) return false;
     for (int64_t i = 0; i < count; i++)
         if (!tally_init(&t->below[i], array->type->values ? array->dictionary : array->children[i],
-                        err))
+                        ceiling, err))
             return false;
     return true;
 }
@@ -169,7 +171,8 @@ static amount follow_items(tally *t, int64_t start, int64_t count, nock_error *e
     case NOCK_LAYOUT_DICTIONARY:
     case NOCK_LAYOUT_RUN_END:
         t->steps += count - 1;
-        for (int64_t i = start; i < stop; i++) total = plus(total, follow_item(t, i, err));
+        for (int64_t i = start; i < stop && total.values <= t->ceiling; i++)
+            total = plus(total, follow_item(t, i, err));
         break;
     case NOCK_LAYOUT_NULL:
     case NOCK_LAYOUT_BITS:
@@ -205,11 +208,11 @@ static amount count_slots(tally *t, int64_t start, int64_t count, nock_error *er
 
 static bool refuse(const char *what, int64_t found, const char *setting, int64_t limit,
                    const nock_path *path, nock_error *err) {
-    return nock_fail_at(err, NOCK_LIMIT, path, -1,
-                        "the data expands to %s%lld %s beyond those stored, over the limit of %lld "
-                        "(%s)",
-                        found == INT64_MAX ? "at least " : "", (long long)found, what,
-                        (long long)limit, setting);
+    return nock_fail_at(
+        err, NOCK_LIMIT, path, -1,
+        "the data expands to at least %lld %s beyond those stored, over the limit of %lld "
+        "(%s)",
+        (long long)found, what, (long long)limit, setting);
 }
 
 bool nock_check_expansion(const nock_array *column, const nock_limits *limits,
@@ -226,7 +229,7 @@ bool nock_check_expansion(const nock_array *column, const nock_limits *limits,
         return true;
 
     tally root = {0};
-    if (tally_init(&root, column, err))
+    if (tally_init(&root, column, nock_sum(limits->expanded_values, s.stored.values), err))
         excess = minus(count_slots(&root, 0, column->length, err), s.stored);
     tally_free(&root);
     if (excess.values > limits->expanded_values)
