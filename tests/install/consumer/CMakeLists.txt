@@ -1,0 +1,30 @@
+# A user's project, which gets nock from GIT_URL, from FOLDER or from the system.
+cmake_minimum_required(VERSION 3.21)
+project(consumer C)
+
+function(describe_settings result)
+  get_directory_property(options COMPILE_OPTIONS)
+  get_directory_property(definitions COMPILE_DEFINITIONS)
+  set(${result} "${options} ${definitions} ${CMAKE_BUILD_TYPE} ${CMAKE_C_FLAGS} ${CMAKE_C_STANDARD}\
+ ${BUILD_SHARED_LIBS} ${CMAKE_INSTALL_LIBDIR}" PARENT_SCOPE)
+endfunction()
+
+describe_settings(before)
+if(GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(nock GIT_REPOSITORY ${GIT_URL} GIT_TAG ${GIT_TAG})
+  FetchContent_MakeAvailable(nock)
+elseif(FOLDER)
+  add_subdirectory(${FOLDER} nock)
+else()
+  find_package(nock 0.1 REQUIRED)
+endif()
+describe_settings(after)
+if(NOT before STREQUAL after)
+  message(FATAL_ERROR "nock changed '${before}' to '${after}'")
+endif()
+
+add_executable(copy copy.c)
+target_link_libraries(copy nock::nock)
+add_executable(copy_static copy.c)
+target_link_libraries(copy_static nock::static)

@@ -1,0 +1,192 @@
+"""Real Spark, with two executor processes on loopback. The source is never registered by hand."""
+
+import os
+import sys
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from pathlib import Path
+
+import nock
+import pyarrow as pa
+import pyspark
+import pytest
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+pytestmark = pytest.mark.spark
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    # Executors keep their work folders under SPARK_HOME, so they get one of their own.
+    home = tmp_path_factory.mktemp("spark")
+    for part in Path(pyspark.__file__).parent.iterdir():
+        (home / part.name).symlink_to(part)
+    (home / "RELEASE").touch()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_HOME", str(home))
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("SPARK_SCALA_VERSION", "2.13")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+        settings = {
+            "spark.master": "local-cluster[2,1,1024]",
+            "spark.driver.host": "127.0.0.1",
+            "spark.driver.extraJavaOptions": quick_start,
+            "spark.executor.extraJavaOptions": quick_start,
+            "spark.scheduler.minRegisteredResourcesRatio": "1",
+            "spark.sql.session.timeZone": "UTC",
+            "spark.sql.shuffle.partitions": "2",
+            "spark.sql.warehouse.dir": str(home / "warehouse"),
+            "spark.task.maxFailures": "2",
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+        }
+        with SparkSession.builder.config(map=settings).getOrCreate() as session:
+            session.sparkContext.setLogLevel("OFF")
+            yield session
+
+
+def load(spark, path, **options):
+    paths = list(map(str, path)) if isinstance(path, list) else str(path)
+    return spark.read.format("nock").options(**options).load(paths)
+
+
+def save(frame, path, mode, **options):
+    frame.write.format("nock").mode(mode).options(**options).save(str(path))
+
+
+def ids(frame):
+    return sorted(frame.toArrow()["id"].to_pylist())
+
+
+def stored_ids(path):
+    files = [path] if path.is_file() else path.iterdir()
+    return sorted(i for file in files for i in pa.ipc.open_file(file).read_all()["id"].to_pylist())
+
+
+def snapshot(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize("name", ["data.arrow", "data.arrows"])
+def test_a_file_with_changing_dictionaries_splits_over_both_executors(spark, tmp_path, name):
+    rows = range(200_000)
+    cities = [f"city {i // 30_000}" for i in rows]
+    chunks = [pa.array(cities[i : i + 50_000]).dictionary_encode() for i in rows[::50_000]]
+    nock.write(pa.table({"id": rows, "city": pa.chunked_array(chunks)}), tmp_path / name)
+
+    def add_executor(batches):
+        for batch in batches:
+            yield batch.append_column("executor", pa.repeat(os.getppid(), len(batch)))
+
+    frame = load(spark, tmp_path / name, partitionBytes=1)
+    frame = frame.withColumn("part", F.spark_partition_id())
+    found = frame.mapInArrow(add_executor, "id long, city string, part int, executor long")
+    found = found.toArrow().sort_by("id")
+    assert found.select(["id", "city"]).to_pydict() == {"id": list(rows), "city": cities}
+    assert len(found["part"].unique()) == 4
+    assert len(found["executor"].unique()) == 2
+
+
+def test_folders_globs_lists_and_columns_choose_what_is_read(spark, tmp_path):
+    (tmp_path / "more").mkdir()
+    for i, name in enumerate(["a.arrow", "b.arrows", "more/c.arrow"]):
+        nock.write(pa.table({"text": ["x"], "id": [i]}), tmp_path / name)
+    (tmp_path / "_SUCCESS").touch()
+    frame = load(spark, tmp_path, columns="id")
+    assert (frame.columns, ids(frame)) == (["id"], [0, 1, 2])
+    assert ids(load(spark, [f"file://{tmp_path}/*.arrow", tmp_path / "more"])) == [0, 2]
+
+    nock.write(pa.table({"text": ["x"], "id": ["3"]}), tmp_path / "z.arrow")
+    with pytest.raises(Exception, match=r"z\.arrow: column 'id' is string, not bigint"):
+        load(spark, tmp_path).count()
+    with pytest.raises(Exception, match="no files"):
+        load(spark, tmp_path / "*.absent")
+
+
+def test_types_that_spark_lacks_are_converted(spark, tmp_path):
+    moment, price = datetime(2024, 2, 29, 12, tzinfo=UTC), Decimal("1.50")
+    same = {
+        "uint8": (255, pa.uint8()),
+        "uint64": (2**64 - 1, pa.uint64()),
+        "float16": (1.5, pa.float16()),
+        "view": ("é" * 20, pa.string_view()),
+        "fixed": (b"ab", pa.binary(2)),
+        "date64": (date(1969, 12, 31), pa.date64()),
+        "zoned": (moment, pa.timestamp("ns", "Asia/Tokyo")),
+        "naive": (datetime(2024, 1, 1), pa.timestamp("s")),
+        "duration": (timedelta(seconds=-1), pa.duration("s")),
+        "decimal32": (price, pa.decimal32(5, 2)),
+        "thousands": (Decimal("12E3"), pa.decimal256(5, -3)),
+        "pair": ([1, None], pa.list_(pa.uint16(), 2)),
+        "list_view": ([price], pa.list_view(pa.decimal64(5, 2))),
+        "map": ([("k", 1)], pa.map_(pa.large_string(), pa.uint32())),
+        "struct": ({"a": ["x"]}, pa.struct({"a": pa.large_list(pa.string_view())})),
+        "runs": ("x", pa.run_end_encoded(pa.int32(), pa.string())),
+        "uuid": (b"u" * 16, pa.uuid()),
+        "null": (None, pa.null()),
+    }
+    columns = {name: pa.array([value, None], kind) for name, (value, kind) in same.items()}
+    columns["time"] = pa.array([3_600_001, None], pa.time32("ms"))
+    nock.write(pa.table(columns), tmp_path / "types.arrow")
+    first = {name: value for name, (value, _) in same.items()} | {"time": "01:00:00.001"}
+    expected = [first, dict.fromkeys(first)]
+
+    save(load(spark, tmp_path / "types.arrow"), tmp_path / "copy.arrow", "overwrite")
+    assert nock.read(tmp_path / "copy.arrow").to_pylist() == expected
+
+
+def test_what_cannot_be_converted_is_refused_by_name(spark, tmp_path):
+    columns = {
+        "span": pa.array([(1, 2, 3)], pa.month_day_nano_interval()),
+        "wide": pa.array([1], pa.decimal256(39)),
+        "at": pa.array([1001], pa.timestamp("ns")),
+    }
+    nock.write(pa.table(columns), path := tmp_path / "odd.arrow")
+    for name in columns:
+        with pytest.raises(Exception, match=f"column '{name}'"):
+            load(spark, path, columns=name).collect()
+    (row,) = load(spark, path, columns="at", truncateTimes=True).collect()
+    assert row.at == datetime(1970, 1, 1, microsecond=1)
+
+
+@pytest.mark.parametrize("name", ["folder", "one.arrow"])
+def test_saving_replaces_or_appends(spark, tmp_path, name):
+    path = tmp_path / name
+    save(spark.range(0, 3, numPartitions=4), path, "append", compression="zstd")
+    save(spark.range(3, 5), path, "append")
+    assert stored_ids(path) == [0, 1, 2, 3, 4]
+    save(load(spark, path).where("id > 2"), path, "overwrite")
+    assert stored_ids(path) == [3, 4]
+    with pytest.raises(Exception, match="id"):
+        save(spark.sql("select 'text' as id"), path, "append")
+    save(spark.range(0), path, "overwrite")
+    assert (load(spark, path).columns, stored_ids(path)) == (["id"], [])
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(("name", "mode"), [("old", "overwrite"), ("old.arrow", "append")])
+def test_a_failed_job_leaves_everything_as_it_was(spark, tmp_path, name, mode):
+    (tmp_path / "old").mkdir()
+    for path in "old/part.arrow", "old.arrow":
+        nock.write(pa.table({"id": [1]}), tmp_path / path)
+    before = snapshot(tmp_path)
+    rows = spark.range(100_000, numPartitions=4)
+    failing = rows.select(
+        F.when(rows.id == 99_999, F.raise_error("boom")).otherwise(rows.id).alias("id")
+    )
+    with pytest.raises(Exception, match="boom"):
+        save(failing, tmp_path / name, mode)
+    assert snapshot(tmp_path) == before
+
+
+def test_a_task_that_is_tried_again_writes_its_rows_once(spark, tmp_path):
+    def fail_first_attempt(batches):
+        yield from batches
+        if pyspark.TaskContext.get().attemptNumber() == 0:
+            raise RuntimeError("first attempt")
+
+    frame = spark.range(10, numPartitions=2).mapInArrow(fail_first_attempt, "id long")
+    save(frame, tmp_path / "out", "overwrite")
+    assert stored_ids(tmp_path / "out") == list(range(10))
