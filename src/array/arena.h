@@ -61,7 +61,8 @@ static inline bool nock_node_init(nock_array *node, nock_arena *arena, const noc
     node->offset = node->null_count = 0;
     node->validity = NULL;
     node->buffers[0] = (nock_buffer){NULL, 0};
-    node->buffers[1] = node->buffers[2] = (nock_buffer){nock_zeros, 0};
+    node->buffers[1] = (nock_buffer){nock_zeros, 0};
+    node->buffers[2] = (nock_buffer){nock_zeros, 0};
     node->children = NULL;
     node->dictionary = NULL;
     node->variadic_count = 0;

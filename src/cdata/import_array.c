@@ -25,7 +25,7 @@ static void release_struct(struct ArrowArray *array) {
 
 static void destroy_moved(nock_owner *owner) { release_struct(&((moved *)owner)->array); }
 
-static bool count_fits(const struct ArrowArray *in, const nock_type *type) {
+NOCK_INLINE bool count_fits(const struct ArrowArray *in, const nock_type *type) {
     const nock_layout_info *layout = &nock_layouts[type->layout];
     int64_t extra = in->n_buffers - (layout->end - layout->first);
     if (in->n_buffers && !in->buffers) return false;
@@ -36,7 +36,7 @@ static bool count_fits(const struct ArrowArray *in, const nock_type *type) {
     return extra == 0;
 }
 
-static bool check_struct(const struct ArrowArray *in, const nock_type *type, nock_error *err) {
+NOCK_INLINE bool check_struct(const struct ArrowArray *in, const nock_type *type, nock_error *err) {
     if (!in || !in->release)
         nock_fail(err, NOCK_MISUSE, "the ArrowArray is missing or was released");
     else if (in->length < 0 || in->offset < 0)
@@ -74,14 +74,16 @@ static bool import_data_buffers(const importer *im, const struct ArrowArray *in,
 }
 
 /* A NULL buffer counts as empty, which nock_check_shape() refuses where slots need it. */
-static bool import_buffers(const importer *im, const struct ArrowArray *in, nock_array *node) {
+NOCK_INLINE bool import_buffers(const importer *im, const struct ArrowArray *in, nock_array *node) {
     const nock_type *type = node->type;
     const nock_layout_info *layout = &nock_layouts[type->layout];
     int64_t slots = nock_sum(in->offset, in->length);
     int shift = layout->first && in->n_buffers < layout->end;
     if (layout->roles[0] == NOCK_ROLE_BITS && in->buffers[0])
         node->buffers[0] = (nock_buffer){in->buffers[0], nock_bitmap_size(slots)};
-    for (int i = 1; i < layout->end; i++) {
+#pragma GCC unroll 2
+    for (int i = 1; i < 3; i++) {
+        if (i >= layout->end) break;
         nock_buffer *buffer = &node->buffers[i];
         *buffer = (nock_buffer){in->buffers[i - shift], nock_buffer_need(type, i, slots)};
         if (buffer->size == INT64_MAX)
@@ -112,9 +114,9 @@ static outcome import_children(const importer *im, const struct ArrowArray *in,
                                const nock_path *path);
 
 /* Fills `node`, which is initialised with its type. */
-static outcome import_node(const importer *im, const struct ArrowArray *in,
-                           const struct ArrowArray *previous, nock_array *node,
-                           const nock_path *path) {
+NOCK_INLINE outcome import_node(const importer *im, const struct ArrowArray *in,
+                                const struct ArrowArray *previous, nock_array *node,
+                                const nock_path *path) {
     /* The buffers of an empty array may be anything, so they are never looked at. */
     if (!check_struct(in, node->type, im->err) || (in->length && !import_buffers(im, in, node))) {
         nock_error_place(im->err, path, -1);
@@ -132,6 +134,13 @@ static outcome import_node(const importer *im, const struct ArrowArray *in,
     return nock_check_values(node, path, im->err) ? CHECKED : FAILED;
 }
 
+/* import_node() is inlined only into the loop over children, where a wide batch spends its time. */
+static outcome import_tree(const importer *im, const struct ArrowArray *in,
+                           const struct ArrowArray *previous, nock_array *node,
+                           const nock_path *path) {
+    return import_node(im, in, previous, node, path);
+}
+
 static outcome import_children(const importer *im, const struct ArrowArray *in,
                                const struct ArrowArray *previous, nock_array *node,
                                const nock_path *path) {
@@ -143,7 +152,7 @@ static outcome import_children(const importer *im, const struct ArrowArray *in,
         node->dictionary = children;
         if (!nock_node_init(children, im->arena, type->values, 0, im->err)) return FAILED;
         outcome values =
-            import_node(im, in->dictionary, previous ? previous->dictionary : NULL, children, path);
+            import_tree(im, in->dictionary, previous ? previous->dictionary : NULL, children, path);
         if (values != CHECKED || im->validation != NOCK_VALIDATE_STRICT) return values;
         nock_path place = {path, &(nock_field){.name = "dictionary", .name_size = 10}};
         return nock_check_strict(children, &place, im->err) ? CHECKED : FAILED;
@@ -182,7 +191,7 @@ static const struct ArrowArray *consume(struct ArrowArray *in, nock_array *root,
     nock_owner_init(&kept->owner, destroy_moved);
     importer im = {root->arena, validation, err};
     if (!nock_arena_adopt(root->arena, &kept->owner, err) ||
-        import_node(&im, &kept->array, previous, root, NULL) == FAILED)
+        import_tree(&im, &kept->array, previous, root, NULL) == FAILED)
         return NULL;
     return &kept->array;
 }
