@@ -78,7 +78,7 @@ check-install: package module docs
 	@$(NEED) clang aarch64
 	$(VENV)/bin/pytest tests/install
 
-bench: ; bench/run.sh
+bench: ; bench/run.sh $(ARGS)
 
 fuzz: ; fuzz/run.sh
 

@@ -1,9 +1,10 @@
 #!/bin/sh
-# Runs clang-tidy on the C files named, or on every one. Run it from the top of the checkout.
+# Runs clang-tidy on the C files named, or on every one whose headers are installed. Run it from the
+# top of the checkout.
 set -eu
 
 # shellcheck disable=SC2046
-[ $# -gt 0 ] || set -- $(git ls-files '*.c')
+[ $# -gt 0 ] || set -- $(git ls-files '*.c' ':!bench/drivers/nanoarrow.c')
 python_headers=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
 
 printf '%s\n' "$@" | xargs -P "$(nproc)" -I FILE clang-tidy --quiet FILE -- \

@@ -1,0 +1,68 @@
+# Builds the drivers. run.sh sets NOCK_BENCH_CACHE, and main.py asks for those that it needs.
+CACHE := $(NOCK_BENCH_CACHE)
+BUILD := ../build
+NANOARROW_VERSION := 0.10.0
+PIP := $(CACHE)/venv/bin/pip --quiet --disable-pip-version-check
+FLAGS := -O3 -DNDEBUG -D_GNU_SOURCE -g1
+WARNINGS := -Wall -Wextra
+PYARROW = $(shell echo $(CACHE)/venv/lib/*/site-packages/pyarrow)
+NANOARROW := $(CACHE)/nanoarrow-$(NANOARROW_VERSION)/subprojects/arrow-nanoarrow/src
+NOCK_LIBS = $(shell pkg-config --libs jansson libxxhash liblz4 libzstd) -lpthread -lm
+PROTOCOL := $(CACHE)/driver.o drivers/driver.h
+
+.PHONY: python arrow arrow_rs nanoarrow nock limits command module library
+.DELETE_ON_ERROR:
+
+python: $(CACHE)/venv/requirements.txt
+arrow: $(CACHE)/bin/arrow
+nanoarrow: $(CACHE)/bin/nanoarrow
+nock: $(CACHE)/bin/nock
+limits: $(CACHE)/bin/limits
+module: $(CACHE)/venv/nock.stamp
+command: library
+
+library:
+	$(MAKE) -C .. all >&2
+
+$(BUILD)/libnock.a: library ;
+
+$(CACHE)/venv/requirements.txt: requirements.txt
+	../scripts/packages.sh python
+	python3 -m venv $(CACHE)/venv
+	$(PIP) install -r $<
+	cp $< $@
+
+$(CACHE)/venv/nock.stamp: $(BUILD)/libnock.a $(wildcard ../python/*.[ch] ../python/*/*.[chp]*)
+	$(PIP) install --force-reinstall --no-deps .. --config-settings build-dir=build/bench/wheel
+	touch $@
+
+$(CACHE)/driver.o: drivers/driver.c drivers/driver.h
+	mkdir -p $(CACHE)/bin
+	$(CC) $(FLAGS) $(WARNINGS) -c $< -o $@
+
+$(CACHE)/bin/nock $(CACHE)/bin/limits: $(CACHE)/bin/%: drivers/%.c $(PROTOCOL) $(BUILD)/libnock.a
+	$(CC) $(FLAGS) $(WARNINGS) -I../include $(filter-out %.h,$^) $(NOCK_LIBS) -o $@
+
+$(CACHE)/bin/arrow: drivers/arrow.cc $(PROTOCOL) $(CACHE)/venv/requirements.txt
+	$(CXX) -std=c++20 $(FLAGS) -Wall -isystem $(PYARROW)/include $< $(CACHE)/driver.o \
+		$(PYARROW)/libarrow.so.* -Wl,-rpath,$(PYARROW) -o $@
+
+arrow_rs:
+	cargo build --quiet --release --manifest-path drivers/arrow_rs/Cargo.toml \
+		--target-dir $(CACHE)/cargo
+	mkdir -p $(CACHE)/bin && ln -sf ../cargo/release/arrow_rs_driver $(CACHE)/bin/arrow_rs
+
+$(NANOARROW)/nanoarrow/nanoarrow_config.h:
+	$(PIP) download --no-deps --no-binary nanoarrow -d $(CACHE) nanoarrow==$(NANOARROW_VERSION)
+	tar -xzf $(CACHE)/nanoarrow-$(NANOARROW_VERSION).tar.gz -C $(CACHE)
+	sed -e 's/"@NANOARROW_VERSION@"/"$(NANOARROW_VERSION)"/' -e 's/^@.*//' -e 's/@.*@/0/' $@.in >$@
+
+$(CACHE)/libnanoarrow.a: $(NANOARROW)/nanoarrow/nanoarrow_config.h
+	cd $(NANOARROW) && flatcc=$$(echo ../../flatcc-*/) && \
+	$(CC) $(FLAGS) -DNANOARROW_IPC_WITH_LZ4 -DNANOARROW_IPC_WITH_ZSTD -I. -I$$flatcc/include -c \
+		nanoarrow/common/*.c nanoarrow/ipc/*.c \
+		$$(printf "$$flatcc/src/runtime/%s.c " builder emitter refmap verifier) && \
+	$(AR) rcs $@ *.o
+
+$(CACHE)/bin/nanoarrow: drivers/nanoarrow.c $(PROTOCOL) $(CACHE)/libnanoarrow.a
+	$(CC) $(FLAGS) $(WARNINGS) -isystem $(NANOARROW) $(filter-out %.h,$^) -llz4 -lzstd -o $@

@@ -1,0 +1,80 @@
+"""What each workload must give, worked out with pyarrow, and the check of a result against it."""
+
+import data
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.json
+
+GLANCE_ROWS = 10
+SAMPLE_ROWS = 200
+WRITING = ("write", "append", "csv", "jsonl")
+COUNTING = ("equal", "count", "iterate")
+
+
+class WrongResult(Exception):
+    pass
+
+
+def expect(workload, store):
+    """The number of rows, and a table that ends as they do."""
+    op, settings, table = workload.op, workload.settings, store.table(workload.data)
+    if "skip" in settings:
+        table = pa.Table.from_batches(batch[settings["skip"] :] for batch in table.to_batches())
+    if op in ("take", "filter"):
+        picks, batches = store.table(workload.other), table.to_batches()
+        last = pa.table(batches[-1])
+        if workload.data.shape == "views":
+            last = last.set_column(1, "line", last["line"].cast(pa.utf8()))
+        last = last.take(picks["index"]) if op == "take" else last.filter(picks["mask"])
+        return len(last) * len(batches), last
+    if op == "append":
+        table = pa.concat_tables([table, store.table(workload.other)])
+    elif op in ("head", "tail"):
+        table = table[:GLANCE_ROWS] if op == "head" else table[-GLANCE_ROWS:]
+    elif op.startswith("build_") and op != "build_rows":
+        table = table.select([op.removeprefix("build_")])
+    elif "columns" in settings:
+        table = table.select(settings["names"].split())
+    return len(table), table
+
+
+def same_values(found, wanted):
+    if pa.types.is_decimal(wanted.type):
+        # Libraries differ in the last bit of the float.
+        error = pc.abs(pc.subtract(found, wanted.cast(pa.float64())))
+        return pc.max(error).as_py() < 1e-9
+    if found.type == wanted.type and not pa.types.is_dictionary(wanted.type):
+        return found.equals(wanted)
+    return found[-SAMPLE_ROWS:].to_pylist() == wanted[-SAMPLE_ROWS:].to_pylist()
+
+
+def read_text(path, table):
+    """The columns of both whose text is the same whoever prints it."""
+    exact = (pa.int64(), pa.float64(), pa.utf8())
+    schema = pa.schema(field for field in table.schema if field.type in exact)
+    if path.suffix == ".csv":
+        options = pa.csv.ConvertOptions(
+            column_types=schema,
+            include_columns=schema.names,
+            null_values=[""],
+            strings_can_be_null=True,
+        )
+        found = pa.csv.read_csv(path, convert_options=options)
+    else:
+        options = pa.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
+        found = pa.json.read_json(path, parse_options=options)
+    return found, table.select(schema.names)
+
+
+def verify(path, table, whole):
+    """Fails unless the file holds the whole table, or else its last rows."""
+    text = path.suffix in (".csv", ".jsonl")
+    found, table = read_text(path, table) if text else (data.read(path), table)
+    if not whole and 0 < len(found) < len(table):
+        table = table[-len(found) :]
+    if found.shape != table.shape:
+        raise WrongResult(f"gave the shape {found.shape}, not {table.shape}")
+    for name, column, wanted in zip(table.column_names, found.columns, table.columns, strict=True):
+        if not same_values(column, wanted):
+            raise WrongResult(f"gave wrong values in column {name}")

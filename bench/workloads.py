@@ -1,0 +1,304 @@
+"""What is measured, against whom, and what ratio is aimed for.
+
+The settings that reach the drivers, beside `op`, `input`, `other`, `threads`, `rows` and `loops`:
+
+    mapped, pipe      how the input is reached; by default it is copied from a file
+    validate          0 skips the checks of values
+    columns, names    the positions and names of the columns to read
+    to, names         read these columns as this type; the peers cast all but their primitives
+    simple            nock reads simple types instead
+    skip              rows sliced off the front of each batch
+    codec             lz4 or zstd, at level 1
+    no_checksums      nock leaves out what the peers do not write
+    rebatch           nock regroups rows, as it does by default, and does not keep batches as given
+    schema, records   what nock builds, and whether its row builder takes whole records
+    foreign           the Python module writes a pyarrow table
+"""
+
+import dataclasses
+from dataclasses import dataclass, field
+
+from data import BLOCK, Data
+
+
+@dataclass(frozen=True)
+class Entrant:
+    label: str
+    driver: str  # a target of bench/Makefile
+    settings: dict = field(default_factory=dict)
+    is_peer: bool = False  # whether it does the same work, and so counts in the ratio
+
+    def but(self, label, **settings):
+        """A variant that is shown beside the peers."""
+        return Entrant(label, self.driver, self.settings | settings)
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    op: str
+    data: Data
+    against: list
+    settings: dict
+    targets: dict  # the least ratio to an entrant, by its label, or to BEST
+    nock: Entrant
+    threads: int = 1
+    other: Data | None = None
+    loops: int = 1
+    per: str | None = None  # "batch" or "row": the time shown is for one
+    tier: str | None = None
+    cold: bool = False  # each run is a new process
+    memory: float | None = None  # the most that nock may take, in MB
+
+    def scaled(self, scale):
+        other = self.other and self.other.scaled(scale)
+        return dataclasses.replace(self, data=self.data.scaled(scale), other=other)
+
+
+BEST = "best"
+NOCK = Entrant("nock", "nock")
+MODULE = Entrant("nock", "module", {"library": "nock"})
+CPP = Entrant("C++", "arrow", is_peer=True)
+RS = Entrant("arrow-rs", "arrow_rs", is_peer=True)
+NANO = Entrant("nanoarrow", "nanoarrow", is_peer=True)
+PYARROW = Entrant("pyarrow", "python", {"library": "pyarrow"}, is_peer=True)
+POLARS = Entrant("polars", "python", {"library": "polars"}, is_peer=True)
+DUCKDB = Entrant("DuckDB", "python", {"library": "duckdb"}, is_peer=True)
+PEERS = [CPP, RS, NANO, PYARROW, POLARS, DUCKDB]
+
+# Not the same work: polars cannot be given a ZSTD level.
+POLARS_OWN_LEVEL = POLARS.but(POLARS.label)
+TRUSTED = NOCK.but("nock trusted", validate=0)
+NO_CHECKSUMS = NOCK.but("nock without checksums", no_checksums=1)
+ONE_THREAD = NOCK.but("nock on 1 thread", threads=1)
+UNVALIDATED = PYARROW.but("pyarrow unvalidated", validate=0)
+CPP_UNVALIDATED = CPP.but("C++ unvalidated", validate=0)
+
+LIMIT = Entrant("limit", "limits")
+SCAN, READ = LIMIT.but("memory read", op="scan"), LIMIT.but("read()", op="read")
+MEMCPY, MEMCMP = LIMIT.but("memcpy", op="memcpy"), LIMIT.but("memcmp", op="memcmp")
+WRITE = LIMIT.but("write()", op="write")
+UNPACK, PACK = LIMIT.but("codec", op="decompress"), LIMIT.but("codec + write()", op="compress")
+
+# The first four are about 250 MB each. Slower work gets fewer rows, to keep the run short.
+MIXED, TEXT = Data("mixed", 26 * BLOCK), Data("text", 30 * BLOCK)
+VIEWS, NESTED = Data("views", 28 * BLOCK), Data("nested", 36 * BLOCK)
+MIXED_M, TEXT_M = MIXED.but(rows=6 * BLOCK), TEXT.but(rows=8 * BLOCK)
+VIEWS_M, NESTED_M = VIEWS.but(rows=8 * BLOCK), NESTED.but(rows=6 * BLOCK)
+MIXED_S, SMALL = MIXED.but(rows=2 * BLOCK), MIXED.but(rows=1_000)
+TINY = MIXED_S.but(batch=16, stream=True)
+JUNK, FOREIGN = Data("junk", 6 * BLOCK), Data("foreign", 2 * BLOCK)
+UNUSUAL = {
+    "mostly null": Data("sparse", 6 * BLOCK),
+    "deep": Data("deep", 4 * BLOCK),
+    "unions and runs": Data("unions", 16 * BLOCK),
+    "tensors": Data("tensors", 4 * BLOCK),
+    "large dictionary": Data("large_dictionary", 32 * BLOCK),
+    "changing dictionary": Data("changing", 32 * BLOCK, stream=True),
+}
+
+WORKLOADS = []
+
+
+def add(name, op, data, against, targets=None, nock=NOCK, **rest):
+    """Keywords that are not members of Workload are settings."""
+    members = {f.name: rest.pop(f.name) for f in dataclasses.fields(Workload) if f.name in rest}
+    WORKLOADS.append(Workload(name, op, data, against, rest, targets or {}, nock, **members))
+
+
+def validating():
+    for name, data, factor in [
+        ("mixed", MIXED, 5),
+        ("nested", NESTED, 5),
+        ("text", TEXT, 3),
+        ("views", VIEWS, 3),
+    ]:
+        against = [CPP, RS, NANO, SCAN]
+        targets = {CPP.label: factor, RS.label: 2}
+        add(f"map {name}", "read", data, against, targets, mapped=1, memory=2)
+    for tier in ("portable", "avx2"):
+        for name, data in [("mixed", MIXED_M), ("views", VIEWS_M), ("non-Latin", FOREIGN)]:
+            add(f"map {name}, {tier}", "read", data, [CPP, RS, NANO], mapped=1, tier=tier)
+    for name, data in {"junk under nulls": JUNK, "non-Latin": FOREIGN, **UNUSUAL}.items():
+        add(f"map {name}", "read", data, [CPP, RS, NANO], mapped=1)
+    add("map text, 2 threads", "read", TEXT, [CPP, RS, NANO, ONE_THREAD], mapped=1, threads=2)
+
+
+def reading():
+    default = {BEST: 2, CPP_UNVALIDATED.label: 1}
+    for name, data in [("mixed", MIXED), ("text", TEXT)]:
+        against = [CPP, RS, NANO, POLARS, CPP_UNVALIDATED, TRUSTED, READ]
+        add(f"read {name}", "read", data, against, default, memory=50)
+    add("read mixed, 2 threads", "read", MIXED, [CPP, RS, NANO, POLARS, ONE_THREAD], threads=2)
+    add("read 1,000 rows", "read", SMALL, [CPP, RS, NANO, POLARS], loops=20)
+    tiny = [CPP, RS, NANO], {NANO.label: 2, CPP.label: 8}
+    add("map 16-row batches", "read", TINY, *tiny, mapped=1, per="batch")
+    add("read 16-row batches", "read", TINY, *tiny, per="batch")
+    wide = [CPP, RS, NANO], {BEST: 5}
+    add("map 5,000 columns", "read", Data("wide", 16), *wide, mapped=1, loops=3)
+    two = {"columns": "3 40", "names": "c3 c40"}
+    add("read 2 of 50 columns", "read", Data("fifty", 6 * BLOCK), [CPP, RS, POLARS], **two)
+    add("read a pipe", "read", MIXED_M.but(stream=True), [CPP, RS, NANO, READ], pipe=1)
+    big_endian = Data("numbers", 8 * BLOCK, stream=True, big_endian=True)
+    add("read big-endian", "read", big_endian, [CPP, NANO, READ])
+    add("keep 1 column of 20, lz4", "keep", MIXED.but(codec="lz4"), [], memory=60)
+
+
+def writing():
+    peers = [CPP, RS, NANO, POLARS, WRITE]
+    add("write mixed", "write", MIXED, peers, {BEST: 1.5}, rebatch=1)
+    add("write 1,000 rows", "write", SMALL, peers, rebatch=1)
+    add("write 16-row batches", "write", TINY, [CPP, RS, NANO, WRITE], {BEST: 3}, per="batch")
+    for name, data, against in [
+        ("rebatched", MIXED_M.but(batch=10_000), [RS, NANO]),
+        ("rebatched from 16 rows", TINY, [RS, NANO]),
+        ("junk under nulls", JUNK, [RS, NANO]),
+        ("views", VIEWS_M, [RS, NANO, POLARS]),
+    ]:
+        # The peers write these as they come, which is less work.
+        add(f"write {name}", "write", data, [CPP, *against, WRITE], {CPP.label: 1}, rebatch=1)
+    for name, data in {"text": TEXT_M, "nested": NESTED_M, **UNUSUAL}.items():
+        # Batch by batch, nanoarrow repeats a dictionary, which a file does not allow.
+        against = [CPP, RS, WRITE] + [NANO] * (name != "large dictionary")
+        add(f"write {name}", "write", data, against, rebatch=1)
+    add("write odd slices", "write", MIXED_M, [CPP, RS, WRITE], skip=3)
+    add("append 1,000 rows to a file", "append", MIXED_M, [CPP], other=SMALL, mapped=1, validate=0)
+
+
+def compressing(codec):
+    small = MIXED.but(rows=BLOCK, batch=64, stream=True)
+    against = [CPP, RS, NANO, UNPACK]
+    add(f"read 64-row batches, {codec}", "read", small.but(codec=codec), against, {BEST: 3})
+    against = [CPP, RS, NANO, NO_CHECKSUMS, PACK]
+    add(f"write 64-row batches, {codec}", "write", small, against, {BEST: 2}, codec=codec)
+    polars = POLARS if codec == "lz4" else POLARS_OWN_LEVEL
+    for name, data in [("mixed", MIXED.but(rows=4 * BLOCK)), ("text", TEXT.but(rows=4 * BLOCK))]:
+        packed, label = data.but(codec=codec), f"{name}, {codec}"
+        against = [CPP, RS, NANO, POLARS, TRUSTED, UNPACK]
+        add(f"map {label}", "read", packed, against, {UNPACK.label: 0.95}, mapped=1)
+        against = [CPP, RS, NANO, polars, NO_CHECKSUMS, PACK]
+        add(f"write {label}", "write", data, against, {PACK.label: 0.95}, codec=codec, rebatch=1)
+        data = data.but(rows=8 * BLOCK)
+        targets = {ONE_THREAD.label: 1.8} | ({CPP.label: 1.6} if name == "text" else {})
+        two = {"targets": targets, "threads": 2}
+        against = [CPP, POLARS, ONE_THREAD]
+        add(f"read {label}, 2 threads", "read", data.but(codec=codec), against, **two)
+        against = [CPP, ONE_THREAD] + [POLARS] * (codec == "lz4")
+        add(f"write {label}, 2 threads", "write", data, against, **two, codec=codec, rebatch=1)
+
+
+def building():
+    columns = {
+        "id": ("int64", "int64"),
+        "fare": ("nullable double", "float64"),
+        "name": ("short string", "utf8"),
+        "city": ("dictionary string", "dictionary<int32, utf8>"),
+        "stops": ("short list", "list<int64>"),
+    }
+    common = {"data": Data("values"), "loops": 8, "per": "row"}
+    for column, (name, kind) in columns.items():
+        common["against"] = [CPP, RS] + [NANO] * (column != "city")
+        schema = f"{column}: {kind}"
+        add(f"append {name}", f"build_{column}", targets={BEST: 2.5}, schema=schema, **common)
+    schema = ", ".join(f"{column}: {kind}" for column, (_, kind) in columns.items())
+    common |= {"against": [CPP, RS], "schema": schema, "loops": 2}
+    add("row builder, by column", "build_rows", **common)
+    add("row builder, by record", "build_rows", records=1, **common)
+
+
+def transforming():
+    exchange = {"op": "exchange", "data": MIXED.but(rows=16), "loops": 2_000}
+    add("C Data, trusted", against=[CPP, RS, NANO], targets={BEST: 5}, validate=0, **exchange)
+    add("C Data, validated", against=[CPP, RS, NANO], targets={BEST: 5}, **exchange)
+    for name, data, column, to, factor in [
+        ("dictionary decode", Data("categories", 32 * BLOCK), "city", "utf8", 4),
+        ("decimal to float64", Data("decimals", 32 * BLOCK), "price", "float64", 3),
+        ("view to large_utf8", VIEWS_M, "line", "large_utf8", 1.3),
+    ]:
+        cast = {"to": to, "names": column, "mapped": 1, "validate": 0}
+        add(name, "read", data, [CPP, RS, MEMCPY], {BEST: factor}, **cast)
+    add("map simple types", "read", MIXED_M, [CPP, RS], to="large_utf8", simple=1, mapped=1)
+    many = MIXED.but(rows=400_000, batch=4, stream=True)
+    add("join 100,000 batches", "concat", many, [CPP, RS, NANO], {BEST: 10}, validate=0)
+    add("join large batches", "concat", MIXED_M, [CPP, RS, MEMCPY])
+    add("join odd slices", "concat", NESTED_M, [CPP, RS, MEMCPY], skip=3)
+    add("equal mixed", "equal", MIXED, [CPP, RS, MEMCMP], {BEST: 1.3}, other=MIXED, validate=0)
+    for name, data in [("nested", NESTED_M), ("views", VIEWS_M), ("junk under nulls", JUNK)]:
+        add(f"equal {name}", "equal", data, [CPP, RS, MEMCMP], other=data)
+    for name, data in [("mixed", MIXED_M), ("nested", NESTED_M), ("views", VIEWS_M)]:
+        for op in ("take", "filter"):
+            # Arrow C++ has no such kernels for views.
+            against = [RS] if data == VIEWS_M else [CPP, RS]
+            add(f"{op} {name}", op, data, against, other=Data("picks"))
+
+
+def printing():
+    one = MIXED.but(rows=BLOCK)
+    add("CSV mixed", "csv", one, [CPP, RS, POLARS, DUCKDB], {BEST: 3})
+    add("JSON Lines mixed", "jsonl", one, [RS, POLARS, DUCKDB], {BEST: 3})
+    add("CSV mixed, 2 threads", "csv", MIXED_S, [CPP, POLARS, DUCKDB], threads=2)
+    add("JSON Lines mixed, 2 threads", "jsonl", MIXED_S, [POLARS, DUCKDB], threads=2)
+    add("CSV text", "csv", TEXT.but(rows=4 * BLOCK), [CPP, RS, POLARS, DUCKDB])
+    add("JSON Lines nested", "jsonl", NESTED.but(rows=BLOCK), [RS, POLARS, DUCKDB])
+    add("JSON Lines non-Latin", "jsonl", FOREIGN.but(rows=BLOCK), [RS, POLARS, DUCKDB])
+
+
+def commanding():
+    def command(name, line, op, data, against, targets=None, **rest):
+        nock = Entrant("nock", "command", {"line": line})
+        add(f"nock {name}", op, data, against, targets, nock, cold=True, threads=2, **rest)
+
+    # The peers do not validate, and the native ones only slice the rows and turn none into text.
+    glance = {"mapped": 1, "validate": 0}
+    first = [CPP.but(CPP.label), RS.but(RS.label), PYARROW, POLARS], {PYARROW.label: 30}
+    command("head, small file", "head -n 10 {input}", "head", SMALL, *first, **glance)
+    command("head, large file", "head -n 10 {input}", "head", MIXED, *first, **glance)
+    command("tail", "tail -n 10 {input}", "tail", MIXED, [PYARROW, POLARS], **glance)
+    command("count", "count {input}", "count", MIXED, [PYARROW, POLARS], **glance)
+    command("validate", "validate {input}", "read", MIXED, [CPP, RS, NANO, PYARROW], mapped=1)
+    line = "diff {input} {other}"
+    command("diff", line, "equal", MIXED_M, [CPP, RS], other=MIXED_M.but(stream=True), mapped=1)
+    line = "convert {input} {output}"
+    command("convert", line, "write", MIXED, [CPP, RS, POLARS], mapped=1, memory=200)
+    line += " --compression zstd"
+    command("convert, zstd", line, "write", MIXED_M, [CPP, RS], mapped=1, codec="zstd")
+    command("cat, CSV", "cat --to csv {input}", "csv", MIXED_S, [CPP, POLARS], mapped=1)
+    command("cat, JSON Lines", "cat {input}", "jsonl", MIXED_S, [RS, POLARS], mapped=1)
+
+
+def scripting():
+    def python(name, op, data, against=(PYARROW, POLARS), **rest):
+        add(f"Python {name}", op, data, list(against), nock=MODULE, **rest)
+
+    python("start and head", "head", SMALL, cold=True)
+    python("read", "read", MIXED_M, [PYARROW, POLARS, UNVALIDATED], threads=2)
+    python("read, mapped", "read", MIXED_M, [PYARROW], mapped=1)
+    python("read, zstd", "read", MIXED_M.but(codec="zstd"), threads=2)
+    python("read 1,000 rows", "read", SMALL, loops=20)
+    python("16-row batches", "iterate", TINY, [PYARROW], per="batch")
+    python("to_pylist", "objects", MIXED.but(rows=10_000))
+    python("write", "write", MIXED_M)
+    python(
+        "write a pyarrow table, lz4", "write", MIXED_M, [PYARROW], foreign=1, codec="lz4", threads=2
+    )
+    python("write 1,000 rows", "write", SMALL)
+
+
+def proofs(drivers):
+    """Reads of bad UTF-8, with the entrants that are counted as validating and must refuse it."""
+    entrants = [e for e in (NOCK, MODULE, CPP, RS, NANO, PYARROW, POLARS) if e.driver in drivers]
+    for mapped in (0, 1):
+        data = Data("text", 1_000, damaged=True)
+        yield Workload("proof", "read", data, entrants, {"mapped": mapped}, {}, NOCK)
+
+
+validating()
+reading()
+writing()
+compressing("lz4")
+compressing("zstd")
+building()
+transforming()
+printing()
+commanding()
+scripting()
