@@ -4,8 +4,8 @@
  * - Bits, values, indices and views under nulls are zero; a null string or list covers nothing.
  * - Under a null struct or fixed-size list, and in a sparse union's other members, children hold
  *   filler: a null if the field is nullable, else zero, an empty value, or a slot of filler. A
- *   union's filler selects its first member. A dictionary's filler is always null, as the
- *   dictionary may be empty.
+ *   union's filler is that of its first member, and the filler of runs that of their values. A
+ *   dictionary's filler is always null, as the dictionary may be empty.
  * - List views and dense unions refer to their children in order, from slot 0, each slot once, and
  *   leave none over. A null or empty list view starts where the one before it ends.
  * - Views fill one data buffer in order, and begin another only where an offset would overflow. A
@@ -25,6 +25,35 @@ enum { NOCK_SHARED_VIEW_BYTES = 256 };
 /* Whether `count` slots from `start` on are canonical, dictionaries' values aside. False is always
  * a safe answer. Views, list views, dense unions and runs pass only as a whole array. */
 bool nock_is_canonical(const nock_array *array, int64_t start, int64_t count);
+
+/* Whether the nulls of a range are zero, cover nothing or cover filler, as the layout asks. */
+bool nock_nulls_are_blank(const nock_array *array, int64_t start, int64_t count);
+
+/* Whether the members of a sparse union hold filler wherever another is chosen. */
+bool nock_other_members_hold_filler(const nock_array *array, int64_t start, int64_t count);
+
+/* The nulls among 1 to 64 slots of an array that has a bitmap. */
+static inline uint64_t nock_null_word(const nock_array *array, int64_t start, int64_t count) {
+    return nock_bitmap_word(array->validity, array->offset + start, count) ^ nock_low_bits(count);
+}
+
+/* Sizes count buffers but not validity bitmaps or dictionaries, and a bool as a byte. This is the
+ * size of one slot without its data and children. */
+int64_t nock_slot_size(const nock_type *type);
+
+/* The same with the children that line up with it. */
+int64_t nock_least_size(const nock_type *type);
+
+/* Whether nock_canonical_size() bounds the canonical size of any range of the type: it has no list
+ * views, dense unions or runs, which may grow when they are cleaned. */
+static inline bool nock_size_is_bounded(const nock_type *type) {
+    return !nock_type_has(type, NOCK_LAYOUT_LIST_VIEW) &&
+           !nock_type_has(type, NOCK_LAYOUT_DENSE_UNION) &&
+           !nock_type_has(type, NOCK_LAYOUT_RUN_END);
+}
+
+/* The size of a range, which is exact if the range is canonical. */
+int64_t nock_canonical_size(const nock_array *array, int64_t start, int64_t count);
 
 /* A canonical copy of the slots that shares their dictionaries. More than `byte_limit` bytes is
  * NOCK_LIMIT. */
