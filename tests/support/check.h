@@ -2,6 +2,8 @@
 #ifndef NOCK_TESTS_CHECK_H
 #define NOCK_TESTS_CHECK_H
 
+#include "support/numbers.h"
+
 #include <nock/nock.h>
 
 #include <setjmp.h>
@@ -26,18 +28,6 @@
                      (err).message);                                                               \
         nock_error_clear(&(err));                                                                  \
     } while (0)
-
-/* splitmix64; the state is the seed. */
-static inline uint64_t random_next(uint64_t *seed) {
-    uint64_t z = *seed += 0x9E3779B97F4A7C15U;
-    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9U;
-    z = (z ^ (z >> 27)) * 0x94D049BB133111EBU;
-    return z ^ (z >> 31);
-}
-
-static inline int64_t random_below(uint64_t *seed, int64_t bound) {
-    return bound > 0 ? (int64_t)(random_next(seed) % (uint64_t)bound) : 0;
-}
 
 /* Runs `attempt` with its first allocation failing, then its second, and so on until it needs no
  * more. Each run must end with NOCK_NO_MEMORY or with success, and leak nothing. No nock object

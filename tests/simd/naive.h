@@ -1,0 +1,101 @@
+/* Each kernel in the plainest form that its description allows. */
+#ifndef NOCK_TESTS_SIMD_NAIVE_H
+#define NOCK_TESTS_SIMD_NAIVE_H
+
+#include "simd/kernels.h"
+
+static nock_text_kind naive_classify_text(const uint8_t *text, int64_t size) {
+    static const uint32_t least[5] = {0, 0, 0x80, 0x800, 0x10000};
+    nock_text_kind kind = NOCK_ALL_ASCII;
+    for (int64_t at = 0; at < size;) {
+        int length = 0;
+        while (text[at] << length & 0x80) length++;
+        uint32_t code_point = text[at++] & 0x7F >> length;
+        if (!length) continue;
+        if (length == 1 || length > 4) return NOCK_NOT_UTF8;
+        for (int i = 1; i < length; i++) {
+            if (at == size || text[at] >> 6 != 2) return NOCK_NOT_UTF8;
+            code_point = code_point << 6 | (text[at++] & 0x3F);
+        }
+        if (code_point < least[length] || code_point > 0x10FFFF ||
+            (code_point >= 0xD800 && code_point <= 0xDFFF))
+            return NOCK_NOT_UTF8;
+        kind = NOCK_VALID_UTF8;
+    }
+    return kind;
+}
+
+static int64_t naive_count_bits(const uint8_t *bytes, int64_t size) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < size * 8; i++) count += nock_bitmap_get(bytes, i);
+    return count;
+}
+
+static uint64_t unsigned_element(const uint8_t *values, int width, int64_t i) {
+    uint64_t value = 0;
+    memcpy(&value, values + i * width, (size_t)width);
+    return value;
+}
+
+static int64_t signed_element(const uint8_t *values, int width, int64_t i) {
+    return (int64_t)(unsigned_element(values, width, i) << (64 - 8 * width)) >> (64 - 8 * width);
+}
+
+static bool counts(const nock_slots *slots, int64_t i) {
+    return !slots->validity || nock_bitmap_get(slots->validity, slots->first_bit + i);
+}
+
+static int64_t naive_find_descent(const uint8_t *values, int64_t count, int width, int step) {
+    for (int64_t i = 0; i < count; i++) {
+        int64_t value = signed_element(values, width, i),
+                next = signed_element(values, width, i + 1);
+        if (next < value || (step && next == value)) return i;
+    }
+    return count;
+}
+
+static int64_t naive_find_above(const nock_slots *slots, uint64_t most) {
+    for (int64_t i = 0; i < slots->count; i++)
+        if (counts(slots, i) && unsigned_element(slots->values, slots->width, i) > most) return i;
+    return slots->count;
+}
+
+static int64_t naive_find_overrun(const nock_slots *starts, const uint8_t *sizes, uint64_t most) {
+    for (int64_t i = 0; i < starts->count; i++) {
+        int64_t start = signed_element(starts->values, starts->width, i);
+        int64_t size = signed_element(sizes, starts->width, i);
+        if (counts(starts, i) && (start < 0 || size < 0 || (uint64_t)start + (uint64_t)size > most))
+            return i;
+    }
+    return starts->count;
+}
+
+static int64_t naive_find_unequal(const nock_slots *slots, const uint8_t *others, uint64_t shift) {
+    for (int64_t i = 0; i < slots->count; i++) {
+        uint64_t expected = unsigned_element(others, slots->width, i) + shift;
+        if (counts(slots, i) && memcmp(slots->values + i * slots->width, &expected, slots->width))
+            return i;
+    }
+    return slots->count;
+}
+
+static bool naive_sort_views(const uint8_t *views, int64_t count, bool text, uint64_t *outside) {
+    bool sound = true;
+    *outside = 0;
+    for (int64_t i = 0; i < count; i++, views += 16) {
+        int32_t size = nock_load_int32(views, 0);
+        if (size < 0 || size > 12) {
+            *outside |= UINT64_C(1) << i;
+            continue;
+        }
+        for (int at = 4 + size; at < 16; at++) sound &= !views[at];
+        if (text) sound &= naive_classify_text(views + 4, size) != NOCK_NOT_UTF8;
+    }
+    return sound;
+}
+
+static const nock_kernels naive_kernels = {
+    "naive",          naive_classify_text, naive_count_bits,   naive_find_descent,
+    naive_find_above, naive_find_overrun,  naive_find_unequal, naive_sort_views};
+
+#endif

@@ -1,0 +1,149 @@
+/* Runs two tiers on the same inputs. It needs no test library, so that a bare cross compiler can
+ * build it. Each trial returns how many inputs the tiers disagree on. */
+#ifndef NOCK_TESTS_SIMD_TRIALS_H
+#define NOCK_TESTS_SIMD_TRIALS_H
+
+#include "simd/kernels.h"
+#include "support/numbers.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { ROOM = 1 << 16, ROUNDS = 20000 };
+
+/* One of two buffers, which ends where unreadable memory starts. */
+static uint8_t *fenced(int which, int64_t size) {
+    static uint8_t *fences[2];
+    if (!fences[which]) {
+        uint8_t *pages =
+            mmap(NULL, 2 * ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (pages == MAP_FAILED || mprotect(pages + ROOM, ROOM, PROT_NONE)) abort();
+        fences[which] = pages + ROOM;
+    }
+    return fences[which] - size;
+}
+
+/* Every sequence of four bytes from the edges of the ranges that matter, at places that move across
+ * the seams of vectors and strides, and at the very end. */
+static int try_short_sequences(const nock_kernels *a, const nock_kernels *b) {
+    static const uint8_t edges[] = {0x00, 0x7F, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF,
+                                    0xC0, 0xC1, 0xC2, 0xDF, 0xE0, 0xE1, 0xEC, 0xED,
+                                    0xEE, 0xEF, 0xF0, 0xF1, 0xF4, 0xF5, 0xFF};
+    static const int seams[] = {3, 16, 32, 64, 128};
+    const int64_t n = NOCK_COUNT(edges);
+    uint64_t seed = 1;
+    int wrong = 0;
+    for (int64_t code = 0; code < n * n * n * n; code++) {
+        int64_t at = seams[random_below(&seed, 5)] - random_below(&seed, 4);
+        int64_t size = at + 4 + (random_below(&seed, 2) ? 0 : random_below(&seed, 140));
+        uint8_t *text = memset(fenced(0, size), 'a', (size_t)size);
+        for (int64_t i = 0, rest = code; i < 4; i++, rest /= n) text[at + i] = edges[rest % n];
+        wrong += a->classify_text(text, size) != b->classify_text(text, size);
+    }
+    return wrong;
+}
+
+/* Every first two bytes, with each number of continuations behind them. */
+static int try_byte_pairs(const nock_kernels *a, const nock_kernels *b) {
+    int wrong = 0;
+    for (int64_t size = 2; size <= 4; size++) {
+        uint8_t *text = memset(fenced(0, size), 0x80, (size_t)size);
+        for (int pair = 0; pair <= UINT16_MAX; pair++) {
+            nock_store_uint16(text, 0, (uint16_t)pair);
+            wrong += a->classify_text(text, size) != b->classify_text(text, size);
+        }
+    }
+    return wrong;
+}
+
+static void fill_text(uint64_t *seed, uint8_t *text, int64_t size, int64_t one_wide_in) {
+    static const char *const wide[] = {"\xC3\xA9", "\xE2\x82\xAC", "\xF0\x9F\x98\x80"};
+    memset(text, 'x', (size_t)size);
+    for (int64_t at = random_below(seed, one_wide_in); at < size;) {
+        int64_t length = 2 + random_below(seed, 3);
+        if (at + length <= size) memcpy(text + at, wide[length - 2], (size_t)length);
+        at += length + random_below(seed, one_wide_in);
+    }
+}
+
+static void maybe_damage(uint64_t *seed, uint8_t *bytes, int64_t size) {
+    while (size && random_below(seed, 2))
+        bytes[random_below(seed, size)] ^= (uint8_t)(1 << random_below(seed, 8));
+}
+
+static int try_long_text(const nock_kernels *a, const nock_kernels *b) {
+    uint64_t seed = 2;
+    int wrong = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        int64_t size = random_below(&seed, 700);
+        uint8_t *text = fenced(0, size);
+        fill_text(&seed, text, size, INT64_C(1) << random_below(&seed, 12));
+        maybe_damage(&seed, text, size);
+        wrong += a->classify_text(text, size) != b->classify_text(text, size);
+        wrong += a->count_bits(text, size) != b->count_bits(text, size);
+    }
+    return wrong;
+}
+
+static int try_views(const nock_kernels *a, const nock_kernels *b) {
+    uint64_t seed = 3;
+    int wrong = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        int64_t count = 1 + random_below(&seed, 64);
+        uint8_t *views = memset(fenced(0, count * 16), 0, (size_t)count * 16);
+        for (int64_t i = 0; i < count; i++) {
+            int32_t size = (int32_t)random_below(&seed, 17) - 1;
+            nock_store_int32(views, i * 4, size);
+            if (size >= 0 && size <= 12)
+                fill_text(&seed, views + i * 16 + 4, size, round % 2 ? 3 : 1000);
+            else
+                nock_store_uint64(views, i * 2 + 1, random_next(&seed));
+        }
+        maybe_damage(&seed, views, count * 16);
+        uint64_t a_outside, b_outside;
+        bool text = round % 3;
+        wrong += a->sort_views(views, count, text, &a_outside) !=
+                 b->sort_views(views, count, text, &b_outside);
+        wrong += a_outside != b_outside;
+    }
+    return wrong;
+}
+
+/* Values that rise by `rise`, with a few bits flipped. */
+static uint8_t *ramp(uint64_t *seed, int which, int64_t count, int width, uint64_t value,
+                     uint64_t rise) {
+    uint8_t *values = fenced(which, count * width);
+    for (int64_t i = 0; i < count; i++, value += rise)
+        memcpy(values + i * width, &value, (size_t)width);
+    maybe_damage(seed, values, count * width);
+    return values;
+}
+
+static int try_integers(const nock_kernels *a, const nock_kernels *b) {
+    uint64_t seed = 4, bits[6];
+    int wrong = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        int width = 1 << round % 4, step = round / 4 % 2;
+        int64_t count = random_below(&seed, 300);
+        uint64_t all = nock_low_bits(8 * width), rise = (uint64_t)random_below(&seed, 2);
+        uint64_t first = (random_next(&seed) & all) >> random_below(&seed, 8 * width);
+        uint64_t most = (first + rise * (uint64_t)count - (uint64_t)random_below(&seed, 3)) & all;
+        for (int i = 0; i < 6; i++) bits[i] = random_next(&seed);
+        uint8_t *values = ramp(&seed, 0, count + 1, width, first, rise);
+        values[width - 1] &= 0x7F;
+        wrong += a->find_descent(values, count, width, step) !=
+                 b->find_descent(values, count, width, step);
+
+        nock_slots slots = {values + width, count, width, round % 3 ? (const uint8_t *)bits : NULL,
+                            random_below(&seed, 64)};
+        wrong += a->find_above(&slots, most) != b->find_above(&slots, most);
+        const uint8_t *others = ramp(&seed, 1, count, width, rise, rise);
+        wrong += a->find_unequal(&slots, others, first) != b->find_unequal(&slots, others, first);
+        const uint8_t *sizes = ramp(&seed, 1, count, width, (uint64_t)step, 0);
+        if (width >= 4)
+            wrong += a->find_overrun(&slots, sizes, most) != b->find_overrun(&slots, sizes, most);
+    }
+    return wrong;
+}
+
+#endif
