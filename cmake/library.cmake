@@ -34,7 +34,7 @@ target_include_directories(nock_objects PRIVATE include src)
 target_include_directories(nock_objects SYSTEM PRIVATE ${NOCK_XXHASH_INCLUDE_DIRS})
 target_compile_options(nock_objects PRIVATE
   -fno-semantic-interposition -ffunction-sections -fdata-sections)
-target_compile_definitions(nock_objects PRIVATE
+target_compile_definitions(nock_objects PRIVATE XXH_INLINE_ALL
   NOCK_WITH_LZ4=$<BOOL:${NOCK_WITH_LZ4}> NOCK_WITH_ZSTD=$<BOOL:${NOCK_WITH_ZSTD}>)
 target_link_libraries(nock_objects PRIVATE PkgConfig::NOCK_DEPS)
 

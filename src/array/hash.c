@@ -1,7 +1,6 @@
 /* Hashing slots by their values, so that how they are stored does not count. */
 #include "array/equal.h"
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 static uint64_t mix(uint64_t hash, uint64_t value) {
