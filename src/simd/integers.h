@@ -43,6 +43,7 @@ STEP vector apply(rule which, vector a, vector b, vector operand, int width) {
 STEP uint64_t apply_to_word(rule which, const uint8_t *a, const uint8_t *b, int64_t count,
                             vector operand, int width) {
     uint64_t found = 0;
+#pragma GCC unroll 1
     for (int64_t i = 0; i < count; i += VECTOR_BYTES / width) {
         int64_t at = i * width, left = (count - i) * width;
         vector tops =

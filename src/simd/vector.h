@@ -27,9 +27,9 @@ STEP lanes64 lane_counts(vector v);
 STEP vector load_part(const uint8_t *from, int64_t size);
 
 STEP vector load(const uint8_t *from) {
-    vector v;
-    memcpy(&v, from, sizeof v);
-    return v;
+    /* GCC would split a memcpy() in halves and pass them through the stack. */
+    typedef uint8_t unaligned __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
+    return *(const unaligned *)from;
 }
 
 STEP vector load_up_to(const uint8_t *from, int64_t size) {
