@@ -14,7 +14,7 @@ static const char *keep_scratch(exporter *e) {
     nock_bytes bytes = {(const char *)e->scratch.data, e->scratch.size};
     uint8_t *room = nock_arena_alloc(e->arena, bytes.size + 1, e->err);
     e->scratch.size = 0;
-    return room ? nock_bytes_copy(bytes, &room).data : NULL;
+    return room && bytes.data ? nock_bytes_copy(bytes, &room).data : NULL;
 }
 
 static void put_count(exporter *e, int64_t count) {

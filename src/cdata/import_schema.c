@@ -119,7 +119,8 @@ static void *make_column(const nock_field *field, nock_error *err) {
 }
 
 static void *make_schema(const nock_field *field, nock_error *err) {
-    if (field->type->id == NOCK_STRUCT) return nock_schema_make(field->type, field->metadata, err);
+    if (nock_type_get_id(field->type) == NOCK_STRUCT)
+        return nock_schema_make(field->type, field->metadata, err);
     nock_fail(err, NOCK_INVALID, "the schema of a table is a struct, not %s",
               nock_type_brief(field->type).text);
     return NULL;

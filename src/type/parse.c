@@ -67,6 +67,11 @@ static nock_bytes copy_name(const nock_field *field, nock_error *err) {
     return (nock_bytes){nock_copy_text(nock_field_name(field), err), field->name_size};
 }
 
+static bool at_line_end(const nock_scanner *s) {
+    char next = s->at[strspn(s->at, " \t")];
+    return next == '\n' || next == '\r';
+}
+
 /* `usual` gives what the text may leave out; NULL if it must give a name. */
 static void parse_field(nock_scanner *s, draft *d, const nock_field *usual) {
     nock_bytes name;
@@ -79,7 +84,8 @@ static void parse_field(nock_scanner *s, draft *d, const nock_field *usual) {
     }
     nock_type *type = parse_type(s, d->depth + 1);
     bool not_null = usual && usual->not_null;
-    if (!nock_scan_sees_name(s)) {
+    /* On the next line, `not` and `nullable` may be the names of columns. */
+    if (!at_line_end(s) || !nock_scan_sees_name(s)) {
         if (nock_scan_keyword(s, "not"))
             not_null = nock_scan_keyword(s, "null") || nock_scan_fail(s, "\"null\"");
         else if (nock_scan_keyword(s, "nullable"))
@@ -105,8 +111,7 @@ static void parse_members(nock_scanner *s, draft *d, char end) {
     while (!s->err->code && nock_scan_peek(s) != end) {
         parse_field(s, d, NULL);
         if (d->model.id != NOCK_STRUCT) parse_code(s, d);
-        char next = s->at[strspn(s->at, " \t")];
-        if (!nock_scan_mark(s, ',') && next != '\n' && next != '\r' && nock_scan_peek(s) != end)
+        if (!nock_scan_mark(s, ',') && !at_line_end(s) && nock_scan_peek(s) != end)
             nock_scan_fail(s, end ? "\",\" or \">\"" : "\",\"");
     }
 }

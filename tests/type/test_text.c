@@ -71,7 +71,7 @@ TEST(errors_give_the_position_and_the_cause) {
         {"é: int8,\nb: list<strng>", "line 2, character 9: unknown type \"strng\"; did you mean"},
         {"a: list<utf8", "character 13: expected \">\" but the text ends"},
         {"int64", "character 1: expected \"name: type\" but found \"int64\""},
-        {"a: int8 b: int8", "expected \",\" but found \"b\""},
+        {"a: int8 not null b: int8", "expected \",\" but found \"b\""},
         {"a: int8 not nul", "expected \"null\""},
         {"a: timestamp", "a unit such as [ms]"},
         {"a: timestamp[h]", "a unit (s, ms, us or ns) but found \"h\""},
