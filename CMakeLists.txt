@@ -21,6 +21,10 @@ if(NOCK_INSTALL)
   include(cmake/install.cmake)
 endif()
 
+if(NOCK_BUILD_CLI)
+  add_subdirectory(cli)
+endif()
+
 if(NOCK_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,17 +1,9 @@
 /* A schema as JSON, for programs that read the command's output. */
-#include "base/unicode.h"
+#include "simd/kernels.h"
 #include "text/strings.h"
 #include "type/type.h"
 
 #include <nock/text.h>
-
-static bool is_utf8(nock_bytes text) {
-    uint32_t character;
-    for (int64_t at = 0, used; at < text.size; at += used)
-        if (!(used = nock_utf8_decode((const uint8_t *)text.data + at, text.size - at, &character)))
-            return false;
-    return true;
-}
 
 static void append_string(nock_vector *json, nock_bytes text, bool as_base64, nock_error *err) {
     const nock_style style = {.setting = NOCK_IN_JSON, .careful = true};
@@ -31,7 +23,7 @@ char *nock_json_string(nock_bytes text, nock_error *err) {
 
 /* Metadata is any bytes. Those that are not text go under a name that says so, and lose nothing. */
 static void append_member(nock_vector *json, const char *name, nock_bytes bytes, nock_error *err) {
-    bool as_base64 = !is_utf8(bytes);
+    bool as_base64 = bytes.size && !nock_utf8_valid(bytes.data, bytes.size);
     nock_vector_print(json, err, "\"%s%s\":", name, as_base64 ? "_base64" : "");
     append_string(json, bytes, as_base64, err);
 }

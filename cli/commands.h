@@ -1,0 +1,25 @@
+/* The commands. Each returns the exit status. */
+#ifndef NOCK_CLI_COMMANDS_H
+#define NOCK_CLI_COMMANDS_H
+
+#include "input.h"
+#include "terminal.h"
+
+int run_schema(settings *s);
+int run_info(settings *s);
+int run_count(settings *s);
+int run_validate(settings *s);
+int run_head(settings *s);
+int run_tail(settings *s);
+int run_cat(settings *s);
+int run_diff(settings *s);
+int run_convert(settings *s);
+int run_recover(settings *s);
+
+/* Prints the rest of an input as `s->text` says, and reports how that went. `path` may be `-`. */
+int print_input(input *in, settings *s, const char *path, nock_error *err);
+
+/* Standard output for `-`, and a file for any other path. */
+nock_sink sink_for(const char *path);
+
+#endif

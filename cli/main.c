@@ -1,0 +1,161 @@
+/* The table of commands, and the help that comes from it. */
+#include "commands.h"
+#include "values.h"
+
+#include <limits.h>
+#include <strings.h>
+
+enum {
+    ANY = INT_MAX,
+    SHOWING = READING | ENDING | DECODING | SELECTING | PRINTING,
+};
+
+typedef struct command {
+    const char *name, *operands;
+    int least, most; /* operands */
+    unsigned groups;
+    int (*run)(settings *s);
+    const char *summary, *details, *examples;
+} command;
+
+#define ROWS_GO                                                                                    \
+    "Rows go to a terminal as a table, and anywhere else as JSON Lines, unless --to\n"             \
+    "says otherwise.\n"
+
+static const command commands[] = {
+    {"schema", "FILE", 1, 1, READING | ENDING | SELECTING | DESCRIBING, run_schema,
+     "show the columns, their types and the metadata",
+     "With --simple or --type, an arrow leads from each stored type to the one read.\n",
+     "  nock schema trips.arrow\n"
+     "  nock schema --simple trips.arrow\n"
+     "  nock schema --json trips.arrow | jq -r '.fields[].name'\n"},
+    {"info", "FILE", 1, 1, READING | ENDING | DESCRIBING | INSPECTING, run_info,
+     "show how a file is stored and what takes its space",
+     "It reads the message headers and decodes no batch.\n",
+     "  nock info trips.arrow\n"
+     "  nock info --batches --json trips.arrow | jq '.messages[].rows'\n"},
+    {"count", "FILE...", 1, ANY, READING | ENDING, run_count, "count rows",
+     "It reads the message headers alone. For one file it prints just the number.\n",
+     "  nock count trips.arrow\n"
+     "  nock count logs/*.arrow\n"},
+    {"head", "FILE", 1, 1, SHOWING | COUNTING, run_head, "show the first rows", ROWS_GO,
+     "  nock head trips.arrow\n"
+     "  nock head -n 3 --columns city,fare --to csv trips.arrow\n"},
+    {"tail", "FILE", 1, 1, SHOWING | COUNTING | FOLLOWING, run_tail, "show the last rows",
+     "Of a file, only the last batches are read.\n" ROWS_GO,
+     "  nock tail -n 3 trips.arrow\n"
+     "  nock tail --follow recording.arrows\n"},
+    {"cat", "FILE...", 1, ANY, SHOWING, run_cat, "show all rows", ROWS_GO,
+     "  nock cat trips.arrow | jq .fare\n"
+     "  nock cat --rows 100:200 --to csv trips.arrow\n"},
+    {"validate", "FILE...", 1, ANY, READING | ENDING | DECODING | VALIDATING, run_validate,
+     "check every value", "It goes on past a bad file, and exits with 1 if there was any.\n",
+     "  nock validate *.arrow\n"
+     "  nock validate --strict - < trips.arrow\n"},
+    {"diff", "A B", 2, 2, READING | ENDING | DECODING | SELECTING | COMPARING, run_diff,
+     "compare the schemas and values of two files",
+     "Batching, compression, framing and the order of dictionaries do not count. The\n"
+     "exit status is 0 if the files are equal, 1 if they differ and 2 on trouble.\n",
+     "  nock diff monday.arrow tuesday.arrow\n"
+     "  nock diff --simple from_polars.arrow from_pandas.arrow\n"},
+    {"convert", "IN... OUT", 2, ANY, SHOWING | WRITING | CONVERTING, run_convert,
+     "join, recompress or cut files, or write CSV or JSON Lines",
+     "An OUT that ends in .csv or .jsonl gets text. OUT appears whole or not at all.\n"
+     "It may be one of the inputs; any other file is replaced only with --force.\n",
+     "  nock convert --compression zstd trips.arrow trips.arrow\n"
+     "  nock convert parts/*.arrow all.arrow\n"
+     "  nock convert --append today.arrow all.arrow\n"
+     "  nock convert --columns id,fare trips.arrow fares.csv\n"},
+    {"recover", "IN OUT", 2, 2, READING | DECODING | WRITING, run_recover,
+     "save the whole batches of a truncated or damaged file",
+     "It says what was saved and what was not, and never changes IN.\n",
+     "  nock recover crashed.arrow saved.arrow\n"},
+};
+
+enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
+
+static void print_overview(FILE *to) {
+    fputs("nock looks at, checks and converts Apache Arrow IPC files and streams.\n\n"
+          "Usage: nock COMMAND [OPTION]... FILE...\n\nCommands:\n",
+          to);
+    for (int i = 0; i < COMMAND_COUNT; i++)
+        fprintf(to, "  %-10s%s\n", commands[i].name, commands[i].summary);
+    fputs("\nA FILE of - is standard input or output. 'nock COMMAND --help' lists a command's\n"
+          "options with examples, and 'nock --version' tells what this build can do.\n",
+          to);
+}
+
+static void print_help(const command *c) {
+    printf("Usage: nock %s [OPTION]... %s\n\n%c%s.\n%s\nOptions:\n", c->name, c->operands,
+           c->summary[0] - 'a' + 'A', c->summary + 1, c->details);
+    print_options(c->groups);
+    printf("\nExamples:\n%s", c->examples);
+}
+
+static void print_version(void) {
+    printf("nock %s\ncodecs:", nock_version());
+    for (nock_compression codec = NOCK_UNCOMPRESSED; codec <= NOCK_ZSTD; codec++)
+        if (nock_compression_available(codec)) printf(" %s", nock_compression_name(codec));
+    printf("\nSIMD: %s\n", nock_simd_tier());
+}
+
+static const command *find_command(const char *word, nock_error *err) {
+    const char *names[COMMAND_COUNT];
+    for (int i = 0; i < COMMAND_COUNT; i++) {
+        if (strcasecmp(word, commands[i].name) == 0) return &commands[i];
+        names[i] = commands[i].name;
+    }
+    if (strpbrk(word, "./"))
+        nock_fail(err, NOCK_MISUSE, "a command comes first, as in 'nock head %s'", word);
+    fail_unknown("command", word, names, COMMAND_COUNT, err);
+    return NULL;
+}
+
+static bool check_operands(const command *c, const settings *s, nock_error *err) {
+    if (s->file_count < c->least || s->file_count > c->most)
+        return nock_fail(err, NOCK_MISUSE, "%s takes %s, but got %s", c->name, c->operands,
+                         count_of(s->file_count, "file").text);
+    int inputs = s->file_count - (c->groups & WRITING ? 1 : 0), pipes = 0;
+    for (int i = 0; i < inputs; i++) pipes += is_standard(s->files[i]);
+    return pipes < 2 || nock_fail(err, NOCK_MISUSE, "standard input can be read only once");
+}
+
+static int run_command(const command *c, int argc, char **argv) {
+    nock_error err = {0};
+    settings s;
+    int status = STATUS_OK;
+    if (settings_parse(&s, c->groups, argc, argv, &err) && s.help) {
+        print_help(c);
+    } else if (!err.code && check_operands(c, &s, &err)) {
+        status = c->run(&s);
+    } else {
+        note("%s", err.message);
+        fprintf(stderr, "Try 'nock %s --help'.\n", c->name);
+        status = STATUS_USAGE;
+    }
+    settings_free(&s);
+    return status;
+}
+
+static bool is_one_of(const char *word, const char *letter, const char *name) {
+    return strcmp(word, letter) == 0 || strcmp(word, name) == 0 || strcmp(word, name + 2) == 0;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_overview(stderr);
+        return STATUS_USAGE;
+    }
+    nock_error err = {0};
+    bool help = is_one_of(argv[1], "-h", "--help"), version = is_one_of(argv[1], "-V", "--version");
+    const command *c = version || (help && argc == 2) ? NULL : find_command(argv[1 + help], &err);
+    terminal_start(c && c->run == run_diff ? STATUS_USAGE : STATUS_FAILED);
+    if (c && !help) return terminal_finish(run_command(c, argc - 1, argv + 1));
+    if (c)
+        print_help(c);
+    else if (version)
+        print_version();
+    else if (!err.code)
+        print_overview(stdout);
+    return terminal_finish(report(&err));
+}

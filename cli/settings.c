@@ -1,0 +1,228 @@
+/* The table of options, from which both their parsing and their help come. */
+#include "settings.h"
+
+#include "terminal.h"
+#include "values.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+
+/* Where an option has a letter, the letter is its key. */
+enum key {
+    APPEND = 256,
+    BATCHES,
+    BATCH_BYTES,
+    BATCH_ROWS,
+    COMPRESSION,
+    DELTAS,
+    FIRST_STREAM,
+    FORCE,
+    FRAMING,
+    JSON,
+    KEEP_BATCHES,
+    LIMIT,
+    METADATA,
+    MIN_SAVING,
+    NO_CHECKSUMS,
+    PRUNE,
+    ROWS,
+    SIMPLE,
+    STRICT,
+    THREADS,
+    TO,
+    TYPE,
+    VERBATIM,
+    WAIT,
+    WIDTH,
+    WITH_METADATA
+};
+
+typedef struct option_row {
+    int key;
+    unsigned groups;
+    const char *name, *value, *help;
+} option_row;
+
+static const option_row options[] = {
+    {'n', COUNTING, "lines", "N", "show N rows; the default is 10"},
+    {'n', COMPARING, "lines", "N", "show N differing rows a column; the default is 3"},
+    {'f', FOLLOWING, "follow", NULL, "go on printing a recording's rows as they arrive"},
+    {STRICT, VALIDATING, "strict", NULL, "also refuse what the format forbids but files hold"},
+    {JSON, DESCRIBING, "json", NULL, "print one JSON object"},
+    {BATCHES, INSPECTING, "batches", NULL, "list every record batch and dictionary"},
+    {WITH_METADATA, COMPARING, "with-metadata", NULL, "compare schema and field metadata too"},
+    {TO, PRINTING, "to", "FORM", "table, jsonl or csv"},
+    {VERBATIM, PRINTING, "verbatim", NULL, "CSV: put no ' before text that looks like a formula"},
+    {WIDTH, PRINTING, "width", "N", "fit a table into N columns of the terminal"},
+    {'c', SELECTING, "columns", "A,B", "only these columns, in this order"},
+    {ROWS, SELECTING, "rows", "START:STOP", "only these rows, from 0; negative is from the end"},
+    {SIMPLE, SELECTING, "simple", NULL, "read each column as its simple type"},
+    {TYPE, SELECTING, "type", "COLUMN=TYPE", "read a column as TYPE; may be repeated"},
+    {FORCE, WRITING, "force", NULL, "replace OUT if it exists"},
+    {APPEND, CONVERTING, "append", NULL, "add the rows to OUT, or start it"},
+    {FRAMING, WRITING, "framing", "KIND", "file or stream; stream for - and .arrows"},
+    {COMPRESSION, WRITING, "compression", "CODEC", "none (the default), lz4 or zstd[:LEVEL]"},
+    {NO_CHECKSUMS, WRITING, "no-checksums", NULL, "leave checksums out of compressed buffers"},
+    {MIN_SAVING, WRITING, "min-saving", "PERCENT", "store buffers raw that would shrink by less"},
+    {BATCH_ROWS, WRITING, "batch-rows", "N", "rows in a batch; the default is 65536"},
+    {BATCH_BYTES, WRITING, "batch-bytes", "SIZE", "end a batch early at SIZE; the default is 64M"},
+    {KEEP_BATCHES, WRITING, "keep-batches", NULL, "write each batch with the bounds that it has"},
+    {DELTAS, WRITING, "deltas", NULL, "write growing dictionaries as deltas"},
+    {PRUNE, WRITING, "prune", NULL, "leave out dictionary entries that no row uses"},
+    {METADATA, WRITING, "metadata", "KEY=VALUE", "set schema metadata; may be repeated"},
+    {THREADS, DECODING, "threads", "N", "threads at work; the default is one a core, up to 8"},
+    {FIRST_STREAM, ENDING, "first-stream", NULL, "stop at the first end marker"},
+    {WAIT, ENDING, "wait", NULL, "after an end marker, wait until the pipe closes"},
+    {LIMIT, READING, "limit", "NAME=VALUE", "change a limit on input, such as batch_bytes=16G"},
+    {'h', READING, "help", NULL, "show this help"},
+};
+
+enum { OPTION_COUNT = sizeof options / sizeof *options };
+
+void print_options(unsigned groups) {
+    for (const option_row *row = options; row < options + OPTION_COUNT; row++) {
+        if (!(row->groups & groups)) continue;
+        char letter[4] = "", name[32];
+        if (row->key < APPEND) snprintf(letter, sizeof letter, "-%c,", row->key);
+        snprintf(name, sizeof name, "--%s %s", row->name, row->value ? row->value : "");
+        printf("  %-3s %-20s  %s\n", letter, name, row->help);
+    }
+}
+
+/* Spaces next to a comma belong to neither name. */
+static void add_columns(settings *s, char *list) {
+    for (char *rest; list; list = rest) {
+        rest = split_at(list, ',');
+        for (size_t end = strlen(list); rest && end && list[end - 1] == ' ';) list[--end] = '\0';
+        if (rest) rest += strspn(rest, " ");
+        s->columns[s->column_count++] = list;
+    }
+    s->read.columns = s->columns;
+}
+
+static void set_writing(settings *s, int key, char *value, nock_error *err) {
+    static const char *const framings[] = {"file", "stream"};
+    nock_write_options *write = &s->write;
+    switch (key) {
+    case APPEND: write->append = true; break;
+    case FRAMING: write->framing = (nock_framing)(parse_word(value, framings, 2, err) + 1); break;
+    case COMPRESSION: nock_compression_parse(value, &write->compression, &write->level, err); break;
+    case NO_CHECKSUMS: write->no_checksums = true; break;
+    case MIN_SAVING: write->min_saving = (int)parse_number(value, 0, 100, err); break;
+    case BATCH_ROWS: write->batch_rows = parse_number(value, 1, INT64_MAX, err); break;
+    case BATCH_BYTES: write->batch_bytes = parse_size(value, err); break;
+    case KEEP_BATCHES: write->batch_rows = NOCK_BATCHES_AS_GIVEN; break;
+    case DELTAS: write->deltas = true; break;
+    case PRUNE: write->prune_dictionaries = true; break;
+    default: {
+        const char *text = split_pair(value, "KEY=VALUE", err);
+        s->pairs[write->metadata.count++] = (nock_pair){nock_string(value), nock_string(text)};
+        write->metadata.pairs = s->pairs;
+    }
+    }
+}
+
+static void set_option(settings *s, const option_row *row, char *value, nock_error *err) {
+    static const char *const forms[] = {"jsonl", "csv", "table"};
+    switch (row->key) {
+    case 'h': s->help = true; break;
+    case 'n': s->count = parse_number(value, 0, INT64_MAX, err); break;
+    case 'f': s->follow = true; break;
+    case 'c': add_columns(s, value); break;
+    case STRICT: s->read.validation = NOCK_VALIDATE_STRICT; break;
+    case JSON: s->json = true; break;
+    case BATCHES: s->batches = true; break;
+    case WITH_METADATA: s->with_metadata = true; break;
+    case FORCE: s->force = true; break;
+    case VERBATIM: s->text.verbatim = true; break;
+    case WIDTH: s->text.width = (int)parse_number(value, 10, WIDEST_LINE, err); break;
+    case SIMPLE: s->read.simple = true; break;
+    case THREADS: s->read.threads = (int)parse_number(value, 0, 256, err); break;
+    case FIRST_STREAM: s->read.ending = NOCK_END_AT_MARKER; break;
+    case WAIT: s->read.ending = NOCK_END_OF_INPUT; break;
+    case LIMIT: parse_limit(value, &s->read.limits, err); break;
+    case TO:
+        s->has_form = true;
+        s->text.form = (nock_text_form)parse_word(value, forms, 3, err);
+        break;
+    case ROWS:
+        s->has_rows = true;
+        s->rows = parse_range(value, err);
+        break;
+    case TYPE:
+        s->types[s->type_count++] =
+            (nock_type_choice){value, split_pair(value, "COLUMN=TYPE", err)};
+        s->read.types = s->types;
+        break;
+    default: s->arrow_option = row->name; set_writing(s, row->key, value, err);
+    }
+    if (err->code) nock_error_prefix(err, "--%s", row->name);
+}
+
+static const option_row *find_option(unsigned groups, int key) {
+    for (const option_row *row = options; row < options + OPTION_COUNT; row++)
+        if (row->key == key && row->groups & groups) return row;
+    return NULL;
+}
+
+static void fail_option(unsigned groups, char *word, nock_error *err) {
+    const option_row *row = find_option(groups, optopt);
+    if (row) {
+        nock_fail(err, NOCK_MISUSE, "--%s %s%s", row->name,
+                  row->value ? "needs a value: " : "takes no value", row->value ? row->value : "");
+    } else if (optopt) {
+        nock_fail(err, NOCK_MISUSE, "unknown option -%c", optopt);
+    } else {
+        const char *names[OPTION_COUNT];
+        int count = 0;
+        for (row = options; row < options + OPTION_COUNT; row++)
+            if (row->groups & groups) names[count++] = row->name;
+        split_at(word, '=');
+        int64_t nearest = nock_nearest_name(word + 2, names, count);
+        nock_fail(err, NOCK_MISUSE, "unknown option %s%s%s%s", word,
+                  nearest < 0 ? "" : "; did you mean --", nearest < 0 ? "" : names[nearest],
+                  nearest < 0 ? "" : "?");
+    }
+}
+
+/* No argument gives more list entries than it has bytes, its end included. */
+static void make_lists(settings *s, int argc, char **argv) {
+    size_t bytes = 1;
+    for (int i = 0; i < argc; i++) bytes += strlen(argv[i]) + 1;
+    s->columns = allocate(bytes, sizeof *s->columns);
+    s->types = allocate((size_t)argc + 1, sizeof *s->types);
+    s->pairs = allocate((size_t)argc + 1, sizeof *s->pairs);
+}
+
+bool settings_parse(settings *s, unsigned groups, int argc, char **argv, nock_error *err) {
+    *s = (settings){.count = -1, .rows = {0, INT64_MAX}};
+    make_lists(s, argc, argv);
+    struct option known[OPTION_COUNT + 1] = {{0}}, *next = known;
+    char letters[2 * OPTION_COUNT + 1] = "", *letter = letters;
+    for (const option_row *row = options; row < options + OPTION_COUNT; row++) {
+        if (!(row->groups & groups)) continue;
+        *next++ = (struct option){row->name, row->value != NULL, NULL, row->key};
+        if (row->key >= APPEND) continue;
+        *letter++ = (char)row->key;
+        if (row->value) *letter++ = ':';
+    }
+    opterr = 0;
+    for (int key; !err->code && (key = getopt_long(argc, argv, letters, known, NULL)) != -1;) {
+        const option_row *row = find_option(groups, key);
+        if (row)
+            set_option(s, row, row->value ? optarg : argv[0], err);
+        else
+            fail_option(groups, argv[optind - 1], err);
+    }
+    s->files = argv + optind;
+    s->file_count = argc - optind;
+    s->write.threads = s->text.threads = s->read.threads;
+    s->write.limits = s->read.limits;
+    return !err->code;
+}
+
+void settings_free(settings *s) {
+    free(s->columns);
+    free(s->types);
+    free(s->pairs);
+}

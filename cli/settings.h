@@ -1,0 +1,50 @@
+/* What the command line asks for. */
+#ifndef NOCK_CLI_SETTINGS_H
+#define NOCK_CLI_SETTINGS_H
+
+#include <nock/nock.h>
+
+/* Each command takes the options of some of these groups. */
+enum option_group {
+    READING = 1 << 0,
+    DECODING = 1 << 1,
+    SELECTING = 1 << 2,
+    PRINTING = 1 << 3,
+    COUNTING = 1 << 4,
+    WRITING = 1 << 5,
+    CONVERTING = 1 << 6,
+    FOLLOWING = 1 << 7,
+    VALIDATING = 1 << 8,
+    DESCRIBING = 1 << 9,
+    INSPECTING = 1 << 10,
+    COMPARING = 1 << 11,
+    ENDING = 1 << 12
+};
+
+typedef struct settings {
+    char **files;
+    int file_count;
+    nock_read_options read;
+    nock_write_options write;
+    nock_text_options text;
+    nock_row_range rows;
+    int64_t count; /* -n, or -1 */
+    bool has_form, has_rows;
+    bool help, json, batches, follow, force, with_metadata;
+    const char *arrow_option; /* one that was given and has no meaning for text output */
+    /* What the options above point into. */
+    const char **columns;
+    nock_type_choice *types;
+    nock_pair *pairs;
+    int column_count, type_count;
+} settings;
+
+/* `argv[0]` is the command's name. The result points into `argv`, whose text it changes, and is to
+ * be freed after a failure too. */
+bool settings_parse(settings *s, unsigned groups, int argc, char **argv, nock_error *err);
+void settings_free(settings *s);
+
+/* Lists the options of `groups`, for --help. */
+void print_options(unsigned groups);
+
+#endif
