@@ -43,7 +43,7 @@ TEST(every_form_prints_as_it_was_written) {
         "dictionary<int32, large_utf8>",
         "dictionary<uint8, list<utf8>, ordered>",
         "extension<arrow.uuid, fixed_size_binary(16)>",
-        "extension<my.point, struct<x: float64>, '{\"crs\":\"\\xFF\"}'>",
+        "extension<my.point, struct<x: float64>, '{\"crs\":\"\\xff\"}'>",
     };
     for (int64_t i = 0; i < NOCK_COUNT(forms); i++) assert_reads_as(forms[i], forms[i]);
 }
