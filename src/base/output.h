@@ -2,18 +2,49 @@
 #ifndef NOCK_BASE_OUTPUT_H
 #define NOCK_BASE_OUTPUT_H
 
+#include "base/target.h"
 #include "base/vector.h"
 
 #include <nock/io.h>
 
-typedef struct nock_output nock_output;
+typedef struct nock_output {
+    nock_sink sink;      /* with a name of its own */
+    nock_target *target; /* for a path */
+    bool is_regular;     /* a file, not a pipe or device */
+    int64_t position;    /* of the next byte */
+    nock_vector pending;
+} nock_output;
 
 /* Errors of these calls name the sink. After one, the only use of an output is to release it. */
 nock_output *nock_output_open(nock_sink sink, nock_error *err);
 
+/* A path that is written in place; see nock_target_in_place(). */
+nock_output *nock_output_open_in_place(nock_sink sink, nock_error *err);
+
+/* Puts the sink's name before an error that is set, and returns false. */
+bool nock_output_blame(const nock_output *output, nock_error *err);
+
+bool nock_output_write_more(nock_output *output, const void *bytes, int64_t size, nock_error *err);
+
 /* Small writes are gathered, large ones go straight through. */
-bool nock_output_write(nock_output *output, const void *bytes, int64_t size, nock_error *err);
+static inline bool nock_output_write(nock_output *output, const void *bytes, int64_t size,
+                                     nock_error *err) {
+    nock_vector *pending = &output->pending;
+    if (size >= pending->capacity - pending->size || err->code)
+        return nock_output_write_more(output, bytes, size, err);
+    if (size) memcpy(pending->data + pending->size, bytes, (size_t)size);
+    pending->size += size;
+    output->position += size;
+    return true;
+}
+
+/* Says that `size` bytes are about to be written, which lets a file system place them at once. */
+void nock_output_expect(nock_output *output, int64_t size);
+
 bool nock_output_flush(nock_output *output, nock_error *err);
+
+/* Flushes and waits for the storage. */
+bool nock_output_sync(nock_output *output, nock_error *err);
 
 /* Flushes and publishes, unless `err` is set, and releases the output either way. */
 bool nock_output_finish(nock_output *output, nock_error *err);

@@ -1,0 +1,89 @@
+#include "base/descriptor.h"
+
+#include "base/checked.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_AT_ONCE = 1 << 30 };
+
+int nock_fd_open(const char *path, int flags, int mode) {
+    return (int)TEMP_FAILURE_RETRY(open(path, flags | O_CLOEXEC | O_NOCTTY, mode));
+}
+
+static bool await(int fd, short event, int milliseconds) {
+    struct pollfd entry = {.fd = fd, .events = event};
+    return TEMP_FAILURE_RETRY(poll(&entry, 1, milliseconds)) != 0;
+}
+
+static bool should_retry(int fd, short event) {
+    return errno == EINTR || (errno == EAGAIN && await(fd, event, -1));
+}
+
+bool nock_fd_ready(int fd, int milliseconds) { return await(fd, POLLIN, milliseconds); }
+
+int64_t nock_fd_read(int fd, void *buffer, int64_t size) {
+    for (;;) {
+        int64_t got = read(fd, buffer, (size_t)nock_min(size, MOST_AT_ONCE));
+        if (got >= 0 || !should_retry(fd, POLLIN)) return got;
+    }
+}
+
+int64_t nock_fd_read_at(int fd, void *buffer, int64_t size, int64_t offset) {
+    int64_t done = 0;
+    while (done < size) {
+        size_t part = (size_t)nock_min(size - done, MOST_AT_ONCE);
+        int64_t got = TEMP_FAILURE_RETRY(pread(fd, (char *)buffer + done, part, offset + done));
+        if (got <= 0) return got < 0 ? -1 : done;
+        done += got;
+    }
+    return done;
+}
+
+bool nock_fd_write(int fd, const void *bytes, int64_t size) {
+    for (int64_t done = 0; done < size;) {
+        size_t part = (size_t)nock_min(size - done, MOST_AT_ONCE);
+        int64_t put = write(fd, (const char *)bytes + done, part);
+        if (put == 0) errno = ENOSPC;
+        if (put > 0) done += put;
+        else if (!should_retry(fd, POLLOUT)) return false;
+    }
+    return true;
+}
+
+bool nock_fd_write_quietly(int fd, const void *bytes, int64_t size) {
+    sigset_t broken_pipe, before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    bool written = nock_fd_write(fd, bytes, size);
+    int cause = errno;
+    if (!written && cause == EPIPE && !sigismember(&before, SIGPIPE))
+        sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = cause;
+    return written;
+}
+
+bool nock_fd_resize(int fd, int64_t size) {
+    return TEMP_FAILURE_RETRY(ftruncate(fd, size)) == 0 && lseek(fd, size, SEEK_SET) == size;
+}
+
+bool nock_fd_sync(int fd) { return TEMP_FAILURE_RETRY(fsync(fd)) == 0 || errno == EINVAL; }
+
+int nock_fd_scratch(nock_error *err) {
+    const char *folder = getenv("TMPDIR");
+    if (!folder || !*folder) folder = "/tmp";
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s/nock-XXXXXX", folder);
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd < 0) nock_fail_os(err, errno, "cannot make a temporary file in %s", folder);
+    else unlink(path);
+    return fd;
+}

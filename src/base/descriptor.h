@@ -1,0 +1,33 @@
+/* System calls on descriptors, carried through interruptions and short transfers. Those that take
+ * no error return false or -1 with `errno` set, and are async-signal-safe. */
+#ifndef NOCK_BASE_DESCRIPTOR_H
+#define NOCK_BASE_DESCRIPTOR_H
+
+#include <nock/error.h>
+
+int nock_fd_open(const char *path, int flags, int mode);
+
+/* Waits for some bytes and returns how many, or 0 at the end. */
+int64_t nock_fd_read(int fd, void *buffer, int64_t size);
+
+/* Fewer than `size` bytes only at the end of the file. */
+int64_t nock_fd_read_at(int fd, void *buffer, int64_t size, int64_t offset);
+
+bool nock_fd_write(int fd, const void *bytes, int64_t size);
+
+/* The same, where a closed pipe or socket gives EPIPE and no signal. */
+bool nock_fd_write_quietly(int fd, const void *bytes, int64_t size);
+
+/* Cuts or grows the file, and moves to its end. */
+bool nock_fd_resize(int fd, int64_t size);
+
+/* Succeeds too where there is no storage to wait for, as with a pipe. */
+bool nock_fd_sync(int fd);
+
+/* Whether a read would return, with bytes or at the end, within `milliseconds`. */
+bool nock_fd_ready(int fd, int milliseconds);
+
+/* A file without a name in TMPDIR. */
+int nock_fd_scratch(nock_error *err);
+
+#endif

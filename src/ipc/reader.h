@@ -1,0 +1,88 @@
+/* The inside of a reader, and the scanner that goes through its messages. */
+#ifndef NOCK_IPC_READER_H
+#define NOCK_IPC_READER_H
+
+#include "convert/converter.h"
+#include "ipc/dictionaries.h"
+#include "ipc/footer.h"
+
+/* An input is one or more parts glued together, each a file or a stream. A scanner gives the
+ * dictionary and batch messages of them all; a file's come through its footer, dictionaries first.
+ */
+typedef struct nock_scanner {
+    nock_reader *reader;
+    nock_window window;
+    nock_footer footer;
+    bool in_file;  /* the part is a file, and `footer` is its footer */
+    bool in_part;  /* false between parts */
+    bool is_early; /* the stream is framed as before Arrow 0.15 */
+    bool ended;
+    bool skips_bodies; /* large bodies are not wanted whole, so reading ahead is a waste */
+    int64_t position;  /* of the next message in a stream, or of the next part */
+    int64_t next_place, listed_bytes;
+    int64_t parts, batches, dictionaries; /* seen so far */
+    int64_t sees_from;
+    nock_message last; /* of a stream that arrives in order, whose body may be still to come */
+} nock_scanner;
+
+struct nock_reader {
+    nock_owner owner;
+    nock_decoder decoder;
+    nock_schema *stored, *schema;
+    nock_schema *footer_metadata; /* only its metadata counts */
+    nock_plan plan;
+    nock_converter *converter;
+    nock_framing framing;
+    int version;
+    bool is_seekable;
+    nock_row_range rows;
+    nock_ending ending;
+    bool (*follow)(void *context);
+    void *follow_context;
+    nock_scanner first; /* behind the schema; the only one if the input is not seekable */
+    atomic_bool is_consumed;
+    atomic_int_fast64_t position;
+
+    pthread_mutex_t mutex; /* guards the rest, which is filled when first needed */
+    bool has_counts, has_index, has_history;
+    nock_vector index;
+    nock_file_info counts;
+    nock_dictionaries history;
+};
+
+/* A reader with an open input and no schema yet. */
+nock_reader *nock_reader_new(nock_source source, const nock_read_options *options, nock_error *err);
+
+/* Takes the schema in `table` as the reader's if it has none, and else fails unless it is the same.
+ * `metadata` is that of the footer or message around it. */
+bool nock_reader_meet_schema(nock_reader *reader, nock_flat flat, nock_flat_table table,
+                             nock_flat_vector metadata, nock_error *err);
+
+/* Settles which columns are read, and as what. */
+bool nock_reader_choose(nock_reader *reader, const nock_read_options *options, nock_error *err);
+
+/* Converts a decoded batch, if any column reads as another type, and takes over its reference. */
+nock_batch *nock_reader_convert(nock_reader *reader, nock_batch *batch, int64_t first_row,
+                                nock_error *err);
+
+/* Fails for a missing reader or an error that is set. */
+bool nock_reader_ready(const nock_reader *reader, nock_error *err);
+
+/* Reads the start of the input: the reader's framing, version and schema. */
+bool nock_scanner_start(nock_reader *reader, nock_error *err);
+
+/* A scanner of one's own at the first message. Close it even if this fails. */
+bool nock_scanner_open(nock_scanner *scanner, nock_reader *reader, nock_error *err);
+void nock_scanner_close(nock_scanner *scanner);
+
+/* The next message, with its header in the scanner's window; false at the end or on an error. */
+bool nock_scanner_next(nock_scanner *scanner, nock_message *message, nock_error *err);
+
+/* Reads entry `i` of a footer. */
+bool nock_footer_read(const nock_footer *footer, int64_t i, nock_window *window,
+                      const nock_limits *limits, nock_message *message, nock_error *err);
+
+/* Passes over the record batches of the present file, up to the one given. */
+void nock_scanner_skip_to(nock_scanner *scanner, int64_t batch);
+
+#endif
