@@ -143,7 +143,8 @@ static void finish(nock_job *job, bool help_others, bool cancel) {
     pthread_mutex_lock(&mutex);
     if (cancel) {
         dequeue(job);
-        job->count = job->claimed;
+        job->finished += job->count - job->claimed;
+        job->claimed = job->count;
     }
     while (job->finished < job->count) {
         nock_job *next = job->claimed < job->count ? job : help_others ? queue : NULL;

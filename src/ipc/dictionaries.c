@@ -13,6 +13,7 @@ typedef struct entry {
 typedef struct nock_dictionary {
     nock_vector entries;
     int64_t applied; /* the entries before this one, from its base on, make up `values` */
+    int64_t damaged; /* one more than an entry that is known not to decode */
     nock_array *values, *empty;
     nock_merger *merger;
     nock_plan plan;
@@ -20,8 +21,10 @@ typedef struct nock_dictionary {
 
 bool nock_dictionaries_init(nock_dictionaries *store, nock_decoder *decoder,
                             const nock_schema *stored, bool keeps_history, nock_error *err) {
-    *store = (nock_dictionaries){.decoder = decoder, .stored = stored, .keeps_history = keeps_history};
-    if (decoder->ids.count) store->slots = nock_alloc_zeroed(decoder->ids.count, sizeof(dictionary), err);
+    *store =
+        (nock_dictionaries){.decoder = decoder, .stored = stored, .keeps_history = keeps_history};
+    if (decoder->ids.count)
+        store->slots = nock_alloc_zeroed(decoder->ids.count, sizeof(dictionary), err);
     return !err->code;
 }
 
@@ -39,11 +42,13 @@ void nock_dictionaries_free(nock_dictionaries *store) {
 }
 
 /* Puts the path of the first column that has the id before the error. */
-static bool blame_column(const nock_type *type, int64_t id, const nock_path *path, nock_error *err) {
+static bool blame_column(const nock_type *type, int64_t id, const nock_path *path,
+                         nock_error *err) {
     if (type->values && type->dictionary_id == id) return !nock_error_place(err, path, -1);
     if (type->values) type = type->values;
     for (int64_t i = 0; i < type->field_count; i++)
-        if (blame_column(type->fields[i].type, id, &(nock_path){path, &type->fields[i]}, err)) return true;
+        if (blame_column(type->fields[i].type, id, &(nock_path){path, &type->fields[i]}, err))
+            return true;
     return false;
 }
 
@@ -64,16 +69,18 @@ int64_t nock_dictionaries_note(nock_dictionaries *store, const nock_message *mes
     int64_t count = NOCK_ITEM_COUNT(entry, slot->entries);
     const entry *last = count ? &NOCK_ITEMS(entry, slot->entries)[count - 1] : NULL;
     if (last && last->ordinal < message->sees_from) last = NULL;
-    entry next = {ordinal, message->offset, message->sees_from, message->sees_to, count, message->rows};
+    entry next = {ordinal,          message->offset, message->sees_from,
+                  message->sees_to, count,           message->rows};
     if (last && message->is_delta) {
         next.base = last->base;
         next.length = nock_sum(last->length, message->rows);
     } else if (last && in_file) {
-        nock_fail(err, NOCK_INVALID, "it replaces an earlier one, which only a stream may do, not a file");
+        nock_fail(err, NOCK_INVALID,
+                  "it replaces an earlier one, which only a stream may do, not a file");
         blame(store, message->dictionary_id, message->offset, err);
         return -1;
     } else if (!store->keeps_history) {
-        slot->entries.size = slot->applied = next.base = 0;
+        slot->entries.size = slot->applied = slot->damaged = next.base = 0;
     }
     return nock_vector_append(&slot->entries, &next, sizeof next, err) ? index : -1;
 }
@@ -82,7 +89,8 @@ static bool plan_values(dictionary *slot, const nock_type *type, nock_error *err
     if (slot->plan.schema) return true;
     nock_field values = {.name = "values", .type = type->values};
     nock_schema *schema = nock_schema_create(&values, 1, NULL, err);
-    if (schema && nock_plan_init(&slot->plan, schema, NULL, 0, err)) slot->plan.is_dictionary = true;
+    if (schema && nock_plan_init(&slot->plan, schema, NULL, 0, err))
+        slot->plan.is_dictionary = true;
     nock_schema_release(schema);
     return !err->code;
 }
@@ -114,7 +122,11 @@ static bool apply(nock_dictionaries *store, int64_t index, int64_t last, nock_wi
     const entry *entries = NOCK_ITEMS(entry, slot->entries);
     int64_t base = entries[last].base;
     int64_t next = slot->applied && entries[slot->applied - 1].base == base ? slot->applied : base;
-    if (!plan_values(slot, type, err)) return false;
+    if (slot->damaged > base && slot->damaged <= last + 1) {
+        nock_fail(err, NOCK_INVALID, "it is damaged");
+        blame(store, type->dictionary_id, entries[slot->damaged - 1].offset, err);
+    }
+    if (err->code || !plan_values(slot, type, err)) return false;
     if (last > base && !slot->merger) slot->merger = nock_merger_create(type, err);
     for (; next <= last && !err->code; next++) {
         nock_array *part = decode(store, slot, &entries[next], window, err);
@@ -128,9 +140,11 @@ static bool apply(nock_dictionaries *store, int64_t index, int64_t last, nock_wi
             nock_merger_extend(slot->merger, part, err);
             nock_array_release(part);
         }
+        if (err->code && !nock_error_is_environment(err)) slot->damaged = next + 1;
         if (err->code) blame(store, type->dictionary_id, entries[next].offset, err);
     }
-    if (!err->code && last > base) slot->values = nock_array_retain(nock_merger_values(slot->merger, err));
+    if (!err->code && last > base)
+        slot->values = nock_array_retain(nock_merger_values(slot->merger, err));
     slot->applied = err->code ? 0 : last + 1;
     return !err->code;
 }
@@ -142,8 +156,10 @@ static int64_t last_before(const dictionary *slot, int64_t to) {
     if (high && entries[high - 1].ordinal < to) return high - 1;
     while (low < high) {
         int64_t middle = (low + high) / 2;
-        if (entries[middle].ordinal < to) low = middle + 1;
-        else high = middle;
+        if (entries[middle].ordinal < to)
+            low = middle + 1;
+        else
+            high = middle;
     }
     return low - 1;
 }
@@ -155,7 +171,8 @@ nock_array *nock_dictionaries_get(nock_dictionaries *store, int64_t index, int64
     int64_t last = last_before(slot, to);
     if (last < 0 || entries[last].ordinal < from) {
         if (!slot->empty)
-            slot->empty = nock_array_empty(nock_dictionary_type(&store->decoder->ids, index)->values, err);
+            slot->empty =
+                nock_array_empty(nock_dictionary_type(&store->decoder->ids, index)->values, err);
         return nock_array_retain(slot->empty);
     }
     if (slot->applied == last + 1) return nock_array_retain(slot->values);
@@ -180,7 +197,8 @@ static bool supply(nock_dictionaries *store, nock_decoding *decoding, const nock
     }
     for (int64_t i = 0; i < type->field_count; i++) {
         const nock_type *child = type->fields[i].type;
-        if (nock_type_has(child, NOCK_LAYOUT_DICTIONARY) && !supply(store, decoding, child, err)) return false;
+        if (nock_type_has(child, NOCK_LAYOUT_DICTIONARY) && !supply(store, decoding, child, err))
+            return false;
     }
     return true;
 }
@@ -200,7 +218,8 @@ void nock_dictionaries_used(const nock_dictionary_ids *ids, const nock_type *typ
         used[slot] = true;
         type = nock_dictionary_type(ids, slot)->values;
     }
-    for (int64_t i = 0; i < type->field_count; i++) nock_dictionaries_used(ids, type->fields[i].type, used);
+    for (int64_t i = 0; i < type->field_count; i++)
+        nock_dictionaries_used(ids, type->fields[i].type, used);
 }
 
 nock_array *nock_dictionaries_if_growing(nock_dictionaries *store, int64_t index, nock_error *err) {
@@ -210,7 +229,8 @@ nock_array *nock_dictionaries_if_growing(nock_dictionaries *store, int64_t index
     nock_array *latest = nock_dictionaries_get(store, index, 0, 0, NULL, err);
     for (int64_t i = 0; latest && i < count; i++) {
         if (i + 1 < count && entries[i + 1].base == entries[i].base) continue;
-        nock_array *state = nock_dictionaries_get(store, index, 0, entries[i].ordinal + 1, NULL, err);
+        nock_array *state =
+            nock_dictionaries_get(store, index, 0, entries[i].ordinal + 1, NULL, err);
         bool grew = state && nock_array_starts_with(state, latest);
         nock_array_release(latest);
         latest = grew ? state : NULL;

@@ -1,6 +1,5 @@
 #include "ipc/message.h"
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum { HASHED_AT_ONCE = 256 << 10, KIND_TENSOR = 4, KIND_SPARSE_TENSOR = 5 };
@@ -73,18 +72,20 @@ bool nock_message_parse(nock_message *message, nock_error *err) {
         return nock_fail(err, NOCK_INVALID, "the message header at byte %lld is damaged",
                          (long long)message->offset);
     return kind < KIND_TENSOR ||
-           nock_fail(err, NOCK_UNSUPPORTED, "the message at byte %lld is a tensor, not part of a table",
+           nock_fail(err, NOCK_UNSUPPORTED,
+                     "the message at byte %lld is a tensor, not part of a table",
                      (long long)message->offset);
 }
 
 static bool fail_truncated(const nock_window *window, const nock_message *message, const char *part,
                            nock_error *err) {
     const nock_input *input = window->input;
-    return nock_fail(err, NOCK_TRUNCATED,
-                     "the input is truncated: it ends at byte %lld, inside the %s of the message at "
-                     "byte %lld" NOCK_RECOVER_HINT,
-                     (long long)(input->size < 0 ? input->received : input->size), part,
-                     (long long)message->offset);
+    return nock_fail(
+        err, NOCK_TRUNCATED,
+        "the input is truncated: it ends at byte %lld, inside the %s of the message at "
+        "byte %lld" NOCK_RECOVER_HINT,
+        (long long)(input->size < 0 ? input->received : input->size), part,
+        (long long)message->offset);
 }
 
 static bool lacks(const nock_window *window, int64_t end) {
@@ -102,7 +103,8 @@ bool nock_message_read(nock_window *window, int64_t offset, const nock_limits *l
     int64_t size = nock_load_int32(nock_window_at(window, offset), 0);
     if (size == -1) {
         message->prefix_size = 8;
-        if (nock_window_show(window, offset, 8, err) < 8) return fail_truncated(window, message, "prefix", err);
+        if (nock_window_show(window, offset, 8, err) < 8)
+            return fail_truncated(window, message, "prefix", err);
         size = nock_load_int32(nock_window_at(window, offset), 1);
     } else if (!memcmp(nock_window_at(window, offset), NOCK_MAGIC, 4)) {
         message->kind = NOCK_KIND_MAGIC;
@@ -115,14 +117,16 @@ bool nock_message_read(nock_window *window, int64_t offset, const nock_limits *l
         return nock_fail(err, NOCK_INVALID, "no message starts at byte %lld", (long long)offset);
     if (lacks(window, offset + header_size)) return fail_truncated(window, message, "header", err);
     if (size > limits->metadata_bytes)
-        return nock_fail(err, NOCK_LIMIT,
-                         "the header at byte %lld has %lld bytes, more than %lld (limit: metadata_bytes)",
-                         (long long)offset, (long long)size, (long long)limits->metadata_bytes);
+        return nock_fail(
+            err, NOCK_LIMIT,
+            "the header at byte %lld has %lld bytes, more than %lld (limit: metadata_bytes)",
+            (long long)offset, (long long)size, (long long)limits->metadata_bytes);
     if (nock_window_show(window, offset, header_size, err) < header_size)
         return fail_truncated(window, message, "header", err);
     message->flat = (nock_flat){nock_window_at(window, offset + message->prefix_size), size, false};
     if (!nock_message_parse(message, err)) return false;
-    return !lacks(window, nock_message_end(message)) || fail_truncated(window, message, "body", err);
+    return !lacks(window, nock_message_end(message)) ||
+           fail_truncated(window, message, "body", err);
 }
 
 bool nock_message_show_body(nock_window *window, nock_message *message, nock_error *err) {
@@ -134,7 +138,8 @@ bool nock_message_show_body(nock_window *window, nock_message *message, nock_err
 }
 
 bool nock_message_pass_body(nock_window *window, const nock_message *message, nock_error *err) {
-    return window->input->size >= 0 || nock_window_show(window, nock_message_end(message) - 1, 1, err) ||
+    return window->input->size >= 0 ||
+           nock_window_show(window, nock_message_end(message) - 1, 1, err) ||
            fail_truncated(window, message, "body", err);
 }
 

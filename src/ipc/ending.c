@@ -1,0 +1,185 @@
+#include "ipc/ending.h"
+
+static int64_t end_of(nock_place place) {
+    return nock_sum(place.offset, nock_sum(place.header_size, place.body_size));
+}
+
+/* Where the messages behind the leading schema start, or 0 if there is none that fits. */
+static int64_t pass_schema(nock_probe *probe, bool is_file, nock_ending_found *found,
+                           nock_error *err) {
+    int64_t at = is_file ? nock_window_skip_zeros(&probe->window, 8, err) : 0;
+    nock_message message;
+    if (!nock_probe_at(probe, at, &message, err) || message.kind != NOCK_KIND_SCHEMA ||
+        !nock_probe_schema(probe, &message, err))
+        return 0;
+    found->needs_rewrite |=
+        message.version != NOCK_V5 || message.prefix_size != 8 || nock_message_end(&message) % 8;
+    return nock_message_end(&message);
+}
+
+/* Whether the listed messages follow each other from `at` on, none of the dictionaries behind the
+ * last batch. With `copies` behind the end marker, the gaps are the dictionaries that they repeat.
+ */
+static bool is_plain_stream(const nock_ending_found *found, int64_t at, bool copies) {
+    const nock_place *batches = NOCK_ITEMS(nock_place, found->batches);
+    int64_t count = NOCK_ITEM_COUNT(nock_place, found->batches), listed = at;
+    for (int64_t i = 0; i < count; at = end_of(batches[i++])) {
+        if (batches[i].offset < at) return false;
+        listed += end_of(batches[i]) - batches[i].offset;
+    }
+    for (int64_t i = 0; i < NOCK_ITEM_COUNT(nock_place, found->dictionaries); i++) {
+        nock_place place = NOCK_ITEMS(nock_place, found->dictionaries)[i];
+        if (place.offset < found->cut)
+            listed = nock_sum(listed, end_of(place) - place.offset);
+        else if (!copies)
+            return false;
+    }
+    return found->cut % 8 == 0 && (copies || listed == found->cut);
+}
+
+static void find_by_footer(nock_probe *probe, const nock_footer *footer, nock_ending_found *found,
+                           nock_error *err) {
+    if (!nock_reader_meet_schema(probe->reader, footer->flat, footer->schema, footer->metadata,
+                                 err))
+        return;
+    int64_t first = pass_schema(probe, true, found, err), last_dictionary = 0;
+    found->cut = first;
+    for (int64_t i = 0; i < nock_footer_count(footer); i++) {
+        nock_place place = nock_footer_place(footer, i);
+        bool is_batch = i >= footer->dictionaries.count;
+        if (place.header_size < 8 || place.body_size < 0 || place.offset < 8 ||
+            end_of(place) > footer->start) {
+            nock_fail(err, NOCK_INVALID, "the footer is damaged" NOCK_RECOVER_HINT);
+            return;
+        }
+        nock_vector_append(is_batch ? &found->batches : &found->dictionaries, &place, sizeof place,
+                           err);
+        if (is_batch)
+            found->cut = end_of(place);
+        else
+            last_dictionary = nock_max(last_dictionary, place.offset);
+    }
+    bool is_marked = nock_window_has(&probe->window, found->cut, NOCK_END_MARKER, 8, err);
+    found->needs_rewrite |=
+        !first || footer->file_end != probe->size || (!is_marked && found->cut != footer->start) ||
+        !is_plain_stream(found, first, is_marked && last_dictionary > found->cut);
+}
+
+static bool refuse_damage(int64_t at, nock_error *err) {
+    return nock_fail(err, NOCK_INVALID,
+                     "it is damaged at byte %lld, which is not its end" NOCK_RECOVER_HINT,
+                     (long long)at);
+}
+
+/* Whether the bytes at the cut are what a crash leaves, with nothing whole behind them. */
+static bool is_torn_tail(nock_probe *probe, const nock_ending_found *found, bool is_sealed,
+                         nock_error *err) {
+    nock_message message = {0};
+    nock_window *window = &probe->window;
+    nock_probe_at(probe, found->cut, &message, err);
+    bool has_header = message.body_size > 0 && probe->cause.code == NOCK_TRUNCATED;
+    /* A body that is cut short may end in any bytes, but its header still adds up. */
+    if (has_header && message.buffers.count) {
+        const uint8_t *last =
+            message.flat.data + message.buffers.at + 16 * (message.buffers.count - 1);
+        has_header = nock_sum(nock_sum(nock_load_int64(last, 0), nock_load_int64(last, 1)), 64) >=
+                     message.body_size;
+    }
+    int64_t header_end = found->cut + nock_max(message.header_size, 8);
+    bool runs_out =
+        probe->cause.code == NOCK_TRUNCATED || is_sealed ||
+        nock_window_skip_zeros(window, nock_min(header_end - 1, probe->size), err) == probe->size;
+    bool was_closed =
+        !has_header &&
+        (found->is_file ? nock_window_has(window, probe->size - 6, NOCK_MAGIC, 6, err)
+                        : nock_window_has(window, probe->size - 8, NOCK_END_MARKER, 8, err));
+    return runs_out && !was_closed &&
+           nock_probe_search(probe, found->cut + 1, probe->size, true, err) == probe->size;
+}
+
+/* Moves the cut back before the last messages if their bytes did not all reach the storage. */
+static void drop_torn(nock_probe *probe, nock_ending_found *found, int64_t from, bool is_sealed,
+                      nock_error *err) {
+    int64_t torn = -1;
+    nock_message message;
+    for (int64_t at = from; at < found->cut && nock_probe_at(probe, at, &message, err);
+         at = nock_message_end(&message)) {
+        if (message.kind == NOCK_KIND_SCHEMA) continue;
+        bool is_torn = nock_probe_is_torn(probe, at, err);
+        if (is_torn && !is_sealed)
+            nock_fail(err, NOCK_TRUNCATED,
+                      "zeros may have taken the place of its last values" NOCK_RECOVER_HINT);
+        if (!is_torn && torn >= 0) refuse_damage(torn, err);
+        if (is_torn && torn < 0) torn = at;
+    }
+    if (torn >= 0) found->cut = torn;
+    nock_vector *lists[] = {&found->dictionaries, &found->batches};
+    for (int i = 0; i < 2; i++)
+        while (
+            lists[i]->size &&
+            NOCK_ITEMS(nock_place, *lists[i])[NOCK_ITEM_COUNT(nock_place, *lists[i]) - 1].offset >=
+                found->cut)
+            lists[i]->size -= sizeof(nock_place);
+}
+
+static void find_by_walking(nock_probe *probe, nock_ending_found *found, nock_error *err) {
+    int64_t first = found->cut = pass_schema(probe, found->is_file, found, err), doubtful = first;
+    if (!first) {
+        nock_fail(err, probe->cause.code ? probe->cause.code : NOCK_INVALID, "%s" NOCK_RECOVER_HINT,
+                  found->is_file ? "it has neither a footer nor a whole schema at its start"
+                                 : "it does not start with a whole schema");
+        return;
+    }
+    nock_message message;
+    nock_seal seal;
+    bool is_there, is_sealed = false;
+    while ((is_there = nock_probe_at(probe, found->cut, &message, err)) &&
+           (message.kind == NOCK_KIND_BATCH || message.kind == NOCK_KIND_DICTIONARY)) {
+        nock_place place = {message.offset, (int32_t)message.header_size, 0, message.body_size};
+        nock_vector_append(message.kind == NOCK_KIND_BATCH ? &found->batches : &found->dictionaries,
+                           &place, sizeof place, err);
+        is_sealed = nock_message_seal(&message, &seal);
+        doubtful = is_sealed && seal.synced >= first ? nock_min(seal.synced, message.offset)
+                                                     : message.offset;
+        found->cut = nock_message_end(&message);
+    }
+    if (found->needs_rewrite || err->code) return;
+    if (is_there) {
+        int64_t behind = message.kind == NOCK_KIND_END_MARKER ? found->cut + 8 : found->cut;
+        if (!found->is_file)
+            found->needs_rewrite =
+                nock_window_skip_zeros(&probe->window, behind, err) < probe->size;
+        else if (nock_probe_search(probe, behind, probe->size, false, err) < probe->size)
+            refuse_damage(behind, err);
+        else
+            found->torn_bytes = probe->size - behind;
+        return;
+    }
+    if (found->cut < probe->size && !is_torn_tail(probe, found, is_sealed, err))
+        refuse_damage(found->cut, err);
+    drop_torn(probe, found, doubtful, is_sealed, err);
+    found->torn_bytes = probe->size - found->cut;
+}
+
+bool nock_ending_find(nock_probe *probe, nock_ending_found *found, nock_error *err) {
+    if (!nock_identify(&probe->window, err)) return false;
+    found->is_file = nock_window_has(&probe->window, 0, NOCK_MAGIC, NOCK_MAGIC_SIZE, err);
+    nock_footer footer = {0};
+    nock_error problem = {0};
+    /* Without the magic at its end a file is torn, and a search for a footer would read all of it.
+     */
+    bool has_footer =
+        found->is_file &&
+        nock_window_has(&probe->window, probe->size - NOCK_MAGIC_SIZE, NOCK_MAGIC, NOCK_MAGIC_SIZE,
+                        err) &&
+        nock_footer_find(probe->window.input, 0, &probe->reader->decoder.limits, &footer, &problem);
+    if (nock_error_is_environment(&problem) || problem.code == NOCK_LIMIT ||
+        problem.code == NOCK_UNSUPPORTED)
+        *err = problem;
+    if (has_footer)
+        find_by_footer(probe, &footer, found, err);
+    else if (!err->code)
+        find_by_walking(probe, found, err);
+    nock_block_release(footer.block);
+    return !err->code;
+}

@@ -1,0 +1,250 @@
+#include "ipc/sender.h"
+
+#include <xxhash.h>
+
+enum {
+    WORTH_A_THREAD = 64 << 10,
+    MOST_PIECES = 64,
+    AHEAD_BYTES = 16 << 20, /* for each thread */
+    SECOND_BATCH_BYTES = 96 << 20
+};
+
+typedef struct nock_letter {
+    nock_job job;
+    nock_parcel parcel;
+    nock_encoder *encoder;
+    const nock_array *const *columns;
+    int64_t column_count, weight;
+    bool started;
+    nock_piece *pieces[MOST_PIECES];
+} letter;
+
+/* Starts a message at the end of `out` and returns the links to its header and metadata. */
+static void begin_message(nock_vector *out, nock_message_kind kind, int64_t body_size,
+                          bool has_metadata, int64_t links[2], nock_error *err) {
+    nock_flat_field fields[] = {
+        [NOCK_MESSAGE_VERSION] = NOCK_FLAT_INT(2, NOCK_V5),
+        [NOCK_MESSAGE_KIND] = NOCK_FLAT_INT(1, kind),
+        [NOCK_MESSAGE_HEADER] = NOCK_FLAT_LINK(true),
+        [NOCK_MESSAGE_BODY_SIZE] = NOCK_FLAT_INT(8, body_size),
+        [NOCK_MESSAGE_METADATA] = NOCK_FLAT_LINK(has_metadata),
+    };
+    nock_vector_append(out, NOCK_END_MARKER, 8, err);
+    nock_flat_put_table(out, nock_flat_put_root(out, err), fields, NOCK_COUNT(fields), err);
+    links[0] = fields[NOCK_MESSAGE_HEADER].at;
+    links[1] = fields[NOCK_MESSAGE_METADATA].at;
+}
+
+static bool end_message(nock_vector *out, int64_t start, int64_t more, nock_error *err) {
+    nock_flat_pad(out, err);
+    if (!err->code) nock_store_int32(out->data + start, 1, (int32_t)(out->size + more - start - 8));
+    return !err->code;
+}
+
+void nock_schema_message(nock_vector *out, const nock_schema *schema, nock_metadata metadata,
+                         nock_error *err) {
+    int64_t start = out->size, links[2];
+    begin_message(out, NOCK_KIND_SCHEMA, 0, metadata.count > 0, links, err);
+    nock_schema_encode(out, links[0], schema, err);
+    nock_pairs_encode(out, links[1], metadata, err);
+    end_message(out, start, 0, err);
+}
+
+/* The sizes of a message's lists, in bytes, and of its body. */
+typedef struct totals {
+    int64_t nodes, buffers, variadic_counts, body;
+} totals;
+
+static totals add_up(const letter *mail, nock_error *err) {
+    totals sum = {0};
+    for (int64_t i = 0; i < mail->job.count; i++) {
+        const nock_piece *piece = mail->pieces[i];
+        if (piece->failure.code && !err->code) *err = piece->failure;
+        sum.nodes += piece->nodes.size;
+        sum.buffers += piece->buffers.size;
+        sum.variadic_counts += piece->variadic_counts.size;
+        for (int64_t j = 0; j < NOCK_ITEM_COUNT(nock_buffer, piece->buffers); j++)
+            sum.body += (NOCK_ITEMS(nock_buffer, piece->buffers)[j].size + 7) & -8;
+    }
+    return sum;
+}
+
+static uint8_t *put_list(uint8_t *to, const nock_vector *list) {
+    if (list->size) memcpy(to, list->data, (size_t)list->size);
+    return to + list->size;
+}
+
+static void put_lists(uint8_t *nodes, uint8_t *buffers, uint8_t *counts, const letter *mail) {
+    int64_t offset = 0;
+    for (int64_t i = 0; i < mail->job.count; i++) {
+        const nock_piece *piece = mail->pieces[i];
+        nodes = put_list(nodes, &piece->nodes);
+        counts = put_list(counts, &piece->variadic_counts);
+        for (int64_t j = 0; j < NOCK_ITEM_COUNT(nock_buffer, piece->buffers); j++, buffers += 16) {
+            int64_t size = NOCK_ITEMS(nock_buffer, piece->buffers)[j].size;
+            nock_store_int64(buffers, 0, offset);
+            nock_store_int64(buffers, 1, size);
+            offset += (size + 7) & -8;
+        }
+    }
+}
+
+static bool put_header(nock_sender *sender, const letter *mail, totals sum, nock_error *err) {
+    const nock_parcel *parcel = &mail->parcel;
+    nock_compression compression = sender->encoder.codec.compression;
+    nock_vector *out = &sender->header;
+    int64_t links[2];
+    out->size = 0;
+    begin_message(out, parcel->is_dictionary ? NOCK_KIND_DICTIONARY : NOCK_KIND_BATCH, sum.body,
+                  parcel->metadata.count > 0, links, err);
+    if (parcel->is_dictionary) {
+        nock_flat_field fields[] = {
+            [NOCK_DICTIONARY_ID] = NOCK_FLAT_INT(8, parcel->dictionary_id),
+            [NOCK_DICTIONARY_DATA] = NOCK_FLAT_LINK(true),
+            [NOCK_DICTIONARY_IS_DELTA] = NOCK_FLAT_INT(1, parcel->is_delta),
+        };
+        nock_flat_put_table(out, links[0], fields, NOCK_COUNT(fields), err);
+        links[0] = fields[NOCK_DICTIONARY_DATA].at;
+    }
+    nock_flat_field fields[] = {
+        [NOCK_BATCH_ROWS] = NOCK_FLAT_INT(8, parcel->array->length),
+        [NOCK_BATCH_NODES] = NOCK_FLAT_LINK(true),
+        [NOCK_BATCH_BUFFERS] = NOCK_FLAT_LINK(true),
+        [NOCK_BATCH_COMPRESSION] = NOCK_FLAT_LINK(compression),
+        [NOCK_BATCH_VARIADIC_COUNTS] = NOCK_FLAT_LINK(sum.variadic_counts),
+    };
+    nock_flat_put_table(out, links[0], fields, NOCK_COUNT(fields), err);
+    nock_flat_field codec = NOCK_FLAT_INT(1, compression == NOCK_ZSTD);
+    if (compression) nock_flat_put_table(out, fields[NOCK_BATCH_COMPRESSION].at, &codec, 1, err);
+    int64_t nodes = nock_flat_put_vector(out, fields[NOCK_BATCH_NODES].at, sum.nodes / 16, 16, err);
+    int64_t buffers =
+        nock_flat_put_vector(out, fields[NOCK_BATCH_BUFFERS].at, sum.buffers / 16, 16, err);
+    int64_t counts = 0;
+    if (sum.variadic_counts)
+        counts = nock_flat_put_vector(out, fields[NOCK_BATCH_VARIADIC_COUNTS].at,
+                                      sum.variadic_counts / 8, 8, err);
+    nock_pairs_encode(out, links[1], parcel->metadata, err);
+    if (!end_message(out, 0, sender->seals ? sizeof(nock_seal) : 0, err)) return false;
+    put_lists(out->data + nodes, out->data + buffers, out->data + counts, mail);
+    return true;
+}
+
+static void put_seal(nock_sender *sender, const letter *mail, nock_error *err) {
+    XXH3_state_t state = {0};
+    XXH3_64bits_reset(&state);
+    XXH3_64bits_update(&state, sender->header.data, (size_t)sender->header.size);
+    for (int64_t i = 0; i < mail->job.count; i++) {
+        const nock_vector *list = &mail->pieces[i]->buffers;
+        for (int64_t j = 0; j < NOCK_ITEM_COUNT(nock_buffer, *list); j++) {
+            nock_buffer buffer = NOCK_ITEMS(nock_buffer, *list)[j];
+            XXH3_64bits_update(&state, buffer.data, (size_t)buffer.size);
+            XXH3_64bits_update(&state, nock_zeros, (size_t)(-buffer.size & 7));
+        }
+    }
+    nock_seal seal = {.checksum = XXH3_64bits_digest(&state), .synced = sender->synced};
+    memcpy(seal.mark, NOCK_SEAL_MARK, sizeof seal.mark);
+    nock_vector_append(&sender->header, &seal, sizeof seal, err);
+}
+
+static void write_letter(nock_sender *sender, const letter *mail, nock_error *err) {
+    nock_output *output = sender->output;
+    totals sum = add_up(mail, err);
+    if (!put_header(sender, mail, sum, err)) return;
+    if (sender->seals) put_seal(sender, mail, err);
+    nock_place place = {output->position, (int32_t)sender->header.size, 0, sum.body};
+    if (mail->parcel.places) nock_vector_append(mail->parcel.places, &place, sizeof place, err);
+    nock_output_expect(output, place.header_size + sum.body);
+    nock_output_write(output, sender->header.data, sender->header.size, err);
+    for (int64_t i = 0; i < mail->job.count; i++) {
+        const nock_vector *list = &mail->pieces[i]->buffers;
+        for (int64_t j = 0; j < NOCK_ITEM_COUNT(nock_buffer, *list); j++) {
+            nock_buffer buffer = NOCK_ITEMS(nock_buffer, *list)[j];
+            if (buffer.size) nock_output_write(output, buffer.data, buffer.size, err);
+            if (buffer.size & 7) nock_output_write(output, nock_zeros, -buffer.size & 7, err);
+        }
+    }
+}
+
+static void encode(void *context, int64_t i) {
+    letter *mail = context;
+    int64_t from = 0, to = mail->column_count;
+    if (mail->job.count > 1) {
+        from = to * i / mail->job.count;
+        to = to * (i + 1) / mail->job.count;
+    }
+    nock_piece_encode(mail->pieces[i], mail->encoder, mail->columns + from, to - from);
+}
+
+static void send_first(nock_sender *sender, nock_error *err) {
+    letter *mail = sender->ring[sender->head];
+    if (mail->started)
+        nock_job_wait(&mail->job);
+    else
+        encode(mail, 0);
+    write_letter(sender, mail, err);
+    for (int64_t i = 0; i < mail->job.count; i++) nock_piece_clear(mail->pieces[i]);
+    nock_array_release(mail->parcel.array);
+    sender->bytes -= mail->weight;
+    if (--sender->count) sender->head = (sender->head + 1) % NOCK_SENDER_RING;
+}
+
+static bool is_full(const nock_sender *sender, const letter *last) {
+    int64_t threads = sender->crew.threads;
+    int64_t most =
+        last->weight < WORTH_A_THREAD ? NOCK_SENDER_RING : nock_min(2 * threads, NOCK_SENDER_RING);
+    if (!last->started || sender->count >= most) return sender->count > 0;
+    return sender->count &&
+           sender->bytes >= (sender->count == 1 ? SECOND_BATCH_BYTES : AHEAD_BYTES * threads);
+}
+
+bool nock_sender_post(nock_sender *sender, const nock_parcel *parcel, nock_error *err) {
+    if (err->code) return false;
+    letter **slot = &sender->ring[(sender->head + sender->count) % NOCK_SENDER_RING];
+    if (!*slot && !(*slot = nock_alloc_zeroed(1, sizeof **slot, err))) return false;
+    letter *mail = *slot;
+    const nock_array *array = parcel->array;
+    bool threaded = sender->crew.threads > 1;
+    mail->parcel = *parcel;
+    mail->encoder = &sender->encoder;
+    mail->columns = parcel->is_dictionary ? &mail->parcel.array : array->children;
+    mail->column_count = parcel->is_dictionary ? 1 : array->type->field_count;
+    mail->weight =
+        threaded ? nock_min(nock_rough_size(array, 0, array->length), SECOND_BATCH_BYTES - 1) : 0;
+    mail->started =
+        threaded && (sender->encoder.codec.compression || mail->weight >= WORTH_A_THREAD);
+    int64_t pieces =
+        nock_min(nock_min(mail->column_count, MOST_PIECES), mail->weight / WORTH_A_THREAD);
+    mail->job = (nock_job){
+        .crew = &sender->crew, .run = encode, .context = mail, .count = nock_max(pieces, 1)};
+    for (int64_t i = 0; i < mail->job.count; i++)
+        if (!mail->pieces[i] && !(mail->pieces[i] = nock_alloc_zeroed(1, sizeof(nock_piece), err)))
+            return false;
+    nock_array_retain(array);
+    if (mail->started) nock_job_start(&mail->job);
+    sender->bytes += mail->weight;
+    sender->count++;
+    while (!err->code && is_full(sender, mail)) send_first(sender, err);
+    return !err->code;
+}
+
+bool nock_sender_settle(nock_sender *sender, nock_error *err) {
+    while (!err->code && sender->count) send_first(sender, err);
+    return !err->code;
+}
+
+void nock_sender_free(nock_sender *sender) {
+    for (int i = sender->count - 1; i >= 0; i--) {
+        letter *mail = sender->ring[(sender->head + i) % NOCK_SENDER_RING];
+        if (mail->started) nock_job_cancel(&mail->job);
+        nock_array_release(mail->parcel.array);
+    }
+    for (int i = 0; i < NOCK_SENDER_RING; i++) {
+        for (int j = 0; sender->ring[i] && j < MOST_PIECES && sender->ring[i]->pieces[j]; j++) {
+            nock_piece_free(sender->ring[i]->pieces[j]);
+            nock_free(sender->ring[i]->pieces[j]);
+        }
+        nock_free(sender->ring[i]);
+    }
+    nock_vector_free(&sender->header);
+    nock_codec_shelf_clear(&sender->encoder.codecs);
+}
