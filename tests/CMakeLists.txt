@@ -25,3 +25,7 @@ foreach(source ${test_sources})
     set_tests_properties(${name} PROPERTIES LABELS threads)
   endif()
 endforeach()
+
+foreach(call read pread64 write ftruncate64 fsync rename)
+  target_link_options(ipc_faults PRIVATE LINKER:--wrap=${call})
+endforeach()
