@@ -1,0 +1,10 @@
+foreach(name read recover type_text extension)
+  add_executable(fuzz_${name} ${name}.c)
+  nock_configure(fuzz_${name})
+  target_link_libraries(fuzz_${name} PRIVATE nock_static)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endforeach()
+
+add_executable(fuzz_seeds seeds.c)
+nock_configure(fuzz_seeds)
+target_link_libraries(fuzz_seeds PRIVATE nock_test_support)

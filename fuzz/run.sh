@@ -1,0 +1,35 @@
+#!/bin/bash
+# fuzz/run.sh [SECONDS [TARGET...]] runs the targets side by side under ASan and UBSan, from files
+# that it generates. SEED picks another sequence. What they find is left in build/fuzz/work.
+set -eu
+cd "$(dirname "$0")/.."
+seconds=${1:-1800}
+[ $# -eq 0 ] || shift
+[ $# -gt 0 ] || set -- read recover type_text extension
+
+scripts/packages.sh build clang
+cmake --preset fuzz >/dev/null
+ninja --quiet -C build/fuzz fuzz_seeds "${@/#/fuzz_}"
+mkdir -p build/fuzz/work/{ipc,type_text,extension}
+cd build/fuzz/work
+../fuzz/fuzz_seeds
+
+declare -A runs
+for target; do
+    mkdir -p "$target.found"
+    [ -d "$target" ] && seeds=$target || seeds=ipc
+    "../fuzz/fuzz_$target" -seed="${SEED:-1}" -max_total_time="$seconds" -max_len=8192 -timeout=30 \
+        -malloc_limit_mb=512 -artifact_prefix="$target." "$target.found" "$seeds" >"$target.log" 2>&1 &
+    runs[$target]=$!
+done
+
+status=0
+for target; do
+    if wait "${runs[$target]}"; then
+        echo "$target: $(tail -n 1 "$target.log")"
+    else
+        tail -n 60 "$target.log"
+        status=1
+    fi
+done
+exit $status
