@@ -18,12 +18,12 @@ static void resume_dictionaries(nock_writer *writer, nock_probe *probe,
                                 const nock_ending_found *found, nock_error *err) {
     nock_reader *reader = probe->reader;
     const nock_limits *limits = &reader->decoder.limits;
-    int64_t count = NOCK_ITEM_COUNT(nock_place, found->dictionaries);
+    int64_t count = NOCK_ITEM_COUNT(nock_message_place, found->dictionaries);
     nock_dictionaries store;
     nock_dictionaries_init(&store, &reader->decoder, reader->stored, true, err);
     bool *is_there = nock_alloc_zeroed(reader->decoder.ids.count, sizeof(bool), err);
     for (int64_t i = 0; is_there && i < count && !err->code; i++) {
-        nock_place place = NOCK_ITEMS(nock_place, found->dictionaries)[i];
+        nock_message_place place = NOCK_ITEMS(nock_message_place, found->dictionaries)[i];
         nock_message message;
         if (nock_message_read(&probe->window, place.offset, limits, &message, err) &&
             message.kind != NOCK_KIND_DICTIONARY)
@@ -72,10 +72,10 @@ static bool take_after(nock_writer *writer, nock_probe *probe, const nock_ending
     nock_schema_release(writer->footer_metadata);
     writer->footer_metadata =
         nock_schema_with(NULL, nock_reader_footer_metadata(reader), options->footer_metadata, err);
-    int64_t batches = NOCK_ITEM_COUNT(nock_place, found->batches);
+    int64_t batches = NOCK_ITEM_COUNT(nock_message_place, found->batches);
     if (batches) {
         nock_message last;
-        nock_place place = NOCK_ITEMS(nock_place, found->batches)[batches - 1];
+        nock_message_place place = NOCK_ITEMS(nock_message_place, found->batches)[batches - 1];
         if (!nock_probe_at(probe, place.offset, &last, err) || last.kind != NOCK_KIND_BATCH ||
             (!found->needs_rewrite && nock_message_end(&last) != found->cut))
             return nock_fail(err, NOCK_INVALID, "its last batch is damaged" NOCK_RECOVER_HINT);

@@ -1,6 +1,6 @@
 #include "ipc/ending.h"
 
-static int64_t end_of(nock_place place) {
+static int64_t end_of(nock_message_place place) {
     return nock_sum(place.offset, nock_sum(place.header_size, place.body_size));
 }
 
@@ -21,14 +21,14 @@ static int64_t pass_schema(nock_probe *probe, bool is_file, nock_ending_found *f
  * last batch. With `copies` behind the end marker, the gaps are the dictionaries that they repeat.
  */
 static bool is_plain_stream(const nock_ending_found *found, int64_t at, bool copies) {
-    const nock_place *batches = NOCK_ITEMS(nock_place, found->batches);
-    int64_t count = NOCK_ITEM_COUNT(nock_place, found->batches), listed = at;
+    const nock_message_place *batches = NOCK_ITEMS(nock_message_place, found->batches);
+    int64_t count = NOCK_ITEM_COUNT(nock_message_place, found->batches), listed = at;
     for (int64_t i = 0; i < count; at = end_of(batches[i++])) {
         if (batches[i].offset < at) return false;
         listed += end_of(batches[i]) - batches[i].offset;
     }
-    for (int64_t i = 0; i < NOCK_ITEM_COUNT(nock_place, found->dictionaries); i++) {
-        nock_place place = NOCK_ITEMS(nock_place, found->dictionaries)[i];
+    for (int64_t i = 0; i < NOCK_ITEM_COUNT(nock_message_place, found->dictionaries); i++) {
+        nock_message_place place = NOCK_ITEMS(nock_message_place, found->dictionaries)[i];
         if (place.offset < found->cut)
             listed = nock_sum(listed, end_of(place) - place.offset);
         else if (!copies)
@@ -45,7 +45,7 @@ static void find_by_footer(nock_probe *probe, const nock_footer *footer, nock_en
     int64_t first = pass_schema(probe, true, found, err), last_dictionary = 0;
     found->cut = first;
     for (int64_t i = 0; i < nock_footer_count(footer); i++) {
-        nock_place place = nock_footer_place(footer, i);
+        nock_message_place place = nock_footer_place(footer, i);
         bool is_batch = i >= footer->dictionaries.count;
         if (place.header_size < 8 || place.body_size < 0 || place.offset < 8 ||
             end_of(place) > footer->start) {
@@ -117,9 +117,9 @@ static void drop_torn(nock_probe *probe, nock_ending_found *found, int64_t from,
     for (int i = 0; i < 2; i++)
         while (
             lists[i]->size &&
-            NOCK_ITEMS(nock_place, *lists[i])[NOCK_ITEM_COUNT(nock_place, *lists[i]) - 1].offset >=
+            NOCK_ITEMS(nock_message_place, *lists[i])[NOCK_ITEM_COUNT(nock_message_place, *lists[i]) - 1].offset >=
                 found->cut)
-            lists[i]->size -= sizeof(nock_place);
+            lists[i]->size -= sizeof(nock_message_place);
 }
 
 static void find_by_walking(nock_probe *probe, nock_ending_found *found, nock_error *err) {
@@ -135,7 +135,7 @@ static void find_by_walking(nock_probe *probe, nock_ending_found *found, nock_er
     bool is_there, is_sealed = false;
     while ((is_there = nock_probe_at(probe, found->cut, &message, err)) &&
            (message.kind == NOCK_KIND_BATCH || message.kind == NOCK_KIND_DICTIONARY)) {
-        nock_place place = {message.offset, (int32_t)message.header_size, 0, message.body_size};
+        nock_message_place place = {message.offset, (int32_t)message.header_size, 0, message.body_size};
         nock_vector_append(message.kind == NOCK_KIND_BATCH ? &found->batches : &found->dictionaries,
                            &place, sizeof place, err);
         is_sealed = nock_message_seal(&message, &seal);

@@ -5,7 +5,7 @@ enum { VERSION, SCHEMA, DICTIONARIES, BATCHES, METADATA };
 /* After its last message a file has an end marker and padding, and nothing else. */
 enum { TRAILER = 4 + NOCK_MAGIC_SIZE, LAST_GAP = 8 + 64, SCHEMA_FRAMING = 256 };
 
-_Static_assert(sizeof(nock_place) == 24, "a place has the layout of the format's Block");
+_Static_assert(sizeof(nock_message_place) == 24, "a place has the layout of the format's Block");
 
 /* Parses the footer that ends at `file_end`, without keeping its bytes. */
 static bool parse(nock_window *window, int64_t file_end, const nock_limits *limits,
@@ -30,8 +30,8 @@ static bool parse(nock_window *window, int64_t file_end, const nock_limits *limi
     /* Early writers left the version out. */
     footer->version = (int)nock_flat_int(flat, root, VERSION, 2, NOCK_V4);
     footer->schema = nock_flat_child(flat, root, SCHEMA);
-    footer->dictionaries = nock_flat_items(flat, root, DICTIONARIES, sizeof(nock_place));
-    footer->batches = nock_flat_items(flat, root, BATCHES, sizeof(nock_place));
+    footer->dictionaries = nock_flat_items(flat, root, DICTIONARIES, sizeof(nock_message_place));
+    footer->batches = nock_flat_items(flat, root, BATCHES, sizeof(nock_message_place));
     footer->metadata = nock_flat_items(flat, root, METADATA, 4);
     if (flat->broken || !footer->schema.at)
         return nock_fail(err, NOCK_INVALID, "the footer is damaged" NOCK_RECOVER_HINT);
@@ -42,7 +42,7 @@ static bool parse(nock_window *window, int64_t file_end, const nock_limits *limi
 static int64_t extent(const nock_footer *footer) {
     int64_t most = 0;
     for (int64_t i = 0; i < nock_footer_count(footer); i++) {
-        nock_place place = nock_footer_place(footer, i);
+        nock_message_place place = nock_footer_place(footer, i);
         most = nock_max(most, nock_sum(place.offset, nock_sum(place.header_size, place.body_size)));
     }
     return most;
@@ -105,7 +105,7 @@ bool nock_footer_find(nock_input *input, int64_t file_start, const nock_limits *
 }
 
 static void put_places(nock_vector *out, int64_t link, const nock_vector *places, nock_error *err) {
-    int64_t at = nock_flat_put_vector(out, link, NOCK_ITEM_COUNT(nock_place, *places), sizeof(nock_place), err);
+    int64_t at = nock_flat_put_vector(out, link, NOCK_ITEM_COUNT(nock_message_place, *places), sizeof(nock_message_place), err);
     if (at && places->size) memcpy(out->data + at, places->data, (size_t)places->size);
 }
 

@@ -6,11 +6,11 @@
 #include "ipc/schema.h"
 
 /* Where a message lies, as a footer lists it. */
-typedef struct nock_place {
+typedef struct nock_message_place {
     int64_t offset;
     int32_t header_size, padding;
     int64_t body_size;
-} nock_place;
+} nock_message_place;
 
 typedef struct nock_footer {
     nock_block *block; /* keeps `flat`, unless that lies in the input's memory */
@@ -27,10 +27,10 @@ bool nock_footer_find(nock_input *input, int64_t file_start, const nock_limits *
                       nock_footer *footer, nock_error *err);
 
 /* The dictionaries come first, then the batches. The offset counts from the start of the file. */
-static inline nock_place nock_footer_place(const nock_footer *footer, int64_t i) {
+static inline nock_message_place nock_footer_place(const nock_footer *footer, int64_t i) {
     int64_t batch = i - footer->dictionaries.count;
     int64_t at = batch < 0 ? footer->dictionaries.at + i * 24 : footer->batches.at + batch * 24;
-    nock_place place;
+    nock_message_place place;
     memcpy(&place, footer->flat.data + at, sizeof place);
     return place;
 }

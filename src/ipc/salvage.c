@@ -123,7 +123,7 @@ static int64_t survey_by_footer(salvage *self, int64_t start, nock_error *err) {
             continue;
         }
         if (nock_error_is_environment(&problem)) *err = problem;
-        nock_place place = nock_footer_place(&footer, i);
+        nock_message_place place = nock_footer_place(&footer, i);
         unlisted -= nock_min(unlisted, nock_max(nock_sum(place.header_size, place.body_size), 0));
         if (i < footer.dictionaries.count)
             note_gap(self);

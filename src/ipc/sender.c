@@ -151,7 +151,7 @@ static void write_letter(nock_sender *sender, const letter *mail, nock_error *er
     totals sum = add_up(mail, err);
     if (!put_header(sender, mail, sum, err)) return;
     if (sender->seals) put_seal(sender, mail, err);
-    nock_place place = {output->position, (int32_t)sender->header.size, 0, sum.body};
+    nock_message_place place = {output->position, (int32_t)sender->header.size, 0, sum.body};
     if (mail->parcel.places) nock_vector_append(mail->parcel.places, &place, sizeof place, err);
     nock_output_expect(output, place.header_size + sum.body);
     nock_output_write(output, sender->header.data, sender->header.size, err);
