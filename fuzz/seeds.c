@@ -15,13 +15,18 @@ int main(void) {
         char path[64];
         (void)snprintf(path, sizeof path, "ipc/seed-%d", i);
         (void)remove(path);
-        nock_schema *schema = random_schema(&seed, 1 + i % 2, i % 4, RANDOM_FOR_IPC | RANDOM_ODD_NAMES);
-        nock_write_options options = {.framing = 1U + (unsigned)random_below(&seed, 2), .compression = i % 5 < 3 ? i % 5 : 0,
-                                      .batch_rows = NOCK_BATCHES_AS_GIVEN, .deltas = i % 3 == 0, .record = i % 7 == 0};
+        nock_schema *schema =
+            random_schema(&seed, 1 + i % 2, i % 4, RANDOM_FOR_IPC | RANDOM_ODD_NAMES);
+        nock_write_options options = {.framing = 1U + (unsigned)random_below(&seed, 2),
+                                      .compression = i % 5 < 3 ? i % 5 : 0,
+                                      .batch_rows = NOCK_BATCHES_AS_GIVEN,
+                                      .deltas = i % 3 == 0,
+                                      .record = i % 7 == 0};
         char *text = nock_schema_text(schema, &err);
         nock_writer *writer = nock_create(path, schema, &options, &err);
         for (uint64_t j = 0; j < 2 && text; j++) {
-            nock_batch *batch = random_batch(schema, 3 + 9 * (int64_t)j, seed + (strstr(text, "ordered") ? 0 : j), 0);
+            nock_batch *batch = random_batch(schema, 3 + 9 * (int64_t)j,
+                                             seed + (strstr(text, "ordered") ? 0 : j), 0);
             nock_writer_write(writer, batch, &err);
             nock_batch_release(batch);
         }
@@ -30,7 +35,9 @@ int main(void) {
         nock_schema_release(schema);
     }
     save("extension", 0, "{\"shape\":[2,3]}");
-    save("extension", 1, "{\"shape\": [1, 0, 5], \"permutation\": [2, 0, 1], \"dim_names\": [\"c\", \"h\", \"w\"]}");
+    save(
+        "extension", 1,
+        "{\"shape\": [1, 0, 5], \"permutation\": [2, 0, 1], \"dim_names\": [\"c\", \"h\", \"w\"]}");
     assert_ok(err);
     return 0;
 }

@@ -55,16 +55,20 @@ bool nock_compression_parse(const char *text, nock_compression *compression, int
     if (err->code) return false;
     char name[16] = "", digits[9] = "0", *end = NULL;
     int after_name = 0, after_level = 0;
-    if (text) (void)sscanf(text, " %15[^: \t\r\n] %n: %8[-0-9] %n", name, &after_name, digits, &after_level);
+    if (text)
+        (void)sscanf(text, " %15[^: \t\r\n] %n: %8[-0-9] %n", name, &after_name, digits,
+                     &after_level);
     int number = (int)strtol(digits, &end, 10);
     bool whole = text && !text[nock_max(after_name, after_level)] && !*end;
     for (int i = 0; whole && i <= NOCK_ZSTD; i++) {
-        if (strcasecmp(name, codecs[i].name) != 0 && (i || strcasecmp(name, "uncompressed") != 0)) continue;
+        if (strcasecmp(name, codecs[i].name) != 0 && (i || strcasecmp(name, "uncompressed") != 0))
+            continue;
         *compression = (nock_compression)i;
         *level = number;
         return nock_codec_check(*compression, number, err);
     }
-    return nock_fail(err, NOCK_MISUSE, "unknown compression \"%s\"; use none, lz4, zstd or zstd:LEVEL",
+    return nock_fail(err, NOCK_MISUSE,
+                     "unknown compression \"%s\"; use none, lz4, zstd or zstd:LEVEL",
                      text ? text : "");
 }
 
@@ -103,7 +107,8 @@ void nock_codec_return(nock_codec_shelf *shelf, nock_codec *codec) {
 }
 
 void nock_codec_shelf_clear(nock_codec_shelf *shelf) {
-    for (int64_t i = 0; i < NOCK_COUNT(shelf->idle); i++) destroy(atomic_exchange(&shelf->idle[i], NULL));
+    for (int64_t i = 0; i < NOCK_COUNT(shelf->idle); i++)
+        destroy(atomic_exchange(&shelf->idle[i], NULL));
 }
 
 /* What a codec made of its input: a size, MORE than there was room for, or a complaint. */
@@ -115,13 +120,15 @@ typedef struct outcome {
 
 #if NOCK_WITH_LZ4
 static outcome lz4_decompress(nock_codec *codec, nock_buffer in, uint8_t *out, int64_t size) {
-    if (!codec->lz4_reader && LZ4F_isError(LZ4F_createDecompressionContext(&codec->lz4_reader, LZ4F_VERSION)))
+    if (!codec->lz4_reader &&
+        LZ4F_isError(LZ4F_createDecompressionContext(&codec->lz4_reader, LZ4F_VERSION)))
         return (outcome){NO_MEMORY, NULL};
     LZ4F_decompressOptions_t options = {.stableDst = 1};
     int64_t read = 0, written = 0;
     for (;;) {
         size_t taken = (size_t)(in.size - read), made = (size_t)(size - written);
-        size_t wanted = LZ4F_decompress(codec->lz4_reader, out + written, &made, in.data + read, &taken, &options);
+        size_t wanted = LZ4F_decompress(codec->lz4_reader, out + written, &made, in.data + read,
+                                        &taken, &options);
         read += (int64_t)taken;
         written += (int64_t)made;
         /* Some writers count their padding in a buffer's length. */
@@ -137,7 +144,8 @@ static outcome lz4_decompress(nock_codec *codec, nock_buffer in, uint8_t *out, i
 
 static outcome lz4_compress(nock_codec *codec, const nock_codec_options *options, nock_buffer raw,
                             uint8_t *out, size_t room) {
-    if (!codec->lz4_writer && LZ4F_isError(LZ4F_createCompressionContext(&codec->lz4_writer, LZ4F_VERSION)))
+    if (!codec->lz4_writer &&
+        LZ4F_isError(LZ4F_createCompressionContext(&codec->lz4_writer, LZ4F_VERSION)))
         return (outcome){NO_MEMORY, NULL};
     /* Independent blocks, flushed at once, pass through no buffer of the library's. */
     LZ4F_preferences_t preferences = {
@@ -150,8 +158,9 @@ static outcome lz4_compress(nock_codec *codec, const nock_codec_options *options
     size_t size = 0;
     for (int step = 0; step < 3; step++) {
         LZ4F_cctx *context = codec->lz4_writer;
-        size_t made = step == 0 ? LZ4F_compressBegin(context, out, room, &preferences)
-                      : step == 1 ? LZ4F_compressUpdate(context, out + size, room - size, raw.data, (size_t)raw.size, NULL)
+        size_t made = step == 0   ? LZ4F_compressBegin(context, out, room, &preferences)
+                      : step == 1 ? LZ4F_compressUpdate(context, out + size, room - size, raw.data,
+                                                        (size_t)raw.size, NULL)
                                   : LZ4F_compressEnd(context, out + size, room - size, NULL);
         if (LZ4F_isError(made)) return (outcome){0, LZ4F_getErrorName(made)};
         size += made;
@@ -165,28 +174,34 @@ static outcome zstd_outcome(size_t result) {
     ZSTD_ErrorCode code = ZSTD_getErrorCode(result);
     if (code == ZSTD_error_no_error) return (outcome){(int64_t)result, NULL};
     if (code == ZSTD_error_memory_allocation) return (outcome){NO_MEMORY, NULL};
-    return code == ZSTD_error_dstSize_tooSmall ? (outcome){MORE, NULL} : (outcome){0, ZSTD_getErrorName(result)};
+    return code == ZSTD_error_dstSize_tooSmall ? (outcome){MORE, NULL}
+                                               : (outcome){0, ZSTD_getErrorName(result)};
 }
 
 static outcome zstd_decompress(nock_codec *codec, nock_buffer in, uint8_t *out, int64_t size) {
-    if (!codec->zstd_reader && !(codec->zstd_reader = ZSTD_createDCtx())) return (outcome){NO_MEMORY, NULL};
+    if (!codec->zstd_reader && !(codec->zstd_reader = ZSTD_createDCtx()))
+        return (outcome){NO_MEMORY, NULL};
     /* Some writers count their padding in a buffer's length. */
     size_t stored = (size_t)in.size;
     if (stored && !in.data[stored - 1]) {
         size_t first = ZSTD_findFrameCompressedSize(in.data, stored);
         if (first < stored && !in.data[first]) stored = first;
     }
-    outcome result = zstd_outcome(ZSTD_decompressDCtx(codec->zstd_reader, out, (size_t)size, in.data, stored));
+    outcome result =
+        zstd_outcome(ZSTD_decompressDCtx(codec->zstd_reader, out, (size_t)size, in.data, stored));
     if (result.size != MORE) return result;
     unsigned long long stated = ZSTD_getFrameContentSize(in.data, stored);
-    return stated > (unsigned long long)size && stated <= INT64_MAX ? (outcome){(int64_t)stated, NULL} : result;
+    return stated > (unsigned long long)size && stated <= INT64_MAX
+               ? (outcome){(int64_t)stated, NULL}
+               : result;
 }
 
 static outcome zstd_compress(nock_codec *codec, const nock_codec_options *options, nock_buffer raw,
                              uint8_t *out, size_t room) {
     if (!codec->zstd_writer) {
         if (!(codec->zstd_writer = ZSTD_createCCtx())) return (outcome){NO_MEMORY, NULL};
-        ZSTD_CCtx_setParameter(codec->zstd_writer, ZSTD_c_compressionLevel, options->level ? options->level : 1);
+        ZSTD_CCtx_setParameter(codec->zstd_writer, ZSTD_c_compressionLevel,
+                               options->level ? options->level : 1);
         ZSTD_CCtx_setParameter(codec->zstd_writer, ZSTD_c_checksumFlag, options->checksums);
     }
     return zstd_outcome(ZSTD_compress2(codec->zstd_writer, out, room, raw.data, (size_t)raw.size));
@@ -205,14 +220,18 @@ bool nock_decompress(nock_codec *codec, nock_compression compression, nock_buffe
 #endif
     const char *name = codecs[compression].name;
     if (result.complaint)
-        return nock_fail(err, NOCK_INVALID, "a buffer's %s frame is damaged (%s)", name, result.complaint);
+        return nock_fail(err, NOCK_INVALID, "a buffer's %s frame is damaged (%s)", name,
+                         result.complaint);
     if (result.size == size) return true;
     if (result.size == MISSING) return nock_codec_check(compression, 0, err);
-    if (result.size == NO_MEMORY) return nock_fail(err, NOCK_NO_MEMORY, "out of memory for %s", name);
+    if (result.size == NO_MEMORY)
+        return nock_fail(err, NOCK_NO_MEMORY, "out of memory for %s", name);
     if (result.size == MORE)
-        return nock_fail(err, NOCK_INVALID, "a buffer says it has %lld bytes, but its %s frame holds more",
+        return nock_fail(err, NOCK_INVALID,
+                         "a buffer says it has %lld bytes, but its %s frame holds more",
                          (long long)size, name);
-    return nock_fail(err, NOCK_INVALID, "a buffer says it has %lld bytes, but its %s frame holds %lld",
+    return nock_fail(err, NOCK_INVALID,
+                     "a buffer says it has %lld bytes, but its %s frame holds %lld",
                      (long long)size, name, (long long)result.size);
 }
 

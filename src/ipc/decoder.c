@@ -1,10 +1,10 @@
 /* What happens to a message as a whole: measuring it, and dividing it into tasks. */
-#include "array/validate.h"
 #include "ipc/decoder.h"
+#include "array/validate.h"
 
 enum {
-    SMALL_BATCH = 64 << 10,  /* read at once, and decoded as one task in one arena */
-    SMALL_COLUMN = 2 << 10,  /* the same for any number of columns of this size */
+    SMALL_BATCH = 64 << 10,    /* read at once, and decoded as one task in one arena */
+    SMALL_COLUMN = 2 << 10,    /* the same for any number of columns of this size */
     WORTH_LENDING = 128 << 10, /* a smaller body is copied, so as not to keep its window alive */
     FREE_OVERLAP = 64 << 20,
     NO_FAILURE = -1
@@ -16,14 +16,17 @@ bool nock_stored_unwrap(const nock_decoding *decoding, nock_stored *stored, nock
         return nock_fail(err, NOCK_INVALID, "a compressed buffer of %lld bytes lacks its length",
                          (long long)stored->size);
     int64_t raw = 0;
-    if (decoding->body) raw = nock_load_int64(decoding->body + stored->offset, 0);
-    else if (!nock_input_read(&decoding->decoder->input, &raw, 8, nock_message_body(message) + stored->offset, err))
+    if (decoding->body)
+        raw = nock_load_int64(decoding->body + stored->offset, 0);
+    else if (!nock_input_read(&decoding->decoder->input, &raw, 8,
+                              nock_message_body(message) + stored->offset, err))
         return false;
     int64_t size = stored->size - 8;
     /* A length of 0 before a frame is decompressed too, in case it is the length that is wrong. */
     *stored = (nock_stored){stored->offset + 8, size, raw == -1 ? size : raw, raw != -1 && size};
     if (raw >= -1 && raw <= nock_codec_most_raw(message->compression, size)) return true;
-    return nock_fail(err, NOCK_INVALID, "a buffer says it has %lld bytes, which %lld bytes of %s cannot hold",
+    return nock_fail(err, NOCK_INVALID,
+                     "a buffer says it has %lld bytes, which %lld bytes of %s cannot hold",
                      (long long)raw, (long long)size, nock_compression_name(message->compression));
 }
 
@@ -48,14 +51,16 @@ static int64_t buffer_index(const nock_decoding *decoding, const nock_tally *at)
 
 nock_extent nock_decoding_buffers(const nock_decoding *decoding, int64_t column) {
     int64_t first = buffer_index(decoding, &decoding->plan->columns[column].first);
-    return (nock_extent){first, buffer_index(decoding, &decoding->plan->columns[column].end) - first};
+    return (nock_extent){first,
+                         buffer_index(decoding, &decoding->plan->columns[column].end) - first};
 }
 
 static bool count_variadic(nock_decoding *decoding, nock_error *err) {
     const nock_message *message = &decoding->message;
     int64_t views = decoding->plan->total.views;
     if (message->variadic_counts.count < views)
-        return nock_fail(err, NOCK_INVALID, "it counts the data buffers of %lld views, but the schema has %lld",
+        return nock_fail(err, NOCK_INVALID,
+                         "it counts the data buffers of %lld views, but the schema has %lld",
                          (long long)message->variadic_counts.count, (long long)views);
     decoding->variadic_before.size = 0;
     int64_t *before = nock_vector_extend(&decoding->variadic_before, (views + 1) * 8, err);
@@ -64,7 +69,8 @@ static bool count_variadic(nock_decoding *decoding, nock_error *err) {
     for (int64_t i = 0; i < views; i++) {
         int64_t count = nock_load_int64(message->flat.data + message->variadic_counts.at, i);
         if (!nock_within(before[i], count, message->buffers.count))
-            return nock_fail(err, NOCK_INVALID, "a view has %lld data buffers, but the batch has %lld in all",
+            return nock_fail(err, NOCK_INVALID,
+                             "a view has %lld data buffers, but the batch has %lld in all",
                              (long long)count, (long long)message->buffers.count);
         before[i + 1] = before[i] + count;
     }
@@ -86,7 +92,8 @@ bool nock_decoding_locate(nock_decoding *decoding, nock_window *window, nock_err
     if (plan->total.views && !count_variadic(decoding, err)) return false;
     int64_t buffers = buffer_index(decoding, &plan->total);
     if (message->nodes.count != plan->total.nodes || message->buffers.count < buffers)
-        return nock_fail(err, NOCK_INVALID, "it has %lld nodes and %lld buffers, but the schema takes %lld and %lld",
+        return nock_fail(err, NOCK_INVALID,
+                         "it has %lld nodes and %lld buffers, but the schema takes %lld and %lld",
                          (long long)message->nodes.count, (long long)message->buffers.count,
                          (long long)plan->total.nodes, (long long)buffers);
     decoding->body = NULL;
@@ -96,7 +103,8 @@ bool nock_decoding_locate(nock_decoding *decoding, nock_window *window, nock_err
         return true;
     if (!nock_message_show_body(window, message, err)) return false;
     decoding->body = nock_window_at(window, nock_message_body(message));
-    if (input->lends) decoding->lender = input->keeper;
+    if (input->lends)
+        decoding->lender = input->keeper;
     else if (window->block && plan->is_whole && message->body_size >= WORTH_LENDING)
         decoding->lender = &window->block->owner;
     return true;
@@ -118,7 +126,8 @@ static bool weigh(nock_decoding *decoding, nock_error *err) {
         return nock_fail(err, NOCK_LIMIT, "its buffers overlap, making %lld bytes out of %lld",
                          (long long)stored, (long long)message->body_size);
     if (*raw > limit && (message->compression || stored > message->body_size))
-        return nock_fail(err, NOCK_LIMIT, "it would unpack to %lld bytes, more than %lld (limit: batch_bytes)",
+        return nock_fail(err, NOCK_LIMIT,
+                         "it would unpack to %lld bytes, more than %lld (limit: batch_bytes)",
                          (long long)*raw, (long long)limit);
     return true;
 }
@@ -127,7 +136,8 @@ static bool weigh(nock_decoding *decoding, nock_error *err) {
 static void note_failure(nock_decoding *decoding, int64_t task, const nock_error *err) {
     enum { BUSY = -2 };
     int_fast64_t first;
-    while ((first = atomic_exchange(&decoding->failed_task, BUSY)) == BUSY) {}
+    while ((first = atomic_exchange(&decoding->failed_task, BUSY)) == BUSY) {
+    }
     if (first == NO_FAILURE || task < first) {
         decoding->failure = *err;
         first = task;
@@ -144,7 +154,8 @@ static void run_task(void *context, int64_t task) {
         nock_load_columns(decoding, 0, decoding->plan->count, rows->arena, &err);
     } else {
         const nock_type *type = rows->type->fields[task].type;
-        nock_arena *arena = nock_arena_new(nock_arena_room(type->node_count, 2 + type->buffer_count), &err);
+        nock_arena *arena =
+            nock_arena_new(nock_arena_room(type->node_count, 2 + type->buffer_count), &err);
         if (!arena || !nock_arena_hold(arena, &type->owner, &err) ||
             !nock_load_columns(decoding, task, task + 1, arena, &err)) {
             rows->children[task] = NULL;
@@ -163,15 +174,19 @@ static bool start_batch(nock_decoding *decoding, nock_error *err) {
         const nock_type *type = plan->schema->type;
         room = nock_arena_room(type->node_count, 1 + decoding->decoder->ids.count);
         if (message->compression || !decoding->lender)
-            room += nock_max(decoding->weight, plan->is_whole ? message->body_size : 0) + 16 * type->buffer_count;
+            room += nock_max(decoding->weight, plan->is_whole ? message->body_size : 0) +
+                    16 * type->buffer_count;
     }
-    nock_batch *batch = decoding->batch = nock_batch_new(plan->schema, decoding->keep.count, room, err);
+    nock_batch *batch = decoding->batch =
+        nock_batch_new(plan->schema, decoding->keep.count, room, err);
     if (!batch) return false;
-    if (decoding->is_split) memset((void *)batch->rows.children, 0, (size_t)plan->count * sizeof(void *));
+    if (decoding->is_split)
+        memset((void *)batch->rows.children, 0, (size_t)plan->count * sizeof(void *));
     if (!plan->count) nock_check_expansion(&batch->rows, limits, NULL, err);
     if (message->metadata.count) {
         nock_vector pairs = {0};
-        nock_metadata metadata = nock_pairs_decode(message->flat, message->metadata, limits, &pairs, err);
+        nock_metadata metadata =
+            nock_pairs_decode(message->flat, message->metadata, limits, &pairs, err);
         nock_batch_set_metadata(batch, metadata, err);
         nock_vector_free(&pairs);
     }
@@ -201,7 +216,8 @@ static nock_batch *take_batch(nock_decoding *decoding) {
     decoding->batch = NULL;
     for (int64_t i = 0; batch && decoding->is_split && i < decoding->plan->count; i++)
         if (batch->rows.children[i])
-            nock_arena_adopt(batch->rows.arena, &batch->rows.children[i]->arena->owner, &decoding->failure);
+            nock_arena_adopt(batch->rows.arena, &batch->rows.children[i]->arena->owner,
+                             &decoding->failure);
     return batch;
 }
 

@@ -36,8 +36,8 @@ typedef struct nock_plan {
     nock_schema *schema; /* of the chosen columns */
     nock_column_plan *columns;
     int64_t count;
-    nock_tally total;  /* of the stored columns */
-    bool is_whole;     /* every stored column is chosen, in order */
+    nock_tally total; /* of the stored columns */
+    bool is_whole;    /* every stored column is chosen, in order */
     bool is_dictionary;
 } nock_plan;
 
@@ -115,8 +115,9 @@ static inline bool nock_stored_at(const nock_decoding *decoding, int64_t entry, 
     *stored = (nock_stored){offset, size, size, false};
     if (!size) return true;
     if (NOCK_UNLIKELY(!nock_within(offset, size, message->body_size)))
-        return nock_fail(err, NOCK_INVALID, "buffer %lld has %lld bytes from byte %lld on, in a body of %lld",
-                         (long long)entry, (long long)size, (long long)offset, (long long)message->body_size);
+        return nock_fail(
+            err, NOCK_INVALID, "buffer %lld has %lld bytes from byte %lld on, in a body of %lld",
+            (long long)entry, (long long)size, (long long)offset, (long long)message->body_size);
     return !message->compression || nock_stored_unwrap(decoding, stored, err);
 }
 

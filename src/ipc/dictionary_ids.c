@@ -29,7 +29,8 @@ bool nock_dictionary_ids_collect(nock_dictionary_ids *ids, const nock_type *type
     if (found) qsort((void *)types, (size_t)found, sizeof(void *), by_id);
     for (int64_t i = 0; i < found; i++) {
         const nock_type *last = ids->count ? types[ids->count - 1] : NULL;
-        if (!last || last->dictionary_id != types[i]->dictionary_id) types[ids->count++] = types[i];
+        if (!last || last->dictionary_id != types[i]->dictionary_id)
+            types[ids->count++] = types[i];
         else if (!nock_type_equal(last->values, types[i]->values))
             return nock_fail(err, NOCK_INVALID, "dictionary %lld has two value types, %s and %s",
                              (long long)last->dictionary_id, nock_type_brief(last->values).text,
@@ -44,8 +45,10 @@ int64_t nock_dictionary_slot(const nock_dictionary_ids *ids, int64_t id) {
         int64_t middle = (low + high) / 2;
         int64_t found = nock_dictionary_type(ids, middle)->dictionary_id;
         if (found == id) return middle;
-        if (found < id) low = middle + 1;
-        else high = middle;
+        if (found < id)
+            low = middle + 1;
+        else
+            high = middle;
     }
     return -1;
 }
@@ -53,7 +56,8 @@ int64_t nock_dictionary_slot(const nock_dictionary_ids *ids, int64_t id) {
 bool nock_dictionary_ids_match(const nock_type *a, const nock_type *b) {
     if (!nock_type_has(a, NOCK_LAYOUT_DICTIONARY)) return true;
     if (a->values)
-        return a->dictionary_id == b->dictionary_id && nock_dictionary_ids_match(a->values, b->values);
+        return a->dictionary_id == b->dictionary_id &&
+               nock_dictionary_ids_match(a->values, b->values);
     for (int64_t i = 0; i < a->field_count; i++)
         if (!nock_dictionary_ids_match(a->fields[i].type, b->fields[i].type)) return false;
     return true;

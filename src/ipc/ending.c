@@ -115,10 +115,10 @@ static void drop_torn(nock_probe *probe, nock_ending_found *found, int64_t from,
     if (torn >= 0) found->cut = torn;
     nock_vector *lists[] = {&found->dictionaries, &found->batches};
     for (int i = 0; i < 2; i++)
-        while (
-            lists[i]->size &&
-            NOCK_ITEMS(nock_message_place, *lists[i])[NOCK_ITEM_COUNT(nock_message_place, *lists[i]) - 1].offset >=
-                found->cut)
+        while (lists[i]->size &&
+               NOCK_ITEMS(nock_message_place,
+                          *lists[i])[NOCK_ITEM_COUNT(nock_message_place, *lists[i]) - 1]
+                       .offset >= found->cut)
             lists[i]->size -= sizeof(nock_message_place);
 }
 
@@ -135,7 +135,8 @@ static void find_by_walking(nock_probe *probe, nock_ending_found *found, nock_er
     bool is_there, is_sealed = false;
     while ((is_there = nock_probe_at(probe, found->cut, &message, err)) &&
            (message.kind == NOCK_KIND_BATCH || message.kind == NOCK_KIND_DICTIONARY)) {
-        nock_message_place place = {message.offset, (int32_t)message.header_size, 0, message.body_size};
+        nock_message_place place = {message.offset, (int32_t)message.header_size, 0,
+                                    message.body_size};
         nock_vector_append(message.kind == NOCK_KIND_BATCH ? &found->batches : &found->dictionaries,
                            &place, sizeof place, err);
         is_sealed = nock_message_seal(&message, &seal);

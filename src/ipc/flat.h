@@ -95,8 +95,10 @@ typedef struct nock_flat_field {
     int64_t at; /* set by nock_flat_put_table() */
 } nock_flat_field;
 
-#define NOCK_FLAT_LINK(present) {(present) ? 4 : 0, 0, 0}
-#define NOCK_FLAT_INT(size, value) {size, value, 0}
+#define NOCK_FLAT_LINK(present)                                                                    \
+    { (present) ? 4 : 0, 0, 0 }
+#define NOCK_FLAT_INT(size, value)                                                                 \
+    { size, value, 0 }
 
 /* Adds the link to the root table. */
 int64_t nock_flat_put_root(nock_vector *out, nock_error *err);

@@ -18,7 +18,8 @@ static bool parse(nock_window *window, int64_t file_end, const nock_limits *limi
                          "closed" NOCK_RECOVER_HINT);
     int64_t size = nock_load_int32(nock_window_at(window, trailer), 0);
     if (size > limits->metadata_bytes && size <= room)
-        return nock_fail(err, NOCK_LIMIT, "the footer has %lld bytes, more than %lld (limit: metadata_bytes)",
+        return nock_fail(err, NOCK_LIMIT,
+                         "the footer has %lld bytes, more than %lld (limit: metadata_bytes)",
                          (long long)size, (long long)limits->metadata_bytes);
     footer->start = trailer - size;
     footer->file_end = file_end;
@@ -82,7 +83,8 @@ static bool starts_later(const nock_window *window, const nock_footer *footer, n
     int64_t to = footer->start - extent(footer) + 1;
     int64_t from = nock_footer_count(footer) ? to - 1 - LAST_GAP : 0;
     nock_bytes magic = {NOCK_MAGIC, sizeof NOCK_MAGIC};
-    bool found = nock_window_find(&cursor, nock_max(from, footer->file_start + 1), to, magic, err) < to;
+    bool found =
+        nock_window_find(&cursor, nock_max(from, footer->file_start + 1), to, magic, err) < to;
     nock_window_close(&cursor);
     return found;
 }
@@ -105,15 +107,17 @@ bool nock_footer_find(nock_input *input, int64_t file_start, const nock_limits *
 }
 
 static void put_places(nock_vector *out, int64_t link, const nock_vector *places, nock_error *err) {
-    int64_t at = nock_flat_put_vector(out, link, NOCK_ITEM_COUNT(nock_message_place, *places), sizeof(nock_message_place), err);
+    int64_t at = nock_flat_put_vector(out, link, NOCK_ITEM_COUNT(nock_message_place, *places),
+                                      sizeof(nock_message_place), err);
     if (at && places->size) memcpy(out->data + at, places->data, (size_t)places->size);
 }
 
 void nock_footer_encode(nock_vector *out, const nock_schema *schema, nock_metadata metadata,
-                        const nock_vector *dictionaries, const nock_vector *batches, nock_error *err) {
+                        const nock_vector *dictionaries, const nock_vector *batches,
+                        nock_error *err) {
     nock_flat_field fields[] = {
-        [VERSION] = NOCK_FLAT_INT(2, NOCK_V5),   [SCHEMA] = NOCK_FLAT_LINK(true),
-        [DICTIONARIES] = NOCK_FLAT_LINK(true),   [BATCHES] = NOCK_FLAT_LINK(true),
+        [VERSION] = NOCK_FLAT_INT(2, NOCK_V5),       [SCHEMA] = NOCK_FLAT_LINK(true),
+        [DICTIONARIES] = NOCK_FLAT_LINK(true),       [BATCHES] = NOCK_FLAT_LINK(true),
         [METADATA] = NOCK_FLAT_LINK(metadata.count),
     };
     int64_t root = nock_flat_put_root(out, err);

@@ -41,6 +41,7 @@ static inline int64_t nock_footer_count(const nock_footer *footer) {
 
 /* Adds a footer, its size and the magic. The vectors hold places. */
 void nock_footer_encode(nock_vector *out, const nock_schema *schema, nock_metadata metadata,
-                        const nock_vector *dictionaries, const nock_vector *batches, nock_error *err);
+                        const nock_vector *dictionaries, const nock_vector *batches,
+                        nock_error *err);
 
 #endif

@@ -44,13 +44,17 @@ static bool may_be_early_stream(const uint8_t *bytes, int64_t size) {
 
 bool nock_identify(nock_window *window, nock_error *err) {
     int64_t size = nock_window_show(window, 0, 8, err);
-    if (!size) return nock_fail(err, NOCK_TRUNCATED, "the input is empty, which no Arrow file or stream is");
+    if (!size)
+        return nock_fail(err, NOCK_TRUNCATED,
+                         "the input is empty, which no Arrow file or stream is");
     const uint8_t *bytes = nock_window_at(window, 0);
     if (!memcmp(bytes, NOCK_MAGIC, (size_t)nock_min(size, NOCK_MAGIC_SIZE)) ||
-        !memcmp(bytes, NOCK_CONTINUATION, (size_t)nock_min(size, 4)) || may_be_early_stream(bytes, size))
+        !memcmp(bytes, NOCK_CONTINUATION, (size_t)nock_min(size, 4)) ||
+        may_be_early_stream(bytes, size))
         return true;
     if (!(size = nock_window_show(window, 0, LOOKED_AT, err))) return false;
     const char *what = describe(nock_window_at(window, 0), size);
     return what ? nock_fail(err, NOCK_INVALID, "this is not Arrow IPC; it looks like %s", what)
-                : nock_fail(err, NOCK_INVALID, "this does not start as an Arrow file or stream does");
+                : nock_fail(err, NOCK_INVALID,
+                            "this does not start as an Arrow file or stream does");
 }

@@ -10,7 +10,9 @@ typedef struct column_totals {
 
 static void assign(column_totals *totals, const nock_type *type, int64_t column) {
     if (type->values) {
-        totals->column_of[nock_dictionary_slot(&totals->decoding.decoder->ids, type->dictionary_id)] = column;
+        totals
+            ->column_of[nock_dictionary_slot(&totals->decoding.decoder->ids, type->dictionary_id)] =
+            column;
         type = type->values;
     }
     for (int64_t i = 0; i < type->field_count; i++) assign(totals, type->fields[i].type, column);
@@ -40,8 +42,8 @@ static bool add_dictionary(column_totals *totals, nock_window *window, nock_erro
         if (!nock_message_show_body(window, message, err)) return false;
         decoding->body = nock_window_at(window, nock_message_body(message));
     }
-    return nock_decoding_measure(decoding, (nock_extent){0, message->buffers.count}, &column->stored_bytes,
-                                 &column->raw_bytes, err);
+    return nock_decoding_measure(decoding, (nock_extent){0, message->buffers.count},
+                                 &column->stored_bytes, &column->raw_bytes, err);
 }
 
 static bool add_batch(column_totals *totals, nock_window *window, nock_error *err) {
@@ -51,11 +53,12 @@ static bool add_batch(column_totals *totals, nock_window *window, nock_error *er
     for (int64_t i = 0; i < totals->plan.count; i++) {
         nock_column_info *column = &totals->columns[i];
         nock_layout layout = totals->plan.schema->type->fields[i].type->layout;
-        int64_t nulls = nock_load_int64(message->flat.data + message->nodes.at, 2 * totals->plan.columns[i].first.nodes + 1);
+        int64_t nulls = nock_load_int64(message->flat.data + message->nodes.at,
+                                        2 * totals->plan.columns[i].first.nodes + 1);
         if (!nock_layouts[layout].roles[0]) nulls = layout == NOCK_LAYOUT_NULL ? message->rows : 0;
         column->nulls = nock_sum(column->nulls, nock_max(nulls, 0));
-        if (!nock_decoding_measure(decoding, nock_decoding_buffers(decoding, i), &column->stored_bytes,
-                                   &column->raw_bytes, err))
+        if (!nock_decoding_measure(decoding, nock_decoding_buffers(decoding, i),
+                                   &column->stored_bytes, &column->raw_bytes, err))
             return false;
     }
     return true;
@@ -75,8 +78,8 @@ static void add_message(nock_file_info *info, const nock_message *message, nock_
         nock_fail(err, NOCK_LIMIT, "it has more rows than 64 bits can count");
 }
 
-bool nock_reader_inspect(nock_reader *reader, nock_file_info *info, const nock_inspection *inspection,
-                         nock_error *err) {
+bool nock_reader_inspect(nock_reader *reader, nock_file_info *info,
+                         const nock_inspection *inspection, nock_error *err) {
     *info = (nock_file_info){0};
     if (!nock_reader_ready(reader, err)) return false;
     info->framing = reader->framing;
@@ -85,16 +88,20 @@ bool nock_reader_inspect(nock_reader *reader, nock_file_info *info, const nock_i
     column_totals totals = {.columns = inspection ? inspection->columns : NULL};
     nock_message *message = &totals.decoding.message;
     nock_scanner scanner;
-    if (nock_scanner_open(&scanner, reader, err) && totals.columns) start_totals(&totals, reader, err);
+    if (nock_scanner_open(&scanner, reader, err) && totals.columns)
+        start_totals(&totals, reader, err);
     scanner.skips_bodies = true;
     while (nock_scanner_next(&scanner, message, err)) {
         bool is_dictionary = message->kind == NOCK_KIND_DICTIONARY;
         add_message(info, message, err);
-        if (totals.columns && !(is_dictionary ? add_dictionary : add_batch)(&totals, &scanner.window, err))
+        if (totals.columns &&
+            !(is_dictionary ? add_dictionary : add_batch)(&totals, &scanner.window, err))
             nock_error_prefix(err, "the message at byte %lld", (long long)message->offset);
-        nock_message_info seen = {is_dictionary, message->is_delta, message->dictionary_id, message->offset,
-                                  message->header_size, message->body_size, message->rows, message->compression};
-        if (inspection && inspection->visit && !err->code) inspection->visit(inspection->context, &seen);
+        nock_message_info seen = {is_dictionary,   message->is_delta,    message->dictionary_id,
+                                  message->offset, message->header_size, message->body_size,
+                                  message->rows,   message->compression};
+        if (inspection && inspection->visit && !err->code)
+            inspection->visit(inspection->context, &seen);
     }
     info->bytes = scanner.position;
     nock_scanner_close(&scanner);

@@ -36,7 +36,8 @@ static bool carry_out(const nock_decoding *decoding, const transfer *work, nock_
     if (staged) nock_input_read(&decoder->input, staged->data, size, at, err);
     if (!err->code) {
         nock_buffer frames = {staged ? staged->data : decoding->body + work->from.offset, size};
-        nock_decompress(*codec, decoding->message.compression, frames, work->to, work->from.raw_size, err);
+        nock_decompress(*codec, decoding->message.compression, frames, work->to,
+                        work->from.raw_size, err);
     }
     nock_block_release(staged);
     return !err->code;
@@ -79,20 +80,24 @@ static nock_extent bytes_of(const nock_type *type, int i, nock_extent slots) {
 /* Makes the offsets of part of a node count from the first value that will be loaded for them. */
 static nock_extent rebase(nock_array *node, uint8_t *offsets) {
     int width = node->type->width;
-    if (!offsets || node->buffers[1].size < nock_buffer_need(node->type, 1, node->length)) return WHOLE;
+    if (!offsets || node->buffers[1].size < nock_buffer_need(node->type, 1, node->length))
+        return WHOLE;
     int64_t first = nock_load_offset(offsets, width, 0) & -8;
     int64_t last = nock_load_offset(offsets, width, node->length);
     if (first < 0 || last < first) return WHOLE;
     for (int64_t i = 0; i <= node->length; i++) {
         int64_t offset = nock_max(nock_load_offset(offsets, width, i), -1) - first;
-        if (width == 4) nock_store_int32(offsets, i, (int32_t)offset);
-        else nock_store_int64(offsets, i, offset);
+        if (width == 4)
+            nock_store_int32(offsets, i, (int32_t)offset);
+        else
+            nock_store_int64(offsets, i, offset);
     }
     return (nock_extent){first, last - first};
 }
 
 /* Sets `*values` to the part of the data or child that the loaded offsets cover. */
-NOCK_INLINE bool load_buffers(loader *self, nock_array *node, nock_extent slots, nock_extent *values) {
+NOCK_INLINE bool load_buffers(loader *self, nock_array *node, nock_extent slots,
+                              nock_extent *values) {
     const nock_type *type = node->type;
     const nock_layout_info *layout = &nock_layouts[type->layout];
     for (int i = layout->first; i < layout->end; i++) {
@@ -100,9 +105,11 @@ NOCK_INLINE bool load_buffers(loader *self, nock_array *node, nock_extent slots,
         bool swaps = self->decoder->big_endian && alignment > 1;
         bool rebases = slots.count >= 0 && layout->roles[i] == NOCK_ROLE_OFFSETS;
         nock_extent part = WHOLE;
-        if (slots.count >= 0) part = layout->roles[i] == NOCK_ROLE_DATA ? *values : bytes_of(type, i, slots);
+        if (slots.count >= 0)
+            part = layout->roles[i] == NOCK_ROLE_DATA ? *values : bytes_of(type, i, slots);
         transfer work;
-        if (!place_buffer(self, part, alignment, swaps || rebases, &node->buffers[i], &work)) return false;
+        if (!place_buffer(self, part, alignment, swaps || rebases, &node->buffers[i], &work))
+            return false;
         if (!work.to) continue;
         if (!carry_out(self->decoding, &work, &self->codec, self->err)) return false;
         if (swaps) nock_swap_buffer(type, i, work.to, node->buffers[i].size);
@@ -122,7 +129,8 @@ static void carry_out_task(void *context, int64_t i) {
     nock_codec *codec = NULL;
     nock_error err;
     nock_error_clear(&err);
-    if (all->list[i].to && carry_out(all->decoding, &all->list[i], &codec, &err)) all->list[i].to = NULL;
+    if (all->list[i].to && carry_out(all->decoding, &all->list[i], &codec, &err))
+        all->list[i].to = NULL;
     nock_codec_return(&all->decoding->decoder->codecs, codec);
 }
 
@@ -130,7 +138,8 @@ static bool load_variadic(loader *self, nock_array *node) {
     const int64_t *before = NOCK_ITEMS(int64_t, self->decoding->variadic_before) + self->view++;
     int64_t count = before[1] - before[0];
     if (!count) return true;
-    nock_buffer *buffers = nock_arena_alloc(self->arena, count * (int64_t)(sizeof *buffers + sizeof(transfer)), self->err);
+    nock_buffer *buffers = nock_arena_alloc(
+        self->arena, count * (int64_t)(sizeof *buffers + sizeof(transfer)), self->err);
     if (!buffers) return false;
     transfers all = {self->decoding, (transfer *)(buffers + count)};
     bool any = false;
@@ -139,9 +148,11 @@ static bool load_variadic(loader *self, nock_array *node) {
         if (!place_buffer(self, WHOLE, 1, false, &buffers[i], &all.list[i])) return false;
         any |= all.list[i].to != NULL;
     }
-    if (any && self->decoding->is_split) nock_parallel_for(&self->decoder->crew, count, carry_out_task, &all);
+    if (any && self->decoding->is_split)
+        nock_parallel_for(&self->decoder->crew, count, carry_out_task, &all);
     for (int64_t i = 0; any && i < count; i++)
-        if (all.list[i].to && !carry_out(self->decoding, &all.list[i], &self->codec, self->err)) return false;
+        if (all.list[i].to && !carry_out(self->decoding, &all.list[i], &self->codec, self->err))
+            return false;
     node->variadic = buffers;
     node->variadic_count = (int32_t)count;
     return true;
@@ -162,7 +173,8 @@ NOCK_INLINE bool read_node(loader *self, nock_array *node, nock_extent slots, no
     if (message->version == NOCK_V4 && (type->members || type->layout == NOCK_LAYOUT_RUN_END)) {
         self->buffer++;
         if (node->null_count > 0)
-            return nock_fail(self->err, NOCK_UNSUPPORTED, "a union with nulls of its own is from before Arrow 1.0");
+            return nock_fail(self->err, NOCK_UNSUPPORTED,
+                             "a union with nulls of its own is from before Arrow 1.0");
     }
     if (slots.count >= 0) {
         if (!nock_within(slots.start, slots.count, node->length))
@@ -172,19 +184,22 @@ NOCK_INLINE bool read_node(loader *self, nock_array *node, nock_extent slots, no
         if (type->layout == NOCK_LAYOUT_RUN_END) node->offset = slots.start;
         int64_t scale = type->layout == NOCK_LAYOUT_FIXED_LIST ? type->list_size : 1;
         if (nock_layouts[type->layout].aligned)
-            *below = (nock_extent){nock_product(slots.start, scale), nock_product(slots.count, scale)};
+            *below =
+                (nock_extent){nock_product(slots.start, scale), nock_product(slots.count, scale)};
     }
     if (!load_buffers(self, node, slots, below)) return false;
     if (!node->null_count && node->buffers[0].size < nock_bitmap_size(node->length))
         node->buffers[0] = (nock_buffer){NULL, 0};
-    if (node->null_count < 0 && !node->buffers[0].data && nock_layouts[type->layout].roles[0] && node->length)
+    if (node->null_count < 0 && !node->buffers[0].data && nock_layouts[type->layout].roles[0] &&
+        node->length)
         return nock_fail(self->err, NOCK_INVALID, "it counts nulls but has no validity buffer");
     if (type->layout == NOCK_LAYOUT_VIEW) return load_variadic(self, node);
     return !type->values || attach_dictionary(self, node);
 }
 
 /* Loads the next node, or only `slots` of it, which then start at a multiple of 8. */
-static nock_array *load_node(loader *self, const nock_type *type, nock_extent slots, const nock_path *path) {
+static nock_array *load_node(loader *self, const nock_type *type, nock_extent slots,
+                             const nock_path *path) {
     nock_array *node = nock_node_create(self->arena, type, 0, self->err);
     nock_extent below = WHOLE;
     if (!node || !read_node(self, node, slots, &below)) {
@@ -193,11 +208,14 @@ static nock_array *load_node(loader *self, const nock_type *type, nock_extent sl
     }
     for (int64_t i = 0; i < type->field_count; i++) {
         nock_path child = {path, &type->fields[i]};
-        if (!(node->children[i] = load_node(self, type->fields[i].type, below, &child))) return NULL;
+        if (!(node->children[i] = load_node(self, type->fields[i].type, below, &child)))
+            return NULL;
     }
     bool trusted = self->decoder->validation == NOCK_VALIDATE_TRUSTED;
-    return nock_check_shape(node, path, self->err) && (trusted || nock_check_values(node, path, self->err))
-               ? node : NULL;
+    return nock_check_shape(node, path, self->err) &&
+                   (trusted || nock_check_values(node, path, self->err))
+               ? node
+               : NULL;
 }
 
 static nock_array *load_column(loader *self, int64_t column, nock_extent slots) {
@@ -209,7 +227,8 @@ static nock_array *load_column(loader *self, int64_t column, nock_extent slots) 
     const nock_path *path = plan->is_dictionary ? NULL : &named;
     self->node = plan->columns[column].first.nodes;
     self->view = plan->columns[column].first.views;
-    if (decoding->is_split || !plan->is_whole) self->buffer = nock_decoding_buffers(decoding, column).start;
+    if (decoding->is_split || !plan->is_whole)
+        self->buffer = nock_decoding_buffers(decoding, column).start;
     nock_array *node = load_node(self, named.field->type, slots, path);
     if (!node) return NULL;
     if (slots.count < 0 && node->length != message->rows)
@@ -230,9 +249,10 @@ static nock_array *load_column(loader *self, int64_t column, nock_extent slots) 
 static nock_array *load_wanted(loader *self, int64_t column) {
     const nock_decoding *decoding = self->decoding;
     nock_extent keep = decoding->keep;
-    if (decoding->is_split && keep.count < decoding->message.rows && !decoding->message.compression &&
-        !self->decoder->big_endian && !self->decoder->zero_copy) {
-        nock_array *node = load_column(self, column, (nock_extent){keep.start & -8, keep.count + (keep.start & 7)});
+    if (decoding->is_split && keep.count < decoding->message.rows &&
+        !decoding->message.compression && !self->decoder->big_endian && !self->decoder->zero_copy) {
+        nock_array *node = load_column(
+            self, column, (nock_extent){keep.start & -8, keep.count + (keep.start & 7)});
         if (self->err->code != NOCK_INVALID) return node;
         nock_error_clear(self->err);
     }
@@ -242,8 +262,11 @@ static nock_array *load_wanted(loader *self, int64_t column) {
 bool nock_load_columns(const nock_decoding *decoding, int64_t from, int64_t to, nock_arena *arena,
                        nock_error *err) {
     const nock_message *message = &decoding->message;
-    loader self = {.decoding = decoding, .decoder = decoding->decoder, .arena = arena,
-                   .body = decoding->body, .err = err};
+    loader self = {.decoding = decoding,
+                   .decoder = decoding->decoder,
+                   .arena = arena,
+                   .body = decoding->body,
+                   .err = err};
     /* What is decompressed must not keep its compressed form alive, but a mapping costs nothing. */
     if (decoding->lender && (!message->compression || self.decoder->input.lends)) {
         self.lends = nock_arena_hold(arena, decoding->lender, err);

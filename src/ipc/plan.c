@@ -2,7 +2,8 @@
 
 static int64_t v4_bitmaps(const nock_type *type) {
     enum {
-        WITHOUT = 1 << NOCK_LAYOUT_SPARSE_UNION | 1 << NOCK_LAYOUT_DENSE_UNION | 1 << NOCK_LAYOUT_RUN_END
+        WITHOUT =
+            1 << NOCK_LAYOUT_SPARSE_UNION | 1 << NOCK_LAYOUT_DENSE_UNION | 1 << NOCK_LAYOUT_RUN_END
     };
     if (!(type->layouts & WITHOUT)) return 0;
     int64_t count = WITHOUT >> type->layout & 1;
@@ -32,7 +33,8 @@ bool nock_plan_init(nock_plan *plan, const nock_schema *stored, const int64_t *i
                     int64_t count, nock_error *err) {
     const nock_type *row = stored->type;
     *plan = (nock_plan){.count = indices ? count : row->field_count};
-    if (!(plan->columns = nock_alloc(row->field_count * (int64_t)sizeof *plan->columns, err))) return false;
+    if (!(plan->columns = nock_alloc(row->field_count * (int64_t)sizeof *plan->columns, err)))
+        return false;
     plan->is_whole = plan->count == row->field_count;
     nock_tally at = {0};
     for (int64_t i = 0; i < row->field_count; i++) {

@@ -31,7 +31,8 @@ static nock_reader *unless_failed(nock_reader *reader, nock_error *err) {
     return NULL;
 }
 
-nock_reader *nock_reader_new(nock_source source, const nock_read_options *options, nock_error *err) {
+nock_reader *nock_reader_new(nock_source source, const nock_read_options *options,
+                             nock_error *err) {
     if (options->threads < 0) nock_fail(err, NOCK_MISUSE, "the thread count is negative");
     nock_reader *reader = nock_alloc_zeroed(1, sizeof *reader, err);
     if (!reader) {
@@ -48,7 +49,8 @@ nock_reader *nock_reader_new(nock_source source, const nock_read_options *option
     reader->rows = options->rows ? *options->rows : (nock_row_range){0, INT64_MAX};
     reader->ending = options->ending;
     if (options->follow && source.kind == NOCK_IO_MAPPED) source.kind = NOCK_IO_PATH;
-    if (nock_input_open(&decoder->input, source, err) && decoder->input.fd >= 0 && decoder->input.size >= 0) {
+    if (nock_input_open(&decoder->input, source, err) && decoder->input.fd >= 0 &&
+        decoder->input.size >= 0) {
         reader->follow = options->follow;
         reader->follow_context = options->follow_context;
     }
@@ -63,8 +65,10 @@ bool nock_reader_meet_schema(nock_reader *reader, nock_flat flat, nock_flat_tabl
     if (!schema) return false;
     if (reader->stored) {
         if (nock_schema_expect(reader->stored, schema, err) &&
-            (big_endian != decoder->big_endian || !nock_dictionary_ids_match(reader->stored->type, schema->type)))
-            nock_fail(err, NOCK_UNSUPPORTED, "it has another byte order, or numbers its dictionaries otherwise");
+            (big_endian != decoder->big_endian ||
+             !nock_dictionary_ids_match(reader->stored->type, schema->type)))
+            nock_fail(err, NOCK_UNSUPPORTED,
+                      "it has another byte order, or numbers its dictionaries otherwise");
         nock_schema_release(schema);
         return !err->code;
     }
@@ -77,7 +81,8 @@ bool nock_reader_meet_schema(nock_reader *reader, nock_flat flat, nock_flat_tabl
     return nock_dictionary_ids_collect(&decoder->ids, schema->type, err);
 }
 
-static bool plan_by_names(nock_reader *reader, const char *const *names, int64_t count, nock_error *err) {
+static bool plan_by_names(nock_reader *reader, const char *const *names, int64_t count,
+                          nock_error *err) {
     int64_t *indices = nock_alloc(count * (int64_t)sizeof *indices, err);
     if (indices && nock_schema_find_all(reader->stored, names, count, indices, err))
         nock_plan_init(&reader->plan, reader->stored, indices, count, err);
@@ -94,10 +99,13 @@ static bool plan_by_format(nock_reader *reader, const nock_format *format, nock_
     for (int64_t i = 0; names && i < count; i++) {
         const nock_field *field = nock_schema_field(wanted, i);
         names[i] = field->name;
-        same = same && nock_bytes_equal(nock_field_name(field), nock_field_name(&reader->stored->type->fields[i]));
+        same = same && nock_bytes_equal(nock_field_name(field),
+                                        nock_field_name(&reader->stored->type->fields[i]));
     }
-    if (names && same) nock_plan_init(&reader->plan, reader->stored, NULL, 0, err);
-    else if (names) plan_by_names(reader, names, count, err);
+    if (names && same)
+        nock_plan_init(&reader->plan, reader->stored, NULL, 0, err);
+    else if (names)
+        plan_by_names(reader, names, count, err);
     nock_free((void *)names);
     nock_schema_release(wanted);
     return !err->code;
@@ -118,7 +126,8 @@ bool nock_reader_choose(nock_reader *reader, const nock_read_options *options, n
     return !err->code;
 }
 
-nock_reader *nock_reader_open(nock_source source, const nock_read_options *options, nock_error *err) {
+nock_reader *nock_reader_open(nock_source source, const nock_read_options *options,
+                              nock_error *err) {
     static const nock_read_options defaults;
     if (!options) options = &defaults;
     nock_reader *reader = nock_reader_new(source, options, err);
@@ -131,9 +140,11 @@ nock_reader *nock_reader_open(nock_source source, const nock_read_options *optio
     return unless_failed(reader, err);
 }
 
-nock_batch *nock_reader_convert(nock_reader *reader, nock_batch *batch, int64_t first_row, nock_error *err) {
+nock_batch *nock_reader_convert(nock_reader *reader, nock_batch *batch, int64_t first_row,
+                                nock_error *err) {
     if (!batch || !reader->converter) return batch;
-    nock_batch *converted = nock_converter_apply(reader->converter, batch, first_row, &reader->decoder.crew, err);
+    nock_batch *converted =
+        nock_converter_apply(reader->converter, batch, first_row, &reader->decoder.crew, err);
     nock_batch_release(batch);
     return converted;
 }
@@ -142,7 +153,9 @@ bool nock_reader_ready(const nock_reader *reader, nock_error *err) {
     return reader ? !err->code : nock_fail(err, NOCK_MISUSE, "the reader is missing");
 }
 
-const nock_schema *nock_reader_schema(const nock_reader *reader) { return reader ? reader->schema : NULL; }
+const nock_schema *nock_reader_schema(const nock_reader *reader) {
+    return reader ? reader->schema : NULL;
+}
 
 const nock_schema *nock_reader_stored_schema(const nock_reader *reader) {
     return reader ? reader->stored : NULL;

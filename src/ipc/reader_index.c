@@ -16,7 +16,8 @@ static bool build_index(nock_reader *reader, nock_error *err) {
     scanner.skips_bodies = true;
     while (nock_scanner_next(&scanner, &message, err)) {
         listed batch = {message.offset, message.rows, message.sees_from, message.sees_to};
-        if (message.kind == NOCK_KIND_BATCH) nock_vector_append(&reader->index, &batch, sizeof batch, err);
+        if (message.kind == NOCK_KIND_BATCH)
+            nock_vector_append(&reader->index, &batch, sizeof batch, err);
     }
     nock_scanner_close(&scanner);
     return reader->has_index = !err->code;
@@ -32,8 +33,10 @@ static bool build_history(nock_reader *reader, nock_error *err) {
     nock_dictionaries_init(&reader->history, &reader->decoder, reader->stored, true, err);
     while (reader->decoder.ids.count && nock_scanner_next(&scanner, &message, err)) {
         if (message.kind == NOCK_KIND_DICTIONARY)
-            nock_dictionaries_note(&reader->history, &message, scanner.dictionaries - 1, scanner.in_file, err);
-        else if (scanner.in_file) nock_scanner_skip_to(&scanner, scanner.footer.batches.count);
+            nock_dictionaries_note(&reader->history, &message, scanner.dictionaries - 1,
+                                   scanner.in_file, err);
+        else if (scanner.in_file)
+            nock_scanner_skip_to(&scanner, scanner.footer.batches.count);
     }
     nock_scanner_close(&scanner);
     return reader->has_history = !err->code;
@@ -42,7 +45,8 @@ static bool build_history(nock_reader *reader, nock_error *err) {
 static bool count(nock_reader *reader, nock_file_info *info, nock_error *err) {
     if (!nock_reader_ready(reader, err)) return false;
     pthread_mutex_lock(&reader->mutex);
-    if (!reader->has_counts) reader->has_counts = nock_reader_inspect(reader, &reader->counts, NULL, err);
+    if (!reader->has_counts)
+        reader->has_counts = nock_reader_inspect(reader, &reader->counts, NULL, err);
     *info = reader->counts;
     pthread_mutex_unlock(&reader->mutex);
     return !err->code;
@@ -60,14 +64,16 @@ int64_t nock_reader_batch_count(nock_reader *reader, nock_error *err) {
 
 static bool look_up(nock_reader *reader, int64_t i, listed *batch, nock_error *err) {
     if (!reader->is_seekable || reader->follow)
-        return nock_fail(err, NOCK_MISUSE, "batches from a pipe or a growing file can only be read in order");
+        return nock_fail(err, NOCK_MISUSE,
+                         "batches from a pipe or a growing file can only be read in order");
     pthread_mutex_lock(&reader->mutex);
     bool built = build_index(reader, err);
     pthread_mutex_unlock(&reader->mutex);
     if (!built) return false;
     int64_t total = NOCK_ITEM_COUNT(listed, reader->index);
     if (i < 0 || i >= total)
-        return nock_fail(err, NOCK_MISUSE, "there is no batch %lld among its %lld", (long long)i, (long long)total);
+        return nock_fail(err, NOCK_MISUSE, "there is no batch %lld among its %lld", (long long)i,
+                         (long long)total);
     *batch = NOCK_ITEMS(listed, reader->index)[i];
     return true;
 }
@@ -82,7 +88,8 @@ int64_t nock_reader_batch_length(nock_reader *reader, int64_t i, nock_error *err
 
 static nock_batch *decode(nock_reader *reader, const listed *wanted, nock_error *err) {
     nock_window window = nock_window_on(&reader->decoder.input);
-    nock_decoding decoding = {.decoder = &reader->decoder, .plan = &reader->plan, .keep = {0, wanted->rows}};
+    nock_decoding decoding = {
+        .decoder = &reader->decoder, .plan = &reader->plan, .keep = {0, wanted->rows}};
     nock_message *message = &decoding.message;
     window.ahead = 1024;
     if (nock_message_read(&window, wanted->offset, &reader->decoder.limits, message, err) &&
@@ -105,7 +112,8 @@ nock_batch *nock_reader_batch(nock_reader *reader, int64_t i, nock_error *err) {
     if (!nock_reader_ready(reader, err)) return NULL;
     listed wanted = {0};
     nock_batch *batch = NULL;
-    if (look_up(reader, i, &wanted, err) && !(batch = nock_reader_convert(reader, decode(reader, &wanted, err), 0, err)))
+    if (look_up(reader, i, &wanted, err) &&
+        !(batch = nock_reader_convert(reader, decode(reader, &wanted, err), 0, err)))
         nock_error_prefix(err, "batch %lld", (long long)i);
     if (!batch) nock_input_blame(&reader->decoder.input, err);
     return batch;
@@ -119,7 +127,8 @@ static bool is_distinct(const nock_array *values, nock_error *err) {
     for (int32_t i = 0; distinct && i < values->length; i++) {
         int64_t at = (int64_t)(nock_slot_hash(values, i) & (uint64_t)(size - 1));
         for (; seen[at] && distinct; at = (at + 1) & (size - 1))
-            distinct = !nock_bytes_equal(nock_bytes_at(values, seen[at] - 1), nock_bytes_at(values, i));
+            distinct =
+                !nock_bytes_equal(nock_bytes_at(values, seen[at] - 1), nock_bytes_at(values, i));
         seen[at] = i + 1;
     }
     nock_free(seen);
@@ -127,14 +136,17 @@ static bool is_distinct(const nock_array *values, nock_error *err) {
 }
 
 bool nock_reader_is_categorical(nock_reader *reader, const nock_type *dictionary, nock_error *err) {
-    if (err->code || !reader->is_seekable || reader->follow || !nock_id_is_text(dictionary->values->id))
+    if (err->code || !reader->is_seekable || reader->follow ||
+        !nock_id_is_text(dictionary->values->id))
         return false;
     int64_t slot = nock_dictionary_slot(&reader->decoder.ids, dictionary->dictionary_id);
     pthread_mutex_lock(&reader->mutex);
-    nock_array *values =
-        slot >= 0 && build_history(reader, err) ? nock_dictionaries_if_growing(&reader->history, slot, err) : NULL;
+    nock_array *values = slot >= 0 && build_history(reader, err)
+                             ? nock_dictionaries_if_growing(&reader->history, slot, err)
+                             : NULL;
     pthread_mutex_unlock(&reader->mutex);
-    bool categorical = values && !values->null_count && values->length < INT32_MAX && is_distinct(values, err);
+    bool categorical =
+        values && !values->null_count && values->length < INT32_MAX && is_distinct(values, err);
     nock_array_release(values);
     return categorical;
 }

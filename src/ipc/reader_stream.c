@@ -20,8 +20,8 @@ typedef struct cursor {
     nock_reader *reader;
     nock_scanner scanner;
     nock_dictionaries dictionaries;
-    bool *used;      /* for each dictionary, whether a chosen column has it */
-    bool reads_all;  /* rows; then every dictionary message is checked, used by a batch or not */
+    bool *used;       /* for each dictionary, whether a chosen column has it */
+    bool reads_all;   /* rows; then every dictionary message is checked, used by a batch or not */
     bool reads_ahead; /* never on a live source, where the next batch may be long in coming */
     int64_t skip, left;
     int64_t first_batch; /* of a file; those before it need not even be counted */
@@ -107,7 +107,8 @@ static bool launch(cursor *self, nock_error *err) {
     if (!nock_dictionaries_supply(&self->dictionaries, decoding, err) ||
         !nock_decoding_prepare(decoding, &self->scanner.window, err))
         return nock_error_prefix(err, "batch %lld", (long long)next->number);
-    next->started = self->reads_ahead && (decoding->message.compression || decoding->weight >= WORTH_A_THREAD);
+    next->started =
+        self->reads_ahead && (decoding->message.compression || decoding->weight >= WORTH_A_THREAD);
     if (next->started) nock_job_start(&decoding->job);
     self->bytes += decoding->weight;
     self->count++;
@@ -118,7 +119,8 @@ static bool wants_another(const cursor *self) {
     if (self->scanned || !self->count) return !self->scanned;
     const flight *last = self->ring[(self->head + self->count - 1) % RING];
     int64_t threads = self->reader->decoder.crew.threads;
-    if (!last->started || self->count >= (last->decoding.is_split ? nock_min(2 * threads, RING) : RING))
+    if (!last->started ||
+        self->count >= (last->decoding.is_split ? nock_min(2 * threads, RING) : RING))
         return false;
     return self->bytes < (self->count == 1 ? SECOND_BATCH_BYTES : AHEAD_BYTES * threads);
 }
@@ -140,13 +142,16 @@ static nock_batch *convert_piece(cursor *self, nock_error *err) {
 static nock_batch *land(cursor *self, nock_error *err) {
     flight *first = self->ring[self->head];
     nock_decoding *decoding = &first->decoding;
-    if (first->started) nock_job_wait(&decoding->job);
-    else nock_decoding_run(decoding);
+    if (first->started)
+        nock_job_wait(&decoding->job);
+    else
+        nock_decoding_run(decoding);
     self->bytes -= decoding->weight;
     if (--self->count) self->head = (self->head + 1) % RING;
     atomic_store_explicit(&self->reader->position, first->end, memory_order_relaxed);
     nock_batch *batch = nock_decoding_finish(decoding, err);
-    if (batch && self->reader->converter && batch->rows.length > CONVERTED_WHOLE && !batch->metadata.count) {
+    if (batch && self->reader->converter && batch->rows.length > CONVERTED_WHOLE &&
+        !batch->metadata.count) {
         self->large = batch;
         self->large_done = 0;
         self->large_number = first->number;
@@ -161,11 +166,15 @@ static nock_batch *land(cursor *self, nock_error *err) {
 static nock_batch *next(void *context, nock_error *err) {
     cursor *self = context;
     while (!self->large && wants_another(self)) self->scanned = !launch(self, &self->failure);
-    nock_batch *batch = self->large ? convert_piece(self, err) : self->count ? land(self, err) : NULL;
+    nock_batch *batch = self->large   ? convert_piece(self, err)
+                        : self->count ? land(self, err)
+                                      : NULL;
     if (batch) return batch;
     if (!err->code) *err = self->failure;
-    if (err->code) nock_input_blame(&self->reader->decoder.input, err);
-    else self->reader->position = self->scanner.position;
+    if (err->code)
+        nock_input_blame(&self->reader->decoder.input, err);
+    else
+        self->reader->position = self->scanner.position;
     return NULL;
 }
 
@@ -176,8 +185,8 @@ static int64_t count_back(cursor *self, int64_t wanted, nock_error *err) {
     int64_t rows = 0;
     nock_message message;
     for (self->first_batch = footer->batches.count; self->first_batch && rows < wanted;) {
-        if (!nock_footer_read(footer, footer->dictionaries.count + --self->first_batch, &scanner->window,
-                              &self->reader->decoder.limits, &message, err))
+        if (!nock_footer_read(footer, footer->dictionaries.count + --self->first_batch,
+                              &scanner->window, &self->reader->decoder.limits, &message, err))
             return nock_input_blame(scanner->window.input, err);
         rows = nock_sum(rows, message.rows);
     }
@@ -190,11 +199,12 @@ static void aim(cursor *self, nock_row_range rows, nock_error *err) {
     self->reads_all = !rows.start && rows.stop == INT64_MAX;
     if (rows.start < 0 || rows.stop < 0) {
         if (!reader->is_seekable || reader->follow) {
-            nock_fail(err, NOCK_MISUSE, "rows cannot be counted from the end of a pipe or a growing file");
+            nock_fail(err, NOCK_MISUSE,
+                      "rows cannot be counted from the end of a pipe or a growing file");
             return;
         }
-        bool from_end = rows.start < 0 && (rows.stop < 0 || rows.stop == INT64_MAX) && scanner->in_file &&
-                        scanner->footer.file_end == reader->decoder.input.size;
+        bool from_end = rows.start < 0 && (rows.stop < 0 || rows.stop == INT64_MAX) &&
+                        scanner->in_file && scanner->footer.file_end == reader->decoder.input.size;
         int64_t total = from_end ? count_back(self, -nock_max(rows.start, -INT64_MAX), err)
                                  : nock_max(nock_reader_row_count(reader, err), 0);
         if (rows.start < 0) rows.start = nock_max(total + rows.start, 0);

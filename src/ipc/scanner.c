@@ -24,8 +24,10 @@ static bool begin_file(nock_scanner *scanner, nock_error *err) {
     nock_block_release(footer->block);
     footer->block = NULL;
     if (!nock_window_spool(&scanner->window, err) ||
-        !nock_footer_find(scanner->window.input, scanner->position, limits_of(scanner), footer, err) ||
-        !nock_reader_meet_schema(scanner->reader, footer->flat, footer->schema, footer->metadata, err))
+        !nock_footer_find(scanner->window.input, scanner->position, limits_of(scanner), footer,
+                          err) ||
+        !nock_reader_meet_schema(scanner->reader, footer->flat, footer->schema, footer->metadata,
+                                 err))
         return false;
     begin_part(scanner, true);
     scanner->position = footer->file_end;
@@ -33,7 +35,8 @@ static bool begin_file(nock_scanner *scanner, nock_error *err) {
 }
 
 static bool begin_stream(nock_scanner *scanner, const nock_message *message, nock_error *err) {
-    if (!nock_reader_meet_schema(scanner->reader, message->flat, message->schema, message->metadata, err))
+    if (!nock_reader_meet_schema(scanner->reader, message->flat, message->schema, message->metadata,
+                                 err))
         return false;
     begin_part(scanner, false);
     scanner->is_early = message->prefix_size == 4;
@@ -55,7 +58,8 @@ static bool wait_for_more(nock_scanner *scanner, nock_error *err) {
 /* Reads the header at the scanner's position. Following ends with a message of nothing. */
 static bool read_here(nock_scanner *scanner, nock_message *message, nock_error *err) {
     for (;;) {
-        bool read = nock_message_read(&scanner->window, scanner->position, limits_of(scanner), message, err);
+        bool read = nock_message_read(&scanner->window, scanner->position, limits_of(scanner),
+                                      message, err);
         if (NOCK_LIKELY(!scanner->reader->follow)) return read;
         bool is_zeros = message->kind == NOCK_KIND_END_MARKER && message->prefix_size == 4;
         if (read ? message->kind != NOCK_KIND_NOTHING && (!is_zeros || scanner->is_early)
@@ -71,8 +75,10 @@ bool nock_scanner_start(nock_reader *reader, nock_error *err) {
     nock_input *input = &reader->decoder.input;
     *scanner = (nock_scanner){.reader = reader, .window = nock_window_on(input)};
     /* Nothing behind an end marker that is to be left alone may be taken from a pipe. */
-    if (input->size >= 0 || reader->ending != NOCK_END_AT_MARKER) scanner->window.ahead = HEADER_GUESS;
-    while (reader->follow && input->size < 8 && wait_for_more(scanner, err)) {}
+    if (input->size >= 0 || reader->ending != NOCK_END_AT_MARKER)
+        scanner->window.ahead = HEADER_GUESS;
+    while (reader->follow && input->size < 8 && wait_for_more(scanner, err)) {
+    }
     nock_message message;
     if (!nock_identify(&scanner->window, err) || !read_here(scanner, &message, err)) return false;
     reader->framing = message.kind == NOCK_KIND_MAGIC ? NOCK_FRAMING_FILE : NOCK_FRAMING_STREAM;
@@ -94,11 +100,14 @@ bool nock_scanner_start(nock_reader *reader, nock_error *err) {
 bool nock_scanner_open(nock_scanner *scanner, nock_reader *reader, nock_error *err) {
     *scanner = (nock_scanner){.reader = reader};
     if (!reader->is_seekable && atomic_exchange(&reader->is_consumed, true))
-        return nock_fail(err, NOCK_MISUSE, "a stream from a pipe or callback can be gone through only once");
+        return nock_fail(err, NOCK_MISUSE,
+                         "a stream from a pipe or callback can be gone through only once");
     *scanner = reader->first;
     nock_owner_retain((nock_owner *)scanner->footer.block);
-    if (reader->is_seekable) nock_owner_retain((nock_owner *)scanner->window.block);
-    else reader->first.window.block = NULL;
+    if (reader->is_seekable)
+        nock_owner_retain((nock_owner *)scanner->window.block);
+    else
+        reader->first.window.block = NULL;
     return true;
 }
 
@@ -117,7 +126,8 @@ bool nock_footer_read(const nock_footer *footer, int64_t i, nock_window *window,
         message->kind == (is_dictionary ? NOCK_KIND_DICTIONARY : NOCK_KIND_BATCH) &&
         nock_message_end(message) <= footer->start)
         return true;
-    nock_fail(err, NOCK_INVALID, "the footer puts it at byte %lld, where it is not", (long long)offset);
+    nock_fail(err, NOCK_INVALID, "the footer puts it at byte %lld, where it is not",
+              (long long)offset);
     return nock_error_prefix(err, is_dictionary ? "dictionary batch %lld" : "batch %lld",
                              (long long)(is_dictionary ? i : i - footer->dictionaries.count));
 }
@@ -125,7 +135,8 @@ bool nock_footer_read(const nock_footer *footer, int64_t i, nock_window *window,
 static bool next_in_file(nock_scanner *scanner, nock_message *message, nock_error *err) {
     const nock_footer *footer = &scanner->footer;
     if (scanner->next_place == nock_footer_count(footer)) return false;
-    if (!nock_footer_read(footer, scanner->next_place++, &scanner->window, limits_of(scanner), message, err))
+    if (!nock_footer_read(footer, scanner->next_place++, &scanner->window, limits_of(scanner),
+                          message, err))
         return false;
     scanner->listed_bytes += message->header_size + message->body_size;
     message->sees_to = scanner->sees_from + footer->dictionaries.count;
@@ -142,14 +153,18 @@ void nock_scanner_skip_to(nock_scanner *scanner, int64_t batch) {
 /* The last batch of a recording may be torn though all of its bytes are there. */
 static bool check_seal(nock_scanner *scanner, const nock_message *message, nock_error *err) {
     nock_seal seal;
-    if (!nock_message_seal(message, &seal) || scanner->window.input->size < 0 || scanner->reader->follow)
+    if (!nock_message_seal(message, &seal) || scanner->window.input->size < 0 ||
+        scanner->reader->follow)
         return true;
     int64_t end = nock_message_end(message);
-    if (end + 4 <= scanner->window.end && nock_window_has(&scanner->window, end, NOCK_CONTINUATION, 4, err))
+    if (end + 4 <= scanner->window.end &&
+        nock_window_has(&scanner->window, end, NOCK_CONTINUATION, 4, err))
         return true;
     nock_window window = nock_window_on(scanner->window.input);
-    if (!nock_window_has(&window, end, NOCK_CONTINUATION, 4, err) && !nock_seal_holds(&window, message, &seal, err))
-        nock_fail(err, NOCK_TRUNCATED, "the recording is truncated: its message at byte %lld is torn" NOCK_RECOVER_HINT,
+    if (!nock_window_has(&window, end, NOCK_CONTINUATION, 4, err) &&
+        !nock_seal_holds(&window, message, &seal, err))
+        nock_fail(err, NOCK_TRUNCATED,
+                  "the recording is truncated: its message at byte %lld is torn" NOCK_RECOVER_HINT,
                   (long long)message->offset);
     nock_window_close(&window);
     return !err->code;
@@ -160,20 +175,25 @@ static bool check_seal(nock_scanner *scanner, const nock_message *message, nock_
 static void check_zeros(nock_scanner *scanner, const nock_message *message, nock_error *err) {
     nock_window *window = &scanner->window;
     int64_t behind = nock_message_end(message);
-    if (scanner->is_early || (scanner->reader->ending == NOCK_END_AT_MARKER && window->input->size < 0) ||
+    if (scanner->is_early ||
+        (scanner->reader->ending == NOCK_END_AT_MARKER && window->input->size < 0) ||
         !nock_window_ready(window, behind, PATIENCE_MS))
         return;
     if (nock_window_skip_zeros(window, behind, err) - message->offset > 8)
-        nock_fail(err, NOCK_TRUNCATED, "the input is truncated: zeros take the place of a message at byte %lld" NOCK_RECOVER_HINT,
+        nock_fail(err, NOCK_TRUNCATED,
+                  "the input is truncated: zeros take the place of a message at byte "
+                  "%lld" NOCK_RECOVER_HINT,
                   (long long)message->offset);
     scanner->position = nock_max(scanner->position, window->start);
 }
 
 static bool next_in_stream(nock_scanner *scanner, nock_message *message, nock_error *err) {
-    if (scanner->last.body_size && !nock_message_pass_body(&scanner->window, &scanner->last, err)) return false;
+    if (scanner->last.body_size && !nock_message_pass_body(&scanner->window, &scanner->last, err))
+        return false;
     scanner->last.body_size = 0;
     if (!read_here(scanner, message, err)) {
-        if (!nock_error_is_environment(err)) nock_error_prefix(err, "batch %lld", (long long)scanner->batches);
+        if (!nock_error_is_environment(err))
+            nock_error_prefix(err, "batch %lld", (long long)scanner->batches);
         return false;
     }
     if (NOCK_LIKELY(message->kind == NOCK_KIND_BATCH || message->kind == NOCK_KIND_DICTIONARY)) {
@@ -185,7 +205,8 @@ static bool next_in_stream(nock_scanner *scanner, nock_message *message, nock_er
     if (message->kind == NOCK_KIND_END_MARKER) {
         scanner->position = nock_message_end(message);
         if (message->prefix_size == 4) check_zeros(scanner, message, err);
-    } else if (scanner->reader->decoder.validation == NOCK_VALIDATE_STRICT && !scanner->reader->follow) {
+    } else if (scanner->reader->decoder.validation == NOCK_VALIDATE_STRICT &&
+               !scanner->reader->follow) {
         nock_fail(err, NOCK_TRUNCATED, "the stream has no end marker, so it may be truncated");
     }
     return false;
@@ -199,22 +220,28 @@ static bool begin_next_part(nock_scanner *scanner, nock_error *err) {
     nock_message message = {.kind = NOCK_KIND_END_MARKER};
     while (message.kind == NOCK_KIND_END_MARKER && !err->code) {
         scanner->position += message.header_size;
-        if (reader->ending == NOCK_END_AUTO && !nock_window_ready(window, scanner->position, PATIENCE_MS))
+        if (reader->ending == NOCK_END_AUTO &&
+            !nock_window_ready(window, scanner->position, PATIENCE_MS))
             return false;
         scanner->position = nock_window_skip_zeros(window, scanner->position, err);
         nock_message_read(window, scanner->position, limits_of(scanner), &message, err);
     }
     int64_t start = scanner->position;
     if (!err->code && message.kind == NOCK_KIND_NOTHING) return false;
-    if (!err->code && message.kind == NOCK_KIND_MAGIC) begin_file(scanner, err);
-    else if (!err->code && message.kind == NOCK_KIND_SCHEMA) begin_stream(scanner, &message, err);
+    if (!err->code && message.kind == NOCK_KIND_MAGIC)
+        begin_file(scanner, err);
+    else if (!err->code && message.kind == NOCK_KIND_SCHEMA)
+        begin_stream(scanner, &message, err);
     else if (!nock_error_is_environment(err)) {
         nock_error_clear(err);
-        return nock_fail(err, NOCK_INVALID, "behind its end, from byte %lld on, are bytes that start no whole "
-                         "stream or file" NOCK_RECOVER_HINT, (long long)start);
+        return nock_fail(err, NOCK_INVALID,
+                         "behind its end, from byte %lld on, are bytes that start no whole "
+                         "stream or file" NOCK_RECOVER_HINT,
+                         (long long)start);
     }
-    return !err->code || nock_error_prefix(err, "a second %s follows at byte %lld",
-                                           message.kind == NOCK_KIND_MAGIC ? "file" : "stream", (long long)start);
+    return !err->code ||
+           nock_error_prefix(err, "a second %s follows at byte %lld",
+                             message.kind == NOCK_KIND_MAGIC ? "file" : "stream", (long long)start);
 }
 
 /* Small messages are read many at a time, large ones a header at a time. */
@@ -222,15 +249,19 @@ static void pace(nock_scanner *scanner, const nock_message *message) {
     nock_window *window = &scanner->window;
     int64_t small = scanner->skips_bodies ? HEADER_GUESS * 4 : SMALL_MESSAGE;
     if (!window->ahead) return;
-    if (message->body_size > small) window->ahead = nock_min(message->header_size, SMALL_MESSAGE);
-    else window->ahead = nock_min(MOST_AHEAD, window->ahead + message->header_size + message->body_size);
+    if (message->body_size > small)
+        window->ahead = nock_min(message->header_size, SMALL_MESSAGE);
+    else
+        window->ahead =
+            nock_min(MOST_AHEAD, window->ahead + message->header_size + message->body_size);
 }
 
 bool nock_scanner_next(nock_scanner *scanner, nock_message *message, nock_error *err) {
     while (!scanner->ended && !err->code) {
         if (!scanner->in_part) {
             scanner->ended = !begin_next_part(scanner, err);
-        } else if (scanner->in_file ? next_in_file(scanner, message, err) : next_in_stream(scanner, message, err)) {
+        } else if (scanner->in_file ? next_in_file(scanner, message, err)
+                                    : next_in_stream(scanner, message, err)) {
             message->sees_from = scanner->sees_from;
             scanner->batches += message->kind == NOCK_KIND_BATCH;
             scanner->dictionaries += message->kind == NOCK_KIND_DICTIONARY;

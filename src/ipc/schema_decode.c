@@ -78,8 +78,9 @@ static bool pick_id(decoder *self, nock_flat_table table, int otherwise, int cou
                     nock_type_id *id) {
     int64_t choice = nock_flat_int(&self->flat, table, 0, 2, otherwise);
     if (choice < 0 || choice >= count)
-        return nock_fail(self->err, NOCK_UNSUPPORTED, "unsupported type: unknown variant %lld of %s",
-                         (long long)choice, nock_type_id_name(*id));
+        return nock_fail(self->err, NOCK_UNSUPPORTED,
+                         "unsupported type: unknown variant %lld of %s", (long long)choice,
+                         nock_type_id_name(*id));
     *id += (unsigned)choice;
     return true;
 }
@@ -121,7 +122,8 @@ static bool read_parameters(decoder *self, int64_t tag, nock_flat_table table, n
     case NOCK_TAG_FLOAT:
     case NOCK_TAG_INTERVAL: return pick_id(self, table, 0, 3, &model->id);
     case NOCK_TAG_DATE: return pick_id(self, table, 1, 2, &model->id);
-    case NOCK_TAG_UNION: return pick_id(self, table, 0, 2, &model->id) && read_codes(self, table, model);
+    case NOCK_TAG_UNION:
+        return pick_id(self, table, 0, 2, &model->id) && read_codes(self, table, model);
     case NOCK_TAG_DECIMAL:
         model->precision = (int32_t)nock_flat_int(flat, table, 0, 4, 0);
         model->scale = (int32_t)nock_flat_int(flat, table, 1, 4, 0);
@@ -132,9 +134,15 @@ static bool read_parameters(decoder *self, int64_t tag, nock_flat_table table, n
     case NOCK_TAG_TIMESTAMP:
         model->unit = (nock_unit)nock_flat_int(flat, table, 0, 2, NOCK_SECOND);
         return read_zone(self, table, model);
-    case NOCK_TAG_DURATION: model->unit = (nock_unit)nock_flat_int(flat, table, 0, 2, NOCK_MILLI); break;
-    case NOCK_TAG_FIXED_SIZE_BINARY: model->width = (int32_t)nock_flat_int(flat, table, 0, 4, 0); break;
-    case NOCK_TAG_FIXED_SIZE_LIST: model->list_size = (int32_t)nock_flat_int(flat, table, 0, 4, 0); break;
+    case NOCK_TAG_DURATION:
+        model->unit = (nock_unit)nock_flat_int(flat, table, 0, 2, NOCK_MILLI);
+        break;
+    case NOCK_TAG_FIXED_SIZE_BINARY:
+        model->width = (int32_t)nock_flat_int(flat, table, 0, 4, 0);
+        break;
+    case NOCK_TAG_FIXED_SIZE_LIST:
+        model->list_size = (int32_t)nock_flat_int(flat, table, 0, 4, 0);
+        break;
     case NOCK_TAG_MAP: model->ordered = nock_flat_int(flat, table, 0, 1, 0); break;
     default: break;
     }
@@ -150,7 +158,8 @@ static nock_pair *read_metadata(decoder *self, nock_flat_table table, int slot, 
     nock_flat_vector items = nock_flat_items(&self->flat, table, slot, 4);
     *count = 0;
     if (!items.count) return NULL;
-    nock_pair *pairs = nock_arena_alloc(self->scratch, items.count * (int64_t)sizeof *pairs, self->err);
+    nock_pair *pairs =
+        nock_arena_alloc(self->scratch, items.count * (int64_t)sizeof *pairs, self->err);
     if (pairs && read_pairs(self, items, pairs)) *count = items.count;
     return pairs;
 }
@@ -193,7 +202,8 @@ static bool read_fields(decoder *self, nock_flat_vector items, const nock_path *
         return nock_fail(err, NOCK_LIMIT, "a type nests more than %lld levels deep (limit: depth)",
                          (long long)self->limits->depth);
     if (!spend(self, items.count, 0)) return false;
-    nock_field *fields = nock_arena_alloc(self->scratch, items.count * (int64_t)sizeof *fields, err);
+    nock_field *fields =
+        nock_arena_alloc(self->scratch, items.count * (int64_t)sizeof *fields, err);
     model->fields = fields;
     for (int64_t i = 0; fields && i < items.count; i++) {
         nock_flat *flat = &self->flat;

@@ -77,7 +77,8 @@ static void put_fields(nock_vector *out, int64_t link, const nock_type *parent, 
         const nock_type *type = field->type, *values = type->values ? type->values : type;
         /* A field has one extension, so that of a dictionary's values moves to the dictionary. */
         nock_pair pairs[2];
-        nock_metadata extension = {pairs, nock_type_extension_pairs(type->extension ? type : values, pairs)};
+        nock_metadata extension = {
+            pairs, nock_type_extension_pairs(type->extension ? type : values, pairs)};
         nock_flat_field fields[] = {
             [NOCK_FIELD_NAME] = NOCK_FLAT_LINK(true),
             [NOCK_FIELD_NULLABLE] = NOCK_FLAT_INT(1, !field->not_null),
@@ -96,7 +97,8 @@ static void put_fields(nock_vector *out, int64_t link, const nock_type *parent, 
     }
 }
 
-void nock_schema_encode(nock_vector *out, int64_t link, const nock_schema *schema, nock_error *err) {
+void nock_schema_encode(nock_vector *out, int64_t link, const nock_schema *schema,
+                        nock_error *err) {
     nock_flat_field fields[] = {
         [NOCK_SCHEMA_FIELDS] = NOCK_FLAT_LINK(true),
         [NOCK_SCHEMA_METADATA] = NOCK_FLAT_LINK(schema->metadata.count),

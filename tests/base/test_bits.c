@@ -19,7 +19,8 @@ TEST(copying_and_filling_change_only_their_range) {
         nock_bitmap_fill(filled, start, count, round % 2);
         for (int64_t i = 0; i < BITS; i++) {
             bool inside = i >= start && i < start + count, old = nock_bitmap_get(before, i);
-            assert_int_equal(nock_bitmap_get(copied, i), inside ? nock_bitmap_get(from, source + i - start) : old);
+            assert_int_equal(nock_bitmap_get(copied, i),
+                             inside ? nock_bitmap_get(from, source + i - start) : old);
             assert_int_equal(nock_bitmap_get(filled, i), inside ? round % 2 : old);
             set += inside && old;
         }

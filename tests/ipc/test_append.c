@@ -8,7 +8,8 @@
 #include <unistd.h>
 
 static const nock_write_options APPEND = {.append = true, .batch_rows = 10, .threads = 1};
-static const nock_write_options RECORD = {.append = true, .record = true, .batch_rows = 10, .threads = 1};
+static const nock_write_options RECORD = {
+    .append = true, .record = true, .batch_rows = 10, .threads = 1};
 
 /* Returns the bytes that were cut off. */
 static int64_t append_trips(const char *path, int64_t first, int64_t count, nock_error *err) {
@@ -21,7 +22,8 @@ static int64_t append_trips(const char *path, int64_t first, int64_t count, nock
 
 static int64_t rows_in(const char *path) {
     nock_error err = {0};
-    int64_t rows = read_trips(nock_open(path, &(nock_read_options){.validation = NOCK_VALIDATE_STRICT}, &err), 0, &err);
+    int64_t rows = read_trips(
+        nock_open(path, &(nock_read_options){.validation = NOCK_VALIDATE_STRICT}, &err), 0, &err);
     assert_ok(err);
     return rows;
 }
@@ -35,11 +37,14 @@ static ino_t inode_of(const char *path) {
 TEST(appending_in_place_gives_the_bytes_of_writing_at_once) {
     for (int kind = 0; kind < 4; kind++) {
         nock_error err = {0};
-        nock_write_options options = {.framing = 1U + (kind & 1), .compression = kind >> 1 ? NOCK_LZ4 : NOCK_UNCOMPRESSED};
+        nock_write_options options = {.framing = 1U + (kind & 1),
+                                      .compression = kind >> 1 ? NOCK_LZ4 : NOCK_UNCOMPRESSED};
         nock_bytes start = trips_bytes(10, 10, options), all = trips_bytes(60, 10, options);
         put_file("trips", start);
         ino_t inode = inode_of("trips");
-        assert_int_equal(append_trips("trips", 10, 20, &err) + append_trips("trips", 0, 0, &err) + append_trips("trips", 30, 30, &err), 0);
+        assert_int_equal(append_trips("trips", 10, 20, &err) + append_trips("trips", 0, 0, &err) +
+                             append_trips("trips", 30, 30, &err),
+                         0);
         assert_ok(err);
         assert_file_holds("trips", all);
         assert_int_equal(inode_of("trips"), inode);
@@ -175,7 +180,8 @@ TEST(damage_in_the_middle_is_refused) {
         nock_error err = {0};
         int64_t starts[3], ends[3];
         nock_bytes bytes = unfinished_recording(starts, ends);
-        memset((char *)bytes.data + (place == 2 ? ends[1] - 100 : starts[1] + 5), place ? 0 : 0x7F, place ? 50 : 2);
+        memset((char *)bytes.data + (place == 2 ? ends[1] - 100 : starts[1] + 5), place ? 0 : 0x7F,
+               place ? 50 : 2);
         put_file("recording", bytes);
         append_trips("recording", 30, 10, &err);
         assert_error(err, NOCK_INVALID, "not its end");
@@ -185,13 +191,15 @@ TEST(damage_in_the_middle_is_refused) {
 }
 
 /* Adds rows until it is killed, and tells `safe` of those that must survive. */
-static void add_rows_for_ever(const char *path, int64_t first, bool records, volatile int64_t *safe) {
+static void add_rows_for_ever(const char *path, int64_t first, bool records,
+                              volatile int64_t *safe) {
     nock_error err = {0};
     nock_writer *writer = NULL;
     for (; !err.code; first += 20) {
         if (!writer) writer = trips_writer(nock_sink_path(path), records ? &RECORD : &APPEND, &err);
         write_trips(writer, first, 20, 10, &err);
-        if (records ? nock_writer_sync(writer, &err) : nock_writer_finish(writer, &err)) *safe = first + 20;
+        if (records ? nock_writer_sync(writer, &err) : nock_writer_finish(writer, &err))
+            *safe = first + 20;
         if (!records) writer = NULL;
     }
     (void)fprintf(stderr, "%s\n", err.message);
@@ -199,7 +207,8 @@ static void add_rows_for_ever(const char *path, int64_t first, bool records, vol
 }
 
 TEST(a_kill_at_any_moment_loses_no_synced_row) {
-    volatile int64_t *safe = mmap(NULL, 8, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    volatile int64_t *safe =
+        mmap(NULL, 8, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     uint64_t seed = 5;
     int64_t rows = 0, gained = 0;
     for (int round = 0; round < 500; round++) {
@@ -207,7 +216,10 @@ TEST(a_kill_at_any_moment_loses_no_synced_row) {
         nock_recovery report;
         int status, kind = round / 5 % 3;
         if (round % 5 == 0) {
-            nock_bytes start = kind == 2 ? without_leading_schema() : trips_bytes(30, 10, (nock_write_options){.framing = 1U + (unsigned)kind});
+            nock_bytes start =
+                kind == 2
+                    ? without_leading_schema()
+                    : trips_bytes(30, 10, (nock_write_options){.framing = 1U + (unsigned)kind});
             put_file("trips", start);
             free_bytes(start);
             *safe = rows = 30;
@@ -218,7 +230,9 @@ TEST(a_kill_at_any_moment_loses_no_synced_row) {
         kill(child, SIGKILL);
         waitpid(child, &status, 0);
         assert_true(WIFSIGNALED(status));
-        int64_t found = read_trips(nock_salvage(nock_source_path("trips"), &(nock_read_options){.threads = 1}, &report, &err), 0, &err);
+        int64_t found = read_trips(nock_salvage(nock_source_path("trips"),
+                                                &(nock_read_options){.threads = 1}, &report, &err),
+                                   0, &err);
         assert_ok(err);
         assert_true(found >= *safe && found >= rows);
         gained += found - rows;

@@ -1,4 +1,5 @@
-/* Files that are cut short, zeroed, glued or flipped: an error or the right rows, never wrong ones. */
+/* Files that are cut short, zeroed, glued or flipped: an error or the right rows, never wrong ones.
+ */
 #include "support/trips.h"
 
 enum { ROWS = 40, EACH = 10, BATCHES = ROWS / EACH, KINDS = 5 };
@@ -36,19 +37,25 @@ TEST(a_cut_at_any_byte_is_an_error_and_recovery_gives_the_whole_batches) {
         batch_bounds(bytes, starts, ends);
         for (int64_t size = 0; size < bytes.size; size++) {
             nock_error err = {0};
-            nock_bytes cut = join_bytes((nock_bytes){bytes.data, size}, (nock_bytes){0}), rest = cut;
+            nock_bytes cut = join_bytes((nock_bytes){bytes.data, size}, (nock_bytes){0}),
+                       rest = cut;
             bool in_order = size % 2 && kinds[kind].framing == NOCK_FRAMING_STREAM;
-            int64_t rows = read_trips(nock_read(in_order ? trickle(&rest) : source_of(cut), &ALONE, &err), 0, &err);
-            if (err.code) assert_int_equal(err.code, NOCK_TRUNCATED);
-            else assert_int_equal(rows, whole_rows(ends, size));
+            int64_t rows = read_trips(
+                nock_read(in_order ? trickle(&rest) : source_of(cut), &ALONE, &err), 0, &err);
+            if (err.code)
+                assert_int_equal(err.code, NOCK_TRUNCATED);
+            else
+                assert_int_equal(rows, whole_rows(ends, size));
             clean_ends += !err.code;
             assert_int_equal(salvaged(cut, 0, &report), whole_rows(ends, size));
             free_bytes(cut);
         }
         /* A stream may end behind its schema, a dictionary or a batch. */
-        assert_int_equal(clean_ends, kinds[kind].framing == NOCK_FRAMING_FILE ? 0 : 1 + 2 * BATCHES);
+        assert_int_equal(clean_ends,
+                         kinds[kind].framing == NOCK_FRAMING_FILE ? 0 : 1 + 2 * BATCHES);
         assert_int_equal(salvaged(bytes, 0, &report), ROWS);
-        assert_true(report.lost_bytes == 0 && report.lost_batches == 0 && report.batches == BATCHES);
+        assert_true(report.lost_bytes == 0 && report.lost_batches == 0 &&
+                    report.batches == BATCHES);
         free_bytes(bytes);
     }
 }
@@ -92,7 +99,8 @@ TEST(a_zero_filled_tail_of_any_file_keeps_the_batches_before_it) {
         for (int i = 0; i < 3; i++) {
             nock_error err = {0};
             nock_recovery report;
-            nock_bytes zeroed = join_bytes((nock_bytes){bytes.data, cuts[i]}, (nock_bytes){zeros, sizeof zeros});
+            nock_bytes zeroed =
+                join_bytes((nock_bytes){bytes.data, cuts[i]}, (nock_bytes){zeros, sizeof zeros});
             assert_int_equal(salvaged(zeroed, 0, &report), i ? 20 : 30);
             assert_true(report.lost_bytes >= 4096);
             if (!i) read_trips(nock_read(source_of(zeroed), NULL, &err), 0, &err);
@@ -136,9 +144,11 @@ TEST(recovery_goes_on_behind_a_damaged_batch) {
         assert_int_equal(salvaged(bytes, EACH, &report), ROWS - EACH);
         assert_int_equal(report.lost_bytes, ends[0] - starts[0]);
         put_file("damaged", bytes);
-        assert_true(nock_recover(nock_source_path("damaged"), nock_sink_path("saved"), NULL, &report, &err));
+        assert_true(nock_recover(nock_source_path("damaged"), nock_sink_path("saved"), NULL,
+                                 &report, &err));
         assert_int_equal(read_trips(nock_open("saved", NULL, &err), EACH, &err), ROWS - EACH);
-        assert_false(nock_recover(nock_source_path("damaged"), nock_sink_path("./damaged"), NULL, &report, &err));
+        assert_false(nock_recover(nock_source_path("damaged"), nock_sink_path("./damaged"), NULL,
+                                  &report, &err));
         assert_error(err, NOCK_MISUSE, "never changes");
         assert_file_holds("damaged", bytes);
         free_bytes(bytes);
@@ -163,7 +173,8 @@ TEST(a_schema_without_its_prefix_is_recovered) {
     int64_t starts[BATCHES], ends[BATCHES];
     nock_bytes bytes = trips_bytes(ROWS, EACH, kinds[0]);
     batch_bounds(bytes, starts, ends);
-    nock_bytes bare = join_bytes((nock_bytes){bytes.data, 8}, (nock_bytes){bytes.data + 16, ends[2] - 16 + 5});
+    nock_bytes bare =
+        join_bytes((nock_bytes){bytes.data, 8}, (nock_bytes){bytes.data + 16, ends[2] - 16 + 5});
     assert_int_equal(salvaged(bare, 0, &report), 30);
     assert_int_equal(report.lost_bytes, 5);
     free_bytes(bare);

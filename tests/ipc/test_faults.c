@@ -27,9 +27,14 @@ static bool strikes(size_t *size) {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-#define WRAP(result, name, parameters) result __real_##name parameters; result __wrap_##name parameters; result __wrap_##name parameters
+#define WRAP(result, name, parameters)                                                             \
+    result __real_##name parameters;                                                               \
+    result __wrap_##name parameters;                                                               \
+    result __wrap_##name parameters
 
-WRAP(ssize_t, read, (int fd, void *bytes, size_t size)) { return strikes(&size) ? -1 : __real_read(fd, bytes, size); }
+WRAP(ssize_t, read, (int fd, void *bytes, size_t size)) {
+    return strikes(&size) ? -1 : __real_read(fd, bytes, size);
+}
 
 WRAP(ssize_t, pread64, (int fd, void *bytes, size_t size, off_t offset)) {
     return strikes(&size) ? -1 : __real_pread64(fd, bytes, size, offset);
@@ -40,7 +45,9 @@ WRAP(ssize_t, write, (int fd, const void *bytes, size_t size)) {
     return strikes(&size) ? -1 : __real_write(fd, bytes, size);
 }
 
-WRAP(int, ftruncate64, (int fd, off_t size)) { return strikes(NULL) ? -1 : __real_ftruncate64(fd, size); }
+WRAP(int, ftruncate64, (int fd, off_t size)) {
+    return strikes(NULL) ? -1 : __real_ftruncate64(fd, size);
+}
 
 WRAP(int, fsync, (int fd)) {
     record('s');
@@ -62,7 +69,9 @@ typedef struct job {
 
 /* Reads "source", the rows from 30 on, and writes or appends them to "target". */
 static void copy_rows(const job *work, nock_error *err) {
-    nock_stream *stream = nock_open("source", &(nock_read_options){.rows = &(nock_row_range){30, INT64_MAX}, .threads = 1}, err);
+    nock_stream *stream = nock_open(
+        "source", &(nock_read_options){.rows = &(nock_row_range){30, INT64_MAX}, .threads = 1},
+        err);
     nock_write(nock_sink_path("target"), stream, &work->options, err);
     nock_stream_release(stream);
 }
@@ -71,9 +80,12 @@ static void check_target(const job *work, bool failed) {
     nock_error err = {0};
     nock_recovery report;
     if (!failed) {
-        assert_int_equal(read_trips(nock_open("target", NULL, &err), work->options.append ? 0 : 30, &err), work->options.append ? 60 : 30);
+        assert_int_equal(
+            read_trips(nock_open("target", NULL, &err), work->options.append ? 0 : 30, &err),
+            work->options.append ? 60 : 30);
     } else if (work->options.record) {
-        assert_true(read_trips(nock_salvage(nock_source_path("target"), NULL, &report, &err), 0, &err) >= 30);
+        assert_true(read_trips(nock_salvage(nock_source_path("target"), NULL, &report, &err), 0,
+                               &err) >= 30);
     } else {
         assert_file_holds("target", work->old);
     }
@@ -89,7 +101,8 @@ static void for_each_job(void (*attempt)(job *work)) {
         {{.append = true}, NOCK_FRAMING_FILE, 20, {0}},
         {{.append = true, .record = true}, NOCK_FRAMING_FILE, 0, {0}},
     };
-    nock_bytes source = trips_bytes(60, 12, (nock_write_options){.compression = NOCK_LZ4, .deltas = true});
+    nock_bytes source =
+        trips_bytes(60, 12, (nock_write_options){.compression = NOCK_LZ4, .deltas = true});
     put_file("source", source);
     for (size_t i = 0; i < sizeof jobs / sizeof *jobs; i++) {
         jobs[i].options.batch_rows = 16;
@@ -111,14 +124,18 @@ static void fail_each_call(job *work) {
             copy_rows(work, &err);
             left = atomic_exchange(&until_fault, -1);
             if (left >= 0) assert_true(call > 4);
-            if (next_fault != FAIL || left >= 0) assert_ok(err);
-            else assert_int_equal(err.os_error, EIO);
+            if (next_fault != FAIL || left >= 0)
+                assert_ok(err);
+            else
+                assert_int_equal(err.os_error, EIO);
             check_target(work, err.code);
         }
     }
 }
 
-TEST(a_failed_system_call_is_an_error_and_an_interrupted_or_short_one_is_not) { for_each_job(fail_each_call); }
+TEST(a_failed_system_call_is_an_error_and_an_interrupted_or_short_one_is_not) {
+    for_each_job(fail_each_call);
+}
 
 static void copy_with_little_memory(void *context, nock_error *err) {
     const job *work = context;
@@ -142,15 +159,20 @@ static void read_every_way(void *context, nock_error *err) {
     nock_recovery report;
     nock_file_info info;
     nock_column_info columns[3];
-    nock_reader *reader = nock_reader_open(source_of(bytes), &(nock_read_options){.simple = true, .threads = 2}, err);
+    nock_reader *reader =
+        nock_reader_open(source_of(bytes), &(nock_read_options){.simple = true, .threads = 2}, err);
     nock_batch_release(nock_reader_batch(reader, 1, err));
     nock_reader_inspect(reader, &info, &(nock_inspection){.columns = columns}, err);
     nock_reader_release(reader);
-    nock_stream *streams[] = {nock_read(trickle(&rest), &(nock_read_options){.columns = (const char *[]){"city", NULL}}, err),
-                              nock_salvage(nock_source_memory(bytes.data, bytes.size - 1), NULL, &report, err)};
+    nock_stream *streams[] = {
+        nock_read(trickle(&rest), &(nock_read_options){.columns = (const char *[]){"city", NULL}},
+                  err),
+        nock_salvage(nock_source_memory(bytes.data, bytes.size - 1), NULL, &report, err)};
     for (int i = 0; i < 2; i++) {
         int64_t rows = 0;
-        for (nock_batch *batch; (batch = nock_stream_next(streams[i], err)); nock_batch_release(batch)) rows += nock_batch_length(batch);
+        for (nock_batch *batch; (batch = nock_stream_next(streams[i], err));
+             nock_batch_release(batch))
+            rows += nock_batch_length(batch);
         nock_stream_release(streams[i]);
         if (!err->code) assert_int_equal(rows, 30);
     }
@@ -158,7 +180,9 @@ static void read_every_way(void *context, nock_error *err) {
 
 TEST(reading_and_recovery_survive_each_failed_allocation) {
     for (unsigned framing = NOCK_FRAMING_FILE; framing <= NOCK_FRAMING_STREAM; framing++) {
-        nock_bytes bytes = trips_bytes(30, 10, (nock_write_options){.framing = framing, .compression = framing - 1, .deltas = true});
+        nock_bytes bytes = trips_bytes(
+            30, 10,
+            (nock_write_options){.framing = framing, .compression = framing - 1, .deltas = true});
         fail_each_allocation(read_every_way, &bytes);
         free_bytes(bytes);
     }
@@ -171,7 +195,9 @@ static void check_order(job *work) {
     copy_rows(work, &err);
     assert_ok(err);
     /* In place: the rows, then a file's copies of dictionaries, then the footer, each synced. */
-    const char *expected = !work->options.append ? "wsr" : work->old_framing == NOCK_FRAMING_STREAM ? "wsws" : "wswsws";
+    const char *expected = !work->options.append                      ? "wsr"
+                           : work->old_framing == NOCK_FRAMING_STREAM ? "wsws"
+                                                                      : "wswsws";
     assert_string_equal(calls + work->options.record, expected);
 }
 

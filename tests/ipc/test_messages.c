@@ -4,8 +4,8 @@
 #include "support/trips.h"
 
 typedef struct crafted {
-    int version;     /* V5 if 0 */
-    int codec;       /* none if 0, else the format's number plus one */
+    int version; /* V5 if 0 */
+    int codec;   /* none if 0, else the format's number plus one */
     int64_t rows;
     int64_t nodes[16], node_count, buffers[32], buffer_count;
     const void *body;
@@ -17,9 +17,11 @@ static void end_header(nock_vector *out, int64_t start, nock_error *err) {
     nock_store_int32(out->data + start, 1, (int32_t)(out->size - start - 8));
 }
 
-static int64_t begin_header(nock_vector *out, int version, int kind, int64_t body_size, nock_error *err) {
-    nock_flat_field fields[] = {NOCK_FLAT_INT(2, version ? version : NOCK_V5), NOCK_FLAT_INT(1, kind),
-                                NOCK_FLAT_LINK(true), NOCK_FLAT_INT(8, body_size)};
+static int64_t begin_header(nock_vector *out, int version, int kind, int64_t body_size,
+                            nock_error *err) {
+    nock_flat_field fields[] = {NOCK_FLAT_INT(2, version ? version : NOCK_V5),
+                                NOCK_FLAT_INT(1, kind), NOCK_FLAT_LINK(true),
+                                NOCK_FLAT_INT(8, body_size)};
     nock_vector_append(out, NOCK_END_MARKER, 8, err);
     nock_flat_put_table(out, nock_flat_put_root(out, err), fields, 4, err);
     return fields[2].at;
@@ -31,12 +33,17 @@ static nock_vector stream_of(const char *schema_text, const crafted *batch) {
     nock_schema *schema = nock_schema_parse(schema_text, &err);
     nock_schema_message(&out, schema, (nock_metadata){0}, &err);
     nock_schema_release(schema);
-    int64_t start = out.size, claimed = batch->claimed_size ? batch->claimed_size : batch->body_size;
-    nock_flat_field fields[] = {NOCK_FLAT_INT(8, batch->rows), NOCK_FLAT_LINK(true), NOCK_FLAT_LINK(true), NOCK_FLAT_LINK(batch->codec)};
-    nock_flat_put_table(&out, begin_header(&out, batch->version, NOCK_KIND_BATCH, claimed, &err), fields, 4, &err);
+    int64_t start = out.size,
+            claimed = batch->claimed_size ? batch->claimed_size : batch->body_size;
+    nock_flat_field fields[] = {NOCK_FLAT_INT(8, batch->rows), NOCK_FLAT_LINK(true),
+                                NOCK_FLAT_LINK(true), NOCK_FLAT_LINK(batch->codec)};
+    nock_flat_put_table(&out, begin_header(&out, batch->version, NOCK_KIND_BATCH, claimed, &err),
+                        fields, 4, &err);
     int64_t nodes = nock_flat_put_vector(&out, fields[1].at, batch->node_count, 16, &err);
     int64_t buffers = nock_flat_put_vector(&out, fields[2].at, batch->buffer_count, 16, &err);
-    if (batch->codec) nock_flat_put_table(&out, fields[3].at, &(nock_flat_field)NOCK_FLAT_INT(1, batch->codec - 1), 1, &err);
+    if (batch->codec)
+        nock_flat_put_table(&out, fields[3].at,
+                            &(nock_flat_field)NOCK_FLAT_INT(1, batch->codec - 1), 1, &err);
     assert_ok(err);
     memcpy(out.data + nodes, batch->nodes, (size_t)batch->node_count * 16);
     memcpy(out.data + buffers, batch->buffers, (size_t)batch->buffer_count * 16);
@@ -60,8 +67,13 @@ static const char *json_of(nock_vector bytes, const nock_read_options *options, 
 
 TEST(a_v4_union_has_a_place_for_a_validity_buffer) {
     nock_error err = {0};
-    crafted batch = {NOCK_V4, 0, 1, {1, 0, 1, 0}, 2, {0, 0, 0, 1, 0, 0, 8, 1}, 4, "\0\0\0\0\0\0\0\0\7\0\0\0\0\0\0", 16, 0};
-    assert_string_equal(json_of(stream_of("x: sparse_union<a: int8>", &batch), NULL, &err), "{\"x\":7}\n");
+    crafted batch = {NOCK_V4, 0,
+                     1,       {1, 0, 1, 0},
+                     2,       {0, 0, 0, 1, 0, 0, 8, 1},
+                     4,       "\0\0\0\0\0\0\0\0\7\0\0\0\0\0\0",
+                     16,      0};
+    assert_string_equal(json_of(stream_of("x: sparse_union<a: int8>", &batch), NULL, &err),
+                        "{\"x\":7}\n");
     batch.nodes[1] = 1;
     json_of(stream_of("x: sparse_union<a: int8>", &batch), NULL, &err);
     assert_error(err, NOCK_UNSUPPORTED, "column x: a union with nulls of its own");
@@ -70,8 +82,11 @@ TEST(a_v4_union_has_a_place_for_a_validity_buffer) {
 TEST(empty_buffers_may_be_spelled_any_way) {
     nock_error err = {0};
     int64_t body[] = {-1, 0, -1, 42};
-    crafted stored = {0, 1, 1, {1, 0, 0, 0, 1, 0}, 3, {0, 8, 0, 16, 8, 8, 999, 0, 0, 0, 0, 0, 16, 16}, 7, body, 32, 0};
-    assert_string_equal(json_of(stream_of("x: list<utf8>, y: int64", &stored), NULL, &err), "{\"x\":[],\"y\":42}\n");
+    crafted stored = {
+        0,    1,  1, {1, 0, 0, 0, 1, 0}, 3, {0, 8, 0, 16, 8, 8, 999, 0, 0, 0, 0, 0, 16, 16}, 7,
+        body, 32, 0};
+    assert_string_equal(json_of(stream_of("x: list<utf8>, y: int64", &stored), NULL, &err),
+                        "{\"x\":[],\"y\":42}\n");
 }
 
 TEST(headers_that_disagree_with_the_schema_or_body_are_refused) {
@@ -82,7 +97,9 @@ TEST(headers_that_disagree_with_the_schema_or_body_are_refused) {
         const char *text;
     } cases[] = {
         {{0, 0, 2, {2, 0}, 1, {0, 0, 8, 16}, 2, body, 16, 0}, NOCK_INVALID, "in a body of 16"},
-        {{0, 0, 2, {2, 0}, 1, {0, 0, INT64_MAX, 16}, 2, body, 16, 0}, NOCK_INVALID, "in a body of 16"},
+        {{0, 0, 2, {2, 0}, 1, {0, 0, INT64_MAX, 16}, 2, body, 16, 0},
+         NOCK_INVALID,
+         "in a body of 16"},
         {{0, 0, 2, {2, 0}, 1, {0, 0, 0, 8}, 2, body, 16, 0}, NOCK_INVALID, "batch 0: column x"},
         {{0, 0, 2, {1, 0}, 1, {0, 0, 0, 16}, 2, body, 16, 0}, NOCK_INVALID, "but the batch has 2"},
         {{0, 0, 2, {2, 1}, 1, {0, 0, 0, 16}, 2, body, 16, 0}, NOCK_INVALID, "column x"},
@@ -90,7 +107,9 @@ TEST(headers_that_disagree_with_the_schema_or_body_are_refused) {
         {{0, 0, -2, {2, 0}, 1, {0, 0, 0, 16}, 2, body, 16, 0}, NOCK_INVALID, "damaged"},
         {{0, 3, 2, {2, 0}, 1, {0, 0, 0, 16}, 2, body, 16, 0}, NOCK_UNSUPPORTED, "codec 2"},
         {{5, 0, 2, {2, 0}, 1, {0, 0, 0, 16}, 2, body, 16, 0}, NOCK_UNSUPPORTED, "V6 is a future"},
-        {{0, 0, 2, {2, 0}, 1, {0, 0, 0, 16}, 2, body, 16, INT64_C(1) << 50}, NOCK_TRUNCATED, "body"},
+        {{0, 0, 2, {2, 0}, 1, {0, 0, 0, 16}, 2, body, 16, INT64_C(1) << 50},
+         NOCK_TRUNCATED,
+         "body"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         nock_error err = {0};
@@ -125,7 +144,8 @@ TEST(depth_fields_and_metadata_have_limits) {
     const char *names[] = {"depth", "fields", "metadata_bytes"};
     for (int i = 0; i < 3; i++) {
         nock_error err = {0};
-        json_of(stream_of("x: list<list<int8>>", &(crafted){0}), &(nock_read_options){.limits = limits[i]}, &err);
+        json_of(stream_of("x: list<list<int8>>", &(crafted){0}),
+                &(nock_read_options){.limits = limits[i]}, &err);
         assert_error(err, NOCK_LIMIT, names[i]);
     }
 }
@@ -136,7 +156,8 @@ TEST(a_schema_whose_fields_share_their_children_does_not_multiply) {
     nock_flat_field schema[] = {{0}, NOCK_FLAT_LINK(true)};
     nock_flat_put_table(&out, begin_header(&out, 0, NOCK_KIND_SCHEMA, 0, &err), schema, 2, &err);
     for (int64_t level = 0, link = schema[1].at; level < 100; level++) {
-        nock_flat_field field[6] = {[NOCK_FIELD_TAG] = NOCK_FLAT_INT(1, NOCK_TAG_STRUCT), [NOCK_FIELD_CHILDREN] = NOCK_FLAT_LINK(level < 99)};
+        nock_flat_field field[6] = {[NOCK_FIELD_TAG] = NOCK_FLAT_INT(1, NOCK_TAG_STRUCT),
+                                    [NOCK_FIELD_CHILDREN] = NOCK_FLAT_LINK(level < 99)};
         int64_t items = nock_flat_put_vector(&out, link, 2, 4, &err);
         nock_flat_put_table(&out, items, field, 6, &err);
         nock_store_int32(out.data + items, 1, nock_load_int32(out.data + items, 0) - 4);
@@ -149,7 +170,8 @@ TEST(a_schema_whose_fields_share_their_children_does_not_multiply) {
 
 TEST(one_dictionary_id_has_one_value_type) {
     nock_error err = {0};
-    json_of(stream_of("a: dictionary<int8, utf8>, b: dictionary<int8, int8>", &(crafted){0}), NULL, &err);
+    json_of(stream_of("a: dictionary<int8, utf8>, b: dictionary<int8, int8>", &(crafted){0}), NULL,
+            &err);
     assert_error(err, NOCK_INVALID, "dictionary 0 has two value types");
 }
 

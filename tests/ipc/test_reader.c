@@ -16,7 +16,9 @@ enum { KINDS = 4 };
 
 static int64_t read_range(nock_source source, int64_t start, int64_t stop, int64_t first) {
     nock_error err = {0};
-    int64_t count = read_trips(nock_read(source, &(nock_read_options){.rows = &(nock_row_range){start, stop}}, &err), first, &err);
+    int64_t count = read_trips(
+        nock_read(source, &(nock_read_options){.rows = &(nock_row_range){start, stop}}, &err),
+        first, &err);
     assert_ok(err);
     return count;
 }
@@ -46,12 +48,14 @@ TEST(columns_and_batches_not_asked_for_are_not_validated) {
     assert_int_equal(read_trips(nock_read(source, NULL, &err), 0, &err), 10);
     assert_error(err, NOCK_INVALID, "trips.arrow: batch 1: column note, row 4");
     assert_int_equal(read_range(source, 20, 30, 20), 10);
-    nock_reader *reader = nock_reader_open(source, &(nock_read_options){.columns = (const char *[]){"city", "id", NULL}}, &err);
+    nock_reader *reader = nock_reader_open(
+        source, &(nock_read_options){.columns = (const char *[]){"city", "id", NULL}}, &err);
     nock_batch *batch = nock_reader_batch(reader, 1, &err), *expected = trips(10, 10, &err);
     assert_ok(err);
     assert_true(nock_array_equal(nock_batch_column(batch, 0), nock_batch_column(expected, 1)));
     assert_true(nock_array_equal(nock_batch_column(batch, 1), nock_batch_column(expected, 0)));
-    assert_null(nock_read(source, &(nock_read_options){.columns = (const char *[]){"cty", NULL}}, &err));
+    assert_null(
+        nock_read(source, &(nock_read_options){.columns = (const char *[]){"cty", NULL}}, &err));
     assert_error(err, NOCK_MISUSE, "did you mean city?");
     nock_batch_release(batch);
     nock_batch_release(expected);
@@ -65,7 +69,9 @@ TEST(a_fault_in_part_of_a_large_batch_names_its_row_in_the_batch) {
     char *note = memmem(bytes.data, (size_t)bytes.size, "note of trip 5001", 17);
     *note = '\xFF';
     assert_int_equal(read_range(source_of(bytes), 100, 200, 100), 100);
-    read_trips(nock_read(source_of(bytes), &(nock_read_options){.rows = &(nock_row_range){5000, 5010}}, &err), 0, &err);
+    read_trips(nock_read(source_of(bytes),
+                         &(nock_read_options){.rows = &(nock_row_range){5000, 5010}}, &err),
+               0, &err);
     assert_error(err, NOCK_INVALID, "column note, row 5001");
     free_bytes(bytes);
 }
@@ -73,15 +79,19 @@ TEST(a_fault_in_part_of_a_large_batch_names_its_row_in_the_batch) {
 static void *read_at_random(void *reader) {
     nock_error err = {0};
     uint64_t seed = (uintptr_t)&err;
-    bool right = nock_reader_row_count(reader, &err) == 400 && nock_reader_batch_count(reader, &err) == 40;
+    bool right =
+        nock_reader_row_count(reader, &err) == 400 && nock_reader_batch_count(reader, &err) == 40;
     for (int i = 0; i < 100; i++) {
         int64_t number = random_below(&seed, 40);
-        nock_batch *batch = nock_reader_batch(reader, number, &err), *expected = trips(number * 10, 10, &err);
-        right = right && nock_batch_equal(batch, expected) && nock_reader_batch_length(reader, number, &err) == 10;
+        nock_batch *batch = nock_reader_batch(reader, number, &err),
+                   *expected = trips(number * 10, 10, &err);
+        right = right && nock_batch_equal(batch, expected) &&
+                nock_reader_batch_length(reader, number, &err) == 10;
         nock_batch_release(batch);
         nock_batch_release(expected);
     }
-    return right && read_trips(nock_reader_stream(reader, NULL, &err), 0, &err) == 400 ? reader : NULL;
+    return right && read_trips(nock_reader_stream(reader, NULL, &err), 0, &err) == 400 ? reader
+                                                                                       : NULL;
 }
 
 TEST(many_threads_read_batches_at_random_with_the_right_dictionaries) {
@@ -89,9 +99,11 @@ TEST(many_threads_read_batches_at_random_with_the_right_dictionaries) {
         nock_error err = {0};
         nock_bytes bytes = trips_bytes(400, 10, kinds[kind]);
         put_file("trips", bytes);
-        nock_reader *reader = nock_reader_open(nock_source_path("trips"), &(nock_read_options){.threads = 3}, &err);
+        nock_reader *reader =
+            nock_reader_open(nock_source_path("trips"), &(nock_read_options){.threads = 3}, &err);
         pthread_t threads[6];
-        for (int i = 0; i < 6; i++) assert_int_equal(pthread_create(&threads[i], NULL, read_at_random, reader), 0);
+        for (int i = 0; i < 6; i++)
+            assert_int_equal(pthread_create(&threads[i], NULL, read_at_random, reader), 0);
         for (int i = 0; i < 6; i++) {
             void *result;
             pthread_join(threads[i], &result);
@@ -109,8 +121,14 @@ TEST(large_batches_read_alike_on_any_number_of_threads) {
         nock_error err = {0};
         nock_bytes bytes = trips_bytes(30000, 6000, kinds[kind]), rest = bytes;
         put_file("trips", bytes);
-        assert_int_equal(read_trips(nock_open("trips", &(nock_read_options){.threads = 1 + kind}, &err), 0, &err), 30000);
-        assert_int_equal(read_trips(nock_read(trickle(&rest), &(nock_read_options){.threads = 2}, &err), 0, &err), 30000);
+        assert_int_equal(
+            read_trips(nock_open("trips", &(nock_read_options){.threads = 1 + kind}, &err), 0,
+                       &err),
+            30000);
+        assert_int_equal(
+            read_trips(nock_read(trickle(&rest), &(nock_read_options){.threads = 2}, &err), 0,
+                       &err),
+            30000);
         nock_stream *unfinished = nock_map("trips", &(nock_read_options){.threads = 4}, &err);
         nock_batch *first = nock_stream_next(unfinished, &err), *expected = trips(0, 6000, &err);
         nock_stream_release(unfinished);
@@ -152,7 +170,8 @@ TEST(lent_memory_is_not_copied_and_is_released_with_the_last_array) {
     nock_array *ids = nock_array_retain(nock_batch_column(batch, 0));
     nock_batch_release(batch);
     nock_stream_release(stream);
-    assert_in_range((uintptr_t)nock_array_buffer(ids, 1).data, (uintptr_t)bytes.data, (uintptr_t)bytes.data + (uintptr_t)bytes.size);
+    assert_in_range((uintptr_t)nock_array_buffer(ids, 1).data, (uintptr_t)bytes.data,
+                    (uintptr_t)bytes.data + (uintptr_t)bytes.size);
     assert_int_equal(released, 0);
     nock_array_release(ids);
     assert_int_equal(released, 1);
@@ -187,8 +206,10 @@ static nock_bytes later_trips(int64_t first, nock_write_options options) {
 TEST(files_and_streams_glued_together_are_read_whole) {
     for (int mix = 0; mix < KINDS * KINDS; mix++) {
         nock_error err = {0};
-        nock_bytes a = later_trips(100, kinds[mix / KINDS]), b = later_trips(130, kinds[mix % KINDS]);
-        nock_bytes c = later_trips(160, kinds[mix / KINDS]), two = join_bytes(a, b), all = join_bytes(two, c), rest = all;
+        nock_bytes a = later_trips(100, kinds[mix / KINDS]),
+                   b = later_trips(130, kinds[mix % KINDS]);
+        nock_bytes c = later_trips(160, kinds[mix / KINDS]), two = join_bytes(a, b),
+                   all = join_bytes(two, c), rest = all;
         put_file("trips", all);
         assert_int_equal(read_trips(nock_open("trips", NULL, &err), 100, &err), 90);
         assert_int_equal(read_trips(nock_read(trickle(&rest), NULL, &err), 100, &err), 90);
@@ -223,7 +244,8 @@ TEST(what_follows_the_end_is_never_dropped_in_silence) {
 
 TEST(stopping_at_the_marker_leaves_the_next_stream_to_be_opened) {
     nock_error err = {0};
-    nock_bytes a = later_trips(0, kinds[1]), b = later_trips(500, kinds[3]), both = join_bytes(a, b);
+    nock_bytes a = later_trips(0, kinds[1]), b = later_trips(500, kinds[3]),
+               both = join_bytes(a, b);
     put_file("trips", both);
     int ends[2];
     assert_int_equal(pipe(ends), 0);
@@ -231,9 +253,11 @@ TEST(stopping_at_the_marker_leaves_the_next_stream_to_be_opened) {
     int descriptors[] = {ends[0], open("trips", O_RDONLY)};
     nock_read_options options = {.ending = NOCK_END_AT_MARKER};
     for (int i = 0; i < 2; i++) {
-        assert_int_equal(read_trips(nock_read(nock_source_fd(descriptors[i]), &options, &err), 0, &err), 30);
+        assert_int_equal(
+            read_trips(nock_read(nock_source_fd(descriptors[i]), &options, &err), 0, &err), 30);
         /* The pipe stays open, and its silence must not keep the reader waiting. */
-        assert_int_equal(read_trips(nock_read(nock_source_fd(descriptors[i]), NULL, &err), 500, &err), 30);
+        assert_int_equal(
+            read_trips(nock_read(nock_source_fd(descriptors[i]), NULL, &err), 500, &err), 30);
         close(descriptors[i]);
     }
     nock_reader *reader = nock_reader_open(source_of(both), &options, &err);
@@ -290,7 +314,9 @@ TEST(only_strict_validation_wants_the_end_marker) {
     nock_bytes bytes = trips_bytes(30, 10, kinds[1]);
     bytes.size -= 8;
     assert_int_equal(read_range(source_of(bytes), 0, INT64_MAX, 0), 30);
-    read_trips(nock_read(source_of(bytes), &(nock_read_options){.validation = NOCK_VALIDATE_STRICT}, &err), 0, &err);
+    read_trips(
+        nock_read(source_of(bytes), &(nock_read_options){.validation = NOCK_VALIDATE_STRICT}, &err),
+        0, &err);
     assert_error(err, NOCK_TRUNCATED, "no end marker");
     free_bytes(bytes);
 }
@@ -303,10 +329,13 @@ TEST(inspection_totals_come_from_headers) {
         nock_file_info info;
         nock_column_info columns[3];
         nock_reader *reader = nock_reader_open(sources[i], NULL, &err);
-        assert_true(nock_reader_inspect(reader, &info, &(nock_inspection){.columns = columns}, &err));
-        assert_true(info.rows == 1000 && info.batches == 3 && info.dictionaries == 3 && info.largest_batch == 400);
+        assert_true(
+            nock_reader_inspect(reader, &info, &(nock_inspection){.columns = columns}, &err));
+        assert_true(info.rows == 1000 && info.batches == 3 && info.dictionaries == 3 &&
+                    info.largest_batch == 400);
         assert_true(info.compression == NOCK_ZSTD && info.version == 5 && info.bytes == bytes.size);
-        assert_true(columns[0].raw_bytes == 8000 && columns[0].stored_bytes < 4000 && columns[2].nulls == 200);
+        assert_true(columns[0].raw_bytes == 8000 && columns[0].stored_bytes < 4000 &&
+                    columns[2].nulls == 200);
         assert_true(columns[1].raw_bytes > 4000 + 1000);
         nock_reader_release(reader);
     }
@@ -329,8 +358,10 @@ static bool grow(void *context) {
 TEST(following_delivers_rows_as_the_file_grows) {
     for (int kind = 0; kind < KINDS; kind++) {
         nock_error err = {0};
-        growing file = {trips_bytes(50, 10, kinds[kind]), 0, open("trips", O_WRONLY | O_CREAT | O_TRUNC, 0600)};
-        nock_stream *stream = nock_map("trips", &(nock_read_options){.follow = grow, .follow_context = &file}, &err);
+        growing file = {trips_bytes(50, 10, kinds[kind]), 0,
+                        open("trips", O_WRONLY | O_CREAT | O_TRUNC, 0600)};
+        nock_stream *stream =
+            nock_map("trips", &(nock_read_options){.follow = grow, .follow_context = &file}, &err);
         nock_batch_release(nock_stream_next(stream, &err));
         assert_true(file.shown < file.bytes.size / 2);
         assert_int_equal(read_trips(stream, 10, &err), 40);

@@ -50,19 +50,23 @@ TEST(every_source_reads_back_what_was_written) {
     for (uint64_t start = 1; start <= SEEDS; start++) {
         uint64_t seed = start;
         nock_error err = {0};
-        nock_schema *schema = random_schema(&seed, random_below(&seed, 5), 3, RANDOM_FOR_IPC | RANDOM_ODD_NAMES);
+        nock_schema *schema =
+            random_schema(&seed, random_below(&seed, 5), 3, RANDOM_FOR_IPC | RANDOM_ODD_NAMES);
         int64_t rows = random_below(&seed, MOST_ROWS);
         nock_write_options options = random_options(&seed);
         if (start % 4 == 0) options.batch_rows = NOCK_BATCHES_AS_GIVEN;
         nock_bytes bytes = write_in_pieces(schema, rows, start, &seed, &options), rest = bytes;
         nock_batch *table = random_batch(schema, rows, start, 0);
         put_file("table", bytes);
-        nock_source sources[] = {source_of(bytes), nock_source_path("table"), nock_source_mapped("table"), trickle(&rest)};
+        nock_source sources[] = {source_of(bytes), nock_source_path("table"),
+                                 nock_source_mapped("table"), trickle(&rest)};
         for (int i = 0; i < 4; i++)
-            expect_rows(nock_read(sources[i], &(nock_read_options){.threads = 1 + i}, &err), table, 0, rows, &err);
+            expect_rows(nock_read(sources[i], &(nock_read_options){.threads = 1 + i}, &err), table,
+                        0, rows, &err);
         nock_row_range range = {random_below(&seed, rows + 1), rows};
         range.stop -= random_below(&seed, rows - range.start + 1);
-        expect_rows(nock_open("table", &(nock_read_options){.rows = &range}, &err), table, range.start, range.stop, &err);
+        expect_rows(nock_open("table", &(nock_read_options){.rows = &range}, &err), table,
+                    range.start, range.stop, &err);
         nock_batch_release(table);
         nock_schema_release(schema);
         free_bytes(bytes);
@@ -80,7 +84,8 @@ TEST(bytes_depend_on_neither_batching_layout_nor_threads) {
         nock_bytes messy = write_in_pieces(schema, rows, start, &seed, &options);
         if (!nock_bytes_equal(tidy, messy)) {
             nock_error err = {0};
-            fail_msg("seed %d gives other bytes for %s", (int)start, nock_schema_text(schema, &err));
+            fail_msg("seed %d gives other bytes for %s", (int)start,
+                     nock_schema_text(schema, &err));
         }
         free_bytes(tidy);
         free_bytes(messy);
@@ -96,7 +101,8 @@ TEST(schemas_keep_their_text_and_metadata) {
         nock_write_options options = random_options(&seed);
         nock_bytes bytes = write_in_pieces(schema, 0, 0, NULL, &options);
         nock_stream *stream = nock_read(source_of(bytes), NULL, &err);
-        char *written = nock_schema_json(schema, &err), *read = nock_schema_json(nock_stream_schema(stream), &err);
+        char *written = nock_schema_json(schema, &err),
+             *read = nock_schema_json(nock_stream_schema(stream), &err);
         assert_ok(err);
         assert_string_equal(written, read);
         nock_free(written);
@@ -112,15 +118,19 @@ TEST(a_few_rows_of_a_large_batch_are_the_right_ones) {
     for (uint64_t start = 1; start <= SEEDS; start++) {
         uint64_t seed = start * 31;
         nock_error err = {0};
-        nock_type *type = random_type(&seed, 3, RANDOM_FOR_IPC), *filler = nock_type_fixed_size_binary(700, &err);
-        nock_schema *schema = nock_schema_create((nock_field[]){{.name = "a", .type = type}, {.name = "b", .type = filler}}, 2, NULL, &err);
+        nock_type *type = random_type(&seed, 3, RANDOM_FOR_IPC),
+                  *filler = nock_type_fixed_size_binary(700, &err);
+        nock_schema *schema = nock_schema_create(
+            (nock_field[]){{.name = "a", .type = type}, {.name = "b", .type = filler}}, 2, NULL,
+            &err);
         nock_batch *table = random_batch(schema, MOST_ROWS, start, 0);
         nock_bytes bytes = write_in_pieces(schema, MOST_ROWS, start, NULL, NULL);
         put_file("table", bytes);
         for (int i = 0; i < 4; i++) {
             nock_row_range range = {random_below(&seed, MOST_ROWS), 0};
             range.stop = range.start + 1 + random_below(&seed, MOST_ROWS - range.start);
-            nock_stream *stream = (i % 2 ? nock_map : nock_open)("table", &(nock_read_options){.rows = &range}, &err);
+            nock_stream *stream =
+                (i % 2 ? nock_map : nock_open)("table", &(nock_read_options){.rows = &range}, &err);
             expect_rows(stream, table, range.start, range.stop, &err);
         }
         free_bytes(bytes);
@@ -145,7 +155,9 @@ TEST(changing_dictionaries_of_any_depth_survive_both_framings_and_appends) {
         (void)remove("table");
         for (int i = 0; fits && i < 4; i += 2) {
             nock_writer *writer = nock_create("table", schema, &options, &err);
-            for (int j = i; j < i + 2; j++) nock_writer_write(writer, parts[j] = random_batch(schema, 20, seed + (uint64_t)j, seed), &err);
+            for (int j = i; j < i + 2; j++)
+                nock_writer_write(
+                    writer, parts[j] = random_batch(schema, 20, seed + (uint64_t)j, seed), &err);
             nock_writer_finish(writer, &err);
         }
         if (fits) {

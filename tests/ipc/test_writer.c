@@ -26,7 +26,8 @@ TEST(the_path_decides_the_framing_and_batches_have_65536_rows) {
     save_trips("a.arrow", 70000, &err);
     save_trips("b.ARROWS", 5, &err);
     nock_file_info file = info_of(nock_source_path("a.arrow"));
-    assert_true(file.framing == NOCK_FRAMING_FILE && file.batches == 2 && file.largest_batch == 65536);
+    assert_true(file.framing == NOCK_FRAMING_FILE && file.batches == 2 &&
+                file.largest_batch == 65536);
     assert_int_equal(info_of(nock_source_path("b.ARROWS")).framing, NOCK_FRAMING_STREAM);
 }
 
@@ -50,7 +51,9 @@ TEST(replacing_keeps_permissions_and_follows_links) {
     nock_error err = {0};
     struct stat status;
     put_file("real.arrow", nock_string("old"));
-    assert_int_equal(chmod("real.arrow", 0640) | symlink("real.arrow", "link.arrow") | symlink("new.arrow", "dangling.arrow"), 0);
+    assert_int_equal(chmod("real.arrow", 0640) | symlink("real.arrow", "link.arrow") |
+                         symlink("new.arrow", "dangling.arrow"),
+                     0);
     save_trips("link.arrow", 5, &err);
     save_trips("dangling.arrow", 6, &err);
     assert_int_equal(info_of(nock_source_path("real.arrow")).rows, 5);
@@ -94,11 +97,13 @@ static nock_batch *letters(const char *type_text, const char *entries, const cha
     nock_builder *values = nock_builder_create(nock_type_of(NOCK_BINARY), &err);
     int8_t indices[128];
     int64_t count = (int64_t)strlen(rows);
-    for (const char *entry = entries; *entry; entry++) nock_append_bytes(values, (nock_bytes){entry, 1}, &err);
+    for (const char *entry = entries; *entry; entry++)
+        nock_append_bytes(values, (nock_bytes){entry, 1}, &err);
     for (int64_t i = 0; i < count; i++) indices[i] = (int8_t)(strchr(entries, rows[i]) - entries);
     nock_array *dictionary = nock_builder_finish(values, &err);
-    const nock_array *column = nock_array_make_dictionary(nock_schema_field(schema, 0)->type, count, nock_all_valid(),
-                                                          nock_buffer_of(indices, count), dictionary, NULL, &err);
+    const nock_array *column =
+        nock_array_make_dictionary(nock_schema_field(schema, 0)->type, count, nock_all_valid(),
+                                   nock_buffer_of(indices, count), dictionary, NULL, &err);
     nock_batch *batch = nock_batch_create(schema, &column, count, &err);
     assert_ok(err);
     nock_array_release(column);
@@ -109,15 +114,18 @@ static nock_batch *letters(const char *type_text, const char *entries, const cha
 }
 
 /* Writes and releases the batches. `*entries` gets the size of the last dictionary read back. */
-static int64_t batches_read_back(nock_batch *a, nock_batch *b, nock_write_options options, int64_t *entries, nock_error *err) {
+static int64_t batches_read_back(nock_batch *a, nock_batch *b, nock_write_options options,
+                                 int64_t *entries, nock_error *err) {
     nock_bytes bytes = {0};
-    nock_writer *writer = nock_writer_open(nock_sink_memory(&bytes), nock_batch_schema(a), &options, err);
+    nock_writer *writer =
+        nock_writer_open(nock_sink_memory(&bytes), nock_batch_schema(a), &options, err);
     nock_writer_write(writer, a, err);
     if (b) nock_writer_write(writer, b, err);
     nock_writer_finish(writer, err);
     nock_stream *stream = nock_read(source_of(bytes), NULL, err);
     int64_t count = 0;
-    for (nock_batch *batch; (batch = nock_stream_next(stream, err)); nock_batch_release(batch), count++)
+    for (nock_batch *batch; (batch = nock_stream_next(stream, err));
+         nock_batch_release(batch), count++)
         *entries = nock_array_length(nock_array_dictionary(nock_batch_column(batch, 0)));
     nock_stream_release(stream);
     nock_batch_release(a);
@@ -126,8 +134,10 @@ static int64_t batches_read_back(nock_batch *a, nock_batch *b, nock_write_option
     return count;
 }
 
-static const char PLAIN[] = "x: dictionary<int8, binary>", ORDERED[] = "x: dictionary<int8, binary, ordered>";
-static const nock_write_options AS_FILE = {.framing = NOCK_FRAMING_FILE}, AS_STREAM = {.framing = NOCK_FRAMING_STREAM};
+static const char PLAIN[] = "x: dictionary<int8, binary>",
+                  ORDERED[] = "x: dictionary<int8, binary, ordered>";
+static const nock_write_options AS_FILE = {.framing = NOCK_FRAMING_FILE},
+                                AS_STREAM = {.framing = NOCK_FRAMING_STREAM};
 
 TEST(unused_entries_survive_unless_they_are_pruned) {
     nock_error err = {0};
@@ -136,7 +146,8 @@ TEST(unused_entries_survive_unless_they_are_pruned) {
     assert_int_equal(entries, 4);
     batches_read_back(letters(PLAIN, "abc", ""), NULL, AS_FILE, &entries, &err);
     assert_int_equal(entries, 3);
-    batches_read_back(letters(PLAIN, "abcd", "cc"), NULL, (nock_write_options){.prune_dictionaries = true}, &entries, &err);
+    batches_read_back(letters(PLAIN, "abcd", "cc"), NULL,
+                      (nock_write_options){.prune_dictionaries = true}, &entries, &err);
     assert_int_equal(entries, 1);
     assert_ok(err);
 }
@@ -149,25 +160,37 @@ TEST(dictionaries_that_cannot_merge_end_a_batch_in_a_stream_and_fail_in_a_file) 
         low[i] = (char)(1 + i);
         high[i] = (char)(120 + i);
     }
-    assert_int_equal(batches_read_back(letters(PLAIN, low, low), letters(PLAIN, high, high), AS_STREAM, &entries, &err), 2);
-    assert_int_equal(batches_read_back(letters(ORDERED, "ab", "a"), letters(ORDERED, "ba", "a"), AS_STREAM, &entries, &err), 2);
-    assert_int_equal(batches_read_back(letters(ORDERED, "ab", "a"), letters(ORDERED, "abc", "c"), AS_FILE, &entries, &err), 1);
-    batches_read_back(letters(PLAIN, low, low), letters(PLAIN, high, high), AS_FILE, &entries, &err);
+    assert_int_equal(batches_read_back(letters(PLAIN, low, low), letters(PLAIN, high, high),
+                                       AS_STREAM, &entries, &err),
+                     2);
+    assert_int_equal(batches_read_back(letters(ORDERED, "ab", "a"), letters(ORDERED, "ba", "a"),
+                                       AS_STREAM, &entries, &err),
+                     2);
+    assert_int_equal(batches_read_back(letters(ORDERED, "ab", "a"), letters(ORDERED, "abc", "c"),
+                                       AS_FILE, &entries, &err),
+                     1);
+    batches_read_back(letters(PLAIN, low, low), letters(PLAIN, high, high), AS_FILE, &entries,
+                      &err);
     assert_error(err, NOCK_LIMIT, "column x: a file has one dictionary");
-    batches_read_back(letters(ORDERED, "ab", "a"), letters(ORDERED, "ba", "a"), AS_FILE, &entries, &err);
+    batches_read_back(letters(ORDERED, "ab", "a"), letters(ORDERED, "ba", "a"), AS_FILE, &entries,
+                      &err);
     assert_error(err, NOCK_INVALID, "write a stream");
 }
 
-static void count_deltas(void *context, const nock_message_info *message) { *(int *)context += message->is_delta; }
+static void count_deltas(void *context, const nock_message_info *message) {
+    *(int *)context += message->is_delta;
+}
 
 TEST(readers_meet_a_delta_only_if_deltas_are_asked_for) {
     for (int mode = 0; mode < 4; mode++) {
         nock_error err = {0};
         nock_file_info info;
         int deltas = 0;
-        nock_bytes bytes = trips_bytes(70, 14, (nock_write_options){.framing = 1U + (mode & 1), .deltas = mode >> 1});
+        nock_bytes bytes = trips_bytes(
+            70, 14, (nock_write_options){.framing = 1U + (mode & 1), .deltas = mode >> 1});
         nock_reader *reader = nock_reader_open(source_of(bytes), NULL, &err);
-        nock_reader_inspect(reader, &info, &(nock_inspection){.visit = count_deltas, .context = &deltas}, &err);
+        nock_reader_inspect(reader, &info,
+                            &(nock_inspection){.visit = count_deltas, .context = &deltas}, &err);
         assert_int_equal(deltas, mode >> 1 ? 4 : 0);
         assert_int_equal(info.dictionaries, mode ? 5 : 1);
         nock_reader_release(reader);
@@ -192,9 +215,11 @@ TEST(metadata_is_kept_at_every_level_and_a_batch_with_its_own_keeps_its_bounds) 
     nock_metadata metadata = {pairs, 2};
     for (unsigned framing = NOCK_FRAMING_FILE; framing <= NOCK_FRAMING_STREAM; framing++) {
         nock_error err = {0};
-        nock_write_options options = {.framing = framing, .metadata = metadata, .footer_metadata = metadata};
+        nock_write_options options = {
+            .framing = framing, .metadata = metadata, .footer_metadata = metadata};
         nock_writer *writer = trips_writer(nock_sink_path("a.arrow"), &options, &err);
-        nock_batch *plain = trips(4, 4, &err), *marked = nock_batch_with_metadata(plain, metadata, &err);
+        nock_batch *plain = trips(4, 4, &err),
+                   *marked = nock_batch_with_metadata(plain, metadata, &err);
         write_trips(writer, 0, 4, 2, &err);
         nock_writer_write(writer, marked, &err);
         write_trips(writer, 8, 4, 2, &err);
@@ -204,7 +229,9 @@ TEST(metadata_is_kept_at_every_level_and_a_batch_with_its_own_keeps_its_bounds) 
         assert_int_equal(nock_reader_batch_count(reader, &err), 3);
         nock_metadata found[] = {nock_batch_metadata(second), nock_reader_footer_metadata(reader),
                                  nock_schema_metadata(nock_reader_schema(reader))};
-        for (int i = 0; i < 3; i++) assert_true(found[i].count == 2 && nock_bytes_equal(found[i].pairs[0].value, pairs[0].value));
+        for (int i = 0; i < 3; i++)
+            assert_true(found[i].count == 2 &&
+                        nock_bytes_equal(found[i].pairs[0].value, pairs[0].value));
         nock_batch_release(plain);
         nock_batch_release(marked);
         nock_batch_release(second);
@@ -230,7 +257,8 @@ TEST(no_byte_of_a_row_that_is_sliced_away_is_written) {
 
 TEST(buffers_that_barely_compress_can_stay_as_they_are) {
     nock_error err = {0};
-    nock_bytes bytes = trips_bytes(300, 300, (nock_write_options){.compression = NOCK_LZ4, .min_saving = 99});
+    nock_bytes bytes =
+        trips_bytes(300, 300, (nock_write_options){.compression = NOCK_LZ4, .min_saving = 99});
     assert_non_null(memmem(bytes.data, (size_t)bytes.size, "the note of trip 250.the note", 29));
     assert_int_equal(read_trips(nock_read(source_of(bytes), NULL, &err), 0, &err), 300);
     free_bytes(bytes);

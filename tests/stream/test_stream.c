@@ -4,7 +4,8 @@ TEST(a_batch_checks_its_columns_against_the_schema) {
     nock_error err = {0};
     nock_batch *batch = trips(0, 5, &err);
     const nock_schema *schema = nock_batch_schema(batch);
-    const nock_array *columns[] = {nock_batch_column(batch, 0), nock_batch_column(batch, 1), nock_batch_find(batch, "note", &err)};
+    const nock_array *columns[] = {nock_batch_column(batch, 0), nock_batch_column(batch, 1),
+                                   nock_batch_find(batch, "note", &err)};
     assert_null(nock_batch_create(schema, columns, 4, &err));
     assert_error(err, NOCK_INVALID, "column id has 5 rows");
     columns[2] = columns[0];

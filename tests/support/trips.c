@@ -17,8 +17,10 @@ nock_batch *trips(int64_t first, int64_t count, nock_error *err) {
         char city[32], note[48];
         (void)snprintf(city, sizeof city, "city %lld", id / 7);
         (void)snprintf(note, sizeof note, "the note of trip %lld.", id);
-        nock_rows_add(rows, NOCK_CELLS(nock_cell_int(id), nock_cell_string(city),
-                                       nock_cell_string(id % 5 == 2 ? NULL : note)), err);
+        nock_rows_add(rows,
+                      NOCK_CELLS(nock_cell_int(id), nock_cell_string(city),
+                                 nock_cell_string(id % 5 == 2 ? NULL : note)),
+                      err);
     }
     nock_batch *batch = nock_rows_finish(rows, err);
     nock_rows_release(rows);
@@ -56,7 +58,8 @@ int64_t read_trips(nock_stream *stream, int64_t first, nock_error *err) {
     int64_t count = 0;
     for (nock_batch *batch; (batch = nock_stream_next(stream, err)); nock_batch_release(batch)) {
         nock_batch *expected = trips(first + count, nock_batch_length(batch), err);
-        if (expected && !nock_batch_equal(expected, batch)) fail_msg("wrong rows from %lld on", (long long)first + count);
+        if (expected && !nock_batch_equal(expected, batch))
+            fail_msg("wrong rows from %lld on", (long long)first + count);
         count += nock_batch_length(expected);
         nock_batch_release(expected);
     }
@@ -82,7 +85,8 @@ int64_t batch_bounds(nock_bytes bytes, int64_t *starts, int64_t *ends) {
     all.starts = starts;
     all.ends = ends;
     nock_reader *reader = nock_reader_open(source_of(bytes), NULL, &err);
-    nock_reader_inspect(reader, &info, &(nock_inspection){.visit = note_bounds, .context = &all}, &err);
+    nock_reader_inspect(reader, &info, &(nock_inspection){.visit = note_bounds, .context = &all},
+                        &err);
     nock_reader_release(reader);
     assert_ok(err);
     return all.count;

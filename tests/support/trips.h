@@ -24,7 +24,9 @@ int64_t read_trips(nock_stream *stream, int64_t first, nock_error *err);
 /* Where each record batch of valid IPC bytes starts and ends. Returns how many there are. */
 int64_t batch_bounds(nock_bytes bytes, int64_t *starts, int64_t *ends);
 
-static inline nock_source source_of(nock_bytes bytes) { return nock_source_memory(bytes.data, bytes.size); }
+static inline nock_source source_of(nock_bytes bytes) {
+    return nock_source_memory(bytes.data, bytes.size);
+}
 static inline void free_bytes(nock_bytes bytes) { nock_free((void *)bytes.data); }
 nock_bytes join_bytes(nock_bytes a, nock_bytes b);
 

@@ -36,7 +36,8 @@ TEST(impossible_parameters_are_refused) {
     member.name = "\xFF";
     assert_null(nock_type_struct(&member, 1, &err));
     assert_error(err, NOCK_INVALID, "not UTF-8");
-    pair[1].metadata = (nock_metadata){&(nock_pair){nock_string("ARROW:extension:name"), nock_string("x")}, 1};
+    pair[1].metadata =
+        (nock_metadata){&(nock_pair){nock_string("ARROW:extension:name"), nock_string("x")}, 1};
     assert_null(nock_type_struct(pair, 2, &err));
     assert_error(err, NOCK_MISUSE, "extension type");
 }
@@ -46,7 +47,8 @@ TEST(fields_are_copied_with_their_names_and_ids) {
     char name[] = "a\0b";
     nock_pair id = {nock_string("PARQUET:field_id"), nock_string("17")};
     nock_field field = {name, nock_type_of(NOCK_UTF8), true, {&id, 1}, 3};
-    nock_type *type = nock_type_struct(&field, 1, &err), *tagged = nock_type_extension(type, "x.y", nock_string("{}"), &err);
+    nock_type *type = nock_type_struct(&field, 1, &err),
+              *tagged = nock_type_extension(type, "x.y", nock_string("{}"), &err);
     memset(name, 'z', 3);
     nock_type_release(type);
     const nock_field *copy = nock_type_field(tagged, 0);
