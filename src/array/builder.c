@@ -9,29 +9,27 @@
 /* A column of a struct above this size gets its own arena, so keeping it frees the others. */
 enum { OWN_ARENA_BYTES = 64 << 10 };
 
-/* Sets the integers that the type holds, where that is a range within int64. */
-static bool set_bounds(nock_builder_head *head, const nock_type *type) {
-    nock_type_id id = type->id;
-    head->most = type->width == 4 ? INT32_MAX : INT64_MAX;
-    if (id == NOCK_DICTIONARY) head->most = nock_integer_most(type->index_id);
-    if (nock_id_is_integer(id)) head->most = nock_integer_most(id);
-    head->least = id >= NOCK_UINT8 && id <= NOCK_UINT64 ? 0 : -head->most - 1;
+/* For a type that is not an integer, the range of its offsets or indices. */
+static nock_bounds bounds_of(const nock_type *type) {
+    nock_type_id id = type->values ? type->index_id : type->id;
+    int64_t most = type->width == 4 ? INT32_MAX : INT64_MAX;
     if (id == NOCK_TIME32 || id == NOCK_TIME64) {
-        head->least = 0;
-        head->most = 86400;
-        for (int i = 0; i < (int)type->unit; i++) head->most *= 1000;
-        head->most--;
-    } else if (nock_id_is_decimal(id) && type->precision <= 18) {
-        head->most = 0;
-        for (int i = 0; i < type->precision; i++) head->most = head->most * 10 + 9;
-        head->least = -head->most;
+        most = 86400;
+        for (int i = 0; i < (int)type->unit; i++) most *= 1000;
+        return (nock_bounds){0, most - 1};
     }
-    return nock_id_is_integer(id) || id == NOCK_DECIMAL32 || id == NOCK_DECIMAL64 ||
-           id == NOCK_DATE32 || (id >= NOCK_TIME32 && id <= NOCK_INTERVAL_MONTHS);
+    if (nock_id_is_decimal(id) && type->precision <= 18) {
+        most = 0;
+        for (int i = 0; i < type->precision; i++) most = most * 10 + 9;
+        return (nock_bounds){-most, most};
+    }
+    if (nock_id_is_integer(id)) most = nock_integer_most(id);
+    return (nock_bounds){nock_id_is_integer(id) && !nock_id_is_signed(id) ? 0 : -most - 1, most};
 }
 
-static int fast_kind(nock_builder_head *head, const nock_type *type) {
-    if (set_bounds(head, type)) return head->least == INT64_MIN ? NOCK_FAST_INT64 : NOCK_FAST_INT;
+static int fast_kind(const nock_builder_head *head, const nock_type *type) {
+    if (nock_stores_integer(type->id) && type->width <= 8 && type->id != NOCK_DATE64)
+        return head->least == INT64_MIN ? NOCK_FAST_INT64 : NOCK_FAST_INT;
     if (type->id == NOCK_FLOAT64) return NOCK_FAST_FLOAT64;
     if (type->id == NOCK_FLOAT32) return NOCK_FAST_FLOAT32;
     if (type->id == NOCK_BOOL) return NOCK_FAST_BOOL;
@@ -43,6 +41,9 @@ static int fast_kind(nock_builder_head *head, const nock_type *type) {
 static bool init(nock_builder *builder, const nock_type *type, nock_error *err) {
     builder->type = builder->node.type = type;
     builder->leaf = nock_leaf_type(type);
+    builder->leaf_bounds = bounds_of(builder->leaf);
+    builder->head.least = bounds_of(type).least;
+    builder->head.most = bounds_of(type).most;
     builder->head.width = type->width;
     builder->slot_size = nock_slot_size(type);
     builder->fast = fast_kind(&builder->head, type);

@@ -54,6 +54,10 @@ typedef struct nock_run_state {
     nock_array *blanks; /* a null and a filler of the values' type, to compare with */
 } nock_run_state;
 
+typedef struct nock_bounds {
+    int64_t least, most;
+} nock_bounds;
+
 struct nock_builder {
     nock_builder_head head;
     const nock_type *type;
@@ -64,6 +68,7 @@ struct nock_builder {
     int fast;               /* its NOCK_FAST_ kind */
     bool not_null;
     const nock_type *leaf; /* the type behind any dictionaries and runs */
+    nock_bounds leaf_bounds;
     union {
         nock_view_state views;
         nock_dictionary_state dictionary;
@@ -235,7 +240,7 @@ int64_t nock_merger_intern(nock_merger *merger, const nock_array *values, nock_b
 void nock_merger_truncate(nock_merger *merger, int64_t count);
 int64_t nock_merger_count(const nock_merger *merger);
 
-/* The bytes that merges have copied in since the last reset. */
+/* The bytes that merging and interning have copied in since the last reset. */
 int64_t nock_merger_added(const nock_merger *merger);
 
 /* Positions of entries, though not always of all. */
@@ -260,6 +265,10 @@ static inline const nock_type *nock_leaf_type(const nock_type *type) {
     while (type->values || type->layout == NOCK_LAYOUT_RUN_END)
         type = type->values ? type->values : type->fields[1].type;
     return type;
+}
+
+static inline bool nock_stores_integer(nock_type_id id) {
+    return nock_id_is_integer(id) || (id >= NOCK_DECIMAL32 && id <= NOCK_INTERVAL_MONTHS);
 }
 
 /* The greatest value of an integer type that an int64 holds. */

@@ -175,12 +175,14 @@ int64_t nock_merger_intern(nock_merger *merger, const nock_array *values, nock_b
     if (position >= 0) return position <= merger->most ? position : -1;
     position = merger->count;
     if (position > merger->most || !own_entries(merger, err)) return -1;
+    int64_t size = nock_builder_size(merger->entries);
     bool done = values ? nock_builder_append_range(merger->entries, values, 0, 1, err)
                        : nock_put_value(merger->entries, bytes, err);
     if (!done || !nock_table_add(&merger->table, value.key, position, err)) {
         nock_builder_undo(merger->entries, position);
         return -1;
     }
+    merger->added += nock_builder_size(merger->entries) - size;
     merger->indexed = ++merger->count;
     return position;
 }
