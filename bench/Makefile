@@ -22,7 +22,8 @@ module: $(CACHE)/venv/nock.stamp
 command: library
 
 library:
-	$(MAKE) -C .. all >&2
+	$(MAKE) -C .. configure >&2
+	ninja -C $(BUILD) nock libnock.so libnock.a >&2
 
 $(BUILD)/libnock.a: library ;
 
