@@ -56,6 +56,9 @@ typedef struct nock_source {
     /** Called once with `context`, on any thread, when nock is done with the source and with every
      * array that points into it, or when opening fails. */
     void (*release)(void *context);
+    /** For a callback on a live source: waits up to `milliseconds`, and says whether `read` would
+     * then return at once. Without it, what follows an end marker is waited for. */
+    bool (*ready)(void *context, int milliseconds);
 } nock_source;
 
 /** A path whose bytes are copied into memory that nock owns. */

@@ -79,6 +79,7 @@ bool nock_input_open(nock_input *input, nock_source source, nock_error *err) {
     case NOCK_IO_CALLBACK:
         if (!source.read) break;
         input->read = source.read;
+        input->ready = source.ready;
         input->context = source.context;
         return true;
     }

@@ -18,6 +18,7 @@ typedef struct nock_input {
     int64_t received; /* from a source that is read in order */
     bool drained;
     nock_read_fn *read;
+    bool (*ready)(void *context, int milliseconds);
     void *context;
 } nock_input;
 

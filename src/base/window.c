@@ -98,8 +98,9 @@ int64_t nock_window_skip_zeros(nock_window *window, int64_t from, nock_error *er
 
 bool nock_window_ready(const nock_window *window, int64_t offset, int milliseconds) {
     const nock_input *input = window->input;
-    return input->size >= 0 || input->read || offset < window->end ||
-           nock_fd_ready(input->fd, milliseconds);
+    if (input->size >= 0 || offset < window->end) return true;
+    if (input->read) return !input->ready || input->ready(input->context, milliseconds);
+    return nock_fd_ready(input->fd, milliseconds);
 }
 
 bool nock_window_spool(nock_window *window, nock_error *err) {
