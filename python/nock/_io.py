@@ -68,17 +68,33 @@ def would_block() -> BlockingIOError:
     return BlockingIOError(errno.EAGAIN, "nock needs a file object that blocks")
 
 
-def read_function(file: Any) -> Callable[[int], bytes]:
-    # read1() returns what has arrived, so the batches of a live stream are not held back.
-    method = file.read1 if isinstance(file, io.BufferedReader) else file.read
+class InOrder:
+    """A file object as a source that is read once, from start to end."""
 
-    def read(size: int) -> bytes:
-        data: bytes | None = method(size)
+    def __init__(self, file: Any) -> None:
+        self.file = file
+        # read1() returns what has arrived, so the batches of a live stream are not held back.
+        self.read = file.read1 if isinstance(file, io.BufferedReader) else file.read
+        self.may_hold_more = True
+
+    def __call__(self, size: int) -> bytes:
+        data: bytes | None = self.read(size)
         if data is None:
             raise would_block()
+        self.may_hold_more = len(data) == size
         return data
 
-    return read
+    def ready(self, milliseconds: int) -> bool:
+        """False only for a pipe or socket that stays open and silent, as a live one may."""
+        import select
+        import socket
+
+        raw = self.file.raw if type(self.file) is io.BufferedReader else self.file
+        if self.may_hold_more or type(raw) not in (Descriptor, io.FileIO, socket.SocketIO):
+            return True
+        poll = select.poll()
+        poll.register(raw, select.POLLIN)
+        return bool(poll.poll(milliseconds))
 
 
 def write_function(file: Any) -> Callable[[bytes], object]:
@@ -117,7 +133,7 @@ def open_rest(file: Any, mapped: bool, options: _nock.ReadOptions) -> _nock.Read
 def open_source(source: Any, mapped: bool, options: _nock.ReadOptions) -> _nock.ReaderHandle:
     if isinstance(source, (str, os.PathLike)):
         path = os.fsencode(source)
-        opened = Descriptor(os.open(path, os.O_RDONLY)).read if can_block(path) else path
+        opened = InOrder(Descriptor(os.open(path, os.O_RDONLY))) if can_block(path) else path
         return _nock.open_reader(opened, path, mapped, options)
 
     try:
@@ -133,7 +149,7 @@ def open_source(source: Any, mapped: bool, options: _nock.ReadOptions) -> _nock.
     check_binary(source, "read", "a path, a bytes-like object or a file object")
     if type(source) is io.BytesIO or (is_regular(source) and source.readable()):
         return open_rest(source, mapped, options)
-    return _nock.open_reader(read_function(source), name_of(source), mapped, options)
+    return _nock.open_reader(InOrder(source), name_of(source), mapped, options)
 
 
 def write_file(

@@ -29,8 +29,22 @@ static int64_t read_from_python(void *context, void *buffer, int64_t size, nock_
     return count;
 }
 
-/* `object` is a path in bytes, a memoryview that only nock has, a read function, or what owns a
- * descriptor. */
+/* If asking fails, the next read reports why. */
+static bool ready_in_python(void *context, int milliseconds) {
+    if (!Py_IsInitialized()) return true;
+    PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *object = ((nock_py_hold *)context)->object;
+    PyObject *answer = PyObject_CallMethod(object, "ready", "i", milliseconds);
+    bool ready = answer != Py_False;
+    if (!answer && PyErr_ExceptionMatches(PyExc_KeyboardInterrupt)) PyErr_SetInterrupt();
+    PyErr_Clear();
+    Py_XDECREF(answer);
+    PyGILState_Release(gil);
+    return ready;
+}
+
+/* `object` is a path in bytes, a memoryview that only nock has, an InOrder from nock._io, or what
+ * owns a descriptor. */
 static bool make_source(PyObject *object, const char *name, bool mapped, nock_source *source) {
     if (PyBytes_Check(object)) {
         const char *path;
@@ -45,6 +59,7 @@ static bool make_source(PyObject *object, const char *name, bool mapped, nock_so
         PyBuffer_Release(&view);
     } else if (PyCallable_Check(object)) {
         *source = nock_source_callback(read_from_python, NULL);
+        source->ready = ready_in_python;
     } else {
         *source = nock_source_fd(PyObject_AsFileDescriptor(object));
         if (source->fd < 0) return false;

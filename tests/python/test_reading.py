@@ -3,6 +3,7 @@ import gzip
 import io
 import os
 import pickle
+import socket
 import subprocess
 import sys
 import threading
@@ -187,6 +188,16 @@ def test_a_live_stream_gives_each_batch_as_it_arrives(table):
             reader.read_all()
     producer.join()
     assert in_time == [True] * 4
+
+
+@pytest.mark.parametrize("buffering", [0, 512, 1 << 20])
+def test_a_socket_that_stays_open_ends_with_its_last_stream(table, encode, buffering):
+    near, far = socket.socketpair()
+    near.settimeout(10)
+    with near, far, near.makefile("rb", buffering) as file:
+        for copies in 1, 2:
+            far.sendall(encode(table) * copies)
+            assert nock.read(file).num_rows == 100 * copies
 
 
 @framings
