@@ -68,8 +68,8 @@ int64_t nock_append_fitted(nock_vector *to, nock_bytes text, int64_t width, nock
     return append_fitted(to, text, width, false, err);
 }
 
-int64_t nock_append_cell(nock_vector *to, const nock_speller *speller, const nock_array *array,
-                         int64_t i, int width, nock_error *err) {
+int64_t nock_spell_cell(nock_vector *to, const nock_speller *speller, const nock_array *array,
+                        int64_t i, int width, nock_error *err) {
     enum { BYTES_A_COLUMN = 8 }; /* a letter and its accents */
     char buffer[BYTES_A_COLUMN * NOCK_WIDEST + NOCK_PEN_SLACK];
     width = (int)nock_min(width, NOCK_WIDEST);

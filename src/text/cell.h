@@ -15,7 +15,7 @@ enum { NOCK_WIDEST = 4000 };
 int64_t nock_append_fitted(nock_vector *to, nock_bytes text, int64_t width, nock_error *err);
 
 /* The same for a slot, of which only as much is spelled as can be seen. */
-int64_t nock_append_cell(nock_vector *to, const nock_speller *speller, const nock_array *array,
-                         int64_t i, int width, nock_error *err);
+int64_t nock_spell_cell(nock_vector *to, const nock_speller *speller, const nock_array *array,
+                        int64_t i, int width, nock_error *err);
 
 #endif

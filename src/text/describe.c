@@ -31,7 +31,7 @@ char *nock_value_text(const nock_array *array, int64_t i, int width, nock_error 
     nock_vector text = {0};
     nock_speller speller = {0};
     if (check_slot(array, i, err) && nock_speller_init(&speller, array->type, NOCK_CELL_STYLE, err))
-        nock_append_cell(&text, &speller, array, i, width > 0 ? width : NOCK_WIDEST, err);
+        nock_spell_cell(&text, &speller, array, i, width > 0 ? width : NOCK_WIDEST, err);
     nock_speller_free(&speller);
     return nock_vector_take_text(&text, err);
 }
@@ -45,7 +45,7 @@ static void append_values(nock_vector *text, const nock_array *array, nock_error
             nock_vector_print(text, err, NOCK_ELLIPSIS ", ");
             i = array->length - EDGE_VALUES;
         }
-        nock_append_cell(text, &speller, array, i, VALUE_WIDTH, err);
+        nock_spell_cell(text, &speller, array, i, VALUE_WIDTH, err);
     }
     nock_speller_free(&speller);
 }

@@ -244,7 +244,7 @@ static bool add_row(nock_table *table, const nock_batch *batch, int64_t row, noc
         const nock_array *array = nock_batch_column(batch, c->index);
         int64_t start = table->text.size;
         int64_t width =
-            array ? nock_append_cell(&table->text, &c->speller, array, row, table->width, err)
+            array ? nock_spell_cell(&table->text, &c->speller, array, row, table->width, err)
                   : nock_append_fitted(&table->text, nock_string("⋮"), 1, err);
         table->fits[i].values = (int)nock_max(table->fits[i].values, width);
         cells[i] = (cell){(int32_t)start, (int32_t)(table->text.size - start),
