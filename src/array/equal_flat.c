@@ -98,15 +98,16 @@ typedef struct stretch {
 } stretch;
 
 static bool stretch_equal(const stretch *s) {
-    return s->a == s->b || !memcmp(s->a, s->b, (size_t)s->size);
+    return nock_bytes_mismatch(s->a, s->b, s->size) == s->size;
 }
 
-/* Compares the values of the bits in `chosen`, which are not inline and have equal sizes. */
+/* Compares the values of the bits in `chosen`, which are not inline in `a`. */
 static bool outside_values_equal(const nock_pairing *p, const nock_view *a, const nock_view *b,
                                  uint64_t chosen) {
     stretch s = {NULL, NULL, 0, -1, -1};
     for (; chosen; chosen &= chosen - 1) {
         const nock_view *x = &a[__builtin_ctzll(chosen)], *y = &b[__builtin_ctzll(chosen)];
+        if (x->size != y->size) return false;
         stretch next = {p->a->variadic[x->buffer].data + x->offset,
                         p->b->variadic[y->buffer].data + y->offset, x->size, x->buffer, y->buffer};
         if (next.a_buffer == s.a_buffer && next.b_buffer == s.b_buffer) {
@@ -122,21 +123,43 @@ static bool outside_values_equal(const nock_pairing *p, const nock_view *a, cons
     return stretch_equal(&s);
 }
 
-/* The first half of a view, and the second of an inline one, depend on the value alone. */
+/* The bytes of an inline view depend on its value alone. */
 static bool views_equal(const nock_pairing *p, int64_t start, int64_t count) {
     const nock_view *a = nock_view_at(p->a, start), *b = nock_view_at(p->b, start + p->shift);
     uint64_t outside = 0, odd = 0, valid = nock_valid_word(p->a, start, count);
-    for (int64_t i = count - 1; i >= 0; i--) {
-        uint64_t is_outside = a[i].size > NOCK_VIEW_INLINE;
-        uint64_t head = nock_load_uint64(&a[i], 0) ^ nock_load_uint64(&b[i], 0);
-        uint64_t tail = nock_load_uint64(&a[i], 1) ^ nock_load_uint64(&b[i], 1);
-        outside = outside * 2 + is_outside;
-        odd = odd * 2 + ((head | (tail & (is_outside - 1))) != 0);
+    nock_simd()->sort_views((const uint8_t *)a, count, false, &outside);
+    for (uint64_t left = valid & ~outside; left; left &= left - 1) {
+        int i = __builtin_ctzll(left);
+        odd |= (nock_load_uint64(&a[i], 0) ^ nock_load_uint64(&b[i], 0)) |
+               (nock_load_uint64(&a[i], 1) ^ nock_load_uint64(&b[i], 1));
     }
-    return !(odd & valid) && outside_values_equal(p, a, b, outside & valid);
+    return !odd && outside_values_equal(p, a, b, outside & valid);
+}
+
+/* Whether equal views mean equal values. Buffers are compared to find out only if that costs less
+ * than following each view. */
+static bool buffers_agree(const nock_array *a, const nock_array *b, int64_t rows) {
+    enum { BYTES_A_VIEW = 256 };
+    int64_t count = nock_min(a->variadic_count, b->variadic_count), left = rows * BYTES_A_VIEW;
+    for (int64_t i = 0; i < count; i++)
+        if ((left -= nock_min(a->variadic[i].size, b->variadic[i].size) + BYTES_A_VIEW) < 0)
+            return false;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t size = nock_min(a->variadic[i].size, b->variadic[i].size);
+        if (size && nock_bytes_mismatch(a->variadic[i].data, b->variadic[i].data, size) < size)
+            return false;
+    }
+    return true;
 }
 
 int64_t nock_views_mismatch(const nock_pairing *p, int64_t start, int64_t stop) {
+    if (stop - start >= GROUP) {
+        int64_t alike =
+            nock_bytes_mismatch(nock_slot(p->a, start), nock_slot(p->b, start + p->shift),
+                                (stop - start) * 16) /
+            16;
+        if (buffers_agree(p->a, p->b, alike)) start += alike;
+    }
     for (; start < stop; start += GROUP) {
         if (views_equal(p, start, nock_min(GROUP, stop - start))) continue;
         while (views_equal(p, start, 1)) start++;

@@ -1,8 +1,9 @@
 /* How much a column spells out beyond what it stores.
  *
- * A bound from lengths and sizes alone clears nearly every column. The rest are counted exactly, by
+ * A quick bound clears nearly every column. The rest are counted exactly, by
  * following their rows. A node that this has cost more steps than it has items gets a table of
  * running totals, so the count takes linear time however often values are shared. */
+#include "array/slots.h"
 #include "array/validate.h"
 
 typedef struct amount {
@@ -33,11 +34,24 @@ static amount own_amount(const nock_type *type) {
 
 typedef struct survey {
     amount most, stored;
+    int64_t bytes_limit;
 } survey;
 
-/* The size of the longest value that a view could have. */
-static int64_t survey_views(const nock_array *array, int64_t visits, survey *s) {
-    /* Going through the buffers of a large dictionary would cost more than counting the visits. */
+/* Each of the next three bounds the longest value of an array. A loose bound that comes free is
+ * used if it is harmless, or if a better one would cost more than the visits: the array may be a
+ * large dictionary. */
+
+/* No value is longer than a stretch of values that holds it. */
+static int64_t longest_bytes(const nock_array *array, int64_t visits) {
+    int64_t longest = 0, step = array->length / nock_min(visits, 1024) + 1;
+    for (int64_t i = 0; i < array->length; i += step) {
+        int64_t end = nock_offset_at(array, nock_min(i + step, array->length));
+        longest = nock_max(longest, end - nock_offset_at(array, i));
+    }
+    return longest;
+}
+
+static int64_t longest_view(const nock_array *array, int64_t visits, survey *s) {
     if (array->variadic_count > visits) return INT32_MAX;
     int64_t longest = NOCK_VIEW_INLINE, stored = array->length * NOCK_VIEW_INLINE;
     for (int32_t i = 0; i < array->variadic_count; i++) {
@@ -45,7 +59,24 @@ static int64_t survey_views(const nock_array *array, int64_t visits, survey *s) 
         stored = nock_sum(stored, array->variadic[i].size);
     }
     s->stored.bytes = nock_sum(s->stored.bytes, stored);
-    return nock_min(longest, INT32_MAX);
+    if (array->length > visits || nock_product(longest, visits) <= s->bytes_limit) return longest;
+    const nock_view *views = nock_view_at(array, 0);
+    uint32_t merged = 0;
+    for (int64_t i = 0; i < array->length; i++) merged |= (uint32_t)views[i].size;
+    return nock_min(longest, merged);
+}
+
+static int64_t longest_list_view(const nock_array *array, int64_t visits) {
+    int64_t elements = array->children[0]->length;
+    if (array->length > visits || nock_product(elements, visits) <= UINT16_MAX) return elements;
+    int64_t row = 0;
+    for (int64_t bound = 8; bound < nock_min(elements, INT32_MAX); bound *= 2) {
+        nock_slots sizes = nock_valid_slots(array, row, array->length - row);
+        sizes.values = array->buffers[2].data + (array->offset + row) * sizes.width;
+        row += nock_simd()->find_above(&sizes, (uint64_t)bound);
+        if (row == array->length) return bound;
+    }
+    return elements;
 }
 
 /* The array's slots are visited at most `visits` times in all, and none over `repeats` times. */
@@ -59,13 +90,15 @@ static void survey_node(const nock_array *array, int64_t visits, int64_t repeats
     switch (type->layout) {
     case NOCK_LAYOUT_BYTES:
         bytes = nock_product(array->buffers[2].size, repeats);
+        if (visits && repeats > 1 && bytes > s->bytes_limit)
+            bytes = nock_min(bytes, nock_product(longest_bytes(array, visits), visits));
         s->stored.bytes = nock_sum(s->stored.bytes, array->buffers[2].size);
         break;
-    case NOCK_LAYOUT_VIEW: bytes = nock_product(survey_views(array, visits, s), visits); break;
+    case NOCK_LAYOUT_VIEW: bytes = nock_product(longest_view(array, visits, s), visits); break;
     case NOCK_LAYOUT_LIST: visits = nock_product(array->children[0]->length, repeats); break;
     case NOCK_LAYOUT_LIST_VIEW:
         repeats = visits;
-        visits = nock_product(array->children[0]->length, repeats);
+        visits = nock_product(longest_list_view(array, visits), visits);
         break;
     case NOCK_LAYOUT_FIXED_LIST: visits = nock_product(visits, type->list_size); break;
     case NOCK_LAYOUT_DENSE_UNION: repeats = visits; break;
@@ -222,7 +255,7 @@ bool nock_check_expansion(const nock_array *column, const nock_limits *limits,
     if (type->layout == NOCK_LAYOUT_BITS || type->layout == NOCK_LAYOUT_BYTES ||
         (type->layout == NOCK_LAYOUT_FIXED && type->width))
         return true;
-    survey s = {{0, 0}, {0, 0}};
+    survey s = {.bytes_limit = limits->expanded_bytes};
     survey_node(column, column->length, 1, &s);
     amount excess = minus(s.most, s.stored);
     if (excess.values <= limits->expanded_values && excess.bytes <= limits->expanded_bytes)

@@ -67,14 +67,27 @@ NOCK_INLINE bool rows_are_utf8(const nock_array *node, int64_t start, int64_t co
                                     : any_continues(data, offsets, 8, count));
 }
 
-static bool check_valid_rows(const nock_array *node, int64_t start, int64_t stop,
+static bool check_each_row(const nock_array *node, int64_t start, int64_t count,
+                           const nock_path *path, nock_error *err) {
+    for (int64_t row = start; row < start + count; row++) {
+        nock_bytes text = nock_bytes_at(node, row);
+        if (!nock_utf8_valid(text.data, text.size)) return nock_fail_utf8(err, path, row, text);
+    }
+    return true;
+}
+
+/* Checks each stretch of valid rows among up to 64. */
+static bool check_valid_rows(const nock_array *node, int64_t start, int64_t count,
                              const nock_path *path, nock_error *err) {
-    for (nock_extent rows = {start, 0}; nock_next_valid(node, &rows, stop);) {
-        if (rows_are_utf8(node, rows.start, rows.count)) continue;
-        for (int64_t row = rows.start; row < rows.start + rows.count; row++) {
-            nock_bytes text = nock_bytes_at(node, row);
-            if (!nock_utf8_valid(text.data, text.size)) return nock_fail_utf8(err, path, row, text);
-        }
+    int64_t from = nock_offset_at(node, start), size = nock_offset_at(node, start + count) - from;
+    if (count == 64) nock_prefetch_ahead(node->buffers[2].data + from, (int)nock_min(size, 2048));
+    uint64_t valid = nock_valid_word(node, start, count);
+    uint64_t firsts = valid & ~(valid << 1), lasts = valid & ~(valid >> 1);
+    for (; firsts; firsts &= firsts - 1, lasts &= lasts - 1) {
+        int64_t first = __builtin_ctzll(firsts), rows = __builtin_ctzll(lasts) - first + 1;
+        if (!rows_are_utf8(node, start + first, rows) &&
+            !check_each_row(node, start + first, rows, path, err))
+            return false;
     }
     return true;
 }
@@ -85,9 +98,10 @@ static bool check_bytes(const nock_array *node, const nock_path *path, nock_erro
     for (int64_t start = 0; start < node->length; start += BLOCK) {
         int64_t count = nock_min(BLOCK, node->length - start);
         if (!offsets_fit(node, start, count, end)) return refuse_offsets(node, end, path, err);
-        if (!rows_are_utf8(node, start, count) &&
-            !check_valid_rows(node, start, start + count, path, err))
-            return false;
+        if (rows_are_utf8(node, start, count)) continue;
+        for (int64_t i = 0; i < count; i += 64)
+            if (!check_valid_rows(node, start + i, nock_min(64, count - i), path, err))
+                return false;
     }
     return true;
 }

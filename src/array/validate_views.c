@@ -1,8 +1,10 @@
 /* Checking views, in time linear in the node's bytes however they overlap.
  *
- * Short values are read each time that a view names them, at a bounded cost a view. So are long
- * ones, until that has cost as much as reading every buffer once. From then on a buffer is cut into
- * chunks that are checked once, and a long value needs only its two ragged ends read. */
+ * Views go in groups, which pass at once if their values lie end to end or their buffers are UTF-8
+ * throughout. In any other group each value is read by itself, at a bounded cost if it is short.
+ * Long ones are too, until that has cost as much as reading every buffer once. From then on a
+ * buffer is cut into chunks that are checked once, and a long value needs only its two ragged ends
+ * read. */
 #include "array/slots.h"
 #include "array/validate.h"
 
@@ -14,11 +16,21 @@ typedef struct checker {
     const nock_array *node;
     const nock_kernels *kernels;
     bool text;
+    int64_t gapped; /* groups of views whose values did not lie end to end */
+    bool classified;
+    nock_text_kind buffers; /* what all the buffers are known to hold, once they are classified */
     int64_t allowance; /* bytes of long values still to be read directly; -1 before the first */
     /* For each buffer, once it is needed: how many of the chunks before each one are not UTF-8. */
     int32_t **broken_before;
     nock_error *err;
 } checker;
+
+static int64_t buffer_bytes(const nock_array *node) {
+    int64_t bytes = 0;
+    for (int32_t i = 0; i < node->variadic_count; i++)
+        bytes = nock_sum(bytes, node->variadic[i].size);
+    return bytes;
+}
 
 /* Chunks start at a character where there is one, so UTF-8 falls into chunks that are UTF-8. */
 static int64_t chunk_start(nock_buffer buffer, int64_t chunk) {
@@ -47,11 +59,7 @@ static const int32_t *index_chunks(checker *c, int32_t i) {
 
 /* Also false, with the error set, if memory runs out. */
 static bool long_value_is_utf8(checker *c, const nock_view *view) {
-    if (c->allowance < 0) {
-        c->allowance = 0;
-        for (int32_t i = 0; i < c->node->variadic_count; i++)
-            c->allowance = nock_sum(c->allowance, c->node->variadic[i].size);
-    }
+    if (c->allowance < 0) c->allowance = buffer_bytes(c->node);
     nock_buffer buffer = c->node->variadic[view->buffer];
     int64_t from = view->offset, to = from + view->size;
     if (view->size <= c->allowance) {
@@ -74,39 +82,59 @@ NOCK_INLINE const uint8_t *locate(const nock_array *node, const nock_view *view)
     return buffer->data + view->offset;
 }
 
-/* Values that lie end to end are checked as one text; none may then start inside a character. */
-static bool outside_text_is_utf8(checker *c, const nock_view *views, uint64_t chosen) {
-    const uint8_t *start = NULL, *end = NULL;
-    int32_t buffer = -1;
-    for (; chosen; chosen &= chosen - 1) {
-        const nock_view *view = &views[__builtin_ctzll(chosen)];
-        if (NOCK_UNLIKELY(nock_utf8_continues(view->prefix[0]))) return false;
-        if (NOCK_UNLIKELY(view->size >= LONG_VALUE)) {
-            if (!long_value_is_utf8(c, view)) return false;
-            continue;
-        }
-        const uint8_t *data = c->node->variadic[view->buffer].data + view->offset;
-        if (data != end || view->buffer != buffer) {
-            if (start && !c->kernels->classify_text(start, end - start)) return false;
-            start = data;
-            buffer = view->buffer;
-        }
-        end = data + view->size;
+/* Checks the buffers whole, unless the views are too few to cover much of them. */
+static nock_text_kind classify_buffers(checker *c) {
+    nock_text_kind kind = NOCK_ALL_ASCII;
+    if (buffer_bytes(c->node) / CHUNK > c->node->length) return NOCK_NOT_UTF8;
+    for (int32_t i = 0; kind != NOCK_NOT_UTF8 && i < c->node->variadic_count; i++) {
+        nock_buffer buffer = c->node->variadic[i];
+        nock_text_kind found =
+            buffer.size ? c->kernels->classify_text(buffer.data, buffer.size) : kind;
+        if (found != NOCK_ALL_ASCII) kind = found;
     }
-    return !start || c->kernels->classify_text(start, end - start);
+    return kind;
 }
 
-/* Whether the views of the bits in `chosen`, none of them inline, are sound. Their prefixes are all
- * compared first, so that the cache misses of scattered values overlap. */
+/* Whether the values, which start at characters, are known to be UTF-8 because their buffers are.
+ */
+static bool scattered_text_is_utf8(checker *c, const nock_view *views, uint64_t chosen) {
+    if (!c->classified) c->buffers = classify_buffers(c);
+    c->classified = true;
+    if (c->buffers != NOCK_VALID_UTF8) return c->buffers == NOCK_ALL_ASCII;
+    bool cut = false;
+    for (; chosen; chosen &= chosen - 1) {
+        const nock_view *view = &views[__builtin_ctzll(chosen)];
+        nock_buffer buffer = c->node->variadic[view->buffer];
+        int64_t end = (int64_t)view->offset + view->size;
+        if (end < buffer.size) cut |= nock_utf8_continues(buffer.data[end]);
+    }
+    return !cut;
+}
+
+/* Whether the views of the bits in `chosen`, none of them inline, are plainly sound. */
 static bool outside_views_are_sound(checker *c, const nock_view *views, uint64_t chosen) {
-    uint32_t differences = 0;
+    const nock_array *node = c->node;
+    const nock_view *first = &views[__builtin_ctzll(chosen)];
+    uint32_t wrong = 0, continues = 0, sizes = 0;
+    int64_t gaps = 0, end = first->offset;
     for (uint64_t left = chosen; left; left &= left - 1) {
         const nock_view *view = &views[__builtin_ctzll(left)];
-        const uint8_t *data = locate(c->node, view);
+        const uint8_t *data = locate(node, view);
         if (NOCK_UNLIKELY(!data)) return false;
-        differences |= nock_load_uint32(data, 0) ^ nock_load_uint32(view->prefix, 0);
+        nock_prefetch_ahead(data, 128);
+        uint32_t prefix = nock_load_uint32(view->prefix, 0);
+        wrong |= nock_load_uint32(data, 0) ^ prefix;
+        continues |= prefix & ~(prefix << 1);
+        sizes |= (uint32_t)view->size;
+        gaps |= (view->offset ^ end) | (view->buffer ^ first->buffer);
+        end = (int64_t)view->offset + view->size;
     }
-    return !differences && (!c->text || outside_text_is_utf8(c, views, chosen));
+    if (wrong || !c->text) return !wrong;
+    if (continues & 0x80 || sizes >= LONG_VALUE) return false;
+    /* Values that lie end to end are checked as one text. */
+    if (!gaps) return is_utf8_between(node->variadic[first->buffer], first->offset, end);
+    /* Values in order have a gap too, once for each buffer. */
+    return ++c->gapped > node->variadic_count && scattered_text_is_utf8(c, views, chosen);
 }
 
 static bool check_view(checker *c, int64_t row, const nock_path *path) {
@@ -148,7 +176,11 @@ static bool check_group(checker *c, int64_t start, int64_t count, const nock_pat
 }
 
 bool nock_check_views(const nock_array *node, const nock_path *path, nock_error *err) {
-    checker c = {node, nock_simd(), nock_id_is_text(node->type->id), -1, NULL, err};
+    checker c = {.node = node,
+                 .kernels = nock_simd(),
+                 .text = nock_id_is_text(node->type->id),
+                 .allowance = -1,
+                 .err = err};
     bool sound = true;
     for (int64_t start = 0; sound && start < node->length; start += GROUP)
         sound = check_group(&c, start, nock_min(GROUP, node->length - start), path);

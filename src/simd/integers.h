@@ -56,8 +56,6 @@ STEP uint64_t apply_to_word(rule which, const uint8_t *a, const uint8_t *b, int6
 /* Whether the rule describes any of 64 slots. */
 STEP bool applies_in_word(rule which, const uint8_t *a, const uint8_t *b, vector operand,
                           int width) {
-    prefetch_ahead(a, 64 * width);
-    if (which == OVERRUN || which == UNEQUAL) prefetch_ahead(b, 64 * width);
     vector tops = {0};
     for (int at = 0; at < 64 * width; at += VECTOR_BYTES)
         tops |= apply(which, load(a + at), load(b + at), operand, width);
@@ -70,6 +68,10 @@ STEP int64_t find_at_width(rule which, const nock_slots *slots, const uint8_t *o
     for (int64_t i = 0; i < slots->count; i += 64) {
         const uint8_t *a = slots->values + i * width, *b = others + i * width;
         int64_t count = nock_min(64, slots->count - i);
+        if (slots->count >= MANY_SLOTS) {
+            nock_prefetch_ahead(a, 64 * width);
+            if (which == OVERRUN || which == UNEQUAL) nock_prefetch_ahead(b, 64 * width);
+        }
         if (count == 64 && NOCK_LIKELY(!applies_in_word(which, a, b, operand, width))) continue;
         uint64_t found = apply_to_word(which, a, b, count, operand, width);
         if (found && slots->validity)

@@ -53,6 +53,13 @@ static inline const nock_kernels *nock_simd(void) {
     return NOCK_LIKELY(kernels) ? kernels : nock_simd_choose();
 }
 
+/* The processor's own prefetching stops at each 4 KB page. Asking for memory that is not mapped is
+ * harmless but slow, so this is for long ranges only. */
+NOCK_INLINE void nock_prefetch_ahead(const uint8_t *from, int size) {
+    enum { DISTANCE = 4096, LINE = 64 };
+    for (int i = 0; i < size; i += LINE) __builtin_prefetch(from + DISTANCE + i);
+}
+
 #define NOCK_HIGH_BITS UINT64_C(0x8080808080808080)
 
 static inline bool nock_utf8_continues(uint8_t byte) { return (byte & 0xC0) == 0x80; }

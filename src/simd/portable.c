@@ -73,11 +73,13 @@ KERNEL nock_text_kind classify_text(const uint8_t *text, int64_t size) {
     nock_text_kind kind = NOCK_ALL_ASCII;
     uint64_t state = WHOLE;
     for (int64_t at = 0; at < size && state != BROKEN; at += 32) {
-        prefetch_ahead(text + at, 32);
+        while (state == WHOLE && size - at > STRIDE &&
+               is_ascii(merge_stride(text + at, size >= LONG_TEXT)))
+            at += STRIDE;
         int64_t left = size - at;
         vector seen = load_up_to(text + at, left);
         if (left > 16) seen |= load(text + at + nock_min(left, 32) - 16);
-        if (state == WHOLE && !any(seen & 0x80)) continue;
+        if (state == WHOLE && is_ascii(seen)) continue;
         kind = NOCK_VALID_UTF8;
         state = left >= 32 ? advance(state, text + at, 32) : advance(state, text + at, left);
     }
@@ -89,8 +91,8 @@ KERNEL bool sort_views(const uint8_t *views, int64_t count, bool text, uint64_t 
     static const uint8_t padding_mask[28] = {[16 ... 27] = 0xFF};
     vector padding = {0}, seen = {0};
     uint64_t far = 0;
+    if (count == 64) nock_prefetch_ahead(views, 64 * 16);
     for (int64_t i = 0; i < count; i++) {
-        prefetch_ahead(views + i * 16, 16);
         uint32_t size = nock_load_uint32(views, i * 4);
         uint64_t is_far = size > 12;
         vector v = (vector)((lanes64)load(views + i * 16) & (is_far - 1));
@@ -100,7 +102,7 @@ KERNEL bool sort_views(const uint8_t *views, int64_t count, bool text, uint64_t 
     }
     *outside = far;
     if (any(padding)) return false;
-    if (!text || !any(seen & 0x80)) return true;
+    if (!text || is_ascii(seen)) return true;
     for (uint64_t near = ~far & nock_low_bits(count); near; near &= near - 1)
         if (advance(WHOLE, views + INT64_C(16) * __builtin_ctzll(near) + 4, 12) != WHOLE)
             return false;

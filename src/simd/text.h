@@ -53,7 +53,6 @@ static const uint8_t second_high[16] = {
 // clang-format on
 
 STEP vector high_nibbles(vector v) { return (vector)((lanes16)v >> 4) & 15; }
-STEP bool is_ascii(vector v) { return !any(v & 0x80); }
 
 /* Not zero if a byte of `v` cannot follow those before it. */
 STEP vector text_faults(vector before, vector v) {
@@ -66,20 +65,11 @@ STEP vector text_faults(vector before, vector v) {
     return ways ^ (within_long & CONTINUED);
 }
 
-enum { STRIDE = 128 };
-
-STEP vector merge_stride(const uint8_t *text) {
-    prefetch_ahead(text, STRIDE);
-    vector merged = {0};
-    for (int i = 0; i < STRIDE; i += VECTOR_BYTES) merged |= load(text + i);
-    return merged;
-}
-
 /* Text that starts at a character. The zeros behind its end expose one that is cut short. */
-STEP bool is_utf8(const uint8_t *text, int64_t size) {
+STEP bool is_utf8(const uint8_t *text, int64_t size, bool is_long) {
     vector before = {0}, faults = {0};
     for (; size >= STRIDE; text += STRIDE, size -= STRIDE) {
-        if (is_ascii(before | merge_stride(text))) continue;
+        if (is_ascii(before | merge_stride(text, is_long))) continue;
         for (int i = 0; i < STRIDE; i += VECTOR_BYTES) {
             vector v = load(text + i);
             faults |= text_faults(before, v);
@@ -96,15 +86,16 @@ STEP bool is_utf8(const uint8_t *text, int64_t size) {
 }
 
 KERNEL nock_text_kind classify_text(const uint8_t *text, int64_t size) {
+    bool is_long = size >= LONG_TEXT;
     int64_t at = 0;
-    while (size - at >= STRIDE && is_ascii(merge_stride(text + at))) at += STRIDE;
+    while (size - at >= STRIDE && is_ascii(merge_stride(text + at, is_long))) at += STRIDE;
     if (size - at < STRIDE) {
         vector rest =
             size >= VECTOR_BYTES ? load(text + size - VECTOR_BYTES) : load_part(text, size);
         for (int64_t i = at; i + VECTOR_BYTES < size; i += VECTOR_BYTES) rest |= load(text + i);
         if (is_ascii(rest)) return NOCK_ALL_ASCII;
     }
-    return is_utf8(text + at, size - at) ? NOCK_VALID_UTF8 : NOCK_NOT_UTF8;
+    return is_utf8(text + at, size - at, is_long) ? NOCK_VALID_UTF8 : NOCK_NOT_UTF8;
 }
 
 /* Bits 0, 2, 4 and so on, closed up. */
@@ -141,10 +132,10 @@ KERNEL bool sort_views(const uint8_t *views, int64_t count, bool text, uint64_t 
     static const uint8_t used_from[16] = {0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
     vector padding = {0}, seen = {0};
     *outside = 0;
+    if (count == 64) nock_prefetch_ahead(views, 64 * 16);
     for (int64_t first = 0; first < count; first += 32) {
         uint64_t halves = 0;
         for (int64_t i = first; i < nock_min(count, first + 32); i += VECTOR_BYTES / 16) {
-            prefetch_ahead(views + i * 16, VECTOR_BYTES);
             vector v = load_up_to(views + i * 16, (count - i) * 16), far = outside_views(v);
             halves |= top_bits(far, 8) << (2 * (i - first));
             v &= ~far;

@@ -5,6 +5,9 @@
 
 #include "simd/tiers.h"
 
+/* The least bytes of text, and slots, that are worth prefetching for. */
+enum { LONG_TEXT = 1024, MANY_SLOTS = 256 };
+
 #define STEP NOCK_INLINE TARGET
 #define KERNEL static TARGET
 
@@ -51,10 +54,15 @@ STEP void load_words(const uint8_t *from, int64_t size, uint64_t words[2]) {
     }
 }
 
-/* The processor's own prefetching stops at each 4 KB page, and mapped files have no larger ones. */
-STEP void prefetch_ahead(const uint8_t *from, int size) {
-    enum { DISTANCE = 4096, LINE = 64 };
-    for (int i = 0; i < size; i += LINE) __builtin_prefetch(from + DISTANCE + i);
+STEP bool is_ascii(vector v) { return !any(v & 0x80); }
+
+enum { STRIDE = 128 };
+
+STEP vector merge_stride(const uint8_t *text, bool is_long) {
+    if (is_long) nock_prefetch_ahead(text, STRIDE);
+    vector merged = {0};
+    for (int i = 0; i < STRIDE; i += VECTOR_BYTES) merged |= load(text + i);
+    return merged;
 }
 
 #endif

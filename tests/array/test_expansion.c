@@ -1,4 +1,5 @@
 #include "nodes.h"
+#include "support/random.h"
 
 static const int64_t huge = INT64_C(1) << 62;
 
@@ -129,6 +130,39 @@ TEST(only_the_runs_within_a_slice_count) {
     assert_expansion(overlapping(runs, 50), 0, 50 * bytes - 112, "bytes");
 }
 
+/* The count in the refusal under these limits, or 0 if the array passes. */
+static int64_t counted(const nock_array *array, bool bytes, int64_t limit) {
+    nock_error err = {0};
+    nock_limits limits = {.expanded_values = bytes ? huge : limit,
+                          .expanded_bytes = bytes ? limit : huge};
+    if (nock_check_expansion(array, &limits, NULL, &err)) return 0;
+    return strtoll(strstr(err.message, "at least ") + strlen("at least "), NULL, 10);
+}
+
+TEST(the_quick_bound_never_clears_what_the_exact_count_refuses) {
+    int refusals = 0;
+    for (uint64_t round = 0; round < 600; round++) {
+        uint64_t seed = round;
+        nock_type *type = random_type(&seed, (int)(round % 3), RANDOM_NO_EXTENSIONS);
+        nock_array *array = random_array(type, 1 + random_below(&seed, 100), round, round % 4);
+        const nock_array *shared =
+            round % 2 ? overlapping(array, 1000) : one_run(one_list(array), 50);
+        for (int bytes = 0; bytes < 2; bytes++) {
+            /* Counting values stops soon after the limit, so the whole is found by raising it. */
+            int64_t whole = 1;
+            for (int64_t step = huge / 2; step; step /= 2)
+                whole = nock_max(whole, counted(shared, bytes, whole + step - 1));
+            if (whole == 1) continue;
+            assert_int_equal(counted(shared, bytes, whole), 0);
+            assert_int_equal(counted(shared, bytes, whole - 1), whole);
+            refusals++;
+        }
+        nock_array_release(array);
+        nock_type_release(type);
+    }
+    assert_true(refusals > 600);
+}
+
 static void check_expansion(void *array, nock_error *err) {
     nock_limits limits = nock_limits_resolve(&(nock_limits){.expanded_values = 1});
     nock_check_expansion(array, &limits, NULL, err);
@@ -148,6 +182,7 @@ int main(void) {
         NODE_TEST(nested_sharing_is_counted_in_linear_time),
         NODE_TEST(stored_values_do_not_count),
         NODE_TEST(only_the_runs_within_a_slice_count),
+        NODE_TEST(the_quick_bound_never_clears_what_the_exact_count_refuses),
         NODE_TEST(running_out_of_memory_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -219,6 +219,19 @@ TEST(overlapping_views_give_the_verdict_of_each_value) {
     }
 }
 
+TEST(scattered_views_must_not_cut_a_character_of_a_sound_buffer) {
+    enum { ROWS = 300 };
+    nock_buffer data = TEXT("\xC3\xA9 and other letters, then \xC3\xA9");
+    nock_view *views = room(ROWS * sizeof *views);
+    for (int i = 0; i < ROWS; i++) views[i] = view_of(data, 0, (int32_t)data.size);
+    nock_array *array = views_over("utf8_view", views, ROWS, data);
+    assert_sound(array);
+    views[250].size--;
+    assert_refused(array, "row 250: invalid UTF-8");
+    views[200] = view_of(data, 1, 20);
+    assert_refused(array, "row 200: invalid UTF-8");
+}
+
 static void check_views(void *array, nock_error *err) { nock_check_values(array, NULL, err); }
 
 /* Read once a view, this would be four terabytes. */
@@ -312,6 +325,7 @@ int main(void) {
         NODE_TEST(views_must_point_inside_and_agree_with_their_bytes),
         NODE_TEST(whole_buffers_give_the_verdict_of_each_value),
         NODE_TEST(overlapping_views_give_the_verdict_of_each_value),
+        NODE_TEST(scattered_views_must_not_cut_a_character_of_a_sound_buffer),
         NODE_TEST(a_long_value_under_many_views_is_read_once),
         NODE_TEST(list_views_must_lie_inside_unless_null),
         NODE_TEST(indices_must_lie_inside_unless_null),
