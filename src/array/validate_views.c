@@ -95,8 +95,7 @@ static nock_text_kind classify_buffers(checker *c) {
     return kind;
 }
 
-/* Whether the values, which start at characters, are known to be UTF-8 because their buffers are.
- */
+/* Whether values that start at characters are known to be UTF-8 because their buffers are. */
 static bool scattered_text_is_utf8(checker *c, const nock_view *views, uint64_t chosen) {
     if (!c->classified) c->buffers = classify_buffers(c);
     c->classified = true;
@@ -121,7 +120,7 @@ static bool outside_views_are_sound(checker *c, const nock_view *views, uint64_t
         const nock_view *view = &views[__builtin_ctzll(left)];
         const uint8_t *data = locate(node, view);
         if (NOCK_UNLIKELY(!data)) return false;
-        nock_prefetch_ahead(data, 128);
+        if (node->length > 4 * GROUP) nock_prefetch_ahead(data, 128);
         uint32_t prefix = nock_load_uint32(view->prefix, 0);
         wrong |= nock_load_uint32(data, 0) ^ prefix;
         continues |= prefix & ~(prefix << 1);
