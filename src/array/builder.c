@@ -187,7 +187,7 @@ void nock_builder_rewind(nock_builder *builder, int64_t length) {
     case NOCK_LAYOUT_RUN_END: nock_rewind_runs(builder, length); break;
     }
     builder->head.length = length;
-    if (builder->staging) nock_builder_reset(builder->staging);
+    if (builder->staging) nock_builder_undo(builder->staging, 0);
 }
 
 void nock_builder_undo(nock_builder *builder, int64_t length) {
@@ -211,7 +211,10 @@ static void reset_node(nock_builder *builder) {
         if (!type->ordered || !builder->tree->keeps_order)
             nock_merger_reset(builder->dictionary.merger);
     }
-    if (builder->staging) nock_builder_reset(builder->staging);
+    if (builder->staging) {
+        builder->staging->tree->keeps_order = builder->tree->keeps_order;
+        nock_builder_reset(builder->staging);
+    }
     for (int64_t i = 0; i < type->field_count; i++) reset_node(&builder->children[i]);
 }
 

@@ -134,6 +134,9 @@ static bool end_staged(nock_builder *builder, nock_error *err) {
         return NOCK_REFUSE(builder, err, NOCK_MISUSE,
                            "child 0 was given %lld values instead of one", (long long)given);
     if (!nock_builder_check_even(staging, err)) return false;
+    /* An ordered dictionary within the values must grow from one to the next, or none would merge.
+     */
+    staging->tree->keeps_order = true;
     nock_array *value = nock_builder_seal(staging, err);
     if (!value) return false;
     bool done = nock_array_is_null(value, 0)

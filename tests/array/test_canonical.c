@@ -295,11 +295,6 @@ static void check_appends(sample *s) {
     int64_t length = nock_min(s->length, 100);
     for (int64_t i = 0; i < length; i++) append_slot(s->builder, s->array, i);
     nock_array *built = nock_builder_finish(s->builder, &err);
-    /* Each staged value brings a dictionary of its own, and ordered ones do not merge. */
-    if (strstr(err.message, "ordered dictionaries")) {
-        nock_error_clear(&err);
-        return;
-    }
     assert_ok(err);
     assert_int_equal(nock_equal_prefix(built, 0, s->twin, 0, length, NOCK_EQUAL_LOGICAL), length);
     unmark(built);

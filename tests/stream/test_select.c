@@ -1,0 +1,103 @@
+#include "support/columns.h"
+
+static nock_error err;
+
+static nock_batch *batch_of(const char *schema_text, nock_cell first, nock_cell second) {
+    nock_schema *schema = nock_schema_parse(schema_text, &err);
+    nock_rows *rows = nock_rows_create(schema, &err);
+    nock_rows_add(rows, first, &err);
+    nock_rows_add(rows, second, &err);
+    nock_batch *batch = nock_rows_finish(rows, &err);
+    nock_rows_release(rows);
+    nock_schema_release(schema);
+    assert_ok(err);
+    return batch;
+}
+
+static void assert_rows(nock_batch *batch, const char *expected) {
+    assert_ok(err);
+    assert_int_equal(nock_array_null_count(nock_batch_array(batch)), 0);
+    assert_slots(nock_batch_array(batch), expected);
+    nock_batch_release(batch);
+}
+
+TEST(concat_keeps_unused_entries_and_shares_a_lone_dictionary) {
+    const char *type = "dictionary<int8, utf8>";
+    nock_array *whole = COLUMN(type, TEXT("a"), TEXT("b"), NONE);
+    const nock_array *parts[] = {nock_array_slice(whole, 1, 2, &err), whole,
+                                 COLUMN(type, TEXT("c"), TEXT("b"))};
+    nock_array *joined = nock_array_concat(parts, 2, &err);
+    assert_ptr_equal(nock_array_dictionary(joined), nock_array_dictionary(whole));
+    nock_array_release(joined);
+    joined = nock_array_concat(parts, 3, &err);
+    assert_slots(nock_array_dictionary(joined), "\"a\" \"b\" \"c\"");
+    assert_made(joined, "\"b\" null \"a\" \"b\" null \"c\" \"b\"");
+    for (int i = 0; i < 3; i++) nock_array_release(parts[i]);
+}
+
+TEST(concat_names_the_input_that_does_not_match) {
+    const nock_array *parts[] = {COLUMN("int8", INT(1)), COLUMN("int16", INT(1)), NULL};
+    assert_null(nock_array_concat(parts, 2, &err));
+    assert_error(err, NOCK_INVALID, "array 1: it is int16, but the first is int8");
+    assert_null(nock_array_concat(parts + 1, 2, &err));
+    assert_error(err, NOCK_MISUSE, "array 1: it is missing");
+    assert_null(nock_array_concat(parts, 0, &err));
+    assert_error(err, NOCK_MISUSE, "nothing to concatenate");
+    for (int i = 0; i < 2; i++) nock_array_release(parts[i]);
+}
+
+TEST(take_refuses_indices_out_of_range) {
+    nock_array *array = COLUMN("utf8", TEXT("a"), TEXT("b")),
+               *empty = nock_array_slice(array, 0, 0, &err);
+    const struct {
+        const nock_array *source, *indices;
+        nock_code code;
+        const char *message;
+    } cases[] = {
+        {array, COLUMN("int8", INT(1), INT(-1)), NOCK_INVALID,
+         "row 1: index -1 is out of range for 2 rows"},
+        {array, COLUMN("uint64", NONE, INT(2)), NOCK_INVALID, "row 1: index 2 is"},
+        {empty, COLUMN("int32", NONE, INT(0)), NOCK_INVALID, "row 1: index 0 is"},
+        {array, COLUMN("float64", INT(0)), NOCK_MISUSE, "must be integers"},
+        {array, NULL, NOCK_MISUSE, "missing"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_null(nock_array_take(cases[i].source, cases[i].indices, &err));
+        assert_error(err, cases[i].code, cases[i].message);
+        nock_array_release(cases[i].indices);
+    }
+    assert_null(nock_array_filter(array, array, &err));
+    assert_error(err, NOCK_MISUSE, "the mask must be 2 slots of bool");
+    nock_array_release(array);
+    nock_array_release(empty);
+}
+
+TEST(batches_are_joined_taken_and_filtered_as_arrays_are) {
+    const nock_batch *batches[] = {
+        batch_of("a: int8, b: utf8", NOCK_CELLS(INT(1), TEXT("x")), NOCK_CELLS(INT(2), NONE)),
+        batch_of("a: int8 not null, b: utf8", NOCK_CELLS(INT(3), NONE), NOCK_CELLS(INT(4), NONE))};
+    nock_array *indices = COLUMN("uint8", NONE, INT(0)),
+               *mask = COLUMN("bool", NONE, nock_cell_bool(true));
+    assert_rows(nock_batch_take(batches[0], indices, &err),
+                "{\"a\":null,\"b\":null} {\"a\":1,\"b\":\"x\"}");
+    assert_rows(nock_batch_filter(batches[0], mask, &err), "{\"a\":2,\"b\":null}");
+    assert_rows(nock_batch_concat(batches + 1, 1, &err),
+                "{\"a\":3,\"b\":null} {\"a\":4,\"b\":null}");
+    assert_null(nock_batch_take(batches[1], indices, &err));
+    assert_error(err, NOCK_INVALID, "column a: a null index");
+    assert_null(nock_batch_concat(batches, 2, &err));
+    assert_error(err, NOCK_INVALID, "batch 1: ");
+    nock_array_release(indices);
+    nock_array_release(mask);
+    for (int i = 0; i < 2; i++) nock_batch_release(batches[i]);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(concat_keeps_unused_entries_and_shares_a_lone_dictionary),
+        cmocka_unit_test(concat_names_the_input_that_does_not_match),
+        cmocka_unit_test(take_refuses_indices_out_of_range),
+        cmocka_unit_test(batches_are_joined_taken_and_filtered_as_arrays_are),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
