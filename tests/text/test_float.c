@@ -139,7 +139,7 @@ TEST(floats_beside_each_power_of_two_and_of_ten_are_shortest_and_nearest) {
 
 TEST(millions_of_random_floats_read_back_and_none_is_shorter) {
     uint64_t seed = 1;
-    for (int i = 0; i < 700000; i++) {
+    for (int i = 0; i < 1000000; i++) {
         void (*check)(uint64_t, int) = i % 16 ? check_shortest : check_nearest;
         uint64_t bits = random_next(&seed);
         check(bits, 64);

@@ -1,0 +1,148 @@
+/* The commands that write files. */
+#include "cli/shell.h"
+
+#include <sys/stat.h>
+
+#define UNTOUCHED "a.arrow\na.arrows\n"
+
+TEST(the_name_of_the_output_chooses_its_form) {
+    assert_prints("for f in b.arrow b.arrows b.JSONL b.csv; do nock convert -c id a.arrow $f; done;"
+                  "head -c 6 b.arrow; head -qn1 b.JSONL b.csv;"
+                  "nock info b.arrows | grep -o 'stream,'; nock convert a.arrow - | nock info - | "
+                  "grep -o 'stream,'",
+                  "ARROW1{\"id\":0}\nid\r\nstream,\nstream,\n");
+    assert_says("nock convert a.arrow b.parquet", 2, "would hold Arrow");
+    assert_says("nock convert --compression lz4 a.arrow c.csv", 2, "--compression");
+}
+
+TEST(convert_keeps_metadata_and_takes_the_writers_options) {
+    assert_prints(
+        "nock convert --metadata k=v=w --keep-batches a.arrow b; nock schema b | tail -n 6;"
+        "nock validate b; nock convert --batch-rows 4 a.arrow - | nock validate -",
+        "schema metadata\n  origin = test\\x1b\n  k = v=w\n\nfooter metadata\n"
+        "  origin = test\\x1b\nb: ok, 25 rows in 3 batches\n"
+        "standard input: ok, 25 rows in 7 batches\n");
+    run("nock convert --prune --rows :1 a.arrow - | nock info --json --batches -");
+    assert_has(ran.out, "\"id\":0,\"rows\":1,");
+    if (!nock_compression_available(NOCK_ZSTD)) return;
+    run("nock convert --compression ZSTD:3 a.arrow c; nock diff a.arrow c && nock info --json c");
+    assert_has(ran.out, "\"compression\":\"zstd\"");
+}
+
+TEST(many_inputs_are_joined_with_few_descriptors) {
+    assert_prints("ulimit -n 32; nock convert $(yes a.arrow | head -n 2000) b; nock count b",
+                  "50000\n");
+}
+
+TEST(inputs_of_different_schemas_are_refused_by_column) {
+    assert_says("nock convert --type fare=float64 a.arrow b; nock convert a.arrow b c", 1, "fare");
+    assert_has(ran.err, "b has another schema than a.arrow");
+    assert_prints("rm b; ls -A | grep -v '^.err'", UNTOUCHED);
+}
+
+TEST(an_existing_output_needs_force_unless_it_is_an_input_or_no_regular_file) {
+    assert_says("cp a.arrows b; nock convert --rows :3 a.arrow b", 2, "--force");
+    assert_prints("cmp a.arrows b; nock convert --force --rows :3 a.arrow b; nock count b", "3\n");
+    assert_prints("nock convert b a.arrow ./b; nock count b", "28\n");
+    assert_prints("nock convert b /dev/null; nock convert b /dev/stdout > c; nock count c", "28\n");
+    assert_says("nock convert b - >> b", 2, "also an input");
+}
+
+TEST(binary_is_not_written_to_a_terminal) {
+    assert_int_equal(run_on_terminal("nock convert a.arrow -", 80), 2);
+    assert_has(ran.err, "terminal");
+    assert_string_equal(ran.out, "");
+    assert_int_equal(run_on_terminal("nock convert a.arrow /dev/null", 80), 0);
+}
+
+TEST(append_starts_a_file_adds_to_it_and_refuses_before_changing_it) {
+    assert_prints("nock convert --append a.arrow b; nock convert --append a.arrows b; nock count b",
+                  "50\n");
+    assert_says("cp b before; nock convert -c id a.arrow c; nock convert --append a.arrow c b", 1,
+                "schema");
+    assert_says("nock convert --append b b", 2, "itself");
+    assert_prints("cmp b before", "");
+}
+
+TEST(append_reports_the_torn_tail_that_it_cuts) {
+    assert_says("head -c -40 a.arrows > b; nock convert --append a.arrow b", 0, "torn");
+    assert_prints("nock count b", "45\n");
+}
+
+TEST(recover_says_what_it_saved_and_never_changes_its_input) {
+    assert_int_equal(run("head -c -40 a.arrows > cut; cp cut before; nock recover cut b"), 0);
+    assert_has(ran.out, "saved 20 rows in 2 batches;");
+    assert_prints("nock diff --rows :20 a.arrow b; nock count b", "20\n");
+    assert_says("nock recover cut b", 2, "--force");
+    assert_says("nock recover --force cut cut", 2, "never changes");
+    assert_prints("cmp cut before", "");
+}
+
+TEST(a_full_disk_is_an_error_and_leaves_nothing) {
+    assert_says("nock cat a.arrow > /dev/full", 1, "No space");
+    assert_says("nock schema a.arrow > /dev/full", 1, "No space");
+    assert_says("ulimit -f 1; nock convert a.arrow a.arrow b", 1, "too large");
+    assert_prints("ls -A | grep -v '^.err'", UNTOUCHED);
+}
+
+TEST(a_closed_pipe_ends_the_command_quietly) {
+    write_trips("big.arrow", 30000);
+    assert_prints("(nock cat big.arrow || echo failed >&2) | head -c 1", "{");
+    assert_prints("(nock info --batches big.arrow || echo failed >&2) | head -c 1", "m");
+}
+
+/* Returns when the command has written the rows of a.arrows and waits for those of `pipe`. */
+static pid_t start_stalled(const char *command, int *pipe, int *output) {
+    assert_true(mkfifo("pipe", 0600) == 0 || access("pipe", F_OK) == 0);
+    pid_t child = start_piped(command, output);
+    *pipe = open("pipe", O_WRONLY | O_CLOEXEC);
+    return child;
+}
+
+TEST(a_signal_leaves_no_temporary_file_and_undoes_an_append) {
+    static const char *const commands[] = {
+        "exec nock convert a.arrows pipe b.arrow", "exec nock convert a.arrows pipe b.csv",
+        "exec nock convert --append --batch-rows 1 big pipe a.arrow"};
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    write_trips("big", 5000);
+    run("cp a.arrow before");
+    for (int i = 0; i < 3; i++) {
+        int pipe, output;
+        pid_t child = start_stalled(commands[i], &pipe, &output);
+        kill(child, signals[i]);
+        assert_int_equal(finish(child, output), 128 + signals[i]);
+        close(pipe);
+    }
+    assert_prints("cmp a.arrow before; rm pipe big before; ls -A | grep -v '^.err'", UNTOUCHED);
+}
+
+TEST(an_input_that_shrinks_under_the_command_is_an_error_and_no_crash) {
+    write_trips("big.arrow", 30000);
+    int output;
+    char first;
+    pid_t child = start_piped("exec nock cat --threads 1 big.arrow", &output);
+    assert_int_equal(read(output, &first, 1), 1); /* now it waits for room in the pipe */
+    assert_int_equal(truncate("big.arrow", 0), 0);
+    while (read(output, ran.out, sizeof ran.out) > 0) continue;
+    assert_int_equal(finish(child, output), 1);
+    assert_has(ran.err, "shrank");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        in_folder(the_name_of_the_output_chooses_its_form),
+        in_folder(convert_keeps_metadata_and_takes_the_writers_options),
+        in_folder(many_inputs_are_joined_with_few_descriptors),
+        in_folder(inputs_of_different_schemas_are_refused_by_column),
+        in_folder(an_existing_output_needs_force_unless_it_is_an_input_or_no_regular_file),
+        in_folder(binary_is_not_written_to_a_terminal),
+        in_folder(append_starts_a_file_adds_to_it_and_refuses_before_changing_it),
+        in_folder(append_reports_the_torn_tail_that_it_cuts),
+        in_folder(recover_says_what_it_saved_and_never_changes_its_input),
+        in_folder(a_full_disk_is_an_error_and_leaves_nothing),
+        in_folder(a_closed_pipe_ends_the_command_quietly),
+        in_folder(a_signal_leaves_no_temporary_file_and_undoes_an_append),
+        in_folder(an_input_that_shrinks_under_the_command_is_an_error_and_no_crash),
+    };
+    return cmocka_run_group_tests(tests, set_environment, NULL);
+}
