@@ -243,12 +243,11 @@ static void compare_rows(comparison *c, nock_error *err) {
 static void print_examples(comparison *c, int64_t i, nock_error *err) {
     const column *col = &c->columns[i];
     char finding[80] = "the values differ";
-    if (col->differences <= c->most_examples)
-        snprintf(finding, sizeof finding, "%s differ%s", count_of(col->differences, "row").text,
-                 col->differences == 1 ? "s" : "");
-    else if (c->most_examples)
-        snprintf(finding, sizeof finding, "more than %s differ",
-                 count_of(c->most_examples, "row").text);
+    bool has_more = col->differences > c->most_examples;
+    int64_t shown = col->differences - has_more;
+    if (shown)
+        snprintf(finding, sizeof finding, "%s%s differ%s", has_more ? "more than " : "",
+                 count_of(shown, "row").text, shown == 1 ? "s" : "");
     print_heading(c, nock_schema_field(c->inputs[0].schema, i), finding, err);
     for (const example *e = col->first; e; e = e->next) {
         printf("  row %" PRId64 "%s%s\n", e->row, *e->path ? ", at " : "", e->path);

@@ -172,6 +172,7 @@ int report(nock_error *err) {
         note("%s", err->message);
     if (err->code == NOCK_LIMIT && strstr(err->message, "limit"))
         note("--limit NAME=VALUE changes a limit");
+    if (strstr(err->message, "second stream")) note("--first-stream stops before it");
     if (err->os_error == EFAULT) note("an input shrank while it was being read");
     nock_error_clear(err);
     return status;

@@ -17,7 +17,7 @@ NOCK_BEGIN_C
 typedef enum nock_text_form {
     NOCK_JSON_LINES, /**< One JSON object a row. */
     NOCK_CSV,        /**< RFC 4180 with a header. A null is an empty field, empty text is `""`. */
-    NOCK_TABLE       /**< For people. The first thousand rows decide the widths of the columns. */
+    NOCK_TABLE       /**< For people: aligned, and cut to fit a terminal. */
 } nock_text_form;
 
 /** How to print. */
@@ -25,7 +25,7 @@ typedef struct nock_text_options {
     nock_text_form form;
     /** CSV: do not put `'` before text that a spreadsheet would run as a formula. */
     bool verbatim;
-    /** JSON Lines and CSV: escape every character that a terminal would act on. Tables always do.
+    /** CSV: escape every character that a terminal would act on, as the other forms always do.
      */
     bool terminal;
     bool color; /**< Table: use ANSI colours. */
@@ -51,7 +51,7 @@ NOCK_API nock_printer *nock_printer_open(nock_sink sink, const nock_schema *sche
 /** Adds the rows of a batch. One that does not match the schema is refused and harms nothing. */
 NOCK_API bool nock_printer_write(nock_printer *printer, const nock_batch *batch, nock_error *err);
 
-/** Hands every row so far to the sink. It fixes the widths of a table. */
+/** Hands every row so far to the sink. */
 NOCK_API bool nock_printer_flush(nock_printer *printer, nock_error *err);
 
 /** Completes the output, publishes it and releases the printer, whatever the outcome. If `err` is
