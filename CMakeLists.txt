@@ -29,6 +29,7 @@ endif()
 if(NOCK_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(examples)
 endif()
 
 if(NOCK_BUILD_FUZZERS)
