@@ -1,5 +1,4 @@
 /* Dictionaries and runs: decoding them, and converting a dictionary once for all its batches. */
-#include "array/builder.h"
 #include "array/dictionary.h"
 #include "array/equal.h"
 #include "convert/pass.h"
@@ -152,54 +151,13 @@ const nock_array *nock_convert_indices(nock_pass *pass, nock_input in) {
     return node->dictionary ? node : NULL;
 }
 
-/* The bytes of text or binary that the runs spell out; 0 for other values. */
-static int64_t spelled_bytes(const nock_array *array, nock_extent runs, const nock_array *values) {
-    if (values->type->layout != NOCK_LAYOUT_BYTES) return 0;
-    int64_t bytes = 0, start = 0;
-    for (int64_t run = 0; run < runs.count; run++) {
-        int64_t stop = nock_min(nock_run_end(array, runs.start + run), array->length);
-        if (nock_bit_valid(values, run))
-            bytes = nock_sum(bytes, nock_product(stop - start, nock_bytes_at(values, run).size));
-        start = stop;
-    }
-    return bytes;
-}
-
-/* Returns the slot at which the last append began. */
-static int64_t spell_out(nock_builder *builder, const nock_array *array, nock_extent runs,
-                         const nock_array *values, nock_error *err) {
-    enum { CHUNK = 1024 };
-    int64_t bytes = spelled_bytes(array, runs, values);
-    /* Text that overflows its offsets is left for the append to find, which knows the row. */
-    if (!nock_builder_reserve(builder, array->length,
-                              nock_offsets_reach(values->type, bytes) ? bytes : 0, err))
-        return 0;
-    int64_t rows[CHUNK], run = 0;
-    for (int64_t first = 0; first < array->length; first += CHUNK) {
-        int64_t count = nock_min(CHUNK, array->length - first);
-        for (int64_t i = 0; i < count;) {
-            int64_t end = nock_run_end(array, runs.start + run) - first;
-            for (int64_t stop = nock_min(end, count); i < stop; i++) rows[i] = run;
-            run += end <= count;
-        }
-        if (!nock_builder_gather(builder, values, rows, count, err)) return first;
-    }
-    return 0;
-}
-
 const nock_array *nock_convert_encoded(nock_pass *pass, nock_input in) {
     const nock_array *array = in.array;
     if (!nock_pass_spend(pass, in.step, 0)) return NULL;
     nock_extent runs = array->type->values ? (nock_extent){0, 0} : nock_runs_of(array);
     nock_array *values = array->type->values ? converted_dictionary(pass, in)
                                              : nock_convert_child_apart(pass, in, 0, runs);
-    nock_builder *builder = nock_pass_builder(pass, in.step);
-    int64_t first = 0;
-    if (builder && array->type->values)
-        nock_builder_take(builder, values, array, pass->err);
-    else if (builder)
-        first = spell_out(builder, array, runs, values, pass->err);
-    const nock_array *decoded = nock_pass_finish(pass, in, builder, first);
+    const nock_array *decoded = values ? nock_pass_decode(pass, in, values, runs.start) : NULL;
     nock_array_release(values);
     return decoded;
 }

@@ -1,5 +1,4 @@
-/* Making the nodes of a converted array: from shared buffers, from new ones, or by a builder. */
-#include "array/builder.h"
+/* Making the nodes of a converted array: from shared buffers or from new ones. */
 #include "convert/pass.h"
 
 const nock_array *nock_pass_hold(nock_pass *pass, const nock_array *array) {
@@ -46,8 +45,7 @@ bool nock_pass_share(nock_pass *pass, nock_input in, nock_array *node, int i, in
     return true;
 }
 
-/* Gives a node at offset 0 the input's nulls. */
-static nock_array *with_nulls(nock_pass *pass, nock_input in, nock_array *node) {
+nock_array *nock_pass_nulls(nock_pass *pass, nock_input in, nock_array *node) {
     const nock_array *array = in.array;
     if (!node) return NULL;
     if (!array->validity) {
@@ -65,8 +63,8 @@ static nock_array *with_nulls(nock_pass *pass, nock_input in, nock_array *node) 
 }
 
 nock_array *nock_pass_begin(nock_pass *pass, nock_input in) {
-    return with_nulls(pass, in,
-                      nock_node_create(pass->arena, in.step->to, in.array->length, pass->err));
+    return nock_pass_nulls(pass, in,
+                           nock_node_create(pass->arena, in.step->to, in.array->length, pass->err));
 }
 
 int64_t nock_footprint(const nock_array *array) {
@@ -77,49 +75,4 @@ int64_t nock_footprint(const nock_array *array) {
     for (int64_t i = 0; i < array->type->field_count; i++)
         size = nock_sum(size, nock_footprint(array->children[i]));
     return size;
-}
-
-nock_builder *nock_pass_builder(nock_pass *pass, const nock_step *step) {
-    if (!nock_pass_spend(pass, step, 0)) return NULL;
-    nock_builder *builder = nock_builder_create(step->to, pass->err);
-    if (builder)
-        nock_builder_set_limit(builder, pass->budget->limit - atomic_load(&pass->budget->spent));
-    return builder;
-}
-
-const nock_array *nock_pass_finish(nock_pass *pass, nock_input in, nock_builder *builder,
-                                   int64_t first) {
-    if (!builder) return NULL;
-    int64_t failed = pass->err->code ? nock_builder_failed_row(builder) : -1;
-    nock_array *array = nock_builder_finish(builder, pass->err);
-    nock_builder_release(builder);
-    if (failed >= 0) return nock_pass_misfit(pass, in, first + failed);
-    if (!array) nock_error_place(pass->err, &in.step->path, NOCK_NO_ROW);
-    const nock_array *result = nock_pass_adopt(pass, array);
-    return result && nock_pass_spend(pass, in.step, nock_footprint(result)) ? result : NULL;
-}
-
-const nock_array *nock_pass_copy(nock_pass *pass, nock_input in) {
-    /* The builder passes over nulls, so hidden slots are shown to it as nulls. */
-    nock_array source = *in.array;
-    uint8_t *live = NULL;
-    if (in.rows) {
-        int64_t size = nock_bitmap_size(source.offset + source.length);
-        if (!(live = nock_alloc_zeroed(size, 1, pass->err))) return NULL;
-        for (int64_t i = 0; i < source.length; i++)
-            nock_bitmap_set(live, source.offset + i, nock_is_live(in, i));
-        source.buffers[0] = (nock_buffer){live, size};
-        nock_array_count_nulls(&source);
-    }
-    source.canonical = false;
-    nock_builder *builder = nock_pass_builder(pass, in.step);
-    if (builder) nock_builder_append_range(builder, &source, 0, source.length, pass->err);
-    const nock_array *copy = nock_pass_finish(pass, in, builder, 0);
-    nock_free(live);
-    if (!copy || source.null_count == in.array->null_count) return copy;
-
-    /* They stay valid, as a map's keys must. */
-    nock_array *node = with_nulls(pass, in, nock_node_copy(pass->arena, copy, pass->err));
-    if (node) node->canonical = false;
-    return node;
 }

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static bool fail_limit(nock_pass *pass, const nock_step *step) {
+bool nock_pass_fail_limit(nock_pass *pass, const nock_step *step) {
     return nock_fail_at(pass->err, NOCK_LIMIT, &step->path, -1,
                         "reading it as %s takes the batch past its limit of %" PRId64 " bytes",
                         nock_type_brief(step->to).text, pass->budget->limit);
@@ -18,7 +18,7 @@ bool nock_pass_spend(nock_pass *pass, const nock_step *step, int64_t bytes) {
                             nock_type_brief(step->from).text, nock_type_brief(step->to).text);
     int64_t spent = atomic_load(&budget->spent);
     do {
-        if (bytes > budget->limit - spent) return fail_limit(pass, step);
+        if (bytes > budget->limit - spent) return nock_pass_fail_limit(pass, step);
     } while (!atomic_compare_exchange_weak(&budget->spent, &spent, spent + bytes));
     pass->spent += bytes;
     return true;
@@ -26,7 +26,7 @@ bool nock_pass_spend(nock_pass *pass, const nock_step *step, int64_t bytes) {
 
 int64_t *nock_pass_rows(nock_pass *pass, const nock_step *step, int64_t count) {
     int64_t size = nock_product(count, sizeof(int64_t));
-    if (size > pass->budget->limit) fail_limit(pass, step);
+    if (size > pass->budget->limit) nock_pass_fail_limit(pass, step);
     return nock_alloc(size, pass->err);
 }
 

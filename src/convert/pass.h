@@ -8,8 +8,6 @@
 
 #include "convert/plan.h"
 
-#include <nock/builder.h>
-
 /* What the columns of a batch may take between them. */
 typedef struct nock_budget {
     bool zero_copy;
@@ -69,6 +67,7 @@ int64_t *nock_pass_rows(nock_pass *pass, const nock_step *step, int64_t count);
 
 /* Counts new bytes against the budget. */
 bool nock_pass_spend(nock_pass *pass, const nock_step *step, int64_t bytes);
+bool nock_pass_fail_limit(nock_pass *pass, const nock_step *step);
 
 /* Has the pass's arena keep `array` alive; the second takes over a reference to it. */
 const nock_array *nock_pass_hold(nock_pass *pass, const nock_array *array);
@@ -80,6 +79,9 @@ nock_array *nock_pass_keep(nock_pass *pass, nock_input in);
 /* A node of the step's type at offset 0, with the input's nulls and no other buffer. */
 nock_array *nock_pass_begin(nock_pass *pass, nock_input in);
 
+/* Gives a node at offset 0, which may be NULL, the input's nulls. */
+nock_array *nock_pass_nulls(nock_pass *pass, nock_input in, nock_array *node);
+
 /* Gives a node a new buffer `i`, to be filled. */
 void *nock_pass_buffer(nock_pass *pass, nock_input in, nock_array *node, int i);
 
@@ -87,15 +89,13 @@ void *nock_pass_buffer(nock_pass *pass, nock_input in, nock_array *node, int i);
 bool nock_pass_share(nock_pass *pass, nock_input in, nock_array *node, int i, int source,
                      int64_t skip);
 
-/* A builder of the step's type that is held to the budget. */
-nock_builder *nock_pass_builder(nock_pass *pass, const nock_step *step);
-
-/* Finishes and releases it. If an append failed, its first row was slot `first` of the input. */
-const nock_array *nock_pass_finish(nock_pass *pass, nock_input in, nock_builder *builder,
-                                   int64_t first);
-
 /* Copies text, binary, or a list whose child is converted already, into the step's encoding. */
 const nock_array *nock_pass_copy(nock_pass *pass, nock_input in);
+
+/* Copies each row's value out of the converted values of a dictionary, or of the runs from
+ * `first_run` on. */
+const nock_array *nock_pass_decode(nock_pass *pass, nock_input in, const nock_array *values,
+                                   int64_t first_run);
 
 /* The bytes in an array's buffers and its children's, without dictionaries. */
 int64_t nock_footprint(const nock_array *array);
