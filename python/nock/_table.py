@@ -113,7 +113,8 @@ class Column(_Rows):
         """For `pyarrow.array`, which takes no stream."""
         import pyarrow
 
-        return pyarrow.chunked_array(self).combine_chunks()
+        chunked = pyarrow.chunked_array(self)
+        return chunked.chunk(0) if chunked.num_chunks == 1 else chunked.combine_chunks()
 
     def __arrow_c_schema__(self) -> object:
         return self.field.__arrow_c_schema__()

@@ -140,26 +140,27 @@ def test_the_process_ends_cleanly_with_data_still_out(long_file):
     assert (result.returncode, result.stderr) == (0, b"")
 
 
-# Left alone, each of these would go on for minutes or for ever.
+# Left alone, each of these would take longer than the test waits.
 ENDLESS = {
     "a silent pipe": "nock.read(sys.stdin.buffer)",
     "a silent pipe by name": "nock.read('/dev/stdin')",
     "a full pipe": "nock.write(table, os.fdopen(os.pipe()[1], 'wb'))",
-    "many batches out": "nock.write(pa.concat_tables([table] * 1000), out, None, 'zstd:12')",
-    "one batch out": "nock.write(pa.table({'n': pa.nulls(2**31 - 1)}), out, batch_rows=100)",
-    "values": "rows.to_pylist()",
+    "many batches out": "nock.write(nock.open(stream * 30), out, None, 'zstd:15', threads=1)",
+    "one batch out": "nock.write(nulls, out, batch_rows=10)",
+    "values": "nulls.to_pylist()",
 }
 
 
 @pytest.mark.parametrize("work", ENDLESS.values(), ids=ENDLESS)
-def test_ctrl_c_interrupts_and_leaves_no_output(long_file, work):
+def test_ctrl_c_interrupts_and_leaves_no_output(long_file, encode, work):
+    nulls = pa.table({"n": pa.Array.from_buffers(pa.null(), 2**31 - 1, [None])})
     code = f"""
-        import io, signal, pyarrow as pa
-        table, out = pa.table(nock.read(sys.argv[1])), sys.argv[1] + ".out"
-        nock.write(pa.table({{"n": pa.nulls(2**31 - 1)}}), nulls := io.BytesIO(), batch_rows=None)
-        rows = nock.read(nulls.getvalue())
+        import io, signal
+        table, out = nock.read(sys.argv[1]), sys.argv[1] + ".out"
+        nock.write(table, buffer := io.BytesIO(), "stream", "zstd")
+        stream, nulls = buffer.getvalue(), nock.read({encode(nulls)})
         signal.signal(signal.SIGALRM, signal.default_int_handler)
-        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        signal.setitimer(signal.ITIMER_REAL, 0.3)
         {work}
     """
     with subprocess.Popen(python(code, long_file), stdin=-1, stderr=-1) as child:

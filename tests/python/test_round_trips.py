@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import nock
 import pyarrow as pa
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 
 names = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=4)
@@ -86,7 +86,12 @@ def tables(draw):
         for values in draw(st.lists(st.lists(rows, max_size=12), max_size=3))
     ]
     schema = pa.schema(row_type, draw(st.dictionaries(names, blobs, max_size=2)))
-    return pa.Table.from_batches(batches, schema)
+    table = pa.Table.from_batches(batches, schema)
+    try:
+        table.validate(full=True)
+    except pa.ArrowException:
+        reject()  # under a null struct, pyarrow puts index 0 even into an empty dictionary
+    return table
 
 
 repeatable = settings(
