@@ -200,7 +200,7 @@ TEST(a_nested_value_is_what_its_children_were_given) {
 }
 
 TEST(fixed_lists_and_unions_need_the_right_number_of_values) {
-    nock_builder *builder = builder_of("fixed_size_list<int8>[2]");
+    nock_builder *builder = builder_of("fixed_size_list<int8, 2>");
     nock_append_cell(builder, NOCK_CELLS(INT(1)), &err);
     assert_error(err, NOCK_INVALID, "a list of 1 elements does not fit");
     nock_append_cell(builder, NOCK_CELLS(INT(2), NONE), &err);
@@ -330,7 +330,7 @@ TEST(copies_convert_between_encodings_and_name_the_row_that_does_not_fit) {
     const char *text[] = {"utf8", "large_utf8", "utf8_view", "binary_view",
                           "fixed_size_binary[13]"};
     const char *lists[] = {"list<utf8>", "large_list<utf8_view>", "list_view<large_utf8>",
-                           "large_list_view<utf8>", "fixed_size_list<utf8>[2]"};
+                           "large_list_view<utf8>", "fixed_size_list<utf8, 2>"};
     for (int from = 0; from < 5; from++)
         for (int to = 0; to < 5; to++) {
             if (to < 3)
