@@ -29,20 +29,25 @@ static inline void nock_export_drop(nock_arena *arena, int64_t structs) {
 /* Defines release_export(), the callback of an exported struct of type `tag`. */
 #define NOCK_DEFINE_RELEASE(tag)                                                                   \
     static void release_export(struct tag *root);                                                  \
-    static int64_t mark_released(struct tag *node) {                                               \
-        int64_t count = 1;                                                                         \
-        for (int64_t i = 0; i < node->n_children + (node->dictionary != NULL); i++) {              \
-            struct tag *child = i < node->n_children ? node->children[i] : node->dictionary;       \
-            if (child->release == release_export && child->private_data == node->private_data)     \
-                count += mark_released(child);                                                     \
-            else if (child->release)                                                               \
-                child->release(child);                                                             \
+    static int64_t mark_descendants(struct tag *node);                                             \
+    NOCK_INLINE int64_t mark_released(struct tag *node, const void *arena) {                       \
+        if (node->release != release_export || node->private_data != arena) {                      \
+            if (node->release) node->release(node);                                                \
+            return 0;                                                                              \
         }                                                                                          \
         node->release = NULL;                                                                      \
+        return node->n_children || node->dictionary ? 1 + mark_descendants(node) : 1;              \
+    }                                                                                              \
+    static int64_t mark_descendants(struct tag *node) {                                            \
+        const void *arena = node->private_data;                                                    \
+        int64_t count = node->dictionary ? mark_released(node->dictionary, arena) : 0;             \
+        for (int64_t i = 0; i < node->n_children; i++)                                             \
+            count += mark_released(node->children[i], arena);                                      \
         return count;                                                                              \
     }                                                                                              \
     static void release_export(struct tag *root) {                                                 \
-        nock_export_drop(root->private_data, mark_released(root));                                 \
+        root->release = NULL;                                                                      \
+        nock_export_drop(root->private_data, 1 + mark_descendants(root));                          \
     }
 
 /* nock_batch_import() for one of a series. `*previous` is NULL or the struct behind a batch of the

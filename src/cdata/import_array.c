@@ -109,6 +109,23 @@ static bool same_slots(const struct ArrowArray *a, const struct ArrowArray *b, b
            memcmp(a->buffers[count], b->buffers[count], (size_t)(count - 2) * 8) == 0;
 }
 
+/* The commonest column, fixed-width values without a bitmap, leaves nothing to validate: any bytes
+ * are values, and the buffer's size follows from the length. Returns false for any other. */
+NOCK_INLINE bool import_plain(const struct ArrowArray *in, nock_array *node) {
+    const nock_type *type = node->type;
+    if (type->layout != NOCK_LAYOUT_FIXED || !in || !in->release || in->n_buffers != 2 ||
+        !in->buffers || in->buffers[0] || in->null_count || in->n_children || in->dictionary)
+        return false;
+    const uint8_t *values = in->buffers[1];
+    if (!values || ((uintptr_t)values & (uintptr_t)(type->alignment - 1)) || !in->length ||
+        (uint64_t)(in->length | in->offset) > INT32_MAX)
+        return false;
+    node->length = in->length;
+    node->offset = in->offset;
+    node->buffers[1] = (nock_buffer){values, (in->offset + in->length) * type->width};
+    return true;
+}
+
 static outcome import_children(const importer *im, const struct ArrowArray *in,
                                const struct ArrowArray *previous, nock_array *node,
                                const nock_path *path);
@@ -117,6 +134,8 @@ static outcome import_children(const importer *im, const struct ArrowArray *in,
 NOCK_INLINE outcome import_node(const importer *im, const struct ArrowArray *in,
                                 const struct ArrowArray *previous, nock_array *node,
                                 const nock_path *path) {
+    if (import_plain(in, node))
+        return previous && same_slots(in, previous, false) ? UNCHANGED : CHECKED;
     /* The buffers of an empty array may be anything, so they are never looked at. */
     if (!check_struct(in, node->type, im->err) || (in->length && !import_buffers(im, in, node))) {
         nock_error_place(im->err, path, -1);
