@@ -4,6 +4,7 @@
 #if defined(__x86_64__)
 #define VECTOR_BYTES 32
 #define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#include "simd/copy.h"
 #include "simd/integers.h"
 #include "simd/text.h"
 

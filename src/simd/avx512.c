@@ -4,6 +4,7 @@
 #if defined(__x86_64__)
 #define VECTOR_BYTES 64
 #define TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vpopcntdq,bmi,bmi2,popcnt")))
+#include "simd/copy.h"
 #include "simd/integers.h"
 #include "simd/text.h"
 

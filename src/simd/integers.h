@@ -119,12 +119,12 @@ KERNEL int64_t count_bits(const uint8_t *bytes, int64_t size) {
     return (int64_t)total;
 }
 
-/* The including tier has defined classify_text() and sort_views() too. */
+/* The including tier has defined classify_text(), sort_views() and copy_plain() too. */
 #define KERNEL_TABLE(tier)                                                                         \
     {                                                                                              \
         .name = (tier), .classify_text = classify_text, .count_bits = count_bits,                  \
         .find_descent = find_descent, .find_above = find_above, .find_overrun = find_overrun,      \
-        .find_unequal = find_unequal, .sort_views = sort_views                                     \
+        .find_unequal = find_unequal, .sort_views = sort_views, .copy_plain = copy_plain           \
     }
 
 #endif

@@ -4,6 +4,7 @@
 #define NOCK_SIMD_KERNELS_H
 
 #include "base/bitmap.h"
+#include "simd/stops.h"
 
 #include <stdatomic.h>
 
@@ -37,6 +38,9 @@ typedef struct nock_kernels {
     /* Sets a bit of `*outside` for each of 1 to 64 views whose size is not 0 to 12. Returns whether
      * all the others are padded with zeros and, if `text` is set, hold UTF-8. */
     bool (*sort_views)(const uint8_t *views, int64_t count, bool text, uint64_t *outside);
+    /* Copies text up to its first stop, and returns how much that is. Unlike the others, it touches
+     * up to NOCK_COPY_SLACK bytes behind the end of both ranges. */
+    int64_t (*copy_plain)(uint8_t *to, const uint8_t *text, int64_t size, nock_stops stops);
 } nock_kernels;
 
 /* The tiers that this processor can run, from portable to best; NULL past the last. */

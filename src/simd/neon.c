@@ -4,6 +4,7 @@
 #if defined(__aarch64__)
 #define VECTOR_BYTES 16
 #define TARGET
+#include "simd/copy.h"
 #include "simd/integers.h"
 #include "simd/text.h"
 

@@ -1,6 +1,7 @@
 /* The tier for any processor. The compiler turns its vectors into whatever the target has. */
 #define VECTOR_BYTES 16
 #define TARGET
+#include "simd/copy.h"
 #include "simd/integers.h"
 
 STEP bool any(vector v) { return (((lanes64)v)[0] | ((lanes64)v)[1]) != 0; }

@@ -29,11 +29,10 @@ STEP lanes64 lane_counts(vector v);
 /* Fewer bytes than a vector has, and zeros behind them. */
 STEP vector load_part(const uint8_t *from, int64_t size);
 
-STEP vector load(const uint8_t *from) {
-    /* GCC would split a memcpy() in halves and pass them through the stack. */
-    typedef uint8_t unaligned __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
-    return *(const unaligned *)from;
-}
+/* GCC would split a memcpy() in halves and pass them through the stack. */
+typedef uint8_t unaligned_vector __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
+
+STEP vector load(const uint8_t *from) { return *(const unaligned_vector *)from; }
 
 STEP vector load_up_to(const uint8_t *from, int64_t size) {
     return size >= VECTOR_BYTES ? load(from) : load_part(from, size);

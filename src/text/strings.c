@@ -1,6 +1,7 @@
 #include "text/strings.h"
 
 #include "base/unicode.h"
+#include "simd/kernels.h"
 
 static char *put_json_escape(char *out, uint32_t character) {
     static const char letters[0x20] = {['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
@@ -42,13 +43,21 @@ NOCK_INLINE char *put_character(char *out, nock_bytes text, nock_setting setting
     return out + nock_escape_character((const uint8_t *)text.data, text.size, out, used);
 }
 
-/* nock_copy_stretch() for text that may lie too near `end`. The count may pass the text's end. */
-NOCK_INLINE int64_t copy_plain(char *out, nock_bytes text, const char *end, nock_stops stops) {
-    if (NOCK_LIKELY(end - text.data >= NOCK_STRETCH))
-        return nock_copy_stretch(out, text.data, stops);
-    char padded[NOCK_STRETCH] = {0};
-    memcpy(padded, text.data, (size_t)text.size);
-    return nock_copy_stretch(out, padded, stops);
+/* Copies the start of `text`, as much as the pen has room for or up to a stop, and returns how much
+ * that is. Text that lies too near `end` for the kernel goes through a buffer. */
+NOCK_INLINE int64_t copy_plain(const nock_pen *pen, char *out, nock_bytes text, const char *end,
+                               nock_stops stops, bool *stopped) {
+    int64_t safe = end - text.data - NOCK_COPY_SLACK;
+    int64_t part = nock_min(text.size, pen->limit + NOCK_PEN_SLACK / 2 - out);
+    uint8_t padded[2 * NOCK_COPY_SLACK];
+    const void *from = text.data;
+    if (NOCK_LIKELY(safe > 0))
+        part = nock_min(part, safe);
+    else
+        from = memcpy(memset(padded, 0, sizeof padded), text.data, (size_t)part);
+    int64_t plain = nock_simd()->copy_plain((uint8_t *)out, from, part, stops);
+    *stopped = plain < part;
+    return plain;
 }
 
 static void advance(nock_bytes *text, int64_t count) {
@@ -59,16 +68,12 @@ static void advance(nock_bytes *text, int64_t count) {
 NOCK_INLINE char *put_escaped(nock_pen *pen, char *out, nock_bytes text, const char *end,
                               nock_setting setting, nock_stops stops) {
     while (text.size > 0 && nock_pen_room(pen, &out)) {
-        int64_t plain = copy_plain(out, text, end, stops);
-        if (plain >= text.size) return out + text.size;
-        if (NOCK_LIKELY(plain == NOCK_STRETCH)) { /* the next load need not wait for this one */
-            out += NOCK_STRETCH;
-            advance(&text, NOCK_STRETCH);
-            continue;
-        }
-        int used;
+        bool stopped;
+        int64_t plain = copy_plain(pen, out, text, end, stops, &stopped);
+        int used = 0;
+        out += plain;
         advance(&text, plain);
-        out = put_character(out + plain, text, setting, &used);
+        if (stopped) out = put_character(out, text, setting, &used);
         advance(&text, used);
     }
     return out;
@@ -80,13 +85,15 @@ static char *put_carefully(nock_pen *pen, char *out, nock_bytes text, nock_setti
     return out;
 }
 
-static bool needs_quotes(nock_bytes text, const char *end) {
-    char unused[NOCK_STRETCH];
-    for (;; advance(&text, NOCK_STRETCH)) {
-        int64_t plain = copy_plain(unused, text, end, NOCK_STOP_CSV);
-        if (plain >= text.size) return false;
-        if (plain < NOCK_STRETCH) return true;
+/* The pen's free room serves for scratch. `*copied` says whether it now holds all of the text. */
+NOCK_INLINE bool needs_quotes(const nock_pen *pen, char *out, nock_bytes text, const char *end,
+                              bool *copied) {
+    bool stopped = !text.size;
+    for (int64_t size = text.size, plain; text.size && !stopped; advance(&text, plain)) {
+        plain = copy_plain(pen, out, text, end, NOCK_STOP_CSV, &stopped);
+        *copied = plain == size;
     }
+    return stopped;
 }
 
 /* Spreadsheets pass over spaces first, and some take the full-width signs too. */
@@ -115,9 +122,11 @@ static char *put_closing_quotes(nock_pen *pen, char *out, int count) {
 
 static char *put_csv_field(nock_pen *pen, char *out, nock_bytes text, const char *end,
                            nock_style style) {
-    bool quoted = !text.size || needs_quotes(text, end);
+    bool copied = false, quoted = needs_quotes(pen, out, text, end, &copied);
+    bool guarded = !style.verbatim && is_formula(text);
+    if (copied && !guarded && !style.careful) return out + text.size;
     out = nock_put_quotes(out, quoted);
-    if (!style.verbatim && is_formula(text)) out = put_guard(pen, out);
+    if (guarded) out = put_guard(pen, out);
     if (style.careful)
         out = put_carefully(pen, out, text, NOCK_IN_CSV);
     else

@@ -2,6 +2,7 @@
 #ifndef NOCK_TEXT_STRINGS_H
 #define NOCK_TEXT_STRINGS_H
 
+#include "simd/stops.h"
 #include "text/pen.h"
 
 #include <nock/bits.h>
@@ -42,23 +43,14 @@ static inline int nock_quote_count(nock_setting setting) {
     return setting == NOCK_IN_CSV_JSON ? 2 : setting == NOCK_IN_JSON;
 }
 
-/* The bytes that end a plain stretch of text. */
-typedef enum nock_stops {
-    /* Beside what JSON must escape: DEL, and the first bytes of the other control characters. */
-    NOCK_STOP_JSON,
-    NOCK_STOP_CSV, /* what needs quotes; many spreadsheets split at semicolons too */
-    NOCK_STOP_QUOTE
-} nock_stops;
-
+/* Text up to this size is copied in line, with the vectors that every processor has. */
 enum { NOCK_STRETCH = 32 };
 
 typedef uint8_t nock_sixteen __attribute__((vector_size(16)));
 
 NOCK_INLINE uint32_t nock_stops_in(nock_sixteen bytes, nock_stops stops) {
-    __auto_type found = bytes == '"';
-    if (stops == NOCK_STOP_JSON)
-        found |= (bytes < 0x20) | (bytes == '\\') | (bytes == 0x7F) | ((bytes | 0x20) == 0xE2);
-    if (stops == NOCK_STOP_CSV) found |= (bytes < 0x20) | (bytes == ',') | (bytes == ';');
+    __auto_type found = stops == NOCK_STOP_CSV ? NOCK_CSV_STOPS(bytes)
+                                               : NOCK_JSON_STOPS(bytes, (nock_sixteen){0} + 0xA8);
 #ifdef __SSE2__
     return (uint32_t)_mm_movemask_epi8((__m128i)found);
 #else
@@ -68,7 +60,8 @@ NOCK_INLINE uint32_t nock_stops_in(nock_sixteen bytes, nock_stops stops) {
 #endif
 }
 
-/* Copies NOCK_STRETCH bytes, and returns how many of them come before the first stop. */
+/* Copies NOCK_STRETCH bytes, and returns how many of them come before the first stop of JSON or
+ * CSV. */
 NOCK_INLINE int64_t nock_copy_stretch(char *out, const char *text, nock_stops stops) {
     nock_sixteen first, second;
     memcpy(&first, text, 16);

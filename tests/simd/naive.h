@@ -94,8 +94,17 @@ static bool naive_sort_views(const uint8_t *views, int64_t count, bool text, uin
     return sound;
 }
 
+static int64_t naive_copy_plain(uint8_t *to, const uint8_t *text, int64_t size, nock_stops stops) {
+    for (int64_t i = 0; i < size; to[i] = text[i], i++) {
+        if (text[i] == '"' || (stops == NOCK_STOP_CSV && NOCK_CSV_STOPS(text[i]))) return i;
+        if (stops == NOCK_STOP_JSON && NOCK_JSON_STOPS(text[i], text[i + 2])) return i;
+    }
+    return size;
+}
+
 static const nock_kernels naive_kernels = {
     "naive",          naive_classify_text, naive_count_bits,   naive_find_descent,
-    naive_find_above, naive_find_overrun,  naive_find_unequal, naive_sort_views};
+    naive_find_above, naive_find_overrun,  naive_find_unequal, naive_sort_views,
+    naive_copy_plain};
 
 #endif

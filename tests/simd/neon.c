@@ -19,5 +19,6 @@ int main(void) {
     wrong += report("long text", try_long_text(neon, portable));
     wrong += report("views", try_views(neon, portable));
     wrong += report("integers", try_integers(neon, portable));
+    wrong += report("copies", try_copies(neon, portable));
     return wrong != 0;
 }

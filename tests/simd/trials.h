@@ -109,6 +109,22 @@ static int try_views(const nock_kernels *a, const nock_kernels *b) {
     return wrong;
 }
 
+static int try_copies(const nock_kernels *a, const nock_kernels *b) {
+    uint64_t seed = 5;
+    int wrong = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        int64_t size = random_below(&seed, 300), room = size + NOCK_COPY_SLACK;
+        uint8_t *text = memset(fenced(0, room), round % 2 ? 'a' : 0xE2, (size_t)room);
+        uint8_t *to = memset(fenced(1, room), 0, (size_t)room);
+        for (int i = 0; i < 4; i++) text[random_below(&seed, room)] = (uint8_t)random_next(&seed);
+        nock_stops stops = (nock_stops)(round % 3);
+        int64_t plain = a->copy_plain(to, text, size, stops);
+        wrong +=
+            memcmp(to, text, (size_t)plain) != 0 || plain != b->copy_plain(to, text, size, stops);
+    }
+    return wrong;
+}
+
 /* Values that rise by `rise`, with a few bits flipped. */
 static uint8_t *ramp(uint64_t *seed, int which, int64_t count, int width, uint64_t value,
                      uint64_t rise) {
