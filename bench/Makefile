@@ -1,6 +1,8 @@
 # Builds the drivers. run.sh sets NOCK_BENCH_CACHE, and main.py asks for those that it needs.
 CACHE := $(NOCK_BENCH_CACHE)
 BUILD := ../build
+# What holds nock itself stays out of the cache, which several checkouts may share.
+OWN := $(BUILD)/bench/own
 NANOARROW_VERSION := 0.10.0
 PIP := $(CACHE)/venv/bin/pip --quiet --disable-pip-version-check
 FLAGS := -O3 -DNDEBUG -D_GNU_SOURCE -g1
@@ -16,9 +18,9 @@ PROTOCOL := $(CACHE)/driver.o drivers/driver.h
 python: $(CACHE)/venv/requirements.txt
 arrow: $(CACHE)/bin/arrow
 nanoarrow: $(CACHE)/bin/nanoarrow
-nock: $(CACHE)/bin/nock
-limits: $(CACHE)/bin/limits
-module: $(CACHE)/venv/nock.stamp
+nock: $(OWN)/nock
+limits: $(OWN)/limits
+module: $(OWN)/module.stamp
 command: library
 
 library:
@@ -33,15 +35,17 @@ $(CACHE)/venv/requirements.txt: requirements.txt
 	$(PIP) install -r $<
 	cp $< $@
 
-$(CACHE)/venv/nock.stamp: $(BUILD)/libnock.a $(wildcard ../python/*.[ch] ../python/*/*.[chp]*)
-	$(PIP) install --force-reinstall --no-deps .. --config-settings build-dir=build/bench/wheel
+$(OWN)/module.stamp: $(BUILD)/libnock.a $(wildcard ../python/*.[ch] ../python/*/*.[chp]*)
+	$(PIP) install --upgrade --no-deps --target $(OWN)/module .. \
+		--config-settings build-dir=build/bench/wheel
 	touch $@
 
 $(CACHE)/driver.o: drivers/driver.c drivers/driver.h
 	mkdir -p $(CACHE)/bin
 	$(CC) $(FLAGS) $(WARNINGS) -c $< -o $@
 
-$(CACHE)/bin/nock $(CACHE)/bin/limits: $(CACHE)/bin/%: drivers/%.c $(PROTOCOL) $(BUILD)/libnock.a
+$(OWN)/nock $(OWN)/limits: $(OWN)/%: drivers/%.c $(PROTOCOL) $(BUILD)/libnock.a
+	mkdir -p $(OWN)
 	$(CC) $(FLAGS) $(WARNINGS) -I../include $(filter-out %.h,$^) $(NOCK_LIBS) -o $@
 
 $(CACHE)/bin/arrow: drivers/arrow.cc $(PROTOCOL) $(CACHE)/venv/requirements.txt

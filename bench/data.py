@@ -33,7 +33,7 @@ class Data:
     def scaled(self, scale):
         if self.rows <= BLOCK or scale == 1:
             return self
-        return self.but(rows=max(1, round(self.rows * scale / BLOCK)) * BLOCK)
+        return self.but(rows=max(2, round(self.rows * scale / BLOCK)) * BLOCK)
 
 
 def read(path):

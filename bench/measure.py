@@ -17,6 +17,7 @@ from workloads import Entrant
 
 BENCH = Path(__file__).resolve().parent
 BUILD = BENCH.parent / "build"
+OWN = BUILD / "bench" / "own"
 CACHE = Path(os.environ["NOCK_BENCH_CACHE"])
 CORES = sorted(os.sched_getaffinity(0))
 LEAST_ROUNDS, MOST_ROUNDS, SECONDS_A_WORKLOAD = 3, 25, 0.5
@@ -107,13 +108,15 @@ class Runner:
     def arguments(self):
         driver = self.result.entrant.driver
         python = [sys.executable, BENCH / "drivers" / "modules.py"]
-        program = python if driver in ("python", "module") else [CACHE / "bin" / driver]
+        folder = OWN if driver in ("nock", "limits") else CACHE / "bin"
+        program = python if driver in ("python", "module") else [folder / driver]
         return program + [f"{name}={value}" for name, value in self.settings.items()]
 
     def spawn(self, stdout=subprocess.PIPE):
         """The process inherits as many cores as it may use threads, so no library takes more."""
-        tier = self.job.workload.tier
-        environment = os.environ | {"NOCK_SIMD": tier} if tier else None
+        environment = os.environ | {"PYTHONPATH": str(OWN / "module")}
+        if self.job.workload.tier:
+            environment["NOCK_SIMD"] = self.job.workload.tier
         os.sched_setaffinity(0, CORES[-self.settings["threads"] :])
         self.process = subprocess.Popen(
             self.wrapper + self.arguments(),

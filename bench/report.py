@@ -5,7 +5,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from workloads import BEST, PEERS, Workload
+from workloads import BEST, NO_CHECKSUMS, PEERS, Workload
 
 LABELS = [peer.label for peer in PEERS]
 
@@ -31,13 +31,17 @@ class Row:
         return rival.median / nock.median if rival and not nock.failure else None
 
     def goals(self):
-        """Each target as text, and whether it is met. By default no peer may be faster."""
-        default = {BEST: 1} if self.rival() else {}
-        for label, least in (self.workload.targets or default).items():
-            ratio = self.ratio(label)
-            if ratio is not None:
+        """Each target as text, and whether it is met. No peer may be faster at the same work."""
+        for label, least in self.workload.targets.items():
+            if ratio := self.ratio(label):
                 text = f"{least}x" if label == BEST else f"{least}x {label} ({ratio:.2f})"
                 yield text, ratio >= least
+        if BEST not in self.workload.targets and self.ratio():
+            if alike := self.rival(NO_CHECKSUMS.label):
+                ratio = self.rival().median / alike.median
+                yield f"1x without checksums ({ratio:.2f})", ratio >= 1
+            else:
+                yield "1x", self.ratio() >= 1
         if self.workload.memory and not self.results[0].failure:
             memory = self.results[0].memory / 1e6
             yield f"{self.workload.memory} MB ({memory:.1f})", memory <= self.workload.memory

@@ -155,8 +155,9 @@ def writing():
         ("junk under nulls", JUNK, [RS, NANO]),
         ("views", VIEWS_M, [RS, NANO, POLARS]),
     ]:
-        # The peers write these as they come, which is less work.
-        add(f"write {name}", "write", data, [CPP, *against, WRITE], {CPP.label: 1}, rebatch=1)
+        # The peers write these as they come, which is less work; nock is held to Arrow C++ alone.
+        against = [CPP, *(peer.but(peer.label) for peer in against), WRITE]
+        add(f"write {name}", "write", data, against, rebatch=1)
     for name, data in {"text": TEXT_M, "nested": NESTED_M, **UNUSUAL}.items():
         # Batch by batch, nanoarrow repeats a dictionary, which a file does not allow.
         against = [CPP, RS, WRITE] + [NANO] * (name != "large dictionary")
@@ -183,7 +184,7 @@ def compressing(codec):
         two = {"targets": targets, "threads": 2}
         against = [CPP, POLARS, ONE_THREAD]
         add(f"read {label}, 2 threads", "read", data.but(codec=codec), against, **two)
-        against = [CPP, ONE_THREAD] + [POLARS] * (codec == "lz4")
+        against = [CPP, ONE_THREAD, NO_CHECKSUMS] + [POLARS] * (codec == "lz4")
         add(f"write {label}, 2 threads", "write", data, against, **two, codec=codec, rebatch=1)
 
 
@@ -278,9 +279,7 @@ def scripting():
     python("16-row batches", "iterate", TINY, [PYARROW], per="batch")
     python("to_pylist", "objects", MIXED.but(rows=10_000))
     python("write", "write", MIXED_M)
-    python(
-        "write a pyarrow table, lz4", "write", MIXED_M, [PYARROW], foreign=1, codec="lz4", threads=2
-    )
+    python("write a pyarrow table", "write", MIXED_M, [PYARROW], foreign=1)
     python("write 1,000 rows", "write", SMALL)
 
 
