@@ -77,7 +77,8 @@ static bool take_after(nock_writer *writer, nock_probe *probe, const nock_ending
         nock_message last;
         nock_message_place place = NOCK_ITEMS(nock_message_place, found->batches)[batches - 1];
         if (!nock_probe_at(probe, place.offset, &last, err) || last.kind != NOCK_KIND_BATCH ||
-            (!found->needs_rewrite && nock_message_end(&last) != found->cut))
+            (!found->needs_rewrite &&
+             nock_message_end(&last) != place.offset + place.header_size + place.body_size))
             return nock_fail(err, NOCK_INVALID, "its last batch is damaged" NOCK_RECOVER_HINT);
         if (!options->compression) writer->sender.encoder.codec.compression = last.compression;
     }

@@ -172,7 +172,7 @@ static void encode(void *context, int64_t i) {
         from = to * i / mail->job.count;
         to = to * (i + 1) / mail->job.count;
     }
-    nock_piece_encode(mail->pieces[i], mail->encoder, mail->columns + from, to - from);
+    if (to) nock_piece_encode(mail->pieces[i], mail->encoder, mail->columns + from, to - from);
 }
 
 static void send_first(nock_sender *sender, nock_error *err) {

@@ -82,7 +82,10 @@ TEST(zeros_from_any_byte_on_never_give_a_recording_wrong_rows) {
             ((char *)zeroed.data)[from] = 0;
             assert_int_equal(salvaged(zeroed, 0, &report), whole_rows(ends, changed));
             read_trips(nock_read(source_of(zeroed), &ALONE, &err), 0, &err);
-            if (changed < ends[BATCHES - 1]) assert_int_not_equal(err.code, NOCK_OK);
+            /* Zeros right behind a continuation marker spell an end marker. */
+            bool is_marked = from < ends[BATCHES - 1] &&
+                             !memcmp(zeroed.data + (from & -8), "\xFF\xFF\xFF\xFF\0\0\0", 8);
+            if (changed < ends[BATCHES - 1] && !is_marked) assert_int_not_equal(err.code, NOCK_OK);
         }
         free_bytes(bytes);
         free_bytes(zeroed);
@@ -125,7 +128,8 @@ TEST(a_torn_part_with_another_glued_behind_gives_the_whole_batches_of_both) {
             write_trips(writer, kept, 25, 25, &err);
             nock_writer_finish(writer, &err);
             nock_bytes both = join_bytes((nock_bytes){first.data, size}, second);
-            assert_int_equal(salvaged(both, 0, &report), kept + 25);
+            if (salvaged(both, 0, &report) != kept + 25)
+                fail_msg("rows lost in mix %d, cut at %d of %d", mix, (int)size, (int)first.size);
             free_bytes(both);
             free_bytes(second);
         }
