@@ -96,11 +96,13 @@ def check_schema(path: Path, wanted: StructType) -> None:
 
 
 def open_decoded(path: Path, columns: list[str]) -> nock.Reader:
-    """pyarrow cannot cast runs or list views, so nock reads those columns as their simple types."""
+    """Columns that pyarrow casts wrongly or not at all are read as their simple types."""
     types = {}
     with nock.open(path, columns) as reader:
         for field in reader.schema:
-            if not re.search(r"(run_end_encoded|list_view)<", field.type):
+            # A map's simple type is a list, so pyarrow gets every map that it may manage.
+            hard = "run_end_encoded<|list_view<" + "|dictionary<|date64" * ("map<" not in field.type)
+            if not re.search(hard, field.type):
                 types[field.name] = "stored"
             elif re.search(r"decimal\d+[(\[]", field.type):
                 types[field.name] = "decimal"
@@ -174,7 +176,10 @@ class Reader(DataSourceReader):
         try:
             if not field.nullable and column.null_count:
                 raise ValueError("it has nulls, which the schema forbids")
-            return pc.cast(column, options=options)
+            column = pc.cast(column, options=options)
+            if "decimal" in str(field.type):
+                column.validate(full=True)  # Spark must not meet more digits than the precision
+            return column
         except (pa.ArrowException, ValueError) as error:
             hint = "; the option `truncateTimes` allows it" if "lose data" in str(error) else ""
             raise ValueError(f"{path}: column {field.name!r}: {error}{hint}") from None

@@ -11,7 +11,12 @@ from . import _nock
 if TYPE_CHECKING:
     from ._table import Column
 
-TIMES = {"timestamp": "datetime64[{}]", "duration": "timedelta64[{}]", "date64": "datetime64[ms]"}
+TIMES = {
+    "date64": "datetime64[ms]",
+    "duration": "timedelta64[{}]",
+    "time64": "timedelta64[{}]",
+    "timestamp": "datetime64[{}]",
+}
 
 
 class Memory:

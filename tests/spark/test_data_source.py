@@ -129,8 +129,10 @@ def test_types_that_spark_lacks_are_converted(spark, tmp_path):
     }
     columns = {name: pa.array([value, None], kind) for name, (value, kind) in same.items()}
     columns["time"] = pa.array([3_600_001, None], pa.time32("ms"))
+    columns["categories"] = pa.array(["x", None], pa.string_view()).dictionary_encode()
     nock.write(pa.table(columns), tmp_path / "types.arrow")
-    first = {name: value for name, (value, _) in same.items()} | {"time": "01:00:00.001"}
+    first = {name: value for name, (value, _) in same.items()}
+    first |= {"time": "01:00:00.001", "categories": "x"}
     expected = [first, dict.fromkeys(first)]
 
     save(load(spark, tmp_path / "types.arrow"), tmp_path / "copy.arrow", "overwrite")
@@ -141,6 +143,7 @@ def test_what_cannot_be_converted_is_refused_by_name(spark, tmp_path):
     columns = {
         "span": pa.array([(1, 2, 3)], pa.month_day_nano_interval()),
         "wide": pa.array([1], pa.decimal256(39)),
+        "overfull": pa.array([100], pa.decimal128(3)).view(pa.decimal128(2)),
         "at": pa.array([1001], pa.timestamp("ns")),
     }
     nock.write(pa.table(columns), path := tmp_path / "odd.arrow")
