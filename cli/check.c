@@ -9,7 +9,9 @@ int run_count(settings *s) {
     uint64_t total = 0;
     for (int i = 0; i < s->file_count; i++) {
         nock_reader *reader = open_reader(s->files[i], &s->read, &err);
+        progress_show(i ? (double)i / s->file_count : -1, 0);
         int64_t rows = nock_reader_row_count(reader, &err);
+        progress_clear();
         nock_reader_release(reader);
         if (!err.code && s->file_count == 1) {
             printf("%" PRId64 "\n", rows);
@@ -27,15 +29,14 @@ int run_count(settings *s) {
 
 static bool validate(const settings *s, char **file, nock_error *err) {
     input in;
-    int64_t batches = 0;
     input_open(&in, s, file, 1, err);
-    for (nock_batch *batch; (batch = input_next(&in, err)); nock_batch_release(batch)) batches++;
+    for (nock_batch *batch; (batch = input_next(&in, err));) nock_batch_release(batch);
     input_close(&in);
     progress_clear();
     if (err->code) return false;
     print_safe(nock_string(input_name(*file)), 0, err);
     printf(": %sok%s, %s in %s\n", screen.green, screen.plain, count_of(in.delivered, "row").text,
-           count_of(batches, "batch").text);
+           count_of(in.batches, "batch").text);
     return !err->code;
 }
 

@@ -3,6 +3,7 @@
 #define NOCK_CLI_COMMANDS_H
 
 #include "input.h"
+#include "progress.h"
 #include "terminal.h"
 
 int run_schema(settings *s);

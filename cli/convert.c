@@ -106,8 +106,10 @@ int run_recover(settings *s) {
     nock_recovery saved = {0};
     check_arrow_output(s, path, &err);
     check_output(s, path, "which recovery never changes", &err);
+    progress_show(-1, 0);
     if (!nock_recover(input_source(s->files[0], &err), sink_for(path), &s->write, &saved, &err))
         return report(&err);
+    progress_clear();
     FILE *to = is_standard(path) ? stderr : stdout;
     fprintf(to, "saved %s in %s; %s not saved", count_of(saved.rows, "row").text,
             count_of(saved.batches, "batch").text, count_of(saved.lost_bytes, "byte").text);

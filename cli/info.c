@@ -165,9 +165,12 @@ int run_info(settings *s) {
     v.columns = allocate((size_t)v.column_count, sizeof *v.columns);
     nock_inspection inspection = {.columns = v.columns, .context = &v};
     if (s->batches) inspection.visit = s->json ? print_message_json : print_message;
-    if (nock_reader_inspect(reader, &v.file, &inspection, &err) && s->json) {
+    if (!s->batches) progress_show(-1, 0);
+    bool inspected = nock_reader_inspect(reader, &v.file, &inspection, &err);
+    progress_clear();
+    if (inspected && s->json) {
         print_json(&v, s->batches, &err);
-    } else if (!err.code) {
+    } else if (inspected) {
         if (v.messages) putchar('\n');
         print_totals(&v, &err);
         if (v.column_count) print_columns(&v, &err);

@@ -1,5 +1,6 @@
 #include "input.h"
 
+#include "progress.h"
 #include "terminal.h"
 
 #include <sys/stat.h>
@@ -19,11 +20,7 @@ nock_source input_source(const char *file, nock_error *err) {
 }
 
 nock_reader *open_reader(const char *file, const nock_read_options *options, nock_error *err) {
-    nock_source source = input_source(file, err);
-    /* A recorder cuts its file short when it writes over the footer, which a mapping cannot bear.
-     */
-    if (options->follow && !is_standard(file)) source = nock_source_path(file);
-    return nock_reader_open(source, options, err);
+    return nock_reader_open(input_source(file, err), options, err);
 }
 
 /* The size of a regular file, or -1. */
@@ -123,15 +120,18 @@ static nock_batch *next_of_any_file(input *in, nock_error *err) {
     return NULL;
 }
 
+/* The position is at the end of the batch in hand, which says nothing if that is the only one. */
 static void show_progress(const input *in) {
+    if (in->quiet) return;
     double part = 0;
-    if (in->file_bytes > 0)
+    if (in->file_bytes > 0 && in->stream)
         part = (double)nock_reader_position(in->reader) / (double)in->file_bytes;
-    bool is_known = in->file_bytes > 0 || in->file_count > 1;
+    bool is_known = in->file_count > 1 || (part > 0 && (part < 0.99 || in->batches > 1));
     progress_show(is_known ? (in->current + part) / in->file_count : -1, in->delivered);
 }
 
 nock_batch *input_next(input *in, nock_error *err) {
+    if (!in->batches) show_progress(in);
     for (nock_batch *batch; (batch = next_of_any_file(in, err)); nock_batch_release(batch)) {
         int64_t length = nock_batch_length(batch),
                 early = in->rows.start > 0 ? in->rows.start - in->position : 0;
@@ -142,8 +142,9 @@ nock_batch *input_next(input *in, nock_error *err) {
             nock_batch_release(batch);
             batch = rest;
         }
+        in->batches++;
+        show_progress(in);
         in->delivered = length < INT64_MAX - in->delivered ? in->delivered + length : INT64_MAX;
-        if (!in->quiet) show_progress(in);
         return batch;
     }
     return NULL;

@@ -28,6 +28,7 @@ typedef struct input {
     nock_row_range rows;
     int64_t position;   /* in that count, of the next row that the stream gives */
     int64_t delivered;  /* rows */
+    int64_t batches;    /* delivered */
     int64_t file_bytes; /* of the current file; 0 if it is not known */
     bool quiet;         /* show no progress */
 } input;

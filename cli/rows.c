@@ -18,7 +18,7 @@ typedef struct display {
 nock_sink sink_for(const char *path) {
     if (!is_standard(path)) return nock_sink_path(path);
     nock_sink sink = nock_sink_fd(STDOUT_FILENO);
-    sink.name = "standard output";
+    sink.name = STANDARD_OUTPUT;
     return sink;
 }
 
@@ -165,7 +165,7 @@ static void skip_to_last_rows(input *in, const settings *s, int64_t wanted, nock
 
 int run_tail(settings *s) {
     nock_error err = {0};
-    tail t = {.wanted = s->count < 0 ? DEFAULT_ROWS : s->count};
+    tail t = {.display.is_flushed = true, .wanted = s->count < 0 ? DEFAULT_ROWS : s->count};
     bool follows_file = s->follow && can_open_twice(s->files[0]);
     if (follows_file) {
         int64_t rows = s->has_rows ? 0 : rows_so_far(s);

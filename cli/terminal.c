@@ -1,54 +1,28 @@
 #include "terminal.h"
 
+#include "progress.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 screen_info screen;
 
 static int failure_status;
-static bool may_show_progress;
-static double next_progress; /* the time before which the bar is not drawn */
-static volatile sig_atomic_t progress_is_shown;
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
-/* For signal handlers, which cannot use stdio. */
-static void write_error(const char *text) {
-    if (write(STDERR_FILENO, text, strlen(text)) < 0) may_show_progress = false;
-}
-
-void progress_clear(void) {
-    if (progress_is_shown) write_error("\r\x1b[K");
-    progress_is_shown = false;
-}
-
-void progress_show(double done, int64_t rows) {
-    enum { CELLS = 24 };
-    if (!may_show_progress || now() < next_progress) return;
-    next_progress = now() + 0.1;
-    char line[256] = "\r", *end = line + 1;
-    if (done > 1) done = 1;
-    for (int i = 0; done >= 0 && i < CELLS; i++) end = stpcpy(end, i < done * CELLS ? "█" : "░");
-    if (done >= 0) end += sprintf(end, " %3.0f%%  ", 100 * done);
-    sprintf(end, "%s\x1b[K", count_of(rows, "row").text);
-    progress_is_shown = true;
-    write_error(line);
+void write_error(const char *text) {
+    ssize_t written = write(STDERR_FILENO, text, strlen(text));
+    (void)written; /* there is nowhere left to report it */
 }
 
 /* The handlers block one another, so nothing cuts the clean-up short. */
 static void end_by_signal(int number) {
     nock_outputs_abandon();
-    progress_clear();
+    progress_abandon();
     if (number == SIGBUS) {
         write_error("nock: an input shrank, or its disk failed, while it was being read\n");
         _exit(failure_status);
@@ -91,8 +65,7 @@ void terminal_start(int failure) {
     screen.green = color ? "\x1b[32m" : "";
     screen.cyan = color ? "\x1b[36m" : "";
     screen.plain = color ? "\x1b[0m" : "";
-    may_show_progress = isatty(STDERR_FILENO) && !is_dumb;
-    next_progress = now() + 1;
+    screen.may_draw_progress = isatty(STDERR_FILENO) && !is_dumb;
     failure_status = failure;
     set_signals();
 }
@@ -107,7 +80,7 @@ static int flush_output(void) {
 int terminal_finish(int status) {
     nock_error err = {0};
     progress_clear();
-    if (flush_output()) nock_fail_os(&err, flush_output(), "standard output");
+    if (flush_output()) nock_fail_os(&err, flush_output(), STANDARD_OUTPUT);
     return report(&err) ? failure_status : status;
 }
 
@@ -166,7 +139,7 @@ void note(const char *format, ...) {
 
 int report(nock_error *err) {
     int status = err->code == NOCK_MISUSE ? STATUS_USAGE : STATUS_FAILED;
-    if (!err->code || err->os_error == EPIPE)
+    if (!err->code || (err->os_error == EPIPE && strstr(err->message, STANDARD_OUTPUT)))
         status = STATUS_OK;
     else
         note("%s", err->message);

@@ -1,4 +1,4 @@
-/* Talking to the user: colour, safe text, messages, progress and signals. */
+/* Talking to the user: colour, safe text, messages and signals. */
 #ifndef NOCK_CLI_TERMINAL_H
 #define NOCK_CLI_TERMINAL_H
 
@@ -6,13 +6,16 @@
 
 #include <stdio.h>
 
+#define STANDARD_OUTPUT "standard output"
+
 enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
 enum { WIDEST_LINE = 4000 };
 
 /* Standard output. The colours are empty strings where there is to be none. */
 typedef struct screen_info {
     bool is_terminal, has_color;
-    int width; /* WIDEST_LINE if nothing says otherwise */
+    bool may_draw_progress; /* on standard error */
+    int width;              /* WIDEST_LINE if nothing says otherwise */
     const char *bold, *faint, *red, *green, *cyan, *plain;
 } screen_info;
 
@@ -46,12 +49,10 @@ phrase size_of(int64_t bytes);
 void note(const char *format, ...) NOCK_PRINTF(1, 2);
 
 /* Prints the error, if there is one, clears it and returns the exit status that it calls for. A
- * closed pipe is no error. */
+ * closed pipe on standard output is no error. */
 int report(nock_error *err);
 
-/* Shows a bar once the work has taken a second, if standard error is a terminal. `done` is 0 to 1,
- * or negative if it is not known. Clear the bar before printing anything else. */
-void progress_show(double done, int64_t rows);
-void progress_clear(void);
+/* Writes to standard error without stdio, so a signal handler may call it. */
+void write_error(const char *text);
 
 #endif

@@ -3,14 +3,14 @@
 #include "base/checked.h"
 
 /* Below these widths, it is better to show fewer columns. */
-enum { LEAST_TEXT = 14, LEAST_NAME = 12, LEAST_TYPE = 7, WIDEST_RIGID = 42 };
+enum { LEAST_TEXT = 14, LEAST_NAME = 12, LEAST_TYPE = 10, WIDEST_RIGID = 42 };
 
 /* A type is the least of what a column says, so it gets little room beyond its values' own. */
 enum { WIDEST_TYPE = 40 };
 
 static int least_width(const nock_column_fit *column) {
     int64_t values = nock_min(column->values, column->rigid ? WIDEST_RIGID : LEAST_TEXT);
-    int64_t head = nock_max(nock_min(column->name, LEAST_NAME), nock_min(column->type, LEAST_TYPE));
+    int64_t head = nock_max(nock_min(column->name, LEAST_NAME), nock_min(column->kind, LEAST_TYPE));
     return (int)nock_max(values, head);
 }
 

@@ -9,6 +9,7 @@ enum { NOCK_CELL_MARGIN = 3 };
 
 typedef struct nock_column_fit {
     int name, type, values; /* the widths that would show each whole */
+    int kind;               /* of the type without its parameters */
     bool rigid;             /* a number or time, which says little when it is cut */
     int width;              /* the result; 0 leaves the column out */
 } nock_column_fit;

@@ -76,6 +76,7 @@ static bool open_column(nock_table *table, int place, int64_t index, nock_error 
     table->fits[place] = (nock_column_fit){
         .name = width_up_to(nock_field_name(field), table->width),
         .type = width_up_to(nock_string(c->type), table->width),
+        .kind = c->type ? (int)nock_min((int64_t)strcspn(c->type, "<[("), table->width) : 0,
         .rigid = values->layout == NOCK_LAYOUT_FIXED &&
                  (values->id != NOCK_FIXED_SIZE_BINARY || nock_type_is_uuid(values))};
     return nock_speller_init(&c->speller, field->type, NOCK_CELL_STYLE, err);
@@ -89,9 +90,9 @@ nock_table *nock_table_open(nock_output *output, const nock_schema *schema,
     table->type = schema->type;
     table->width = options->width ? (int)nock_min(options->width, NOCK_WIDEST) : DEFAULT_WIDTH;
     table->color = options->color;
-    /* No type has a name of fewer than four letters. */
+    /* Arrow has no type with a name of fewer than three letters. */
     int64_t total = table->type->field_count,
-            most = 2 * (table->width / (4 + NOCK_CELL_MARGIN) + 1);
+            most = 2 * (table->width / (3 + NOCK_CELL_MARGIN) + 1);
     int count = (int)nock_min(total, most);
     table->columns = nock_alloc_zeroed(count, sizeof *table->columns, err);
     table->fits = nock_alloc_zeroed(count, sizeof *table->fits, err);
@@ -188,6 +189,15 @@ static void close_frame(nock_table *table, nock_error *err) {
     if (table->framed) put_rule(table, "└", "┴", "┘", err);
 }
 
+/* `struct` reads better than `struct<a…`. */
+static nock_bytes type_heading(const nock_table *table, int i) {
+    const nock_column_fit *fit = &table->frame[i];
+    nock_bytes type = nock_string(table->columns[i].type);
+    bool is_cramped = fit->width < fit->type && fit->width < fit->kind + 5;
+    if (is_cramped) type.size = (int64_t)strcspn(type.data, "<[(");
+    return type;
+}
+
 static void open_frame(nock_table *table, nock_error *err) {
     memcpy(table->frame, table->fits, (size_t)table->count * sizeof *table->frame);
     table->framed = true;
@@ -196,8 +206,7 @@ static void open_frame(nock_table *table, nock_error *err) {
         put_cell(table, i, nock_field_name(&table->type->fields[table->columns[i].index]), BOLD,
                  err);
     end_row(table, err);
-    for (int i = 0; i < table->count; i++)
-        put_cell(table, i, nock_string(table->columns[i].type), FAINT, err);
+    for (int i = 0; i < table->count; i++) put_cell(table, i, type_heading(table, i), FAINT, err);
     end_row(table, err);
     put_rule(table, "├", "┼", "┤", err);
 }

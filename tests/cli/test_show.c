@@ -145,6 +145,13 @@ TEST(diff_shows_how_schemas_differ_and_exits_with_2_on_trouble) {
     assert_says("head -c -40 a.arrows | nock diff a.arrow -", 2, "truncated");
 }
 
+TEST(work_of_over_a_second_shows_a_bar_on_a_terminal_and_clears_it) {
+    assert_int_equal(run_on_terminal("(head -c -8 a.arrows; sleep 1.6) | nock count - 2>&1", 80),
+                     0);
+    assert_has(ran.out, "░");
+    assert_has(ran.out, "\r\x1b[K25\r\n");
+}
+
 static void expect_line(FILE *output, const char *expected) {
     char line[100] = "";
     assert_non_null(fgets(line, sizeof line, output));
@@ -194,6 +201,7 @@ int main(void) {
         in_folder(diff_ignores_storage),
         in_folder(diff_shows_the_first_differing_rows_by_column),
         in_folder(diff_shows_how_schemas_differ_and_exits_with_2_on_trouble),
+        in_folder(work_of_over_a_second_shows_a_bar_on_a_terminal_and_clears_it),
         in_folder(tail_follows_a_recording_as_it_is_flushed),
     };
     return cmocka_run_group_tests(tests, set_environment, NULL);
