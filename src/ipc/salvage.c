@@ -173,8 +173,8 @@ static int64_t begin_file(salvage *self, int64_t start, nock_error *err) {
 
 static bool starts_our_part(salvage *self, int64_t at, nock_error *err) {
     nock_message message;
-    return nock_probe_at(&self->probe, at, &message, err) && message.kind == NOCK_KIND_SCHEMA &&
-           nock_probe_schema(&self->probe, &message, err);
+    return self->reader->stored && nock_probe_at(&self->probe, at, &message, err) &&
+           message.kind == NOCK_KIND_SCHEMA && nock_probe_schema(&self->probe, &message, err);
 }
 
 /* A torn message claims the start of whatever was glued behind it. Returns that start, or the
@@ -194,8 +194,7 @@ static int64_t true_end(salvage *self, const nock_message *message, nock_error *
 }
 
 static int64_t survey_message(salvage *self, nock_message *message, nock_error *err) {
-    int64_t end = nock_message_end(message),
-            found = self->is_ours ? true_end(self, message, err) : end;
+    int64_t end = nock_message_end(message), found = true_end(self, message, err);
     if (found == end && !nock_probe_is_torn(&self->probe, message->offset, err)) {
         note(self, message, err);
     } else if (message->kind == NOCK_KIND_BATCH) {
@@ -225,7 +224,7 @@ static void survey(salvage *self, nock_error *err) {
         } else if (self->is_closed) {
             /* Behind a file's end marker lie copies of dictionaries. Nothing else has a schema. */
             self->report->lost_batches += message.kind == NOCK_KIND_BATCH;
-            at = nock_message_end(&message);
+            at = true_end(self, &message, err);
         } else {
             at = survey_message(self, &message, err);
         }
