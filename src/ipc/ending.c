@@ -1,5 +1,7 @@
 #include "ipc/ending.h"
 
+#include "ipc/seal.h"
+
 static int64_t end_of(nock_message_place place) {
     return nock_sum(place.offset, nock_sum(place.header_size, place.body_size));
 }

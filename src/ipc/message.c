@@ -1,8 +1,6 @@
 #include "ipc/message.h"
 
-#include <xxhash.h>
-
-enum { HASHED_AT_ONCE = 256 << 10, KIND_TENSOR = 4, KIND_SPARSE_TENSOR = 5 };
+enum { KIND_TENSOR = 4, KIND_SPARSE_TENSOR = 5 };
 
 bool nock_check_version(int64_t version, nock_error *err) {
     if (version > NOCK_V5)
@@ -141,28 +139,4 @@ bool nock_message_pass_body(nock_window *window, const nock_message *message, no
     return window->input->size >= 0 ||
            nock_window_show(window, nock_message_end(message) - 1, 1, err) ||
            fail_truncated(window, message, "body", err);
-}
-
-bool nock_message_seal(const nock_message *message, nock_seal *seal) {
-    if (message->flat.size < (int64_t)sizeof *seal) return false;
-    memcpy(seal, message->flat.data + message->flat.size - sizeof *seal, sizeof *seal);
-    return !memcmp(seal->mark, NOCK_SEAL_MARK, sizeof seal->mark);
-}
-
-static void hash_range(XXH3_state_t *state, nock_window *window, int64_t from, int64_t to,
-                       nock_error *err) {
-    for (int64_t shown = 1; shown && from < to; from += shown) {
-        shown = nock_window_show(window, from, nock_min(to - from, HASHED_AT_ONCE), err);
-        if (shown) XXH3_64bits_update(state, nock_window_at(window, from), (size_t)shown);
-    }
-}
-
-bool nock_seal_holds(nock_window *window, const nock_message *message, const nock_seal *seal,
-                     nock_error *err) {
-    XXH3_state_t state = {0};
-    XXH3_64bits_reset(&state);
-    int64_t body = nock_message_body(message);
-    hash_range(&state, window, message->offset, body - (int64_t)sizeof *seal, err);
-    hash_range(&state, window, body, nock_message_end(message), err);
-    return XXH3_64bits_digest(&state) == seal->checksum;
 }

@@ -85,23 +85,6 @@ bool nock_message_show_body(nock_window *window, nock_message *message, nock_err
 /* Reads past the body of a message that arrives in order, to see that it is all there. */
 bool nock_message_pass_body(nock_window *window, const nock_message *message, nock_error *err);
 
-/* A power cut can leave a recording with a header whose body never reached the storage. So each
- * header of a recording ends with a seal, in the padding that every reader skips. */
-typedef struct nock_seal {
-    uint64_t checksum; /* XXH3 of the header up to the seal, and the body */
-    int64_t synced;    /* the bytes before this offset had been synced when it was written */
-    char mark[8];
-} nock_seal;
-
-#define NOCK_SEAL_MARK "nockseal"
-
-/* Call it while the header is in view. */
-bool nock_message_seal(const nock_message *message, nock_seal *seal);
-
-/* Whether the bytes of a sealed message are those that were written. It moves the window. */
-bool nock_seal_holds(nock_window *window, const nock_message *message, const nock_seal *seal,
-                     nock_error *err);
-
 /* Fails, saying what the bytes look like, unless an Arrow file or stream may start at offset 0. */
 bool nock_identify(nock_window *window, nock_error *err);
 

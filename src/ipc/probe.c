@@ -1,5 +1,7 @@
 #include "ipc/probe.h"
 
+#include "ipc/seal.h"
+
 enum { AHEAD = 4096, FREE_EFFORT = 64 << 20, TELLING_ZEROS = 16, SEARCH_STEP = 1 << 20 };
 
 nock_probe nock_probe_on(nock_reader *reader) {

@@ -1,4 +1,5 @@
 #include "ipc/reader.h"
+#include "ipc/seal.h"
 
 enum {
     PATIENCE_MS = 250, /* for more behind an end marker */

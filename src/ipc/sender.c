@@ -1,6 +1,6 @@
 #include "ipc/sender.h"
 
-#include <xxhash.h>
+#include "ipc/seal.h"
 
 enum {
     WORTH_A_THREAD = 64 << 10,
@@ -129,28 +129,15 @@ static bool put_header(nock_sender *sender, const letter *mail, totals sum, nock
     return true;
 }
 
-static void put_seal(nock_sender *sender, const letter *mail, nock_error *err) {
-    XXH3_state_t state = {0};
-    XXH3_64bits_reset(&state);
-    XXH3_64bits_update(&state, sender->header.data, (size_t)sender->header.size);
-    for (int64_t i = 0; i < mail->job.count; i++) {
-        const nock_vector *list = &mail->pieces[i]->buffers;
-        for (int64_t j = 0; j < NOCK_ITEM_COUNT(nock_buffer, *list); j++) {
-            nock_buffer buffer = NOCK_ITEMS(nock_buffer, *list)[j];
-            XXH3_64bits_update(&state, buffer.data, (size_t)buffer.size);
-            XXH3_64bits_update(&state, nock_zeros, (size_t)(-buffer.size & 7));
-        }
-    }
-    nock_seal seal = {.checksum = XXH3_64bits_digest(&state), .synced = sender->synced};
-    memcpy(seal.mark, NOCK_SEAL_MARK, sizeof seal.mark);
-    nock_vector_append(&sender->header, &seal, sizeof seal, err);
-}
-
 static void write_letter(nock_sender *sender, const letter *mail, nock_error *err) {
     nock_output *output = sender->output;
     totals sum = add_up(mail, err);
     if (!put_header(sender, mail, sum, err)) return;
-    if (sender->seals) put_seal(sender, mail, err);
+    if (sender->seals) {
+        nock_seal seal =
+            nock_seal_make(&sender->header, mail->pieces, mail->job.count, sender->synced);
+        nock_vector_append(&sender->header, &seal, sizeof seal, err);
+    }
     nock_message_place place = {output->position, (int32_t)sender->header.size, 0, sum.body};
     if (mail->parcel.places) nock_vector_append(mail->parcel.places, &place, sizeof place, err);
     nock_output_expect(output, place.header_size + sum.body);
