@@ -7,7 +7,7 @@
  * 3. Big integers tell on which side of that midpoint the value lies. */
 #include "convert/decimal.h"
 
-#include <nock/bits.h>
+#include "simd/kernels.h"
 
 #include <stdlib.h>
 
@@ -21,7 +21,7 @@ enum {
     FRACTION_BITS = 52,
     MIN_EXPONENT = -1074, /* of a double's last bit */
     MAX_EXPONENT = 971,
-    BLOCK = 128
+    BLOCK = 64
 };
 
 static void big_trim(nock_big *big) {
@@ -135,20 +135,9 @@ NOCK_INLINE uint64_t round_magnitude(const nock_scale *scale, const uint64_t *li
     return ((uint64_t)(exponent - MIN_EXPONENT) << FRACTION_BITS) + significand + up;
 }
 
-NOCK_INLINE int64_t low_limb(const uint8_t *decimal, int width) {
-    return width == 4 ? nock_load_int32(decimal, 0) : nock_load_int64(decimal, 0);
-}
-
-/* Not zero if the upper limbs hold more than the sign of the lowest. */
-NOCK_INLINE uint64_t excess(const uint8_t *decimal, int width) {
-    uint64_t sign = 0 - ((uint64_t)low_limb(decimal, width) >> 63), bits = 0;
-    for (int i = 1; i < width / 8; i++) bits |= nock_load_uint64(decimal, i) ^ sign;
-    return bits;
-}
-
 NOCK_INLINE uint64_t round_decimal(const nock_scale *scale, const uint8_t *decimal, int width) {
     int count = (width + 7) / 8;
-    uint64_t limbs[4] = {(uint64_t)low_limb(decimal, width)};
+    uint64_t limbs[4] = {(uint64_t)nock_low_limb(decimal, width)};
     for (int i = 1; i < count; i++) limbs[i] = nock_load_uint64(decimal, i);
     uint64_t negative = limbs[count - 1] >> 63, carry = negative;
     for (int i = 0; i < count; i++) {
@@ -159,22 +148,6 @@ NOCK_INLINE uint64_t round_decimal(const nock_scale *scale, const uint8_t *decim
     return count ? negative << 63 | round_magnitude(scale, limbs, count) : 0;
 }
 
-/* The first way, which holds if every integer lies within ±2^51. Adding such an integer to the bits
- * of 1.5 * 2^52 converts it with instructions that every vector unit has. */
-NOCK_INLINE bool scale_exactly(double power, bool divide, const uint8_t *restrict decimals,
-                               int width, int64_t count, double *restrict out) {
-    const double bias = 0x1.8p52;
-    const uint64_t bias_bits = nock_load_uint64(&bias, 0);
-    uint64_t inexact = 0;
-    for (int64_t i = 0; i < count; i++) {
-        uint64_t bits = (uint64_t)low_limb(decimals + i * width, width) + bias_bits;
-        inexact |= (bits ^ bias_bits) >> FRACTION_BITS | excess(decimals + i * width, width);
-        double value = nock_load_float64(&bits, 0) - bias;
-        out[i] = divide ? value / power : value * power;
-    }
-    return !inexact;
-}
-
 NOCK_INLINE void convert(const nock_scale *scale, const uint8_t *decimals, int width, int64_t count,
                          double *out) {
     /* Columns of large values are not tried twice over: a failure skips the next few tries. */
@@ -182,14 +155,14 @@ NOCK_INLINE void convert(const nock_scale *scale, const uint8_t *decimals, int w
     for (int64_t start = 0; start < count; start += BLOCK) {
         int64_t size = nock_min(BLOCK, count - start);
         const uint8_t *block = decimals + start * width;
+        if (count - start > 16 * BLOCK) nock_prefetch_ahead(block, BLOCK * width);
         if (skips) {
             skips--;
         } else if (scale->power > 0) {
-            if (scale->scale > 0
-                    ? scale_exactly(scale->power, true, block, width, size, out + start)
-                    : scale_exactly(scale->power, false, block, width, size, out + start))
+            if (nock_simd()->scale_decimals(block, size, width, scale->power, scale->scale >= 0,
+                                            out + start))
                 continue;
-            skips = 7;
+            skips = 15;
         }
         for (int64_t i = 0; i < size; i++)
             nock_store_uint64(out, start + i, round_decimal(scale, block + i * width, width));
@@ -209,8 +182,8 @@ void nock_decimals_to_float64(const nock_scale *scale, const uint8_t *decimals, 
 NOCK_INLINE bool narrow(const uint8_t *decimals, int width, int64_t count, int64_t *out) {
     uint64_t lost = 0;
     for (int64_t i = 0; i < count; i++) {
-        out[i] = low_limb(decimals + i * width, width);
-        lost |= excess(decimals + i * width, width);
+        out[i] = nock_low_limb(decimals + i * width, width);
+        lost |= nock_upper_limbs(decimals + i * width, width);
     }
     return !lost;
 }

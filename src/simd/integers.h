@@ -2,6 +2,7 @@
 #ifndef NOCK_SIMD_INTEGERS_H
 #define NOCK_SIMD_INTEGERS_H
 
+#include "simd/decimals.h"
 #include "simd/vector.h"
 
 /* Widths and rules are constants wherever these are inlined, so the choices cost nothing. */
@@ -123,8 +124,9 @@ KERNEL int64_t count_bits(const uint8_t *bytes, int64_t size) {
 #define KERNEL_TABLE(tier)                                                                         \
     {                                                                                              \
         .name = (tier), .classify_text = classify_text, .count_bits = count_bits,                  \
-        .find_descent = find_descent, .find_above = find_above, .find_overrun = find_overrun,      \
-        .find_unequal = find_unequal, .sort_views = sort_views, .copy_plain = copy_plain           \
+        .scale_decimals = scale_decimals, .find_descent = find_descent, .find_above = find_above,  \
+        .find_overrun = find_overrun, .find_unequal = find_unequal, .sort_views = sort_views,      \
+        .copy_plain = copy_plain                                                                   \
     }
 
 #endif

@@ -41,6 +41,10 @@ typedef struct nock_kernels {
     /* Copies text up to its first stop, and returns how much that is. Unlike the others, it touches
      * up to NOCK_COPY_SLACK bytes behind the end of both ranges. */
     int64_t (*copy_plain)(uint8_t *to, const uint8_t *text, int64_t size, nock_stops stops);
+    /* Divides or multiplies decimals of `width` bytes by `power`. Returns whether they all lie
+     * within ±2^51; if not, the results are junk. */
+    bool (*scale_decimals)(const uint8_t *decimals, int64_t count, int width, double power,
+                           bool divide, double *out);
 } nock_kernels;
 
 /* The tiers that this processor can run, from portable to best; NULL past the last. */
@@ -62,6 +66,18 @@ static inline const nock_kernels *nock_simd(void) {
 NOCK_INLINE void nock_prefetch_ahead(const uint8_t *from, int size) {
     enum { DISTANCE = 4096, LINE = 64 };
     for (int i = 0; i < size; i += LINE) __builtin_prefetch(from + DISTANCE + i);
+}
+
+/* The low 64 bits of a decimal of `width` bytes. */
+NOCK_INLINE int64_t nock_low_limb(const uint8_t *decimal, int width) {
+    return width == 4 ? nock_load_int32(decimal, 0) : nock_load_int64(decimal, 0);
+}
+
+/* Not zero if the rest of it holds more than the sign of those. */
+NOCK_INLINE uint64_t nock_upper_limbs(const uint8_t *decimal, int width) {
+    uint64_t sign = 0 - ((uint64_t)nock_low_limb(decimal, width) >> 63), bits = 0;
+    for (int i = 1; i < width / 8; i++) bits |= nock_load_uint64(decimal, i) ^ sign;
+    return bits;
 }
 
 #define NOCK_HIGH_BITS UINT64_C(0x8080808080808080)

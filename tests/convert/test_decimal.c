@@ -1,5 +1,6 @@
 #include "convert/decimal.h"
 #include "convert/oracle.h"
+#include "simd/kernels.h"
 
 __extension__ typedef __int128 int128;
 
@@ -36,15 +37,20 @@ TEST(every_width_and_scale_rounds_as_strtod_does) {
     }
 }
 
-TEST(small_values_round_alike_with_and_without_a_large_neighbour) {
+TEST(small_values_round_alike_in_every_tier_with_and_without_a_large_neighbour) {
     enum { COUNT = 300 };
     uint64_t seed = 2;
     uint8_t decimals[COUNT * 32];
-    for (int width = 8; width <= 32; width *= 2) {
-        for (int32_t scale = -24; scale <= 24; scale++) {
-            for (int i = 0; i < COUNT; i++)
-                random_decimal(decimals + i * width, width, i == 200 ? 54 : 51, &seed);
-            expect_as_strtod(decimals, width, COUNT, scale);
+    for (int tier = 0; nock_simd_available(tier); tier++) {
+        nock_simd_chosen = nock_simd_available(tier);
+        for (int width = 4; width <= 32; width *= 2) {
+            for (int32_t scale = -24; scale <= 24; scale++) {
+                int count = COUNT - (int)random_below(&seed, 64);
+                for (int i = 0; i < count; i++)
+                    random_decimal(decimals + i * width, width,
+                                   nock_min(i == 200 ? 54 : 51, 8 * width - 1), &seed);
+                expect_as_strtod(decimals, width, count, scale);
+            }
         }
     }
 }
@@ -93,7 +99,7 @@ TEST(unscaled_integers_report_what_they_lose) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_width_and_scale_rounds_as_strtod_does),
-        cmocka_unit_test(small_values_round_alike_with_and_without_a_large_neighbour),
+        cmocka_unit_test(small_values_round_alike_in_every_tier_with_and_without_a_large_neighbour),
         cmocka_unit_test(midpoints_go_to_the_even_double_and_their_neighbours_do_not),
         cmocka_unit_test(extreme_values_and_scales_give_zero_subnormals_and_infinity),
         cmocka_unit_test(unscaled_integers_report_what_they_lose),
