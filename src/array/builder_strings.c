@@ -4,6 +4,9 @@
 #include "array/canonical.h"
 #include "simd/kernels.h"
 
+/* How many long values ahead of the one being copied memory is asked for. */
+enum { LOOKAHEAD = 16 };
+
 typedef struct piece {
     const uint8_t *data;
     int64_t size;
@@ -41,6 +44,7 @@ static void locate_views(const nock_array *source, const int64_t *rows, int64_t 
         int64_t within = (int64_t)((uintptr_t)view->bytes - (uintptr_t)buffer->data);
         int64_t offset = (view->offset & outside) | (within & ~outside);
         pieces[i] = piece_in(buffer->data + offset, view->size, buffer->data + buffer->size);
+        __builtin_prefetch(pieces[i].data);
     }
 }
 
@@ -80,13 +84,52 @@ NOCK_INLINE bool store_by_offsets(nock_builder *builder, const piece *pieces, in
     if (!claim_data(builder, size, err)) return false;
     int64_t width = head->width, end = head->data_size;
     uint8_t *data = head->data, *offsets = head->values + (head->length + 1) * width;
-    for (int64_t i = 0; i < count; i++, offsets += width) {
+    /* Long values often lie end to end, as the views of one writer do, and then take one copy. */
+    bool joins = size > count * NOCK_SLACK;
+    for (int64_t i = 0; !joins && i < count; i++, offsets += width) {
         copy_piece(data + end, &pieces[i]);
         end += pieces[i].size;
         nock_store_int64(offsets, 0, end);
     }
+    for (int64_t i = 0; joins && i < count;) {
+        const uint8_t *from = pieces[i].data;
+        int64_t start = end;
+        for (; i < count && (pieces[i].data == from + (end - start) || !pieces[i].size); i++) {
+            const piece *ahead = &pieces[nock_min(i + LOOKAHEAD, count - 1)];
+            __builtin_prefetch(ahead->data);
+            __builtin_prefetch(ahead->data + (ahead->size >> 1));
+            __builtin_prefetch(ahead->data + ahead->size);
+            end += pieces[i].size;
+            nock_store_int64(offsets + i * width, 0, end);
+        }
+        memcpy(data + start, from, (size_t)(end - start));
+    }
     head->data_size = end;
     return true;
+}
+
+/* Locates and stores in one loop, as far as the values are short and there is room for that
+ * many bytes for each. Returns how many that was. */
+NOCK_INLINE int64_t gather_short(nock_builder_head *head, const nock_array *source,
+                                 const int64_t *rows, int64_t count, int source_width) {
+    const uint8_t *starts = nock_slot(source, 0), *from = source->buffers[2].data;
+    int64_t last = source->buffers[2].size - NOCK_SLACK, width = head->width, end = head->data_size;
+    uint8_t *data = head->data, *offsets = head->values + (head->length + 1) * width;
+    count = nock_min(count, (head->data_room - end) / NOCK_SLACK);
+    int64_t i = 0;
+    for (; i < count; i++, offsets += width) {
+        int64_t row = nock_max(rows[i], 0), start = nock_load_offset(starts, source_width, row);
+        int64_t size = nock_load_offset(starts, source_width, row + (rows[i] >= 0)) - start;
+        if (NOCK_UNLIKELY(size > NOCK_SLACK)) break;
+        if (NOCK_LIKELY(start <= last))
+            memcpy(data + end, from + start, NOCK_SLACK);
+        else
+            memcpy(data + end, from + start, (size_t)size);
+        end += size;
+        nock_store_int64(offsets, 0, end);
+    }
+    head->data_size = end;
+    return i;
 }
 
 static nock_view *view_slot(nock_builder *builder, int64_t i) {
@@ -208,9 +251,22 @@ static bool store_fixed(nock_builder *builder, int64_t i, const piece *value, bo
 bool nock_put_string_rows(nock_builder *builder, const nock_array *source, const int64_t *rows,
                           int64_t count, nock_error *err) {
     const nock_type *type = builder->type;
+    bool becomes_text = nock_id_is_text(type->id) && !nock_id_is_text(source->type->id);
+    nock_builder_head *head = &builder->head;
+    int64_t done = 0, before = head->data_size;
+    if (type->layout == NOCK_LAYOUT_BYTES && source->type->layout == type->layout &&
+        !becomes_text) {
+        done = source->type->width == 4 ? gather_short(head, source, rows, count, 4)
+                                        : gather_short(head, source, rows, count, 8);
+        if (!nock_builder_charge(builder, head->data_size - before, err)) return false;
+        if (done == count) return true;
+        head->length += done;
+        rows += done;
+        count -= done;
+    }
     piece pieces[NOCK_CHUNK];
     locate(source, rows, count, pieces);
-    if (nock_id_is_text(type->id) && !nock_id_is_text(source->type->id))
+    if (becomes_text)
         for (int64_t i = 0; i < count; i++)
             if (!nock_utf8_valid(pieces[i].data, pieces[i].size))
                 return nock_builder_fail(builder, err, NOCK_INVALID, "the text is not valid UTF-8");
