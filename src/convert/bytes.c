@@ -50,11 +50,44 @@ static nock_array *from_views(nock_pass *pass, nock_input in) {
     return node;
 }
 
+/* Views of values that lie end to end in one data buffer need only offsets. That takes a column
+ * without short values, which lie in the views themselves. */
+static nock_array *views_as_offsets(nock_pass *pass, nock_input in) {
+    const nock_array *array = in.array;
+    const nock_view *first = NULL;
+    int64_t end = 0;
+    for (int64_t i = 0; i < array->length; i++) {
+        const nock_view *view = nock_view_at(array, i);
+        if (!nock_bit_valid(array, i) || !view->size) continue;
+        if (!first) first = view;
+        if (view->size <= NOCK_VIEW_INLINE || view->buffer != first->buffer ||
+            view->offset != first->offset + end)
+            return NULL;
+        end += view->size;
+    }
+    if (!first || !nock_offsets_reach(in.step->to, end)) return NULL;
+
+    nock_array *node = nock_pass_begin(pass, in);
+    void *offsets = nock_pass_buffer(pass, in, node, 1);
+    if (!offsets || !nock_pass_hold(pass, array)) return NULL;
+    node->buffers[2] = (nock_buffer){nock_view_data(array, first), end};
+    const nock_view *views = nock_view_at(array, 0);
+    int width = node->type->width;
+    nock_put_offset(offsets, width, 0, 0);
+    for (int64_t i = 0, size = 0; i < array->length; i++) {
+        if (nock_bit_valid(array, i)) size += views[i].size;
+        nock_put_offset(offsets, width, i + 1, size);
+    }
+    return node;
+}
+
 /* A node at offset 0 over the input's data, or NULL if there can be none. */
 static nock_array *over_same_data(nock_pass *pass, nock_input in) {
     const nock_type *to = in.step->to;
-    if (in.array->type->layout == NOCK_LAYOUT_VIEW)
-        return to->layout == NOCK_LAYOUT_VIEW ? from_views(pass, in) : NULL;
+    if (in.array->type->layout == NOCK_LAYOUT_VIEW) {
+        if (to->layout == NOCK_LAYOUT_FIXED) return NULL;
+        return to->layout == NOCK_LAYOUT_VIEW ? from_views(pass, in) : views_as_offsets(pass, in);
+    }
     nock_extent data = nock_covered(in.array);
     if (to->layout == NOCK_LAYOUT_FIXED) {
         nock_array *node =

@@ -8,7 +8,9 @@
  * Beyond that it starts again, if measuring shows that the limit can admit it. */
 enum { UNMEASURED_BYTES = 64 << 20, UNMEASURED_GROWTH = 16 };
 
-enum { RUN_CHUNK = 1024 };
+/* Runs are spelled out a stride at a time, since a loop over each short run would be mispredicted.
+ */
+enum { RUN_CHUNK = 1024, STRIDE = 8 };
 
 typedef struct copying {
     const nock_array *array;
@@ -19,12 +21,15 @@ typedef struct copying {
 
 static void append_runs(nock_builder *builder, copying *copy, nock_error *err) {
     const nock_array *array = copy->array;
-    int64_t rows[RUN_CHUNK], run = 0;
+    int64_t rows[RUN_CHUNK + STRIDE], run = 0;
     for (int64_t first = 0; first < array->length && !err->code; first += RUN_CHUNK) {
         int64_t count = nock_min(RUN_CHUNK, array->length - first);
         for (int64_t i = 0; i < count;) {
             int64_t end = nock_run_end(array, copy->first_run + run) - first;
-            for (int64_t stop = nock_min(end, count); i < stop; i++) rows[i] = run;
+            int64_t stop = nock_min(end, count);
+            for (; i < stop; i += STRIDE)
+                for (int k = 0; k < STRIDE; k++) rows[i + k] = run;
+            i = stop;
             run += end <= count;
         }
         copy->first_slot = first;
@@ -115,8 +120,38 @@ static const nock_array *build(nock_pass *pass, nock_input in, copying copy) {
     return result && nock_pass_spend(pass, in.step, nock_footprint(result)) ? result : NULL;
 }
 
+/* Runs of values of 1, 2, 4 or 8 bytes are filled in directly, several times faster than gathered.
+ */
+static const nock_array *fill_runs(nock_pass *pass, nock_input in, const nock_array *values,
+                                   int64_t first_run) {
+    const nock_array *array = in.array;
+    nock_array *node = nock_pass_begin(pass, in);
+    uint8_t *out = nock_pass_buffer(pass, in, node, 1);
+    uint8_t *valid = values->validity ? nock_pass_buffer(pass, in, node, 0) : NULL;
+    if (pass->err->code) return NULL;
+    if (valid) memset(valid, 0xFF, (size_t)node->buffers[0].size);
+    int64_t width = values->type->width, size = array->length * width;
+    uint64_t spread = UINT64_MAX / nock_low_bits(8 * width);
+    for (int64_t run = 0, start = 0; start < array->length; run++) {
+        int64_t stop = nock_min(nock_run_end(array, first_run + run), array->length);
+        uint64_t word = nock_unsigned_at(values, run) * spread;
+        if (!nock_bit_valid(values, run)) nock_bitmap_fill(valid, start, stop - start, false);
+        int64_t at = start * width;
+        for (; at < stop * width && at + 8 * STRIDE <= size; at += 8 * STRIDE)
+            for (int k = 0; k < STRIDE; k++) nock_store_uint64(out + at, k, word);
+        for (; at < stop * width; at += width) memcpy(out + at, &word, (size_t)width);
+        start = stop;
+    }
+    nock_array_count_nulls(node);
+    return node;
+}
+
 const nock_array *nock_pass_decode(nock_pass *pass, nock_input in, const nock_array *values,
                                    int64_t first_run) {
+    const nock_type *type = values->type;
+    if (!in.array->type->values && type->layout == NOCK_LAYOUT_FIXED && type->width &&
+        8 % type->width == 0)
+        return fill_runs(pass, in, values, first_run);
     return build(pass, in, (copying){in.array, values, first_run, 0});
 }
 

@@ -93,6 +93,15 @@ TEST(text_shares_its_data_and_nulls_with_every_encoding) {
     assert_ptr_equal(as(pairs, "large_binary")->buffers[2].data, pairs->buffers[1].data);
 }
 
+TEST(views_share_their_data_only_if_it_lies_end_to_end) {
+    const char *a = "the first long value", *b = "the second long value";
+    const nock_array *views = STRINGS("utf8_view", a, NULL, "", b, a, "short");
+    const nock_array *shared = as(own(nock_array_slice(views, 1, 4, &err)), "utf8");
+    assert_same(shared, STRINGS("utf8", NULL, "", b, a));
+    assert_ptr_equal(shared->buffers[2].data, views->variadic[0].data + strlen(a));
+    assert_same(as(views, "utf8"), STRINGS("utf8", a, NULL, "", b, a, "short"));
+}
+
 TEST(lists_share_a_child_that_does_not_change) {
     const nock_array *items = fixed("int8", 4, ALL, "\1\2\3\4");
     const nock_array *lists = list("list<int8>", 2, ALL, (int32_t[]){0, 2, 4}, items);
@@ -386,6 +395,7 @@ TEST(schemas_that_do_not_match_are_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_shares_its_data_and_nulls_with_every_encoding),
+        cmocka_unit_test(views_share_their_data_only_if_it_lies_end_to_end),
         cmocka_unit_test(lists_share_a_child_that_does_not_change),
         cmocka_unit_test(a_slice_converts_only_the_elements_that_it_covers),
         cmocka_unit_test(zero_copy_is_refused_before_any_batch_unless_buffers_can_stay),
