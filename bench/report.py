@@ -123,7 +123,7 @@ def chart(rows):
     parts = [text(440, 18, "middle", "nock's speed relative to the fastest peer")]
     for log in range(low, high + 1):
         parts.append(f'<path d="M{x(log)} 44V{bottom}" stroke="{"#ddd" if log else "#444"}"/>')
-        parts.append(text(x(log), 38, "middle", f"{2.0**log:g}x"))
+        parts.append(text(x(log), 38, "middle", f"{2**log}x" if log >= 0 else f"1/{2**-log}"))
     for i, (row, log) in enumerate(zip(rows, logs, strict=True)):
         top, color = 58 + 15 * i, "#2f6fb0" if log >= 0 else "#d2691e"
         label = f"{row.ratio():.2f}x {row.rival().entrant.label}"
