@@ -38,6 +38,22 @@ target_compile_definitions(nock_objects PRIVATE XXH_INLINE_ALL
   NOCK_WITH_LZ4=$<BOOL:${NOCK_WITH_LZ4}> NOCK_WITH_ZSTD=$<BOOL:${NOCK_WITH_ZSTD}>)
 target_link_libraries(nock_objects PRIVATE PkgConfig::NOCK_DEPS)
 
+# -O3 everywhere makes the library a quarter larger to save a few percent of its instructions. So
+# only the kernels get it, and code that runs once a file or prints for people is built for size.
+function(nock_optimise options)
+  list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.c" OUTPUT_VARIABLE patterns)
+  file(GLOB sources ${patterns})
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:${options}>")
+endfunction()
+nock_optimise("-O2;$<$<C_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-funswitch-loops>" */*)
+nock_optimise(-O3 simd/*)
+nock_optimise(-Os
+  array/compare array/graft base/error base/names base/target
+  convert/choice convert/conversion convert/plan convert/simple
+  ipc/append ipc/ending ipc/format* ipc/identify ipc/inspect ipc/probe ipc/reading_types ipc/salvage
+  text/cell text/describe text/fit text/keys text/printer text/schema_json text/speller text/table
+  type/constructors type/parse type/print type/scanner type/tensor_type)
+
 add_library(nock_static STATIC $<TARGET_OBJECTS:nock_objects>)
 add_library(nock_shared SHARED $<TARGET_OBJECTS:nock_objects>)
 foreach(target nock_static nock_shared)
