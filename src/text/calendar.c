@@ -7,9 +7,12 @@ enum { DAY = 86400, DAYS_IN_400_YEARS = 146097 };
 enum { EPOCH = 719468 };
 
 NOCK_INLINE int64_t floor_divide(int64_t count, int64_t unit, int64_t *rest) {
-    int64_t left = count % unit;
-    *rest = left + (left < 0 ? unit : 0);
-    return count / unit - (left < 0);
+    if (NOCK_LIKELY(count >= 0)) {
+        *rest = (int64_t)((uint64_t)count % (uint64_t)unit);
+        return (int64_t)((uint64_t)count / (uint64_t)unit);
+    }
+    *rest = unit - 1 - ~count % unit;
+    return ~(~count / unit);
 }
 
 /* Two digits in the low bytes of a word. */
@@ -22,9 +25,9 @@ NOCK_INLINE char *put_date(char *out, int64_t days) {
     /* In quarter days, a century and a year each have a whole mean length. */
     uint32_t quarters = 4 * (uint32_t)day + 3, in_century = quarters % DAYS_IN_400_YEARS | 3;
     uint32_t day_of_year = in_century % 1461 / 4;
-    uint32_t month = (5 * day_of_year + 2) / 153; /* five months from March on have 153 days */
-    uint32_t day_of_month = day_of_year - (153 * month + 2) / 5 + 1;
-    uint32_t in_next_year = month >= 10;
+    /* From March on, months are 65536/2141 days long on average (Neri and Schneider). */
+    uint32_t in_months = 2141 * day_of_year + 197913, month = in_months >> 16;
+    uint32_t day_of_month = (in_months & 0xFFFF) / 2141 + 1, in_next_year = day_of_year >= 306;
     year += quarters / DAYS_IN_400_YEARS * 100 + in_century / 1461 + in_next_year;
 
     uint64_t magnitude = nock_magnitude(year);
@@ -34,7 +37,7 @@ NOCK_INLINE char *put_date(char *out, int64_t days) {
         magnitude %= 10000;
     }
     nock_store_uint32(out, 0, nock_digit_table[magnitude] | (uint32_t)NOCK_ASCII_ZEROS);
-    uint64_t digits = pair(month + 3 - 12 * in_next_year) << 8 | pair(day_of_month) << 32;
+    uint64_t digits = pair(month - 12 * in_next_year) << 8 | pair(day_of_month) << 32;
     nock_store_uint64(out + 4, 0, digits | nock_load_uint64("-00-00 ", 0));
     return out + 10;
 }
