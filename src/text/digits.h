@@ -49,7 +49,7 @@ NOCK_INLINE char *nock_put_unsigned(char *out, uint64_t number) {
 }
 
 NOCK_INLINE uint64_t nock_magnitude(int64_t number) {
-    uint64_t sign = (uint64_t)(number >> 63);
+    uint64_t sign = 0 - (uint64_t)(number < 0);
     return ((uint64_t)number ^ sign) - sign;
 }
 
