@@ -9,8 +9,9 @@
 struct nock_dictionary_cache {
     nock_owner owner;
     pthread_mutex_t lock;
-    nock_array *stored, *converted; /* both NULL if there is nothing in it */
-    nock_merger *merger;            /* holds `converted` once that has grown */
+    nock_array *stored;
+    nock_array *converted; /* NULL if an entry of `stored` does not fit */
+    nock_merger *merger;   /* holds `converted` once that has grown */
 };
 
 static void forget(nock_dictionary_cache *cache) {
@@ -60,6 +61,13 @@ static nock_array *grow(nock_pass *pass, nock_input in) {
 static nock_array *look_up(nock_pass *pass, nock_input in) {
     nock_dictionary_cache *cache = in.step->cache;
     const nock_array *dictionary = in.array->dictionary, *known = cache->stored;
+    if (known && !cache->converted) {
+        if (nock_array_starts_with(dictionary, known)) {
+            nock_fail(pass->err, NOCK_INVALID, "an entry of the dictionary does not fit");
+            return nock_pass_misfit(pass, in, 0);
+        }
+        known = NULL;
+    }
     if (known == dictionary) return nock_array_retain(cache->converted);
     /* Threads and random access bring earlier states of a dictionary after later ones. */
     if (known && dictionary->length < known->length && nock_array_starts_with(known, dictionary))
@@ -78,6 +86,7 @@ static nock_array *look_up(nock_pass *pass, nock_input in) {
     }
     if (!converted) {
         forget(cache);
+        if (pass->misfit) cache->stored = nock_array_retain(dictionary);
         return NULL;
     }
     nock_array_release(cache->stored);
@@ -151,9 +160,24 @@ const nock_array *nock_convert_indices(nock_pass *pass, nock_input in) {
     return node->dictionary ? node : NULL;
 }
 
+/* Picks the rows' entries before converting them, so that a large dictionary with an entry that
+ * does not fit costs a batch no more than its rows. */
+static const nock_array *decode_then_convert(nock_pass *pass, nock_input in) {
+    const nock_step *values = &in.step->children[0];
+    const nock_step picking = {in.step->from, values->from, .path = in.step->path};
+    const nock_array *picked =
+        nock_pass_decode(pass, (nock_input){&picking, in.array, in.rows}, in.array->dictionary, 0);
+    const nock_array *converted = nock_convert(pass, (nock_input){values, picked, in.rows});
+    nock_array *node = converted ? nock_node_copy(pass->arena, converted, pass->err) : NULL;
+    if (node) node->type = in.step->to;
+    return node;
+}
+
 const nock_array *nock_convert_encoded(nock_pass *pass, nock_input in) {
     const nock_array *array = in.array;
     if (!nock_pass_spend(pass, in.step, 0)) return NULL;
+    if (in.rows && array->type->values && array->dictionary->length > array->length)
+        return decode_then_convert(pass, in);
     nock_extent runs = array->type->values ? (nock_extent){0, 0} : nock_runs_of(array);
     nock_array *values = array->type->values ? converted_dictionary(pass, in)
                                              : nock_convert_child_apart(pass, in, 0, runs);

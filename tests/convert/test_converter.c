@@ -339,6 +339,26 @@ TEST(a_dictionary_is_converted_once_and_then_only_what_is_added) {
     nock_merger_release(merger);
 }
 
+TEST(an_unused_entry_that_does_not_fit_costs_later_batches_nothing) {
+    static int64_t times[1000] = {86400000, [999] = INT64_MAX};
+    const nock_array *rows = dictionary("dictionary<int32, date64>", 2, (int32_t[]){0, 999},
+                                        fixed("date64", 1000, ALL, times));
+    const nock_array *first = own(nock_array_slice(rows, 0, 1, &err));
+    nock_converter *converter = converter_of(rows->type, type("date32"), false, INT64_MAX, &err);
+    assert_same(own(apply(converter, first, &err)), fixed("date32", 1, ALL, &(int32_t){1}));
+
+    largest_allocation = 0;
+    nock_allocator_set(&(nock_allocator){allocate_and_measure, deallocate, NULL});
+    nock_array_release(apply(converter, first, &err));
+    nock_allocator_set(NULL);
+    assert_ok(err);
+    assert_in_range(largest_allocation, 1, 3999);
+
+    assert_null(apply(converter, rows, &err));
+    assert_error(err, NOCK_INVALID, "column x, row 1001: the value does not fit in date32");
+    nock_converter_release(converter);
+}
+
 TEST(threads_give_the_same_batch_and_the_first_columns_error) {
     enum { ROWS = 50000 };
     static int64_t times[ROWS];
@@ -411,6 +431,7 @@ int main(void) {
         cmocka_unit_test(expansion_is_refused_before_it_is_allocated),
         cmocka_unit_test(expansion_within_the_limit_goes_through),
         cmocka_unit_test(a_dictionary_is_converted_once_and_then_only_what_is_added),
+        cmocka_unit_test(an_unused_entry_that_does_not_fit_costs_later_batches_nothing),
         cmocka_unit_test(threads_give_the_same_batch_and_the_first_columns_error),
         cmocka_unit_test(schemas_that_do_not_match_are_refused),
     };
