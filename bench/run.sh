@@ -5,4 +5,10 @@ bench=$(cd "$(dirname "$0")" && pwd)
 NOCK_BENCH_CACHE=$(realpath -m "${NOCK_BENCH_CACHE:-$bench/../build/bench}")
 export NOCK_BENCH_CACHE
 make -s -C "$bench" python
-exec "$NOCK_BENCH_CACHE/venv/bin/python" "$bench/main.py" "$@"
+program=main
+if [ "${1:-}" = scale ]; then
+    program=scale
+    shift
+    make -s -C "$bench" library
+fi
+exec "$NOCK_BENCH_CACHE/venv/bin/python" "$bench/$program.py" "$@"
