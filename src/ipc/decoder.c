@@ -172,7 +172,8 @@ static bool start_batch(nock_decoding *decoding, nock_error *err) {
     int64_t room = nock_arena_room(0, plan->count);
     if (!decoding->is_split) {
         const nock_type *type = plan->schema->type;
-        room = nock_arena_room(type->node_count, 1 + decoding->decoder->ids.count);
+        room = nock_arena_room(type->node_count,
+                               1 + nock_min(decoding->decoder->ids.count, type->node_count));
         if (message->compression || !decoding->lender)
             room += nock_max(decoding->weight, plan->is_whole ? message->body_size : 0) +
                     16 * type->buffer_count;
