@@ -102,9 +102,21 @@ static int64_t naive_copy_plain(uint8_t *to, const uint8_t *text, int64_t size, 
     return size;
 }
 
+static bool naive_scale_decimals(const uint8_t *decimals, int64_t count, int width, double power,
+                                 bool divide, double *out) {
+    for (int64_t i = 0; i < count; i++, decimals += width) {
+        int64_t value = signed_element(decimals, (int)nock_min(width, 8), 0);
+        if (value < -(INT64_C(1) << 51) || value >= INT64_C(1) << 51) return false;
+        for (int at = 8; at < width; at++)
+            if (decimals[at] != (value < 0 ? 0xFF : 0)) return false;
+        out[i] = divide ? (double)value / power : (double)value * power;
+    }
+    return true;
+}
+
 static const nock_kernels naive_kernels = {
     "naive",          naive_classify_text, naive_count_bits,   naive_find_descent,
     naive_find_above, naive_find_overrun,  naive_find_unequal, naive_sort_views,
-    naive_copy_plain};
+    naive_copy_plain, naive_scale_decimals};
 
 #endif

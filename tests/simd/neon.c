@@ -20,5 +20,6 @@ int main(void) {
     wrong += report("views", try_views(neon, portable));
     wrong += report("integers", try_integers(neon, portable));
     wrong += report("copies", try_copies(neon, portable));
+    wrong += report("decimals", try_decimals(neon, portable));
     return wrong != 0;
 }

@@ -14,6 +14,7 @@ static void compare_tiers(int (*trial)(const nock_kernels *, const nock_kernels 
 TEST(every_pair_of_bytes_is_classified_alike) { compare_tiers(try_byte_pairs); }
 TEST(sequences_across_seams_are_classified_alike) { compare_tiers(try_short_sequences); }
 TEST(long_text_is_classified_and_counted_alike) { compare_tiers(try_long_text); }
+TEST(decimals_are_scaled_alike) { compare_tiers(try_decimals); }
 TEST(views_are_sorted_alike) { compare_tiers(try_views); }
 TEST(plain_text_is_copied_up_to_the_same_stop) { compare_tiers(try_copies); }
 TEST(integer_searches_stop_at_the_same_slot) { compare_tiers(try_integers); }
@@ -59,6 +60,7 @@ int main(void) {
         cmocka_unit_test(every_pair_of_bytes_is_classified_alike),
         cmocka_unit_test(sequences_across_seams_are_classified_alike),
         cmocka_unit_test(long_text_is_classified_and_counted_alike),
+        cmocka_unit_test(decimals_are_scaled_alike),
         cmocka_unit_test(views_are_sorted_alike),
         cmocka_unit_test(plain_text_is_copied_up_to_the_same_stop),
         cmocka_unit_test(integer_searches_stop_at_the_same_slot),

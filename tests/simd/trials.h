@@ -162,4 +162,27 @@ static int try_integers(const nock_kernels *a, const nock_kernels *b) {
     return wrong;
 }
 
+static int try_decimals(const nock_kernels *a, const nock_kernels *b) {
+    enum { MOST = 40 };
+    uint64_t seed = 6;
+    int wrong = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        int width = 4 << round % 4;
+        int64_t count = random_below(&seed, MOST);
+        uint8_t *decimals = fenced(0, count * width);
+        for (int64_t i = 0; i < count; i++) {
+            int64_t value = (int64_t)random_next(&seed) >> (12 + random_below(&seed, 50));
+            memset(decimals + i * width, value < 0 ? 0xFF : 0, (size_t)width);
+            memcpy(decimals + i * width, &value, (size_t)nock_min(width, 8));
+        }
+        maybe_damage(&seed, decimals, count * width);
+        double a_out[MOST], b_out[MOST];
+        bool divide = round % 3,
+             small = a->scale_decimals(decimals, count, width, 1000, divide, a_out);
+        wrong += small != b->scale_decimals(decimals, count, width, 1000, divide, b_out);
+        for (int64_t i = 0; small && !wrong && i < count; i++) wrong += a_out[i] != b_out[i];
+    }
+    return wrong;
+}
+
 #endif
