@@ -48,6 +48,10 @@ def _by_batch(column, change):
     return pa.chunked_array([change(pa.concat_arrays([column[i : i + 65_536]])) for i in starts])
 
 
+def _as_views(column):
+    return _by_batch(column, lambda part: part.cast(pa.string_view()))
+
+
 def _times(rng, n):
     micros = 1_700_000_000_000_000 + np.cumsum(rng.exponential(40_000, n).astype(np.int64))
     return pa.array(micros, pa.timestamp("us"))
@@ -105,7 +109,14 @@ def text(rng, n):
 
 def views(rng, n):
     columns = text(rng, n)
-    return columns | {"line": _by_batch(columns["line"], lambda c: c.cast(pa.string_view()))}
+    return columns | {"line": _as_views(columns["line"])}
+
+
+def uneven_views(rng, n):
+    """Short values lie inside their views, so this text is not in one piece already."""
+    columns = text(rng, n)
+    line = pc.if_else(rng.random(n) < 0.3, _words(rng, n, 5_000), columns["line"])
+    return columns | {"line": _as_views(line)}
 
 
 def foreign(rng, n):

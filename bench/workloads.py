@@ -90,6 +90,7 @@ TINY = MIXED_S.but(batch=16, stream=True)
 JUNK, FOREIGN = Data("junk", 6 * BLOCK), Data("foreign", 2 * BLOCK)
 UNUSUAL = {
     "mostly null": Data("sparse", 6 * BLOCK),
+    "uneven views": Data("uneven_views", 8 * BLOCK),
     "deep": Data("deep", 4 * BLOCK),
     "unions and runs": Data("unions", 16 * BLOCK),
     "tensors": Data("tensors", 4 * BLOCK),
@@ -215,6 +216,7 @@ def transforming():
         ("dictionary decode", Data("categories", 32 * BLOCK), "city", "utf8", 4),
         ("decimal to float64", Data("decimals", 32 * BLOCK), "price", "float64", 3),
         ("view to large_utf8", VIEWS_M, "line", "large_utf8", 1.3),
+        ("uneven view to large_utf8", UNUSUAL["uneven views"], "line", "large_utf8", 1.3),
     ]:
         cast = {"to": to, "names": column, "mapped": 1, "validate": 0}
         add(name, "read", data, [CPP, RS, MEMCPY], {BEST: factor}, **cast)
