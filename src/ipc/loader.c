@@ -180,7 +180,7 @@ NOCK_INLINE bool read_node(loader *self, nock_array *node, nock_extent slots, no
         if (!nock_within(slots.start, slots.count, node->length))
             return nock_fail(self->err, NOCK_INVALID, "it has too few rows");
         node->length = slots.count;
-        if (node->null_count) node->null_count = -1;
+
         if (type->layout == NOCK_LAYOUT_RUN_END) node->offset = slots.start;
         int64_t scale = type->layout == NOCK_LAYOUT_FIXED_LIST ? type->list_size : 1;
         if (nock_layouts[type->layout].aligned)
@@ -190,9 +190,9 @@ NOCK_INLINE bool read_node(loader *self, nock_array *node, nock_extent slots, no
     if (!load_buffers(self, node, slots, below)) return false;
     if (!node->null_count && node->buffers[0].size < nock_bitmap_size(node->length))
         node->buffers[0] = (nock_buffer){NULL, 0};
-    if (node->null_count < 0 && !node->buffers[0].data && nock_layouts[type->layout].roles[0] &&
-        node->length)
-        return nock_fail(self->err, NOCK_INVALID, "it counts nulls but has no validity buffer");
+    /* The header counts the nulls of the whole node. */
+    if (slots.count >= 0 && node->null_count && (node->buffers[0].data || !node->length))
+        node->null_count = -1;
     if (type->layout == NOCK_LAYOUT_VIEW) return load_variadic(self, node);
     return !type->values || attach_dictionary(self, node);
 }
