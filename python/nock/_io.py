@@ -142,7 +142,8 @@ def open_source(source: Any, mapped: bool, options: _nock.ReadOptions) -> _nock.
         pass
     else:
         # Bytes that changed after validation could send a read out of bounds.
-        if not view.c_contiguous or not (view.readonly or mapped):
+        owner = view if view.obj is None else memoryview(view.obj)
+        if not view.c_contiguous or not (mapped or owner.readonly):
             view = memoryview(view.tobytes())
         return _nock.open_reader(view, name_of(source), mapped, options)
 

@@ -153,9 +153,9 @@ def test_bytes_are_shared_and_a_buffer_that_can_change_is_copied(table, encode):
     assert start < pa.table(nock.read(data))["id"].chunk(0).buffers()[1].address < start + len(data)
 
     mutable = bytearray(data)
-    found = nock.read(mutable)
+    found = nock.read(mutable), nock.read(memoryview(mutable).toreadonly())
     mutable[:] = bytes(len(data))
-    assert pa.table(found) == table
+    assert pa.table(found[0]) == pa.table(found[1]) == table
 
 
 def test_a_shared_buffer_is_let_go_with_the_last_array(table, encode):
