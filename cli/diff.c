@@ -4,11 +4,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { DEFAULT_EXAMPLES = 3, UNMATCHED = -1 };
+enum { DEFAULT_EXAMPLES = 3, CONTEXT = 20, UNMATCHED = -1 };
 
 typedef struct example {
     int64_t row;
     char *values[2];
+    bool is_shown_in_part;
     struct example *next;
     char path[];
 } example;
@@ -176,14 +177,28 @@ static void compare_schemas(comparison *c, nock_error *err) {
         compare_metadata(c, NULL, nock_schema_metadata(a), nock_schema_metadata(b), err);
 }
 
+/* Long values that start alike are shown from shortly before the place where they part. */
+static void show_values(example *e, char *const texts[2], nock_error *err) {
+    int width = screen.width > 46 ? screen.width - 7 : 40;
+    int64_t same = 0;
+    while (texts[0][same] && texts[0][same] == texts[1][same]) same++;
+    e->is_shown_in_part = same > width - CONTEXT;
+    int64_t start = e->is_shown_in_part ? same - CONTEXT : 0;
+    while ((texts[0][start] & 0xC0) == 0x80) start--;
+    for (int side = 0; side < 2; side++)
+        e->values[side] = nock_text_escape(nock_string(texts[side] + start), width, err);
+}
+
 static void add_example(column *col, const nock_array *const arrays[2],
                         const nock_difference *difference, int64_t row, nock_error *err) {
     size_t path_size = strlen(difference->path) + 1;
     example *e = allocate(1, sizeof *e + path_size);
-    int width = screen.width > 26 ? screen.width - 6 : 20;
+    char *const texts[] = {nock_value_text(arrays[0], difference->a_row, WIDEST_LINE, err),
+                           nock_value_text(arrays[1], difference->b_row, WIDEST_LINE, err)};
+    if (texts[0] && texts[1]) show_values(e, texts, err);
+    nock_free(texts[0]);
+    nock_free(texts[1]);
     e->row = row;
-    e->values[0] = nock_value_text(arrays[0], difference->a_row, width, err);
-    e->values[1] = nock_value_text(arrays[1], difference->b_row, width, err);
     memcpy(e->path, difference->path, path_size);
     *(col->first ? &col->last->next : &col->first) = e;
     col->last = e;
@@ -254,7 +269,7 @@ static void print_examples(comparison *c, int64_t i, nock_error *err) {
         for (int side = 0; side < 2; side++) {
             printf("    ");
             begin_side(side);
-            fputs(e->values[side], stdout);
+            printf("%s%s", e->is_shown_in_part ? "…" : "", e->values[side]);
             end_side();
         }
     }
@@ -285,22 +300,53 @@ static void free_columns(comparison *c) {
     free(c->columns);
 }
 
+static void open_side(comparison *c, int side, const settings *s, nock_error *err) {
+    input *in = &c->inputs[side];
+    if (input_open(in, s, &s->files[side], 1, err) && in->rows.start < 0)
+        input_resolve_rows(in, err);
+    in->quiet = side;
+}
+
+/* Whether simple text is a categorical depends on how its file was written. Where only this side's
+ * is, it is read again as its values. `own` starts as a copy of the settings, and gets the choices,
+ * which the caller frees. */
+static void decode_lone_categoricals(comparison *c, int side, settings *own, nock_error *err) {
+    nock_schema *schema = nock_schema_retain(c->inputs[side].schema);
+    const nock_schema *other = c->inputs[!side].schema;
+    int64_t count = own->type_count, columns = nock_schema_field_count(schema);
+    nock_type_choice *types = allocate((size_t)(count + columns + 1), sizeof *types);
+    own->read.types = own->types = memcpy(types, own->types, (size_t)count * sizeof *types);
+    for (int64_t i = 0; own->read.simple && i < columns; i++) {
+        const nock_field *field = nock_schema_field(schema, i);
+        const nock_field *partner = nock_schema_field(other, i);
+        nock_error shared_name = {0}; /* which no choice can tell apart */
+        if (partner && nock_type_values(field->type) &&
+            nock_type_equal(partner->type, nock_type_values(field->type)) &&
+            nock_schema_find(schema, field->name, &shared_name) == i)
+            types[count++] = (nock_type_choice){field->name, "values"};
+    }
+    if (count > own->type_count && can_open_twice(own->files[side])) {
+        input_close(&c->inputs[side]);
+        open_side(c, side, own, err);
+    }
+    nock_schema_release(schema);
+}
+
 int run_diff(settings *s) {
     nock_error err = {0};
     comparison c = {.settings = s, .most_examples = s->count < 0 ? DEFAULT_EXAMPLES : s->count};
-    for (int side = 0; side < 2; side++) {
-        input *in = &c.inputs[side];
-        if (input_open(in, s, &s->files[side], 1, &err) && in->rows.start < 0)
-            input_resolve_rows(in, &err);
-        in->quiet = side;
-    }
+    settings sides[2] = {*s, *s};
+    for (int side = 0; side < 2; side++) open_side(&c, side, s, &err);
+    for (int side = 0; side < 2; side++) decode_lone_categoricals(&c, side, &sides[side], &err);
     c.column_count = nock_schema_field_count(c.inputs[0].schema);
     c.columns = allocate((size_t)c.column_count, sizeof *c.columns);
     if (!err.code) compare_schemas(&c, &err);
     compare_rows(&c, &err);
     if (!err.code) print_row_findings(&c, &err);
     free_columns(&c);
-    input_close(&c.inputs[0]);
-    input_close(&c.inputs[1]);
+    for (int side = 0; side < 2; side++) {
+        input_close(&c.inputs[side]);
+        free(sides[side].types);
+    }
     return report(&err) ? STATUS_USAGE : c.differs;
 }

@@ -29,6 +29,28 @@ TEST(convert_keeps_metadata_and_takes_the_writers_options) {
     assert_has(ran.out, "\"compression\":\"zstd\"");
 }
 
+TEST(a_batch_keeps_its_own_metadata) {
+    nock_error err = {0};
+    nock_stream *stream = nock_open("a.arrow", NULL, &err);
+    nock_batch *plain = nock_stream_next(stream, &err);
+    nock_pair pair = {nock_string("shard"), nock_string("7")};
+    nock_batch *marked = nock_batch_with_metadata(plain, (nock_metadata){&pair, 1}, &err);
+    nock_writer *writer = nock_create("b", nock_stream_schema(stream), NULL, &err);
+    nock_writer_write(writer, marked, &err);
+    assert_true(nock_writer_finish(writer, &err));
+    assert_prints("nock convert a.arrow b c", "");
+
+    nock_reader *reader = nock_reader_open(nock_source_path("c"), NULL, &err);
+    nock_batch *second = nock_reader_batch(reader, 1, &err);
+    assert_true(nock_batch_equal(second, plain));
+    assert_string_equal(nock_metadata_get(nock_batch_metadata(second), "shard").data, "7");
+    nock_batch_release(second);
+    nock_reader_release(reader);
+    nock_batch_release(marked);
+    nock_batch_release(plain);
+    nock_stream_release(stream);
+}
+
 TEST(many_inputs_are_joined_with_few_descriptors) {
     assert_prints("ulimit -n 32; nock convert $(yes a.arrow | head -n 2000) b; nock count b",
                   "50000\n");
@@ -132,6 +154,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         in_folder(the_name_of_the_output_chooses_its_form),
         in_folder(convert_keeps_metadata_and_takes_the_writers_options),
+        in_folder(a_batch_keeps_its_own_metadata),
         in_folder(many_inputs_are_joined_with_few_descriptors),
         in_folder(inputs_of_different_schemas_are_refused_by_column),
         in_folder(an_existing_output_needs_force_unless_it_is_an_input_or_no_regular_file),

@@ -145,6 +145,27 @@ TEST(diff_shows_how_schemas_differ_and_exits_with_2_on_trouble) {
     assert_says("head -c -40 a.arrows | nock diff a.arrow -", 2, "truncated");
 }
 
+TEST(diff_of_simple_types_does_not_mind_that_one_side_has_a_dictionary) {
+    assert_int_equal(run("nock convert --type city=values a.arrow b; nock diff a.arrow b"), 1);
+    assert_prints("nock diff --simple -c city a.arrow b && nock diff --simple -c city b a.arrow && "
+                  "cat a.arrows | nock diff --simple -c city - a.arrow",
+                  "");
+}
+
+TEST(diff_shows_long_values_where_they_part) {
+    for (int i = 0; i < 2; i++) {
+        nock_error err = {0};
+        char text[400];
+        snprintf(text, sizeof text, "%0300d", i);
+        nock_rows *rows = open_trips(i ? "c" : "b", (nock_write_options){0}, &err);
+        nock_rows_add(rows, NOCK_CELLS(nock_cell_int(0), nock_cell_string(text), nock_cell_null()),
+                      &err);
+        assert_true(nock_rows_close(rows, &err));
+    }
+    assert_int_equal(run("COLUMNS=80 nock diff b c"), 1);
+    assert_has(ran.out, "< …000000000000000000000\n    > …000000000000000000001\n");
+}
+
 TEST(work_of_over_a_second_shows_a_bar_on_a_terminal_and_clears_it) {
     assert_int_equal(run_on_terminal("(head -c -8 a.arrows; sleep 1.6) | nock count - 2>&1", 80),
                      0);
@@ -201,6 +222,8 @@ int main(void) {
         in_folder(diff_ignores_storage),
         in_folder(diff_shows_the_first_differing_rows_by_column),
         in_folder(diff_shows_how_schemas_differ_and_exits_with_2_on_trouble),
+        in_folder(diff_of_simple_types_does_not_mind_that_one_side_has_a_dictionary),
+        in_folder(diff_shows_long_values_where_they_part),
         in_folder(work_of_over_a_second_shows_a_bar_on_a_terminal_and_clears_it),
         in_folder(tail_follows_a_recording_as_it_is_flushed),
     };

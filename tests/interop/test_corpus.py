@@ -1,7 +1,11 @@
 """The command against awkward files from many writers, and against invalid ones."""
 
+import csv
+import io
+import json
 import os
 import re
+from decimal import Decimal
 from pathlib import Path
 
 import pyarrow as pa
@@ -74,6 +78,14 @@ def rows_of(table):
     return [text.record(table.schema.names, [c[i] for c in columns]) for i in range(len(table))]
 
 
+def parsed_field(field):
+    return (
+        field
+        if field in ("NaN", "Infinity", "-Infinity")
+        else json.loads(field, parse_float=Decimal)
+    )
+
+
 def test_the_corpus_is_all_there(corpus_folder):
     assert len(VALID) >= 40
     assert {path.name for path in (corpus_folder / "invalid").iterdir()} == set(REFUSALS)
@@ -90,6 +102,19 @@ def test_json_lines_hold_the_values_of_the_twin(nock_command, case):
     assert text.json_lines(nock_command, *options, path) == expected
     assert text.json_lines(nock_command, *options, "-", input=path.read_bytes()) == expected
     assert text.run(nock_command, "count", *options, path).stdout == b"%d\n" % len(expected)
+
+
+def test_csv_has_a_field_for_each_value_and_holds_text_as_it_is(nock_command, case):
+    path, twin, options = case
+    table = text.read_with_pyarrow(twin.read_bytes())
+    output = text.run(nock_command, "cat", "--to", "csv", "--verbatim", *options, path).stdout
+    header, *lines = csv.reader(io.StringIO(output.decode(), newline=""), strict=True)
+    assert header == table.schema.names
+    for line, row in zip(lines, rows_of(table), strict=True):
+        # Python reads a lone null as a line without fields.
+        for field, value in zip(line or [""] * len(header), row.values(), strict=True):
+            found = field if isinstance(value, str) or not field else parsed_field(field)
+            assert found == ("" if value is None else value)
 
 
 def test_pyarrow_finds_every_conversion_valid_and_equal_to_the_twin(nock_command, case):
