@@ -1,6 +1,7 @@
 /** @file
- * Joining arrays and batches, and picking rows from them. The results are copies that share only
- * dictionaries with their input. One that outgrows 32-bit offsets or its run ends is NOCK_LIMIT.
+ * Joining arrays and batches, and picking rows from them. The results are copies, but may share
+ * dictionaries, and the text that views point to, with their input. One that outgrows 32-bit
+ * offsets or its run ends is NOCK_LIMIT.
  */
 #ifndef NOCK_SELECT_H
 #define NOCK_SELECT_H

@@ -78,6 +78,7 @@ static void let_go(nock_builder *builder) {
     }
     if (builder->type->layout != NOCK_LAYOUT_VIEW) return;
     nock_vector_free(&builder->views.windows);
+    nock_vector_free(&builder->views.lenders);
     nock_vector_free(&builder->views.long_rows);
     nock_table_clear(&builder->views.by_content);
     nock_table_clear(&builder->views.by_address);
@@ -241,7 +242,7 @@ static void sync_node(nock_builder *builder) {
     nock_buffer *windows = NOCK_ITEMS(nock_buffer, builder->views.windows);
     node->variadic = windows;
     node->variadic_count = (int32_t)NOCK_ITEM_COUNT(nock_buffer, builder->views.windows);
-    for (int32_t i = 0; i < node->variadic_count; i++)
+    for (int32_t i = 0; !builder->tree->borrows_views && i < node->variadic_count; i++)
         windows[i].data = i ? windows[i - 1].data + windows[i - 1].size : builder->head.data;
 }
 
@@ -267,6 +268,9 @@ static bool share_buffers(nock_array *node, nock_builder *builder, nock_error *e
         if (!copy) return false;
         node->variadic = memcpy(copy, windows->data, (size_t)windows->size);
         node->variadic_count = builder->node.variadic_count;
+        const nock_array **lenders = NOCK_ITEMS(const nock_array *, builder->views.lenders);
+        for (int64_t i = 0; i < NOCK_ITEM_COUNT(const nock_array *, builder->views.lenders); i++)
+            if (!nock_arena_hold(node->arena, &lenders[i]->arena->owner, err)) return false;
     }
     if (!builder->type->values) return true;
     node->dictionary = nock_merger_values(builder->dictionary.merger, err);
@@ -279,7 +283,8 @@ static nock_array *share(nock_builder *builder, nock_arena *arena, nock_error *e
     const nock_type *type = builder->type;
     nock_array *node = nock_node_create(arena, type, builder->head.length, err);
     if (!node || !share_buffers(node, builder, err)) return NULL;
-    node->canonical = !builder->tree->snapshots || !nock_type_has(type, NOCK_LAYOUT_RUN_END);
+    node->canonical = !(builder->tree->snapshots && nock_type_has(type, NOCK_LAYOUT_RUN_END)) &&
+                      !(builder->tree->borrows_views && nock_type_has(type, NOCK_LAYOUT_VIEW));
     for (int64_t i = 0; i < type->field_count; i++) {
         nock_builder *child = &builder->children[i];
         bool apart =

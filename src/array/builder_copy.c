@@ -6,6 +6,9 @@
 /* Kept rows of a filter that lie in a row this long are copied as a range. */
 enum { LONG_STRETCH = 128 };
 
+/* The rows that are listed at a time: many for a struct, whose columns take them in turn. */
+enum { LISTED = 2048, LISTED_FOR_STRUCT = 65536 };
+
 typedef struct copying {
     nock_builder *builder;
     const nock_array *source;
@@ -83,9 +86,16 @@ bool nock_builder_gather(nock_builder *builder, const nock_array *source, const 
     copying copy;
     if (err->code) return false;
     if (begin(&copy, builder, source, err)) nock_builder_expect(builder, count, err);
-    for (int64_t done = 0; done < count && !err->code; done += NOCK_CHUNK)
-        append(&copy, rows + done, 0, nock_min(NOCK_CHUNK, count - done), err);
+    if (!err->code) append(&copy, rows, 0, count, err);
     return end(&copy, err);
+}
+
+/* Room to list rows in, for a copy of `count` in all. Sets how many it holds, at least 64. */
+static nock_block *list_for(const copying *copy, int64_t count, int64_t *room, nock_error *err) {
+    if (!nock_builder_expect(copy->builder, count, err)) return NULL;
+    *room =
+        nock_min(count + 64, copy->builder->type->id == NOCK_STRUCT ? LISTED_FOR_STRUCT : LISTED);
+    return nock_block_create(*room * (int64_t)sizeof(int64_t), err);
 }
 
 static void load_rows(const nock_array *indices, int64_t start, int64_t count,
@@ -113,13 +123,15 @@ bool nock_builder_take(nock_builder *builder, const nock_array *source, const no
                        nock_error *err) {
     copying copy;
     if (err->code) return false;
-    if (begin(&copy, builder, source, err)) nock_builder_expect(builder, indices->length, err);
-    int64_t rows[NOCK_CHUNK];
-    for (int64_t done = 0; done < indices->length && !err->code; done += NOCK_CHUNK) {
-        int64_t count = nock_min(NOCK_CHUNK, indices->length - done);
+    int64_t room = 0;
+    nock_block *list =
+        begin(&copy, builder, source, err) ? list_for(&copy, indices->length, &room, err) : NULL;
+    for (int64_t done = 0; list && done < indices->length && !err->code; done += room) {
+        int64_t *rows = (void *)list->data, count = nock_min(room, indices->length - done);
         load_rows(indices, done, count, rows);
         append(&copy, rows, 0, count, err);
     }
+    nock_block_release(list);
     return end(&copy, err);
 }
 
@@ -135,13 +147,16 @@ bool nock_builder_filter(nock_builder *builder, const nock_array *source, const 
     copying copy;
     if (err->code) return false;
     int64_t most = nock_bitmap_count(mask->buffers[1].data, mask->offset, mask->length);
-    if (begin(&copy, builder, source, err)) nock_builder_expect(builder, most, err);
-    int64_t rows[NOCK_CHUNK], count = 0;
+    int64_t room = 0, count = 0;
+    nock_block *list =
+        begin(&copy, builder, source, err) ? list_for(&copy, most, &room, err) : NULL;
+    if (!list) return end(&copy, err);
+    int64_t *rows = (void *)list->data;
     for (int64_t start = 0; start < mask->length && !err->code;) {
         int64_t stop = start;
         while (kept_rows(mask, stop) == UINT64_MAX) stop += 64;
         bool stretch = stop - start >= LONG_STRETCH;
-        if (stretch || count > NOCK_CHUNK - 64) {
+        if (stretch || count > room - 64) {
             if (!append(&copy, rows, 0, count, err)) break;
             count = 0;
         }
@@ -155,5 +170,6 @@ bool nock_builder_filter(nock_builder *builder, const nock_array *source, const 
         start += 64;
     }
     if (!err->code) append(&copy, rows, 0, count, err);
+    nock_block_release(list);
     return end(&copy, err);
 }

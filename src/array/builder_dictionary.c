@@ -45,7 +45,7 @@ bool nock_builder_meet(nock_builder *builder, const nock_array *source, nock_err
     const nock_type *type = builder->type;
     if (!(type->layouts & concerned)) return true;
     if (type->values) return nock_builder_merge(builder, source->dictionary, err);
-    if (type->layout == NOCK_LAYOUT_VIEW) nock_table_clear(&builder->views.by_address);
+    if (type->layout == NOCK_LAYOUT_VIEW) return nock_meet_views(builder, source, err);
     for (int64_t i = 0; i < type->field_count; i++)
         if (type->fields[i].type->layouts & concerned &&
             !nock_builder_meet(&builder->children[i], source->children[i], err))

@@ -1,23 +1,36 @@
-/* Appending up to NOCK_CHUNK rows from anywhere in an array, for each layout. The source's nulls
+/* Appending rows from anywhere in an array, a chunk at a time, for each layout. The source's nulls
  * first become NOCK_ROW_NULL, so a negative row is all that the layouts have to look out for. */
 #include "array/builder_state.h"
 
 /* A run of list elements at least this long is copied as a range. */
 enum { LONG_EXTENT = 48 };
 
-static bool gather_bits(nock_builder *builder, const nock_array *source, const int64_t *rows,
-                        int64_t count, nock_error *err) {
-    if (!nock_builder_own_bits(builder, 1, err)) return false;
-    uint64_t words[NOCK_CHUNK / 64] = {0};
-    for (int64_t first = 0; source->length && first < count; first += 64) {
+/* Collects the bit of each row, and 0 for a blank. */
+NOCK_INLINE void pick_bits(const uint8_t *bits, int64_t offset, const int64_t *rows, int64_t count,
+                           bool blanks, uint64_t *words) {
+    for (int64_t first = 0; first < count; first += 64) {
         uint64_t word = 0;
         for (int64_t i = nock_min(first + 64, count); i-- > first;) {
-            bool bit =
-                nock_bitmap_get(source->buffers[1].data, source->offset + nock_max(rows[i], 0));
-            word = word * 2 + (bit & (rows[i] >= 0));
+            int64_t at = offset + (blanks ? nock_max(rows[i], 0) : rows[i]);
+            word = word * 2 + (nock_bitmap_get(bits, at) & (!blanks || rows[i] >= 0));
         }
         words[first >> 6] = word;
     }
+}
+
+static void pick(const uint8_t *bits, int64_t offset, const int64_t *rows, int64_t count,
+                 bool blanks, uint64_t *words) {
+    if (blanks)
+        pick_bits(bits, offset, rows, count, true, words);
+    else
+        pick_bits(bits, offset, rows, count, false, words);
+}
+
+static bool gather_bits(nock_builder *builder, const nock_array *source, const int64_t *rows,
+                        int64_t count, bool blanks, nock_error *err) {
+    if (!nock_builder_own_bits(builder, 1, err)) return false;
+    uint64_t words[NOCK_CHUNK / 64] = {0};
+    if (source->length) pick(source->buffers[1].data, source->offset, rows, count, blanks, words);
     nock_bitmap_copy(builder->head.values, builder->head.length, (const uint8_t *)words, 0, count);
     return true;
 }
@@ -123,13 +136,16 @@ static bool gather_lists(nock_builder *builder, const nock_array *source, const 
     return flush_run(&queue, err) && flush_listed(&queue, err);
 }
 
+static bool gather(nock_builder *builder, const nock_array *source, const int64_t *rows,
+                   int64_t count, bool blanks, nock_error *err);
+
 static bool gather_struct(nock_builder *builder, const nock_array *source, const int64_t *rows,
                           int64_t count, bool blanks, nock_error *err) {
     int64_t inner[NOCK_CHUNK];
     for (int64_t i = 0; blanks && i < count; i++) inner[i] = rows[i] - (rows[i] == NOCK_ROW_NULL);
     for (int64_t i = 0; i < builder->type->field_count; i++)
-        if (!nock_put_rows(&builder->children[i], source->children[i], blanks ? inner : rows, count,
-                           err))
+        if (!gather(&builder->children[i], source->children[i], blanks ? inner : rows, count,
+                    blanks, err))
             return false;
     return true;
 }
@@ -170,10 +186,15 @@ static bool gather_layout(nock_builder *builder, const nock_array *source, const
                           int64_t count, bool blanks, nock_error *err) {
     switch (builder->type->layout) {
     case NOCK_LAYOUT_NULL: break;
-    case NOCK_LAYOUT_BITS: return gather_bits(builder, source, rows, count, err);
+    case NOCK_LAYOUT_BITS: return gather_bits(builder, source, rows, count, blanks, err);
     case NOCK_LAYOUT_FIXED: return gather_fixed(builder, source, rows, count, blanks, err);
-    case NOCK_LAYOUT_BYTES:
-    case NOCK_LAYOUT_VIEW: return nock_put_string_rows(builder, source, rows, count, err);
+    case NOCK_LAYOUT_BYTES: return nock_put_string_rows(builder, source, rows, count, err);
+    case NOCK_LAYOUT_VIEW:
+        if (!builder->tree->borrows_views)
+            return nock_put_string_rows(builder, source, rows, count, err);
+        gather_fixed(builder, source, rows, count, blanks, err);
+        nock_rebase_views(builder, count);
+        break;
     case NOCK_LAYOUT_LIST:
     case NOCK_LAYOUT_LIST_VIEW:
     case NOCK_LAYOUT_FIXED_LIST: return gather_lists(builder, source, rows, count, err);
@@ -189,48 +210,70 @@ static bool gather_layout(nock_builder *builder, const nock_array *source, const
     return true;
 }
 
-/* Copies the rows with NOCK_ROW_NULL for those that are null in the source. */
-static void find_nulls(const nock_array *source, const int64_t *rows, int64_t count, bool blanks,
-                       int64_t *restrict found) {
-    const uint8_t *bits = source->validity;
-    int64_t offset = source->offset;
-    if (!blanks) {
-        for (int64_t i = 0; i < count; i++)
-            found[i] = rows[i] | ((int64_t)nock_bitmap_get(bits, offset + rows[i]) - 1);
-        return;
-    }
-    for (int64_t i = 0; i < count; i++) {
-        bool kept = nock_bitmap_get(bits, offset + nock_max(rows[i], 0)) | (rows[i] < 0);
-        found[i] = rows[i] | ((int64_t)kept - 1);
+/* The rows that read as unsigned are at least `least`: a null is the greatest, filler the next. */
+static void find_blanks(const int64_t *rows, int64_t count, int64_t least, uint64_t *words) {
+    for (int64_t first = 0; first < count; first += 64) {
+        uint64_t word = 0;
+        for (int64_t i = nock_min(first + 64, count); i-- > first;)
+            word = word * 2 + ((uint64_t)rows[i] >= (uint64_t)least);
+        words[first >> 6] = word;
     }
 }
 
-static bool mark_blanks(nock_builder *builder, const int64_t *rows, int64_t count,
-                        nock_error *err) {
-    /* Read as unsigned, a null is the greatest row and filler the next. */
-    uint64_t least = (uint64_t)(nock_filler_is_null(builder) ? NOCK_ROW_FILLER : NOCK_ROW_NULL);
-    for (int64_t first = 0; first < count; first += 64) {
-        uint64_t nulls = 0;
-        for (int64_t i = nock_min(first + 64, count); i-- > first;)
-            nulls = nulls * 2 + ((uint64_t)rows[i] >= least);
-        if (!nock_builder_mark_nulls(builder, builder->head.length - count + first, nulls, err))
-            return false;
+/* Copies the rows, with NOCK_ROW_NULL for those that are null in the source, and sets their bits.
+ */
+static void find_nulls(const nock_array *source, const int64_t *rows, int64_t count, bool blanks,
+                       int64_t *found, uint64_t *nulls) {
+    uint64_t given[NOCK_CHUNK / 64] = {0};
+    if (blanks) find_blanks(rows, count, NOCK_ROW_FILLER, given);
+    pick(source->validity, source->offset, rows, count, blanks, nulls);
+    for (int64_t i = 0; i < count; i += 64)
+        nulls[i >> 6] ^= nock_low_bits(nock_min(64, count - i)) ^ given[i >> 6];
+    memcpy(found, rows, (size_t)count * sizeof *rows);
+    nock_blank_rows(found, count, nulls, NOCK_ROW_NULL);
+}
+
+static bool gather_chunk(nock_builder *builder, const nock_array *source, const int64_t *rows,
+                         int64_t count, bool blanks, nock_error *err) {
+    if (!nock_builder_claim(builder, count, err)) return false;
+    int64_t found[NOCK_CHUNK], length = builder->head.length;
+    uint64_t nulls[NOCK_CHUNK / 64] = {0};
+    if (source->validity) {
+        find_nulls(source, rows, count, blanks, found, nulls);
+        rows = found;
     }
+    if (!gather_layout(builder, source, rows, count, blanks || source->validity, err)) return false;
+    builder->head.length = length + count;
+    if (blanks && nock_builder_has_bitmap(builder))
+        find_blanks(rows, count, nock_filler_is_null(builder) ? NOCK_ROW_FILLER : NOCK_ROW_NULL,
+                    nulls);
+    for (int64_t i = 0; i < count; i += 64)
+        if (nulls[i >> 6] && !nock_builder_mark_nulls(builder, length + i, nulls[i >> 6], err))
+            return false;
+    return true;
+}
+
+static bool gather(nock_builder *builder, const nock_array *source, const int64_t *rows,
+                   int64_t count, bool blanks, nock_error *err) {
+    /* The columns of a table take all the rows in turn, so that each stays in the cache. */
+    bool whole = builder->type->id == NOCK_STRUCT && !blanks && !source->validity;
+    if (whole && count > NOCK_CHUNK) {
+        if (!nock_builder_claim(builder, count, err) ||
+            !gather_struct(builder, source, rows, count, false, err))
+            return false;
+        builder->head.length += count;
+        return true;
+    }
+    for (int64_t done = 0; done < count; done += NOCK_CHUNK)
+        if (!gather_chunk(builder, source, rows + done, nock_min(NOCK_CHUNK, count - done), blanks,
+                          err))
+            return false;
     return true;
 }
 
 bool nock_put_rows(nock_builder *builder, const nock_array *source, const int64_t *rows,
                    int64_t count, nock_error *err) {
-    if (!count) return true;
-    if (!nock_builder_claim(builder, count, err)) return false;
-    int64_t found[NOCK_CHUNK], signs = 0, length = builder->head.length;
+    int64_t signs = 0;
     for (int64_t i = 0; i < count; i++) signs |= rows[i];
-    bool blanks = signs < 0 || source->validity;
-    if (source->validity) {
-        find_nulls(source, rows, count, signs < 0, found);
-        rows = found;
-    }
-    if (!gather_layout(builder, source, rows, count, blanks, err)) return false;
-    builder->head.length = length + count;
-    return !blanks || !nock_builder_has_bitmap(builder) || mark_blanks(builder, rows, count, err);
+    return gather(builder, source, rows, count, signs < 0, err);
 }

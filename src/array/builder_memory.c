@@ -89,6 +89,21 @@ bool nock_builder_expect(nock_builder *builder, int64_t count, nock_error *err) 
     return true;
 }
 
+void nock_builder_foresee(nock_builder *builder, const nock_array *source, int64_t start,
+                          int64_t count) {
+    const nock_type *type = builder->type;
+    nock_extent part = {start, count};
+    builder->last_length = nock_sum(builder->last_length, count);
+    if (type->layout == NOCK_LAYOUT_BYTES || type->layout == NOCK_LAYOUT_LIST ||
+        type->layout == NOCK_LAYOUT_FIXED_LIST)
+        part = nock_range_covers(source, start, count);
+    else if (!nock_layouts[type->layout].aligned)
+        return;
+    if (type->layout == NOCK_LAYOUT_BYTES) builder->last_data_size += part.count;
+    for (int64_t i = 0; i < type->field_count; i++)
+        nock_builder_foresee(&builder->children[i], source->children[i], part.start, part.count);
+}
+
 bool nock_builder_own_bits(nock_builder *builder, int i, nock_error *err) {
     return (builder->blocks[i] && nock_owner_is_unique(&builder->blocks[i]->owner)) ||
            resize_slots(builder, i, builder->capacity, err);

@@ -1,16 +1,65 @@
-/* Appending a range of slots, or blanks, for each layout. Ranges that are laid out plainly are
+/* Appending a range of slots, for each layout. Ranges that are laid out plainly are
  * copied a buffer at a time; any other is gathered row by row. */
 #include "array/builder_state.h"
 #include "array/canonical.h"
+#include "array/slots.h"
 
+enum { HIDING_ROWS = 4096 };
+
+/* `hidden`, unless it is NULL, has a bit for each row that becomes filler. */
 static bool gather_range(nock_builder *builder, const nock_array *source, int64_t start,
-                         int64_t count, nock_error *err) {
+                         int64_t count, const uint64_t *hidden, nock_error *err) {
     if (count > NOCK_CHUNK && !nock_builder_expect(builder, count, err)) return false;
     int64_t rows[NOCK_CHUNK];
     for (int64_t done = 0; done < count; done += NOCK_CHUNK) {
         int64_t size = nock_min(NOCK_CHUNK, count - done);
         for (int64_t i = 0; i < size; i++) rows[i] = start + done + i;
+        if (hidden) nock_blank_rows(rows, size, hidden + done / 64, NOCK_ROW_FILLER);
         if (!nock_put_rows(builder, source, rows, size, err)) return false;
+    }
+    return true;
+}
+
+/* Where filler is a null, hiding rows only gives the source more nulls, and it is still a range. */
+static bool put_hiding(nock_builder *builder, const nock_array *source, int64_t start,
+                       int64_t count, const uint64_t *hidden, nock_error *err) {
+    nock_layout layout = source->type->layout;
+    if (!nock_filler_is_null(builder) ||
+        (layout != NOCK_LAYOUT_FIXED && layout != NOCK_LAYOUT_BYTES && layout != NOCK_LAYOUT_LIST &&
+         layout != NOCK_LAYOUT_DICTIONARY))
+        return gather_range(builder, source, start, count, hidden, err);
+    uint64_t valid[HIDING_ROWS / 64];
+    for (int64_t i = 0; i < count; i += 64)
+        valid[i >> 6] =
+            nock_valid_word(source, start + i, nock_min(64, count - i)) & ~hidden[i >> 6];
+    nock_array part = *source;
+    part.offset = 0;
+    part.length = count;
+    part.canonical = false;
+    part.buffers[0] = (nock_buffer){(const uint8_t *)valid, nock_bitmap_size(count)};
+    part.buffers[1] =
+        (nock_buffer){nock_slot(source, start), nock_buffer_need(part.type, 1, count)};
+    nock_array_count_nulls(&part);
+    return nock_put_range(builder, &part, 0, count, err);
+}
+
+/* The children of a struct or sparse union, with filler under nulls and in the other members. */
+static bool hide_in_children(nock_builder *builder, const nock_array *source, int64_t start,
+                             int64_t count, nock_error *err) {
+    uint64_t hidden[HIDING_ROWS / 64];
+    for (int64_t k = 0; k < builder->type->field_count; k++) {
+        nock_builder *child = &builder->children[k];
+        if (!nock_builder_expect(child, count, err)) return false;
+        for (int64_t first = start, stop = start + count; first < stop; first += HIDING_ROWS) {
+            int64_t size = nock_min(HIDING_ROWS, stop - first);
+            for (int64_t i = 0; i < size; i += 64) {
+                int64_t bits = nock_min(64, size - i);
+                hidden[i >> 6] = source->type->members
+                                     ? nock_other_members(source, k, first + i, bits)
+                                     : nock_null_word(source, first + i, bits);
+            }
+            if (!put_hiding(child, source->children[k], first, size, hidden, err)) return false;
+        }
     }
     return true;
 }
@@ -22,22 +71,19 @@ static bool can_copy_buffers(const nock_builder *builder, const nock_array *sour
     switch (type->layout) {
     case NOCK_LAYOUT_NULL:
     case NOCK_LAYOUT_BITS:
+    case NOCK_LAYOUT_STRUCT:
+    case NOCK_LAYOUT_SPARSE_UNION:
     case NOCK_LAYOUT_RUN_END: return true;
     case NOCK_LAYOUT_FIXED: return type->width == from->width;
     case NOCK_LAYOUT_DICTIONARY: return !builder->dictionary.map;
-    case NOCK_LAYOUT_VIEW:
+    case NOCK_LAYOUT_VIEW: return builder->tree->borrows_views;
     case NOCK_LAYOUT_LIST_VIEW:
     case NOCK_LAYOUT_DENSE_UNION: return false;
-    case NOCK_LAYOUT_SPARSE_UNION:
-        return source->canonical || nock_other_members_hold_filler(source, start, count);
-    case NOCK_LAYOUT_BYTES:
-        if (nock_id_is_text(type->id) && !nock_id_is_text(from->id)) return false;
-        break;
+    case NOCK_LAYOUT_BYTES: return !nock_id_is_text(type->id) || nock_id_is_text(from->id);
     case NOCK_LAYOUT_FIXED_LIST:
         if (type->list_size != from->list_size) return false;
         break;
-    case NOCK_LAYOUT_LIST:
-    case NOCK_LAYOUT_STRUCT: break;
+    case NOCK_LAYOUT_LIST: break;
     }
     return !source->validity || nock_nulls_are_blank(source, start, count);
 }
@@ -120,11 +166,24 @@ static bool copy_covering(nock_builder *builder, const nock_array *source, int64
     return true;
 }
 
+/* Most columns are of fixed width without nulls, and for a few rows the way to them is most of the
+ * work, so they are copied right here. */
 static bool copy_children(nock_builder *builder, const nock_array *source, int64_t start,
                           int64_t count, nock_error *err) {
-    for (int64_t i = 0; i < builder->type->field_count; i++)
-        if (!nock_put_range(&builder->children[i], source->children[i], start, count, err))
-            return false;
+    for (int64_t i = 0; i < builder->type->field_count; i++) {
+        nock_builder *child = &builder->children[i];
+        const nock_array *column = source->children[i];
+        if (column->type->layout != NOCK_LAYOUT_FIXED || column->validity ||
+            column->type != child->type) {
+            if (!nock_put_range(child, column, start, count, err)) return false;
+        } else if (count) {
+            if (!nock_builder_claim(child, count, err)) return false;
+            int64_t width = child->head.width;
+            memcpy(child->head.values + child->head.length * width, nock_slot(column, start),
+                   (size_t)(count * width));
+            child->head.length += count;
+        }
+    }
     return true;
 }
 
@@ -133,20 +192,30 @@ static bool copy_buffers(nock_builder *builder, const nock_array *source, int64_
     int64_t size = builder->type->list_size;
     switch (builder->type->layout) {
     case NOCK_LAYOUT_NULL:
-    case NOCK_LAYOUT_VIEW:
     case NOCK_LAYOUT_LIST_VIEW:
     case NOCK_LAYOUT_DENSE_UNION: break;
     case NOCK_LAYOUT_BITS: return copy_bits(builder, source, start, count, err);
     case NOCK_LAYOUT_FIXED:
-    case NOCK_LAYOUT_DICTIONARY:
-    case NOCK_LAYOUT_SPARSE_UNION:
+    case NOCK_LAYOUT_DICTIONARY: copy_slots(builder, source, start, count); break;
+    case NOCK_LAYOUT_VIEW:
         copy_slots(builder, source, start, count);
-        return copy_children(builder, source, start, count, err);
+        nock_rebase_views(builder, count);
+        break;
     case NOCK_LAYOUT_BYTES:
+        if (source->validity && !nock_nulls_are_blank(source, start, count))
+            return nock_put_valid_strings(builder, source, start, count, err);
+        return copy_covering(builder, source, start, count, err);
     case NOCK_LAYOUT_LIST: return copy_covering(builder, source, start, count, err);
     case NOCK_LAYOUT_FIXED_LIST:
         return copy_children(builder, source, start * size, count * size, err);
-    case NOCK_LAYOUT_STRUCT: return copy_children(builder, source, start, count, err);
+    case NOCK_LAYOUT_SPARSE_UNION:
+        copy_slots(builder, source, start, count);
+        return (source->canonical ? copy_children : hide_in_children)(builder, source, start, count,
+                                                                      err);
+    case NOCK_LAYOUT_STRUCT:
+        if (source->validity && !nock_nulls_are_blank(source, start, count))
+            return hide_in_children(builder, source, start, count, err);
+        return copy_children(builder, source, start, count, err);
     case NOCK_LAYOUT_RUN_END: return nock_put_runs(builder, source, NULL, start, count, err);
     }
     return true;
@@ -171,111 +240,10 @@ bool nock_put_range(nock_builder *builder, const nock_array *source, int64_t sta
                     nock_error *err) {
     if (!count) return true;
     if (!can_copy_buffers(builder, source, start, count))
-        return gather_range(builder, source, start, count, err);
+        return gather_range(builder, source, start, count, NULL, err);
     if (!nock_builder_claim(builder, count, err) ||
         !copy_buffers(builder, source, start, count, err))
         return false;
     builder->head.length += count;
     return !source->validity || copy_validity(builder, source, start, count, err);
-}
-
-int nock_blank_member(nock_builder *builder, int64_t blank, nock_error *err) {
-    const nock_type *type = builder->type;
-    for (int i = 0; blank == NOCK_ROW_NULL && i < type->field_count; i++)
-        if (!type->fields[i].not_null) return i;
-    if (type->field_count) return 0;
-    nock_builder_fail(builder, err, NOCK_INVALID, "a union without members cannot hold a slot");
-    return -1;
-}
-
-static bool blank_children(nock_builder *builder, int64_t count, nock_error *err) {
-    for (int64_t i = 0; i < builder->type->field_count; i++)
-        if (!nock_put_blanks(&builder->children[i], NOCK_ROW_FILLER, count, err)) return false;
-    return true;
-}
-
-static bool blank_union(nock_builder *builder, int64_t blank, int64_t count, nock_error *err) {
-    int member = nock_blank_member(builder, blank, err);
-    if (member < 0) return false;
-    nock_builder *chosen = &builder->children[member];
-    for (int64_t i = 0; i < count; i++)
-        if (!nock_builder_store_member(builder, builder->head.length + i, member,
-                                       chosen->claimed + i, err))
-            return false;
-    bool dense = builder->type->layout == NOCK_LAYOUT_DENSE_UNION;
-    for (int64_t i = 0; !dense && i < builder->type->field_count; i++)
-        if (i != member && !nock_put_blanks(&builder->children[i], NOCK_ROW_FILLER, count, err))
-            return false;
-    if (!nock_put_blanks(chosen, blank, count, err)) return false;
-    chosen->claimed = chosen->head.length;
-    return true;
-}
-
-static bool blank_buffers(nock_builder *builder, int64_t blank, int64_t count, nock_error *err) {
-    const nock_type *type = builder->type;
-    nock_builder_head *head = &builder->head;
-    switch (type->layout) {
-    case NOCK_LAYOUT_NULL: break;
-    case NOCK_LAYOUT_BITS:
-        if (!nock_builder_own_bits(builder, 1, err)) return false;
-        nock_bitmap_fill(head->values, head->length, count, false);
-        break;
-    case NOCK_LAYOUT_FIXED:
-    case NOCK_LAYOUT_VIEW:
-    case NOCK_LAYOUT_DICTIONARY:
-        memset(head->values + head->length * head->width, 0, (size_t)(count * head->width));
-        break;
-    case NOCK_LAYOUT_BYTES:
-        for (int64_t i = 1; i <= count; i++)
-            nock_builder_store(builder, head->length + i, head->data_size);
-        break;
-    case NOCK_LAYOUT_LIST:
-    case NOCK_LAYOUT_LIST_VIEW: {
-        nock_extent empty = {nock_builder_covered(builder, head->length), 0};
-        for (int64_t i = 0; i < count; i++)
-            nock_builder_store_list(builder, head->length + i, empty);
-        break;
-    }
-    case NOCK_LAYOUT_FIXED_LIST:
-        return blank_children(builder, nock_product(count, type->list_size), err);
-    case NOCK_LAYOUT_STRUCT: return blank_children(builder, count, err);
-    case NOCK_LAYOUT_SPARSE_UNION:
-    case NOCK_LAYOUT_DENSE_UNION: return blank_union(builder, blank, count, err);
-    case NOCK_LAYOUT_RUN_END: return nock_put_run(builder, NULL, blank, count, err);
-    }
-    return true;
-}
-
-bool nock_put_blanks(nock_builder *builder, int64_t blank, int64_t count, nock_error *err) {
-    if (!count) return true;
-    if (!nock_builder_claim(builder, count, err) || !blank_buffers(builder, blank, count, err))
-        return false;
-    int64_t first = builder->head.length;
-    builder->head.length += count;
-    if (!nock_builder_has_bitmap(builder) ||
-        (blank == NOCK_ROW_FILLER && !nock_filler_is_null(builder)))
-        return true;
-    if (!nock_builder_own_bits(builder, 0, err)) return false;
-    nock_bitmap_fill(builder->blocks[0]->data, first, count, false);
-    builder->null_count += count;
-    return true;
-}
-
-bool nock_put_value(nock_builder *builder, nock_bytes value, nock_error *err) {
-    nock_layout layout = builder->type->layout;
-    int64_t length = builder->head.length;
-    bool done = nock_builder_claim(builder, 1, err);
-    if (!done) return false;
-    if (layout == NOCK_LAYOUT_DICTIONARY) {
-        done = nock_put_entry(builder, NULL, value, err);
-    } else if (layout == NOCK_LAYOUT_RUN_END) {
-        done = nock_put_run_value(builder, value, err);
-    } else if (layout == NOCK_LAYOUT_BITS) {
-        done = nock_builder_own_bits(builder, 1, err);
-        if (done) nock_bitmap_set(builder->head.values, length, *value.data);
-    } else {
-        done = nock_put_string(builder, value, err);
-    }
-    if (done) builder->head.length = length + 1;
-    return done;
 }

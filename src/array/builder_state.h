@@ -13,7 +13,7 @@
 #include "base/vector.h"
 
 enum {
-    NOCK_CHUNK = 256, /* the most rows that one gather step takes */
+    NOCK_CHUNK = 256, /* the rows that are gathered at a time */
     NOCK_SLACK = 32   /* spare bytes behind every buffer, for stores of a fixed size */
 };
 
@@ -27,7 +27,8 @@ typedef struct nock_builder_tree {
     int64_t first_row;           /* what messages call row 0 */
     const nock_builder *culprit; /* that the last error arose in */
     bool snapshots;              /* some were taken, so runs may be split */
-    bool keeps_order;            /* ordered dictionaries outlast a finish */
+    bool borrows_views; /* long values stay in the sources' buffers, which is not canonical */
+    bool keeps_order;   /* ordered dictionaries outlast a finish */
 } nock_builder_tree;
 
 typedef struct nock_view_state {
@@ -35,6 +36,9 @@ typedef struct nock_view_state {
     nock_vector long_rows; /* nock_long_row: the first use of each value that is stored once */
     nock_table by_content; /* the rows of those */
     nock_table by_address; /* the same within one source, to spare hashing a shared value again */
+    /* If the tree borrows views, the windows are the data buffers of these arrays instead. */
+    nock_vector lenders;
+    int32_t first_lent; /* the window of the last lender's buffer 0 */
 } nock_view_state;
 
 typedef struct nock_long_row {
@@ -119,6 +123,10 @@ bool nock_builder_fail_offsets(nock_builder *builder, nock_error *err);
 /* Makes room for slots that are sure to come, in aligned children too, if the limit admits them. */
 bool nock_builder_expect(nock_builder *builder, int64_t count, nock_error *err);
 
+/* Notes the room that a range will take, so that an empty builder allocates only once. */
+void nock_builder_foresee(nock_builder *builder, const nock_array *source, int64_t start,
+                          int64_t count);
+
 /* Makes bitmap 0 or 1 safe to write: it exists, and no snapshot reads it. */
 bool nock_builder_own_bits(nock_builder *builder, int i, nock_error *err);
 
@@ -141,7 +149,8 @@ static inline bool nock_builder_claim(nock_builder *builder, int64_t count, nock
 /* The same for bytes of text or binary. */
 static inline bool nock_builder_claim_data(nock_builder *builder, int64_t size, nock_error *err) {
     return nock_builder_charge(builder, size, err) &&
-           (NOCK_LIKELY(size <= builder->head.data_room - builder->head.data_size) ||
+           (NOCK_LIKELY(builder->head.data &&
+                        size <= builder->head.data_room - builder->head.data_size) ||
             nock_builder_grow_data(builder, size, err));
 }
 
@@ -195,6 +204,14 @@ bool nock_put_blanks(nock_builder *builder, int64_t blank, int64_t count, nock_e
 bool nock_put_rows(nock_builder *builder, const nock_array *source, const int64_t *rows,
                    int64_t count, nock_error *err);
 
+/* Replaces the rows whose bits are set. */
+static inline void nock_blank_rows(int64_t *rows, int64_t count, const uint64_t *bits,
+                                   int64_t blank) {
+    for (int64_t i = 0; i < count; i += 64)
+        for (uint64_t word = bits[i >> 6]; word; word &= word - 1)
+            rows[i + __builtin_ctzll(word)] = blank;
+}
+
 /* One value of the leaf type as its bytes, unchecked; a bool is a byte of 0 or 1. */
 bool nock_put_value(nock_builder *builder, nock_bytes value, nock_error *err);
 
@@ -206,7 +223,41 @@ int nock_blank_member(nock_builder *builder, int64_t blank, nock_error *err);
 bool nock_put_string_rows(nock_builder *builder, const nock_array *source, const int64_t *rows,
                           int64_t count, nock_error *err);
 bool nock_put_string(nock_builder *builder, nock_bytes value, nock_error *err);
+
+/* Between arrays with offsets: a range that has junk under its nulls. */
+bool nock_put_valid_strings(nock_builder *builder, const nock_array *source, int64_t start,
+                            int64_t count, nock_error *err);
+
+/* A value that is located, for builder_views.c to store. */
+typedef struct nock_piece {
+    const uint8_t *data;
+    int64_t size;
+    /* The size, or NOCK_NEAR_END more if NOCK_SLACK bytes cannot be read at `data`. Copying a fixed
+     * number saves a call and a branch on the size. */
+    int64_t reach;
+} nock_piece;
+
+#define NOCK_NEAR_END (INT64_C(1) << 62)
+
+NOCK_INLINE void nock_copy_piece(uint8_t *to, const nock_piece *from) {
+    if (NOCK_LIKELY(from->reach <= NOCK_SLACK))
+        memcpy(to, from->data, NOCK_SLACK);
+    else
+        memcpy(to, from->data, (size_t)from->size);
+}
+
+/* Copies the pieces of more than `above` bytes end to end, neighbours with one call. */
+void nock_copy_long_pieces(uint8_t *to, const nock_piece *pieces, int64_t count, int64_t above);
+
+/* builder_views.c: the same. `from_source` says that the values lie in the source that was met. */
+
+bool nock_put_views(nock_builder *builder, const nock_piece *pieces, int64_t count,
+                    bool from_source, nock_error *err);
+bool nock_meet_views(nock_builder *builder, const nock_array *source, nock_error *err);
 void nock_rewind_views(nock_builder *builder, int64_t length);
+
+/* Points views that were copied from the last lender into the claimed slots at its windows. */
+void nock_rebase_views(nock_builder *builder, int64_t count);
 
 /* builder_runs.c: the same. The rows are a list, or if that is NULL a range. */
 

@@ -6,6 +6,25 @@
 
 enum { MILLISECONDS_A_DAY = 86400000, NANOSECONDS_A_MILLISECOND = 1000000 };
 
+bool nock_put_value(nock_builder *builder, nock_bytes value, nock_error *err) {
+    nock_layout layout = builder->type->layout;
+    int64_t length = builder->head.length;
+    bool done = nock_builder_claim(builder, 1, err);
+    if (!done) return false;
+    if (layout == NOCK_LAYOUT_DICTIONARY) {
+        done = nock_put_entry(builder, NULL, value, err);
+    } else if (layout == NOCK_LAYOUT_RUN_END) {
+        done = nock_put_run_value(builder, value, err);
+    } else if (layout == NOCK_LAYOUT_BITS) {
+        done = nock_builder_own_bits(builder, 1, err);
+        if (done) nock_bitmap_set(builder->head.values, length, *value.data);
+    } else {
+        done = nock_put_string(builder, value, err);
+    }
+    if (done) builder->head.length = length + 1;
+    return done;
+}
+
 bool nock_append_checked(nock_builder *builder, const void *value, int64_t size, nock_error *err) {
     int64_t length = builder->head.length;
     return nock_put_value(builder, (nock_bytes){value, size}, err) ||
@@ -149,19 +168,36 @@ __attribute__((noinline)) static bool append_bytes(nock_builder *builder, nock_b
         builder->tree->culprit = builder;
         return nock_builder_blame_row(builder, err);
     }
-    nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_BYTES, err);
-    if (!head || !value.size || value.size > head->data_room - head->data_size)
-        return nock_append_checked(builder, value.data, value.size, err);
-    int64_t start = head->data_size;
-    nock_builder_store(builder, ++head->length, head->data_size += value.size);
-    memcpy(head->data + start, value.data, (size_t)value.size);
+    return nock_append_checked(builder, value.data, value.size, err);
+}
+
+/* What the inline append leaves: sizes outside 4 to 16, and text that is not ASCII. */
+NOCK_INLINE bool append_in_place(nock_builder *builder, nock_builder_head *head, nock_bytes value) {
+    int64_t size = value.size;
+    if (size > head->data_room - head->data_size || !head->data ||
+        (nock_id_is_text(builder->type->id) && !nock_utf8_valid(value.data, size)))
+        return false;
+    uint8_t *to = head->data + head->data_size;
+    if (size > 16) {
+        memcpy(to, value.data, (size_t)size);
+    } else if (size >= 4) {
+        nock_copy_short(to, value.data, size);
+    } else if (size) {
+        to[0] = (uint8_t)value.data[0];
+        to[size >> 1] = (uint8_t)value.data[size >> 1];
+        to[size - 1] = (uint8_t)value.data[size - 1];
+    }
+    nock_builder_store(builder, ++head->length, head->data_size += size);
     return true;
 }
 
 bool nock_append_bytes_slowly(nock_builder *builder, nock_bytes value, nock_error *err) {
-    /* An entry of the dictionary has passed the checks before. */
-    if (builder && !err->code && value.data && value.size >= 0 && takes_bytes(builder) &&
-        append_known(builder, value))
-        return true;
+    if (builder && !err->code && value.data && value.size >= 0) {
+        nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_BYTES, err);
+        /* An entry of a dictionary has passed the checks before. */
+        if (head ? append_in_place(builder, head, value)
+                 : takes_bytes(builder) && append_known(builder, value))
+            return true;
+    }
     return append_bytes(builder, value, err);
 }

@@ -2,6 +2,7 @@
 #include "array/canonical.h"
 
 #include "array/builder_state.h"
+#include "simd/kernels.h"
 
 static bool all_zero(const uint8_t *bytes, int64_t size) {
     uint8_t seen = 0;
@@ -115,8 +116,30 @@ static bool holds_filler(const nock_array *array, const nock_field *field, int64
     return slots_are_blank(array, start, mask);
 }
 
+/* Where nulls are many, reading every slot with vectors beats visiting each null. */
+static bool many_nulls_are_blank(const nock_array *array, int64_t start, int64_t count) {
+    enum { BLOCK = 4096 };
+    uint64_t nulls[BLOCK / 64];
+    int width = array->type->width;
+    bool covering = nock_layouts[array->type->layout].roles[1] == NOCK_ROLE_OFFSETS;
+    for (int64_t first = start, stop = start + count; first < stop; first += BLOCK) {
+        int64_t size = nock_min(BLOCK, stop - first);
+        for (int64_t i = 0; i < size; i += 64)
+            nulls[i >> 6] = nock_null_word(array, first + i, nock_min(64, size - i));
+        nock_slots slots = {nock_slot(array, first), size, width, (const uint8_t *)nulls, 0};
+        if ((covering ? nock_simd()->find_unequal(&slots, slots.values + width, 0)
+                      : nock_simd()->find_above(&slots, 0)) < size)
+            return false;
+    }
+    return true;
+}
+
 bool nock_nulls_are_blank(const nock_array *array, int64_t start, int64_t count) {
     if (!array->validity || array->canonical) return true;
+    const nock_type *type = array->type;
+    if (count > 256 && array->null_count > array->length / 32 && type->width == type->alignment &&
+        type->layout != NOCK_LAYOUT_LIST_VIEW)
+        return many_nulls_are_blank(array, start, count);
     for (int64_t i = start, stop = start + count; i < stop; i += 64) {
         uint64_t nulls = nock_null_word(array, i, nock_min(64, stop - i));
         if (nulls && !slots_are_blank(array, i, nulls)) return false;
@@ -163,19 +186,28 @@ static bool dense_union_is_canonical(const nock_array *array) {
     return true;
 }
 
-bool nock_other_members_hold_filler(const nock_array *array, int64_t start, int64_t count) {
-    const nock_type *type = array->type;
-    uint64_t chosen[128];
-    for (int64_t first = start, stop = start + count; first < stop; first += 64) {
-        int64_t size = nock_min(64, stop - first);
-        memset(chosen, 0, (size_t)type->field_count * sizeof *chosen);
-        for (int64_t i = 0; i < size; i++)
-            chosen[nock_member_at(array, first + i)] |= UINT64_C(1) << i;
-        for (int64_t i = 0; i < type->field_count; i++)
-            if (!holds_filler(array->children[i], &type->fields[i], first,
-                              chosen[i] ^ nock_low_bits(size)))
-                return false;
+uint64_t nock_other_members(const nock_array *array, int64_t member, int64_t start, int64_t count) {
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    const uint8_t *codes = nock_slot(array, start);
+    uint64_t code = (uint8_t)array->type->codes[member], others = 0;
+    int64_t i = 0;
+    /* Codes are below 128, so adding 127 sets the top bit of each byte that differs. The product
+     * moves those eight bits into the top byte. */
+    for (; i + 8 <= count; i += 8) {
+        uint64_t tops = ((nock_load_uint64(codes + i, 0) ^ code * ones) + 127 * ones) >> 7 & ones;
+        others |= tops * UINT64_C(0x0102040810204080) >> 56 << i;
     }
+    for (; i < count; i++) others |= (uint64_t)(codes[i] != code) << i;
+    return others;
+}
+
+static bool other_members_hold_filler(const nock_array *array, int64_t start, int64_t count) {
+    const nock_type *type = array->type;
+    for (int64_t member = 0; member < type->field_count; member++)
+        for (int64_t i = start, stop = start + count; i < stop; i += 64)
+            if (!holds_filler(array->children[member], &type->fields[member], i,
+                              nock_other_members(array, member, i, nock_min(64, stop - i))))
+                return false;
     return true;
 }
 
@@ -188,15 +220,6 @@ static bool runs_are_canonical(const nock_array *array) {
     for (int64_t i = 1; i < runs; i++)
         if (nock_slots_same(values, i - 1, values, i)) return false;
     return true;
-}
-
-/* The slots of child 0 that a range of strings, lists or fixed-size lists covers. */
-static nock_extent covered(const nock_array *array, int64_t start, int64_t count) {
-    const nock_type *type = array->type;
-    if (type->layout == NOCK_LAYOUT_FIXED_LIST)
-        return (nock_extent){start * type->list_size, count * type->list_size};
-    int64_t first = nock_offset_at(array, start);
-    return (nock_extent){first, nock_offset_at(array, start + count) - first};
 }
 
 static bool layout_is_canonical(const nock_array *array, int64_t start, int64_t count) {
@@ -214,14 +237,14 @@ static bool layout_is_canonical(const nock_array *array, int64_t start, int64_t 
     case NOCK_LAYOUT_RUN_END: return whole && runs_are_canonical(array);
     case NOCK_LAYOUT_LIST:
     case NOCK_LAYOUT_FIXED_LIST: {
-        nock_extent elements = covered(array, start, count);
+        nock_extent elements = nock_range_covers(array, start, count);
         return nock_is_canonical(array->children[0], elements.start, elements.count);
     }
     case NOCK_LAYOUT_SPARSE_UNION:
     case NOCK_LAYOUT_STRUCT:
+        if (type->members && !other_members_hold_filler(array, start, count)) return false;
         for (int64_t i = 0; i < type->field_count; i++)
             if (!nock_is_canonical(array->children[i], start, count)) return false;
-        return !type->members || nock_other_members_hold_filler(array, start, count);
     }
     return true;
 }
@@ -272,13 +295,14 @@ static int64_t view_data_size(const nock_array *array, int64_t start, int64_t co
 int64_t nock_canonical_size(const nock_array *array, int64_t start, int64_t count) {
     const nock_type *type = array->type;
     int64_t size = nock_product(count, nock_slot_size(type));
-    if (type->layout == NOCK_LAYOUT_BYTES) return size + covered(array, start, count).count;
+    if (type->layout == NOCK_LAYOUT_BYTES)
+        return size + nock_range_covers(array, start, count).count;
     if (type->layout == NOCK_LAYOUT_VIEW)
         return nock_sum(size, view_data_size(array, start, count));
     for (int64_t i = 0; i < type->field_count; i++) {
         nock_extent part = {0, array->children[i]->length};
         if (type->layout == NOCK_LAYOUT_LIST || type->layout == NOCK_LAYOUT_FIXED_LIST)
-            part = covered(array, start, count);
+            part = nock_range_covers(array, start, count);
         else if (nock_layouts[type->layout].aligned)
             part = (nock_extent){start, count};
         size = nock_sum(size, nock_canonical_size(array->children[i], part.start, part.count));

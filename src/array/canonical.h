@@ -29,8 +29,17 @@ bool nock_is_canonical(const nock_array *array, int64_t start, int64_t count);
 /* Whether the nulls of a range are zero, cover nothing or cover filler, as the layout asks. */
 bool nock_nulls_are_blank(const nock_array *array, int64_t start, int64_t count);
 
-/* Whether the members of a sparse union hold filler wherever another is chosen. */
-bool nock_other_members_hold_filler(const nock_array *array, int64_t start, int64_t count);
+/* Those of 1 to 64 slots of a union that select another member than `member`. */
+uint64_t nock_other_members(const nock_array *array, int64_t member, int64_t start, int64_t count);
+
+/* The bytes, or slots of child 0, that a range of strings, lists or fixed-size lists covers. */
+static inline nock_extent nock_range_covers(const nock_array *array, int64_t start, int64_t count) {
+    const nock_type *type = array->type;
+    if (type->layout == NOCK_LAYOUT_FIXED_LIST)
+        return (nock_extent){start * type->list_size, count * type->list_size};
+    int64_t first = nock_offset_at(array, start);
+    return (nock_extent){first, nock_offset_at(array, start + count) - first};
+}
 
 /* The nulls among 1 to 64 slots of an array that has a bitmap. */
 static inline uint64_t nock_null_word(const nock_array *array, int64_t start, int64_t count) {

@@ -47,6 +47,32 @@ static bool check_input(const nock_array *const *arrays, const nock_batch *const
                      nock_type_brief(input->type).text, nock_type_brief(first->type).text);
 }
 
+/* Views are joined or picked without the text that they point to. */
+static nock_builder *builder_for(const nock_type *type, bool borrows_views, nock_error *err) {
+    nock_builder *builder = nock_builder_create(type, err);
+    if (builder) builder->tree->borrows_views = borrows_views;
+    return builder;
+}
+
+/* Small inputs lie all over memory, and waiting for them would be most of the work. Each step
+ * reads what the one before asked for. */
+static void prefetch_inputs(const nock_array *const *arrays, const nock_batch *const *batches,
+                            int64_t i, int64_t count) {
+    enum { COLUMNS = 64 };
+    if (i + 4 >= count) return;
+    __builtin_prefetch(&input_at(arrays, batches, i + 4)->children);
+    const nock_array *far = input_at(arrays, batches, i + 3),
+                     *next = input_at(arrays, batches, i + 2),
+                     *near = input_at(arrays, batches, i + 1);
+    int64_t columns = nock_min(near->type->field_count, COLUMNS);
+    for (int64_t k = 0; k < columns; k++) {
+        __builtin_prefetch(&far->children[k]);
+        __builtin_prefetch(next->children[k]);
+        __builtin_prefetch(&next->children[k]->buffers[2]);
+        __builtin_prefetch(near->children[k]->buffers[1].data);
+    }
+}
+
 static nock_builder *concat(const nock_array *const *arrays, const nock_batch *const *batches,
                             int64_t count, nock_error *err) {
     if (count < 1 || (!arrays && !batches)) {
@@ -59,9 +85,14 @@ static nock_builder *concat(const nock_array *const *arrays, const nock_batch *c
         length = nock_sum(length, input_at(arrays, batches, i)->length);
     nock_builder *builder = NULL;
     if (i == count) {
-        builder = nock_builder_create(input_at(arrays, batches, 0)->type, err);
-        if (!builder || !nock_builder_expect(builder, length, err)) return builder;
+        bool large = length / count >= NOCK_CHUNK;
+        if (!(builder = builder_for(input_at(arrays, batches, 0)->type, large, err))) return NULL;
+        for (i = 0; large && i < count; i++)
+            nock_builder_foresee(builder, input_at(arrays, batches, i), 0,
+                                 input_at(arrays, batches, i)->length);
+        if (!nock_builder_expect(builder, length, err)) return builder;
         for (i = 0; i < count; i++) {
+            if (!large) prefetch_inputs(arrays, batches, i, count);
             const nock_array *input = input_at(arrays, batches, i);
             if (nock_builder_append_range(builder, input, 0, input->length, err)) continue;
             nock_builder_blame(builder, nock_builder_failed_row(builder), err);
@@ -111,7 +142,7 @@ static bool check_given(const nock_array *source, const nock_array *selection, n
 static nock_builder *take(const nock_array *source, const nock_array *indices, nock_error *err) {
     if (!check_given(source, indices, err) || !check_indices(indices, source->length, err))
         return NULL;
-    nock_builder *builder = nock_builder_create(source->type, err);
+    nock_builder *builder = builder_for(source->type, true, err);
     if (builder && !nock_builder_take(builder, source, indices, err))
         nock_builder_blame(builder, nock_builder_failed_row(builder), err);
     return builder;
@@ -138,7 +169,7 @@ static nock_builder *filter(const nock_array *source, const nock_array *mask, no
         nock_fail(err, NOCK_MISUSE, "the mask must be %lld slots of bool, not %lld of %s",
                   (long long)source->length, (long long)mask->length,
                   nock_type_brief(mask->type).text);
-    nock_builder *builder = nock_builder_create(source->type, err);
+    nock_builder *builder = builder_for(source->type, true, err);
     if (builder && !nock_builder_filter(builder, source, mask, err))
         nock_builder_blame(builder, nock_builder_failed_row(builder), err);
     return builder;

@@ -5,7 +5,7 @@
 #include "array/builder_state.h"
 #include "array/canonical.h"
 
-enum { SEEDS = 500 };
+enum { SEEDS = 1500 };
 
 static nock_error err;
 
@@ -52,6 +52,17 @@ static nock_array *copy_of(const nock_array *array, int64_t start, int64_t count
     return copy;
 }
 
+/* Concat, take and filter leave the text of views where it is. */
+static nock_array *with_own_text(nock_array *array) {
+    assert_ok(err);
+    assert_well_formed(array);
+    assert_true(array->canonical || nock_type_has(array->type, NOCK_LAYOUT_VIEW));
+    if (array->canonical) return array;
+    nock_array *copy = copy_of(array, 0, array->length);
+    nock_array_release(array);
+    return copy;
+}
+
 /* One run of values in two untidy layouts. */
 typedef struct sample {
     uint64_t seed;
@@ -64,7 +75,7 @@ static void for_samples(void (*check)(sample *)) {
     for (uint64_t number = 1; number <= SEEDS; number++) {
         sample s = {.seed = number};
         nock_type *type = random_type(&s.seed, (int)(number % 4), 0);
-        s.length = random_below(&s.seed, number % 8 < 2 ? 700 : 70);
+        s.length = random_below(&s.seed, number % 200 == 1 ? 7000 : number % 8 < 3 ? 700 : 70);
         s.array = random_array(type, s.length, number, random_next(&s.seed));
         s.twin = random_array(type, s.length, number, number % 3 ? random_next(&s.seed) : 0);
         s.builder = nock_builder_create(type, &err);
@@ -195,7 +206,8 @@ static void check_concat(sample *s) {
     int64_t cut = random_below(&s->seed, s->length + 1);
     const nock_array *parts[] = {nock_array_slice(s->array, 0, cut, &err),
                                  nock_array_slice(s->twin, cut, s->length - cut, &err)};
-    assert_identical(copy_of(s->twin, 0, s->length), nock_array_concat(parts, 2, &err));
+    assert_identical(copy_of(s->twin, 0, s->length),
+                     with_own_text(nock_array_concat(parts, 2, &err)));
     nock_array_release(parts[1]);
     parts[1] = random_array(s->array->type, 20, s->seed, s->seed + 1);
     nock_array *joined = nock_array_concat(parts, 2, &err);
@@ -226,7 +238,7 @@ static void check_take(sample *s) {
         }
     }
     nock_array *indices = nock_builder_finish(picks, &err);
-    nock_array *taken = nock_array_take(s->array, indices, &err);
+    nock_array *taken = with_own_text(nock_array_take(s->array, indices, &err));
     assert_ok(err);
     for (int64_t i = 0; i < indices->length; i++)
         assert_true(nock_bit_valid(indices, i)
@@ -253,7 +265,7 @@ static void check_filter(sample *s) {
     nock_array *whole = nock_builder_finish(bits, &err);
     nock_array *mask = nock_array_slice(whole, 3, s->length, &err);
     assert_identical(nock_builder_finish(s->builder, &err),
-                     nock_array_filter(s->array, mask, &err));
+                     with_own_text(nock_array_filter(s->array, mask, &err)));
     nock_array_release(mask);
     nock_array_release(whole);
     nock_builder_release(bits);
@@ -325,7 +337,7 @@ static void copy_in_every_way(void *context, nock_error *failure) {
 }
 
 static void check_allocations(sample *s) {
-    if (s->length < 40) fail_each_allocation(copy_in_every_way, s);
+    if (s->length < 20) fail_each_allocation(copy_in_every_way, s);
 }
 
 TEST(running_out_of_memory_leaves_a_builder_whole) { for_samples(check_allocations); }
