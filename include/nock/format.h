@@ -28,7 +28,8 @@ NOCK_API nock_format *nock_format_sniff(nock_source source, nock_error *err);
  * with `columns` alone and change the format afterwards. */
 NOCK_API nock_format *nock_reader_format(nock_reader *reader, nock_error *err);
 
-/** A format for writing batches of `schema`, with the writer's defaults. */
+/** A format for writing batches of `schema`, with the writer's defaults. Nothing is known of
+ * their dictionaries, so under simple types none is a categorical. */
 NOCK_API nock_format *nock_format_create(const nock_schema *schema, nock_error *err);
 
 /** Frees the format. Readers and writers need it only while they open. */

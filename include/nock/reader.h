@@ -42,9 +42,9 @@ typedef struct nock_type_choice {
 
 /** What to read, and how. */
 typedef struct nock_read_options {
-    const char *const *columns; /**< Names in the order wanted, ended by NULL. NULL means all. */
-    const nock_row_range *rows; /**< The rows that a stream delivers. NULL means all. */
-    bool simple;                /**< Read each column as its simple type (see format.h). */
+    const char *const *columns;    /**< Names in the order wanted, ended by NULL. NULL means all. */
+    const nock_row_range *rows;    /**< The rows that a stream delivers. NULL means all. */
+    bool simple;                   /**< Read each column as its simple type (see format.h). */
     const nock_type_choice *types; /**< Ended by an entry whose column is NULL. */
     const nock_format *format;     /**< Read its columns, as its types. */
     bool zero_copy;                /**< Fail rather than copy, decompress or convert a buffer. */

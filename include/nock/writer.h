@@ -31,7 +31,7 @@ typedef struct nock_write_options {
     int64_t batch_bytes; /**< A batch ends early rather than hold more values than this: 64 MiB. */
     bool deltas; /**< Write a growing dictionary as plain deltas, which polars does not read. */
     bool prune_dictionaries; /**< Leave out the entries that no row uses. */
-    nock_metadata metadata;  /**< Set in the schema's metadata, replacing entries of the same key. */
+    nock_metadata metadata; /**< Set in the schema's metadata, replacing entries of the same key. */
     nock_metadata footer_metadata; /**< The same for a file's footer. */
     /** Gives the schema's and fields' metadata, and the framing, compression and batch size where
      * the members above are zero. Its columns must read as the types of the batches. */

@@ -22,7 +22,7 @@ typedef enum nock_merge {
     NOCK_MERGE_FAILED, /* the error is set */
     NOCK_MERGE_DONE,
     NOCK_MERGE_OVERFLOWS, /* the index type cannot count the entries; nothing changed */
-    NOCK_MERGE_DISORDERS  /* it would state an order that neither dictionary does; nothing changed */
+    NOCK_MERGE_DISORDERS /* it would state an order that neither dictionary does; nothing changed */
 } nock_merge;
 
 /* Adds the entries of `values` that are new, in order. `*map` then gives the merged position of

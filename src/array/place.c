@@ -13,8 +13,10 @@ static int print_path(char place[PLACE], const nock_path *path) {
     int size = print_path(place, path->parent);
     if (!path->field) return size;
     const char *name = path->field->name ? path->field->name : "";
-    int added = snprintf(place + size, (size_t)(PLACE - size), "%s%.*s", size ? "." : "column ",
-                         path->field->name_size ? (int)nock_min(path->field->name_size, LONGEST_NAME) : LONGEST_NAME, *name ? name : "\"\"");
+    int added = snprintf(
+        place + size, (size_t)(PLACE - size), "%s%.*s", size ? "." : "column ",
+        path->field->name_size ? (int)nock_min(path->field->name_size, LONGEST_NAME) : LONGEST_NAME,
+        *name ? name : "\"\"");
     return (int)nock_min(size + added, PLACE - 1);
 }
 

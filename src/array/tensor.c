@@ -53,7 +53,7 @@ static nock_buffer copy_buffer(nock_arena *arena, const void *bytes, int64_t siz
 }
 
 static nock_array *finish(nock_array *node, const nock_array *elements, nock_error *err) {
-    if (err->code) {
+    if (err->code || !node->children) {
         nock_arena_drop(node->arena);
         return NULL;
     }
@@ -95,7 +95,7 @@ nock_array *nock_tensor_from_array(const nock_type *type, const nock_array *elem
     else if (shape.size ? elements->length % shape.size : elements->length)
         nock_fail(err, NOCK_INVALID, "%" PRId64 " elements do not make tensors of %" PRId64,
                   elements->length, shape.size);
-    if (err->code) return NULL;
+    if (err->code || !elements) return NULL;
 
     nock_array *node = new_tensors(type, shape.size ? elements->length / shape.size : 0, err);
     if (!node) return NULL;

@@ -51,8 +51,10 @@ bool nock_fd_write(int fd, const void *bytes, int64_t size) {
         size_t part = (size_t)nock_min(size - done, MOST_AT_ONCE);
         int64_t put = write(fd, (const char *)bytes + done, part);
         if (put == 0) errno = ENOSPC;
-        if (put > 0) done += put;
-        else if (!should_retry(fd, POLLOUT)) return false;
+        if (put > 0)
+            done += put;
+        else if (!should_retry(fd, POLLOUT))
+            return false;
     }
     return true;
 }
@@ -83,7 +85,9 @@ int nock_fd_scratch(nock_error *err) {
     char path[PATH_MAX];
     (void)snprintf(path, sizeof path, "%s/nock-XXXXXX", folder);
     int fd = mkostemp(path, O_CLOEXEC);
-    if (fd < 0) nock_fail_os(err, errno, "cannot make a temporary file in %s", folder);
-    else unlink(path);
+    if (fd < 0)
+        nock_fail_os(err, errno, "cannot make a temporary file in %s", folder);
+    else
+        unlink(path);
     return fd;
 }

@@ -32,7 +32,8 @@ static bool attach(nock_output *output, bool in_place, nock_error *err) {
     } else if (sink->kind != NOCK_IO_FD) {
         return nock_fail(err, NOCK_MISUSE, "the sink has nothing to write to");
     }
-    if (fstat(descriptor(output), &status) != 0) return nock_fail_os(err, errno, "cannot write to it");
+    if (fstat(descriptor(output), &status) != 0)
+        return nock_fail_os(err, errno, "cannot write to it");
     output->is_regular = S_ISREG(status.st_mode);
     return true;
 }
@@ -64,7 +65,8 @@ static bool send(nock_output *output, const void *bytes, int64_t size, nock_erro
             nock_fail(err, NOCK_IO, "the write callback failed");
     } else if (output->target && nock_targets_abandoned()) {
         nock_fail_os(err, ECANCELED, "cannot write to it");
-    } else if (!(output->is_regular ? nock_fd_write : nock_fd_write_quietly)(descriptor(output), bytes, size)) {
+    } else if (!(output->is_regular ? nock_fd_write : nock_fd_write_quietly)(descriptor(output),
+                                                                             bytes, size)) {
         nock_fail_os(err, errno, "cannot write to it");
     }
     return !err->code || nock_output_blame(output, err);
@@ -97,7 +99,8 @@ void nock_output_expect(nock_output *output, int64_t size) {
 
 bool nock_output_sync(nock_output *output, nock_error *err) {
     if (!nock_output_flush(output, err)) return false;
-    if (output->target && output->is_regular) nock_target_sync(output->target, err);
+    if (output->target && output->is_regular)
+        nock_target_sync(output->target, err);
     else if (output->is_regular && !nock_fd_sync(output->sink.fd))
         nock_fail_os(err, errno, "cannot sync it");
     return !err->code || nock_output_blame(output, err);
@@ -106,7 +109,8 @@ bool nock_output_sync(nock_output *output, nock_error *err) {
 bool nock_output_finish(nock_output *output, nock_error *err) {
     if (!output) return nock_fail(err, NOCK_MISUSE, "the output is missing");
     if (nock_output_flush(output, err)) {
-        if (output->target && !nock_target_finish(output->target, err)) nock_output_blame(output, err);
+        if (output->target && !nock_target_finish(output->target, err))
+            nock_output_blame(output, err);
         if (output->sink.kind == NOCK_IO_MEMORY) {
             int64_t size = output->pending.size;
             char *bytes = nock_vector_take_text(&output->pending, err);

@@ -87,12 +87,14 @@ static int folder_length(const char *path) { return (int)(strrchr(path, '/') - p
 /* An absolute path with no link at its end, though the file need not exist. */
 static bool resolve(nock_target *target, const char *given, nock_error *err) {
     char next[PATH_MAX], *path = target->path;
-    if (*given != '/' && !getcwd(path, PATH_MAX - 1)) return nock_fail_os(err, errno, "cannot find it");
+    if (*given != '/' && !getcwd(path, PATH_MAX - 1))
+        return nock_fail_os(err, errno, "cannot find it");
     size_t kept = strlen(path);
     if (kept) path[kept++] = '/';
     for (int links = 0; links < MOST_LINKS; links++) {
         if (*given == '/') kept = 0;
-        if (kept + strlen(given) >= PATH_MAX) return nock_fail_os(err, ENAMETOOLONG, "cannot create it");
+        if (kept + strlen(given) >= PATH_MAX)
+            return nock_fail_os(err, ENAMETOOLONG, "cannot create it");
         memcpy(path + kept, given, strlen(given) + 1);
         ssize_t size = readlink(path, next, sizeof next - 1);
         if (size < 0) return true;
@@ -157,7 +159,8 @@ static bool create_temporary(nock_target *target, const struct stat *old, nock_e
 
 static bool same_file(const struct stat *status, const char *path) {
     struct stat other;
-    return stat(path, &other) == 0 && other.st_dev == status->st_dev && other.st_ino == status->st_ino;
+    return stat(path, &other) == 0 && other.st_dev == status->st_dev &&
+           other.st_ino == status->st_ino;
 }
 
 nock_target *nock_target_replace(const char *path, nock_error *err) {
@@ -173,7 +176,8 @@ nock_target *nock_target_replace(const char *path, nock_error *err) {
     } else if (!S_ISREG(old.st_mode) || !same_file(&old, target->path)) {
         target->fd = fd;
         target->old_fd = -1;
-        if (S_ISREG(old.st_mode) && !nock_fd_resize(fd, 0)) nock_fail_os(err, errno, "cannot empty it");
+        if (S_ISREG(old.st_mode) && !nock_fd_resize(fd, 0))
+            nock_fail_os(err, errno, "cannot empty it");
     } else if (take_lock(fd, LOCK_SH, err)) {
         create_temporary(target, &old, err);
     }

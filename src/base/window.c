@@ -37,7 +37,8 @@ static bool fill_in_order(nock_window *window, int64_t offset, int64_t size, noc
     nock_input *input = window->input;
     while (input->received < offset) {
         uint8_t *data = make_room(window, input->received, STEP, err);
-        int64_t got = data ? receive(input, data, nock_min(STEP, offset - input->received), err) : 0;
+        int64_t got =
+            data ? receive(input, data, nock_min(STEP, offset - input->received), err) : 0;
         if (!got) return false;
     }
     while (window->end - offset < size && !input->drained) {
@@ -46,7 +47,8 @@ static bool fill_in_order(nock_window *window, int64_t offset, int64_t size, noc
         int64_t room = nock_min(size, trusted) + window->ahead;
         uint8_t *data = make_room(window, offset, room, err);
         if (!data) return false;
-        for (int64_t got = 1; got && window->end - offset < nock_min(size, room); window->end += got)
+        for (int64_t got = 1; got && window->end - offset < nock_min(size, room);
+             window->end += got)
             got = receive(input, data + (window->end - offset), offset + room - window->end, err);
         if (err->code) return false;
     }

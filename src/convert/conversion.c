@@ -73,7 +73,8 @@ static nock_conversion storage_conversion(const nock_type *from, const nock_type
 }
 
 nock_conversion nock_conversion_of(const nock_type *from, const nock_type *to, nock_error *err) {
-    bool decodes = nock_encoded_values(from) && from->id != to->id;
+    bool decodes =
+        (from->id == NOCK_DICTIONARY || from->id == NOCK_RUN_END_ENCODED) && from->id != to->id;
     /* An extension that the encoding lacks is the business of its values. */
     if (!(decodes && !from->extension) && !extension_fits(from, to, err)) return NOCK_CONVERT_NONE;
     return decodes ? NOCK_CONVERT_DECODE : storage_conversion(from, to);

@@ -21,7 +21,7 @@ static void print_column(nock_vector *text, const nock_format *format, int64_t i
 
 char *nock_format_column_text(const nock_format *format, int64_t i, nock_error *err) {
     nock_vector text = {0};
-    if (nock_format_field(format, i))
+    if (format && nock_format_field(format, i))
         print_column(&text, format, i, err);
     else
         nock_fail(err, NOCK_MISUSE, "the format has no column %lld", (long long)i);
@@ -52,10 +52,11 @@ static void print_totals(nock_vector *text, const nock_format *format, nock_erro
 
 char *nock_format_text(const nock_format *format, nock_error *err) {
     nock_vector text = {0};
-    if (format)
-        print_totals(&text, format, err);
-    else
+    if (!format) {
         nock_fail(err, NOCK_MISUSE, "the format is missing");
+        return NULL;
+    }
+    print_totals(&text, format, err);
     for (int64_t i = 0; i < nock_format_column_count(format) && !err->code; i++) {
         print_column(&text, format, i, err);
         nock_vector_print(&text, err, "\n");

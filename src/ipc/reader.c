@@ -91,7 +91,7 @@ static bool plan_by_names(nock_reader *reader, const char *const *names, int64_t
 }
 
 static bool plan_by_format(nock_reader *reader, const nock_format *format, nock_error *err) {
-    nock_schema *wanted = nock_format_schema(format, err);
+    const nock_schema *wanted = nock_format_stored_schema(format);
     int64_t count = nock_schema_field_count(wanted);
     const char **names = nock_alloc(count * (int64_t)sizeof(void *), err);
     /* The same names in the same order need no search, and so may repeat. */
@@ -107,7 +107,6 @@ static bool plan_by_format(nock_reader *reader, const nock_format *format, nock_
     else if (names)
         plan_by_names(reader, names, count, err);
     nock_free((void *)names);
-    nock_schema_release(wanted);
     return !err->code;
 }
 

@@ -105,7 +105,7 @@ nock_schema *nock_reading_schema(nock_reader *reader, const nock_schema *chosen,
     for (; done < count && !err->code; done++) {
         const nock_field *field = &chosen->type->fields[done];
         wishes wish = {options->simple, choices[in_stored[done]], format,
-                       format ? in_format[done] : -1};
+                       in_format ? in_format[done] : -1};
         fields[done] = *field;
         fields[done].type = reading_type(reader, field->type, wish, err);
         changed |= fields[done].type != field->type;

@@ -84,7 +84,9 @@ typedef struct nock_type_info {
 
 extern const nock_type_info nock_type_table[NOCK_TYPE_COUNT];
 
-static inline bool nock_id_is_signed(nock_type_id id) { return id >= NOCK_INT8 && id <= NOCK_INT64; }
+static inline bool nock_id_is_signed(nock_type_id id) {
+    return id >= NOCK_INT8 && id <= NOCK_INT64;
+}
 static inline bool nock_id_is_integer(nock_type_id id) {
     return id >= NOCK_INT8 && id <= NOCK_UINT64;
 }

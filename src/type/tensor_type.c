@@ -163,8 +163,10 @@ nock_type *nock_type_tensor(nock_type_id element, const int64_t *dimensions, int
                             nock_error *err) {
     if (!nock_id_is_integer(element) && !nock_id_is_float(element))
         nock_fail(err, NOCK_MISUSE, "a tensor's elements are integers or floats");
-    if (rank < 0 || rank > NOCK_MAX_RANK || (rank && !dimensions))
+    if (rank < 0 || rank > NOCK_MAX_RANK || (rank && !dimensions)) {
         nock_fail(err, NOCK_MISUSE, "a tensor takes 0 to %d dimensions", NOCK_MAX_RANK);
+        return NULL;
+    }
     return nock_tensor_make(&(nock_field){.type = nock_type_of(element)}, dimensions, rank, NULL,
                             err);
 }

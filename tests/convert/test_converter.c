@@ -339,6 +339,37 @@ TEST(a_dictionary_is_converted_once_and_then_only_what_is_added) {
     nock_merger_release(merger);
 }
 
+enum { STATES = 300 };
+
+typedef struct growing {
+    nock_converter *converter;
+    const nock_array *stored[STATES];
+    nock_array *decoded[STATES];
+} growing;
+
+static void decode_state(void *context, int64_t task) {
+    growing *work = context;
+    int64_t i = task ^ 3;
+    work->decoded[i] = apply(work->converter, work->stored[i], &(nock_error){0});
+}
+
+TEST(threads_share_a_growing_dictionary_in_any_order) {
+    const nock_type *from = type("dictionary<int32, date64>");
+    growing work = {.converter = converter_of(from, type("date32"), false, INT64_MAX, &err)};
+    nock_merger *merger = nock_merger_create(from, &err);
+    for (int32_t i = 0; i < STATES; i++) {
+        nock_merger_extend(merger, fixed("date64", 1, ALL, &(int64_t){i * INT64_C(86400000)}),
+                           &err);
+        work.stored[i] = dictionary("dictionary<int32, date64>", 2, (int32_t[]){i, i / 2},
+                                    nock_merger_values(merger, &err));
+    }
+    nock_parallel_for(&(nock_crew){.threads = 4}, STATES, decode_state, &work);
+    for (int32_t i = 0; i < STATES; i++)
+        assert_same(own(work.decoded[i]), fixed("date32", 2, ALL, (int32_t[]){i, i / 2}));
+    nock_merger_release(merger);
+    nock_converter_release(work.converter);
+}
+
 TEST(an_unused_entry_that_does_not_fit_costs_later_batches_nothing) {
     static int64_t times[1000] = {86400000, [999] = INT64_MAX};
     const nock_array *rows = dictionary("dictionary<int32, date64>", 2, (int32_t[]){0, 999},
@@ -431,6 +462,7 @@ int main(void) {
         cmocka_unit_test(expansion_is_refused_before_it_is_allocated),
         cmocka_unit_test(expansion_within_the_limit_goes_through),
         cmocka_unit_test(a_dictionary_is_converted_once_and_then_only_what_is_added),
+        cmocka_unit_test(threads_share_a_growing_dictionary_in_any_order),
         cmocka_unit_test(an_unused_entry_that_does_not_fit_costs_later_batches_nothing),
         cmocka_unit_test(threads_give_the_same_batch_and_the_first_columns_error),
         cmocka_unit_test(schemas_that_do_not_match_are_refused),

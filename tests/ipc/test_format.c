@@ -150,6 +150,12 @@ TEST(a_decimal_is_undeclared_until_its_type_is_chosen) {
     assert_refused(file, (nock_read_options){.format = format}, NOCK_MISUSE, message);
     assert_refused(file, (nock_read_options){.simple = true}, NOCK_MISUSE, message);
 
+    assert_reads_as(source(file),
+                    (nock_read_options){.format = format,
+                                        .types = (nock_type_choice[]){{"fare", "int64"}, {0}}},
+                    "id: int64, city: dictionary<int32, large_utf8>, fare: int64, tags: "
+                    "large_list<large_utf8>");
+
     assert_false(nock_format_set_type(format, "fare", "utf8", &err));
     assert_error(err, NOCK_MISUSE, "column fare: decimal128(9, 2) does not read as utf8");
     assert_true(nock_format_is_undeclared(format, 2));
