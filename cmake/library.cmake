@@ -45,10 +45,13 @@ function(nock_optimise options)
   file(GLOB sources ${patterns})
   set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:${options}>")
 endfunction()
-nock_optimise("-O2;$<$<C_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-funswitch-loops>" */*)
+set(gcc_options -fvect-cost-model=dynamic -funswitch-loops -fno-reorder-blocks-and-partition
+  -falign-jumps=1)
+nock_optimise("-O2;$<$<C_COMPILER_ID:GNU>:${gcc_options}>" */*)
 nock_optimise(-O3 simd/*)
 nock_optimise(-Os
-  array/compare array/graft base/error base/names base/target
+  array/compare array/graft array/tensor base/descriptor base/error base/io base/names base/target
+  cdata/format_string cdata/stream
   convert/choice convert/conversion convert/plan convert/simple
   ipc/append ipc/ending ipc/format* ipc/identify ipc/inspect ipc/probe ipc/reading_types ipc/salvage
   text/cell text/describe text/fit text/keys text/printer text/schema_json text/speller text/table

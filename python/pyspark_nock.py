@@ -101,7 +101,9 @@ def open_decoded(path: Path, columns: list[str]) -> nock.Reader:
     with nock.open(path, columns) as reader:
         for field in reader.schema:
             # A map's simple type is a list, so pyarrow gets every map that it may manage.
-            hard = "run_end_encoded<|list_view<" + "|dictionary<|date64" * ("map<" not in field.type)
+            hard = "run_end_encoded<|list_view<"
+            if "map<" not in field.type:
+                hard += "|dictionary<|date64"
             if not re.search(hard, field.type):
                 types[field.name] = "stored"
             elif re.search(r"decimal\d+[(\[]", field.type):

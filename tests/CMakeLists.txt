@@ -30,7 +30,8 @@ foreach(source ${test_sources})
   file(STRINGS ${source} threaded REGEX "pthread_create|threads( = |\\.h)" LIMIT_COUNT 1)
   if(threaded)
     add_dependencies(threaded_tests ${name})
-    set_tests_properties(${name} PROPERTIES LABELS threads)
+    # Forked children start threads of their own, which ThreadSanitizer refuses by default.
+    set_tests_properties(${name} PROPERTIES LABELS threads ENVIRONMENT TSAN_OPTIONS=die_after_fork=0)
   endif()
 endforeach()
 

@@ -23,10 +23,12 @@
 #if defined(__GNUC__)
 #define NOCK_API __attribute__((visibility("default")))
 #define NOCK_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#define NOCK_COLD __attribute__((cold))
 #define NOCK_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #else
 #define NOCK_API
 #define NOCK_PRINTF(text, first)
+#define NOCK_COLD
 #define NOCK_LIKELY(condition) (condition)
 #endif
 

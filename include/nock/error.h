@@ -34,10 +34,11 @@ typedef struct nock_error {
 } nock_error;
 
 /** Sets the error, unless it is set already, and returns false. Callbacks use this to fail. */
-NOCK_API bool nock_fail(nock_error *err, nock_code code, const char *format, ...) NOCK_PRINTF(3, 4);
+NOCK_API NOCK_COLD bool nock_fail(nock_error *err, nock_code code, const char *format, ...)
+    NOCK_PRINTF(3, 4);
 
 /** Like nock_fail() for NOCK_IO; the system's text for `os_error` follows the message. */
-NOCK_API bool nock_fail_os(nock_error *err, int os_error, const char *format, ...)
+NOCK_API NOCK_COLD bool nock_fail_os(nock_error *err, int os_error, const char *format, ...)
     NOCK_PRINTF(3, 4);
 
 /** Puts a place and ": " before the message of an error that is set, and returns false. */

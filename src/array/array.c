@@ -97,7 +97,7 @@ bool nock_array_narrow(nock_array *node, int64_t start, int64_t length, nock_err
     }
     if (!nock_layouts[type->layout].aligned || !type->field_count) return true;
     int64_t count = type->field_count;
-    int64_t scale = type->layout == NOCK_LAYOUT_FIXED_LIST ? type->list_size : 1;
+    int64_t scale = nock_child_scale(type);
     nock_array *copies = nock_arena_alloc(node->arena, count * (int64_t)sizeof *copies, err);
     const nock_array **table = nock_arena_alloc(node->arena, count * (int64_t)sizeof(void *), err);
     if (!copies || !table) return false;

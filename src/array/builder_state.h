@@ -107,8 +107,8 @@ void nock_builder_reset(nock_builder *builder);
 nock_array *nock_builder_seal(nock_builder *builder, nock_error *err);
 
 /* Fails, and remembers the builder for nock_builder_blame(). */
-bool nock_builder_fail(nock_builder *builder, nock_error *err, nock_code code, const char *format,
-                       ...) NOCK_PRINTF(4, 5);
+NOCK_COLD bool nock_builder_fail(nock_builder *builder, nock_error *err, nock_code code,
+                                 const char *format, ...) NOCK_PRINTF(4, 5);
 
 /* Names the column that the last error arose in, and the row unless that is negative. */
 bool nock_builder_blame(nock_builder *builder, int64_t row, nock_error *err);

@@ -22,11 +22,6 @@ static inline int64_t nock_type_arity(const nock_type *type) {
     return type->values ? 1 : type->field_count;
 }
 
-/* The slots of each child that one slot of an aligned layout covers. */
-static inline int64_t nock_child_scale(const nock_type *type) {
-    return type->layout == NOCK_LAYOUT_FIXED_LIST ? type->list_size : 1;
-}
-
 /* A checked node in `arena`, which takes over the loan and holds the type and the children. If
  * `err` is set, `arena` may be NULL and this only ends the loan. */
 nock_array *nock_node_from_parts(nock_arena *arena, const nock_parts *parts,

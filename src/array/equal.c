@@ -34,7 +34,7 @@ static int64_t offsets_mismatch(const nock_pairing *p, int64_t start, int64_t st
 
 static int64_t aligned_mismatch(const nock_pairing *p, int64_t start, int64_t stop) {
     const nock_type *type = p->a->type;
-    int64_t scale = type->layout == NOCK_LAYOUT_FIXED_LIST ? type->list_size : 1;
+    int64_t scale = nock_child_scale(type);
     for (int64_t i = 0; i < type->field_count && start < stop && scale; i++) {
         int64_t size = (stop - start) * scale;
         int64_t same = child_prefix(p, i, start * scale, (start + p->shift) * scale, size);

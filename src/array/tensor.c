@@ -12,7 +12,7 @@ bool nock_has_null_in(const nock_array *elements, nock_extent slots) {
     if (elements->validity && nock_bitmap_find(elements->validity, start, stop, false) < stop)
         return true;
     const nock_type *type = elements->type;
-    int64_t scale = type->layout == NOCK_LAYOUT_FIXED_LIST ? type->list_size : 1;
+    int64_t scale = nock_child_scale(type);
     nock_extent inner = {slots.start * scale, slots.count * scale};
     for (int64_t i = 0; inner.count && i < type->field_count; i++)
         if (nock_has_null_in(elements->children[i], inner)) return true;

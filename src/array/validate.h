@@ -11,8 +11,8 @@ typedef struct nock_path {
 } nock_path;
 
 /* Fails with "column a.b, row 3: ..."; `path` may be NULL and `row` negative. */
-bool nock_fail_at(nock_error *err, nock_code code, const nock_path *path, int64_t row,
-                  const char *format, ...) NOCK_PRINTF(5, 6);
+NOCK_COLD bool nock_fail_at(nock_error *err, nock_code code, const nock_path *path, int64_t row,
+                            const char *format, ...) NOCK_PRINTF(5, 6);
 
 /* Puts the same place before the message of an error that is set. */
 bool nock_error_place(nock_error *err, const nock_path *path, int64_t row);

@@ -77,7 +77,7 @@ static bool check_bitmap(nock_array *node, const nock_path *path, nock_error *er
 static bool align_children(nock_array *node, const nock_path *path, nock_error *err) {
     const nock_type *type = node->type;
     int64_t offset = node->offset, length = node->length, nulls = node->null_count;
-    int64_t scale = type->layout == NOCK_LAYOUT_FIXED_LIST ? type->list_size : 1;
+    int64_t scale = nock_child_scale(type);
     int64_t need = nock_product(offset + length, scale);
     bool aligned = !offset;
     for (int64_t i = 0; i < type->field_count; i++) {

@@ -50,7 +50,7 @@ static nock_extent add_offsets(nock_piece *piece, const nock_array *array, int64
 static nock_extent slots_below(const nock_array *array, int64_t child, int64_t start,
                                int64_t count) {
     const nock_type *type = array->type;
-    int64_t scale = type->layout == NOCK_LAYOUT_FIXED_LIST ? type->list_size : 1;
+    int64_t scale = nock_child_scale(type);
     if (nock_layouts[type->layout].aligned) return (nock_extent){start * scale, count * scale};
     return (nock_extent){0, array->children[child]->length};
 }

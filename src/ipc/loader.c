@@ -182,7 +182,7 @@ NOCK_INLINE bool read_node(loader *self, nock_array *node, nock_extent slots, no
         node->length = slots.count;
 
         if (type->layout == NOCK_LAYOUT_RUN_END) node->offset = slots.start;
-        int64_t scale = type->layout == NOCK_LAYOUT_FIXED_LIST ? type->list_size : 1;
+        int64_t scale = nock_child_scale(type);
         if (nock_layouts[type->layout].aligned)
             *below =
                 (nock_extent){nock_product(slots.start, scale), nock_product(slots.count, scale)};

@@ -117,6 +117,11 @@ typedef struct nock_brief {
 
 nock_brief nock_type_brief(const nock_type *type);
 
+/* The slots of each child that one slot of an aligned layout covers. */
+static inline int64_t nock_child_scale(const nock_type *type) {
+    return type->layout == NOCK_LAYOUT_FIXED_LIST ? type->list_size : 1;
+}
+
 /* The least size of buffer `i` for `slots` slots; 0 for data, whose size the offsets give. */
 static inline int64_t nock_buffer_need(const nock_type *type, int i, int64_t slots) {
     switch ((nock_role)nock_layouts[type->layout].roles[i]) {

@@ -28,7 +28,9 @@ def test_the_docs_have_blocks_in_both_languages():
 
 
 @pytest.mark.parametrize(("language", "code"), list(blocks()))
-def test_block_runs(language, code, tmp_path, trips, libnock_path):
+def test_block_runs(language, code, tmp_path, trips, libnock_path, monkeypatch):
+    monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
+    monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
     folder = tmp_path / "run"
     folder.mkdir()
     shutil.copy(trips, folder)

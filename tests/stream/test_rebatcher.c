@@ -92,8 +92,8 @@ TEST(cuts_depend_only_on_the_rows) {
                 count = round < 2 ? length
                                   : nock_min(length - start,
                                              1 + random_below(&seed, round == 2 ? 5 : 90));
-                input.items[input.count++] =
-                    nock_batch_slice(forms[(round + input.count) % 2], start, count, &err);
+                const nock_batch *form = forms[(round + input.count) % 2];
+                input.items[input.count++] = nock_batch_slice(form, start, count, &err);
             }
             batches output = rebatch(&input, rows, bytes, NO_LIMIT, &err);
             assert_ok(err);
