@@ -86,6 +86,15 @@ def entrants_of(workload, options):
     return [workload.nock] + [e for e in workload.against if not alone or e.driver == "nock"]
 
 
+def read_afresh(path):
+    """Leaves a file in the page cache as reading it from the disk does, however it was written."""
+    with path.open("rb", buffering=0) as file:
+        os.fsync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        while file.read(1 << 20):
+            pass
+
+
 def prepare(options, store):
     drivers = {e.driver for w in options.workloads for e in entrants_of(w, options)}
     make = ["make", "-s", "-C", BENCH, f"-j{len(CORES)}", "library", *sorted(drivers)]
@@ -97,11 +106,9 @@ def prepare(options, store):
             for entrant in proof.against:
                 if accepts_damage(job, entrant):
                     sys.exit(f"{entrant.label} is timed as validating, but reads invalid UTF-8.")
-    for workload in options.workloads:
-        for data in filter(None, [workload.data, workload.other]):
-            store.path(data)
-    # Files still on their way to the disk would slow the first workloads down.
-    output_of("sync", *store.folder.iterdir())
+    inputs = {data for w in options.workloads for data in (w.data, w.other) if data}
+    for path in [store.path(data) for data in inputs]:
+        read_afresh(path)
 
 
 def run_workload(workload, options, store):

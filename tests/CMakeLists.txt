@@ -35,6 +35,6 @@ foreach(source ${test_sources})
   endif()
 endforeach()
 
-foreach(call read pread64 write ftruncate64 fsync rename)
+foreach(call read pread64 writev ftruncate64 fsync rename)
   target_link_options(ipc_faults PRIVATE LINKER:--wrap=${call})
 endforeach()

@@ -9,11 +9,13 @@ import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from ._nock import Error
 
 EPOCH = datetime(1970, 1, 1)
+EPOCH_DAY = EPOCH.date()
 
 
 class Interval(NamedTuple):
@@ -31,7 +33,7 @@ def make_duration(days: int, seconds: int, nanoseconds: int) -> timedelta:
 
 
 def make_date(days: int, seconds: int, nanoseconds: int) -> date:
-    return (EPOCH + timedelta(days)).date()
+    return EPOCH_DAY + timedelta(days)
 
 
 def make_time(days: int, seconds: int, nanoseconds: int) -> time:
@@ -75,8 +77,6 @@ def uuid_maker() -> Callable[[bytes], object]:
 
 
 PLAIN: dict[str, Callable[..., object]] = {
-    "date32": make_date,
-    "date64": make_date,
     "time32": make_time,
     "time64": make_time,
     "duration": make_duration,
@@ -97,4 +97,6 @@ def choose(
         return uuid_maker()
     if (extension, kind) == ("arrow.bool8", "int8"):
         return bool
+    if kind.startswith("date"):
+        return lru_cache(4096)(make_date)
     return PLAIN.get(kind)

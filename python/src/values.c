@@ -7,6 +7,7 @@ typedef struct plan {
     nock_type_id id;
     PyObject *make; /* NULL where nothing more is to be done */
     PyObject *name; /* as a field of its parent */
+    PyObject *keys; /* a dict of the children's names; a copy of it never has to grow */
     int64_t count;
     struct plan *children; /* a dictionary's one child is its values */
 } plan;
@@ -16,6 +17,7 @@ static void plan_clear(plan *self) {
     PyMem_Free(self->children);
     Py_XDECREF(self->make);
     Py_XDECREF(self->name);
+    Py_XDECREF(self->keys);
 }
 
 static bool plan_fill(plan *self, const nock_type *type, PyObject *choose) {
@@ -32,11 +34,14 @@ static bool plan_fill(plan *self, const nock_type *type, PyObject *choose) {
     self->count = count;
     if (self->id == NOCK_DICTIONARY)
         return plan_fill(self->children, nock_type_values(type), choose);
+    if (!(self->keys = PyDict_New())) return false;
     for (int64_t i = 0; i < count; i++) {
         const nock_field *field = nock_type_field(type, i);
         plan *child = &self->children[i];
         child->name = PyUnicode_DecodeUTF8(field->name, field->name_size, "surrogateescape");
-        if (!child->name || !plan_fill(child, field->type, choose)) return false;
+        if (!child->name || !plan_fill(child, field->type, choose) ||
+            PyDict_SetItem(self->keys, child->name, Py_None) < 0)
+            return false;
     }
     return true;
 }
@@ -57,18 +62,26 @@ static bool fail_in(const char *format, ...) {
 
 static PyObject *convert(const plan *self, const nock_array *array, int64_t i, nock_error *err);
 
+/* The keys are in the order of the fields up to the first that repeats a name. */
+static PyObject *refuse_repeated_name(const plan *self, nock_error *err) {
+    const plan *field = self->children;
+    PyObject *key;
+    for (Py_ssize_t at = 0;
+         PyDict_Next(self->keys, &at, &key, NULL) && !PyUnicode_Compare(key, field->name);)
+        field++;
+    nock_fail(err, NOCK_MISUSE, "a dict cannot hold several fields of one name");
+    nock_py_raise(err);
+    fail_in("in field %R", field->name);
+    return NULL;
+}
+
 static PyObject *convert_struct(const plan *self, nock_place place, nock_error *err) {
-    PyObject *dict = PyDict_New();
+    if (PyDict_Size(self->keys) != self->count) return refuse_repeated_name(self, err);
+    PyObject *dict = PyDict_Copy(self->keys);
     for (int64_t k = 0; dict && k < self->count; k++) {
         const plan *field = &self->children[k];
         PyObject *value = convert(field, nock_array_child(place.array, k), place.slot, err);
-        if (!value || PyDict_SetItem(dict, field->name, value) < 0) {
-            Py_CLEAR(dict);
-        } else if (PyDict_Size(dict) != k + 1) {
-            nock_fail(err, NOCK_MISUSE, "a dict cannot hold several fields of one name");
-            Py_CLEAR(dict);
-            nock_py_raise(err);
-        }
+        if (!value || PyDict_SetItem(dict, field->name, value) < 0) Py_CLEAR(dict);
         Py_XDECREF(value);
         if (!dict) fail_in("in field %R", field->name);
     }

@@ -64,6 +64,33 @@ static bool hide_in_children(nock_builder *builder, const nock_array *source, in
     return true;
 }
 
+static bool put_dense_union(nock_builder *builder, const nock_array *source, int64_t start,
+                            int64_t count, nock_error *err) {
+    const nock_type *type = builder->type;
+    nock_extent ranges[128];
+    if (!nock_find_member_ranges(source, start, count, ranges))
+        return gather_range(builder, source, start, count, NULL, err);
+    if (!nock_builder_claim(builder, count, err)) return false;
+    uint32_t shifts[128];
+    for (int64_t i = 0; i < type->field_count; i++) {
+        nock_builder *member = &builder->children[i];
+        if (ranges[i].count > INT32_MAX + INT64_C(1) - member->claimed)
+            return nock_builder_fail_offsets(builder, err);
+        if (!nock_put_range(member, source->children[i], ranges[i].start, ranges[i].count, err))
+            return false;
+        shifts[type->codes[i]] = (uint32_t)(member->claimed - ranges[i].start);
+    }
+    const uint8_t *codes = nock_slot(source, start);
+    const uint8_t *slots = source->buffers[2].data + (source->offset + start) * 4;
+    uint8_t *to = builder->head.data + builder->head.length * 4;
+    for (int64_t i = 0; i < count; i++)
+        nock_store_uint32(to, i, nock_load_uint32(slots, i) + shifts[codes[i]]);
+    memcpy(builder->head.values + builder->head.length, codes, (size_t)count);
+    for (int64_t i = 0; i < type->field_count; i++) builder->children[i].claimed += ranges[i].count;
+    builder->head.length += count;
+    return true;
+}
+
 static bool can_copy_buffers(const nock_builder *builder, const nock_array *source, int64_t start,
                              int64_t count) {
     const nock_type *type = builder->type, *from = source->type;
@@ -239,6 +266,8 @@ static bool copy_validity(nock_builder *builder, const nock_array *source, int64
 bool nock_put_range(nock_builder *builder, const nock_array *source, int64_t start, int64_t count,
                     nock_error *err) {
     if (!count) return true;
+    if (builder->type->layout == NOCK_LAYOUT_DENSE_UNION)
+        return put_dense_union(builder, source, start, count, err);
     if (!can_copy_buffers(builder, source, start, count))
         return gather_range(builder, source, start, count, NULL, err);
     if (!nock_builder_claim(builder, count, err) ||

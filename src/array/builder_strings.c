@@ -82,44 +82,81 @@ NOCK_INLINE bool store_by_offsets(nock_builder *builder, const nock_piece *piece
     return true;
 }
 
-/* Between arrays with offsets, one pass does it all. Without `rows` they are a range with nulls. */
+/* The strings to copy from an array with offsets: listed rows, or else a range with nulls. */
+typedef struct picking {
+    const uint8_t *offsets, *validity;
+    const int64_t *rows;
+    int64_t first_bit;
+    int width;
+} picking;
+
+NOCK_INLINE nock_extent pick_string(const picking *from, int64_t i) {
+    const int64_t *rows = from->rows;
+    int64_t row = rows ? nock_max(rows[i], 0) : i;
+    bool kept = rows ? rows[i] >= 0 : nock_bitmap_get(from->validity, from->first_bit + i);
+    int64_t first = nock_load_offset(from->offsets, from->width, row);
+    return (nock_extent){first, nock_load_offset(from->offsets, from->width, row + kept) - first};
+}
+
+/* Copies strings from `i` on while they are short, and lie where a fixed number of bytes can be
+ * read and written. Several are loaded before any is stored, as a load may have to wait for the
+ * place of each store before it. Returns where it stopped. */
+NOCK_INLINE int64_t copy_short_strings(nock_builder_head *head, const picking *from,
+                                       nock_buffer data, int64_t i, int64_t count) {
+    enum { GROUP = 4 };
+    int64_t end = head->data_size, width = head->width, last_start = data.size - NOCK_SLACK;
+    uint8_t *to = head->data, *ends = head->values + (head->length + 1) * width;
+    count = nock_min(count, i + (head->data_room - end) / NOCK_SLACK);
+    for (; i + GROUP <= count; i += GROUP) {
+        nock_extent strings[GROUP];
+        struct {
+            uint8_t bytes[NOCK_SLACK];
+        } copies[GROUP];
+        int64_t misfits = 0;
+#pragma GCC unroll 4
+        for (int k = 0; k < GROUP; k++) {
+            strings[k] = pick_string(from, i + k);
+            misfits |= (NOCK_SLACK - strings[k].count) | (last_start - strings[k].start);
+        }
+        if (NOCK_UNLIKELY(misfits < 0)) break;
+#pragma GCC unroll 4
+        for (int k = 0; k < GROUP; k++)
+            memcpy(&copies[k], data.data + strings[k].start, NOCK_SLACK);
+#pragma GCC unroll 4
+        for (int k = 0; k < GROUP; k++) {
+            memcpy(to + end, &copies[k], NOCK_SLACK);
+            nock_store_int64(ends + (i + k) * width, 0, end += strings[k].count);
+        }
+    }
+    head->data_size = end;
+    return i;
+}
+
 NOCK_INLINE bool copy_at_width(nock_builder *builder, const nock_array *source, const int64_t *rows,
                                int64_t start, int64_t count, int from_width, nock_error *err) {
+    enum { SINGLY = 8 };
     nock_builder_head *head = &builder->head;
-    if (!nock_builder_claim_data(builder, 0, err)) return false;
-    /* Values near the end of the data are read from a copy, which has room behind it. */
-    const uint8_t *data = source->buffers[2].data, *offsets = nock_slot(source, start);
-    int64_t safe = nock_max(source->buffers[2].size - NOCK_SLACK, 0);
-    uint8_t tail[2 * NOCK_SLACK] = {0};
-    memcpy(tail, data + safe, (size_t)(source->buffers[2].size - safe));
-    const uint8_t *bits = source->validity;
-    int64_t first_bit = source->offset + start, width = head->width;
-    int64_t end = head->data_size, room = head->data_room;
-    uint8_t *to = head->data, *ends = head->values + (head->length + 1) * width;
-    for (int64_t i = 0; i < count; i++, ends += width) {
-        int64_t row = rows ? nock_max(rows[i], 0) : i;
-        bool kept = rows ? rows[i] >= 0 : nock_bitmap_get(bits, first_bit + i);
-        int64_t first = nock_load_offset(offsets, from_width, row);
-        int64_t size = nock_load_offset(offsets, from_width, row + kept) - first;
-        if (NOCK_LIKELY(size <= NOCK_SLACK && size <= room - end)) {
-            memcpy(to + end, first < safe ? data + first : tail + (first - safe), NOCK_SLACK);
-        } else {
-            if (size > room - end) {
-                if (!nock_builder_charge(builder, end - head->data_size, err)) return false;
-                head->data_size = end;
-                if (!nock_builder_claim_data(builder, size, err)) return false;
-                head->data_size += size;
-                to = head->data;
-                room = head->data_room;
-            }
-            memcpy(to + end, data + first, (size_t)size);
-        }
-        end += size;
-        nock_store_int64(ends, 0, end);
+    nock_buffer data = source->buffers[2];
+    picking from = {nock_slot(source, start), source->validity, rows, source->offset + start,
+                    from_width};
+    /* In a small dictionary most entries lie near the end, so it is read from a copy. */
+    uint8_t padded[8 * NOCK_SLACK];
+    if (data.size <= (int64_t)sizeof padded - NOCK_SLACK) {
+        memset(padded + data.size, 0, NOCK_SLACK);
+        data = (nock_buffer){memcpy(padded, data.data, (size_t)data.size), data.size + NOCK_SLACK};
     }
-    int64_t uncharged = end - head->data_size;
-    head->data_size = end;
-    return nock_builder_charge(builder, uncharged, err);
+    for (int64_t i = 0; i < count;) {
+        int64_t before = head->data_size;
+        i = copy_short_strings(head, &from, data, i, count);
+        if (!nock_builder_charge(builder, head->data_size - before, err)) return false;
+        for (int64_t stop = nock_min(i + SINGLY, count); i < stop; i++) {
+            nock_extent string = pick_string(&from, i);
+            if (!nock_builder_claim_data(builder, string.count, err)) return false;
+            memcpy(head->data + head->data_size, data.data + string.start, (size_t)string.count);
+            nock_builder_store(builder, head->length + i + 1, head->data_size += string.count);
+        }
+    }
+    return true;
 }
 
 bool nock_put_valid_strings(nock_builder *builder, const nock_array *source, int64_t start,

@@ -177,12 +177,32 @@ static bool list_views_are_canonical(const nock_array *array) {
     return is_canonical_whole(array->children[0], next);
 }
 
+bool nock_find_member_ranges(const nock_array *array, int64_t start, int64_t count,
+                             nock_extent ranges[128]) {
+    const nock_type *type = array->type;
+    const uint8_t *codes = nock_slot(array, start);
+    const uint8_t *slots = array->buffers[2].data + (array->offset + start) * 4;
+    int64_t next[128], gaps = 0;
+    for (int64_t i = 0; i < type->field_count; i++) {
+        const uint8_t *first = memchr(codes, type->codes[i], (size_t)count);
+        next[type->codes[i]] = ranges[i].start = first ? nock_load_int32(slots, first - codes) : 0;
+    }
+    for (int64_t i = 0; i < count; i++) gaps |= nock_load_int32(slots, i) ^ next[codes[i]]++;
+    for (int64_t i = 0; i < type->field_count; i++)
+        ranges[i].count = next[type->codes[i]] - ranges[i].start;
+    return !gaps;
+}
+
 static bool dense_union_is_canonical(const nock_array *array) {
-    int64_t next[128] = {0};
-    for (int64_t i = 0; i < array->length; i++)
-        if (nock_member_slot(array, i) != next[nock_member_at(array, i)]++) return false;
+    nock_extent ranges[128];
+    int64_t stored = 0;
     for (int64_t i = 0; i < array->type->field_count; i++)
-        if (!is_canonical_whole(array->children[i], next[i])) return false;
+        stored = nock_sum(stored, array->children[i]->length);
+    if (stored != array->length || !nock_find_member_ranges(array, 0, array->length, ranges))
+        return false;
+    for (int64_t i = 0; i < array->type->field_count; i++)
+        if (ranges[i].start || !is_canonical_whole(array->children[i], ranges[i].count))
+            return false;
     return true;
 }
 

@@ -29,6 +29,11 @@ bool nock_is_canonical(const nock_array *array, int64_t start, int64_t count);
 /* Whether the nulls of a range are zero, cover nothing or cover filler, as the layout asks. */
 bool nock_nulls_are_blank(const nock_array *array, int64_t start, int64_t count);
 
+/* Finds the slots of each member that a range of a dense union uses. Returns whether it uses them
+ * in order and without gaps, as any slice of a builder's array does. */
+bool nock_find_member_ranges(const nock_array *array, int64_t start, int64_t count,
+                             nock_extent ranges[128]);
+
 /* Those of 1 to 64 slots of a union that select another member than `member`. */
 uint64_t nock_other_members(const nock_array *array, int64_t member, int64_t start, int64_t count);
 

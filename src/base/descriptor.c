@@ -46,25 +46,28 @@ int64_t nock_fd_read_at(int fd, void *buffer, int64_t size, int64_t offset) {
     return done;
 }
 
-bool nock_fd_write(int fd, const void *bytes, int64_t size) {
-    for (int64_t done = 0; done < size;) {
-        size_t part = (size_t)nock_min(size - done, MOST_AT_ONCE);
-        int64_t put = write(fd, (const char *)bytes + done, part);
+bool nock_fd_write_parts(int fd, struct iovec *parts, int64_t count) {
+    for (size_t done = 0;;) {
+        for (; count && done >= parts->iov_len; count--) done -= parts++->iov_len;
+        if (!count) return true;
+        *parts = (struct iovec){(char *)parts->iov_base + done, parts->iov_len - done};
+        ssize_t put = writev(fd, parts, (int)nock_min(count, IOV_MAX));
         if (put == 0) errno = ENOSPC;
-        if (put > 0)
-            done += put;
-        else if (!should_retry(fd, POLLOUT))
-            return false;
+        if (put <= 0 && !should_retry(fd, POLLOUT)) return false;
+        done = (size_t)nock_max(put, 0);
     }
-    return true;
 }
 
-bool nock_fd_write_quietly(int fd, const void *bytes, int64_t size) {
+bool nock_fd_write(int fd, const void *bytes, int64_t size) {
+    return nock_fd_write_parts(fd, &(struct iovec){(void *)bytes, (size_t)size}, 1);
+}
+
+bool nock_fd_write_quietly(int fd, struct iovec *parts, int64_t count) {
     sigset_t broken_pipe, before;
     sigemptyset(&broken_pipe);
     sigaddset(&broken_pipe, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
-    bool written = nock_fd_write(fd, bytes, size);
+    bool written = nock_fd_write_parts(fd, parts, count);
     int cause = errno;
     if (!written && cause == EPIPE && !sigismember(&before, SIGPIPE))
         sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});

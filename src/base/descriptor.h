@@ -5,6 +5,8 @@
 
 #include <nock/error.h>
 
+#include <sys/uio.h>
+
 int nock_fd_open(const char *path, int flags, int mode);
 
 /* Waits for some bytes and returns how many, or 0 at the end. */
@@ -15,8 +17,11 @@ int64_t nock_fd_read_at(int fd, void *buffer, int64_t size, int64_t offset);
 
 bool nock_fd_write(int fd, const void *bytes, int64_t size);
 
+/* Any number of parts, whose list it changes. */
+bool nock_fd_write_parts(int fd, struct iovec *parts, int64_t count);
+
 /* The same, where a closed pipe or socket gives EPIPE and no signal. */
-bool nock_fd_write_quietly(int fd, const void *bytes, int64_t size);
+bool nock_fd_write_quietly(int fd, struct iovec *parts, int64_t count);
 
 /* Cuts or grows the file, and moves to its end. */
 bool nock_fd_resize(int fd, int64_t size);

@@ -5,6 +5,7 @@
 #include "base/target.h"
 #include "base/vector.h"
 
+#include <nock/array.h>
 #include <nock/io.h>
 
 typedef struct nock_output {
@@ -13,6 +14,8 @@ typedef struct nock_output {
     bool is_regular;     /* a file, not a pipe or device */
     int64_t position;    /* of the next byte */
     nock_vector pending;
+    bool lends;       /* the body at hand is not copied */
+    nock_vector lent; /* struct iovec: the pending bytes, then its buffers */
 } nock_output;
 
 /* Errors of these calls name the sink. After one, the only use of an output is to release it. */
@@ -38,8 +41,12 @@ static inline bool nock_output_write(nock_output *output, const void *bytes, int
     return true;
 }
 
-/* Says that `size` bytes are about to be written, which lets a file system place them at once. */
-void nock_output_expect(nock_output *output, int64_t size);
+/* A body is `count` buffers, each padded with zeros to a multiple of 8, which makes `size` bytes.
+ * They must stay as they are until its end, and nothing else may be written meanwhile. */
+void nock_output_begin_body(nock_output *output, int64_t size, int64_t count, nock_error *err);
+void nock_output_add_buffers(nock_output *output, const nock_buffer *buffers, int64_t count,
+                             nock_error *err);
+bool nock_output_end_body(nock_output *output, nock_error *err);
 
 bool nock_output_flush(nock_output *output, nock_error *err);
 

@@ -1,11 +1,14 @@
 #include "ipc/codec.h"
 
+#include <nock/bits.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #if NOCK_WITH_LZ4
 #include <lz4frame.h>
+#include <xxhash.h>
 #endif
 #if NOCK_WITH_ZSTD
 #include <zstd.h>
@@ -119,26 +122,71 @@ typedef struct outcome {
 } outcome;
 
 #if NOCK_WITH_LZ4
+/* liblz4 can take twice as long over a frame's checksum as xxHash does. So the header that it
+ * sees announces none, and the checksum is added and checked here. */
+enum { LZ4_FLAGS = 4, LZ4_HAS_CHECKSUM = 4, LZ4_MOST_HEADER = 19 };
+
+static int64_t lz4_header_size(const uint8_t *header) {
+    return 7 + (header[LZ4_FLAGS] & 8) + (header[LZ4_FLAGS] & 1) * 4;
+}
+
+/* The last byte of a header is a hash of the rest. If it was wrong, it stays wrong. */
+static void lz4_toggle_checksum(uint8_t *header) {
+    size_t hashed = (size_t)lz4_header_size(header) - LZ4_FLAGS - 1;
+    uint32_t before = XXH32(header + LZ4_FLAGS, hashed, 0);
+    header[LZ4_FLAGS] ^= LZ4_HAS_CHECKSUM;
+    header[LZ4_FLAGS + hashed] ^= (uint8_t)((before ^ XXH32(header + LZ4_FLAGS, hashed, 0)) >> 8);
+}
+
+static void skip(nock_buffer *in, int64_t size) {
+    *in = (nock_buffer){in->data + size, in->size - size};
+}
+
+/* Takes one frame off the front of `in`. */
+static outcome lz4_read_frame(LZ4F_dctx *context, nock_buffer *in, uint8_t *out, int64_t size) {
+    uint8_t header[LZ4_MOST_HEADER];
+    nock_buffer patched = {header, 0};
+    bool has_checksum = in->size >= LZ4_MOST_HEADER &&
+                        nock_load_uint32(in->data, 0) == 0x184D2204 &&
+                        in->data[LZ4_FLAGS] & LZ4_HAS_CHECKSUM;
+    if (has_checksum) {
+        lz4_toggle_checksum(memcpy(header, in->data, sizeof header));
+        skip(in, patched.size = lz4_header_size(header));
+    }
+    LZ4F_decompressOptions_t options = {.stableDst = 1};
+    int64_t written = 0;
+    for (size_t wanted = 1; wanted;) {
+        nock_buffer *from = patched.size ? &patched : in;
+        size_t taken = (size_t)from->size, made = (size_t)(size - written);
+        wanted = LZ4F_decompress(context, out + written, &made, from->data, &taken, &options);
+        if (LZ4F_isError(wanted)) return (outcome){0, LZ4F_getErrorName(wanted)};
+        if (wanted && !taken && !made)
+            return in->size ? (outcome){MORE, NULL} : (outcome){0, "the frame ends early"};
+        skip(from, (int64_t)taken);
+        written += (int64_t)made;
+    }
+    if (!has_checksum) return (outcome){written, NULL};
+    if (in->size < 4 || nock_load_uint32(in->data, 0) != XXH32(out, (size_t)written, 0))
+        return (outcome){0, "the checksum does not match"};
+    skip(in, 4);
+    return (outcome){written, NULL};
+}
+
 static outcome lz4_decompress(nock_codec *codec, nock_buffer in, uint8_t *out, int64_t size) {
     if (!codec->lz4_reader &&
         LZ4F_isError(LZ4F_createDecompressionContext(&codec->lz4_reader, LZ4F_VERSION)))
         return (outcome){NO_MEMORY, NULL};
-    LZ4F_decompressOptions_t options = {.stableDst = 1};
-    int64_t read = 0, written = 0;
-    for (;;) {
-        size_t taken = (size_t)(in.size - read), made = (size_t)(size - written);
-        size_t wanted = LZ4F_decompress(codec->lz4_reader, out + written, &made, in.data + read,
-                                        &taken, &options);
-        read += (int64_t)taken;
-        written += (int64_t)made;
+    for (int64_t written = 0;;) {
+        outcome frame = lz4_read_frame(codec->lz4_reader, &in, out + written, size - written);
+        if (frame.complaint || frame.size < 0) {
+            /* A reset would not clear all that a failure leaves behind. */
+            LZ4F_freeDecompressionContext(codec->lz4_reader);
+            codec->lz4_reader = NULL;
+            return frame;
+        }
+        written += frame.size;
         /* Some writers count their padding in a buffer's length. */
-        if (!wanted && (read == in.size || !in.data[read])) return (outcome){written, NULL};
-        if (!LZ4F_isError(wanted) && (taken || made)) continue;
-        /* A reset would not clear all that a failure leaves behind. */
-        LZ4F_freeDecompressionContext(codec->lz4_reader);
-        codec->lz4_reader = NULL;
-        if (LZ4F_isError(wanted)) return (outcome){0, LZ4F_getErrorName(wanted)};
-        return read < in.size ? (outcome){MORE, NULL} : (outcome){0, "the frame ends early"};
+        if (!in.size || !*in.data) return (outcome){written, NULL};
     }
 }
 
@@ -147,11 +195,11 @@ static outcome lz4_compress(nock_codec *codec, const nock_codec_options *options
     if (!codec->lz4_writer &&
         LZ4F_isError(LZ4F_createCompressionContext(&codec->lz4_writer, LZ4F_VERSION)))
         return (outcome){NO_MEMORY, NULL};
-    /* Independent blocks, flushed at once, pass through no buffer of the library's. */
+    /* Independent blocks, flushed at once, pass through no buffer of the library's. Those above
+     * 64 KiB get its faster match finder. */
     LZ4F_preferences_t preferences = {
-        .frameInfo = {.blockSizeID = LZ4F_max64KB,
-                      .blockMode = LZ4F_blockIndependent,
-                      .contentChecksumFlag = options->checksums},
+        .frameInfo = {.blockSizeID = raw.size > 64 << 10 ? LZ4F_max256KB : LZ4F_max64KB,
+                      .blockMode = LZ4F_blockIndependent},
         .compressionLevel = options->level,
         .autoFlush = 1,
     };
@@ -165,7 +213,10 @@ static outcome lz4_compress(nock_codec *codec, const nock_codec_options *options
         if (LZ4F_isError(made)) return (outcome){0, LZ4F_getErrorName(made)};
         size += made;
     }
-    return (outcome){(int64_t)size, NULL};
+    if (!options->checksums) return (outcome){(int64_t)size, NULL};
+    lz4_toggle_checksum(out);
+    nock_store_uint32(out + size, 0, XXH32(raw.data, (size_t)raw.size, 0));
+    return (outcome){(int64_t)size + 4, NULL};
 }
 #endif
 

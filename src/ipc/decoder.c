@@ -3,9 +3,9 @@
 #include "array/validate.h"
 
 enum {
-    SMALL_BATCH = 64 << 10,    /* read at once, and decoded as one task in one arena */
-    SMALL_COLUMN = 2 << 10,    /* the same for any number of columns of this size */
-    WORTH_LENDING = 128 << 10, /* a smaller body is copied, so as not to keep its window alive */
+    SMALL_BATCH = 256 << 10,  /* read at once, and decoded as one task in one arena */
+    SMALL_COLUMN = 2 << 10,   /* the same for any number of columns of this size */
+    WORTH_LENDING = 64 << 10, /* a smaller body is copied, so as not to keep its window alive */
     FREE_OVERLAP = 64 << 20,
     NO_FAILURE = -1
 };
@@ -114,6 +114,11 @@ static bool weigh(nock_decoding *decoding, nock_error *err) {
     const nock_plan *plan = decoding->plan;
     const nock_message *message = &decoding->message;
     int64_t stored = 0, *raw = &decoding->weight, limit = decoding->decoder->limits.batch_bytes;
+    /* However the buffers of so small a body overlap, they pass no limit. */
+    *raw = message->body_size;
+    if (plan->is_whole && !message->compression &&
+        nock_product(*raw, message->buffers.count) <= nock_min(FREE_OVERLAP, limit))
+        return true;
     *raw = 0;
     if (plan->is_whole) {
         nock_extent all = {0, buffer_index(decoding, &plan->total)};

@@ -2,6 +2,8 @@
 #include "array/validate.h"
 #include "ipc/decoder.h"
 
+enum { PREFETCHED = 8 << 10 };
+
 /* All slots of a node, or all bytes of a buffer. */
 static const nock_extent WHOLE = {0, -1};
 
@@ -197,6 +199,14 @@ NOCK_INLINE bool read_node(loader *self, nock_array *node, nock_extent slots, no
     return !type->values || attach_dictionary(self, node);
 }
 
+NOCK_INLINE nock_array *check_node(loader *self, nock_array *node, const nock_path *path) {
+    bool trusted = self->decoder->validation == NOCK_VALIDATE_TRUSTED;
+    return nock_check_shape(node, path, self->err) &&
+                   (trusted || nock_check_values(node, path, self->err))
+               ? node
+               : NULL;
+}
+
 /* Loads the next node, or only `slots` of it, which then start at a multiple of 8. */
 static nock_array *load_node(loader *self, const nock_type *type, nock_extent slots,
                              const nock_path *path) {
@@ -211,11 +221,7 @@ static nock_array *load_node(loader *self, const nock_type *type, nock_extent sl
         if (!(node->children[i] = load_node(self, type->fields[i].type, below, &child)))
             return NULL;
     }
-    bool trusted = self->decoder->validation == NOCK_VALIDATE_TRUSTED;
-    return nock_check_shape(node, path, self->err) &&
-                   (trusted || nock_check_values(node, path, self->err))
-               ? node
-               : NULL;
+    return check_node(self, node, path);
 }
 
 static nock_array *load_column(loader *self, int64_t column, nock_extent slots) {
@@ -259,6 +265,46 @@ static nock_array *load_wanted(loader *self, int64_t column) {
     return load_column(self, column, WHOLE);
 }
 
+/* Whether every column and row is wanted, and can be used where and as it lies in the body. */
+static bool is_plain(const loader *self) {
+    const nock_decoding *decoding = self->decoding;
+    const nock_message *message = &decoding->message;
+    return self->lends && !((uintptr_t)self->body & 7) && !message->compression &&
+           !self->decoder->big_endian && self->decoder->validation != NOCK_VALIDATE_STRICT &&
+           decoding->plan->is_whole && !decoding->plan->is_dictionary && !decoding->is_split &&
+           message->rows && decoding->keep.count == message->rows;
+}
+
+/* In a small batch the way to the buffers is most of the work, so a plain batch's flat columns,
+ * which have `count` buffers, take a short one. It leaves whatever is unusual to load_wanted(). */
+NOCK_INLINE nock_array *load_flat(loader *self, int64_t column, int count) {
+    const nock_message *message = &self->decoding->message;
+    const nock_plan *plan = self->decoding->plan;
+    nock_path path = {NULL, &plan->schema->type->fields[column]};
+    const nock_type *type = path.field->type;
+    const uint8_t *entry =
+        message->flat.data + message->nodes.at + 16 * plan->columns[column].first.nodes;
+    const uint8_t *places = message->flat.data + message->buffers.at + 16 * self->buffer;
+    int64_t rows = message->rows, nulls = nock_load_int64(entry, 1);
+    nock_buffer buffers[3];
+    for (int i = 0; i < count; i++) {
+        int64_t offset = nock_load_int64(places, 2 * i), size = nock_load_int64(places, 2 * i + 1);
+        if (NOCK_UNLIKELY(!nock_within(offset, size, message->body_size) || offset & 7))
+            return NULL;
+        buffers[i] = (nock_buffer){self->body + offset, size};
+    }
+    if (NOCK_UNLIKELY(nock_load_int64(entry, 0) != rows || !nulls != !buffers[0].size)) return NULL;
+    nock_array *node = nock_node_create(self->arena, type, rows, self->err);
+    if (!node) return NULL;
+    self->buffer += count;
+    for (int i = !nulls; i < count; i++) node->buffers[i] = buffers[i];
+    node->null_count = nulls;
+    if (type->layout == NOCK_LAYOUT_FIXED && !nulls &&
+        buffers[1].size >= nock_product(rows, type->width))
+        return node;
+    return check_node(self, node, &path);
+}
+
 bool nock_load_columns(const nock_decoding *decoding, int64_t from, int64_t to, nock_arena *arena,
                        nock_error *err) {
     const nock_message *message = &decoding->message;
@@ -276,8 +322,22 @@ bool nock_load_columns(const nock_decoding *decoding, int64_t from, int64_t to, 
         if (copy) self.body = memcpy(copy, decoding->body, (size_t)message->body_size);
         self.lends = true;
     }
-    for (int64_t i = from; i < to && !err->code; i++)
-        decoding->batch->rows.children[i] = load_wanted(&self, i);
+    bool plain = is_plain(&self);
+    /* The next message in a mapping is probably as small, and not in the cache. */
+    int64_t size = message->header_size + message->body_size;
+    for (int64_t i = 0; plain && self.decoder->input.lends && size <= PREFETCHED && i < size;
+         i += 64)
+        __builtin_prefetch(self.body + message->body_size + i);
+    for (int64_t i = from; i < to && !err->code; i++) {
+        const nock_type *type = decoding->plan->schema->type->fields[i].type;
+        nock_array *node = NULL;
+        if (plain && type->layout == NOCK_LAYOUT_BYTES)
+            node = load_flat(&self, i, 3);
+        else if (plain && ((type->layout == NOCK_LAYOUT_FIXED && type->width) ||
+                           type->layout == NOCK_LAYOUT_BITS))
+            node = load_flat(&self, i, 2);
+        decoding->batch->rows.children[i] = node || err->code ? node : load_wanted(&self, i);
+    }
     if (self.codec) nock_codec_return(&self.decoder->codecs, self.codec);
     return !err->code;
 }

@@ -140,16 +140,14 @@ static void write_letter(nock_sender *sender, const letter *mail, nock_error *er
     }
     nock_message_place place = {output->position, (int32_t)sender->header.size, 0, sum.body};
     if (mail->parcel.places) nock_vector_append(mail->parcel.places, &place, sizeof place, err);
-    nock_output_expect(output, place.header_size + sum.body);
     nock_output_write(output, sender->header.data, sender->header.size, err);
+    nock_output_begin_body(output, sum.body, sum.buffers / 16, err);
     for (int64_t i = 0; i < mail->job.count; i++) {
         const nock_vector *list = &mail->pieces[i]->buffers;
-        for (int64_t j = 0; j < NOCK_ITEM_COUNT(nock_buffer, *list); j++) {
-            nock_buffer buffer = NOCK_ITEMS(nock_buffer, *list)[j];
-            if (buffer.size) nock_output_write(output, buffer.data, buffer.size, err);
-            if (buffer.size & 7) nock_output_write(output, nock_zeros, -buffer.size & 7, err);
-        }
+        nock_output_add_buffers(output, NOCK_ITEMS(nock_buffer, *list),
+                                NOCK_ITEM_COUNT(nock_buffer, *list), err);
     }
+    nock_output_end_body(output, err);
 }
 
 static void encode(void *context, int64_t i) {

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 typedef enum fault { FAIL, INTERRUPT, SHORTEN } fault;
@@ -40,9 +41,12 @@ WRAP(ssize_t, pread64, (int fd, void *bytes, size_t size, off_t offset)) {
     return strikes(&size) ? -1 : __real_pread64(fd, bytes, size, offset);
 }
 
-WRAP(ssize_t, write, (int fd, const void *bytes, size_t size)) {
+WRAP(ssize_t, writev, (int fd, const struct iovec *parts, int count)) {
     record('w');
-    return strikes(&size) ? -1 : __real_write(fd, bytes, size);
+    struct iovec first = *parts;
+    if (strikes(&first.iov_len)) return -1;
+    return first.iov_len < parts->iov_len ? __real_writev(fd, &first, 1)
+                                          : __real_writev(fd, parts, count);
 }
 
 WRAP(int, ftruncate64, (int fd, off_t size)) {
