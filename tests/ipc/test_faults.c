@@ -43,10 +43,17 @@ WRAP(ssize_t, pread64, (int fd, void *bytes, size_t size, off_t offset)) {
 
 WRAP(ssize_t, writev, (int fd, const struct iovec *parts, int count)) {
     record('w');
-    struct iovec first = *parts;
-    if (strikes(&first.iov_len)) return -1;
-    return first.iov_len < parts->iov_len ? __real_writev(fd, &first, 1)
-                                          : __real_writev(fd, parts, count);
+    size_t whole = 0;
+    for (int i = 0; i < count; i++) whole += parts[i].iov_len;
+    size_t left = whole;
+    if (strikes(&left)) return -1;
+    if (left == whole) return __real_writev(fd, parts, count);
+    ssize_t done = 0;
+    for (size_t size; left; left -= size, parts++) {
+        size = left < parts->iov_len ? left : parts->iov_len;
+        done += write(fd, parts->iov_base, size);
+    }
+    return done;
 }
 
 WRAP(int, ftruncate64, (int fd, off_t size)) {
@@ -141,6 +148,35 @@ TEST(a_failed_system_call_is_an_error_and_an_interrupted_or_short_one_is_not) {
     for_each_job(fail_each_call);
 }
 
+static void write_large_batches(void *context, nock_error *err) {
+    (void)context;
+    nock_write_options options = {.batch_rows = 9001, .threads = 1};
+    nock_writer *writer = trips_writer(nock_sink_path("target"), &options, err);
+    write_trips(writer, 0, 20000, 20000, err);
+    nock_writer_finish(writer, err);
+}
+
+/* A large body goes out as a list of its buffers, and a short write can end inside any. */
+TEST(a_large_batch_is_written_whole_or_not_at_all) {
+    nock_error err = {0};
+    write_large_batches(NULL, &err);
+    assert_int_equal(read_trips(nock_open("target", NULL, &err), 0, &err), 20000);
+    assert_ok(err);
+    nock_bytes whole = get_file("target"), old = nock_string("old");
+    for (next_fault = FAIL; next_fault <= SHORTEN; next_fault++) {
+        for (long call = 0, left = -1; left < 0; call++) {
+            nock_error_clear(&err);
+            put_file("target", old);
+            until_fault = call;
+            write_large_batches(NULL, &err);
+            left = atomic_exchange(&until_fault, -1);
+            assert_int_equal(err.os_error, next_fault == FAIL && left < 0 ? EIO : 0);
+            assert_file_holds("target", err.code ? old : whole);
+        }
+    }
+    free_bytes(whole);
+}
+
 static void copy_with_little_memory(void *context, nock_error *err) {
     const job *work = context;
     struct stat status;
@@ -210,6 +246,7 @@ TEST(bytes_are_synced_before_the_footer_or_name_that_points_to_them) { for_each_
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_system_call_is_an_error_and_an_interrupted_or_short_one_is_not),
+        cmocka_unit_test(a_large_batch_is_written_whole_or_not_at_all),
         cmocka_unit_test(writing_and_appending_survive_each_failed_allocation),
         cmocka_unit_test(reading_and_recovery_survive_each_failed_allocation),
         cmocka_unit_test(bytes_are_synced_before_the_footer_or_name_that_points_to_them),
