@@ -105,7 +105,9 @@ NOCK_INLINE bool load_buffers(loader *self, nock_array *node, nock_extent slots,
     for (int i = layout->first; i < layout->end; i++) {
         int alignment = nock_buffer_alignment(type, i);
         bool swaps = self->decoder->big_endian && alignment > 1;
-        bool rebases = slots.count >= 0 && layout->roles[i] == NOCK_ROLE_OFFSETS;
+        /* Data that is lent costs nothing to have whole, so its offsets can stay as they are. */
+        bool rebases = slots.count >= 0 && layout->roles[i] == NOCK_ROLE_OFFSETS &&
+                       !(self->lends && type->layout == NOCK_LAYOUT_BYTES);
         nock_extent part = WHOLE;
         if (slots.count >= 0)
             part = layout->roles[i] == NOCK_ROLE_DATA ? *values : bytes_of(type, i, slots);

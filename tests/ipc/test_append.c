@@ -242,6 +242,21 @@ TEST(a_kill_at_any_moment_loses_no_synced_row) {
     munmap((void *)safe, 8);
 }
 
+TEST(appending_may_repeat_the_metadata_but_not_change_it) {
+    nock_error err = {0};
+    nock_pair pair = {nock_string("site"), nock_string("north")};
+    nock_write_options options = {.append = true, .metadata = {&pair, 1}};
+    (void)remove("trips");
+    for (int i = 0; i < 3; i++) {
+        if (i == 2) pair.value = nock_string("south");
+        nock_writer *writer = trips_writer(nock_sink_path("trips"), &options, &err);
+        write_trips(writer, 10 * i, 10, 10, &err);
+        nock_writer_finish(writer, &err);
+    }
+    assert_error(err, NOCK_MISUSE, "cannot change the schema's metadata (key site)");
+    assert_int_equal(rows_in("trips"), 20);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(appending_in_place_gives_the_bytes_of_writing_at_once),
@@ -253,6 +268,7 @@ int main(void) {
         cmocka_unit_test(a_body_that_never_reached_the_storage_is_cut_off),
         cmocka_unit_test(damage_in_the_middle_is_refused),
         cmocka_unit_test(a_kill_at_any_moment_loses_no_synced_row),
+        cmocka_unit_test(appending_may_repeat_the_metadata_but_not_change_it),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

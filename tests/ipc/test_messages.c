@@ -196,6 +196,18 @@ TEST(big_endian_values_are_swapped_by_their_parts) {
     }
 }
 
+TEST(buffers_that_overlap_are_held_to_the_limit) {
+    static const int64_t body[512];
+    nock_error err = {0};
+    crafted batch = {0, 0, 1, {1, 0, 1, 0}, 2, {0, 0, 0, 4096, 0, 0, 0, 4096}, 4, body, 4096, 0};
+    nock_read_options options = {.limits.batch_bytes = 8192};
+    assert_string_equal(json_of(stream_of("x: int64, y: int64", &batch), &options, &err),
+                        "{\"x\":0,\"y\":0}\n");
+    options.limits.batch_bytes--;
+    json_of(stream_of("x: int64, y: int64", &batch), &options, &err);
+    assert_error(err, NOCK_LIMIT, "batch_bytes");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_v4_union_has_a_place_for_a_validity_buffer),
@@ -207,6 +219,7 @@ int main(void) {
         cmocka_unit_test(a_schema_whose_fields_share_their_children_does_not_multiply),
         cmocka_unit_test(one_dictionary_id_has_one_value_type),
         cmocka_unit_test(big_endian_values_are_swapped_by_their_parts),
+        cmocka_unit_test(buffers_that_overlap_are_held_to_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -65,7 +65,7 @@ TEST(columns_and_batches_not_asked_for_are_not_validated) {
 
 TEST(a_fault_in_part_of_a_large_batch_names_its_row_in_the_batch) {
     nock_error err = {0};
-    nock_bytes bytes = trips_bytes(9000, 9000, kinds[0]);
+    nock_bytes bytes = trips_bytes(15000, 15000, kinds[0]);
     char *note = memmem(bytes.data, (size_t)bytes.size, "note of trip 5001", 17);
     *note = '\xFF';
     assert_int_equal(read_range(source_of(bytes), 100, 200, 100), 100);
@@ -119,7 +119,7 @@ TEST(many_threads_read_batches_at_random_with_the_right_dictionaries) {
 TEST(large_batches_read_alike_on_any_number_of_threads) {
     for (int kind = 0; kind < KINDS; kind++) {
         nock_error err = {0};
-        nock_bytes bytes = trips_bytes(30000, 6000, kinds[kind]), rest = bytes;
+        nock_bytes bytes = trips_bytes(30000, 12000, kinds[kind]), rest = bytes;
         put_file("trips", bytes);
         assert_int_equal(
             read_trips(nock_open("trips", &(nock_read_options){.threads = 1 + kind}, &err), 0,
@@ -130,7 +130,7 @@ TEST(large_batches_read_alike_on_any_number_of_threads) {
                        &err),
             30000);
         nock_stream *unfinished = nock_map("trips", &(nock_read_options){.threads = 4}, &err);
-        nock_batch *first = nock_stream_next(unfinished, &err), *expected = trips(0, 6000, &err);
+        nock_batch *first = nock_stream_next(unfinished, &err), *expected = trips(0, 12000, &err);
         nock_stream_release(unfinished);
         assert_true(nock_batch_equal(first, expected));
         nock_batch_release(first);
@@ -371,6 +371,38 @@ TEST(following_delivers_rows_as_the_file_grows) {
     }
 }
 
+TEST(a_batch_of_millions_of_rows_is_converted_in_pieces) {
+    enum { ROWS = 1200000, DAY = 86400000, MISFIT = 1100001 };
+    nock_error err = {0};
+    nock_bytes bytes = {0};
+    nock_schema *schema = nock_schema_parse("day: date64", &err);
+    nock_rows *rows = nock_rows_create(schema, &err);
+    for (int64_t i = 0; i < ROWS; i++)
+        nock_rows_add(rows, NOCK_CELLS(nock_cell_int((i == MISFIT ? i << 12 : i) * DAY)), &err);
+    nock_batch *whole = nock_rows_finish(rows, &err);
+    nock_writer *writer = nock_writer_open(nock_sink_memory(&bytes), schema,
+                                           &(nock_write_options){.batch_rows = ROWS}, &err);
+    nock_writer_write(writer, whole, &err);
+    nock_writer_finish(writer, &err);
+    assert_ok(err);
+
+    nock_read_options options = {.simple = true, .rows = &(nock_row_range){5, ROWS}};
+    nock_stream *stream = nock_read(source_of(bytes), &options, &err);
+    int64_t next = 5;
+    for (nock_batch *batch; (batch = nock_stream_next(stream, &err)); nock_batch_release(batch)) {
+        nock_int32_span days = nock_array_int32(nock_batch_column(batch, 0), &err);
+        assert_in_range(days.length, 1, 65536);
+        for (int64_t i = 0; i < days.length; i++) assert_int_equal(days.values[i], next++);
+    }
+    assert_in_range(next, MISFIT - 65536, MISFIT);
+    assert_error(err, NOCK_INVALID, "batch 0: column day, row 1100001");
+    nock_stream_release(stream);
+    nock_batch_release(whole);
+    nock_rows_release(rows);
+    nock_schema_release(schema);
+    free_bytes(bytes);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(row_ranges_count_from_either_end),
@@ -389,6 +421,7 @@ int main(void) {
         cmocka_unit_test(only_strict_validation_wants_the_end_marker),
         cmocka_unit_test(inspection_totals_come_from_headers),
         cmocka_unit_test(following_delivers_rows_as_the_file_grows),
+        cmocka_unit_test(a_batch_of_millions_of_rows_is_converted_in_pieces),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -119,7 +119,7 @@ TEST(a_few_rows_of_a_large_batch_are_the_right_ones) {
         uint64_t seed = start * 31;
         nock_error err = {0};
         nock_type *type = random_type(&seed, 3, RANDOM_FOR_IPC),
-                  *filler = nock_type_fixed_size_binary(700, &err);
+                  *filler = nock_type_fixed_size_binary(2400, &err);
         nock_schema *schema = nock_schema_create(
             (nock_field[]){{.name = "a", .type = type}, {.name = "b", .type = filler}}, 2, NULL,
             &err);

@@ -82,12 +82,29 @@ TEST(the_row_builder_survives_running_out_of_memory) {
     nock_schema_release(schema);
 }
 
+TEST(each_kind_of_cell_reaches_its_column) {
+    nock_rows *rows = rows_of("a: bool, b: uint64, c: float32, d: interval_month_day_nano, "
+                              "e: dense_union<n: int8, s: utf8>");
+    nock_cell text = TEXT("x");
+    nock_rows_add(rows,
+                  NOCK_CELLS(nock_cell_bool(true), nock_cell_uint(UINT64_MAX), nock_cell_float(0.5),
+                             nock_cell_interval(1, 2, 3000000000), nock_cell_member(1, &text)),
+                  &err);
+    nock_batch *batch = nock_rows_finish(rows, &err);
+    assert_slots(
+        nock_batch_array(batch),
+        "{\"a\":true,\"b\":18446744073709551615,\"c\":0.5,\"d\":\"P1M2DT3S\",\"e\":\"x\"}");
+    nock_batch_release(batch);
+    nock_rows_release(rows);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_refused_record_leaves_no_trace),
         cmocka_unit_test(a_row_of_column_appends_is_ended_or_dropped),
         cmocka_unit_test(an_ordered_dictionary_keeps_its_entries_from_batch_to_batch),
         cmocka_unit_test(the_row_builder_survives_running_out_of_memory),
+        cmocka_unit_test(each_kind_of_cell_reaches_its_column),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

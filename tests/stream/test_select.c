@@ -92,12 +92,38 @@ TEST(batches_are_joined_taken_and_filtered_as_arrays_are) {
     for (int i = 0; i < 2; i++) nock_batch_release(batches[i]);
 }
 
+/* Few rows are copied with their text, and many point into their sources. */
+TEST(joined_views_outlive_their_sources) {
+    enum { PARTS = 7 };
+    for (int length = 3; length <= 300; length *= 100) {
+        nock_builder *all = builder_of("utf8_view");
+        const nock_array *parts[PARTS];
+        for (int i = 0; i < PARTS; i++) {
+            nock_builder *part = builder_of("utf8_view");
+            for (int row = 0; row < length; row++) {
+                char text[64];
+                snprintf(text, sizeof text, "%*d", row % 3 * 12, i * 1000 + row);
+                nock_append_string(part, row % 5 == 1 ? NULL : text, &err);
+                nock_append_string(all, row % 5 == 1 ? NULL : text, &err);
+            }
+            parts[i] = finish_and_release(part);
+        }
+        nock_array *joined = nock_array_concat(parts, PARTS, &err),
+                   *expected = finish_and_release(all);
+        for (int i = 0; i < PARTS; i++) nock_array_release(parts[i]);
+        assert_true(nock_array_equal(joined, expected));
+        nock_array_release(joined);
+        nock_array_release(expected);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(concat_keeps_unused_entries_and_shares_a_lone_dictionary),
         cmocka_unit_test(concat_names_the_input_that_does_not_match),
         cmocka_unit_test(take_refuses_indices_out_of_range),
         cmocka_unit_test(batches_are_joined_taken_and_filtered_as_arrays_are),
+        cmocka_unit_test(joined_views_outlive_their_sources),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
