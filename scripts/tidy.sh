@@ -9,5 +9,5 @@ python_headers=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include
 
 printf '%s\n' "$@" | xargs -P "$(nproc)" -I FILE clang-tidy --quiet FILE -- \
     -std=c11 -fno-caret-diagnostics -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
-    -DNOCK_COMMAND_FOLDER='""' -DNOCK_COMMAND_SOURCES='""' \
+    -DNOCK_COMMAND_FOLDER='""' -DNOCK_COMMAND_SOURCES='""' -DEXAMPLES='""' -DHAVE_SQLITE=1 -DXXH_INLINE_ALL \
     -DNOCK_WITH_LZ4=1 -DNOCK_WITH_ZSTD=1 -Iinclude -Isrc -Itests -isystem "$python_headers"

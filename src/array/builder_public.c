@@ -34,6 +34,7 @@ static nock_builder *find_uneven(nock_builder *builder) {
     if (staging && (staging->head.length || find_uneven(staging))) return builder;
     for (int64_t i = 0; type->layout != NOCK_LAYOUT_RUN_END && i < type->field_count; i++) {
         nock_builder *child = &builder->children[i];
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each field has a child
         if (child->head.length != nock_builder_claimed(builder, child)) return child;
         if ((child->children || child->staging) && (child = find_uneven(child))) return child;
     }

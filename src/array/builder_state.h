@@ -286,7 +286,7 @@ void nock_builder_forget(nock_builder *builder);
 
 /* The position of a value, given as to nock_put_entry(), which is added if it is new. Returns -1
  * on failure, and without an error if the index type can count no more. */
-int64_t nock_merger_intern(nock_merger *merger, const nock_array *values, nock_bytes value,
+int64_t nock_merger_intern(nock_merger *merger, const nock_array *values, nock_bytes bytes,
                            nock_error *err);
 void nock_merger_truncate(nock_merger *merger, int64_t count);
 int64_t nock_merger_count(const nock_merger *merger);
@@ -305,10 +305,12 @@ bool nock_leaf_bytes(const nock_array *array, int64_t i, nock_bytes *bytes);
 
 /* Whether one slot can stand for the other in a dictionary or a run. */
 static inline bool nock_slots_same(const nock_array *a, int64_t i, const nock_array *b, int64_t j) {
+    // NOLINTBEGIN(clang-analyzer-core.NullDereference): only values that are bytes have no array
     const nock_type *type = a->type;
     if (type->layout == NOCK_LAYOUT_FIXED && type->width <= 8 && type->width == type->alignment &&
         !a->validity && !b->validity)
         return nock_unsigned_at(a, i) == nock_unsigned_at(b, j);
+    // NOLINTEND(clang-analyzer-core.NullDereference)
     return nock_equal_prefix(a, i, b, j, 1, NOCK_EQUAL_EXACT);
 }
 

@@ -72,6 +72,7 @@ static uint8_t *carve(int64_t size) {
 
 static void take_out(pooled *entry) {
     entry->newer->older = entry->older;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the list is a ring
     entry->older->newer = entry->newer;
     idle_bytes -= entry->block.capacity;
 }

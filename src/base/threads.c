@@ -173,4 +173,4 @@ void nock_parallel_for(nock_crew *crew, int64_t count, nock_task_fn *run, void *
     nock_job job = {.crew = crew, .run = run, .context = context, .count = count};
     nock_job_start(&job);
     finish(&job, false, false);
-}
+} // NOLINT(clang-analyzer-core.StackAddressEscape): its last task took the job off the queue

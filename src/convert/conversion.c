@@ -74,6 +74,7 @@ static nock_conversion storage_conversion(const nock_type *from, const nock_type
 
 nock_conversion nock_conversion_of(const nock_type *from, const nock_type *to, nock_error *err) {
     bool decodes =
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an encoding has values
         (from->id == NOCK_DICTIONARY || from->id == NOCK_RUN_END_ENCODED) && from->id != to->id;
     /* An extension that the encoding lacks is the business of its values. */
     if (!(decodes && !from->extension) && !extension_fits(from, to, err)) return NOCK_CONVERT_NONE;

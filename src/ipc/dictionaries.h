@@ -23,9 +23,9 @@ int64_t nock_dictionaries_note(nock_dictionaries *store, const nock_message *mes
                                int64_t ordinal, bool in_file, nock_error *err);
 
 /* A reference to the dictionary that the messages numbered [from, to) add up to; an empty one if
- * none of them is for the slot. They are read through `window`, which only a seekable input may
+ * none of them is for slot `index`. They are read through `window`, which only a seekable input may
  * leave NULL. */
-nock_array *nock_dictionaries_get(nock_dictionaries *store, int64_t slot, int64_t from, int64_t to,
+nock_array *nock_dictionaries_get(nock_dictionaries *store, int64_t index, int64_t from, int64_t to,
                                   nock_window *window, nock_error *err);
 
 /* Gives a decoding the dictionaries that its plan's columns and its message need. */
@@ -35,6 +35,6 @@ bool nock_dictionaries_supply(nock_dictionaries *store, nock_decoding *decoding,
 void nock_dictionaries_used(const nock_dictionary_ids *ids, const nock_type *type, bool *used);
 
 /* The last state of a dictionary, if each of its states begins with the one before; else NULL. */
-nock_array *nock_dictionaries_if_growing(nock_dictionaries *store, int64_t slot, nock_error *err);
+nock_array *nock_dictionaries_if_growing(nock_dictionaries *store, int64_t index, nock_error *err);
 
 #endif

@@ -288,7 +288,7 @@ NOCK_INLINE nock_array *load_flat(loader *self, int64_t column, int count) {
         message->flat.data + message->nodes.at + 16 * plan->columns[column].first.nodes;
     const uint8_t *places = message->flat.data + message->buffers.at + 16 * self->buffer;
     int64_t rows = message->rows, nulls = nock_load_int64(entry, 1);
-    nock_buffer buffers[3];
+    nock_buffer buffers[3] = {{0}};
     for (int i = 0; i < count; i++) {
         int64_t offset = nock_load_int64(places, 2 * i), size = nock_load_int64(places, 2 * i + 1);
         if (NOCK_UNLIKELY(!nock_within(offset, size, message->body_size) || offset & 7))

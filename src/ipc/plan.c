@@ -46,7 +46,7 @@ bool nock_plan_init(nock_plan *plan, const nock_schema *stored, const int64_t *i
         plan->is_whole = plan->is_whole && (!indices || indices[i] == i);
     }
     plan->total = at;
-    if (!plan->is_whole) return choose(plan, stored, indices, err);
+    if (indices && !plan->is_whole) return choose(plan, stored, indices, err);
     plan->schema = nock_schema_retain(stored);
     return true;
 }

@@ -49,6 +49,7 @@ nock_batch *nock_batch_create(const nock_schema *schema, const nock_array *const
     nock_batch *batch = nock_batch_new(schema, length, nock_arena_room(0, count), err);
     for (int64_t i = 0; batch && i < count; i++) {
         if (!check_column(&schema->type->fields[i], columns[i], length, err)) break;
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the table has `count` places
         batch->rows.children[i] = columns[i];
         nock_arena_hold(batch->rows.arena, &columns[i]->arena->owner, err);
     }

@@ -46,6 +46,7 @@ void nock_rebatcher_push(nock_rebatcher *rebatcher, const nock_batch *batch) {
 
 static void advance(nock_rebatcher *rebatcher, int64_t count) {
     rebatcher->start += count;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): rows that are left have an input
     if (rebatcher->start < rebatcher->input->rows.length) return;
     nock_batch_release(rebatcher->input);
     rebatcher->input = NULL;
