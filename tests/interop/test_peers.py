@@ -4,6 +4,7 @@ import io
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import arro3.io
@@ -138,3 +139,76 @@ def test_peers_read_nocks_compressed_frames(codec):
     nock.write(TABLE, buffer := io.BytesIO(), compression=codec)
     assert pl.read_ipc(buffer.getvalue()).to_dict(as_series=False) == EXPECTED
     assert pa.table(arro3.io.read_ipc(io.BytesIO(buffer.getvalue()))).to_pydict() == EXPECTED
+
+
+@pytest.fixture(params=["nock", "pyarrow", "polars", "arrow-rs", "Arrow JS"])
+def foreign(request, path, framing, arrow_js):
+    """The table as each implementation writes it."""
+    is_file, table = framing == "file", TABLE.unify_dictionaries()
+    if request.param == "nock":
+        nock.write(TABLE, path, compression="lz4")
+    elif request.param == "pyarrow":
+        with (pa.ipc.new_file if is_file else pa.ipc.new_stream)(path, SCHEMA) as writer:
+            writer.write_table(table)
+    elif request.param == "polars":
+        frame = pl.DataFrame(TABLE)
+        (frame.write_ipc if is_file else frame.write_ipc_stream)(path)
+    elif request.param == "arrow-rs":
+        (arro3.io.write_ipc if is_file else arro3.io.write_ipc_stream)(table, path)
+    else:
+        arrow_js("write", path, framing, data=json.dumps(BATCHES))
+    return path
+
+
+def later_rows(path):
+    """A file of further rows, with new cities, in the schema of the one at `path`."""
+    more = path.with_name("more.arrow")
+    table = pa.table(columns(150_000, 170_000), SCHEMA)
+    nock.write(table.cast(pa.schema(nock.open(path).schema)), more)
+    return more
+
+
+def count_deltas(path):
+    reader = pa.ipc.open_stream(path)
+    reader.read_all()
+    return reader.stats.num_dictionary_deltas
+
+
+def assert_peers_read(path, framing, rows, has_deltas=False):
+    reader = pa.ipc.open_file(path) if framing == "file" else pa.ipc.open_stream(path)
+    table = reader.read_all()
+    table.validate(full=True)
+    frames = [pl.DataFrame(table)]
+    if not has_deltas:
+        frames.append(pl.read_ipc(path) if framing == "file" else pl.read_ipc_stream(path))
+    for frame in frames:
+        assert frame.cast({"city": pl.String}).equals(pl.DataFrame(columns(0, rows)))
+
+
+def test_peers_read_what_is_appended_and_what_is_recovered(foreign, framing, nock_command):
+    # Arrow JS writes deltas, and polars reads no stream that has them.
+    has_deltas = framing == "stream" and count_deltas(foreign) > 0
+    subprocess.run([nock_command, "convert", "--append", later_rows(foreign), foreign], check=True)
+    assert_peers_read(foreign, framing, 170_000, has_deltas)
+
+    saved = foreign.with_stem("saved")
+    os.truncate(foreign, foreign.stat().st_size - 5_000)
+    subprocess.run([nock_command, "recover", foreign, saved], check=True)
+    assert_peers_read(saved, framing, 150_000)
+
+
+def test_killing_an_append_loses_no_row_whoever_wrote_the_file(foreign, nock_command):
+    before, saved = foreign.read_bytes(), foreign.with_stem("saved")
+    append = [nock_command, "convert", "--append", later_rows(foreign), foreign]
+    start = time.monotonic()
+    subprocess.run(append, check=True)
+    span, whole = time.monotonic() - start, pl.DataFrame(nock.read(foreign, simple=True))
+    for step in range(12):
+        foreign.write_bytes(before)
+        with subprocess.Popen(append) as process:
+            time.sleep(span * step / 12)
+            process.kill()
+        subprocess.run([nock_command, "recover", "--force", foreign, saved], check=True)
+        rows = pl.DataFrame(nock.read(saved, simple=True)).cast({"city": pl.String})
+        assert len(rows) in (150_000, 170_000)
+        assert rows.equals(whole.cast({"city": pl.String}).head(len(rows)))
