@@ -80,7 +80,7 @@ static bool search(nock_window *window, const nock_limits *limits, nock_footer *
 /* Whether the footer belongs to a file that starts later, behind one that lost its own. */
 static bool starts_later(const nock_window *window, const nock_footer *footer, nock_error *err) {
     nock_window cursor = nock_window_on(window->input);
-    int64_t to = footer->start - extent(footer) + 1;
+    int64_t to = nock_max(footer->start - extent(footer) + 1, 0);
     int64_t from = nock_footer_count(footer) ? to - 1 - LAST_GAP : 0;
     nock_bytes magic = {NOCK_MAGIC, sizeof NOCK_MAGIC};
     bool found =

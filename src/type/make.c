@@ -170,6 +170,26 @@ static void copy_codes(nock_type *type, uint8_t **room) {
     type->codes = codes;
 }
 
+/* Closes `pairs` up, and returns how many are left. */
+static int64_t drop_extension_keys(nock_pair *pairs, int64_t count) {
+    int64_t kept = 0;
+    for (int64_t i = 0; i < count; i++)
+        if (!nock_bytes_equal(pairs[i].key, nock_string(NOCK_EXTENSION_NAME_KEY)) &&
+            !nock_bytes_equal(pairs[i].key, nock_string(NOCK_EXTENSION_METADATA_KEY)))
+            pairs[kept++] = pairs[i];
+    return kept;
+}
+
+/* A file may have extension metadata on a field that names no extension. If the field comes by an
+ * extension later, that entry must not pass for its metadata. */
+static void copy_metadata(nock_field *field, uint8_t **room) {
+    const nock_type *type = field->type;
+    nock_metadata *metadata = &field->metadata;
+    *metadata = nock_metadata_copy(*metadata, room);
+    if (type->extension || (type->values && type->values->extension))
+        metadata->count = drop_extension_keys((nock_pair *)metadata->pairs, metadata->count);
+}
+
 static nock_type *make_storage(const nock_type *model, nock_error *err) {
     if (!model->field_count && nock_type_table[model->id].plain)
         return nock_type_retain(nock_type_of(model->id));
@@ -197,8 +217,7 @@ static nock_type *make_storage(const nock_type *model, nock_error *err) {
     for (int64_t i = 0; i < count; i++) {
         fields[i] = draft.fields[i];
         nock_owner_retain(&fields[i].type->owner);
-        if (fields[i].metadata.count)
-            fields[i].metadata = nock_metadata_copy(fields[i].metadata, &room);
+        if (fields[i].metadata.count) copy_metadata(&fields[i], &room);
     }
     for (int64_t i = 0; i < count; i++) {
         nock_bytes name = nock_bytes_copy(name_of(&fields[i]), &room);
@@ -248,11 +267,7 @@ nock_type *nock_type_make_from_field(const nock_type *model, nock_pair *pairs, i
     nock_type *storage = nock_type_make(model, err);
     if (!storage || !name.data) return storage;
     nock_bytes data = nock_metadata_get(metadata, NOCK_EXTENSION_METADATA_KEY);
-    *count = 0;
-    for (int64_t i = 0; i < metadata.count; i++)
-        if (!nock_bytes_equal(pairs[i].key, nock_string(NOCK_EXTENSION_NAME_KEY)) &&
-            !nock_bytes_equal(pairs[i].key, nock_string(NOCK_EXTENSION_METADATA_KEY)))
-            pairs[(*count)++] = pairs[i];
+    *count = drop_extension_keys(pairs, *count);
     return extend(storage, name, data, err);
 }
 

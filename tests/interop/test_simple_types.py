@@ -316,3 +316,15 @@ def test_every_corpus_file_reads_with_simple_types(convert, corpus_folder):
         # Its second stream has another schema, which is an error whatever the types.
         if source.stem != "streams_concatenated":
             check_file(convert, source, corpus_folder / "expected" / f"{source.stem}.arrows")
+
+
+def test_extension_metadata_without_a_name_does_not_become_a_tensors(nock_command, tmp_path):
+    stray = {"ARROW:extension:metadata": "stray", "unit": "m"}
+    schema = pa.schema([pa.field("x", pa.list_(pa.int8(), 2), metadata=stray)])
+    with pa.ipc.new_file(tmp_path / "in.arrow", schema) as writer:
+        writer.write_table(pa.table({"x": [[1, 2]]}, schema))
+    command = [nock_command, "convert", "--simple", "in.arrow", "out.arrow"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    field = pa.ipc.open_file(tmp_path / "out.arrow").schema.field("x")
+    assert field.type == pa.fixed_shape_tensor(pa.int8(), [2])
+    assert field.metadata == {b"unit": b"m"}

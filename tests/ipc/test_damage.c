@@ -205,6 +205,18 @@ TEST(a_flipped_bit_in_a_compressed_body_is_an_error_or_changes_nothing) {
     }
 }
 
+TEST(a_footer_that_puts_a_batch_beyond_all_bounds_is_refused) {
+    nock_error err = {0};
+    int64_t starts[1], ends[1];
+    nock_bytes bytes = trips_bytes(10, 10, (nock_write_options){.framing = NOCK_FRAMING_FILE});
+    assert_int_equal(batch_bounds(bytes, starts, ends), 1);
+    char *place = memmem(bytes.data + ends[0], (size_t)(bytes.size - ends[0]), starts, 8);
+    nock_store_int64(place, 0, INT64_MAX);
+    assert_int_equal(read_trips(nock_read(source_of(bytes), NULL, &err), 0, &err), 0);
+    assert_error(err, NOCK_INVALID, "batch 0: the footer puts it at");
+    free_bytes(bytes);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cut_at_any_byte_is_an_error_and_recovery_gives_the_whole_batches),
@@ -215,6 +227,7 @@ int main(void) {
         cmocka_unit_test(batches_behind_a_lost_dictionary_are_not_given_an_older_one),
         cmocka_unit_test(a_schema_without_its_prefix_is_recovered),
         cmocka_unit_test(a_flipped_bit_in_a_compressed_body_is_an_error_or_changes_nothing),
+        cmocka_unit_test(a_footer_that_puts_a_batch_beyond_all_bounds_is_refused),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }
