@@ -6,9 +6,14 @@
 
 typedef struct entry {
     int64_t ordinal, offset, sees_from, sees_to;
-    int64_t base;   /* the entry that this one is a delta on, or itself */
-    int64_t length; /* of the dictionary with this entry */
+    int64_t base;     /* the entry that this one is a delta on, or itself */
+    int64_t length;   /* of the dictionary with this entry */
+    nock_window held; /* has a block if the message is kept for later */
 } entry;
+
+typedef struct entry_place {
+    int64_t slot, entry;
+} entry_place;
 
 typedef struct nock_dictionary {
     nock_vector entries;
@@ -28,15 +33,23 @@ bool nock_dictionaries_init(nock_dictionaries *store, nock_decoder *decoder,
     return !err->code;
 }
 
+static void drop_entries(dictionary *slot) {
+    for (int64_t i = 0; i < NOCK_ITEM_COUNT(entry, slot->entries); i++)
+        nock_block_release(NOCK_ITEMS(entry, slot->entries)[i].held.block);
+    slot->entries.size = slot->applied = slot->damaged = 0;
+}
+
 void nock_dictionaries_free(nock_dictionaries *store) {
     for (int64_t i = 0; store->slots && i < store->decoder->ids.count; i++) {
         dictionary *slot = &store->slots[i];
+        drop_entries(slot);
         nock_vector_free(&slot->entries);
         nock_array_release(slot->values);
         nock_array_release(slot->empty);
         nock_merger_release(slot->merger);
         nock_plan_free(&slot->plan);
     }
+    nock_vector_free(&store->run);
     nock_free(store->slots);
     store->slots = NULL;
 }
@@ -57,6 +70,20 @@ static void blame(const nock_dictionaries *store, int64_t id, int64_t offset, no
     blame_column(store->stored->type, id, NULL, err);
 }
 
+/* Java sends a dictionary before those within its values. So a message sees the others that come
+ * in a row with it, which until that row ends is all of them. */
+static void end_run(nock_dictionaries *store, int64_t ordinal) {
+    for (int64_t i = 0; i < NOCK_ITEM_COUNT(entry_place, store->run); i++) {
+        entry_place place = NOCK_ITEMS(entry_place, store->run)[i];
+        const nock_vector *entries = &store->slots[place.slot].entries;
+        if (place.entry >= NOCK_ITEM_COUNT(entry, *entries)) continue;
+        entry *member = &NOCK_ITEMS(entry, *entries)[place.entry];
+        member->sees_to = nock_max(member->sees_to, ordinal);
+    }
+    store->run.size = 0;
+    store->run_start = ordinal;
+}
+
 int64_t nock_dictionaries_note(nock_dictionaries *store, const nock_message *message,
                                int64_t ordinal, bool in_file, nock_error *err) {
     int64_t index = nock_dictionary_slot(&store->decoder->ids, message->dictionary_id);
@@ -65,12 +92,14 @@ int64_t nock_dictionaries_note(nock_dictionaries *store, const nock_message *mes
                   (long long)message->dictionary_id, (long long)message->offset);
         return -1;
     }
+    if (message->offset != store->run_end) end_run(store, ordinal);
+    store->run_end = nock_message_end(message);
     dictionary *slot = &store->slots[index];
     int64_t count = NOCK_ITEM_COUNT(entry, slot->entries);
     const entry *last = count ? &NOCK_ITEMS(entry, slot->entries)[count - 1] : NULL;
     if (last && last->ordinal < message->sees_from) last = NULL;
-    entry next = {ordinal,          message->offset, message->sees_from,
-                  message->sees_to, count,           message->rows};
+    entry next = {
+        ordinal, message->offset, message->sees_from, message->sees_to, count, message->rows, {0}};
     if (last && message->is_delta) {
         next.base = last->base;
         next.length = nock_sum(last->length, message->rows);
@@ -80,9 +109,22 @@ int64_t nock_dictionaries_note(nock_dictionaries *store, const nock_message *mes
         blame(store, message->dictionary_id, message->offset, err);
         return -1;
     } else if (!store->keeps_history) {
-        slot->entries.size = slot->applied = slot->damaged = next.base = 0;
+        drop_entries(slot);
+        next.base = 0;
     }
+    entry_place place = {index, NOCK_ITEM_COUNT(entry, slot->entries)};
+    if (store->decoder->ids.nested && !nock_vector_append(&store->run, &place, sizeof place, err))
+        return -1;
     return nock_vector_append(&slot->entries, &next, sizeof next, err) ? index : -1;
+}
+
+bool nock_dictionaries_hold(nock_dictionaries *store, int64_t index, nock_message *message,
+                            nock_window *window, nock_error *err) {
+    const nock_vector *entries = &store->slots[index].entries;
+    if (!nock_message_show_body(window, message, err)) return false;
+    nock_owner_retain(&window->block->owner);
+    NOCK_ITEMS(entry, *entries)[NOCK_ITEM_COUNT(entry, *entries) - 1].held = *window;
+    return true;
 }
 
 static bool plan_values(dictionary *slot, const nock_type *type, nock_error *err) {
@@ -95,22 +137,24 @@ static bool plan_values(dictionary *slot, const nock_type *type, nock_error *err
     return !err->code;
 }
 
-static nock_array *decode(nock_dictionaries *store, dictionary *slot, const entry *wanted,
+static nock_array *decode(nock_dictionaries *store, dictionary *slot, entry *wanted,
                           nock_window *window, nock_error *err) {
     nock_decoding decoding = {.decoder = store->decoder, .plan = &slot->plan};
     nock_message *message = &decoding.message;
     nock_batch *batch = NULL;
+    if (wanted->held.block) window = &wanted->held;
     if (nock_message_read(window, wanted->offset, &store->decoder->limits, message, err) &&
         message->kind != NOCK_KIND_DICTIONARY)
         nock_fail(err, NOCK_INVALID, "the input changed while it was being read");
     message->sees_from = wanted->sees_from;
-    message->sees_to = wanted->sees_to;
+    message->sees_to = wanted->ordinal >= store->run_start ? INT64_MAX : wanted->sees_to;
     decoding.keep.count = message->rows;
     if (!err->code && nock_dictionaries_supply(store, &decoding, err))
         batch = nock_decode(&decoding, window, err);
     nock_array *values = nock_array_retain(nock_batch_column(batch, 0));
     nock_batch_release(batch);
     nock_decoding_free(&decoding);
+    nock_window_close(&wanted->held);
     return values;
 }
 
@@ -119,7 +163,7 @@ static bool apply(nock_dictionaries *store, int64_t index, int64_t last, nock_wi
                   nock_error *err) {
     dictionary *slot = &store->slots[index];
     const nock_type *type = nock_dictionary_type(&store->decoder->ids, index);
-    const entry *entries = NOCK_ITEMS(entry, slot->entries);
+    entry *entries = NOCK_ITEMS(entry, slot->entries);
     int64_t base = entries[last].base;
     int64_t next = slot->applied && entries[slot->applied - 1].base == base ? slot->applied : base;
     if (slot->damaged > base && slot->damaged <= last + 1) {

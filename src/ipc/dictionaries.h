@@ -10,6 +10,9 @@ typedef struct nock_dictionaries {
     const nock_schema *stored;
     bool keeps_history; /* so that it can go back before a replacement */
     struct nock_dictionary *slots;
+    /* The latest messages in a row: their first ordinal, their end in the input, their entries. */
+    int64_t run_start, run_end;
+    nock_vector run;
 } nock_dictionaries;
 
 /* Free it even if this fails. */
@@ -21,6 +24,11 @@ void nock_dictionaries_free(nock_dictionaries *store);
  * replace a dictionary. */
 int64_t nock_dictionaries_note(nock_dictionaries *store, const nock_message *message,
                                int64_t ordinal, bool in_file, nock_error *err);
+
+/* Keeps the message that was just noted for slot `index`, so that it can be decoded after an input
+ * that is read in order has moved on. */
+bool nock_dictionaries_hold(nock_dictionaries *store, int64_t index, nock_message *message,
+                            nock_window *window, nock_error *err);
 
 /* A reference to the dictionary that the messages numbered [from, to) add up to; an empty one if
  * none of them is for slot `index`. They are read through `window`, which only a seekable input may

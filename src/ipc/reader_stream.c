@@ -23,6 +23,7 @@ typedef struct cursor {
     bool *used;       /* for each dictionary, whether a chosen column has it */
     bool reads_all;   /* rows; then every dictionary message is checked, used by a batch or not */
     bool reads_ahead; /* never on a live source, where the next batch may be long in coming */
+    bool has_outer;   /* dictionaries that wait for the others in their row of messages */
     int64_t skip, left;
     int64_t first_batch; /* of a file; those before it need not even be counted */
     bool scanned;
@@ -59,15 +60,28 @@ static void load_dictionary(cursor *self, int64_t slot, nock_window *window, noc
                                                  scanner->dictionaries, window, err));
 }
 
-static void meet_dictionary(cursor *self, const nock_message *message, nock_error *err) {
+static void load_all_dictionaries(cursor *self, nock_error *err) {
+    for (int64_t slot = 0; slot < self->reader->decoder.ids.count && !err->code; slot++)
+        load_dictionary(self, slot, NULL, err);
+    self->has_outer = false;
+}
+
+static void meet_dictionary(cursor *self, nock_message *message, nock_error *err) {
     nock_scanner *scanner = &self->scanner;
+    bool is_live = scanner->window.input->size < 0;
     int64_t slot = nock_dictionaries_note(&self->dictionaries, message, scanner->dictionaries - 1,
                                           scanner->in_file, err);
-    if (!scanner->in_file && (self->reads_all || scanner->window.input->size < 0))
+    if (slot < 0 || !(self->reads_all || is_live)) return;
+    const nock_type *values = nock_dictionary_type(&self->reader->decoder.ids, slot)->values;
+    if (scanner->in_file) {
+        if (scanner->dictionaries == message->sees_to) load_all_dictionaries(self, err);
+    } else if (!nock_type_has(values, NOCK_LAYOUT_DICTIONARY)) {
         load_dictionary(self, slot, &scanner->window, err);
-    if (scanner->in_file && self->reads_all && scanner->dictionaries == message->sees_to)
-        for (slot = 0; slot < self->reader->decoder.ids.count && !err->code; slot++)
-            load_dictionary(self, slot, &scanner->window, err);
+    } else if (self->used[slot]) {
+        self->has_outer = true;
+        if (is_live)
+            nock_dictionaries_hold(&self->dictionaries, slot, message, &scanner->window, err);
+    }
 }
 
 /* Finds the next batch that has rows of the range. */
@@ -80,11 +94,13 @@ static bool find_batch(cursor *self, nock_decoding *decoding, nock_error *err) {
             self->first_batch = 0;
         }
         scanner->skips_bodies = self->skip || !self->reader->plan.is_whole;
-        if (!nock_scanner_next(scanner, message, err)) return false;
-        if (message->kind == NOCK_KIND_DICTIONARY) {
+        bool found = nock_scanner_next(scanner, message, err);
+        if (found && message->kind == NOCK_KIND_DICTIONARY) {
             meet_dictionary(self, message, err);
             continue;
         }
+        if (self->has_outer) load_all_dictionaries(self, err);
+        if (!found || err->code) return false;
         int64_t skipped = nock_min(self->skip, message->rows);
         decoding->keep = (nock_extent){skipped, nock_min(message->rows - skipped, self->left)};
         self->skip -= skipped;

@@ -1,4 +1,5 @@
 /* Properties of writing and reading random nested tables. */
+#include "ipc/message.h"
 #include "support/random.h"
 #include "support/trips.h"
 
@@ -177,6 +178,69 @@ TEST(changing_dictionaries_of_any_depth_survive_both_framings_and_appends) {
     }
 }
 
+/* Turns each row of dictionary messages around, so that outer ones come first, as from Java. */
+static void reverse_dictionaries(nock_bytes stream) {
+    nock_error err = {0};
+    nock_bytes copy = join_bytes(stream, nock_string(""));
+    nock_input input;
+    nock_input_open(&input, source_of(copy), &err);
+    nock_window window = nock_window_on(&input);
+    nock_limits limits = nock_limits_resolve(NULL);
+    nock_message message = {0};
+    for (int64_t run_start = 0, at = 0; at < copy.size; at = nock_message_end(&message)) {
+        assert_true(nock_message_read(&window, at, &limits, &message, &err));
+        size_t size = (size_t)(nock_message_end(&message) - at);
+        char *run = (char *)stream.data + run_start;
+        if (message.kind == NOCK_KIND_DICTIONARY) {
+            memmove(run + size, run, (size_t)(at - run_start));
+            memcpy(run, copy.data + at, size);
+        } else {
+            run_start = nock_message_end(&message);
+        }
+    }
+    nock_input_close(&input);
+    free_bytes(copy);
+}
+
+TEST(a_dictionary_may_come_before_those_within_its_values) {
+    nock_error err = {0};
+    nock_schema *schema = nock_schema_parse(
+        "a: dictionary<int8, struct<b: dictionary<int8, list<dictionary<int8, utf8>>>, "
+        "c: dictionary<int8, int32>>>",
+        &err);
+    for (uint64_t seed = 1; seed <= 30; seed++) {
+        nock_bytes bytes = {0};
+        nock_batch *parts[3];
+        nock_writer *writer = nock_writer_open(nock_sink_memory(&bytes), schema,
+                                               &(nock_write_options){.batch_rows = 20}, &err);
+        for (uint64_t i = 0; i < 3; i++)
+            nock_writer_write(writer, parts[i] = random_batch(schema, 20, 3 * seed + i, 0), &err);
+        nock_writer_finish(writer, &err);
+        nock_batch *table = nock_batch_concat((const nock_batch *const *)parts, 3, &err);
+        assert_ok(err);
+        reverse_dictionaries(bytes);
+        for (int64_t start = 0; start < 60; start += 25) {
+            nock_read_options options = {.rows = &(nock_row_range){start, INT64_MAX}};
+            nock_bytes rest = bytes;
+            expect_rows(nock_read(source_of(bytes), &options, &err), table, start, 60, &err);
+            expect_rows(nock_read(trickle(&rest), &options, &err), table, start, 60, &err);
+        }
+        nock_reader *reader = nock_reader_open(source_of(bytes), NULL, &err);
+        for (int i = 2; i >= 0; i--) {
+            nock_batch *batch = nock_reader_batch(reader, i, &err);
+            assert_true(nock_batch_equal(batch, parts[i]));
+            nock_batch_release(batch);
+            nock_batch_release(parts[i]);
+        }
+        nock_reader_release(reader);
+        nock_recovery report;
+        expect_rows(nock_salvage(source_of(bytes), NULL, &report, &err), table, 0, 60, &err);
+        nock_batch_release(table);
+        free_bytes(bytes);
+    }
+    nock_schema_release(schema);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_source_reads_back_what_was_written),
@@ -184,6 +248,7 @@ int main(void) {
         cmocka_unit_test(schemas_keep_their_text_and_metadata),
         cmocka_unit_test(a_few_rows_of_a_large_batch_are_the_right_ones),
         cmocka_unit_test(changing_dictionaries_of_any_depth_survive_both_framings_and_appends),
+        cmocka_unit_test(a_dictionary_may_come_before_those_within_its_values),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }
