@@ -130,7 +130,8 @@ def reading():
     for name, data in [("mixed", MIXED), ("text", TEXT)]:
         against = [CPP, RS, NANO, POLARS, CPP_UNVALIDATED, TRUSTED, READ]
         add(f"read {name}", "read", data, against, default, memory=50)
-    add("read mixed, 2 threads", "read", MIXED, [CPP, RS, NANO, POLARS, ONE_THREAD], threads=2)
+        against = [CPP, RS, NANO, POLARS, CPP_UNVALIDATED, ONE_THREAD]
+        add(f"read {name}, 2 threads", "read", data, against, default, threads=2)
     add("read 1,000 rows", "read", SMALL, [CPP, RS, NANO, POLARS], loops=20)
     tiny = [CPP, RS, NANO], {NANO.label: 2, CPP.label: 8}
     add("map 16-row batches", "read", TINY, *tiny, mapped=1, per="batch")

@@ -262,6 +262,7 @@ nock_type *nock_type_make(const nock_type *model, nock_error *err) {
 
 nock_type *nock_type_make_from_field(const nock_type *model, nock_pair *pairs, int64_t *count,
                                      nock_error *err) {
+    if (!*count) return nock_type_make(model, err);
     nock_metadata metadata = {pairs, *count};
     nock_bytes name = nock_metadata_get(metadata, NOCK_EXTENSION_NAME_KEY);
     nock_type *storage = nock_type_make(model, err);
