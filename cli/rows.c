@@ -3,6 +3,7 @@
 
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { DEFAULT_ROWS = 10 };
@@ -29,6 +30,8 @@ static void display_open(display *d, input *in, const settings *s, const char *p
     text.color = text.terminal && screen.has_color;
     text.formulas = &d->formulas;
     if (!s->has_form) text.form = text.terminal ? NOCK_TABLE : NOCK_JSON_LINES;
+    struct stat status;
+    text.terminal |= d->is_file && stat(path, &status) == 0 && S_ISCHR(status.st_mode);
     if (!text.width) text.width = d->is_file ? WIDEST_LINE : screen.width;
     /* What reads a pipe may be drawing on the same terminal. */
     in->quiet |= !d->is_file && lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0;

@@ -98,15 +98,19 @@ class InOrder:
 
 
 def write_function(file: Any) -> Callable[[bytes], object]:
+    is_raw = isinstance(file, io.RawIOBase)
+
     def write_all(data: bytes) -> None:
-        rest = memoryview(data)
+        rest: bytes | memoryview = data
         while rest:
             count = file.write(rest)
-            if count is None:
+            if type(count) is not int and not is_raw:
+                return  # many small file objects return nothing
+            if not count:
                 raise would_block()
-            rest = rest[count:]
+            rest = memoryview(rest)[count:]
 
-    return write_all if isinstance(file, io.RawIOBase) else file.write
+    return write_all
 
 
 def open_rest(file: Any, mapped: bool, options: _nock.ReadOptions) -> _nock.ReaderHandle:

@@ -76,6 +76,9 @@ static inline const uint8_t *nock_window_at(const nock_window *window, int64_t o
     return window->data + (offset - window->start);
 }
 
+/* A window on a copy of the bytes from `offset` to the end of a seekable input. */
+nock_window nock_window_copy_rest(nock_input *input, int64_t offset, nock_error *err);
+
 /* Whether these bytes stand at `offset`. */
 static inline bool nock_window_has(nock_window *window, int64_t offset, const char *bytes,
                                    int64_t size, nock_error *err) {

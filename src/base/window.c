@@ -77,6 +77,16 @@ int64_t nock_window_move(nock_window *window, int64_t offset, int64_t size, nock
     return nock_max(nock_min(size, window->end - offset), 0);
 }
 
+nock_window nock_window_copy_rest(nock_input *input, int64_t offset, nock_error *err) {
+    nock_window window = {.input = input, .data = nock_zeros};
+    int64_t size = input->size - offset;
+    uint8_t *data = make_room(&window, offset, size, err);
+    if (data && input->memory) memcpy(data, input->memory + offset, (size_t)size);
+    if (data && (input->memory || nock_input_read(input, data, size, offset, err)))
+        window.end = input->size;
+    return window;
+}
+
 int64_t nock_window_find(nock_window *window, int64_t from, int64_t to, nock_bytes needle,
                          nock_error *err) {
     while (from < to && nock_window_show(window, from, needle.size, err) == needle.size) {

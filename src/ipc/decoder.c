@@ -104,7 +104,7 @@ bool nock_decoding_locate(nock_decoding *decoding, nock_window *window, nock_err
     if (!nock_message_show_body(window, message, err)) return false;
     decoding->body = nock_window_at(window, nock_message_body(message));
     if (input->lends)
-        decoding->lender = input->keeper;
+        decoding->lender = window->block ? &window->block->owner : input->keeper;
     else if (window->block && plan->is_whole && message->body_size >= WORTH_LENDING)
         decoding->lender = &window->block->owner;
     return true;

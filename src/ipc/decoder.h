@@ -19,7 +19,18 @@ typedef struct nock_decoder {
     nock_limits limits;
     nock_crew crew;
     nock_codec_shelf codecs;
+    nock_window
+        tail; /* if it has a block, a copy of the end of a file, which an append overwrites */
 } nock_decoder;
+
+/* Points `window` at the copy of the file's end if `offset` lies there. */
+static inline void nock_decoder_prefer_tail(const nock_decoder *decoder, nock_window *window,
+                                            int64_t offset) {
+    if (!decoder->tail.block || offset < decoder->tail.start) return;
+    nock_window_close(window);
+    *window = decoder->tail;
+    nock_owner_retain(&window->block->owner);
+}
 
 /* A place in the lists of a message header. */
 typedef struct nock_tally {

@@ -142,6 +142,7 @@ static nock_array *decode(nock_dictionaries *store, dictionary *slot, entry *wan
     nock_decoding decoding = {.decoder = store->decoder, .plan = &slot->plan};
     nock_message *message = &decoding.message;
     nock_batch *batch = NULL;
+    nock_decoder_prefer_tail(store->decoder, &wanted->held, wanted->offset);
     if (wanted->held.block) window = &wanted->held;
     if (nock_message_read(window, wanted->offset, &store->decoder->limits, message, err) &&
         message->kind != NOCK_KIND_DICTIONARY)

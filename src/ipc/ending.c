@@ -6,16 +6,18 @@ static int64_t end_of(nock_message_place place) {
     return nock_sum(place.offset, nock_sum(place.header_size, place.body_size));
 }
 
-/* Where the messages behind the leading schema start, or 0 if there is none that fits. */
-static int64_t pass_schema(nock_probe *probe, bool is_file, nock_ending_found *found,
+/* Where the messages behind the leading schema start, or 0 if there is none that fits. A footer's
+ * metadata must stand there too, or a kill would lose it. */
+static int64_t pass_schema(nock_probe *probe, bool has_metadata, nock_ending_found *found,
                            nock_error *err) {
-    int64_t at = is_file ? nock_window_skip_zeros(&probe->window, 8, err) : 0;
+    int64_t at = found->is_file ? nock_window_skip_zeros(&probe->window, 8, err) : 0;
     nock_message message;
     if (!nock_probe_at(probe, at, &message, err) || message.kind != NOCK_KIND_SCHEMA ||
         !nock_probe_schema(probe, &message, err))
         return 0;
-    found->needs_rewrite |=
-        message.version != NOCK_V5 || message.prefix_size != 8 || nock_message_end(&message) % 8;
+    found->needs_rewrite |= message.version != NOCK_V5 || message.prefix_size != 8 ||
+                            nock_message_end(&message) % 8 ||
+                            (has_metadata && !message.metadata.count);
     return nock_message_end(&message);
 }
 
@@ -44,7 +46,7 @@ static void find_by_footer(nock_probe *probe, const nock_footer *footer, nock_en
     if (!nock_reader_meet_schema(probe->reader, footer->flat, footer->schema, footer->metadata,
                                  err))
         return;
-    int64_t first = pass_schema(probe, true, found, err), last_dictionary = 0;
+    int64_t first = pass_schema(probe, footer->metadata.count, found, err), last_dictionary = 0;
     found->cut = first;
     for (int64_t i = 0; i < nock_footer_count(footer); i++) {
         nock_message_place place = nock_footer_place(footer, i);
@@ -79,13 +81,15 @@ static bool is_torn_tail(nock_probe *probe, const nock_ending_found *found, bool
     nock_message message = {0};
     nock_window *window = &probe->window;
     nock_probe_at(probe, found->cut, &message, err);
-    bool has_header = message.body_size > 0 && probe->cause.code == NOCK_TRUNCATED;
-    /* A body that is cut short may end in any bytes, but its header still adds up. */
-    if (has_header && message.buffers.count) {
-        const uint8_t *last =
-            message.flat.data + message.buffers.at + 16 * (message.buffers.count - 1);
-        has_header = nock_sum(nock_sum(nock_load_int64(last, 0), nock_load_int64(last, 1)), 64) >=
-                     message.body_size;
+    bool has_header = nock_probe_is_cut_short(probe, &message);
+    /* The values of a recording may be Arrow themselves, so only its own kind counts behind them.
+     */
+    nock_seal seal;
+    if (has_header && nock_message_seal(&message, &seal)) {
+        int64_t at = found->cut;
+        do at = nock_probe_search(probe, at + 1, probe->size, false, err);
+        while (at < probe->size && !nock_probe_starts_part(probe, at, err));
+        return at == probe->size;
     }
     int64_t header_end = found->cut + nock_max(message.header_size, 8);
     bool runs_out =
@@ -125,7 +129,7 @@ static void drop_torn(nock_probe *probe, nock_ending_found *found, int64_t from,
 }
 
 static void find_by_walking(nock_probe *probe, nock_ending_found *found, nock_error *err) {
-    int64_t first = found->cut = pass_schema(probe, found->is_file, found, err), doubtful = first;
+    int64_t first = found->cut = pass_schema(probe, false, found, err), doubtful = first;
     if (!first) {
         nock_fail(err, probe->cause.code ? probe->cause.code : NOCK_INVALID, "%s" NOCK_RECOVER_HINT,
                   found->is_file ? "it has neither a footer nor a whole schema at its start"
@@ -164,25 +168,35 @@ static void find_by_walking(nock_probe *probe, nock_ending_found *found, nock_er
     found->torn_bytes = probe->size - found->cut;
 }
 
-bool nock_ending_find(nock_probe *probe, nock_ending_found *found, nock_error *err) {
-    if (!nock_identify(&probe->window, err)) return false;
-    found->is_file = nock_window_has(&probe->window, 0, NOCK_MAGIC, NOCK_MAGIC_SIZE, err);
-    nock_footer footer = {0};
+/* Returns false if the file has no footer. */
+static bool try_footer(nock_probe *probe, nock_ending_found *found, nock_error *err) {
+    nock_footer footer;
     nock_error problem = {0};
-    /* Without the magic at its end a file is torn, and a search for a footer would read all of it.
-     */
-    bool has_footer =
-        found->is_file &&
-        nock_window_has(&probe->window, probe->size - NOCK_MAGIC_SIZE, NOCK_MAGIC, NOCK_MAGIC_SIZE,
-                        err) &&
+    bool is_there =
         nock_footer_find(probe->window.input, 0, &probe->reader->decoder.limits, &footer, &problem);
     if (nock_error_is_environment(&problem) || problem.code == NOCK_LIMIT ||
         problem.code == NOCK_UNSUPPORTED)
         *err = problem;
-    if (has_footer)
+    if (is_there) {
+        found->batches.size = found->dictionaries.size = 0;
         find_by_footer(probe, &footer, found, err);
-    else if (!err->code)
-        find_by_walking(probe, found, err);
+    }
     nock_block_release(footer.block);
+    return is_there || err->code;
+}
+
+bool nock_ending_find(nock_probe *probe, nock_ending_found *found, nock_error *err) {
+    if (!nock_identify(&probe->window, err)) return false;
+    found->is_file = nock_window_has(&probe->window, 0, NOCK_MAGIC, NOCK_MAGIC_SIZE, err);
+    /* Without the magic at its end a file is mostly torn, and a search for a footer reads all of
+     * it. */
+    bool is_closed =
+        found->is_file && nock_window_has(&probe->window, probe->size - NOCK_MAGIC_SIZE, NOCK_MAGIC,
+                                          NOCK_MAGIC_SIZE, err);
+    if (err->code || (is_closed && try_footer(probe, found, err))) return !err->code;
+    nock_error problem = {0};
+    find_by_walking(probe, found, &problem);
+    bool may_be_glued = problem.code == NOCK_INVALID && found->is_file && !is_closed;
+    if (problem.code && !(may_be_glued && try_footer(probe, found, err))) *err = problem;
     return !err->code;
 }

@@ -106,6 +106,16 @@ bool nock_footer_find(nock_input *input, int64_t file_start, const nock_limits *
     return !err->code;
 }
 
+int64_t nock_footer_tail(const nock_footer *footer, nock_window *window, nock_error *err) {
+    if (!footer->dictionaries.count || !footer->batches.count) return footer->start;
+    nock_message_place last = nock_footer_place(footer, nock_footer_count(footer) - 1);
+    int64_t end = nock_sum(last.offset, nock_sum(last.header_size, last.body_size));
+    return nock_within(end, 9, footer->start) &&
+                   nock_window_has(window, end, NOCK_END_MARKER, 8, err)
+               ? end + 8
+               : footer->start;
+}
+
 static void put_places(nock_vector *out, int64_t link, const nock_vector *places, nock_error *err) {
     int64_t at = nock_flat_put_vector(out, link, NOCK_ITEM_COUNT(nock_message_place, *places),
                                       sizeof(nock_message_place), err);

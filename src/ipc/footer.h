@@ -26,6 +26,10 @@ typedef struct nock_footer {
 bool nock_footer_find(nock_input *input, int64_t file_start, const nock_limits *limits,
                       nock_footer *footer, nock_error *err);
 
+/* Where the bytes start that an append would overwrite and a reader needs: the footer, or complete
+ * copies of dictionaries between the end marker and it. */
+int64_t nock_footer_tail(const nock_footer *footer, nock_window *window, nock_error *err);
+
 /* The dictionaries come first, then the batches. The offset counts from the start of the file. */
 static inline nock_message_place nock_footer_place(const nock_footer *footer, int64_t i) {
     int64_t batch = i - footer->dictionaries.count;

@@ -2,7 +2,13 @@
 
 #include "ipc/seal.h"
 
-enum { AHEAD = 4096, FREE_EFFORT = 64 << 20, TELLING_ZEROS = 16, SEARCH_STEP = 1 << 20 };
+enum {
+    AHEAD = 4096,
+    FREE_EFFORT = 64 << 20,
+    TELLING_ZEROS = 16,
+    SECTOR = 512,
+    SEARCH_STEP = 1 << 20
+};
 
 nock_probe nock_probe_on(nock_reader *reader) {
     nock_input *input = &reader->decoder.input;
@@ -77,6 +83,26 @@ int64_t nock_probe_search(nock_probe *probe, int64_t from, int64_t to, bool any,
     return to;
 }
 
+bool nock_probe_is_cut_short(const nock_probe *probe, const nock_message *message) {
+    if (probe->cause.code != NOCK_TRUNCATED || message->body_size <= 0) return false;
+    if (!message->buffers.count) return true;
+    const uint8_t *last =
+        message->flat.data + message->buffers.at + 16 * (message->buffers.count - 1);
+    return nock_sum(nock_sum(nock_load_int64(last, 0), nock_load_int64(last, 1)), 64) >=
+           message->body_size;
+}
+
+static bool is_our_schema(nock_probe *probe, int64_t at, nock_error *err) {
+    nock_message message;
+    return nock_probe_at(probe, at, &message, err) && message.kind == NOCK_KIND_SCHEMA &&
+           nock_probe_schema(probe, &message, err);
+}
+
+bool nock_probe_starts_part(nock_probe *probe, int64_t offset, nock_error *err) {
+    return probe->reader->stored &&
+           (is_our_schema(probe, offset, err) || is_our_schema(probe, offset + 8, err));
+}
+
 bool nock_probe_is_torn(nock_probe *probe, int64_t offset, nock_error *err) {
     nock_message message;
     nock_seal seal;
@@ -93,6 +119,7 @@ bool nock_probe_is_torn(nock_probe *probe, int64_t offset, nock_error *err) {
         from = nock_max(start, to - TELLING_ZEROS);
     }
     if (end == probe->size || !message.body_size) return false;
-    return nock_window_skip_zeros(&probe->window, nock_message_body(&message) + from, err) >=
-           nock_min(end + 4, probe->size);
+    int64_t body = nock_message_body(&message);
+    return nock_window_skip_zeros(&probe->window, nock_max(body + from, (body + to - 1) & -SECTOR),
+                                  err) >= nock_min(end + 4, probe->size);
 }

@@ -25,9 +25,16 @@ bool nock_probe_schema(nock_probe *probe, const nock_message *message, nock_erro
  * too; `to` if none does. */
 int64_t nock_probe_search(nock_probe *probe, int64_t from, int64_t to, bool any, nock_error *err);
 
+/* Whether the last look found a header that adds up, before a body that the input's end cuts short.
+ */
+bool nock_probe_is_cut_short(const nock_probe *probe, const nock_message *message);
+
+/* Whether a file or stream of the reader's schema starts at `offset`. */
+bool nock_probe_starts_part(nock_probe *probe, int64_t offset, nock_error *err);
+
 /* Whether zeros seem to have taken the place of the end of a message. With a seal this is exact.
- * Otherwise it is so if zeros follow a message whose last 16 bytes of values are
- * zero, which a whole message can be too. */
+ * Otherwise it is so if zeros follow a message whose values are zero for their last 16 bytes, or
+ * from the start of a disk's sector on, which those of a whole message can be too. */
 bool nock_probe_is_torn(nock_probe *probe, int64_t offset, nock_error *err);
 
 #endif

@@ -17,6 +17,7 @@ static void destroy(nock_owner *owner) {
     nock_schema_release(reader->footer_metadata);
     nock_vector_free(&reader->decoder.ids.types);
     nock_codec_shelf_clear(&reader->decoder.codecs);
+    nock_window_close(&reader->decoder.tail);
     nock_input_close(&reader->decoder.input);
     pthread_mutex_destroy(&reader->mutex);
     nock_free(reader);

@@ -22,6 +22,8 @@ typedef struct nock_scanner {
     int64_t next_place, listed_bytes;
     int64_t parts, batches, dictionaries; /* seen so far */
     int64_t sees_from;
+    int64_t marker_at; /* the end marker that closed a seekable input when it was opened, or 0 */
+    int64_t unsynced;  /* one more than where a recording may be torn from; 0 until that is known */
     nock_message last; /* of a stream that arrives in order, whose body may be still to come */
 } nock_scanner;
 

@@ -1,5 +1,6 @@
 /* Recovery: first a survey lists the messages that seem whole, then each batch is tried. */
 #include "ipc/probe.h"
+#include "ipc/seal.h"
 
 #include <nock/recover.h>
 
@@ -115,9 +116,12 @@ static int64_t survey_by_footer(salvage *self, int64_t start, nock_error *err) {
     int64_t unlisted = footer.file_end - start;
     for (int64_t i = 0; i < nock_footer_count(&footer) && !err->code; i++) {
         nock_message message;
+        nock_seal seal;
         nock_error_clear(&problem);
         if (nock_footer_read(&footer, i, &self->probe.window, limits, &message, &problem) &&
-            message.header_size + message.body_size <= unlisted) {
+            message.header_size + message.body_size <= unlisted &&
+            (!nock_message_seal(&message, &seal) ||
+             nock_seal_holds(&self->probe.window, &message, &seal, &problem))) {
             unlisted -= message.header_size + message.body_size;
             note(self, &message, err);
             continue;
@@ -171,31 +175,29 @@ static int64_t begin_file(salvage *self, int64_t start, nock_error *err) {
     return at;
 }
 
-static bool starts_our_part(salvage *self, int64_t at, nock_error *err) {
-    nock_message message;
-    return self->reader->stored && nock_probe_at(&self->probe, at, &message, err) &&
-           message.kind == NOCK_KIND_SCHEMA && nock_probe_schema(&self->probe, &message, err);
-}
-
 /* A torn message claims the start of whatever was glued behind it. Returns that start, or the
  * message's end. A value that holds a whole Arrow file must not be taken for one. */
 static int64_t true_end(salvage *self, const nock_message *message, nock_error *err) {
     nock_probe *probe = &self->probe;
     nock_message next;
     int64_t end = nock_message_end(message);
-    bool is_confirmed = nock_probe_at(probe, end, &next, err) || end == probe->size ||
+    bool is_confirmed = nock_probe_at(probe, end, &next, err) ||
+                        nock_window_skip_zeros(&probe->window, end, err) >= probe->size ||
                         nock_window_has(&probe->window, end, NOCK_CONTINUATION,
                                         nock_min(4, probe->size - end), err);
     for (int64_t at = message->offset;
          (at = nock_probe_search(probe, at + 1, end, false, err)) < end;)
-        if (!is_confirmed || starts_our_part(self, at, err) || starts_our_part(self, at + 8, err))
-            return at;
+        if (!is_confirmed || nock_probe_starts_part(probe, at, err)) return at;
     return end;
 }
 
 static int64_t survey_message(salvage *self, nock_message *message, nock_error *err) {
-    int64_t end = nock_message_end(message), found = true_end(self, message, err);
-    if (found == end && !nock_probe_is_torn(&self->probe, message->offset, err)) {
+    nock_seal seal;
+    bool is_sealed = nock_message_seal(message, &seal);
+    bool is_torn = nock_probe_is_torn(&self->probe, message->offset, err);
+    int64_t end = nock_message_end(message);
+    int64_t found = is_sealed && !is_torn ? end : true_end(self, message, err);
+    if (found == end && !is_torn) {
         note(self, message, err);
     } else if (message->kind == NOCK_KIND_BATCH) {
         self->report->lost_batches++;
@@ -208,10 +210,12 @@ static int64_t survey_message(salvage *self, nock_message *message, nock_error *
 static void survey(salvage *self, nock_error *err) {
     nock_probe *probe = &self->probe;
     for (int64_t at = 0; at < probe->size && !err->code;) {
-        nock_message message;
+        nock_message message = {0};
         if (!nock_probe_at(probe, at, &message, err)) {
+            /* What looks like a batch within a body that is cut short is one of its values. */
+            bool any = !self->is_closed && !nock_probe_is_cut_short(probe, &message);
             note_gap(self);
-            at = nock_probe_search(probe, at + 1, probe->size, !self->is_closed, err);
+            at = nock_probe_search(probe, at + 1, probe->size, any, err);
         } else if (message.kind == NOCK_KIND_MAGIC) {
             at = begin_file(self, at, err);
         } else if (message.kind == NOCK_KIND_SCHEMA || message.kind == NOCK_KIND_END_MARKER) {

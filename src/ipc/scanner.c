@@ -17,7 +17,7 @@ static void begin_part(nock_scanner *scanner, bool is_file) {
     scanner->in_part = true;
     scanner->parts++;
     scanner->sees_from = scanner->dictionaries;
-    scanner->next_place = scanner->listed_bytes = 0;
+    scanner->next_place = scanner->listed_bytes = scanner->unsynced = 0;
 }
 
 static bool begin_file(nock_scanner *scanner, nock_error *err) {
@@ -71,6 +71,29 @@ static bool read_here(nock_scanner *scanner, nock_message *message, nock_error *
     }
 }
 
+/* An append overwrites the end of a file or stream. What a reader needs of it is taken now, so that
+ * it goes on seeing the rows that were there. */
+static bool keep_ending(nock_scanner *scanner, nock_error *err) {
+    nock_decoder *decoder = &scanner->reader->decoder;
+    nock_input *input = &decoder->input;
+    nock_footer *footer = &scanner->footer;
+    if (input->size < 0) return true;
+    nock_window window = nock_window_on(input);
+    if (!scanner->in_file) {
+        if (!scanner->reader->follow &&
+            nock_window_has(&window, input->size - 8, NOCK_END_MARKER, 8, err))
+            scanner->marker_at = input->size - 8;
+    } else if (footer->file_end == input->size) {
+        int64_t start = nock_footer_tail(footer, &window, err);
+        if (start < footer->start || !footer->block)
+            decoder->tail = nock_window_copy_rest(input, start, err);
+        if (!footer->block && !err->code)
+            footer->flat.data = nock_window_at(&decoder->tail, footer->start);
+    }
+    nock_window_close(&window);
+    return !err->code;
+}
+
 bool nock_scanner_start(nock_reader *reader, nock_error *err) {
     nock_scanner *scanner = &reader->first;
     nock_input *input = &reader->decoder.input;
@@ -86,7 +109,8 @@ bool nock_scanner_start(nock_reader *reader, nock_error *err) {
     if (message.kind == NOCK_KIND_MAGIC) {
         bool begun = begin_file(scanner, err);
         reader->version = scanner->footer.version;
-        if (begun || !reader->follow || err->code != NOCK_TRUNCATED) return begun;
+        if (begun || !reader->follow || err->code != NOCK_TRUNCATED)
+            return begun && keep_ending(scanner, err);
         nock_error_clear(err);
         scanner->position = nock_max(8, nock_window_skip_zeros(&scanner->window, 8, err));
         if (!read_here(scanner, &message, err)) return false;
@@ -95,7 +119,7 @@ bool nock_scanner_start(nock_reader *reader, nock_error *err) {
         return nock_fail(err, message.kind == NOCK_KIND_NOTHING ? NOCK_TRUNCATED : NOCK_INVALID,
                          "the stream does not start with a schema");
     reader->version = message.version;
-    return begin_stream(scanner, &message, err);
+    return begin_stream(scanner, &message, err) && keep_ending(scanner, err);
 }
 
 bool nock_scanner_open(nock_scanner *scanner, nock_reader *reader, nock_error *err) {
@@ -136,9 +160,15 @@ bool nock_footer_read(const nock_footer *footer, int64_t i, nock_window *window,
 static bool next_in_file(nock_scanner *scanner, nock_message *message, nock_error *err) {
     const nock_footer *footer = &scanner->footer;
     if (scanner->next_place == nock_footer_count(footer)) return false;
-    if (!nock_footer_read(footer, scanner->next_place++, &scanner->window, limits_of(scanner),
-                          message, err))
-        return false;
+    const nock_decoder *decoder = &scanner->reader->decoder;
+    int64_t i = scanner->next_place++;
+    nock_window tail = {0};
+    if (i < footer->dictionaries.count)
+        nock_decoder_prefer_tail(decoder, &tail, nock_footer_place(footer, i).offset);
+    bool read = nock_footer_read(footer, i, tail.block ? &tail : &scanner->window,
+                                 limits_of(scanner), message, err);
+    nock_window_close(&tail);
+    if (!read) return false;
     scanner->listed_bytes += message->header_size + message->body_size;
     message->sees_to = scanner->sees_from + footer->dictionaries.count;
     return scanner->listed_bytes <= footer->start - footer->file_start ||
@@ -151,23 +181,44 @@ void nock_scanner_skip_to(nock_scanner *scanner, int64_t batch) {
     scanner->next_place = place;
 }
 
-/* The last batch of a recording may be torn though all of its bytes are there. */
-static bool check_seal(nock_scanner *scanner, const nock_message *message, nock_error *err) {
-    nock_seal seal;
-    if (!nock_message_seal(message, &seal) || scanner->window.input->size < 0 ||
-        scanner->reader->follow)
-        return true;
-    int64_t end = nock_message_end(message);
-    if (end + 4 <= scanner->window.end &&
-        nock_window_has(&scanner->window, end, NOCK_CONTINUATION, 4, err))
-        return true;
+/* What the last seal from `offset` on says had been synced. */
+static int64_t find_synced(nock_scanner *scanner, int64_t offset, nock_error *err) {
     nock_window window = nock_window_on(scanner->window.input);
-    if (!nock_window_has(&window, end, NOCK_CONTINUATION, 4, err) &&
-        !nock_seal_holds(&window, message, &seal, err))
-        nock_fail(err, NOCK_TRUNCATED,
-                  "the recording is truncated: its message at byte %lld is torn" NOCK_RECOVER_HINT,
-                  (long long)message->offset);
+    window.ahead = HEADER_GUESS;
+    nock_error problem = {0};
+    nock_message message;
+    nock_seal seal;
+    int64_t synced = 0;
+    for (; nock_message_read(&window, offset, limits_of(scanner), &message, &problem) &&
+           (message.kind == NOCK_KIND_BATCH || message.kind == NOCK_KIND_DICTIONARY);
+         offset = nock_message_end(&message))
+        if (nock_message_seal(&message, &seal)) synced = nock_max(nock_min(seal.synced, offset), 0);
     nock_window_close(&window);
+    if (nock_error_is_environment(&problem)) *err = problem;
+    return synced;
+}
+
+/* Behind the last sync of a recording that was never finished, a message may be torn though all of
+ * its bytes are there. A pipe does not tell how its recording ends. */
+static bool check_seal(nock_scanner *scanner, nock_message *message, nock_error *err) {
+    nock_seal seal;
+    if (NOCK_LIKELY(!nock_message_seal(message, &seal)) || scanner->reader->follow) return true;
+    nock_input *input = scanner->window.input;
+    const nock_decoder *decoder = &scanner->reader->decoder;
+    bool is_live = input->size < 0, is_finished = scanner->in_file || scanner->marker_at;
+    if (!is_live && decoder->validation != NOCK_VALIDATE_STRICT) {
+        if (is_finished) return true;
+        if (!scanner->unsynced) scanner->unsynced = 1 + find_synced(scanner, message->offset, err);
+        if (message->offset < scanner->unsynced - 1) return !err->code;
+    }
+    nock_window own = nock_window_on(input);
+    nock_decoder_prefer_tail(decoder, &own, message->offset);
+    if ((!is_live || nock_message_show_body(&scanner->window, message, err)) &&
+        !nock_seal_holds(is_live ? &scanner->window : &own, message, &seal, err))
+        nock_fail(err, is_finished ? NOCK_INVALID : NOCK_TRUNCATED,
+                  "the recording's message at byte %lld is %s" NOCK_RECOVER_HINT,
+                  (long long)message->offset, is_finished ? "damaged" : "torn");
+    nock_window_close(&own);
     return !err->code;
 }
 
@@ -192,6 +243,10 @@ static bool next_in_stream(nock_scanner *scanner, nock_message *message, nock_er
     if (scanner->last.body_size && !nock_message_pass_body(&scanner->window, &scanner->last, err))
         return false;
     scanner->last.body_size = 0;
+    if (scanner->position == scanner->marker_at) {
+        scanner->position += 8;
+        return false;
+    }
     if (!read_here(scanner, message, err)) {
         if (!nock_error_is_environment(err))
             nock_error_prefix(err, "batch %lld", (long long)scanner->batches);
@@ -201,7 +256,7 @@ static bool next_in_stream(nock_scanner *scanner, nock_message *message, nock_er
         scanner->position = nock_message_end(message);
         message->sees_to = scanner->dictionaries;
         if (scanner->window.input->size < 0) scanner->last = *message;
-        return check_seal(scanner, message, err);
+        return true;
     }
     if (message->kind == NOCK_KIND_END_MARKER) {
         scanner->position = nock_message_end(message);
@@ -267,7 +322,7 @@ bool nock_scanner_next(nock_scanner *scanner, nock_message *message, nock_error 
             scanner->batches += message->kind == NOCK_KIND_BATCH;
             scanner->dictionaries += message->kind == NOCK_KIND_DICTIONARY;
             pace(scanner, message);
-            return true;
+            return check_seal(scanner, message, err);
         } else {
             scanner->in_part = false;
         }

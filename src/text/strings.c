@@ -96,12 +96,16 @@ NOCK_INLINE bool needs_quotes(const nock_pen *pen, char *out, nock_bytes text, c
     return stopped;
 }
 
-/* Spreadsheets pass over spaces first, and some take the full-width signs too. */
+/* Spreadsheets pass over spaces and a byte order mark first, and some take the full-width signs
+ * too. */
 static bool is_formula(nock_bytes text) {
     static const char *const starts[] = {"=",  "+",  "-",  "@",  "\t", "\r",
                                          "\n", "＝", "＋", "－", "＠"};
     if (!text.size || !nock_may_start_formula(text.data[0])) return false;
-    while (text.size && text.data[0] == ' ') advance(&text, 1);
+    for (int blank = 1; blank; advance(&text, blank))
+        blank = text.size >= 3 && !memcmp(text.data, "\xEF\xBB\xBF", 3)
+                    ? 3
+                    : text.size && text.data[0] == ' ';
     for (int64_t i = 0; i < NOCK_COUNT(starts); i++) {
         nock_bytes start = nock_string(starts[i]);
         if (nock_bytes_equal(start, (nock_bytes){text.data, nock_min(text.size, start.size)}))

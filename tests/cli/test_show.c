@@ -63,7 +63,8 @@ TEST(no_command_sends_a_control_character_from_a_file_to_the_terminal) {
                                      "nock convert --rows 1: --metadata k=$f $f c; exec 2>&1; "
                                      "for c in cat 'cat --to csv' 'cat --to jsonl' schema info "
                                      "'schema --json' 'count x$f' 'validate x$f' $f \"cat --$f\" "
-                                     "'diff --with-metadata c'; do eval nock $c $f; done; true",
+                                     "'diff --with-metadata c'; do eval nock $c $f; done; "
+                                     "nock convert --to csv $f /dev/stderr",
                                      80),
                      0);
     assert_has(ran.out, "=Lima\\x1b");

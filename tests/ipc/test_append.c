@@ -257,6 +257,66 @@ TEST(appending_may_repeat_the_metadata_but_not_change_it) {
     assert_int_equal(rows_in("trips"), 20);
 }
 
+TEST(an_open_reader_goes_on_seeing_the_rows_that_were_there) {
+    for (int kind = 0; kind < 4; kind++) {
+        nock_error err = {0};
+        nock_bytes bytes = trips_bytes(30, 10, (nock_write_options){.framing = 1U + (kind & 1)});
+        put_file("trips", bytes);
+        nock_source source = (kind & 2 ? nock_source_mapped : nock_source_path)("trips");
+        nock_reader *reader = nock_reader_open(source, NULL, &err);
+        nock_batch *early = nock_reader_batch(reader, 2, &err), *expected = trips(20, 10, &err);
+        append_trips("trips", 30, 500, &err);
+        assert_int_equal(read_trips(nock_reader_stream(reader, NULL, &err), 0, &err), 30);
+        assert_ok(err);
+        nock_reader_release(reader);
+        assert_true(nock_batch_equal(early, expected));
+        nock_batch_release(early);
+        nock_batch_release(expected);
+        free_bytes(bytes);
+    }
+}
+
+TEST(a_file_with_a_stream_or_zeros_behind_it_is_rewritten) {
+    static const char zeros[64];
+    nock_error err = {0};
+    nock_bytes file = trips_bytes(30, 10, (nock_write_options){.framing = NOCK_FRAMING_FILE}),
+               stream = {0};
+    nock_writer *writer = trips_writer(nock_sink_memory(&stream), NULL, &err);
+    write_trips(writer, 30, 10, 10, &err);
+    nock_writer_finish(writer, &err);
+    for (int rows = 30; rows <= 40; rows += 10) {
+        nock_bytes both = join_bytes(file, rows == 30 ? (nock_bytes){zeros, sizeof zeros} : stream);
+        put_file("trips", both);
+        append_trips("trips", rows, 10, &err);
+        assert_ok(err);
+        assert_int_equal(rows_in("trips"), rows + 10);
+        free_bytes(both);
+    }
+    free_bytes(file);
+    free_bytes(stream);
+}
+
+TEST(metadata_that_only_the_footer_has_is_made_safe_by_one_rewrite) {
+    nock_error err = {0};
+    nock_pair pair = {nock_string("geo"), nock_string("v")};
+    nock_bytes bytes = trips_bytes(10, 10, (nock_write_options){.framing = NOCK_FRAMING_FILE});
+    put_file("trips", bytes);
+    nock_write_options options = {.append = true, .footer_metadata = {&pair, 1}};
+    nock_writer_finish(trips_writer(nock_sink_path("trips"), &options, &err), &err);
+    append_trips("trips", 10, 10, &err);
+    ino_t inode = inode_of("trips");
+    struct stat status;
+    assert_int_equal(stat("trips", &status), 0);
+    assert_int_equal(truncate("trips", status.st_size - 50), 0);
+    append_trips("trips", 20, 10, &err);
+    assert_int_equal(inode_of("trips"), inode);
+    nock_reader *reader = nock_reader_open(nock_source_path("trips"), NULL, &err);
+    assert_ok(err);
+    assert_int_equal(nock_metadata_get(nock_reader_footer_metadata(reader), "geo").size, 1);
+    nock_reader_release(reader);
+    free_bytes(bytes);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(appending_in_place_gives_the_bytes_of_writing_at_once),
@@ -269,6 +329,9 @@ int main(void) {
         cmocka_unit_test(damage_in_the_middle_is_refused),
         cmocka_unit_test(a_kill_at_any_moment_loses_no_synced_row),
         cmocka_unit_test(appending_may_repeat_the_metadata_but_not_change_it),
+        cmocka_unit_test(an_open_reader_goes_on_seeing_the_rows_that_were_there),
+        cmocka_unit_test(a_file_with_a_stream_or_zeros_behind_it_is_rewritten),
+        cmocka_unit_test(metadata_that_only_the_footer_has_is_made_safe_by_one_rewrite),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -217,6 +217,109 @@ TEST(a_footer_that_puts_a_batch_beyond_all_bounds_is_refused) {
     free_bytes(bytes);
 }
 
+TEST(a_body_lost_behind_the_last_sync_is_an_error_though_later_ones_arrived) {
+    nock_error err = {0};
+    int64_t starts[BATCHES], ends[BATCHES];
+    nock_bytes bytes = recording(NOCK_FRAMING_STREAM);
+    batch_bounds(bytes, starts, ends);
+    bytes.size = ends[BATCHES - 1];
+    ((char *)bytes.data)[ends[1] - 20] = 0;
+    nock_bytes rest = bytes;
+    nock_source sources[] = {source_of(bytes), trickle(&rest)};
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(read_trips(nock_read(sources[i], NULL, &err), 0, &err), EACH);
+        assert_error(err, NOCK_TRUNCATED, "is torn");
+    }
+    free_bytes(bytes);
+}
+
+TEST(recovery_and_strict_validation_check_the_seals_of_a_finished_recording) {
+    for (unsigned framing = NOCK_FRAMING_FILE; framing <= NOCK_FRAMING_STREAM; framing++) {
+        nock_error err = {0};
+        nock_recovery report;
+        int64_t starts[BATCHES], ends[BATCHES];
+        nock_bytes bytes = recording(framing);
+        batch_bounds(bytes, starts, ends);
+        ((char *)bytes.data)[ends[BATCHES - 1] - 20] ^= 1;
+        assert_int_equal(salvaged(bytes, 0, &report), ROWS - EACH);
+        nock_read_options strict = {.validation = NOCK_VALIDATE_STRICT, .threads = 1};
+        assert_int_equal(read_trips(nock_read(source_of(bytes), &strict, &err), 0, &err),
+                         ROWS - EACH);
+        assert_error(err, NOCK_INVALID, "is damaged");
+        free_bytes(bytes);
+    }
+}
+
+/* Adds a batch for each value to a stream of one binary column, and returns all of its bytes. */
+static nock_bytes add_values(const char *path, const nock_bytes *values, int count, bool records) {
+    nock_error err = {0};
+    nock_schema *schema = nock_schema_parse("value: binary", &err);
+    nock_write_options options = {
+        .framing = NOCK_FRAMING_STREAM, .append = true, .record = records, .batch_rows = 1};
+    nock_rows *rows = nock_rows_attach(nock_create(path, schema, &options, &err), &err);
+    for (int i = 0; i < count; i++)
+        nock_rows_add(rows, NOCK_CELLS(nock_cell_bytes(values[i].data, values[i].size)), &err);
+    nock_rows_close(rows, &err);
+    nock_schema_release(schema);
+    assert_ok(err);
+    return get_file(path);
+}
+
+static int64_t count_salvaged(nock_bytes bytes) {
+    nock_error err = {0};
+    nock_recovery report;
+    assert_true(nock_recover(source_of(bytes), nock_sink_path("saved"), NULL, &report, &err));
+    return report.rows;
+}
+
+TEST(values_that_are_arrow_themselves_do_not_pass_for_batches) {
+    static const char zeros[4096];
+    int64_t starts[4], ends[4];
+    nock_bytes word = nock_string("word"), other = trips_bytes(5, 5, kinds[1]);
+    nock_bytes inner = add_values("inner", (nock_bytes[]){word, word, word}, 3, false);
+    batch_bounds(inner, starts, ends);
+    nock_bytes batches = {inner.data + starts[0], ends[2] - starts[0]};
+
+    nock_bytes bytes = add_values("whole", (nock_bytes[]){word, inner, word}, 3, true);
+    assert_int_equal(count_salvaged(bytes), 3);
+    free_bytes(bytes);
+
+    bytes = add_values("cut", (nock_bytes[]){word, batches}, 2, false);
+    assert_int_equal(count_salvaged((nock_bytes){bytes.data, bytes.size - 30}), 1);
+    free_bytes(bytes);
+
+    nock_bytes value = join_bytes(other, nock_string("and some more that is not zero"));
+    bytes = add_values("zeroed", (nock_bytes[]){word, value}, 2, false);
+    nock_bytes zeroed =
+        join_bytes((nock_bytes){bytes.data, bytes.size - 8}, (nock_bytes){zeros, sizeof zeros});
+    assert_int_equal(count_salvaged(zeroed), 2);
+    free_bytes(zeroed);
+    free_bytes(bytes);
+
+    bytes = add_values("resumed", (nock_bytes[]){word, value}, 2, true);
+    put_file("resumed", (nock_bytes){bytes.data, bytes.size - 30});
+    free_bytes(bytes);
+    bytes = add_values("resumed", (nock_bytes[]){word, word}, 2, true);
+    assert_int_equal(count_salvaged(bytes), 3);
+    free_bytes(bytes);
+    free_bytes(value);
+    free_bytes(inner);
+    free_bytes(other);
+}
+
+TEST(zeros_from_the_start_of_a_sector_tear_a_batch_however_few_values_they_take) {
+    char text[1024];
+    memset(text, 'x', sizeof text);
+    nock_bytes empty = add_values("empty", &(nock_bytes){text, 8}, 1, false);
+    int64_t size = 8 + 1024 + 8 - (empty.size - 8);
+    nock_bytes bytes = add_values("sector", &(nock_bytes){text, size}, 1, false);
+    assert_int_equal(bytes.size, 1024 + 8 + 8);
+    memset((char *)bytes.data + 1024, 0, 16);
+    assert_int_equal(count_salvaged(bytes), 0);
+    free_bytes(bytes);
+    free_bytes(empty);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cut_at_any_byte_is_an_error_and_recovery_gives_the_whole_batches),
@@ -228,6 +331,11 @@ int main(void) {
         cmocka_unit_test(a_schema_without_its_prefix_is_recovered),
         cmocka_unit_test(a_flipped_bit_in_a_compressed_body_is_an_error_or_changes_nothing),
         cmocka_unit_test(a_footer_that_puts_a_batch_beyond_all_bounds_is_refused),
+        cmocka_unit_test(a_body_lost_behind_the_last_sync_is_an_error_though_later_ones_arrived),
+        cmocka_unit_test(recovery_and_strict_validation_check_the_seals_of_a_finished_recording),
+        cmocka_unit_test(values_that_are_arrow_themselves_do_not_pass_for_batches),
+        cmocka_unit_test(
+            zeros_from_the_start_of_a_sector_tear_a_batch_however_few_values_they_take),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -213,3 +213,14 @@ def test_wrong_arguments_are_refused(table, tmp_path, options):
     with pytest.raises((TypeError, ValueError)):
         nock.write(**{"data": table, "dest": tmp_path / "out.arrow", **options})
     assert not list(tmp_path.iterdir())
+
+
+def test_a_file_object_that_takes_part_of_the_bytes_is_given_the_rest(table):
+    class Sips(list):
+        def write(self, data):
+            self.append(bytes(data[:100]))
+            return len(self[-1])
+
+    nock.write(table, sips := Sips(), "stream")
+    nock.write(table, pieces := Pieces(), "stream")
+    assert b"".join(sips) == b"".join(pieces)

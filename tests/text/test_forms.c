@@ -205,6 +205,11 @@ TEST(a_schema_as_json_keeps_metadata_that_is_not_text) {
     nock_type_release(list);
 }
 
+TEST(a_byte_order_mark_does_not_hide_a_formula) {
+    assert_printed(batch_of("\"\uFEFF=h\": utf8", GROUP(GROUP(TEXT("\uFEFF a")))),
+                   (nock_text_options){.form = NOCK_CSV}, "'\uFEFF=h\r\n\uFEFF a\r\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(json_has_strings_for_what_it_has_no_number_for),
@@ -221,6 +226,7 @@ int main(void) {
             random_tables_are_valid_json_with_the_same_values_in_csv_whatever_their_layout),
         cmocka_unit_test(one_value_is_whole_as_json_and_cut_as_text),
         cmocka_unit_test(a_schema_as_json_keeps_metadata_that_is_not_text),
+        cmocka_unit_test(a_byte_order_mark_does_not_hide_a_formula),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
