@@ -50,12 +50,14 @@ set(gcc_options -fvect-cost-model=dynamic -funswitch-loops -fno-reorder-blocks-a
 nock_optimise("-O2;$<$<C_COMPILER_ID:GNU>:${gcc_options}>" */*)
 nock_optimise(-O3 simd/*)
 nock_optimise(-Os
-  array/compare array/graft array/tensor base/descriptor base/error base/io base/names base/target
-  cdata/format_string cdata/stream
+  array/builder_decimal array/compare array/construct array/graft array/tensor
+  base/descriptor base/error base/io base/names base/target
+  cdata/export_schema cdata/format_string cdata/stream
   convert/choice convert/conversion convert/plan convert/simple
-  ipc/append ipc/ending ipc/format* ipc/identify ipc/inspect ipc/probe ipc/reading_types ipc/salvage
+  ipc/append ipc/dictionary_ids ipc/ending ipc/footer ipc/format* ipc/identify ipc/inspect ipc/probe
+  ipc/reader ipc/reading_types ipc/salvage ipc/scanner_seals ipc/schema_encode
   text/cell text/describe text/fit text/keys text/printer text/schema_json text/speller text/table
-  type/constructors type/parse type/print type/scanner type/tensor_type)
+  type/constructors type/parse type/print type/scanner type/schema type/tensor_type)
 
 add_library(nock_static STATIC $<TARGET_OBJECTS:nock_objects>)
 add_library(nock_shared SHARED $<TARGET_OBJECTS:nock_objects>)

@@ -5,6 +5,7 @@
 #include "convert/converter.h"
 #include "ipc/dictionaries.h"
 #include "ipc/footer.h"
+#include "ipc/seal.h"
 
 /* An input is one or more parts glued together, each a file or a stream. A scanner gives the
  * dictionary and batch messages of them all; a file's come through its footer, dictionaries first.
@@ -79,6 +80,10 @@ void nock_scanner_close(nock_scanner *scanner);
 
 /* The next message, with its header in the scanner's window; false at the end or on an error. */
 bool nock_scanner_next(nock_scanner *scanner, nock_message *message, nock_error *err);
+
+/* Fails if the sealed message that the scanner is at may be torn, and is. */
+bool nock_scanner_check_seal(nock_scanner *scanner, nock_message *message, const nock_seal *seal,
+                             nock_error *err);
 
 /* Reads entry `i` of a footer. */
 bool nock_footer_read(const nock_footer *footer, int64_t i, nock_window *window,
