@@ -7,7 +7,7 @@ PIP := $(VENV)/bin/pip --quiet --disable-pip-version-check
 CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 
 .PHONY: all configure demo test sanitize asan tsan lint docs install package wheel module interop \
-	spark check-install bench fuzz clean
+	spark check-install bench fuzz coverage clean
 
 all: configure
 	ninja -C build nock libnock.so libnock.a example_demo
@@ -81,6 +81,16 @@ check-install: package module docs
 bench: ; bench/run.sh $(ARGS)
 
 fuzz: ; fuzz/run.sh
+
+coverage: $(VENV)/tests.stamp
+	@$(NEED) build
+	$(PIP) install gcovr
+	rm -rf build/coverage
+	cmake --preset coverage
+	ninja -C build/coverage
+	$(CTEST) build/coverage
+	$(VENV)/bin/gcovr build/coverage -f src/ -f cli/ --gcov-ignore-parse-errors all \
+		--merge-mode-functions merge-use-line-min --txt --print-summary
 
 clean: ; rm -rf build
 

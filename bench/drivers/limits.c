@@ -7,6 +7,7 @@
 #include <lz4frame.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <xxhash.h>
 #include <zstd.h>
 
 enum { CHUNK_BYTES = 256 << 10, LINE_BYTES = 64, MAX_BUFFERS = 1 << 20 };
@@ -128,14 +129,14 @@ static size_t pack(bool zstd, piece raw, uint8_t *to) {
     return size + checked(false, LZ4F_compressEnd(lz4_packer, to + size, left - size, NULL));
 }
 
-/* With checksums, as nock writes by default, and LZ4's fastest framing. */
+/* With checksums, as nock writes by default, and LZ4's fastest framing. Its checksum is quicker
+ * through xxHash. */
 static void prepare_compress(void) {
     load_buffers();
     ZSTD_CCtx_setParameter(zstd_packer, ZSTD_c_checksumFlag, 1);
-    lz4_options = (LZ4F_preferences_t){.autoFlush = 1,
-                                       .frameInfo = {.blockSizeID = LZ4F_max4MB,
-                                                     .blockMode = LZ4F_blockIndependent,
-                                                     .contentChecksumFlag = 1}};
+    lz4_options = (LZ4F_preferences_t){
+        .autoFlush = 1,
+        .frameInfo = {.blockSizeID = LZ4F_max4MB, .blockMode = LZ4F_blockIndependent}};
 }
 
 static void run_compress(void) {
@@ -144,6 +145,10 @@ static void run_compress(void) {
     size_t used = 0;
     for (size_t i = 0; i < piece_count; i++) {
         used += pack(zstd, pieces[i], scratch + used);
+        if (!zstd) {
+            nock_store_uint32(scratch + used, 0, XXH32(pieces[i].data, pieces[i].size, 0));
+            used += 4;
+        }
         if (used < CHUNK_BYTES && i + 1 < piece_count) continue;
         write_all(fd, scratch, used);
         used = 0;
