@@ -201,8 +201,9 @@ static bool start_batch(nock_decoding *decoding, nock_error *err) {
 
 bool nock_decoding_prepare(nock_decoding *decoding, nock_window *window, nock_error *err) {
     if (!nock_decoding_locate(decoding, window, err) || !weigh(decoding, err)) return false;
-    decoding->is_split = !is_small(decoding->plan, decoding->weight) ||
-                         (is_cut(decoding) && decoding->weight > SMALL_BATCH);
+    decoding->is_split =
+        decoding->plan->count && (!is_small(decoding->plan, decoding->weight) ||
+                                  (is_cut(decoding) && decoding->weight > SMALL_BATCH));
     decoding->held = (nock_block *)nock_owner_retain((nock_owner *)window->block);
     atomic_store_explicit(&decoding->failed_task, NO_FAILURE, memory_order_relaxed);
     decoding->job = (nock_job){.crew = &decoding->decoder->crew,

@@ -208,6 +208,14 @@ TEST(buffers_that_overlap_are_held_to_the_limit) {
     assert_error(err, NOCK_LIMIT, "batch_bytes");
 }
 
+TEST(a_batch_of_no_columns_may_have_a_large_body) {
+    static const char body[300000];
+    nock_error err = {0};
+    crafted batch = {.rows = 2, .body = body, .body_size = sizeof body};
+    assert_string_equal(json_of(stream_of("", &batch), NULL, &err), "{}\n{}\n");
+    assert_ok(err);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_v4_union_has_a_place_for_a_validity_buffer),
@@ -220,6 +228,7 @@ int main(void) {
         cmocka_unit_test(one_dictionary_id_has_one_value_type),
         cmocka_unit_test(big_endian_values_are_swapped_by_their_parts),
         cmocka_unit_test(buffers_that_overlap_are_held_to_the_limit),
+        cmocka_unit_test(a_batch_of_no_columns_may_have_a_large_body),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
