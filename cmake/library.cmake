@@ -46,7 +46,7 @@ function(nock_optimise options)
   set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:${options}>")
 endfunction()
 set(gcc_options -fvect-cost-model=dynamic -funswitch-loops -fno-reorder-blocks-and-partition
-  -falign-jumps=1)
+  -falign-jumps=1 -falign-functions=8)
 nock_optimise("-O2;$<$<C_COMPILER_ID:GNU>:${gcc_options}>" */*)
 nock_optimise(-O3 simd/*)
 nock_optimise(-Os

@@ -1,6 +1,7 @@
 /* What the machine and the bare codecs need for the same bytes, with no Arrow work. */
 #include "driver.h"
 
+#include <nock/bits.h>
 #include <nock/reader.h>
 
 #include <fcntl.h>
