@@ -89,7 +89,6 @@ def entrants_of(workload, options):
 def read_afresh(path):
     """Leaves a file in the page cache as reading it from the disk does, however it was written."""
     with path.open("rb", buffering=0) as file:
-        os.fsync(file.fileno())
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         while file.read(1 << 20):
             pass
@@ -106,13 +105,17 @@ def prepare(options, store):
             for entrant in proof.against:
                 if accepts_damage(job, entrant):
                     sys.exit(f"{entrant.label} is timed as validating, but reads invalid UTF-8.")
-    inputs = {data for w in options.workloads for data in (w.data, w.other) if data}
-    for path in [store.path(data) for data in inputs]:
-        read_afresh(path)
+    for workload in options.workloads:
+        for data in filter(None, [workload.data, workload.other]):
+            store.path(data)
+    # Files still on their way to the disk would slow the first workloads down.
+    output_of("sync", *store.folder.iterdir())
 
 
 def run_workload(workload, options, store):
     start = time.monotonic()
+    for data in filter(None, [workload.data, workload.other]):
+        read_afresh(store.path(data))
     with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
         job = Job(workload, store, Path(scratch))
         if options.under:
