@@ -146,7 +146,7 @@ static void run_compress(void) {
     size_t used = 0;
     for (size_t i = 0; i < piece_count; i++) {
         used += pack(zstd, pieces[i], scratch + used);
-        if (!zstd) {
+        if (!zstd && pieces[i].data) {
             nock_store_uint32(scratch + used, 0, XXH32(pieces[i].data, pieces[i].size, 0));
             used += 4;
         }

@@ -34,7 +34,7 @@ bool nock_dictionaries_init(nock_dictionaries *store, nock_decoder *decoder,
 }
 
 static void drop_entries(dictionary *slot) {
-    for (int64_t i = 0; i < NOCK_ITEM_COUNT(entry, slot->entries); i++)
+    for (int64_t i = 0; slot->entries.data && i < NOCK_ITEM_COUNT(entry, slot->entries); i++)
         nock_block_release(NOCK_ITEMS(entry, slot->entries)[i].held.block);
     slot->entries.size = slot->applied = slot->damaged = 0;
 }
