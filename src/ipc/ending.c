@@ -2,10 +2,6 @@
 
 #include "ipc/seal.h"
 
-static int64_t end_of(nock_message_place place) {
-    return nock_sum(place.offset, nock_sum(place.header_size, place.body_size));
-}
-
 /* Where the messages behind the leading schema start, or 0 if there is none that fits. A footer's
  * metadata must stand there too, or a kill would lose it. */
 static int64_t pass_schema(nock_probe *probe, bool has_metadata, nock_ending_found *found,
@@ -27,14 +23,14 @@ static int64_t pass_schema(nock_probe *probe, bool has_metadata, nock_ending_fou
 static bool is_plain_stream(const nock_ending_found *found, int64_t at, bool copies) {
     const nock_message_place *batches = NOCK_ITEMS(nock_message_place, found->batches);
     int64_t count = NOCK_ITEM_COUNT(nock_message_place, found->batches), listed = at;
-    for (int64_t i = 0; i < count; at = end_of(batches[i++])) {
+    for (int64_t i = 0; i < count; at = nock_place_end(batches[i++])) {
         if (batches[i].offset < at) return false;
-        listed += end_of(batches[i]) - batches[i].offset;
+        listed += nock_place_end(batches[i]) - batches[i].offset;
     }
     for (int64_t i = 0; i < NOCK_ITEM_COUNT(nock_message_place, found->dictionaries); i++) {
         nock_message_place place = NOCK_ITEMS(nock_message_place, found->dictionaries)[i];
         if (place.offset < found->cut)
-            listed = nock_sum(listed, end_of(place) - place.offset);
+            listed = nock_sum(listed, nock_place_end(place) - place.offset);
         else if (!copies)
             return false;
     }
@@ -52,14 +48,14 @@ static void find_by_footer(nock_probe *probe, const nock_footer *footer, nock_en
         nock_message_place place = nock_footer_place(footer, i);
         bool is_batch = i >= footer->dictionaries.count;
         if (place.header_size < 8 || place.body_size < 0 || place.offset < 8 ||
-            end_of(place) > footer->start) {
+            nock_place_end(place) > footer->start) {
             nock_fail(err, NOCK_INVALID, "the footer is damaged" NOCK_RECOVER_HINT);
             return;
         }
         nock_vector_append(is_batch ? &found->batches : &found->dictionaries, &place, sizeof place,
                            err);
         if (is_batch)
-            found->cut = end_of(place);
+            found->cut = nock_place_end(place);
         else
             last_dictionary = nock_max(last_dictionary, place.offset);
     }

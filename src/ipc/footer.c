@@ -44,7 +44,7 @@ static int64_t extent(const nock_footer *footer) {
     int64_t most = 0;
     for (int64_t i = 0; i < nock_footer_count(footer); i++) {
         nock_message_place place = nock_footer_place(footer, i);
-        most = nock_max(most, nock_sum(place.offset, nock_sum(place.header_size, place.body_size)));
+        most = nock_max(most, nock_place_end(place));
     }
     return most;
 }
@@ -109,7 +109,7 @@ bool nock_footer_find(nock_input *input, int64_t file_start, const nock_limits *
 int64_t nock_footer_tail(const nock_footer *footer, nock_window *window, nock_error *err) {
     if (!footer->dictionaries.count || !footer->batches.count) return footer->start;
     nock_message_place last = nock_footer_place(footer, nock_footer_count(footer) - 1);
-    int64_t end = nock_sum(last.offset, nock_sum(last.header_size, last.body_size));
+    int64_t end = nock_place_end(last);
     return nock_within(end, 9, footer->start) &&
                    nock_window_has(window, end, NOCK_END_MARKER, 8, err)
                ? end + 8

@@ -12,6 +12,10 @@ typedef struct nock_message_place {
     int64_t body_size;
 } nock_message_place;
 
+static inline int64_t nock_place_end(nock_message_place place) {
+    return nock_sum(place.offset, nock_sum(place.header_size, place.body_size));
+}
+
 typedef struct nock_footer {
     nock_block *block; /* keeps `flat`, unless that lies in the input's memory */
     nock_flat flat;
