@@ -38,10 +38,10 @@ tsan:
 	ninja -C build/tsan threaded_tests
 	$(CTEST) build/tsan -L threads
 
-lint: $(VENV)/tests.stamp
+lint: all $(VENV)/tests.stamp
 	@$(NEED) build lint
 	git ls-files '*.c' '*.h' '*.cc' '*.cpp' | xargs clang-format --dry-run -Werror
-	scripts/check-layers.sh
+	$(PYTHON) scripts/check_layers.py build
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy

@@ -26,7 +26,7 @@ function(nock_configure target)
   endif()
 endfunction()
 
-file(GLOB nock_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*/*.c)
+file(GLOB_RECURSE nock_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
 add_library(nock_objects OBJECT ${nock_sources})
 nock_configure(nock_objects)
 set_target_properties(nock_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
@@ -38,26 +38,13 @@ target_compile_definitions(nock_objects PRIVATE XXH_INLINE_ALL
   NOCK_WITH_LZ4=$<BOOL:${NOCK_WITH_LZ4}> NOCK_WITH_ZSTD=$<BOOL:${NOCK_WITH_ZSTD}>)
 target_link_libraries(nock_objects PRIVATE PkgConfig::NOCK_DEPS)
 
-# -O3 everywhere makes the library a quarter larger to save a few percent of its instructions. So
-# only the kernels get it, and code that runs once a file or prints for people is built for size.
-function(nock_optimise options)
-  list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.c" OUTPUT_VARIABLE patterns)
-  file(GLOB sources ${patterns})
-  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:${options}>")
-endfunction()
-set(gcc_options -fvect-cost-model=dynamic -funswitch-loops -fno-reorder-blocks-and-partition
-  -falign-jumps=1 -falign-functions=8)
-nock_optimise("-O2;$<$<C_COMPILER_ID:GNU>:${gcc_options}>" */*)
-nock_optimise(-O3 simd/*)
-nock_optimise(-Os
-  array/builder_decimal array/compare array/construct array/graft array/tensor
-  base/descriptor base/error base/io base/names base/target
-  cdata/export_schema cdata/format_string cdata/stream
-  convert/choice convert/conversion convert/plan convert/simple
-  ipc/append ipc/dictionary_ids ipc/ending ipc/footer ipc/format* ipc/identify ipc/inspect ipc/probe
-  ipc/reader ipc/reading_types ipc/salvage ipc/scanner_seals ipc/schema_encode
-  text/cell text/describe text/fit text/keys text/printer text/schema_json text/speller text/table
-  type/constructors type/parse type/print type/scanner type/schema type/tensor_type)
+# -O3 everywhere makes the library a quarter larger to save a few percent of its instructions, so
+# only the kernels get it.
+set(gcc_options -fvect-cost-model=dynamic -funswitch-loops)
+target_compile_options(nock_objects PRIVATE
+  "$<$<CONFIG:Release>:-O2;$<$<C_COMPILER_ID:GNU>:${gcc_options}>>")
+file(GLOB kernel_sources ${PROJECT_SOURCE_DIR}/src/simd/*.c)
+set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 add_library(nock_static STATIC $<TARGET_OBJECTS:nock_objects>)
 add_library(nock_shared SHARED $<TARGET_OBJECTS:nock_objects>)

@@ -56,7 +56,8 @@ static void write_and_read_back(const table *rows, unsigned choice) {
     nock_error err = {0};
     nock_bytes bytes = {0};
     nock_write_options options = {.framing = 1 + choice % 2,
-                                  .compression = choice / 2 % 8 < 3 ? choice / 2 % 8 : 0,
+                                  .compression =
+                                      NOCK_UNCOMPRESSED + (choice / 2 % 8 < 3 ? choice / 2 % 8 : 0),
                                   .batch_rows = choice & 16   ? NOCK_BATCHES_AS_GIVEN
                                                 : choice & 32 ? 0
                                                               : 7,

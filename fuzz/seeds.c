@@ -18,7 +18,7 @@ int main(void) {
         nock_schema *schema =
             random_schema(&seed, 1 + i % 2, i % 4, RANDOM_FOR_IPC | RANDOM_ODD_NAMES);
         nock_write_options options = {.framing = 1U + (unsigned)random_below(&seed, 2),
-                                      .compression = i % 5 < 3 ? i % 5 : 0,
+                                      .compression = NOCK_UNCOMPRESSED + (i % 5 < 3 ? i % 5 : 0),
                                       .batch_rows = NOCK_BATCHES_AS_GIVEN,
                                       .deltas = i % 3 == 0,
                                       .record = i % 7 == 0};

@@ -18,7 +18,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#define NOCK_VERSION "0.1.0"
+#define NOCK_VERSION "0.2.0"
 
 #if defined(__GNUC__)
 #define NOCK_API __attribute__((visibility("default")))
@@ -52,6 +52,9 @@ typedef struct nock_format nock_format;
 typedef struct nock_reader nock_reader;
 typedef struct nock_writer nock_writer;
 
+/** Room for later versions to add members to a struct. Leave it zero, as any initialiser does. */
+typedef uint64_t nock_reserved;
+
 /** Text or bytes, counted by length. They may hold NUL and need not end with one. */
 typedef struct nock_bytes {
     const char *data;
@@ -84,7 +87,7 @@ static inline bool nock_bytes_equal(nock_bytes a, nock_bytes b) {
 /** The first value stored under `key`. Its `data` is NULL if there is none. */
 NOCK_API nock_bytes nock_metadata_get(nock_metadata metadata, const char *key);
 
-/** The version of the library that is running, such as "0.1.0". */
+/** The version of the library that is running, such as "0.2.0". */
 NOCK_API const char *nock_version(void);
 
 /** The SIMD tier in use: "portable", "avx2", "avx512" or "neon". The environment variable

@@ -68,6 +68,7 @@ struct ArrowArrayStream {
 /** How to import. */
 typedef struct nock_import_options {
     nock_validation validation;
+    nock_reserved reserved[8];
 } nock_import_options;
 
 /** @name Format strings

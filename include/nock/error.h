@@ -24,6 +24,40 @@ typedef enum nock_code {
     NOCK_NO_MEMORY
 } nock_code;
 
+/** The cause of an error, where a program may want to act on it. Each is a case of one kind, and
+ * its number divided by 100 is that nock_code. Later versions add more. */
+typedef enum nock_detail {
+    NOCK_NO_DETAIL = 0,
+
+    NOCK_NO_SUCH_COLUMN = 101, /**< No column has the name, or several have. */
+    NOCK_UNKNOWN_FILE_TYPE,    /**< An option or a suffix names a type that nock does not write. */
+    NOCK_OUTPUT_EXISTS,        /**< The output was not to replace a file, and there is one. */
+    NOCK_NOT_SEEKABLE,         /**< The input can be read only once, and in order. */
+    NOCK_NEEDS_TYPE_CHOICE,    /**< Under simple types, a decimal column needs a choice. */
+
+    NOCK_UNRECOGNISED_INPUT = 201, /**< The input is of no file type that nock reads. */
+    NOCK_SCHEMA_DIFFERS,           /**< Columns differ in name, type or nullability. */
+    NOCK_METADATA_DIFFERS,         /**< Metadata that gives values their meaning disagrees. */
+    NOCK_SECOND_STREAM,            /**< What follows an end marker cannot be read on. */
+    NOCK_CHECKSUM_DIFFERS,         /**< Bytes have changed since their checksum was made. */
+    NOCK_INVALID_UTF8,             /**< Text is not UTF-8. */
+    NOCK_NULL_NOT_ALLOWED,         /**< There is a null in a `not null` field. */
+    NOCK_DICTIONARY_ORDER,         /**< Ordered dictionaries do not settle one order. */
+    NOCK_INPUT_CHANGED,            /**< The input was rewritten or replaced while it was read. */
+
+    /** These six are the members of nock_limits, in order. */
+    NOCK_LIMIT_DEPTH = 501,
+    NOCK_LIMIT_FIELDS,
+    NOCK_LIMIT_METADATA_BYTES,
+    NOCK_LIMIT_BATCH_BYTES,
+    NOCK_LIMIT_EXPANDED_VALUES,
+    NOCK_LIMIT_EXPANDED_BYTES,
+    NOCK_DICTIONARY_FULL = 551, /**< The index type cannot count another entry. */
+
+    NOCK_OUTPUT_LOCKED = 601, /**< Another writer has the file. */
+    NOCK_OUTPUT_CLOSED        /**< Whatever read the pipe or socket has gone. */
+} nock_detail;
+
 /** The outcome of one or more calls. */
 typedef struct nock_error {
     nock_code code;
@@ -31,10 +65,12 @@ typedef struct nock_error {
     /** The cause, after the file, batch, column path and row where they apply. It is one line of
      * valid UTF-8 in which control characters are escaped, so it is safe to print. */
     char message[504];
+    nock_detail detail; /**< Tell errors apart by this and by `code`, never by the message. */
 } nock_error;
 
-/** Sets the error, unless it is set already, and returns false. Callbacks use this to fail. */
-NOCK_API NOCK_COLD bool nock_fail(nock_error *err, nock_code code, const char *format, ...)
+/** Sets the error, unless it is set already, and returns false. Callbacks use this to fail.
+ * `cause` is a nock_code, or a nock_detail, which sets its code too. */
+NOCK_API NOCK_COLD bool nock_fail(nock_error *err, int cause, const char *format, ...)
     NOCK_PRINTF(3, 4);
 
 /** Like nock_fail() for NOCK_IO; the system's text for `os_error` follows the message. */
@@ -45,11 +81,7 @@ NOCK_API NOCK_COLD bool nock_fail_os(nock_error *err, int os_error, const char *
 NOCK_API bool nock_error_prefix(nock_error *err, const char *format, ...) NOCK_PRINTF(2, 3);
 
 /** Clears an error that has been dealt with, so that calls work again. */
-static inline void nock_error_clear(nock_error *err) {
-    err->code = NOCK_OK;
-    err->os_error = 0;
-    err->message[0] = '\0';
-}
+NOCK_API void nock_error_clear(nock_error *err);
 
 NOCK_END_C
 #endif

@@ -13,6 +13,7 @@ typedef struct nock_allocator {
     void *(*allocate)(void *context, size_t size); /**< Aligned to 16 bytes; NULL on failure. */
     void (*deallocate)(void *context, void *memory);
     void *context;
+    nock_reserved reserved[4];
 } nock_allocator;
 
 /** Makes nock take its memory from `allocator`; NULL restores the default, which is malloc and a
@@ -41,6 +42,7 @@ typedef struct nock_limits {
     /** Bytes that shared values spell out in one column of a batch, beyond those stored: 256 GiB.
      */
     int64_t expanded_bytes;
+    nock_reserved reserved[10];
 } nock_limits;
 
 /** `limits` with every zero replaced by its default; NULL gives the defaults. */

@@ -4,6 +4,7 @@
 #ifndef NOCK_NOCK_H
 #define NOCK_NOCK_H
 
+#include <nock/adapters.h>
 #include <nock/arena.h>
 #include <nock/array.h>
 #include <nock/base.h>

@@ -5,6 +5,7 @@
 #ifndef NOCK_READER_H
 #define NOCK_READER_H
 
+#include <nock/adapters.h>
 #include <nock/io.h>
 #include <nock/memory.h>
 #include <nock/stream.h>
@@ -29,11 +30,6 @@ typedef enum nock_ending {
     NOCK_END_OF_INPUT   /**< As NOCK_END_AUTO, but wait until the source is closed. */
 } nock_ending;
 
-/** A half-open range of rows. A negative bound counts from the end, which a pipe cannot do. */
-typedef struct nock_row_range {
-    int64_t start, stop;
-} nock_row_range;
-
 /** The type that one column is to be read as. */
 typedef struct nock_type_choice {
     const char *column;
@@ -57,6 +53,7 @@ typedef struct nock_read_options {
      * yet: wait a moment and return true to look again, or false to end the stream. */
     bool (*follow)(void *context);
     void *follow_context;
+    nock_reserved reserved[16];
 } nock_read_options;
 
 /** The batches of the file or stream at `path`, copied into memory that nock owns. */
@@ -127,12 +124,14 @@ typedef struct nock_message_info {
     int64_t offset, header_bytes, body_bytes;
     int64_t rows;
     nock_compression compression;
+    nock_reserved reserved[4];
 } nock_message_info;
 
 /** The totals of one stored column, its children and dictionaries included. */
 typedef struct nock_column_info {
     int64_t nulls; /**< As nock_array_null_count() counts them. */
     int64_t stored_bytes, raw_bytes;
+    nock_reserved reserved[4];
 } nock_column_info;
 
 /** The totals of an input. */
@@ -144,6 +143,7 @@ typedef struct nock_file_info {
     int64_t rows, batches, dictionaries;
     int64_t largest_batch; /**< In rows. */
     int64_t bytes;
+    nock_reserved reserved[8];
 } nock_file_info;
 
 /** What nock_reader_inspect() reports beside the totals. Each member may be NULL. */
@@ -152,6 +152,7 @@ typedef struct nock_inspection {
     nock_column_info *columns;
     void (*visit)(void *context, const nock_message_info *message);
     void *context;
+    nock_reserved reserved[4];
 } nock_inspection;
 
 /** Goes through the message headers, decoding no batch. `inspection` may be NULL. */

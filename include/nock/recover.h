@@ -14,6 +14,7 @@ typedef struct nock_recovery {
     int64_t rows, batches;
     int64_t lost_batches; /**< Those that were found, but are damaged or of another schema. */
     int64_t lost_bytes;
+    nock_reserved reserved[4];
 } nock_recovery;
 
 /** The whole, valid batches of a source, which is never changed. `*report` is complete when the

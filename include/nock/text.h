@@ -35,6 +35,7 @@ typedef struct nock_text_options {
     /** CSV: if not NULL, `*formulas` grows by one for each field that gets a `'`. It is complete
      * after a flush or the finish. */
     int64_t *formulas;
+    nock_reserved reserved[12];
 } nock_text_options;
 
 /** @name Printing rows
@@ -42,7 +43,8 @@ typedef struct nock_text_options {
  * a printer at a time. After a failure of the output, every later call fails too.
  * @{ */
 
-typedef struct nock_printer nock_printer;
+/** A printer is a writer whose file type is a text form, so every call of writer.h takes one. */
+typedef nock_writer nock_printer;
 
 /** A printer to any sink. */
 NOCK_API nock_printer *nock_printer_open(nock_sink sink, const nock_schema *schema,

@@ -11,6 +11,7 @@
 #include <nock/io.h>
 #include <nock/memory.h>
 #include <nock/stream.h>
+#include <nock/text.h>
 
 NOCK_BEGIN_C
 
@@ -45,7 +46,23 @@ typedef struct nock_write_options {
     bool record;
     int threads; /**< As for reading. */
     nock_limits limits;
+    /** "arrow", "csv", "jsonl" or "table". NULL means Arrow if `framing` is given, and otherwise
+     * what the suffix of a path stands for. A suffix that promises a format which nock does not
+     * write, such as `.xlsx`, is an error, and any other gets Arrow. */
+    const char *file_type;
+    const nock_text_options
+        *text; /**< For the text types; its `form` and `threads` are not used. */
+    /** Keys to leave out of the schema's and the fields' metadata, ended by NULL. An append removes
+     * them from its target too. */
+    const char *const *drop_metadata;
+    nock_reserved reserved[16];
 } nock_write_options;
+
+/** The name of file type `i`, or NULL if there are not that many. */
+NOCK_API const char *nock_file_type_name(int64_t i);
+
+/** Whether these options would write text to the sink, and not binary data. */
+NOCK_API bool nock_sink_is_text(nock_sink sink, const nock_write_options *options, nock_error *err);
 
 /** A writer to `path`. */
 NOCK_API nock_writer *nock_create(const char *path, const nock_schema *schema,

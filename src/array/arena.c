@@ -1,6 +1,6 @@
 #include "array/arena.h"
 
-#include "base/pool.h"
+#include "base/memory_pool.h"
 
 enum { CHUNK = 4096, HOLD = sizeof(nock_hold), HEAD = (sizeof(nock_arena) + 15) & -16 };
 
@@ -11,19 +11,20 @@ static void destroy(nock_owner *owner) {
         next = hold->next;
         nock_owner_release(hold->owner);
     }
-    if (arena->block)
-        nock_block_release(arena->block);
+    if (arena->allocation)
+        nock_allocation_release(arena->allocation);
     else
         nock_free(arena);
 }
 
 nock_arena *nock_arena_new(int64_t room, nock_error *err) {
     int64_t size = nock_round_up(nock_sum(room, HEAD), 16);
-    nock_block *block = size >= NOCK_POOL_LEAST ? nock_block_create(size, err) : NULL;
-    uint8_t *memory = block ? block->data : nock_alloc(size, err);
+    nock_allocation *allocation =
+        size >= NOCK_POOL_LEAST ? nock_allocation_create(size, err) : NULL;
+    uint8_t *memory = allocation ? allocation->data : nock_alloc(size, err);
     if (!memory) return NULL;
     nock_arena *arena = (nock_arena *)(void *)memory;
-    *arena = (nock_arena){.free = memory + HEAD, .end = memory + size, .block = block};
+    *arena = (nock_arena){.free = memory + HEAD, .end = memory + size, .allocation = allocation};
     nock_owner_init(&arena->owner, destroy);
     return arena;
 }
@@ -36,10 +37,11 @@ static void link_hold(nock_arena *arena, void *memory, nock_owner *owner) {
 
 void *nock_arena_alloc_more(nock_arena *arena, int64_t size, nock_error *err) {
     if (size > CHUNK / 4) {
-        nock_block *block = nock_block_create(size, err);
-        return block && nock_arena_adopt(arena, &block->owner, err) ? block->data : NULL;
+        nock_allocation *allocation = nock_allocation_create(size, err);
+        return allocation && nock_arena_adopt(arena, &allocation->owner, err) ? allocation->data
+                                                                              : NULL;
     }
-    nock_block *chunk = nock_block_create(CHUNK, err);
+    nock_allocation *chunk = nock_allocation_create(CHUNK, err);
     if (!chunk) return NULL;
     link_hold(arena, chunk->data, &chunk->owner);
     arena->free = chunk->data + HOLD + nock_round_up(size, 16);

@@ -14,7 +14,7 @@ struct nock_arena {
     nock_owner owner;
     uint8_t *free, *end;
     nock_hold *holds;
-    nock_block *block; /* that the arena lies in, if it is large */
+    nock_allocation *allocation; /* that the arena lies in, if it is large */
     /* Set if the nodes are only narrowed copies of another arena's. A slice of a slice holds that
      * one, so that slices form no chain. */
     nock_arena *sliced_from;
@@ -46,7 +46,7 @@ static inline void *nock_arena_alloc(nock_arena *arena, int64_t size, nock_error
 /* Takes over one reference to `owner`, which is dropped at once if this fails. */
 bool nock_arena_adopt(nock_arena *arena, nock_owner *owner, nock_error *err);
 
-/* Keeps `owner` alive: `&type->owner`, `&array->arena->owner`, `&block->owner`. */
+/* Keeps `owner` alive: `&type->owner`, `&array->arena->owner`, `&allocation->owner`. */
 static inline bool nock_arena_hold(nock_arena *arena, const nock_owner *owner, nock_error *err) {
     return !owner || !owner->destroy || nock_arena_adopt(arena, nock_owner_retain(owner), err);
 }

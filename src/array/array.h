@@ -27,7 +27,7 @@ struct nock_array {
         const nock_buffer *variadic; /* the data buffers of views */
     };
     int32_t variadic_count;
-    bool canonical; /* known to be as array/canonical.h describes; false if not known */
+    bool canonical; /* known to be as build/canonical.h describes; false if not known */
 };
 
 enum { NOCK_VIEW_INLINE = 12 };

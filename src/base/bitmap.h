@@ -31,7 +31,7 @@ static inline int64_t nock_bitmap_find(const uint8_t *bits, int64_t start, int64
         int64_t count = nock_min(64, stop - start);
         uint64_t word = nock_bitmap_word(bits, start, count);
         if (!value) word ^= nock_low_bits(count);
-        if (word) return start + __builtin_ctzll(word);
+        if (word) return start + nock_trailing_zeros(word);
     }
     return stop;
 }

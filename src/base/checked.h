@@ -2,14 +2,8 @@
 #ifndef NOCK_BASE_CHECKED_H
 #define NOCK_BASE_CHECKED_H
 
-#include <nock/base.h>
+#include "os/compiler.h"
 
-#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
-#error "nock needs a little-endian processor"
-#endif
-
-#define NOCK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define NOCK_INLINE static inline __attribute__((always_inline))
 #define NOCK_COUNT(items) ((int64_t)(sizeof(items) / sizeof((items)[0])))
 
 static inline int64_t nock_min(int64_t a, int64_t b) { return a < b ? a : b; }
@@ -18,12 +12,12 @@ static inline int64_t nock_max(int64_t a, int64_t b) { return a > b ? a : b; }
 /* Sums and products of sizes stop at INT64_MAX, which no buffer has and no limit admits. */
 static inline int64_t nock_sum(int64_t a, int64_t b) {
     int64_t sum;
-    return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
+    return nock_add_overflows(a, b, &sum) ? INT64_MAX : sum;
 }
 
 static inline int64_t nock_product(int64_t a, int64_t b) {
     int64_t product;
-    return __builtin_mul_overflow(a, b, &product) ? INT64_MAX : product;
+    return nock_multiply_overflows(a, b, &product) ? INT64_MAX : product;
 }
 
 /* `multiple` is a power of two. */

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 enum { MESSAGE = sizeof(((nock_error *)NULL)->message), DRAFT = 4200, LEAST_PLACE = 80 };
+enum { DETAILS_PER_CODE = 100 };
 
 /* Escapes `text` into `out`. What does not fit is cut from the middle, since a path ends with the
  * file's name and a message with its cause. */
@@ -43,11 +44,13 @@ static void fit(char *out, int64_t room, const char *text) {
         va_end(arguments);                                                                         \
     } while (0)
 
-bool nock_fail(nock_error *err, nock_code code, const char *format, ...) {
+bool nock_fail(nock_error *err, int cause, const char *format, ...) {
     if (err->code) return false;
     char draft[DRAFT];
     FORMAT_DRAFT(draft, format);
-    err->code = code ? code : NOCK_MISUSE;
+    int code = cause < DETAILS_PER_CODE ? cause : cause / DETAILS_PER_CODE;
+    err->code = code > NOCK_OK && code <= NOCK_NO_MEMORY ? (nock_code)code : NOCK_MISUSE;
+    err->detail = cause < DETAILS_PER_CODE ? NOCK_NO_DETAIL : (nock_detail)cause;
     err->os_error = 0;
     fit(err->message, MESSAGE, draft);
     return false;
@@ -70,4 +73,11 @@ bool nock_error_prefix(nock_error *err, const char *format, ...) {
     (void)snprintf(draft, sizeof draft, "%s: %s", place, err->message);
     fit(err->message, MESSAGE, draft);
     return false;
+}
+
+void nock_error_clear(nock_error *err) {
+    err->code = NOCK_OK;
+    err->detail = NOCK_NO_DETAIL;
+    err->os_error = 0;
+    err->message[0] = '\0';
 }

@@ -1,6 +1,6 @@
 #include "base/input.h"
 
-#include "base/descriptor.h"
+#include "os/descriptor.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -43,7 +43,7 @@ bool nock_input_is(const nock_input *input, nock_sink sink);
 /* One thread's view of an input. On an input that is read in order, offsets never go back. */
 typedef struct nock_window {
     nock_input *input;
-    nock_block *block; /* retain it to keep the bytes in view; NULL for memory */
+    nock_allocation *allocation; /* retain it to keep the bytes in view; NULL for memory */
     const uint8_t *data;
     int64_t start, end;
     int64_t ahead; /* how far to read beyond what is asked for */
@@ -55,8 +55,8 @@ static inline nock_window nock_window_on(nock_input *input) {
 }
 
 static inline void nock_window_close(nock_window *window) {
-    nock_block_release(window->block);
-    window->block = NULL;
+    nock_allocation_release(window->allocation);
+    window->allocation = NULL;
     window->data = nock_zeros;
     window->start = window->end;
 }

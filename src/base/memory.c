@@ -1,6 +1,6 @@
 #include "base/memory.h"
 
-#include "base/pool.h"
+#include "base/memory_pool.h"
 
 #include <stdlib.h>
 
@@ -81,26 +81,27 @@ nock_owner *nock_owner_foreign(void (*release)(void *), void *context, nock_erro
     return &self->owner;
 }
 
-static void destroy_block(nock_owner *owner) { nock_free(owner); }
+static void destroy_allocation(nock_owner *owner) { nock_free(owner); }
 
-nock_block *nock_block_create(int64_t size, nock_error *err) {
+nock_allocation *nock_allocation_create(int64_t size, nock_error *err) {
     if (err->code) return NULL;
     if (size >= NOCK_POOL_LEAST && POOLED) return nock_pool_take(size, err);
-    nock_block *block = nock_alloc(nock_sum(size, sizeof *block + 63), err);
-    if (!block) return NULL;
-    nock_owner_init(&block->owner, destroy_block);
-    block->data = (uint8_t *)(block + 1);
-    block->data += -(uintptr_t)block->data & 63;
-    block->capacity = size;
-    return block;
+    nock_allocation *allocation = nock_alloc(nock_sum(size, sizeof *allocation + 63), err);
+    if (!allocation) return NULL;
+    nock_owner_init(&allocation->owner, destroy_allocation);
+    allocation->data = (uint8_t *)(allocation + 1);
+    allocation->data += -(uintptr_t)allocation->data & 63;
+    allocation->capacity = size;
+    return allocation;
 }
 
-bool nock_block_grow(nock_block **block, int64_t size, int64_t keep, nock_error *err) {
-    nock_block *larger = nock_block_create(size, err);
+bool nock_allocation_grow(nock_allocation **allocation, int64_t size, int64_t keep,
+                          nock_error *err) {
+    nock_allocation *larger = nock_allocation_create(size, err);
     if (!larger) return false;
-    if (*block && keep) memcpy(larger->data, (*block)->data, (size_t)keep);
-    nock_block_release(*block);
-    *block = larger;
+    if (*allocation && keep) memcpy(larger->data, (*allocation)->data, (size_t)keep);
+    nock_allocation_release(*allocation);
+    *allocation = larger;
     return true;
 }
 

@@ -54,22 +54,23 @@ static inline void nock_owner_release(const nock_owner *shared) {
 /* An owner that calls `release(context)` when its last reference goes, or now if this fails. */
 nock_owner *nock_owner_foreign(void (*release)(void *), void *context, nock_error *err);
 
-/* Reference-counted, uninitialised memory for buffers. Large blocks are pooled and lie on huge
+/* Reference-counted, uninitialised memory for buffers. Large allocations are pooled and lie on huge
  * pages, because first touching fresh small pages costs more than decompressing into them. */
-typedef struct nock_block {
+typedef struct nock_allocation {
     nock_owner owner;
     uint8_t *data;    /* aligned to 64 bytes */
     int64_t capacity; /* at least what was asked for */
-} nock_block;
+} nock_allocation;
 
-nock_block *nock_block_create(int64_t size, nock_error *err);
+nock_allocation *nock_allocation_create(int64_t size, nock_error *err);
 
-/* Replaces `*block`, which may be NULL, by one of at least `size` bytes that starts with its first
- * `keep` bytes. Other holders of the old block keep it. On failure nothing changes. */
-bool nock_block_grow(nock_block **block, int64_t size, int64_t keep, nock_error *err);
+/* Replaces `*allocation`, which may be NULL, by one of at least `size` bytes that starts with its
+ * first `keep` bytes. Other holders of the old allocation keep it. On failure nothing changes. */
+bool nock_allocation_grow(nock_allocation **allocation, int64_t size, int64_t keep,
+                          nock_error *err);
 
-static inline void nock_block_release(nock_block *block) {
-    nock_owner_release((nock_owner *)block);
+static inline void nock_allocation_release(nock_allocation *allocation) {
+    nock_owner_release((nock_owner *)allocation);
 }
 
 #endif

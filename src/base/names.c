@@ -16,6 +16,11 @@ nock_bytes nock_metadata_get(nock_metadata metadata, const char *key) {
 
 static int fold(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
 
+bool nock_equal_ignoring_case(const char *a, const char *b) {
+    while (*a && fold(*a) == fold(*b)) a++, b++;
+    return fold(*a) == fold(*b);
+}
+
 /* Edits from one to the other, where swapping two neighbours is one edit and case is free. */
 static int64_t edits(const char *a, int64_t a_size, const char *b, int64_t b_size) {
     int64_t rows[3][LONGEST + 1];

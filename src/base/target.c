@@ -1,6 +1,6 @@
 #include "base/target.h"
 
-#include "base/descriptor.h"
+#include "os/descriptor.h"
 
 #include <nock/writer.h>
 

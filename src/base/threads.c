@@ -1,6 +1,6 @@
 #include "base/threads.h"
 
-#include "base/pool.h"
+#include "base/memory_pool.h"
 
 #include <sched.h>
 #include <signal.h>
@@ -8,7 +8,7 @@
 
 enum { DEFAULT_THREADS = 8, MOST_THREADS = 256, IDLE_SECONDS = 2, STACK_BYTES = 8 << 20 };
 
-/* One lock guards the queue and the counters of every job and crew. */
+/* One lock guards the queue and the counters of every job and task group. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t work_offered = PTHREAD_COND_INITIALIZER;
 static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
@@ -29,23 +29,32 @@ static void dequeue(nock_job *job) {
     if (*link) *link = job->next;
 }
 
+static void note_outcome(nock_job *job, int64_t index, const nock_error *outcome) {
+    if (!outcome->code || (job->failed && job->failed <= index)) return;
+    job->failed = index + 1;
+    *job->failure = *outcome;
+}
+
 /* Claims a task and runs it with the lock released. The job may be gone once this returns. */
 static void run_task(nock_job *job, bool as_worker) {
     int64_t index = job->claimed++;
     if (job->claimed == job->count) dequeue(job);
-    job->crew->workers += as_worker;
+    job->task_group->workers += as_worker;
     busy += as_worker;
     pthread_mutex_unlock(&mutex);
-    job->run(job->context, index);
+    nock_error outcome;
+    nock_error_clear(&outcome);
+    job->run(job->context, index, &outcome);
     pthread_mutex_lock(&mutex);
+    note_outcome(job, index, &outcome);
     busy -= as_worker;
-    job->crew->workers -= as_worker;
+    job->task_group->workers -= as_worker;
     if ((++job->finished == job->count && waiting) || forking) pthread_cond_broadcast(&progress);
 }
 
 static nock_job *job_for_worker(void) {
     nock_job *job = forking ? NULL : queue;
-    while (job && job->crew->workers + 1 >= job->crew->threads) job = job->next;
+    while (job && job->task_group->workers + 1 >= job->task_group->threads) job = job->next;
     return job;
 }
 
@@ -119,14 +128,14 @@ static bool start_worker(void) {
 
 void nock_job_start(nock_job *job) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (job->crew->threads <= 1 || !job->count) return;
+    if (job->task_group->threads <= 1 || !job->count) return;
     pthread_once(&once, prepare_once);
     pthread_mutex_lock(&mutex);
     nock_job **link = &queue;
     while (*link) link = &(*link)->next;
     *link = job;
     job->next = NULL;
-    int64_t wanted = nock_min(job->count, job->crew->threads - 1 - job->crew->workers);
+    int64_t wanted = nock_min(job->count, job->task_group->threads - 1 - job->task_group->workers);
     for (int64_t i = nock_min(wanted, sleeping); i > 0; i--) pthread_cond_signal(&work_offered);
     while (workers - busy < wanted && workers < MOST_THREADS && start_worker()) {
     }
@@ -135,9 +144,12 @@ void nock_job_start(nock_job *job) {
 }
 
 static void finish(nock_job *job, bool help_others, bool cancel) {
-    if (job->crew->threads <= 1) {
-        for (; !cancel && job->claimed < job->count; job->claimed++)
-            job->run(job->context, job->claimed);
+    if (job->task_group->threads <= 1) {
+        for (nock_error outcome; !cancel && job->claimed < job->count; job->claimed++) {
+            nock_error_clear(&outcome);
+            job->run(job->context, job->claimed, &outcome);
+            note_outcome(job, job->claimed, &outcome);
+        }
         return;
     }
     pthread_mutex_lock(&mutex);
@@ -148,7 +160,7 @@ static void finish(nock_job *job, bool help_others, bool cancel) {
     }
     while (job->finished < job->count) {
         nock_job *next = job->claimed < job->count ? job : help_others ? queue : NULL;
-        while (next && next->crew != job->crew) next = next->next;
+        while (next && next->task_group != job->task_group) next = next->next;
         if (next) {
             run_task(next, false);
             continue;
@@ -160,17 +172,27 @@ static void finish(nock_job *job, bool help_others, bool cancel) {
     pthread_mutex_unlock(&mutex);
 }
 
-void nock_job_wait(nock_job *job) { finish(job, true, false); }
+static void report(const nock_job *job, nock_error *err) {
+    if (job->failed && !err->code) *err = *job->failure;
+}
+
+void nock_job_wait(nock_job *job, nock_error *err) {
+    finish(job, true, false);
+    report(job, err);
+}
 
 void nock_job_cancel(nock_job *job) { finish(job, false, true); }
 
 /* It helps no other job, whose tasks might need a lock that the caller holds. */
-void nock_parallel_for(nock_crew *crew, int64_t count, nock_task_fn *run, void *context) {
-    if (count == 1) {
-        run(context, 0);
+void nock_parallel_for(nock_task_group *task_group, int64_t count, nock_task_fn *run, void *context,
+                       nock_error *err) {
+    if (count == 1 && !err->code) {
+        run(context, 0, err);
         return;
     }
-    nock_job job = {.crew = crew, .run = run, .context = context, .count = count};
+    nock_error failure;
+    nock_job job = {task_group, run, context, count, .failure = &failure};
     nock_job_start(&job);
     finish(&job, false, false);
+    report(&job, err);
 } // NOLINT(clang-analyzer-core.StackAddressEscape): its last task took the job off the queue

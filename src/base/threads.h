@@ -2,26 +2,29 @@
 #ifndef NOCK_BASE_THREADS_H
 #define NOCK_BASE_THREADS_H
 
-#include <nock/base.h>
+#include "os/mutex.h"
 
-#include <pthread.h>
+#include <nock/error.h>
 
 /* The jobs of one reader or writer, which share its thread count. Zero all but `threads`. */
-typedef struct nock_crew {
+typedef struct nock_task_group {
     int threads; /* the caller's included */
     int workers; /* at work now */
-} nock_crew;
+} nock_task_group;
 
-/* Tasks must not call user callbacks, which may need the caller's thread. */
-typedef void nock_task_fn(void *context, int64_t index);
+/* Tasks must not call user callbacks, which may need the caller's thread. Each gets an error
+ * that is clear. The failure of the task with the lowest index stands, whichever came first. */
+typedef void nock_task_fn(void *context, int64_t index, nock_error *err);
 
-/* `count` tasks that run in any order. Fill the first four members and zero the rest. */
+/* `count` tasks that run in any order. Fill the first five members and zero the rest. */
 typedef struct nock_job {
-    nock_crew *crew;
+    nock_task_group *task_group;
     nock_task_fn *run;
     void *context;
     int64_t count;
+    nock_error *failure; /* room for the failure that stands */
     int64_t claimed, finished;
+    int64_t failed; /* one more than the index of that task, or 0 */
     struct nock_job *next;
 } nock_job;
 
@@ -31,13 +34,14 @@ int nock_thread_count(int option);
 /* Offers the tasks to workers. If none can start, nock_job_wait() runs them all. */
 void nock_job_start(nock_job *job);
 
-/* Runs the job's tasks, and others of its crew, until the job is done. */
-void nock_job_wait(nock_job *job);
+/* Runs the job's tasks, and others of its task group, until the job is done. */
+void nock_job_wait(nock_job *job, nock_error *err);
 
 /* Drops the tasks that have not begun and waits for the rest. */
 void nock_job_cancel(nock_job *job);
 
 /* Starts a job and waits for it. A task may call this too. */
-void nock_parallel_for(nock_crew *crew, int64_t count, nock_task_fn *run, void *context);
+void nock_parallel_for(nock_task_group *task_group, int64_t count, nock_task_fn *run, void *context,
+                       nock_error *err);
 
 #endif

@@ -1,23 +1,23 @@
-#include "base/descriptor.h"
 #include "base/input.h"
+#include "os/descriptor.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-enum { STEP = 256 << 10, FIRST_TRUST = 1 << 20, LEAST_BLOCK = 2048 };
+enum { STEP = 256 << 10, FIRST_TRUST = 1 << 20, LEAST_ALLOCATION = 2048 };
 
 /* Makes the window start at `offset` with room for `size` bytes, keeping those that it has. */
 static uint8_t *make_room(nock_window *window, int64_t offset, int64_t size, nock_error *err) {
     bool overlaps = offset >= window->start && offset < window->end;
     int64_t kept = overlaps ? window->end - offset : 0, need = nock_max(size, kept) + 8;
-    nock_block *block = window->block;
-    if (!block || block->capacity < need || !nock_owner_is_unique(&block->owner))
-        block = nock_block_create(nock_max(need, LEAST_BLOCK), err);
-    if (!block) return NULL;
-    uint8_t *data = block->data + (offset & 7);
+    nock_allocation *allocation = window->allocation;
+    if (!allocation || allocation->capacity < need || !nock_owner_is_unique(&allocation->owner))
+        allocation = nock_allocation_create(nock_max(need, LEAST_ALLOCATION), err);
+    if (!allocation) return NULL;
+    uint8_t *data = allocation->data + (offset & 7);
     if (kept) memmove(data, nock_window_at(window, offset), (size_t)kept);
-    if (block != window->block) nock_block_release(window->block);
-    *window = (nock_window){window->input, block, data, offset, offset + kept, window->ahead};
+    if (allocation != window->allocation) nock_allocation_release(window->allocation);
+    *window = (nock_window){window->input, allocation, data, offset, offset + kept, window->ahead};
     return data;
 }
 
@@ -119,8 +119,10 @@ bool nock_window_spool(nock_window *window, nock_error *err) {
     nock_input *input = window->input;
     if (input->size >= 0) return true;
     int64_t start = window->start;
-    int fd = nock_fd_scratch(err);
-    if (fd < 0) return false;
+    int fd = nock_fd_scratch();
+    if (fd < 0)
+        return nock_fail_os(err, errno, "cannot make a temporary file in %s",
+                            nock_scratch_folder());
     do {
         if (!nock_fd_write(fd, window->data, window->end - window->start))
             nock_fail_os(err, errno, "cannot spool it to a temporary file");

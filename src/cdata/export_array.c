@@ -1,4 +1,4 @@
-#include "array/construct.h"
+#include "build/construct.h"
 #include "cdata/cdata.h"
 
 NOCK_DEFINE_RELEASE(ArrowArray)

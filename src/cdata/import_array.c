@@ -1,7 +1,7 @@
 /* The type leads the descent, so its depth bounds the recursion whatever the structs point at. */
-#include "array/construct.h"
-#include "array/validate.h"
+#include "build/construct.h"
 #include "cdata/cdata.h"
+#include "check/validate.h"
 
 /* The producer's struct, moved into the arena that reads its buffers. */
 typedef struct moved {
@@ -138,7 +138,7 @@ NOCK_INLINE outcome import_node(const importer *im, const struct ArrowArray *in,
         return previous && same_slots(in, previous, false) ? UNCHANGED : CHECKED;
     /* The buffers of an empty array may be anything, so they are never looked at. */
     if (!check_struct(in, node->type, im->err) || (in->length && !import_buffers(im, in, node))) {
-        nock_error_place(im->err, path, -1);
+        nock_error_locate(im->err, path, -1);
         return FAILED;
     }
     node->length = in->length;

@@ -1,5 +1,5 @@
-#include "array/validate.h"
 #include "cdata/cdata.h"
+#include "check/validate.h"
 
 typedef struct importer {
     nock_arena *scratch;
@@ -67,7 +67,7 @@ static bool import_field(importer *im, const struct ArrowSchema *in, nock_field 
     nock_error *err = im->err;
     nock_bytes name = nock_string(in && in->release && in->name ? in->name : "");
     *field = (nock_field){.name = name.data, .name_size = name.size};
-    if (!check_struct(im, in, depth)) return nock_error_place(err, path, -1);
+    if (!check_struct(im, in, depth)) return nock_error_locate(err, path, -1);
     nock_type model = {0};
     if (!import_children(im, in, &model, path, depth)) return false;
     int8_t codes[128];
@@ -80,10 +80,10 @@ static bool import_field(importer *im, const struct ArrowSchema *in, nock_field 
         in->flags & (in->dictionary ? ARROW_FLAG_DICTIONARY_ORDERED : ARROW_FLAG_MAP_KEYS_SORTED);
     int64_t count;
     nock_pair *pairs = import_metadata(im, in->metadata, &count);
-    if (err->code) return nock_error_place(err, path, -1);
+    if (err->code) return nock_error_locate(err, path, -1);
     nock_type *type = depth < 0 ? nock_type_make(&model, err)
                                 : nock_type_make_from_field(&model, pairs, &count, err);
-    if (!type) return nock_error_place(err, path, -1);
+    if (!type) return nock_error_locate(err, path, -1);
     field->type = type;
     field->not_null = !(in->flags & ARROW_FLAG_NULLABLE);
     field->metadata = (nock_metadata){pairs, count};

@@ -12,7 +12,7 @@ STEP int64_t copy_until(uint8_t *to, const uint8_t *text, int64_t size, nock_sto
         vector found = (vector)(stops == NOCK_STOP_JSON  ? NOCK_JSON_STOPS(v, third)
                                 : stops == NOCK_STOP_CSV ? NOCK_CSV_STOPS(v)
                                                          : v == '"');
-        if (any(found)) return nock_min(size, at + __builtin_ctzll(top_bits(found, 1)));
+        if (any(found)) return nock_min(size, at + nock_trailing_zeros(top_bits(found, 1)));
     }
     return size;
 }

@@ -77,7 +77,7 @@ STEP int64_t find_at_width(rule which, const nock_slots *slots, const uint8_t *o
         uint64_t found = apply_to_word(which, a, b, count, operand, width);
         if (found && slots->validity)
             found &= nock_bitmap_word(slots->validity, slots->first_bit + i, count);
-        if (found) return i + __builtin_ctzll(found);
+        if (found) return i + nock_trailing_zeros(found);
     }
     return slots->count;
 }
@@ -110,7 +110,7 @@ KERNEL int64_t count_bits(const uint8_t *bytes, int64_t size) {
     if (size < 16) {
         uint64_t words[2];
         load_words(bytes, size, words);
-        return __builtin_popcountll(words[0]) + __builtin_popcountll(words[1]);
+        return nock_count_ones(words[0]) + nock_count_ones(words[1]);
     }
     lanes64 counts = lane_counts(load_part(bytes + (size & -VECTOR_BYTES), size % VECTOR_BYTES));
     for (int64_t at = 0; at + VECTOR_BYTES <= size; at += VECTOR_BYTES)

@@ -105,7 +105,7 @@ KERNEL bool sort_views(const uint8_t *views, int64_t count, bool text, uint64_t 
     if (any(padding)) return false;
     if (!text || is_ascii(seen)) return true;
     for (uint64_t near = ~far & nock_low_bits(count); near; near &= near - 1)
-        if (advance(WHOLE, views + INT64_C(16) * __builtin_ctzll(near) + 4, 12) != WHOLE)
+        if (advance(WHOLE, views + INT64_C(16) * nock_trailing_zeros(near) + 4, 12) != WHOLE)
             return false;
     return true;
 }

@@ -2,14 +2,15 @@
 #ifndef NOCK_STREAM_BUILDING_H
 #define NOCK_STREAM_BUILDING_H
 
-#include "array/builder.h"
+#include "build/builder.h"
 #include "stream/batch.h"
 
 #include <nock/rows.h>
 
 /* Hands over the rows of a builder of the schema's type and empties it. On failure it keeps them.
  */
-nock_batch *nock_batch_seal(const nock_schema *schema, nock_builder *builder, nock_error *err);
+nock_batch *nock_batch_from_builder(const nock_schema *schema, nock_builder *builder,
+                                    nock_error *err);
 
 struct nock_rows {
     nock_schema *schema;

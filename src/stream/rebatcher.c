@@ -2,8 +2,8 @@
  * bypasses it where nock_canonical_size() is sure to give the same answer. */
 #include "stream/rebatcher.h"
 
-#include "array/builder_state.h"
-#include "array/canonical.h"
+#include "build/builder_state.h"
+#include "build/canonical.h"
 #include "stream/building.h"
 
 struct nock_rebatcher {
@@ -66,7 +66,7 @@ static nock_batch *take_pending(nock_rebatcher *rebatcher, nock_error *err) {
     nock_batch *held = rebatcher->held;
     rebatcher->held = NULL;
     if (held || !built(rebatcher)) return held;
-    return nock_batch_seal(rebatcher->schema, rebatcher->builder, err);
+    return nock_batch_from_builder(rebatcher->schema, rebatcher->builder, err);
 }
 
 /* The most rows whose size is within the budget, given that `count` are over it. */

@@ -1,5 +1,5 @@
 /* The row builder: a builder of the schema's struct type, which knows when a batch is full. */
-#include "array/builder_checks.h"
+#include "build/builder_checks.h"
 #include "stream/building.h"
 
 enum { BATCH_ROWS = 65536, BATCH_BYTES = 64 << 20 };
@@ -40,7 +40,7 @@ bool nock_rows_send(nock_rows *rows, nock_error *err) {
     if (!usable(rows, err) || !check_even(rows, err)) return false;
     if (!rows->writer) return nock_fail(err, NOCK_MISUSE, "the row builder has no writer");
     if (!rows->builder->head.length) return true;
-    nock_batch *batch = nock_batch_seal(rows->schema, rows->builder, err);
+    nock_batch *batch = nock_batch_from_builder(rows->schema, rows->builder, err);
     if (!batch || !rows->write(rows->writer, batch, err)) rows->loss = *err;
     rows->builder->tree->first_row += nock_batch_length(batch);
     nock_batch_release(batch);
@@ -131,7 +131,7 @@ int64_t nock_rows_length(const nock_rows *rows) { return rows ? rows->builder->h
 
 nock_batch *nock_rows_finish(nock_rows *rows, nock_error *err) {
     if (!usable(rows, err) || !check_even(rows, err)) return NULL;
-    if (!rows->writer) return nock_batch_seal(rows->schema, rows->builder, err);
+    if (!rows->writer) return nock_batch_from_builder(rows->schema, rows->builder, err);
     nock_fail(err, NOCK_MISUSE, "the rows go to a writer; end them with nock_rows_close()");
     return NULL;
 }

@@ -1,22 +1,17 @@
-#include "stream/batch.h"
+#include "stream/stream.h"
 
-#include <nock/stream.h>
-
-struct nock_stream {
-    nock_schema *schema;
-    nock_next_fn *next;
-    void (*release)(void *context);
-    void *context;
-    bool ended;
-    nock_error failure;
-};
+bool nock_origin_blame(const nock_origin *origin, nock_error *err) {
+    nock_error_prefix(err, "batch %lld", (long long)origin->batch);
+    return origin->name && nock_error_prefix(err, "%s", origin->name);
+}
 
 nock_stream *nock_stream_create(const nock_schema *schema, nock_next_fn *next,
                                 void (*release)(void *context), void *context, nock_error *err) {
     if (!schema || !next) nock_fail(err, NOCK_MISUSE, "a stream needs a schema and a callback");
     nock_stream *stream = nock_alloc(sizeof *stream, err);
     if (stream)
-        *stream = (nock_stream){nock_schema_retain(schema), next, release, context, false, {0}};
+        *stream = (nock_stream){nock_schema_retain(schema), next, release, context,
+                                .origin = {.batch = -1}};
     else if (release)
         release(context);
     return stream;
@@ -31,6 +26,7 @@ nock_batch *nock_stream_next(nock_stream *stream, nock_error *err) {
     if (err->code || !stream) return NULL;
     if (!stream->ended) {
         nock_error *failure = &stream->failure;
+        stream->origin.batch++;
         nock_batch *batch = stream->next(stream->context, failure);
         if (batch && batch->schema != stream->schema)
             nock_schema_expect(stream->schema, batch->schema, failure);

@@ -45,10 +45,10 @@ NOCK_INLINE char *put_character(char *out, nock_bytes text, nock_setting setting
 
 /* Copies the start of `text`, as much as the pen has room for or up to a stop, and returns how much
  * that is. Text that lies too near `end` for the kernel goes through a buffer. */
-NOCK_INLINE int64_t copy_plain(const nock_pen *pen, char *out, nock_bytes text, const char *end,
-                               nock_stops stops, bool *stopped) {
+NOCK_INLINE int64_t copy_plain(const nock_text_buffer *pen, char *out, nock_bytes text,
+                               const char *end, nock_stops stops, bool *stopped) {
     int64_t safe = end - text.data - NOCK_COPY_SLACK;
-    int64_t part = nock_min(text.size, pen->limit + NOCK_PEN_SLACK / 2 - out);
+    int64_t part = nock_min(text.size, pen->limit + NOCK_TEXT_BUFFER_SLACK / 2 - out);
     uint8_t padded[2 * NOCK_COPY_SLACK];
     const void *from = text.data;
     if (NOCK_LIKELY(safe > 0))
@@ -65,9 +65,9 @@ static void advance(nock_bytes *text, int64_t count) {
     text->size -= count;
 }
 
-NOCK_INLINE char *put_escaped(nock_pen *pen, char *out, nock_bytes text, const char *end,
+NOCK_INLINE char *put_escaped(nock_text_buffer *pen, char *out, nock_bytes text, const char *end,
                               nock_setting setting, nock_stops stops) {
-    while (text.size > 0 && nock_pen_room(pen, &out)) {
+    while (text.size > 0 && nock_text_buffer_room(pen, &out)) {
         bool stopped;
         int64_t plain = copy_plain(pen, out, text, end, stops, &stopped);
         int used = 0;
@@ -79,15 +79,16 @@ NOCK_INLINE char *put_escaped(nock_pen *pen, char *out, nock_bytes text, const c
     return out;
 }
 
-static char *put_carefully(nock_pen *pen, char *out, nock_bytes text, nock_setting setting) {
-    for (int used; text.size > 0 && nock_pen_room(pen, &out); advance(&text, used))
+static char *put_carefully(nock_text_buffer *pen, char *out, nock_bytes text,
+                           nock_setting setting) {
+    for (int used; text.size > 0 && nock_text_buffer_room(pen, &out); advance(&text, used))
         out = put_character(out, text, setting, &used);
     return out;
 }
 
 /* The pen's free room serves for scratch. `*copied` says whether it now holds all of the text. */
-NOCK_INLINE bool needs_quotes(const nock_pen *pen, char *out, nock_bytes text, const char *end,
-                              bool *copied) {
+NOCK_INLINE bool needs_quotes(const nock_text_buffer *pen, char *out, nock_bytes text,
+                              const char *end, bool *copied) {
     bool stopped = !text.size;
     for (int64_t size = text.size, plain; text.size && !stopped; advance(&text, plain)) {
         plain = copy_plain(pen, out, text, end, NOCK_STOP_CSV, &stopped);
@@ -114,17 +115,17 @@ static bool is_formula(nock_bytes text) {
     return false;
 }
 
-static char *put_guard(nock_pen *pen, char *out) {
+static char *put_guard(nock_text_buffer *pen, char *out) {
     pen->formulas++;
     *out = '\'';
     return out + 1;
 }
 
-static char *put_closing_quotes(nock_pen *pen, char *out, int count) {
-    return nock_pen_room(pen, &out) ? nock_put_quotes(out, count) : out;
+static char *put_closing_quotes(nock_text_buffer *pen, char *out, int count) {
+    return nock_text_buffer_room(pen, &out) ? nock_put_quotes(out, count) : out;
 }
 
-static char *put_csv_field(nock_pen *pen, char *out, nock_bytes text, const char *end,
+static char *put_csv_field(nock_text_buffer *pen, char *out, nock_bytes text, const char *end,
                            nock_style style) {
     bool copied = false, quoted = needs_quotes(pen, out, text, end, &copied);
     bool guarded = !style.verbatim && is_formula(text);
@@ -138,7 +139,8 @@ static char *put_csv_field(nock_pen *pen, char *out, nock_bytes text, const char
     return put_closing_quotes(pen, out, quoted);
 }
 
-char *nock_put_text(nock_pen *pen, char *out, nock_bytes text, const char *end, nock_style style) {
+char *nock_put_text(nock_text_buffer *pen, char *out, nock_bytes text, const char *end,
+                    nock_style style) {
     if (style.setting == NOCK_IN_CSV) return put_csv_field(pen, out, text, end, style);
     int quotes = nock_quote_count(style.setting);
     if (style.setting == NOCK_IN_CELL) quotes = nock_bytes_equal(text, nock_string("null"));
@@ -162,7 +164,7 @@ NOCK_INLINE char *put_three(char *out, const uint8_t *bytes) {
     return out + 4;
 }
 
-char *nock_put_base64(nock_pen *pen, char *out, nock_bytes bytes, nock_style style) {
+char *nock_put_base64(nock_text_buffer *pen, char *out, nock_bytes bytes, nock_style style) {
     const uint8_t *from = (const uint8_t *)bytes.data, *end = from + bytes.size;
     int quotes = nock_quote_count(style.setting);
     if (!bytes.size) quotes += style.setting == NOCK_IN_CSV || style.setting == NOCK_IN_CELL_NESTED;
@@ -171,8 +173,9 @@ char *nock_put_base64(nock_pen *pen, char *out, nock_bytes bytes, nock_style sty
         alphabet[*from >> 2] == '+')
         out = put_guard(pen, out);
     while (end - from >= 3) {
-        if (!nock_pen_room(pen, &out)) return out;
-        for (int64_t left = nock_min((end - from) / 3, NOCK_PEN_SLACK / 8); left; left--, from += 3)
+        if (!nock_text_buffer_room(pen, &out)) return out;
+        for (int64_t left = nock_min((end - from) / 3, NOCK_TEXT_BUFFER_SLACK / 8); left;
+             left--, from += 3)
             out = put_three(out, from);
     }
     if (from < end) {

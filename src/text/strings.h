@@ -3,7 +3,7 @@
 #define NOCK_TEXT_STRINGS_H
 
 #include "simd/stops.h"
-#include "text/pen.h"
+#include "text/buffer.h"
 
 #include <nock/bits.h>
 
@@ -27,10 +27,11 @@ typedef struct nock_style {
 } nock_style;
 
 /* Text of any length, with the quotes that it needs. Bytes up to `end` may be read. */
-char *nock_put_text(nock_pen *pen, char *out, nock_bytes text, const char *end, nock_style style);
+char *nock_put_text(nock_text_buffer *pen, char *out, nock_bytes text, const char *end,
+                    nock_style style);
 
 /* Bytes as base64, with the quotes that they need. */
-char *nock_put_base64(nock_pen *pen, char *out, nock_bytes bytes, nock_style style);
+char *nock_put_base64(nock_text_buffer *pen, char *out, nock_bytes bytes, nock_style style);
 
 /* `count` is 0, 1 or 2. */
 NOCK_INLINE char *nock_put_quotes(char *out, int count) {
@@ -69,7 +70,7 @@ NOCK_INLINE int64_t nock_copy_stretch(char *out, const char *text, nock_stops st
     memcpy(out, &first, 16);
     memcpy(out + 16, &second, 16);
     uint32_t found = nock_stops_in(first, stops) | nock_stops_in(second, stops) << 16;
-    return __builtin_ctzll(found | UINT64_C(1) << NOCK_STRETCH);
+    return nock_trailing_zeros(found | UINT64_C(1) << NOCK_STRETCH);
 }
 
 /* False for most first bytes that neither start a formula nor are passed over before one. */

@@ -2,7 +2,7 @@
 #include "base/unicode.h"
 #include "type/type.h"
 
-#include <pthread.h>
+#include "os/mutex.h"
 
 static nock_type plain_types[NOCK_TYPE_COUNT];
 static atomic_bool plain_types_ready;
@@ -39,10 +39,10 @@ static void fill_plain_types(void) {
 }
 
 const nock_type *nock_type_of(nock_type_id id) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static nock_once once = NOCK_ONCE_INIT;
     if ((unsigned)id >= NOCK_TYPE_COUNT || !nock_type_table[id].plain) return NULL;
     if (!atomic_load_explicit(&plain_types_ready, memory_order_acquire))
-        pthread_once(&once, fill_plain_types);
+        nock_run_once(&once, fill_plain_types);
     return &plain_types[id];
 }
 

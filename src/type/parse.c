@@ -1,5 +1,5 @@
 /* Type and schema text, as print.c writes it and as people type it. */
-#include "type/scanner.h"
+#include "type/lexer.h"
 #include "type/text.h"
 
 #include <stdio.h>
@@ -35,7 +35,7 @@ typedef struct draft {
     int depth;
 } draft;
 
-static nock_type *parse_type(nock_scanner *s, int depth);
+static nock_type *parse_type(nock_lexer *s, int depth);
 
 static nock_type *finish(draft *d, nock_error *err) {
     nock_field *fields = NOCK_ITEMS(nock_field, d->fields);
@@ -67,70 +67,70 @@ static nock_bytes copy_name(const nock_field *field, nock_error *err) {
     return (nock_bytes){nock_copy_text(nock_field_name(field), err), field->name_size};
 }
 
-static bool at_line_end(const nock_scanner *s) {
+static bool at_line_end(const nock_lexer *s) {
     char next = s->at[strspn(s->at, " \t")];
     return next == '\n' || next == '\r';
 }
 
 /* `usual` gives what the text may leave out; NULL if it must give a name. */
-static void parse_field(nock_scanner *s, draft *d, const nock_field *usual) {
+static void parse_field(nock_lexer *s, draft *d, const nock_field *usual) {
     nock_bytes name;
-    if (!usual || nock_scan_sees_name(s)) {
-        if (!nock_scan_sees_name(s)) nock_scan_fail(s, "\"name: type\"");
-        name = nock_scan_text(s, ":", "a name");
-        nock_scan_expect(s, ':');
+    if (!usual || nock_lex_sees_name(s)) {
+        if (!nock_lex_sees_name(s)) nock_lex_fail(s, "\"name: type\"");
+        name = nock_lex_text(s, ":", "a name");
+        nock_lex_expect(s, ':');
     } else {
         name = copy_name(usual, s->err);
     }
     nock_type *type = parse_type(s, d->depth + 1);
     bool not_null = usual && usual->not_null;
     /* On the next line, `not` and `nullable` may be the names of columns. */
-    if (!at_line_end(s) || !nock_scan_sees_name(s)) {
-        if (nock_scan_keyword(s, "not"))
-            not_null = nock_scan_keyword(s, "null") || nock_scan_fail(s, "\"null\"");
-        else if (nock_scan_keyword(s, "nullable"))
+    if (!at_line_end(s) || !nock_lex_sees_name(s)) {
+        if (nock_lex_keyword(s, "not"))
+            not_null = nock_lex_keyword(s, "null") || nock_lex_fail(s, "\"null\"");
+        else if (nock_lex_keyword(s, "nullable"))
             not_null = false;
     }
     add_field(d, name, type, not_null, s->err);
 }
 
-static void parse_child(nock_scanner *s, draft *d, nock_type_id parent, int i) {
+static void parse_child(nock_lexer *s, draft *d, nock_type_id parent, int i) {
     nock_field usual = nock_default_child(parent, i);
     parse_field(s, d, &usual);
 }
 
-static void parse_code(nock_scanner *s, draft *d) {
-    int64_t code = nock_scan_mark(s, '=') ? nock_scan_number(s, "a type code") : d->codes.size;
+static void parse_code(nock_lexer *s, draft *d) {
+    int64_t code = nock_lex_mark(s, '=') ? nock_lex_number(s, "a type code") : d->codes.size;
     if (code < 0 || code > INT8_MAX)
         nock_fail(s->err, NOCK_INVALID, "a union's type codes are 0 to 127");
     if (!s->err->code) nock_vector_append(&d->codes, &(int8_t){(int8_t)code}, 1, s->err);
 }
 
 /* Named fields up to `end`, parted by commas or line ends. */
-static void parse_members(nock_scanner *s, draft *d, char end) {
-    while (!s->err->code && nock_scan_peek(s) != end) {
+static void parse_members(nock_lexer *s, draft *d, char end) {
+    while (!s->err->code && nock_lex_peek(s) != end) {
         parse_field(s, d, NULL);
         if (d->model.id != NOCK_STRUCT) parse_code(s, d);
-        if (!nock_scan_mark(s, ',') && !at_line_end(s) && nock_scan_peek(s) != end)
-            nock_scan_fail(s, end ? "\",\" or \">\"" : "\",\"");
+        if (!nock_lex_mark(s, ',') && !at_line_end(s) && nock_lex_peek(s) != end)
+            nock_lex_fail(s, end ? "\",\" or \">\"" : "\",\"");
     }
 }
 
-static bool parse_flag(nock_scanner *s, const char *flag, const char *quoted) {
-    return nock_scan_mark(s, ',') && (nock_scan_keyword(s, flag) || nock_scan_fail(s, quoted));
+static bool parse_flag(nock_lexer *s, const char *flag, const char *quoted) {
+    return nock_lex_mark(s, ',') && (nock_lex_keyword(s, flag) || nock_lex_fail(s, quoted));
 }
 
 /* Whether a comma and a second field follow the field that comes next. */
-static bool sees_second_field(nock_scanner s) {
-    return nock_scan_mark(&s, ',') && (nock_scan_sees_name(&s) || !nock_scan_keyword(&s, "sorted"));
+static bool sees_second_field(nock_lexer s) {
+    return nock_lex_mark(&s, ',') && (nock_lex_sees_name(&s) || !nock_lex_keyword(&s, "sorted"));
 }
 
 /* Either `key, value` or, where the entries are unusual, the one field that holds both. */
-static void parse_map(nock_scanner *s, draft *d) {
+static void parse_map(nock_lexer *s, draft *d) {
     draft entries = {.model.id = NOCK_STRUCT, .depth = d->depth};
     parse_child(s, &entries, NOCK_MAP, 1);
     if (sees_second_field(*s)) {
-        nock_scan_mark(s, ',');
+        nock_lex_mark(s, ',');
         parse_child(s, &entries, NOCK_MAP, 2);
         nock_field usual = nock_default_child(NOCK_MAP, 0);
         nock_type *type = finish(&entries, s->err);
@@ -141,94 +141,94 @@ static void parse_map(nock_scanner *s, draft *d) {
     d->model.ordered = parse_flag(s, "sorted", "\"sorted\"");
 }
 
-static void parse_dictionary(nock_scanner *s, draft *d) {
+static void parse_dictionary(nock_lexer *s, draft *d) {
     nock_type *index = parse_type(s, d->depth + 1);
     if (index && (index->extension || !nock_id_is_integer(index->id)))
         nock_fail(s->err, NOCK_INVALID,
                   "a dictionary's indices are integers and come first: dictionary<int32, utf8>");
     d->model.index_id = nock_type_get_id(index);
     nock_type_release(index);
-    nock_scan_expect(s, ',');
+    nock_lex_expect(s, ',');
     d->model.values = parse_type(s, d->depth + 1);
     d->model.ordered = parse_flag(s, "ordered", "\"ordered\"");
 }
 
-static void parse_children(nock_scanner *s, draft *d) {
+static void parse_children(nock_lexer *s, draft *d) {
     nock_type_id id = d->model.id;
-    if (!nock_scan_expect(s, '<')) return;
+    if (!nock_lex_expect(s, '<')) return;
     if (id == NOCK_DICTIONARY) {
         parse_dictionary(s, d);
     } else if (id == NOCK_MAP) {
         parse_map(s, d);
     } else if (id == NOCK_RUN_END_ENCODED) {
         parse_child(s, d, id, 0);
-        nock_scan_expect(s, ',');
+        nock_lex_expect(s, ',');
         parse_child(s, d, id, 1);
     } else if (nock_id_is_list(id)) {
         parse_child(s, d, id, 0);
         if (id == NOCK_FIXED_SIZE_LIST) {
-            if (!nock_scan_mark(s, ',')) nock_scan_fail(s, "\",\" and the size of the lists");
-            d->model.list_size = nock_scan_number(s, "the size of the lists");
+            if (!nock_lex_mark(s, ',')) nock_lex_fail(s, "\",\" and the size of the lists");
+            d->model.list_size = nock_lex_number(s, "the size of the lists");
         }
     } else {
         parse_members(s, d, '>');
     }
-    nock_scan_expect(s, '>');
+    nock_lex_expect(s, '>');
 }
 
 /* Text that the type keeps as a C string. */
-static char *parse_c_string(nock_scanner *s, const char *what) {
-    nock_bytes text = nock_scan_text(s, "", what);
+static char *parse_c_string(nock_lexer *s, const char *what) {
+    nock_bytes text = nock_lex_text(s, "", what);
     if (text.data && (int64_t)strlen(text.data) != text.size)
         nock_fail(s->err, NOCK_INVALID, "%s cannot hold NUL", what);
     return (char *)text.data;
 }
 
-static void parse_unit(nock_scanner *s, nock_type *model) {
-    for (model->unit = NOCK_SECOND; !nock_scan_keyword(s, nock_unit_suffix(model->unit));) {
+static void parse_unit(nock_lexer *s, nock_type *model) {
+    for (model->unit = NOCK_SECOND; !nock_lex_keyword(s, nock_unit_suffix(model->unit));) {
         if (model->unit == NOCK_NANO) {
-            nock_scan_fail(s, "a unit (s, ms, us or ns)");
+            nock_lex_fail(s, "a unit (s, ms, us or ns)");
             return;
         }
         model->unit++;
     }
-    if (model->id != NOCK_TIMESTAMP || !nock_scan_mark(s, ',')) return;
+    if (model->id != NOCK_TIMESTAMP || !nock_lex_mark(s, ',')) return;
     const char *before = s->at;
-    if (!nock_scan_keyword(s, "tz") || !nock_scan_mark(s, '=')) s->at = before;
+    if (!nock_lex_keyword(s, "tz") || !nock_lex_mark(s, '=')) s->at = before;
     model->zone = parse_c_string(s, "a time zone");
 }
 
 /* The parameters of a fixed-width type, in round or square brackets. */
-static void parse_parameters(nock_scanner *s, nock_type *model, bool any_width) {
+static void parse_parameters(nock_lexer *s, nock_type *model, bool any_width) {
     bool decimal = nock_id_is_decimal(model->id), sized = model->id == NOCK_FIXED_SIZE_BINARY;
-    char closing = nock_scan_mark(s, '(') ? ')' : nock_scan_mark(s, '[') ? ']' : '\0';
+    char closing = nock_lex_mark(s, '(') ? ')' : nock_lex_mark(s, '[') ? ']' : '\0';
     if (!closing)
-        nock_scan_fail(s, decimal ? "a precision and scale such as (10, 2)"
-                          : sized ? "a size such as (16)"
-                                  : "a unit such as [ms]");
+        nock_lex_fail(s, decimal ? "a precision and scale such as (10, 2)"
+                         : sized ? "a size such as (16)"
+                                 : "a unit such as [ms]");
     if (decimal) {
-        model->precision = nock_scan_number(s, "a precision");
-        if (nock_scan_mark(s, ',')) model->scale = nock_scan_number(s, "a scale");
+        model->precision = nock_lex_number(s, "a precision");
+        if (nock_lex_mark(s, ',')) model->scale = nock_lex_number(s, "a scale");
         if (any_width && model->precision > 38) model->id = NOCK_DECIMAL256;
     } else if (sized) {
-        model->width = nock_scan_number(s, "a size");
+        model->width = nock_lex_number(s, "a size");
     } else {
         parse_unit(s, model);
         if (any_width && model->unit >= NOCK_MICRO) model->id = NOCK_TIME64;
     }
-    nock_scan_expect(s, closing);
+    nock_lex_expect(s, closing);
 }
 
-static nock_type *parse_extension(nock_scanner *s, int depth) {
-    nock_scan_expect(s, '<');
+static nock_type *parse_extension(nock_lexer *s, int depth) {
+    nock_lex_expect(s, '<');
     char *name = parse_c_string(s, "the name of an extension");
-    nock_scan_expect(s, ',');
+    nock_lex_expect(s, ',');
     nock_type *storage = parse_type(s, depth + 1);
     if (storage && storage->extension)
         nock_fail(s->err, NOCK_INVALID, "an extension cannot be stored as another extension");
     nock_bytes data = {0};
-    if (nock_scan_mark(s, ',')) data = nock_scan_text(s, "{", "metadata in quotes");
-    nock_scan_expect(s, '>');
+    if (nock_lex_mark(s, ',')) data = nock_lex_text(s, "{", "metadata in quotes");
+    nock_lex_expect(s, '>');
     nock_type *type =
         nock_type_extension(storage, name, data.data ? data : nock_string(""), s->err);
     nock_free(name);
@@ -243,7 +243,7 @@ static const char *type_name(int64_t i) {
 
 enum { NAME_COUNT = NOCK_TYPE_COUNT + sizeof aliases / sizeof *aliases };
 
-static void fail_unknown(nock_scanner *s, nock_bytes word) {
+static void fail_unknown(nock_lexer *s, nock_bytes word) {
     const char *names[NAME_COUNT + 1] = {[NAME_COUNT] = "extension"};
     for (int i = 0; i < NAME_COUNT; i++) names[i] = type_name(i);
     char typed[48];
@@ -259,20 +259,20 @@ static void fail_unknown(nock_scanner *s, nock_bytes word) {
 }
 
 /* pyarrow prints the unit that each date has anyway. */
-static void skip_date_unit(nock_scanner *s, nock_type_id id) {
-    if ((id != NOCK_DATE32 && id != NOCK_DATE64) || !nock_scan_mark(s, '[')) return;
+static void skip_date_unit(nock_lexer *s, nock_type_id id) {
+    if ((id != NOCK_DATE32 && id != NOCK_DATE64) || !nock_lex_mark(s, '[')) return;
     const char *unit = id == NOCK_DATE32 ? "day" : "ms";
-    if (!nock_scan_keyword(s, unit)) nock_scan_fail(s, unit);
-    nock_scan_expect(s, ']');
+    if (!nock_lex_keyword(s, unit)) nock_lex_fail(s, unit);
+    nock_lex_expect(s, ']');
 }
 
-static nock_type *parse_type(nock_scanner *s, int depth) {
+static nock_type *parse_type(nock_lexer *s, int depth) {
     /* This bounds the stack. An extension takes a level of text but none of the type, whose own
      * depth nock_type_make() checks. */
     if (depth > 2 * NOCK_MAX_DEPTH + 2)
         nock_fail(s->err, NOCK_LIMIT, "types nest more than %d levels deep", NOCK_MAX_DEPTH);
-    nock_bytes word = nock_scan_word(s);
-    if (!word.size) nock_scan_fail(s, "a type");
+    nock_bytes word = nock_lex_word(s);
+    if (!word.size) nock_lex_fail(s, "a type");
     if (s->err->code) return NULL;
     if (nock_word_is(word, "extension")) return parse_extension(s, depth);
     int found = 0;
@@ -301,7 +301,7 @@ static nock_type *parse_text(const char *text, bool is_schema, nock_error *err) 
     if (!text) nock_fail(err, NOCK_MISUSE, "the %s is NULL", subject);
     if (!text || err->code) return NULL;
     if (strncmp(text, "\xEF\xBB\xBF", 3) == 0) text += 3;
-    nock_scanner s = {.text = text, .at = text, .err = err};
+    nock_lexer s = {.text = text, .at = text, .err = err};
     nock_type *type;
     if (is_schema) {
         draft d = {.model.id = NOCK_STRUCT};
@@ -309,11 +309,11 @@ static nock_type *parse_text(const char *text, bool is_schema, nock_error *err) 
         type = finish(&d, err);
     } else {
         type = parse_type(&s, 0);
-        if (nock_scan_peek(&s)) nock_scan_fail(&s, "the end of the type");
+        if (nock_lex_peek(&s)) nock_lex_fail(&s, "the end of the type");
     }
     if (!err->code) return type;
     nock_type_release(type);
-    nock_scan_place_error(&s, subject);
+    nock_lex_place_error(&s, subject);
     return NULL;
 }
 

@@ -1,4 +1,4 @@
-#include "base/pool.h"
+#include "base/memory_pool.h"
 #include "base/threads.h"
 #include "support/check.h"
 
@@ -6,30 +6,33 @@
 
 enum { TASKS = 64 };
 
-typedef struct tally {
-    nock_crew crew;
+typedef struct counters {
+    nock_task_group task_group;
     atomic_int runs[TASKS], at_once, most_at_once, inner;
     pthread_t caller;
     atomic_bool on_other_thread;
-} tally;
+} counters;
 
-static void count_inner(void *context, int64_t index) { ((tally *)context)->inner += (int)index; }
+static void count_inner(void *context, int64_t index, nock_error *err) {
+    (void)err;
+    ((counters *)context)->inner += (int)index;
+}
 
-static void count(void *context, int64_t index) {
-    tally *all = context;
+static void count(void *context, int64_t index, nock_error *err) {
+    counters *all = context;
     int now = ++all->at_once;
     if (now > all->most_at_once) all->most_at_once = now;
     if (!pthread_equal(pthread_self(), all->caller)) all->on_other_thread = true;
     all->runs[index]++;
     sched_yield();
-    nock_parallel_for(&all->crew, 3, count_inner, all);
+    nock_parallel_for(&all->task_group, 3, count_inner, all, err);
     all->at_once--;
 }
 
-TEST(each_task_runs_once_and_a_crew_keeps_to_its_thread_count) {
+TEST(each_task_runs_once_and_a_task_group_keeps_to_its_thread_count) {
     for (int threads = 6; threads >= 1; threads--) {
-        tally all = {.crew = {.threads = threads}, .caller = pthread_self()};
-        nock_parallel_for(&all.crew, TASKS, count, &all);
+        counters all = {.task_group = {.threads = threads}, .caller = pthread_self()};
+        nock_parallel_for(&all.task_group, TASKS, count, &all, &(nock_error){0});
         for (int i = 0; i < TASKS; i++) assert_int_equal(all.runs[i], 1);
         assert_int_equal(all.inner, TASKS * 3);
         assert_in_range(all.most_at_once, 1, threads);
@@ -38,8 +41,8 @@ TEST(each_task_runs_once_and_a_crew_keeps_to_its_thread_count) {
 }
 
 TEST(a_cancelled_job_leaves_no_task_running) {
-    tally all = {.crew = {.threads = 3}};
-    nock_job job = {.crew = &all.crew, .run = count, .context = &all, .count = TASKS};
+    counters all = {.task_group = {.threads = 3}};
+    nock_job job = {.task_group = &all.task_group, .run = count, .context = &all, .count = TASKS};
     nock_job_start(&job);
     nock_job_cancel(&job);
     assert_int_equal(all.at_once, 0);
@@ -48,22 +51,23 @@ TEST(a_cancelled_job_leaves_no_task_running) {
 
 TEST(pooled_blocks_are_reused_and_never_overlap) {
     nock_error err = {0};
-    nock_block *blocks[24];
+    nock_allocation *allocations[24];
     for (int64_t i = 0; i < 24; i++) {
         int64_t size = NOCK_POOL_LEAST + i * i * 20001;
-        blocks[i] = nock_pool_take(size, &err);
-        assert_true(blocks[i] && blocks[i]->capacity >= size);
-        memset(blocks[i]->data, (int)i, (size_t)blocks[i]->capacity);
+        allocations[i] = nock_pool_take(size, &err);
+        assert_true(allocations[i] && allocations[i]->capacity >= size);
+        memset(allocations[i]->data, (int)i, (size_t)allocations[i]->capacity);
     }
-    const uint8_t *last = blocks[23]->data;
-    int64_t size = blocks[23]->capacity;
+    const uint8_t *last = allocations[23]->data;
+    int64_t size = allocations[23]->capacity;
     for (int i = 0; i < 24; i++) {
-        assert_true(blocks[i]->data[0] == i && blocks[i]->data[blocks[i]->capacity - 1] == i);
-        nock_block_release(blocks[i]);
+        assert_true(allocations[i]->data[0] == i &&
+                    allocations[i]->data[allocations[i]->capacity - 1] == i);
+        nock_allocation_release(allocations[i]);
     }
-    nock_block *again = nock_pool_take(size - 1000, &err);
+    nock_allocation *again = nock_pool_take(size - 1000, &err);
     assert_ptr_equal(again->data, last);
-    nock_block_release(again);
+    nock_allocation_release(again);
     nock_memory_trim();
     assert_null(nock_pool_take(INT64_MAX, &err));
     assert_error(err, NOCK_NO_MEMORY, "out of memory");
@@ -71,7 +75,7 @@ TEST(pooled_blocks_are_reused_and_never_overlap) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_task_runs_once_and_a_crew_keeps_to_its_thread_count),
+        cmocka_unit_test(each_task_runs_once_and_a_task_group_keeps_to_its_thread_count),
         cmocka_unit_test(a_cancelled_job_leaves_no_task_running),
         cmocka_unit_test(pooled_blocks_are_reused_and_never_overlap),
     };

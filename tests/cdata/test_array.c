@@ -6,7 +6,7 @@
 
 static nock_error err;
 static int released;
-static const nock_import_options strict = {NOCK_VALIDATE_STRICT};
+static const nock_import_options strict = {.validation = NOCK_VALIDATE_STRICT};
 
 static void count_release(struct ArrowArray *array) {
     released++;
@@ -191,7 +191,7 @@ TEST(bad_structs_are_refused_and_released_once) {
 
 TEST(options_choose_how_much_is_checked) {
     const int32_t offsets[] = {0, 1}, late[] = {86400};
-    nock_import_options trusted = {NOCK_VALIDATE_TRUSTED};
+    nock_import_options trusted = {.validation = NOCK_VALIDATE_TRUSTED};
     nock_array_release(import_as("utf8", FOREIGN(1, NULL, offsets, "\xFF"), &trusted));
     assert_imports("time32[s]", FOREIGN(1, NULL, late), 0);
     assert_null(import_as("time32[s]", FOREIGN(1, NULL, late), &strict));

@@ -61,7 +61,7 @@ TEST(errors_cross_as_a_number_and_a_message_and_stick) {
                                    {NOCK_IO, ENOSPC, ENOSPC},  {NOCK_IO, 0, EIO}};
     nock_schema *schema = nock_schema_parse("a: int8", &err);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        nock_error model = {(nock_code)cases[i][0], cases[i][1], "the cause"};
+        nock_error model = {(nock_code)cases[i][0], cases[i][1], .message = "the cause"};
         struct ArrowArrayStream c;
         struct ArrowArray array;
         nock_stream_export(nock_stream_create(schema, fail_as, NULL, &model, &err), &c, &err);

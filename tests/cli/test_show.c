@@ -28,7 +28,7 @@ TEST(a_row_range_counts_over_all_inputs_and_from_either_end) {
     assert_prints("nock cat --rows -26:-24 a.arrow a.arrows" IDS, "24 0 ");
     assert_prints("cat a.arrows | nock cat --rows 23:26 - a.arrow" IDS, "23 24 0 ");
     assert_prints("cat a.arrows | nock cat --rows 27:29 - a.arrow" IDS, "2 3 ");
-    assert_says("cat a.arrows | nock cat --rows -2: -", 2, "pipe");
+    assert_prints("cat a.arrows | nock cat --rows -2: - | wc -l", "2\n");
 }
 
 TEST(columns_and_types_can_be_chosen) {

@@ -1,8 +1,8 @@
 #include "support/columns.h"
 #include "support/random.h"
 
-#include "array/canonical.h"
-#include "array/equal.h"
+#include "build/canonical.h"
+#include "compare/equal.h"
 #include "stream/rebatcher.h"
 
 enum { MOST = 400, NO_LIMIT = 1 << 30 };

@@ -22,7 +22,7 @@ void fail_each_allocation(void (*attempt)(void *context, nock_error *err), void 
         nock_error err = {0};
         live = 0;
         until_failure = failing;
-        nock_allocator_set(&(nock_allocator){allocate, deallocate, NULL});
+        nock_allocator_set(&(nock_allocator){.allocate = allocate, .deallocate = deallocate});
         attempt(context, &err);
         nock_allocator_set(NULL);
         if (live) fail_msg("%ld blocks leak when allocation %ld fails", (long)live, failing);

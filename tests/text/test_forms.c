@@ -1,6 +1,6 @@
 /* What JSON Lines and CSV make of each kind of value. */
 #include "support/random.h"
-#include "text/samples.h"
+#include "support/samples.h"
 
 #include <jansson.h>
 #include <math.h>

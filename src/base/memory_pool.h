@@ -1,0 +1,15 @@
+/* The pool behind large allocations. */
+#ifndef NOCK_BASE_MEMORY_POOL_H
+#define NOCK_BASE_MEMORY_POOL_H
+
+#include "base/memory.h"
+
+enum { NOCK_POOL_LEAST = 32 << 10 };
+
+nock_allocation *nock_pool_take(int64_t size, nock_error *err);
+
+/* Registers the pool's fork handlers. Whoever must pause before the pool is locked for a fork calls
+ * this before registering, as handlers prepare in reverse order. */
+void nock_pool_prepare(void);
+
+#endif

@@ -1,0 +1,48 @@
+/* What the public appends share: their checks, and errors that name the column and row. */
+#ifndef NOCK_BUILD_BUILDER_CHECKS_H
+#define NOCK_BUILD_BUILDER_CHECKS_H
+
+#include "build/builder_state.h"
+
+#include <nock/rows.h>
+
+#define NOCK_REFUSE(builder, err, ...)                                                             \
+    (nock_builder_fail(builder, err, __VA_ARGS__), nock_builder_blame_row(builder, err))
+
+static inline bool nock_builder_usable(const nock_builder *builder, nock_error *err) {
+    if (NOCK_LIKELY(builder)) return !err->code;
+    nock_fail(err, NOCK_MISUSE, "the builder is missing");
+    return false;
+}
+
+/* The row of the table that the builder's next slot belongs to. */
+int64_t nock_builder_row(const nock_builder *builder);
+
+static inline bool nock_builder_blame_row(nock_builder *builder, nock_error *err) {
+    nock_builder_blame(builder, nock_builder_row(builder), err);
+    return false;
+}
+
+/* `what` is such as "a float". */
+bool nock_builder_refuse_kind(nock_builder *builder, const char *what, nock_error *err);
+
+/* The slots of a child, other than one of runs, that its parent's slots cover. */
+static inline int64_t nock_builder_claimed(const nock_builder *builder, const nock_builder *child) {
+    if (nock_id_is_list(builder->type->id))
+        return nock_builder_covered(builder, builder->head.length);
+    return builder->type->id == NOCK_DENSE_UNION ? child->claimed : builder->head.length;
+}
+
+/* Fails if a child holds anything that no slot of its parent covers. */
+bool nock_builder_check_even(nock_builder *builder, nock_error *err);
+
+/* Ends an append that began at `length`. If a step failed, this undoes it and names the place. */
+bool nock_builder_settle(nock_builder *builder, int64_t length, nock_error *err);
+
+/* Appends a value that has been checked, as nock_put_value() takes it. */
+bool nock_append_checked(nock_builder *builder, const void *value, int64_t size, nock_error *err);
+
+/* nock_append_cell() for a builder that is known to be even. */
+bool nock_append_cell_to_even(nock_builder *builder, const nock_cell *cell, nock_error *err);
+
+#endif

@@ -1,0 +1,46 @@
+/* Dictionaries that grow: by deltas, or by merging others into them. */
+#ifndef NOCK_BUILD_DICTIONARY_H
+#define NOCK_BUILD_DICTIONARY_H
+
+#include "array/array.h"
+
+/* A dictionary whose entries never move. Each state of it is an ordinary immutable array that
+ * shares buffers with the states before, so n additions cost linear time and memory in all. */
+typedef struct nock_merger nock_merger;
+
+/* `type` is the dictionary type, which gives the values' type, the index range and the order. */
+nock_merger *nock_merger_create(const nock_type *type, nock_error *err);
+void nock_merger_release(nock_merger *merger);
+
+/* Forgets every entry. */
+void nock_merger_reset(nock_merger *merger);
+
+/* Adds all of `values` at the end, repeats too, whatever the index type can reach. */
+bool nock_merger_extend(nock_merger *merger, const nock_array *values, nock_error *err);
+
+typedef enum nock_merge {
+    NOCK_MERGE_FAILED, /* the error is set */
+    NOCK_MERGE_DONE,
+    NOCK_MERGE_OVERFLOWS, /* the index type cannot count the entries; nothing changed */
+    NOCK_MERGE_DISORDERS /* it would state an order that neither dictionary does; nothing changed */
+} nock_merge;
+
+/* Adds the entries of `values` that are new, in order. `*map` then gives the merged position of
+ * each entry, until the next call, or is NULL if none moved. A dictionary that begins with the
+ * merged one is taken as it is, without a copy. Meeting the last dictionary again, or a longer
+ * state of it, costs only its new entries. */
+nock_merge nock_merger_merge(nock_merger *merger, const nock_array *values, const int64_t **map,
+                             nock_error *err);
+
+/* The present state, lent until the merger next changes. */
+const nock_array *nock_merger_values(nock_merger *merger, nock_error *err);
+
+/* A dictionary array with the same rows over `values`, its indices sent through `map` and zero
+ * under nulls. A NULL map shares the indices. */
+nock_array *nock_dictionary_remap(const nock_array *array, const int64_t *map,
+                                  const nock_array *values, nock_error *err);
+
+/* The same rows over only the entries that they use, in the order that those had. */
+nock_array *nock_dictionary_prune(const nock_array *array, nock_error *err);
+
+#endif

@@ -1,0 +1,35 @@
+/* Checking arrays that come from outside. */
+#ifndef NOCK_CHECK_VALIDATE_H
+#define NOCK_CHECK_VALIDATE_H
+
+#include "array/array.h"
+#include "array/path.h"
+
+/* A node is made well-formed by these two, in order, after its children and dictionary are.
+ *
+ * The first takes constant time and reads no values. It checks the length, offset and null count,
+ * the sizes of the buffers, and that aligned children have at least offset + length (times
+ * list_size) slots, as C Data and IPC lay them out; it then narrows them to line up with the node.
+ * An empty array's missing offsets become a single zero. A null count of -1 is counted, and any
+ * count is replaced where the layout has no bitmap. It sets `validity`. Alignment of buffers is
+ * the caller's business. */
+bool nock_check_shape(nock_array *node, const nock_path *path, nock_error *err);
+
+/* The second checks the node's own values: the null count against buffers[0], offsets, UTF-8,
+ * views, list views, dictionary indices, union codes and offsets, run ends, and that a map has no
+ * null entry or key. It takes time linear in the node's bytes, however views overlap. */
+bool nock_check_values(const nock_array *node, const nock_path *path, nock_error *err);
+
+/* The part of that for the view layout. */
+bool nock_check_views(const nock_array *node, const nock_path *path, nock_error *err);
+
+/* What NOCK_VALIDATE_STRICT adds, for a well-formed array and its children but not dictionaries.
+ * `path->field` says whether the array itself may hold nulls. */
+bool nock_check_strict(const nock_array *array, const nock_path *path, nock_error *err);
+
+/* Holds a well-formed column to `expanded_values` and `expanded_bytes` of resolved limits. It takes
+ * next to no time for ordinary columns and never grows with a large dictionary of flat values. */
+bool nock_check_expansion(const nock_array *column, const nock_limits *limits,
+                          const nock_path *path, nock_error *err);
+
+#endif

@@ -1,0 +1,28 @@
+/* Comparing and hashing slots. Both arrays have equal types. */
+#ifndef NOCK_COMPARE_EQUAL_H
+#define NOCK_COMPARE_EQUAL_H
+
+#include "array/array.h"
+
+typedef enum nock_equality {
+    NOCK_EQUAL_LOGICAL, /* NaN equals NaN, 0.0 equals -0.0, and any null equals any null */
+    /* Floats compare by their bits and unions by member too, so one slot can stand for the other
+     * in a dictionary or a run. */
+    NOCK_EQUAL_EXACT
+} nock_equality;
+
+/* How many slots are equal before the first that differs; `count` if all are. */
+int64_t nock_equal_prefix(const nock_array *a, int64_t a_start, const nock_array *b,
+                          int64_t b_start, int64_t count, nock_equality equality);
+
+/* Whether the arrays read the same memory, so that the shorter is the start of the longer. */
+bool nock_shares_storage(const nock_array *a, const nock_array *b);
+
+/* Whether `whole` begins with exactly the slots of `part`. It takes constant time where the two
+ * share their buffers, as the states of a growing dictionary do. */
+bool nock_array_starts_with(const nock_array *whole, const nock_array *part);
+
+/* The same for slots that are exactly equal. */
+uint64_t nock_slot_hash(const nock_array *array, int64_t i);
+
+#endif

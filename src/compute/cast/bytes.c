@@ -1,0 +1,118 @@
+/* Between the encodings of text and binary. The data is shared wherever it lies in order. */
+#include "compute/cast/pass.h"
+#include "simd/kernels.h"
+
+/* Which of the input's buffers holds its data. */
+static int data_buffer(const nock_array *array) {
+    return array->type->layout == NOCK_LAYOUT_FIXED ? 1 : 2;
+}
+
+static nock_array *as_offsets(nock_pass *pass, nock_cast_input in, nock_extent data) {
+    bool from_start = in.array->type->layout == NOCK_LAYOUT_BYTES &&
+                      nock_offsets_reach(in.step->to, data.start + data.count);
+    int64_t base = from_start ? 0 : data.start;
+    nock_array *node = nock_pass_begin(pass, in);
+    bool done = nock_pass_offsets(pass, in, node, base) &&
+                nock_pass_share(pass, in, node, 2, data_buffer(in.array), base);
+    return done ? node : NULL;
+}
+
+static nock_array *as_views(nock_pass *pass, nock_cast_input in, nock_extent data) {
+    const nock_array *array = in.array;
+    nock_array *node = nock_pass_begin(pass, in);
+    nock_view *views = nock_pass_buffer(pass, in, node, 1);
+    nock_buffer *buffer = views ? nock_arena_alloc(pass->arena, sizeof *buffer, pass->err) : NULL;
+    if (!buffer || !nock_pass_hold(pass, array)) return NULL;
+    *buffer = (nock_buffer){array->buffers[data_buffer(array)].data + data.start, data.count};
+    node->variadic = buffer;
+    node->variadic_count = 1;
+    for (int64_t i = 0; i < array->length; i++) {
+        views[i] = (nock_view){0};
+        if (!nock_bit_valid(array, i)) continue;
+        nock_bytes value = nock_bytes_at(array, i);
+        views[i].size = (int32_t)value.size;
+        if (value.size > NOCK_VIEW_INLINE) {
+            memcpy(views[i].prefix, value.data, sizeof views[i].prefix);
+            views[i].offset = (int32_t)((const uint8_t *)value.data - buffer->data);
+        } else {
+            memcpy(views[i].bytes, value.data, (size_t)value.size);
+        }
+    }
+    return node;
+}
+
+static nock_array *from_views(nock_pass *pass, nock_cast_input in) {
+    nock_array *node = nock_pass_begin(pass, in);
+    if (!nock_pass_share(pass, in, node, 1, 1, in.array->offset * (int64_t)sizeof(nock_view)))
+        return NULL;
+    node->variadic = in.array->variadic;
+    node->variadic_count = in.array->variadic_count;
+    return node;
+}
+
+/* Views of values that lie end to end in one data buffer need only offsets. That takes a column
+ * without short values, which lie in the views themselves. */
+static nock_array *views_as_offsets(nock_pass *pass, nock_cast_input in) {
+    const nock_array *array = in.array;
+    const nock_view *first = NULL;
+    int64_t end = 0;
+    for (int64_t i = 0; i < array->length; i++) {
+        const nock_view *view = nock_view_at(array, i);
+        if (!nock_bit_valid(array, i) || !view->size) continue;
+        if (!first) first = view;
+        if (view->size <= NOCK_VIEW_INLINE || view->buffer != first->buffer ||
+            view->offset != first->offset + end)
+            return NULL;
+        end += view->size;
+    }
+    if (!first || !nock_offsets_reach(in.step->to, end)) return NULL;
+
+    nock_array *node = nock_pass_begin(pass, in);
+    void *offsets = nock_pass_buffer(pass, in, node, 1);
+    if (!offsets || !nock_pass_hold(pass, array)) return NULL;
+    node->buffers[2] = (nock_buffer){nock_view_data(array, first), end};
+    const nock_view *views = nock_view_at(array, 0);
+    int width = node->type->width;
+    nock_put_offset(offsets, width, 0, 0);
+    for (int64_t i = 0, size = 0; i < array->length; i++) {
+        if (nock_bit_valid(array, i)) size += views[i].size;
+        nock_put_offset(offsets, width, i + 1, size);
+    }
+    return node;
+}
+
+/* A node at offset 0 over the input's data, or NULL if there can be none. */
+static nock_array *over_same_data(nock_pass *pass, nock_cast_input in) {
+    const nock_type *to = in.step->to;
+    if (in.array->type->layout == NOCK_LAYOUT_VIEW) {
+        if (to->layout == NOCK_LAYOUT_FIXED) return NULL;
+        return to->layout == NOCK_LAYOUT_VIEW ? from_views(pass, in) : views_as_offsets(pass, in);
+    }
+    nock_extent data = nock_covered(in.array);
+    if (to->layout == NOCK_LAYOUT_FIXED) {
+        nock_array *node =
+            nock_is_evenly_spaced(in.array, to->width) ? nock_pass_begin(pass, in) : NULL;
+        return nock_pass_share(pass, in, node, 1, 2, data.start) ? node : NULL;
+    }
+    if (!nock_offsets_reach(to, data.count)) return NULL;
+    return to->layout == NOCK_LAYOUT_VIEW ? as_views(pass, in, data) : as_offsets(pass, in, data);
+}
+
+const nock_array *nock_convert_bytes(nock_pass *pass, nock_cast_input in) {
+    const nock_type *from = in.step->from, *to = in.step->to;
+    bool becomes_text = nock_id_is_text(to->id) && !nock_id_is_text(from->id);
+    if (!becomes_text && from->layout == to->layout && from->width == to->width)
+        return nock_pass_keep(pass, in);
+
+    nock_array *node = over_same_data(pass, in);
+    if (pass->err->code) return NULL;
+    if (node && (!becomes_text || nock_check_values(node, NULL, &(nock_error){0}))) return node;
+    for (int64_t i = 0; node && i < node->length; i++) {
+        if (!nock_is_live(in, i)) continue;
+        nock_bytes value = nock_bytes_at(in.array, i);
+        if (nock_utf8_valid(value.data, value.size)) continue;
+        nock_fail(pass->err, NOCK_INVALID, "the value is not UTF-8");
+        return nock_pass_misfit(pass, in, i);
+    }
+    return nock_pass_copy(pass, in);
+}

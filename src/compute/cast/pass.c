@@ -1,0 +1,129 @@
+/* The way down through a column, and the rows that its slots belong to. */
+#include "compute/cast/pass.h"
+
+#include <inttypes.h>
+
+bool nock_pass_fail_limit(nock_pass *pass, const nock_step *step) {
+    return nock_fail_at(pass->err, NOCK_LIMIT, &step->path, -1,
+                        "reading it as %s takes the batch past its limit of %" PRId64 " bytes",
+                        nock_type_brief(step->to).text, pass->budget->limit);
+}
+
+bool nock_pass_spend(nock_pass *pass, const nock_step *step, int64_t bytes) {
+    nock_budget *budget = pass->budget;
+    if (pass->err->code) return false;
+    if (budget->zero_copy)
+        return nock_fail_at(pass->err, NOCK_UNSUPPORTED, &step->path, -1,
+                            "reading %s as %s needs a copy, which zero_copy forbids",
+                            nock_type_brief(step->from).text, nock_type_brief(step->to).text);
+    int64_t spent = atomic_load(&budget->spent);
+    do {
+        if (bytes > budget->limit - spent) return nock_pass_fail_limit(pass, step);
+    } while (!atomic_compare_exchange_weak(&budget->spent, &spent, spent + bytes));
+    pass->spent += bytes;
+    return true;
+}
+
+int64_t *nock_pass_rows(nock_pass *pass, const nock_step *step, int64_t count) {
+    int64_t size = nock_product(count, sizeof(int64_t));
+    if (size > pass->budget->limit) nock_pass_fail_limit(pass, step);
+    return nock_alloc(size, pass->err);
+}
+
+void *nock_pass_misfit(nock_pass *pass, nock_cast_input in, int64_t slot) {
+    pass->misfit = true;
+    nock_error_locate(pass->err, &in.step->path, in.rows ? in.rows[slot] : NOCK_NO_ROW);
+    return NULL;
+}
+
+const nock_array *nock_convert(nock_pass *pass, nock_cast_input in) {
+    if (pass->err->code) return NULL;
+    if (in.step->unchanged) return nock_pass_hold(pass, in.array);
+    switch (in.step->conversion) {
+    case NOCK_CONVERT_BYTES: return nock_convert_bytes(pass, in);
+    case NOCK_CONVERT_LIST: return nock_convert_list(pass, in);
+    case NOCK_CONVERT_NO_BYTES: return nock_convert_no_bytes(pass, in);
+    case NOCK_CONVERT_MEMBERS: return nock_convert_members(pass, in);
+    case NOCK_CONVERT_DAYS:
+    case NOCK_CONVERT_FLOAT:
+    case NOCK_CONVERT_UNSCALED: return nock_convert_numbers(pass, in);
+    case NOCK_CONVERT_INDICES: return nock_convert_indices(pass, in);
+    case NOCK_CONVERT_DECODE: return nock_convert_encoded(pass, in);
+    case NOCK_CONVERT_NONE:
+    case NOCK_CONVERT_SAME: break;
+    }
+    return nock_pass_keep(pass, in);
+}
+
+/* The slots of child `i`, or of the dictionary, that a valid slot uses. */
+static nock_extent slots_below(const nock_array *array, int64_t slot, int64_t i) {
+    const nock_type *type = array->type;
+    if (type->values) return (nock_extent){(int64_t)nock_unsigned_at(array, slot), 1};
+    if (type->members)
+        return (nock_extent){nock_member_slot(array, slot), nock_member_at(array, slot) == i};
+    if (type->layout == NOCK_LAYOUT_RUN_END) return (nock_extent){nock_run_at(array, slot), 1};
+    return type->layout == NOCK_LAYOUT_STRUCT ? (nock_extent){slot, 1} : nock_list_at(array, slot);
+}
+
+/* The first row that uses each of those slots. */
+static int64_t *rows_below(nock_pass *pass, nock_cast_input in, int64_t i, nock_extent slots) {
+    int64_t *rows = nock_pass_rows(pass, in.step, slots.count);
+    if (!rows) return NULL;
+    /* A dictionary that is delivered shows all its entries. */
+    int64_t unused = in.step->conversion == NOCK_CONVERT_INDICES ? NOCK_NO_ROW : NOCK_HIDDEN;
+    for (int64_t j = 0; j < slots.count; j++) rows[j] = unused;
+    for (int64_t slot = 0; slot < in.array->length; slot++) {
+        if (!nock_is_live(in, slot)) continue;
+        nock_extent used = slots_below(in.array, slot, i);
+        for (int64_t j = 0; j < used.count; j++) {
+            int64_t *row = &rows[used.start - slots.start + j];
+            if (*row < 0 || (in.rows[slot] >= 0 && in.rows[slot] < *row)) *row = in.rows[slot];
+        }
+    }
+    return rows;
+}
+
+const nock_array *nock_convert_child(nock_pass *pass, nock_cast_input in, int64_t i,
+                                     nock_extent slots) {
+    const nock_array *parent = in.array;
+    bool decodes = in.step->conversion == NOCK_CONVERT_DECODE;
+    const nock_array *child =
+        parent->type->values ? parent->dictionary : parent->children[decodes ? 1 : i];
+    const nock_step *step = &in.step->children[i];
+    nock_array *part = NULL;
+    if (slots.count != child->length)
+        child = part = nock_array_slice(child, slots.start, slots.count, pass->err);
+    int64_t *rows = in.rows && !step->unchanged ? rows_below(pass, in, i, slots) : NULL;
+    const nock_array *result = nock_convert(pass, (nock_cast_input){step, child, rows});
+    nock_free(rows);
+    nock_array_release(part);
+    return result;
+}
+
+static bool open_apart(nock_pass *apart, const nock_pass *pass, const nock_type *type) {
+    *apart = (nock_pass){.budget = pass->budget, .err = pass->err};
+    int64_t nodes = nock_min(type->node_count, 64);
+    apart->arena = nock_arena_new(nock_arena_room(nodes, 2 * nodes + 2) + 256, pass->err);
+    return apart->arena && nock_arena_hold(apart->arena, &type->owner, pass->err);
+}
+
+static nock_array *close_apart(nock_pass *apart, nock_pass *pass, const nock_array *result) {
+    pass->spent += apart->spent;
+    pass->misfit |= apart->misfit;
+    nock_array *reference = nock_array_retain(result);
+    nock_arena_drop(apart->arena);
+    return reference;
+}
+
+nock_array *nock_convert_apart(nock_pass *pass, nock_cast_input in) {
+    nock_pass apart;
+    bool open = open_apart(&apart, pass, in.step->to);
+    return close_apart(&apart, pass, open ? nock_convert(&apart, in) : NULL);
+}
+
+nock_array *nock_convert_child_apart(nock_pass *pass, nock_cast_input in, int64_t i,
+                                     nock_extent slots) {
+    nock_pass apart;
+    bool open = open_apart(&apart, pass, in.step->children[i].to);
+    return close_apart(&apart, pass, open ? nock_convert_child(&apart, in, i, slots) : NULL);
+}

@@ -1,0 +1,186 @@
+/* From what a user types to the type that a column reads as. */
+#include "compute/simple.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+typedef enum word_kind { DECIMALS, VALUES, PLAIN, LIST, TENSOR, STORED } word_kind;
+
+/* The choices that errors offer, in order. Those for decimals come first. */
+static const struct word {
+    const char *text;
+    word_kind kind;
+    nock_type_id id;
+} words[] = {
+    {"float64", DECIMALS, NOCK_FLOAT64},
+    {"int64", DECIMALS, NOCK_INT64},
+    {"decimal", DECIMALS, NOCK_NULL},
+    {"values", VALUES, NOCK_NULL},
+    {"utf8", PLAIN, NOCK_UTF8},
+    {"large_utf8", PLAIN, NOCK_LARGE_UTF8},
+    {"utf8_view", PLAIN, NOCK_UTF8_VIEW},
+    {"binary", PLAIN, NOCK_BINARY},
+    {"large_binary", PLAIN, NOCK_LARGE_BINARY},
+    {"binary_view", PLAIN, NOCK_BINARY_VIEW},
+    {"date32", PLAIN, NOCK_DATE32},
+    {"list", LIST, NOCK_LIST},
+    {"large_list", LIST, NOCK_LARGE_LIST},
+    {"list_view", LIST, NOCK_LIST_VIEW},
+    {"large_list_view", LIST, NOCK_LARGE_LIST_VIEW},
+    {"tensor", TENSOR, NOCK_NULL},
+    {"stored", STORED, NOCK_NULL},
+};
+
+enum { DECIMAL_WORDS = 3 };
+
+static nock_type *replace_decimals(const void *id, nock_field *field, int64_t i, nock_error *err) {
+    (void)i;
+    const nock_type *type = field->type;
+    nock_type_id new_id = nock_id_is_decimal(type->id) ? *(const nock_type_id *)id : type->id;
+    return nock_type_rewrite(type, new_id, replace_decimals, id, err);
+}
+
+static nock_type *decode_all(const void *unused, nock_field *field, int64_t i, nock_error *err) {
+    const nock_type *type = field->type, *values = nock_encoded_values(type);
+    if (!values) return nock_type_rewrite(type, type->id, decode_all, unused, err);
+    return nock_type_extend_like(decode_all(unused, &(nock_field){.type = values}, i, err), type,
+                                 err);
+}
+
+static const nock_type *innermost_values(const nock_type *type) {
+    while (nock_encoded_values(type)) type = nock_encoded_values(type);
+    return type;
+}
+
+static nock_type *tensor_of(const nock_type *stored, nock_error *err) {
+    if (nock_type_is_tensor(stored)) return nock_type_retain(stored);
+    if (!nock_type_is_list_of_numbers(stored)) return NULL;
+    return nock_tensor_make(stored->fields, &(int64_t){stored->list_size}, 1, NULL, err);
+}
+
+/* What a word means for the column, or NULL. The column may yet not read as that. */
+static nock_type *meaning(nock_choosing column, const struct word *word, nock_error *err) {
+    nock_field base = {.type = column.simple ? column.simple : column.stored};
+    const nock_type *values = innermost_values(base.type);
+    switch (word->kind) {
+    case DECIMALS:
+        if (!nock_holds_decimal(base.type)) return NULL;
+        if (word->id == NOCK_NULL) return nock_type_retain(base.type);
+        return replace_decimals(&word->id, &base, 0, err);
+    case VALUES:
+        if (!nock_type_has(column.stored, NOCK_LAYOUT_DICTIONARY) &&
+            !nock_type_has(column.stored, NOCK_LAYOUT_RUN_END))
+            return NULL;
+        return decode_all(NULL, &base, 0, err);
+    case PLAIN: return nock_type_retain(nock_type_of(word->id));
+    case LIST:
+        if (!nock_id_is_list(values->id)) return NULL;
+        /* Among simple types there is one kind of list. */
+        return nock_type_list(column.simple && word->id == NOCK_LIST ? NOCK_LARGE_LIST : word->id,
+                              values->fields, err);
+    case TENSOR: return tensor_of(innermost_values(column.stored), err);
+    case STORED: break;
+    }
+    return nock_type_retain(column.stored);
+}
+
+/* Takes over `type`, which may be NULL, and returns it if the column reads as it. */
+static nock_type *if_fitting(nock_choosing column, nock_type *type, nock_error *err) {
+    if (type && nock_reads_as(column.stored, type, err)) return type;
+    nock_type_release(type);
+    return NULL;
+}
+
+static nock_choices list_choices(nock_choosing column, int64_t word_count, nock_error *err) {
+    const char *fitting[NOCK_COUNT(words)];
+    int count = 0;
+    for (int64_t i = 0; i < word_count; i++) {
+        nock_type *type = if_fitting(column, meaning(column, &words[i], err), err);
+        if (type) fitting[count++] = words[i].text;
+        nock_type_release(type);
+    }
+    nock_choices choices = {""};
+    for (int i = 0; i < count; i++) {
+        size_t used = strlen(choices.text);
+        snprintf(choices.text + used, sizeof choices.text - used, "%s%s",
+                 i == 0           ? ""
+                 : i == count - 1 ? " or "
+                                  : ", ",
+                 fitting[i]);
+    }
+    return choices;
+}
+
+nock_choices nock_decimal_choices(nock_choosing column, nock_error *err) {
+    return list_choices(column, DECIMAL_WORDS, err);
+}
+
+static const struct word *find_word(const char *text) {
+    static const char spaces[] = " \t\r\n";
+    text += strspn(text, spaces);
+    for (int64_t i = 0; i < NOCK_COUNT(words); i++) {
+        size_t size = strlen(words[i].text);
+        if (strncasecmp(text, words[i].text, size) == 0 &&
+            !text[size + strspn(text + size, spaces)])
+            return &words[i];
+    }
+    return NULL;
+}
+
+typedef struct inheriting {
+    nock_conversion conversion;
+    const nock_type *stored, *wanted;
+} inheriting;
+
+static nock_type *inherit_field(const void *context, nock_field *field, int64_t i,
+                                nock_error *err) {
+    const inheriting *from = context;
+    if (!from->stored->values) {
+        const nock_field *old = &from->stored->fields[i];
+        field->metadata = old->metadata;
+        if (from->conversion == NOCK_CONVERT_LIST && strcmp(field->name, "item") == 0 &&
+            !nock_type_claims_tensor(from->wanted)) {
+            field->name = old->name;
+            field->name_size = old->name_size;
+        }
+    }
+    nock_type_pair child = nock_conversion_child(from->conversion, from->stored, from->wanted, i);
+    return nock_type_inherit(child.from, child.to, err);
+}
+
+nock_type *nock_type_inherit(const nock_type *stored, const nock_type *wanted, nock_error *err) {
+    inheriting from = {nock_conversion_of(stored, wanted, err), stored, wanted};
+    if (err->code) return NULL;
+    if (stored == wanted || !nock_conversion_child_count(from.conversion, stored))
+        return nock_type_retain(wanted);
+    if (from.conversion == NOCK_CONVERT_DECODE)
+        return nock_type_inherit(nock_encoded_values(stored), wanted, err);
+    return nock_type_rewrite(wanted, wanted->id, inherit_field, &from, err);
+}
+
+static void refuse(nock_choosing column, const char *choice, const nock_error *unparsed,
+                   nock_error *err) {
+    nock_choices choices = list_choices(column, NOCK_COUNT(words), err);
+    if (unparsed)
+        nock_fail(err, NOCK_MISUSE, "%.160s; %s reads as %s", unparsed->message,
+                  nock_type_brief(column.stored).text, choices.text);
+    else
+        nock_fail(err, NOCK_MISUSE, "%s does not read as %.120s; it reads as %s",
+                  nock_type_brief(column.stored).text, choice, choices.text);
+}
+
+nock_type *nock_choose_type(nock_choosing column, const char *choice, nock_error *err) {
+    if (err->code) return NULL;
+    nock_error unparsed = {0};
+    nock_type *type = if_fitting(column, nock_type_parse(choice, &unparsed), err);
+    if (unparsed.code == NOCK_NO_MEMORY) *err = unparsed;
+    const struct word *word = find_word(choice);
+    if (!type && word) type = if_fitting(column, meaning(column, word, err), err);
+    if (!type) {
+        refuse(column, choice, unparsed.code && !word ? &unparsed : NULL, err);
+        return NULL;
+    }
+    nock_type *chosen = nock_type_inherit(column.stored, type, err);
+    nock_type_release(type);
+    return chosen;
+}

@@ -1,0 +1,96 @@
+#include "display/cell.h"
+
+#include "base/unicode.h"
+
+#include <nock/text.h>
+
+#include "os/mutex.h"
+#include <locale.h>
+#include <wchar.h>
+
+static locale_t utf8_locale;
+
+static void load_locale(void) { utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0); }
+
+static int character_width(uint32_t character) {
+    static nock_once once = NOCK_ONCE_INIT;
+    nock_run_once(&once, load_locale);
+    locale_t before = uselocale(utf8_locale);
+    int width = wcwidth((wchar_t)character);
+    uselocale(before);
+    return width < 0 ? 1 : width;
+}
+
+/* One character as it is shown. */
+typedef struct glyph {
+    char text[8];
+    int size, width;
+    int used; /* bytes of the input */
+} glyph;
+
+NOCK_INLINE glyph first_glyph(const char *text, int64_t size) {
+    glyph g = {{text[0]}, 1, 1, 1};
+    if (text[0] >= ' ' && text[0] <= '~') return g;
+    g.size = nock_escape_character((const uint8_t *)text, size, g.text, &g.used);
+    uint32_t character;
+    nock_utf8_decode((const uint8_t *)g.text, g.size, &character);
+    g.width = character == '\\' ? g.size : character_width(character);
+    return g;
+}
+
+/* `more` says that the text is only the start of something. */
+static int64_t append_fitted(nock_vector *to, nock_bytes text, int64_t width, bool more,
+                             nock_error *err) {
+    int64_t taken = 0, kept_width = 0, kept_size = to->size; /* what leaves room for an ellipsis */
+    for (int64_t at = 0; at < text.size;) {
+        glyph g = first_glyph(text.data + at, text.size - at);
+        if (taken + g.width > width) {
+            more = true;
+            break;
+        }
+        if (!nock_vector_reserve(to, sizeof g.text, err)) return 0;
+        memcpy(to->data + to->size, g.text, sizeof g.text);
+        to->size += g.size;
+        taken += g.width;
+        at += g.used;
+        if (taken < width) {
+            kept_width = taken;
+            kept_size = to->size;
+        }
+    }
+    if (!more) return taken;
+    to->size = kept_size;
+    nock_vector_append(to, NOCK_ELLIPSIS, sizeof NOCK_ELLIPSIS - 1, err);
+    return kept_width + 1;
+}
+
+int64_t nock_append_fitted(nock_vector *to, nock_bytes text, int64_t width, nock_error *err) {
+    return append_fitted(to, text, width, false, err);
+}
+
+int64_t nock_spell_cell(nock_vector *to, const nock_formatter *formatter, const nock_array *array,
+                        int64_t i, int width, nock_error *err) {
+    enum { BYTES_A_COLUMN = 8 }; /* a letter and its accents */
+    char buffer[BYTES_A_COLUMN * NOCK_WIDEST + NOCK_TEXT_BUFFER_SLACK];
+    width = (int)nock_min(width, NOCK_WIDEST);
+    nock_text_buffer pen =
+        nock_text_buffer_over(buffer, BYTES_A_COLUMN * width + NOCK_TEXT_BUFFER_SLACK);
+    char *end = nock_spell(&pen, buffer, formatter, array, i);
+    return append_fitted(to, (nock_bytes){buffer, end - buffer}, width, pen.stopped, err);
+}
+
+char *nock_text_escape(nock_bytes text, int width, nock_error *err) {
+    nock_vector safe = {0};
+    if (!err->code) nock_append_fitted(&safe, text, width > 0 ? width : INT64_MAX, err);
+    return nock_vector_take_text(&safe, err);
+}
+
+int64_t nock_text_width(nock_bytes text) {
+    int64_t width = 0;
+    for (int64_t at = 0; at < text.size;) {
+        glyph g = first_glyph(text.data + at, text.size - at);
+        width += g.width;
+        at += g.used;
+    }
+    return width;
+}

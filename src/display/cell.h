@@ -1,0 +1,21 @@
+/* Text as a terminal shows it: escaped, measured and cut to a width. */
+#ifndef NOCK_DISPLAY_CELL_H
+#define NOCK_DISPLAY_CELL_H
+
+#include "text/formatter.h"
+
+#define NOCK_ELLIPSIS "…"
+#define NOCK_CELL_STYLE ((nock_style){NOCK_IN_CELL, true, true})
+
+/* No cell or table is wider. */
+enum { NOCK_WIDEST = 4000 };
+
+/* Appends `text`, escaped; if it is wider than `width`, its start and an ellipsis. Returns the
+ * columns that this takes. */
+int64_t nock_append_fitted(nock_vector *to, nock_bytes text, int64_t width, nock_error *err);
+
+/* The same for a slot, of which only as much is spelled as can be seen. */
+int64_t nock_spell_cell(nock_vector *to, const nock_formatter *formatter, const nock_array *array,
+                        int64_t i, int width, nock_error *err);
+
+#endif

@@ -1,0 +1,44 @@
+/* The inside of a format. */
+#ifndef NOCK_FILE_FORMAT_H
+#define NOCK_FILE_FORMAT_H
+
+#include "compute/simple.h"
+
+#include <nock/format.h>
+
+typedef struct nock_format_column {
+    nock_field field;      /* owns its type; its name lies in the stored schema */
+    void *metadata_memory; /* set once the metadata has been replaced */
+    nock_type *simple;     /* known from the start, since only the input tells categoricals */
+    bool chosen;           /* the type is the user's word, or that of the reader's options */
+    char *choice;          /* that word, whose meaning changes under simple types */
+} nock_format_column;
+
+struct nock_format {
+    nock_framing framing;
+    nock_compression compression;
+    int64_t batch_rows, batch_count, row_count;
+    bool simple;
+    nock_schema *stored;
+    nock_metadata metadata;
+    void *metadata_memory;
+    nock_format_column columns[];
+};
+
+/* A format whose columns read as stored. */
+nock_format *nock_format_new(const nock_schema *stored, nock_categories categories,
+                             nock_error *err);
+
+static inline nock_choosing nock_format_choosing(const nock_format *format, int64_t i) {
+    return (nock_choosing){format->stored->type->fields[i].type,
+                           format->simple ? format->columns[i].simple : NULL};
+}
+
+/* Fails, listing the choices for the column's decimals. The caller names the column. */
+bool nock_fail_undeclared(nock_choosing column, nock_error *err);
+
+/* A schema of fields that need no check, as they come from other schemas. */
+nock_schema *nock_schema_of_fields(const nock_field *fields, int64_t count, nock_metadata metadata,
+                                   nock_error *err);
+
+#endif

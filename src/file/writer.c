@@ -1,0 +1,204 @@
+#include "file/writer.h"
+
+#include "file/types.h"
+
+#include <nock/format.h>
+
+enum { BATCH_ROWS = 65536, BATCH_BYTES = 64 << 20 };
+
+/* An option that a type would have to ignore is refused. */
+static bool check_applies(const nock_file_type *type, const nock_write_options *options,
+                          nock_error *err) {
+    const char *unfit = NULL;
+    if (!type->can_append && (options->append || options->record))
+        unfit = options->append ? "appending" : "recording";
+    else if (type->has_batches)
+        return true;
+    else if (options->framing)
+        unfit = "a framing";
+    else if (options->compression > NOCK_UNCOMPRESSED || options->level || options->no_checksums ||
+             options->min_saving)
+        unfit = "compression";
+    else if (options->batch_rows > 0 || options->batch_bytes)
+        unfit = "a batch size";
+    else if (options->deltas || options->prune_dictionaries)
+        unfit = "a choice about dictionaries";
+    else if (options->metadata.count || options->footer_metadata.count)
+        unfit = "metadata";
+    return !unfit ||
+           nock_fail(err, NOCK_MISUSE, "%s is for Arrow output, not for %s", unfit, type->name);
+}
+
+static bool settle_options(const nock_file_type *type, nock_write_options *options,
+                           nock_error *err) {
+    if (options->batch_rows < NOCK_BATCHES_AS_GIVEN || options->batch_bytes < 0 ||
+        options->threads < 0)
+        return nock_fail(err, NOCK_MISUSE, "a batch size or thread count is negative");
+    if (!check_applies(type, options, err)) return false;
+    if (!type->has_batches) {
+        options->batch_rows = NOCK_BATCHES_AS_GIVEN;
+    } else if (options->format) {
+        if (!options->framing) options->framing = nock_format_framing(options->format);
+        if (!options->compression) options->compression = nock_format_compression(options->format);
+        if (!options->batch_rows) options->batch_rows = nock_format_batch_rows(options->format);
+    }
+    if (!options->batch_rows) options->batch_rows = BATCH_ROWS;
+    if (!options->batch_bytes) options->batch_bytes = BATCH_BYTES;
+    options->limits = nock_limits_resolve(&options->limits);
+    return nock_metadata_check(options->metadata, err) &&
+           nock_metadata_check(options->footer_metadata, err);
+}
+
+/* Checks a batch's schema once for all the batches that share it. */
+static bool accept(nock_writer *writer, const nock_schema *schema, nock_error *err) {
+    if (schema == writer->accepted) return true;
+    const nock_schema *written = writer->file->schema;
+    if (!writer->accepted || !nock_schema_equal(schema, writer->accepted)) {
+        nock_converter *converter = NULL;
+        if (writer->converts && !nock_schema_equal(schema, written))
+            converter =
+                nock_converter_create(schema, written, false, writer->limits.batch_bytes, err);
+        else
+            nock_schema_expect(written, schema, err);
+        if (err->code) return false;
+        nock_converter_release(writer->converter);
+        writer->converter = converter;
+    }
+    nock_schema_release(writer->accepted);
+    writer->accepted = nock_schema_retain(schema);
+    return true;
+}
+
+static bool start(nock_writer *writer, const nock_file_type *type, nock_sink sink,
+                  const nock_schema *schema, const nock_write_options *options, nock_error *err) {
+    bool in_place = options->append || options->record;
+    writer->converts = options->format != NULL;
+    writer->limits = options->limits;
+    writer->batch_rows = options->batch_rows;
+    writer->batch_bytes = options->batch_bytes;
+    writer->output = (in_place ? nock_output_open_in_place : nock_output_open)(sink, err);
+    if (err->code || !(writer->file = type->create_writer(writer->output, schema, options, err)))
+        return false;
+    if (options->batch_rows != NOCK_BATCHES_AS_GIVEN)
+        writer->rebatcher =
+            nock_rebatcher_create(writer->file->schema, options->batch_rows, options->batch_bytes,
+                                  writer->limits.batch_bytes, err);
+    return !err->code;
+}
+
+nock_writer *nock_writer_open(nock_sink sink, const nock_schema *schema,
+                              const nock_write_options *given, nock_error *err) {
+    nock_write_options options = given ? *given : (nock_write_options){0};
+    const nock_file_type *type = nock_file_type_for(sink, &options, err);
+    if (!type || !settle_options(type, &options, err)) return NULL;
+    nock_schema *written =
+        options.format ? nock_format_schema(options.format, err) : nock_schema_retain(schema);
+    if (!written) nock_fail(err, NOCK_MISUSE, "a writer needs a schema");
+    nock_writer *writer = nock_alloc_zeroed(1, sizeof *writer, err);
+    if (writer && start(writer, type, sink, written, &options, err) && writer->converts && schema)
+        accept(writer, schema, err);
+    nock_schema_release(written);
+    if (!err->code) return writer;
+    nock_writer_release(writer);
+    return NULL;
+}
+
+nock_writer *nock_create(const char *path, const nock_schema *schema,
+                         const nock_write_options *options, nock_error *err) {
+    return nock_writer_open(nock_sink_path(path), schema, options, err);
+}
+
+void nock_writer_release(nock_writer *writer) {
+    if (!writer) return;
+    if (writer->file) writer->file->methods->release(writer->file);
+    nock_output_release(writer->output);
+    nock_rebatcher_release(writer->rebatcher);
+    nock_converter_release(writer->converter);
+    nock_schema_release(writer->accepted);
+    nock_free(writer);
+}
+
+const nock_schema *nock_writer_schema(const nock_writer *writer) {
+    return writer ? writer->file->schema : NULL;
+}
+
+int64_t nock_writer_torn_bytes(const nock_writer *writer) {
+    return writer ? writer->file->torn_bytes : 0;
+}
+
+static bool ready(const nock_writer *writer, nock_error *err) {
+    if (!writer) return nock_fail(err, NOCK_MISUSE, "the writer is missing");
+    if (!err->code && writer->failure.code) *err = writer->failure;
+    return !err->code;
+}
+
+/* Rows may have been lost on the way, so a writer that has failed must never finish. */
+static bool keep_failure(nock_writer *writer, const nock_error *err) {
+    if (err->code) writer->failure = *err;
+    return !err->code;
+}
+
+static bool write_complete_batches(nock_writer *writer, bool flush, nock_error *err) {
+    for (nock_batch *batch; writer->rebatcher && !err->code &&
+                            (batch = nock_rebatcher_pull(writer->rebatcher, flush, err));) {
+        writer->file->methods->write(writer->file, batch, err);
+        nock_batch_release(batch);
+    }
+    return !err->code;
+}
+
+bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error *err) {
+    if (!batch) return nock_fail(err, NOCK_MISUSE, "the batch is missing");
+    if (!ready(writer, err) || !accept(writer, batch->schema, err)) return false;
+    nock_batch *converted = NULL;
+    if (writer->converter && !(batch = converted = nock_converter_apply(
+                                   writer->converter, batch, 0, writer->file->task_group, err)))
+        return false;
+    /* The rebatcher drops a batch of no rows, whose dictionaries may be all that a table has. */
+    if (!writer->rebatcher || (!batch->rows.length && !batch->metadata.count)) {
+        writer->file->methods->write(writer->file, batch, err);
+    } else {
+        nock_rebatcher_push(writer->rebatcher, batch);
+        write_complete_batches(writer, false, err);
+    }
+    nock_batch_release(converted);
+    return keep_failure(writer, err);
+}
+
+bool nock_writer_drain(nock_writer *writer, nock_stream *stream, nock_error *err) {
+    if (ready(writer, err) && stream) accept(writer, nock_stream_schema(stream), err);
+    for (nock_batch *batch; (batch = nock_stream_next(stream, err)); nock_batch_release(batch))
+        nock_writer_write(writer, batch, err);
+    return !err->code;
+}
+
+static bool flush(nock_writer *writer, bool sync, nock_error *err) {
+    if (!ready(writer, err)) return false;
+    if (write_complete_batches(writer, true, err) &&
+        writer->file->methods->flush(writer->file, sync, err))
+        (sync ? nock_output_sync : nock_output_flush)(writer->output, err);
+    return keep_failure(writer, err);
+}
+
+bool nock_writer_flush(nock_writer *writer, nock_error *err) { return flush(writer, false, err); }
+
+bool nock_writer_sync(nock_writer *writer, nock_error *err) { return flush(writer, true, err); }
+
+bool nock_writer_finish(nock_writer *writer, nock_error *err) {
+    if (ready(writer, err) && write_complete_batches(writer, true, err) &&
+        writer->file->methods->finish(writer->file, err)) {
+        writer->file->methods->release(writer->file);
+        writer->file = NULL;
+        nock_output_finish(writer->output, err);
+        writer->output = NULL;
+    }
+    nock_writer_release(writer);
+    return !err->code;
+}
+
+bool nock_write(nock_sink sink, nock_stream *stream, const nock_write_options *options,
+                nock_error *err) {
+    nock_writer *writer = nock_writer_open(sink, nock_stream_schema(stream), options, err);
+    nock_writer_drain(writer, stream, err);
+    return nock_writer_finish(writer, err);
+}

@@ -1,0 +1,285 @@
+#include "ipc/read/dictionaries.h"
+
+#include "build/dictionary.h"
+#include "check/validate.h"
+#include "compare/equal.h"
+
+typedef struct entry {
+    int64_t ordinal, offset, sees_from, sees_to;
+    int64_t base;     /* the entry that this one is a delta on, or itself */
+    int64_t length;   /* of the dictionary with this entry */
+    nock_window held; /* has an allocation if the message is kept for later */
+} entry;
+
+typedef struct entry_place {
+    int64_t slot, entry;
+} entry_place;
+
+typedef struct nock_dictionary {
+    nock_vector entries;
+    int64_t applied; /* the entries before this one, from its base on, make up `values` */
+    int64_t damaged; /* one more than an entry that is known not to decode */
+    nock_array *values, *empty;
+    nock_merger *merger;
+    nock_plan plan;
+} dictionary;
+
+bool nock_dictionaries_init(nock_dictionaries *store, nock_decoder *decoder,
+                            const nock_schema *stored, bool keeps_history, nock_error *err) {
+    *store =
+        (nock_dictionaries){.decoder = decoder, .stored = stored, .keeps_history = keeps_history};
+    if (decoder->ids.count)
+        store->slots = nock_alloc_zeroed(decoder->ids.count, sizeof(dictionary), err);
+    return !err->code;
+}
+
+static void drop_entries(dictionary *slot) {
+    for (int64_t i = 0; slot->entries.data && i < NOCK_ITEM_COUNT(entry, slot->entries); i++)
+        nock_allocation_release(NOCK_ITEMS(entry, slot->entries)[i].held.allocation);
+    slot->entries.size = slot->applied = slot->damaged = 0;
+}
+
+void nock_dictionaries_free(nock_dictionaries *store) {
+    for (int64_t i = 0; store->slots && i < store->decoder->ids.count; i++) {
+        dictionary *slot = &store->slots[i];
+        drop_entries(slot);
+        nock_vector_free(&slot->entries);
+        nock_array_release(slot->values);
+        nock_array_release(slot->empty);
+        nock_merger_release(slot->merger);
+        nock_plan_free(&slot->plan);
+    }
+    nock_vector_free(&store->run);
+    nock_free(store->slots);
+    store->slots = NULL;
+}
+
+/* Puts the path of the first column that has the id before the error. */
+static bool blame_column(const nock_type *type, int64_t id, const nock_path *path,
+                         nock_error *err) {
+    if (type->values && type->dictionary_id == id) return !nock_error_locate(err, path, -1);
+    if (type->values) type = type->values;
+    for (int64_t i = 0; i < type->field_count; i++)
+        if (blame_column(type->fields[i].type, id, &(nock_path){path, &type->fields[i]}, err))
+            return true;
+    return false;
+}
+
+static void blame(const nock_dictionaries *store, int64_t id, int64_t offset, nock_error *err) {
+    nock_error_prefix(err, "dictionary %lld at byte %lld", (long long)id, (long long)offset);
+    blame_column(store->stored->type, id, NULL, err);
+}
+
+/* Java sends a dictionary before those within its values. So a message sees the others that come
+ * in a row with it, which until that row ends is all of them. */
+static void end_run(nock_dictionaries *store, int64_t ordinal) {
+    for (int64_t i = 0; i < NOCK_ITEM_COUNT(entry_place, store->run); i++) {
+        entry_place place = NOCK_ITEMS(entry_place, store->run)[i];
+        const nock_vector *entries = &store->slots[place.slot].entries;
+        if (place.entry >= NOCK_ITEM_COUNT(entry, *entries)) continue;
+        entry *member = &NOCK_ITEMS(entry, *entries)[place.entry];
+        member->sees_to = nock_max(member->sees_to, ordinal);
+    }
+    store->run.size = 0;
+    store->run_start = ordinal;
+}
+
+int64_t nock_dictionaries_note(nock_dictionaries *store, const nock_message *message,
+                               int64_t ordinal, bool in_file, nock_error *err) {
+    int64_t index = nock_dictionary_slot(&store->decoder->ids, message->dictionary_id);
+    if (index < 0) {
+        nock_fail(err, NOCK_INVALID, "no column has the id %lld of the dictionary at byte %lld",
+                  (long long)message->dictionary_id, (long long)message->offset);
+        return -1;
+    }
+    if (message->offset != store->run_end) end_run(store, ordinal);
+    store->run_end = nock_message_end(message);
+    dictionary *slot = &store->slots[index];
+    int64_t count = NOCK_ITEM_COUNT(entry, slot->entries);
+    const entry *last = count ? &NOCK_ITEMS(entry, slot->entries)[count - 1] : NULL;
+    if (last && last->ordinal < message->sees_from) last = NULL;
+    entry next = {
+        ordinal, message->offset, message->sees_from, message->sees_to, count, message->rows, {0}};
+    if (last && message->is_delta) {
+        next.base = last->base;
+        next.length = nock_sum(last->length, message->rows);
+    } else if (last && in_file) {
+        nock_fail(err, NOCK_INVALID,
+                  "it replaces an earlier one, which only a stream may do, not a file");
+        blame(store, message->dictionary_id, message->offset, err);
+        return -1;
+    } else if (!store->keeps_history) {
+        drop_entries(slot);
+        next.base = 0;
+    }
+    entry_place place = {index, NOCK_ITEM_COUNT(entry, slot->entries)};
+    if (store->decoder->ids.nested && !nock_vector_append(&store->run, &place, sizeof place, err))
+        return -1;
+    return nock_vector_append(&slot->entries, &next, sizeof next, err) ? index : -1;
+}
+
+bool nock_dictionaries_hold(nock_dictionaries *store, int64_t index, nock_message *message,
+                            nock_window *window, nock_error *err) {
+    const nock_vector *entries = &store->slots[index].entries;
+    if (!nock_message_show_body(window, message, err)) return false;
+    nock_owner_retain(&window->allocation->owner);
+    NOCK_ITEMS(entry, *entries)[NOCK_ITEM_COUNT(entry, *entries) - 1].held = *window;
+    return true;
+}
+
+static bool plan_values(dictionary *slot, const nock_type *type, nock_error *err) {
+    if (slot->plan.schema) return true;
+    nock_field values = {.name = "values", .type = type->values};
+    nock_schema *schema = nock_schema_create(&values, 1, NULL, err);
+    if (schema && nock_plan_init(&slot->plan, schema, NULL, 0, err))
+        slot->plan.is_dictionary = true;
+    nock_schema_release(schema);
+    return !err->code;
+}
+
+static nock_array *decode(nock_dictionaries *store, dictionary *slot, entry *wanted,
+                          nock_window *window, nock_error *err) {
+    nock_decoding decoding = {.decoder = store->decoder, .plan = &slot->plan};
+    nock_message *message = &decoding.message;
+    nock_batch *batch = NULL;
+    nock_decoder_prefer_tail(store->decoder, &wanted->held, wanted->offset);
+    if (wanted->held.allocation) window = &wanted->held;
+    if (nock_message_read(window, wanted->offset, &store->decoder->limits, message, err) &&
+        message->kind != NOCK_KIND_DICTIONARY)
+        nock_fail(err, NOCK_INVALID, "the input changed while it was being read");
+    message->sees_from = wanted->sees_from;
+    message->sees_to = wanted->ordinal >= store->run_start ? INT64_MAX : wanted->sees_to;
+    decoding.keep.count = message->rows;
+    if (!err->code && nock_dictionaries_supply(store, &decoding, err))
+        batch = nock_decode(&decoding, window, err);
+    nock_array *values = nock_array_retain(nock_batch_column(batch, 0));
+    nock_batch_release(batch);
+    nock_decoding_free(&decoding);
+    nock_window_close(&wanted->held);
+    return values;
+}
+
+/* Brings `values` up to entry `last`. Deltas go through a merger, which makes them linear. */
+static bool apply(nock_dictionaries *store, int64_t index, int64_t last, nock_window *window,
+                  nock_error *err) {
+    dictionary *slot = &store->slots[index];
+    const nock_type *type = nock_dictionary_type(&store->decoder->ids, index);
+    entry *entries = NOCK_ITEMS(entry, slot->entries);
+    int64_t base = entries[last].base;
+    int64_t next = slot->applied && entries[slot->applied - 1].base == base ? slot->applied : base;
+    if (slot->damaged > base && slot->damaged <= last + 1) {
+        nock_fail(err, NOCK_INVALID, "it is damaged");
+        blame(store, type->dictionary_id, entries[slot->damaged - 1].offset, err);
+    }
+    if (err->code || !plan_values(slot, type, err)) return false;
+    if (last > base && !slot->merger) slot->merger = nock_merger_create(type, err);
+    for (; next <= last && !err->code; next++) {
+        nock_array *part = decode(store, slot, &entries[next], window, err);
+        if (part && next == base + 1) {
+            nock_merger_reset(slot->merger);
+            nock_merger_extend(slot->merger, slot->values, err);
+        }
+        nock_array_release(slot->values);
+        slot->values = next == base ? part : NULL;
+        if (part && next > base) {
+            nock_merger_extend(slot->merger, part, err);
+            nock_array_release(part);
+        }
+        if (err->code && !nock_error_is_environment(err)) slot->damaged = next + 1;
+        if (err->code) blame(store, type->dictionary_id, entries[next].offset, err);
+    }
+    if (!err->code && last > base)
+        slot->values = nock_array_retain(nock_merger_values(slot->merger, err));
+    slot->applied = err->code ? 0 : last + 1;
+    return !err->code;
+}
+
+/* The last entry numbered below `to`, or -1. */
+static int64_t last_before(const dictionary *slot, int64_t to) {
+    const entry *entries = NOCK_ITEMS(entry, slot->entries);
+    int64_t low = 0, high = NOCK_ITEM_COUNT(entry, slot->entries);
+    if (high && entries[high - 1].ordinal < to) return high - 1;
+    while (low < high) {
+        int64_t middle = (low + high) / 2;
+        if (entries[middle].ordinal < to)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low - 1;
+}
+
+nock_array *nock_dictionaries_get(nock_dictionaries *store, int64_t index, int64_t from, int64_t to,
+                                  nock_window *window, nock_error *err) {
+    dictionary *slot = &store->slots[index];
+    const entry *entries = NOCK_ITEMS(entry, slot->entries);
+    int64_t last = last_before(slot, to);
+    if (last < 0 || entries[last].ordinal < from) {
+        if (!slot->empty)
+            slot->empty =
+                nock_array_empty(nock_dictionary_type(&store->decoder->ids, index)->values, err);
+        return nock_array_retain(slot->empty);
+    }
+    if (slot->applied == last + 1) return nock_array_retain(slot->values);
+    if (slot->applied > last && entries[slot->applied - 1].base == entries[last].base)
+        return nock_array_slice(slot->values, 0, entries[last].length, err);
+    nock_window own = nock_window_on(&store->decoder->input);
+    own.ahead = slot->applied < last ? 4096 : 0;
+    bool applied = apply(store, index, last, window ? window : &own, err);
+    nock_window_close(&own);
+    return applied ? nock_array_retain(slot->values) : NULL;
+}
+
+static bool supply(nock_dictionaries *store, nock_decoding *decoding, const nock_type *type,
+                   nock_error *err) {
+    if (type->values) {
+        int64_t slot = nock_dictionary_slot(&store->decoder->ids, type->dictionary_id);
+        const nock_array **place = &NOCK_ITEMS(const nock_array *, decoding->dictionaries)[slot];
+        if (!*place)
+            *place = nock_dictionaries_get(store, slot, decoding->message.sees_from,
+                                           decoding->message.sees_to, NULL, err);
+        return *place != NULL;
+    }
+    for (int64_t i = 0; i < type->field_count; i++) {
+        const nock_type *child = type->fields[i].type;
+        if (nock_type_has(child, NOCK_LAYOUT_DICTIONARY) && !supply(store, decoding, child, err))
+            return false;
+    }
+    return true;
+}
+
+bool nock_dictionaries_supply(nock_dictionaries *store, nock_decoding *decoding, nock_error *err) {
+    const nock_type *type = decoding->plan->schema->type;
+    if (!nock_type_has(type, NOCK_LAYOUT_DICTIONARY)) return true;
+    int64_t size = store->decoder->ids.count * (int64_t)sizeof(void *);
+    void *places = nock_vector_extend(&decoding->dictionaries, size, err);
+    return places && memset(places, 0, (size_t)size) && supply(store, decoding, type, err);
+}
+
+void nock_dictionaries_used(const nock_dictionary_ids *ids, const nock_type *type, bool *used) {
+    if (!nock_type_has(type, NOCK_LAYOUT_DICTIONARY)) return;
+    if (type->values) {
+        int64_t slot = nock_dictionary_slot(ids, type->dictionary_id);
+        used[slot] = true;
+        type = nock_dictionary_type(ids, slot)->values;
+    }
+    for (int64_t i = 0; i < type->field_count; i++)
+        nock_dictionaries_used(ids, type->fields[i].type, used);
+}
+
+nock_array *nock_dictionaries_if_growing(nock_dictionaries *store, int64_t index, nock_error *err) {
+    const dictionary *slot = &store->slots[index];
+    const entry *entries = NOCK_ITEMS(entry, slot->entries);
+    int64_t count = NOCK_ITEM_COUNT(entry, slot->entries);
+    nock_array *latest = nock_dictionaries_get(store, index, 0, 0, NULL, err);
+    for (int64_t i = 0; latest && i < count; i++) {
+        if (i + 1 < count && entries[i + 1].base == entries[i].base) continue;
+        nock_array *state =
+            nock_dictionaries_get(store, index, 0, entries[i].ordinal + 1, NULL, err);
+        bool grew = state && nock_array_starts_with(state, latest);
+        nock_array_release(latest);
+        latest = grew ? state : NULL;
+        if (!grew) nock_array_release(state);
+    }
+    return latest;
+}

@@ -1,0 +1,48 @@
+/* The dictionaries of an input. Their messages are noted as they go by, and decoded when a batch
+ * needs them, so those of columns and batches that are not asked for are never read. */
+#ifndef NOCK_IPC_READ_DICTIONARIES_H
+#define NOCK_IPC_READ_DICTIONARIES_H
+
+#include "ipc/wire/decoder.h"
+
+typedef struct nock_dictionaries {
+    nock_decoder *decoder;
+    const nock_schema *stored;
+    bool keeps_history; /* so that it can go back before a replacement */
+    struct nock_dictionary *slots;
+    /* The latest messages in a row: their first ordinal, their end in the input, their entries. */
+    int64_t run_start, run_end;
+    nock_vector run;
+} nock_dictionaries;
+
+/* Free it even if this fails. */
+bool nock_dictionaries_init(nock_dictionaries *store, nock_decoder *decoder,
+                            const nock_schema *stored, bool keeps_history, nock_error *err);
+void nock_dictionaries_free(nock_dictionaries *store);
+
+/* Notes the input's dictionary message number `ordinal`, and returns its slot or -1. A file may not
+ * replace a dictionary. */
+int64_t nock_dictionaries_note(nock_dictionaries *store, const nock_message *message,
+                               int64_t ordinal, bool in_file, nock_error *err);
+
+/* Keeps the message that was just noted for slot `index`, so that it can be decoded after an input
+ * that is read in order has moved on. */
+bool nock_dictionaries_hold(nock_dictionaries *store, int64_t index, nock_message *message,
+                            nock_window *window, nock_error *err);
+
+/* A reference to the dictionary that the messages numbered [from, to) add up to; an empty one if
+ * none of them is for slot `index`. They are read through `window`, which only a seekable input may
+ * leave NULL. */
+nock_array *nock_dictionaries_get(nock_dictionaries *store, int64_t index, int64_t from, int64_t to,
+                                  nock_window *window, nock_error *err);
+
+/* Gives a decoding the dictionaries that its plan's columns and its message need. */
+bool nock_dictionaries_supply(nock_dictionaries *store, nock_decoding *decoding, nock_error *err);
+
+/* Sets `used[slot]` for each dictionary in the type, at any depth. */
+void nock_dictionaries_used(const nock_dictionary_ids *ids, const nock_type *type, bool *used);
+
+/* The last state of a dictionary, if each of its states begins with the one before; else NULL. */
+nock_array *nock_dictionaries_if_growing(nock_dictionaries *store, int64_t index, nock_error *err);
+
+#endif

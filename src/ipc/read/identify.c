@@ -1,0 +1,68 @@
+#include "ipc/read/identify.h"
+
+#include "ipc/wire/message.h"
+
+enum { LOOKED_AT = 256 };
+
+static const struct {
+    const char *start, *what;
+} signatures[] = {
+    {"PAR1", "a Parquet file"},
+    {"PARE", "an encrypted Parquet file"},
+    {"FEA1", "a Feather V1 file, the format before Arrow IPC; save it again as Feather V2"},
+    {"version https://git-lfs", "a Git LFS pointer; `git lfs pull` fetches the real file"},
+    {"\x1F\x8B", "gzip data; decompress it first"},
+    {"\x28\xB5\x2F\xFD", "zstd data; decompress it first"},
+    {"\x04\x22\x4D\x18", "lz4 data; decompress it first"},
+    {"\xFD\x37zXZ", "xz data; decompress it first"},
+    {"BZh", "bzip2 data; decompress it first"},
+    {"PK\x03\x04", "a zip archive"},
+    {"Obj\x01", "an Avro file"},
+    {"SQLite format 3", "an SQLite database"},
+    {"\x89HDF", "an HDF5 file"},
+    {"\xFF\xFE", "UTF-16 text, such as CSV"},
+    {"\xFE\xFF", "UTF-16 text, such as CSV"},
+};
+
+static const char *describe(const uint8_t *bytes, int64_t size) {
+    for (int64_t i = 0; i < NOCK_COUNT(signatures); i++) {
+        nock_bytes start = nock_string(signatures[i].start);
+        if (size >= start.size && !memcmp(bytes, start.data, (size_t)start.size))
+            return signatures[i].what;
+    }
+    for (int64_t i = 0; i < size; i++)
+        if (bytes[i] < ' ' && bytes[i] != '\t' && bytes[i] != '\n' && bytes[i] != '\r') return NULL;
+    if (*bytes == '<') return "HTML or XML text";
+    return *bytes == '{' || *bytes == '[' ? "JSON text" : "CSV or other text";
+}
+
+/* Before Arrow 0.15 a stream began with the size of its schema, and then the link to its root. */
+static bool may_be_early_stream(const uint8_t *bytes, int64_t size) {
+    if (size < 8) return false;
+    uint32_t header = nock_load_uint32(bytes, 0), root = nock_load_uint32(bytes, 1);
+    return header % 4 == 0 && header < 1 << 24 && root % 4 == 0 && root && root < header;
+}
+
+bool nock_ipc_recognises(nock_bytes start) {
+    return !memcmp(start.data, NOCK_MAGIC, (size_t)nock_min(start.size, NOCK_MAGIC_SIZE)) ||
+           !memcmp(start.data, NOCK_CONTINUATION, (size_t)nock_min(start.size, 4)) ||
+           may_be_early_stream((const uint8_t *)start.data, start.size);
+}
+
+bool nock_fail_unrecognised(nock_window *window, nock_error *err) {
+    int64_t size = nock_window_show(window, 0, LOOKED_AT, err);
+    const char *what = size ? describe(nock_window_at(window, 0), size) : NULL;
+    return what ? nock_fail(err, NOCK_UNRECOGNISED_INPUT, "this is not Arrow IPC; it looks like %s",
+                            what)
+                : nock_fail(err, NOCK_UNRECOGNISED_INPUT,
+                            "this does not start as an Arrow file or stream does");
+}
+
+bool nock_identify(nock_window *window, nock_error *err) {
+    int64_t size = nock_window_show(window, 0, 8, err);
+    if (!size)
+        return nock_fail(err, NOCK_TRUNCATED,
+                         "the input is empty, which no Arrow file or stream is");
+    return nock_ipc_recognises((nock_bytes){(const char *)nock_window_at(window, 0), size}) ||
+           nock_fail_unrecognised(window, err);
+}

@@ -1,0 +1,16 @@
+/* Telling Arrow from other kinds of file by its first bytes. */
+#ifndef NOCK_IPC_READ_IDENTIFY_H
+#define NOCK_IPC_READ_IDENTIFY_H
+
+#include "base/input.h"
+
+/* Whether a file or stream may start with these bytes: the first 8, or all that there are. */
+bool nock_ipc_recognises(nock_bytes start);
+
+/* Fails for an input of no type that nock reads, and says what its first bytes look like. */
+bool nock_fail_unrecognised(nock_window *window, nock_error *err);
+
+/* Fails unless an Arrow file or stream may start at offset 0. */
+bool nock_identify(nock_window *window, nock_error *err);
+
+#endif

@@ -1,0 +1,113 @@
+/* Opening an IPC input, and taking its schema. */
+#include "ipc/read/reader.h"
+
+static void destroy(nock_owner *owner) {
+    nock_ipc_reader *reader = (nock_ipc_reader *)owner;
+    nock_dictionaries_free(&reader->history);
+    nock_vector_free(&reader->index);
+    nock_scanner_close(&reader->first);
+
+    nock_plan_free(&reader->plan);
+
+    nock_schema_release(reader->head.stored);
+    nock_schema_release(reader->head.footer_metadata);
+    nock_vector_free(&reader->decoder.ids.types);
+    nock_codec_shelf_clear(&reader->decoder.codecs);
+    nock_window_close(&reader->decoder.tail);
+    nock_input_close(&reader->decoder.input);
+    nock_mutex_destroy(&reader->mutex);
+    nock_free(reader);
+}
+
+/* Takes over the input and the window on it, even if it fails. */
+static nock_ipc_reader *adopt(nock_window *start, const nock_read_options *options,
+                              nock_error *err) {
+    nock_ipc_reader *reader = nock_alloc_zeroed(1, sizeof *reader, err);
+    if (!reader) {
+        nock_window_close(start);
+        nock_input_close(start->input);
+        return NULL;
+    }
+    nock_owner_init(&reader->head.owner, destroy);
+    nock_mutex_init(&reader->mutex);
+    nock_decoder *decoder = &reader->decoder;
+    decoder->input = *start->input;
+    decoder->zero_copy = options->zero_copy;
+    decoder->validation = options->validation;
+    decoder->limits = nock_limits_resolve(&options->limits);
+    decoder->task_group.threads = nock_thread_count(options->threads);
+    reader->head.input = start->input = &decoder->input;
+    reader->head.task_group = &decoder->task_group;
+    reader->first = (nock_scanner){.reader = reader, .window = *start};
+    reader->ending = options->ending;
+    if (decoder->input.fd >= 0 && decoder->input.size >= 0) {
+        reader->follow = options->follow;
+        reader->follow_context = options->follow_context;
+    }
+    return reader;
+}
+
+nock_ipc_reader *nock_ipc_reader_new(nock_source source, const nock_read_options *options,
+                                     nock_error *err) {
+    bool had_failed = err->code != NOCK_OK;
+    nock_input input;
+    nock_input_open(&input, source, err);
+    nock_window start = nock_window_on(&input);
+    nock_ipc_reader *reader = adopt(&start, options, err);
+    if (!reader && !had_failed && source.name) nock_error_prefix(err, "%s", source.name);
+    return reader;
+}
+
+bool nock_ipc_reader_meet_schema(nock_ipc_reader *reader, nock_flat flat, nock_flat_table table,
+                                 nock_flat_vector metadata, nock_error *err) {
+    nock_decoder *decoder = &reader->decoder;
+    bool big_endian = false;
+    nock_schema *schema = nock_schema_decode(flat, table, &decoder->limits, &big_endian, err);
+    if (!schema) return false;
+    if (reader->head.stored) {
+        if (nock_schema_expect(reader->head.stored, schema, err) &&
+            (big_endian != decoder->big_endian ||
+             !nock_dictionary_ids_match(reader->head.stored->type, schema->type)))
+            nock_fail(err, NOCK_UNSUPPORTED,
+                      "it has another byte order, or numbers its dictionaries otherwise");
+        nock_schema_release(schema);
+        return !err->code;
+    }
+    nock_vector pairs = {0};
+    nock_metadata outer = nock_pairs_decode(flat, metadata, &decoder->limits, &pairs, err);
+    if (outer.count) reader->head.footer_metadata = nock_schema_make(NULL, outer, err);
+    nock_vector_free(&pairs);
+    reader->head.stored = schema;
+    decoder->big_endian = big_endian;
+    return nock_dictionary_ids_collect(&decoder->ids, schema->type, err);
+}
+
+static nock_file_reader *read_start(nock_ipc_reader *reader, nock_error *err) {
+    if (reader && nock_scanner_start(reader, err)) {
+        reader->head.is_seekable = reader->decoder.input.size >= 0;
+        if (reader->first.in_file) reader->follow = NULL;
+        return &reader->head;
+    }
+    nock_ipc_reader_release(reader);
+    return NULL;
+}
+
+nock_file_reader *nock_ipc_reader_open(nock_window *start, const nock_read_options *options,
+                                       nock_error *err) {
+    return read_start(adopt(start, options, err), err);
+}
+
+const nock_schema *nock_ipc_reader_select(nock_file_reader *file, const int64_t *columns,
+                                          int64_t count, nock_error *err) {
+    nock_plan *plan = &((nock_ipc_reader *)file)->plan;
+    return nock_plan_init(plan, file->stored, columns, count, err) ? plan->schema : NULL;
+}
+
+nock_stream *nock_ipc_read(nock_source source, const nock_read_options *options, nock_error *err) {
+    nock_file_reader *file = read_start(nock_ipc_reader_new(source, options, err), err);
+    nock_stream *stream = file && nock_ipc_reader_select(file, NULL, 0, err)
+                              ? nock_ipc_reader_scan(file, &(nock_row_range){0, INT64_MAX}, err)
+                              : NULL;
+    nock_owner_release((nock_owner *)file);
+    return stream;
+}

@@ -1,0 +1,103 @@
+/* The inside of a reader, and the scanner that goes through its messages. */
+#ifndef NOCK_IPC_READ_READER_H
+#define NOCK_IPC_READ_READER_H
+
+#include "ipc/read/dictionaries.h"
+#include "ipc/wire/checksum.h"
+#include "ipc/wire/footer.h"
+#include "stream/file_type.h"
+
+typedef struct nock_ipc_reader nock_ipc_reader;
+
+/* An input is one or more parts glued together, each a file or a stream. A scanner gives the
+ * dictionary and batch messages of them all; a file's come through its footer, dictionaries first.
+ */
+typedef struct nock_scanner {
+    nock_ipc_reader *reader;
+    nock_window window;
+    nock_footer footer;
+    bool in_file;  /* the part is a file, and `footer` is its footer */
+    bool in_part;  /* false between parts */
+    bool is_early; /* the stream is framed as before Arrow 0.15 */
+    bool ended;
+    bool skips_bodies; /* large bodies are not wanted whole, so reading ahead is a waste */
+    int64_t position;  /* of the next message in a stream, or of the next part */
+    int64_t next_block, listed_bytes;
+    int64_t parts, batches, dictionaries; /* seen so far */
+    int64_t sees_from;
+    int64_t marker_at; /* the end marker that closed a seekable input when it was opened, or 0 */
+    int64_t unsynced;  /* one more than where a recording may be torn from; 0 until that is known */
+    nock_message last; /* of a stream that arrives in order, whose body may be still to come */
+} nock_scanner;
+
+struct nock_ipc_reader {
+    nock_file_reader head;
+    nock_decoder decoder;
+    nock_plan plan;
+    nock_framing framing;
+    int version;
+    nock_ending ending;
+    bool (*follow)(void *context);
+    void *follow_context;
+    nock_scanner first; /* behind the schema; the only one if the input is not seekable */
+    atomic_bool is_consumed;
+
+    nock_mutex mutex; /* guards the rest, which is filled when first needed */
+    bool has_counts, has_index, has_history;
+    nock_vector index;
+    nock_file_info counts;
+    nock_dictionaries history;
+};
+
+/* A reader with an open input and no schema yet. */
+nock_ipc_reader *nock_ipc_reader_new(nock_source source, const nock_read_options *options,
+                                     nock_error *err);
+
+/* Every batch of a source, with all columns as they are stored. */
+nock_stream *nock_ipc_read(nock_source source, const nock_read_options *options, nock_error *err);
+
+/* Takes the schema in `table` as the reader's if it has none, and else fails unless it is the same.
+ * `metadata` is that of the footer or message around it. */
+bool nock_ipc_reader_meet_schema(nock_ipc_reader *reader, nock_flat flat, nock_flat_table table,
+                                 nock_flat_vector metadata, nock_error *err);
+
+static inline void nock_ipc_reader_release(nock_ipc_reader *reader) {
+    nock_owner_release((nock_owner *)reader);
+}
+
+/* The methods of the file type; stream/file_type.h describes them. */
+nock_file_reader *nock_ipc_reader_open(nock_window *start, const nock_read_options *options,
+                                       nock_error *err);
+const nock_schema *nock_ipc_reader_select(nock_file_reader *file, const int64_t *columns,
+                                          int64_t count, nock_error *err);
+nock_stream *nock_ipc_reader_scan(nock_file_reader *file, nock_row_range *rows, nock_error *err);
+bool nock_ipc_reader_count(nock_file_reader *file, nock_file_info *info, nock_error *err);
+bool nock_ipc_reader_inspect(nock_file_reader *file, nock_file_info *info,
+                             const nock_inspection *inspection, nock_error *err);
+int64_t nock_ipc_reader_batch_length(nock_file_reader *file, int64_t i, nock_error *err);
+nock_batch *nock_ipc_reader_batch(nock_file_reader *file, int64_t i, nock_error *err);
+bool nock_ipc_reader_is_categorical(nock_file_reader *file, const nock_type *dictionary,
+                                    nock_error *err);
+
+/* Reads the start of the input: the reader's framing, version and schema. */
+bool nock_scanner_start(nock_ipc_reader *reader, nock_error *err);
+
+/* A scanner of one's own at the first message. Close it even if this fails. */
+bool nock_scanner_open(nock_scanner *scanner, nock_ipc_reader *reader, nock_error *err);
+void nock_scanner_close(nock_scanner *scanner);
+
+/* The next message, with its header in the scanner's window; false at the end or on an error. */
+bool nock_scanner_next(nock_scanner *scanner, nock_message *message, nock_error *err);
+
+/* Fails if the sealed message that the scanner is at may be torn, and is. */
+bool nock_scanner_verify_checksum(nock_scanner *scanner, nock_message *message,
+                                  const nock_checksum *seal, nock_error *err);
+
+/* Reads entry `i` of a footer. */
+bool nock_footer_read(const nock_footer *footer, int64_t i, nock_window *window,
+                      const nock_limits *limits, nock_message *message, nock_error *err);
+
+/* Passes over the record batches of the present file, up to the one given. */
+void nock_scanner_skip_to(nock_scanner *scanner, int64_t batch);
+
+#endif

@@ -1,0 +1,207 @@
+/* The batches of a reader in order, decoded ahead on its task group. */
+#include "ipc/read/reader.h"
+
+#include "base/pipeline.h"
+
+enum { WORTH_A_THREAD = 32 << 10, LONE_BATCH_BYTES = 512 << 20 };
+
+typedef struct flight {
+    nock_work work;
+    nock_decoding decoding;
+    int64_t number, end;
+
+} flight;
+
+typedef struct cursor {
+    nock_ipc_reader *reader;
+    nock_stream *stream;
+    nock_scanner scanner;
+    nock_dictionaries dictionaries;
+    bool *used;       /* for each dictionary, whether a chosen column has it */
+    bool reads_all;   /* rows; then every dictionary message is checked, used by a batch or not */
+    bool reads_ahead; /* never on a live source, where the next batch may be long in coming */
+    bool has_outer;   /* dictionaries that wait for the others in their row of messages */
+    int64_t skip, left;
+    int64_t first_batch; /* of a file; those before it need not even be counted */
+    bool scanned;
+    nock_error failure; /* met ahead, and given out in its turn */
+    nock_pipeline flights;
+} cursor;
+
+static void free_flight(void *item) { nock_decoding_free(&((flight *)item)->decoding); }
+
+static void release(void *context) {
+    cursor *self = context;
+    nock_pipeline_free(&self->flights, free_flight);
+    nock_dictionaries_free(&self->dictionaries);
+    nock_scanner_close(&self->scanner);
+    nock_ipc_reader_release(self->reader);
+    nock_free(self->used);
+    nock_free(self);
+}
+
+static void load_dictionary(cursor *self, int64_t slot, nock_window *window, nock_error *err) {
+    const nock_scanner *scanner = &self->scanner;
+    if (slot >= 0 && self->used[slot])
+        nock_array_release(nock_dictionaries_get(&self->dictionaries, slot, scanner->sees_from,
+                                                 scanner->dictionaries, window, err));
+}
+
+static void load_all_dictionaries(cursor *self, nock_error *err) {
+    for (int64_t slot = 0; slot < self->reader->decoder.ids.count && !err->code; slot++)
+        load_dictionary(self, slot, NULL, err);
+    self->has_outer = false;
+}
+
+static void meet_dictionary(cursor *self, nock_message *message, nock_error *err) {
+    nock_scanner *scanner = &self->scanner;
+    bool is_live = scanner->window.input->size < 0;
+    int64_t slot = nock_dictionaries_note(&self->dictionaries, message, scanner->dictionaries - 1,
+                                          scanner->in_file, err);
+    if (slot < 0 || !(self->reads_all || is_live)) return;
+    const nock_type *values = nock_dictionary_type(&self->reader->decoder.ids, slot)->values;
+    if (scanner->in_file) {
+        if (scanner->dictionaries == message->sees_to) load_all_dictionaries(self, err);
+    } else if (!nock_type_has(values, NOCK_LAYOUT_DICTIONARY)) {
+        load_dictionary(self, slot, &scanner->window, err);
+    } else if (self->used[slot]) {
+        self->has_outer = true;
+        if (is_live)
+            nock_dictionaries_hold(&self->dictionaries, slot, message, &scanner->window, err);
+    }
+}
+
+/* Finds the next batch that has rows of the range. */
+static bool find_batch(cursor *self, nock_decoding *decoding, nock_error *err) {
+    nock_scanner *scanner = &self->scanner;
+    nock_message *message = &decoding->message;
+    while (self->left) {
+        if (self->first_batch && scanner->next_block == scanner->footer.dictionaries.count) {
+            nock_scanner_skip_to(scanner, self->first_batch);
+            self->first_batch = 0;
+        }
+        scanner->skips_bodies = self->skip || !self->reader->plan.is_whole;
+        bool found = nock_scanner_next(scanner, message, err);
+        if (found && message->kind == NOCK_KIND_DICTIONARY) {
+            meet_dictionary(self, message, err);
+            continue;
+        }
+        if (self->has_outer) load_all_dictionaries(self, err);
+        if (!found || err->code) return false;
+        int64_t skipped = nock_min(self->skip, message->rows);
+        decoding->keep = (nock_extent){skipped, nock_min(message->rows - skipped, self->left)};
+        self->skip -= skipped;
+        if (self->left != INT64_MAX) self->left -= decoding->keep.count;
+        if (decoding->keep.count || self->reads_all) return true;
+    }
+    return false;
+}
+
+static void decode(void *item, int64_t task, nock_error *err) {
+    nock_decoding_task(&((flight *)item)->decoding, task, err);
+}
+
+static bool launch(cursor *self, nock_error *err) {
+    flight *next = nock_pipeline_reserve(&self->flights, err);
+    if (!next) return false;
+    nock_decoding *decoding = &next->decoding;
+    decoding->decoder = &self->reader->decoder;
+    decoding->plan = &self->reader->plan;
+    if (!find_batch(self, decoding, err)) return false;
+    next->number = self->scanner.batches - 1;
+    next->end = nock_message_end(&decoding->message);
+    if (!nock_dictionaries_supply(&self->dictionaries, decoding, err) ||
+        !nock_decoding_prepare(decoding, &self->scanner.window, err))
+        return nock_error_prefix(err, "batch %lld", (long long)next->number);
+    nock_pipeline_submit(&self->flights, decode, decoding->tasks, decoding->weight,
+                         self->reads_ahead && (decoding->message.is_compressed ||
+                                               decoding->weight >= WORTH_A_THREAD));
+    return true;
+}
+
+static nock_batch *land(cursor *self, nock_error *err) {
+    flight *first = nock_pipeline_take(&self->flights, err);
+    atomic_store_explicit(&self->reader->head.position, first->end, memory_order_relaxed);
+    self->stream->origin.batch = first->number;
+    self->stream->origin.first_row = first->decoding.keep.start;
+    nock_batch *batch = nock_decoding_finish(&first->decoding, err);
+    if (!batch) nock_error_prefix(err, "batch %lld", (long long)first->number);
+    return batch;
+}
+
+static nock_batch *next(void *context, nock_error *err) {
+    cursor *self = context;
+    while (!self->scanned && !nock_pipeline_is_full(&self->flights))
+        self->scanned = !launch(self, &self->failure);
+    nock_batch *batch = self->flights.count ? land(self, err) : NULL;
+    if (batch) return batch;
+    if (!err->code) *err = self->failure;
+    if (err->code)
+        nock_input_blame(&self->reader->decoder.input, err);
+    else
+        self->reader->head.position = self->scanner.position;
+    return NULL;
+}
+
+/* Counts back through a file's footer until there are `wanted` rows, and returns how many. */
+static int64_t count_back(cursor *self, int64_t wanted, nock_error *err) {
+    nock_scanner *scanner = &self->scanner;
+    const nock_footer *footer = &scanner->footer;
+    int64_t rows = 0;
+    nock_message message;
+    for (self->first_batch = footer->batches.count; self->first_batch && rows < wanted;) {
+        if (!nock_footer_read(footer, footer->dictionaries.count + --self->first_batch,
+                              &scanner->window, &self->reader->decoder.limits, &message, err))
+            return nock_input_blame(scanner->window.input, err);
+        rows = nock_sum(rows, message.rows);
+    }
+    return rows;
+}
+
+/* Takes over the range, unless it counts from an end that is not there yet. */
+static void aim(cursor *self, nock_row_range *wanted, nock_error *err) {
+    nock_ipc_reader *reader = self->reader;
+    const nock_scanner *scanner = &self->scanner;
+    nock_row_range rows = {0, INT64_MAX};
+    if ((wanted->start >= 0 && wanted->stop >= 0) ||
+        (reader->head.is_seekable && !reader->follow)) {
+        rows = *wanted;
+        *wanted = (nock_row_range){0, INT64_MAX};
+    }
+    self->reads_all = !rows.start && rows.stop == INT64_MAX;
+    if (rows.start < 0 || rows.stop < 0) {
+        bool from_end = rows.start < 0 && (rows.stop < 0 || rows.stop == INT64_MAX) &&
+                        scanner->in_file && scanner->footer.file_end == reader->decoder.input.size;
+        nock_file_info info = {0};
+        if (from_end)
+            info.rows = count_back(self, -nock_max(rows.start, -INT64_MAX), err);
+        else
+            nock_ipc_reader_count(&reader->head, &info, err);
+        rows = nock_row_range_resolve(rows, info.rows);
+    }
+    self->skip = rows.start;
+    self->left = rows.stop == INT64_MAX ? INT64_MAX : nock_max(rows.stop - rows.start, 0);
+}
+
+nock_stream *nock_ipc_reader_scan(nock_file_reader *file, nock_row_range *rows, nock_error *err) {
+    nock_ipc_reader *reader = (nock_ipc_reader *)file;
+    cursor *self = nock_alloc_zeroed(1, sizeof *self, err);
+    if (!self) return NULL;
+    nock_decoder *decoder = &reader->decoder;
+    self->reader = (nock_ipc_reader *)nock_owner_retain(&reader->head.owner);
+    self->flights =
+        (nock_pipeline){&decoder->task_group, sizeof(flight), 2, .lone_bytes = LONE_BATCH_BYTES};
+    self->reads_ahead =
+        decoder->task_group.threads > 1 && reader->head.is_seekable && !reader->follow;
+    if (nock_scanner_open(&self->scanner, reader, err)) aim(self, rows, err);
+    /* A dictionary that is decoded late needs the inner ones that stood when it came. */
+    nock_dictionaries_init(&self->dictionaries, decoder, reader->head.stored,
+                           decoder->ids.nested && !self->reads_all, err);
+    if ((self->used = nock_alloc_zeroed(decoder->ids.count, sizeof(bool), err)))
+        nock_dictionaries_used(&decoder->ids, reader->plan.schema->type, self->used);
+    nock_stream *stream = nock_stream_create(reader->plan.schema, next, release, self, err);
+    if (!stream) return NULL;
+    stream->origin.name = decoder->input.name;
+    stream->task_group = &decoder->task_group;
+    return self->stream = stream;
+}

@@ -1,0 +1,55 @@
+/* The footer of a file. */
+#ifndef NOCK_IPC_WIRE_FOOTER_H
+#define NOCK_IPC_WIRE_FOOTER_H
+
+#include "ipc/wire/message.h"
+#include "ipc/wire/schema.h"
+
+/* Where a message lies, as a footer lists it. */
+typedef struct nock_block {
+    int64_t offset;
+    int32_t header_size, padding;
+    int64_t body_size;
+} nock_block;
+
+static inline int64_t nock_block_end(nock_block block) {
+    return nock_sum(block.offset, nock_sum(block.header_size, block.body_size));
+}
+
+typedef struct nock_footer {
+    nock_allocation *allocation; /* keeps `flat`, unless that lies in the input's memory */
+    nock_flat flat;
+    nock_flat_table schema;
+    nock_flat_vector dictionaries, batches, metadata;
+    int version;
+    int64_t file_start, start, file_end;
+} nock_footer;
+
+/* Finds the footer of the file that starts at `file_start`. More may be glued behind that file, and
+ * then the footer at the end of the input is another file's. */
+bool nock_footer_find(nock_input *input, int64_t file_start, const nock_limits *limits,
+                      nock_footer *footer, nock_error *err);
+
+/* Where the bytes start that an append would overwrite and a reader needs: the footer, or complete
+ * copies of dictionaries between the end marker and it. */
+int64_t nock_footer_tail(const nock_footer *footer, nock_window *window, nock_error *err);
+
+/* The dictionaries come first, then the batches. The offset counts from the start of the file. */
+static inline nock_block nock_footer_block(const nock_footer *footer, int64_t i) {
+    int64_t batch = i - footer->dictionaries.count;
+    int64_t at = batch < 0 ? footer->dictionaries.at + i * 24 : footer->batches.at + batch * 24;
+    nock_block block;
+    memcpy(&block, footer->flat.data + at, sizeof block);
+    return block;
+}
+
+static inline int64_t nock_footer_count(const nock_footer *footer) {
+    return footer->dictionaries.count + footer->batches.count;
+}
+
+/* Adds a footer, its size and the magic. The vectors hold blocks. */
+void nock_footer_encode(nock_vector *out, const nock_schema *schema, nock_metadata metadata,
+                        const nock_vector *dictionaries, const nock_vector *batches,
+                        nock_error *err);
+
+#endif

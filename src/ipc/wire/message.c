@@ -1,0 +1,146 @@
+#include "ipc/wire/message.h"
+
+enum { KIND_TENSOR = 4, KIND_SPARSE_TENSOR = 5 };
+
+bool nock_check_version(int64_t version, nock_error *err) {
+    if (version > NOCK_V5)
+        return nock_fail(err, NOCK_UNSUPPORTED,
+                         "metadata V%lld is a future version of Arrow; nock reads V4 and V5",
+                         (long long)version + 1);
+    return version >= NOCK_V4 ||
+           nock_fail(err, NOCK_UNSUPPORTED,
+                     "metadata V%lld is damaged or from before Arrow 0.8; nock reads V4 and V5",
+                     (long long)version + 1);
+}
+
+static bool parse_batch(nock_message *message, nock_flat *flat, nock_flat_table table,
+                        nock_error *err) {
+    message->rows = nock_flat_int(flat, table, NOCK_BATCH_ROWS, 8, 0);
+    message->nodes = nock_flat_items(flat, table, NOCK_BATCH_NODES, 16);
+    message->buffers = nock_flat_items(flat, table, NOCK_BATCH_BUFFERS, 16);
+    message->variadic_counts = nock_flat_items(flat, table, NOCK_BATCH_VARIADIC_COUNTS, 8);
+    nock_flat_table compression = nock_flat_child(flat, table, NOCK_BATCH_COMPRESSION);
+    flat->broken |= !table.at || message->rows < 0;
+    if (!compression.at) return true;
+    int64_t codec = nock_flat_int(flat, compression, 0, 1, 0);
+    int64_t method = nock_flat_int(flat, compression, 1, 1, 0);
+    message->is_compressed = true;
+    message->compression = codec ? NOCK_ZSTD : NOCK_LZ4;
+    return flat->broken || (codec <= 1 && !method) ||
+           nock_fail(err, NOCK_UNSUPPORTED, "unknown compression: codec %lld, method %lld",
+                     (long long)codec, (long long)method);
+}
+
+/* Before V5 had a place for the codec, Arrow 0.17 named it in the message's metadata. */
+static void parse_early_codec(nock_message *message, nock_flat *flat) {
+    for (int64_t i = 0; i < message->metadata.count; i++) {
+        nock_flat_table pair = nock_flat_table_at(flat, message->metadata.at + 4 * i);
+        nock_bytes key = nock_flat_string(flat, pair, 0), name = nock_flat_string(flat, pair, 1);
+        if (!name.size || !nock_bytes_equal(key, nock_string("ARROW:experimental_compression")))
+            continue;
+        message->is_compressed = true;
+        message->compression = (name.data[0] | 0x20) == 'z' ? NOCK_ZSTD : NOCK_LZ4;
+        if (message->metadata.count == 1) message->metadata.count = 0;
+    }
+}
+
+bool nock_message_parse(nock_message *message, nock_error *err) {
+    nock_flat flat = message->flat;
+    nock_flat_table root = nock_flat_table_at(&flat, 0);
+    int64_t kind = nock_flat_int(&flat, root, NOCK_MESSAGE_KIND, 1, 0);
+    nock_flat_table header = nock_flat_child(&flat, root, NOCK_MESSAGE_HEADER);
+    message->kind = (nock_message_kind)kind;
+    message->version = (int)nock_flat_int(&flat, root, NOCK_MESSAGE_VERSION, 2, 0);
+    message->body_size = nock_flat_int(&flat, root, NOCK_MESSAGE_BODY_SIZE, 8, 0);
+    message->metadata = nock_flat_items(&flat, root, NOCK_MESSAGE_METADATA, 4);
+    message->schema = header;
+    message->compression = NOCK_UNCOMPRESSED;
+    message->is_compressed = false;
+    message->rows = message->dictionary_id = 0;
+    message->is_delta = false;
+    flat.broken |= !header.at || !kind || !nock_within(0, message->body_size, INT64_MAX / 4);
+    if (!flat.broken && !nock_check_version(message->version, err)) return false;
+    if (kind == NOCK_KIND_DICTIONARY) {
+        message->dictionary_id = nock_flat_int(&flat, header, NOCK_DICTIONARY_ID, 8, 0);
+        message->is_delta = nock_flat_int(&flat, header, NOCK_DICTIONARY_IS_DELTA, 1, 0);
+        header = nock_flat_child(&flat, header, NOCK_DICTIONARY_DATA);
+    }
+    if (kind == NOCK_KIND_DICTIONARY || kind == NOCK_KIND_BATCH) {
+        if (!parse_batch(message, &flat, header, err)) return false;
+        if (message->version == NOCK_V4 && !message->is_compressed)
+            parse_early_codec(message, &flat);
+    }
+    if (flat.broken || kind > KIND_SPARSE_TENSOR)
+        return nock_fail(err, NOCK_INVALID, "the message header at byte %lld is damaged",
+                         (long long)message->offset);
+    return kind < KIND_TENSOR ||
+           nock_fail(err, NOCK_UNSUPPORTED,
+                     "the message at byte %lld is a tensor, not part of a table",
+                     (long long)message->offset);
+}
+
+static bool fail_truncated(const nock_window *window, const nock_message *message, const char *part,
+                           nock_error *err) {
+    const nock_input *input = window->input;
+    return nock_fail(
+        err, NOCK_TRUNCATED,
+        "the input is truncated: it ends at byte %lld, inside the %s of the message at "
+        "byte %lld" NOCK_RECOVER_HINT,
+        (long long)(input->size < 0 ? input->received : input->size), part,
+        (long long)message->offset);
+}
+
+static bool lacks(const nock_window *window, int64_t end) {
+    return window->input->size >= 0 && end > window->input->size;
+}
+
+bool nock_message_read(nock_window *window, int64_t offset, const nock_limits *limits,
+                       nock_message *message, nock_error *err) {
+    message->offset = offset;
+    message->header_size = message->body_size = 0;
+    message->prefix_size = 4;
+    message->kind = NOCK_KIND_NOTHING;
+    int64_t shown = nock_window_show(window, offset, 4, err);
+    if (shown < 4) return shown ? fail_truncated(window, message, "prefix", err) : !err->code;
+    int64_t size = nock_load_int32(nock_window_at(window, offset), 0);
+    if (size == -1) {
+        message->prefix_size = 8;
+        if (nock_window_show(window, offset, 8, err) < 8)
+            return fail_truncated(window, message, "prefix", err);
+        size = nock_load_int32(nock_window_at(window, offset), 1);
+    } else if (!memcmp(nock_window_at(window, offset), NOCK_MAGIC, 4)) {
+        message->kind = NOCK_KIND_MAGIC;
+        return true;
+    }
+    int64_t header_size = message->header_size = message->prefix_size + size;
+    message->kind = NOCK_KIND_END_MARKER;
+    if (!size) return true;
+    if (size < 0 || (message->prefix_size == 4 && (size % 4 || size > limits->metadata_bytes)))
+        return nock_fail(err, NOCK_INVALID, "no message starts at byte %lld", (long long)offset);
+    if (lacks(window, offset + header_size)) return fail_truncated(window, message, "header", err);
+    if (size > limits->metadata_bytes)
+        return nock_fail(
+            err, NOCK_LIMIT,
+            "the header at byte %lld has %lld bytes, more than %lld (limit: metadata_bytes)",
+            (long long)offset, (long long)size, (long long)limits->metadata_bytes);
+    if (nock_window_show(window, offset, header_size, err) < header_size)
+        return fail_truncated(window, message, "header", err);
+    message->flat = (nock_flat){nock_window_at(window, offset + message->prefix_size), size, false};
+    if (!nock_message_parse(message, err)) return false;
+    return !lacks(window, nock_message_end(message)) ||
+           fail_truncated(window, message, "body", err);
+}
+
+bool nock_message_show_body(nock_window *window, nock_message *message, nock_error *err) {
+    int64_t size = message->header_size + message->body_size;
+    if (nock_window_show(window, message->offset, size, err) < size)
+        return fail_truncated(window, message, "body", err);
+    message->flat.data = nock_window_at(window, message->offset + message->prefix_size);
+    return true;
+}
+
+bool nock_message_pass_body(nock_window *window, const nock_message *message, nock_error *err) {
+    return window->input->size >= 0 ||
+           nock_window_show(window, nock_message_end(message) - 1, 1, err) ||
+           fail_truncated(window, message, "body", err);
+}

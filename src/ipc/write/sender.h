@@ -1,0 +1,45 @@
+/* Messages on their way out: encoded on the task group, written in order by the caller. */
+#ifndef NOCK_IPC_WRITE_SENDER_H
+#define NOCK_IPC_WRITE_SENDER_H
+
+#include "base/output.h"
+#include "base/pipeline.h"
+#include "ipc/wire/encoder.h"
+#include "ipc/wire/footer.h"
+
+typedef struct nock_sender {
+    nock_output *output;
+    nock_encoder encoder;
+    nock_task_group task_group;
+    bool adds_checksums; /* see nock_checksum */
+    int64_t synced;      /* for seals */
+    nock_pipeline messages;
+    nock_vector header;
+} nock_sender;
+
+/* The sender starts zeroed. Its encoder and checksums are set afterwards. */
+void nock_sender_init(nock_sender *sender, nock_output *output, int threads);
+
+/* What a message is to carry. */
+typedef struct nock_outgoing {
+    const nock_array *array; /* a struct of the columns, or a dictionary's values */
+    nock_metadata metadata;  /* kept alive by `array` */
+    bool is_dictionary, is_delta;
+    int64_t dictionary_id;
+    nock_vector *blocks; /* gets the message's block once it is written; may be NULL */
+} nock_outgoing;
+
+/* The message that starts a stream, added to `out`. */
+void nock_schema_message(nock_vector *out, const nock_schema *schema, nock_metadata metadata,
+                         nock_error *err);
+
+/* The outgoing's array is retained until it is written, which may be during a later call. */
+bool nock_sender_post(nock_sender *sender, const nock_outgoing *outgoing, nock_error *err);
+
+/* Hands every message to the output. */
+bool nock_sender_settle(nock_sender *sender, nock_error *err);
+
+/* Drops the messages that are not written yet. It leaves the output alone. */
+void nock_sender_free(nock_sender *sender);
+
+#endif

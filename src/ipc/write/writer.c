@@ -1,0 +1,164 @@
+#include "ipc/write/writer.h"
+
+#include "base/names.h"
+
+static bool has_key(nock_metadata metadata, nock_bytes key) {
+    for (int64_t i = 0; i < metadata.count; i++)
+        if (nock_bytes_equal(metadata.pairs[i].key, key)) return true;
+    return false;
+}
+
+nock_schema *nock_schema_with(const nock_type *type, nock_metadata base, nock_metadata changes,
+                              nock_error *err) {
+    nock_pair *pairs = nock_alloc((base.count + changes.count) * (int64_t)sizeof *pairs, err);
+    if (!pairs) return NULL;
+    int64_t count = 0;
+    for (int64_t i = 0; i < base.count; i++)
+        if (!has_key(changes, base.pairs[i].key)) pairs[count++] = base.pairs[i];
+    for (int64_t i = 0; i < changes.count; i++) pairs[count++] = changes.pairs[i];
+    nock_schema *schema = nock_schema_make(type, (nock_metadata){pairs, count}, err);
+    nock_free(pairs);
+    return schema;
+}
+
+bool nock_ipc_writer_shape(nock_ipc_writer *writer, const nock_schema *schema, bool is_file,
+                           nock_error *err) {
+    writer->head.schema = nock_schema_retain(schema);
+    writer->is_file = writer->dictionaries.is_file = is_file;
+    return nock_sent_init(&writer->dictionaries, schema->type, err);
+}
+
+/* The format wants a footer's metadata in the first message too, where recovery finds it. */
+void nock_ipc_writer_opening(const nock_schema *schema, nock_metadata metadata, bool is_file,
+                             nock_vector *out, nock_error *err) {
+    if (is_file) nock_vector_append(out, NOCK_MAGIC, 8, err);
+    nock_schema_message(out, schema, metadata, err);
+}
+
+bool nock_ipc_writer_begin(nock_ipc_writer *writer, nock_error *err) {
+    nock_vector opening = {0};
+    nock_ipc_writer_opening(writer->head.schema, nock_schema_metadata(writer->footer_metadata),
+                            writer->is_file, &opening, err);
+    nock_output_write(writer->sender.output, opening.data, opening.size, err);
+    nock_vector_free(&opening);
+    return !err->code;
+}
+
+bool nock_ipc_wants_file(nock_sink sink, nock_framing framing) {
+    if (framing || sink.kind != NOCK_IO_PATH || !sink.name) return framing == NOCK_FRAMING_FILE;
+    const char *ending = strrchr(sink.name, '.');
+    return !ending || !nock_equal_ignoring_case(ending, ".arrows");
+}
+
+static bool check_options(const nock_write_options *options, nock_error *err) {
+    if ((unsigned)options->framing > NOCK_FRAMING_STREAM)
+        return nock_fail(err, NOCK_MISUSE, "unknown framing");
+    if (options->min_saving < 0 || options->min_saving > 100)
+        return nock_fail(err, NOCK_MISUSE, "min_saving is a percentage, not %d",
+                         options->min_saving);
+    return nock_codec_check(options->compression, options->level, err);
+}
+
+nock_schema *nock_ipc_schema(const nock_schema *given, nock_metadata metadata, nock_error *err) {
+    int64_t next_id = 0;
+    nock_type *type = nock_dictionary_ids_assign(given->type, &next_id, err);
+    nock_schema *schema = nock_schema_with(type, given->metadata, metadata, err);
+    nock_type_release(type);
+    return schema;
+}
+
+nock_ipc_writer *nock_ipc_writer_new(nock_output *output, const nock_write_options *options,
+                                     nock_error *err) {
+    nock_ipc_writer *writer =
+        check_options(options, err) ? nock_alloc_zeroed(1, sizeof *writer, err) : NULL;
+    if (!writer) return NULL;
+    nock_sender *sender = &writer->sender;
+    static const nock_writer_methods methods = {nock_ipc_writer_write, nock_ipc_writer_flush,
+                                                nock_ipc_writer_finish, nock_ipc_writer_release};
+    writer->head.methods = &methods;
+    writer->head.task_group = &sender->task_group;
+    writer->in_place = options->append || options->record;
+    writer->keeps_empty_batches = options->batch_rows == NOCK_BATCHES_AS_GIVEN;
+    nock_sender_init(sender, output, nock_thread_count(options->threads));
+    sender->encoder.codec =
+        (nock_codec_options){options->compression, options->level, !options->no_checksums};
+    sender->encoder.min_saving = options->min_saving;
+    sender->encoder.byte_limit = options->limits.batch_bytes;
+    sender->adds_checksums = options->record;
+    writer->dictionaries = (nock_sent_dictionaries){.sender = sender,
+                                                    .deltas = options->deltas,
+                                                    .prunes = options->prune_dictionaries,
+                                                    .byte_limit = options->limits.batch_bytes};
+    if ((writer->footer_metadata = nock_schema_make(NULL, options->footer_metadata, err)))
+        return writer;
+    nock_ipc_writer_release(&writer->head);
+    return NULL;
+}
+
+void nock_ipc_writer_release(nock_file_writer *file) {
+    nock_ipc_writer *writer = (nock_ipc_writer *)file;
+    nock_sender_free(&writer->sender);
+    nock_sent_free(&writer->dictionaries);
+    nock_batch_release(writer->empty);
+    nock_schema_release(file->schema);
+    nock_schema_release(writer->footer_metadata);
+    nock_vector_free(&writer->batch_blocks);
+    nock_free(writer);
+}
+
+bool nock_ipc_writer_emit(nock_ipc_writer *writer, const nock_batch *batch, nock_error *err) {
+    nock_outgoing outgoing = {.array = nock_sent_update(&writer->dictionaries, batch, err),
+                              .metadata = batch->metadata,
+                              .blocks = writer->is_file ? &writer->batch_blocks : NULL};
+    if (!outgoing.array) return false;
+    writer->has_rows = true;
+    nock_sender_post(&writer->sender, &outgoing, err);
+    nock_array_release(outgoing.array);
+    return !err->code;
+}
+
+static bool has_entries(const nock_array *array) {
+    if (array->type->values) return array->dictionary->length > 0;
+    for (int64_t i = 0; i < array->type->field_count; i++)
+        if (has_entries(array->children[i])) return true;
+    return false;
+}
+
+bool nock_ipc_writer_write(nock_file_writer *file, const nock_batch *batch, nock_error *err) {
+    nock_ipc_writer *writer = (nock_ipc_writer *)file;
+    if (batch->rows.length || batch->metadata.count || writer->keeps_empty_batches)
+        return nock_ipc_writer_emit(writer, batch, err);
+    if (!writer->has_rows && !writer->empty && has_entries(&batch->rows))
+        writer->empty = nock_batch_retain(batch);
+    return true;
+}
+
+bool nock_ipc_writer_flush(nock_file_writer *file, bool sync, nock_error *err) {
+    nock_sender *sender = &((nock_ipc_writer *)file)->sender;
+    /* If the sync then fails, no further message is written. */
+    if (nock_sender_settle(sender, err) && sync) sender->synced = sender->output->position;
+    return !err->code;
+}
+
+static void write_footer(nock_ipc_writer *writer, nock_error *err) {
+    nock_vector blocks = {0}, footer = {0};
+    nock_sent_conclude(&writer->dictionaries, &blocks, err);
+    /* In place, a footer must not reach the storage before what it lists. */
+    if (writer->in_place && blocks.size) nock_output_sync(writer->sender.output, err);
+    nock_footer_encode(&footer, writer->head.schema, nock_schema_metadata(writer->footer_metadata),
+                       &blocks, &writer->batch_blocks, err);
+    nock_output_write(writer->sender.output, footer.data, footer.size, err);
+    nock_vector_free(&blocks);
+    nock_vector_free(&footer);
+}
+
+bool nock_ipc_writer_finish(nock_file_writer *file, nock_error *err) {
+    nock_ipc_writer *writer = (nock_ipc_writer *)file;
+    nock_output *output = writer->sender.output;
+    if (writer->empty && !writer->has_rows) nock_ipc_writer_emit(writer, writer->empty, err);
+    nock_ipc_writer_flush(file, writer->in_place, err);
+    if (writer->in_place) nock_output_sync(output, err);
+    nock_output_write(output, NOCK_END_MARKER, 8, err);
+    if (writer->is_file && !err->code) write_footer(writer, err);
+    return writer->in_place ? nock_output_sync(output, err) : !err->code;
+}

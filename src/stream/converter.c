@@ -1,0 +1,150 @@
+/* Batches: their columns side by side, each in one pass or two. */
+#include "stream/converter.h"
+
+#include "compute/cast/pass.h"
+
+/* Below this many bytes, waking a thread costs more than it saves. */
+enum { PARALLEL_BYTES = 256 << 10 };
+
+struct nock_converter {
+    nock_arena *arena; /* holds the converter, its plan and both schemas */
+    const nock_schema *to;
+    bool zero_copy;
+    int64_t byte_limit;
+    nock_step *steps;
+    int64_t *changing, changing_count; /* the columns that do not pass as they are */
+};
+
+static bool check_column(const nock_field *from, const nock_field *to, nock_error *err) {
+    if (!nock_bytes_equal(nock_field_name(from), nock_field_name(to)))
+        return nock_fail(err, NOCK_INVALID, "column %.100s stands where %.100s should", from->name,
+                         to->name);
+    if (to->not_null && !from->not_null)
+        return nock_fail(err, NOCK_INVALID, "column %.100s is nullable but should be not null",
+                         from->name);
+    return nock_reads_as(from->type, to->type, err) ||
+           nock_fail(err, NOCK_INVALID, "column %.100s: %s does not read as %s", from->name,
+                     nock_type_brief(from->type).text, nock_type_brief(to->type).text);
+}
+
+/* A step that needs a buffer asks for it even when there are no rows. */
+static void refuse_copies(const nock_step *step, nock_error *err) {
+    nock_array *empty = nock_array_empty(step->from, err);
+    nock_pass pass = {.budget = &(nock_budget){.zero_copy = true}, .err = err};
+    if (empty) nock_array_release(nock_convert_apart(&pass, (nock_cast_input){step, empty, NULL}));
+    nock_array_release(empty);
+}
+
+static void plan_columns(nock_converter *converter, const nock_type *from, nock_error *err) {
+    for (int64_t i = 0; i < from->field_count && !err->code; i++) {
+        const nock_field *old = &from->fields[i], *new = &converter->to->type->fields[i];
+        nock_step *step = &converter->steps[i];
+        if (!check_column(old, new, err) ||
+            !nock_plan_column(step, old, new, converter->arena, err) || step->unchanged)
+            continue;
+        converter->changing[converter->changing_count++] = i;
+        if (converter->zero_copy) refuse_copies(step, err);
+    }
+}
+
+nock_converter *nock_converter_create(const nock_schema *from, const nock_schema *to,
+                                      bool zero_copy, int64_t byte_limit, nock_error *err) {
+    int64_t count = from->type->field_count;
+    if (count != to->type->field_count)
+        nock_fail(err, NOCK_INVALID, "there are %lld columns, not %lld", (long long)count,
+                  (long long)to->type->field_count);
+    int64_t step_bytes = count * (int64_t)sizeof(nock_step), index_bytes = count * 8;
+    nock_arena *arena = nock_arena_new(step_bytes + index_bytes + 1024, err);
+    if (!arena) return NULL;
+    /* The room is there, so none of these can fail. */
+    nock_converter *converter = nock_arena_alloc(arena, sizeof *converter, err);
+    *converter = (nock_converter){arena, to, zero_copy, .byte_limit = byte_limit};
+    converter->steps = nock_arena_alloc(arena, step_bytes, err);
+    converter->changing = nock_arena_alloc(arena, index_bytes, err);
+    nock_arena_hold(arena, &from->owner, err);
+    nock_arena_hold(arena, &to->owner, err);
+    plan_columns(converter, from->type, err);
+    if (!err->code) return converter;
+    nock_converter_release(converter);
+    return NULL;
+}
+
+nock_converter *nock_converter_retain(nock_converter *converter) {
+    nock_owner_retain(&converter->arena->owner);
+    return converter;
+}
+
+const nock_schema *nock_converter_schema(const nock_converter *converter) { return converter->to; }
+
+void nock_converter_release(nock_converter *converter) {
+    if (converter) nock_arena_drop(converter->arena);
+}
+
+typedef struct batch_work {
+    const nock_converter *converter;
+    const nock_array *const *columns;
+    const nock_array **results; /* references */
+    int64_t first_row;
+    nock_budget budget;
+} batch_work;
+
+static nock_array *convert_row_by_row(nock_pass *pass, nock_cast_input in, int64_t first_row) {
+    atomic_fetch_sub(&pass->budget->spent, pass->spent);
+    nock_error_clear(pass->err);
+    int64_t *rows = nock_pass_rows(pass, in.step, in.array->length);
+    if (!rows) return NULL;
+    for (int64_t i = 0; i < in.array->length; i++) rows[i] = first_row + i;
+    nock_array *result = nock_convert_apart(pass, (nock_cast_input){in.step, in.array, rows});
+    nock_free(rows);
+    return result;
+}
+
+static void convert_column(void *context, int64_t task, nock_error *err) {
+    batch_work *work = context;
+    int64_t i = work->converter->changing[task];
+
+    nock_pass pass = {.budget = &work->budget, .err = err};
+    nock_cast_input in = {&work->converter->steps[i], work->columns[i], NULL};
+    work->results[i] = nock_convert_apart(&pass, in);
+    if (pass.misfit) work->results[i] = convert_row_by_row(&pass, in, work->first_row);
+}
+
+static bool is_worth_threads(const batch_work *work, const nock_task_group *task_group) {
+    const nock_converter *converter = work->converter;
+    if (!task_group || task_group->threads < 2 || converter->changing_count < 2) return false;
+    int64_t bytes = 0;
+    for (int64_t task = 0; task < converter->changing_count && bytes < PARALLEL_BYTES; task++) {
+        const nock_array *column = work->columns[converter->changing[task]];
+        bytes = nock_sum(bytes, nock_sum(nock_footprint(column), column->length));
+    }
+    return bytes >= PARALLEL_BYTES;
+}
+
+nock_batch *nock_converter_apply(nock_converter *converter, const nock_batch *batch,
+                                 int64_t first_row, nock_task_group *task_group, nock_error *err) {
+    int64_t count = converter->to->type->field_count;
+    nock_batch *result =
+        nock_batch_new(converter->to, nock_batch_length(batch), nock_arena_room(0, count), err);
+    if (!result) return NULL;
+    batch_work work = {converter,
+                       batch->rows.children,
+                       result->rows.children,
+                       first_row,
+                       {.zero_copy = converter->zero_copy, .limit = converter->byte_limit}};
+    nock_task_group alone = {.threads = 1};
+    nock_parallel_for(is_worth_threads(&work, task_group) ? task_group : &alone,
+                      converter->changing_count, convert_column, &work, err);
+
+    /* There is room for a hold on each column, so the batch owns them all even after an error. */
+    nock_pass holder = {.arena = result->rows.arena, .err = err};
+    for (int64_t i = 0; i < count; i++) {
+        if (converter->steps[i].unchanged)
+            work.results[i] = nock_pass_hold(&holder, work.columns[i]);
+        else
+            nock_pass_adopt(&holder, (nock_array *)work.results[i]);
+    }
+    if (batch->metadata.count) nock_batch_set_metadata(result, batch->metadata, err);
+    if (!err->code) return result;
+    nock_batch_release(result);
+    return NULL;
+}

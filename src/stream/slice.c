@@ -1,0 +1,111 @@
+/* The adapter that keeps a range of a stream's rows. A bound that counts from the end is known only
+ * there, so the batches that may lie behind it wait in a queue. */
+#include "base/vector.h"
+#include "stream/adapters.h"
+
+typedef struct waiting {
+    nock_batch *batch;
+    nock_origin origin;
+    int64_t start; /* its first row, counted over the whole input */
+} waiting;
+
+typedef struct slicing {
+    nock_adapter adapter;
+    nock_row_range rows;
+    int64_t seen;       /* the rows pulled so far */
+    bool has_all;       /* `seen` is the total, and `rows` counts from the start */
+    nock_error failure; /* of the input, given out after the rows before it */
+    nock_vector queue;
+    int64_t first; /* the items of the queue before it are gone */
+} slicing;
+
+static waiting *oldest(const slicing *self) {
+    bool any = self->first < NOCK_ITEM_COUNT(waiting, self->queue);
+    return any ? &NOCK_ITEMS(waiting, self->queue)[self->first] : NULL;
+}
+
+static waiting dequeue(slicing *self) {
+    waiting taken = *oldest(self);
+    int64_t gone = ++self->first * (int64_t)sizeof taken;
+    if (gone * 2 >= self->queue.size) {
+        memmove(self->queue.data, self->queue.data + gone, (size_t)(self->queue.size -= gone));
+        self->first = 0;
+    }
+    return taken;
+}
+
+static void clear(nock_adapter *adapter) {
+    slicing *self = (slicing *)adapter;
+    while (oldest(self)) nock_batch_release(dequeue(self).batch);
+    nock_vector_free(&self->queue);
+}
+
+/* What a bound stands for if the input has `total` rows. It never falls as the total grows. */
+static int64_t resolve(int64_t bound, int64_t total) {
+    return bound < 0 ? nock_max(total + nock_max(bound, -INT64_MAX), 0) : bound;
+}
+
+nock_row_range nock_row_range_resolve(nock_row_range rows, int64_t total) {
+    int64_t start = nock_min(resolve(rows.start, total), total);
+    return (nock_row_range){start, nock_max(start, nock_min(resolve(rows.stop, total), total))};
+}
+
+static bool needs_no_more(const slicing *self) {
+    nock_row_range rows = self->rows;
+    if (self->has_all || (rows.start < 0 && rows.stop < 0 && rows.stop <= rows.start)) return true;
+    return rows.stop >= 0 && (rows.stop <= resolve(rows.start, self->seen) ||
+                              (rows.start >= 0 && rows.stop <= self->seen));
+}
+
+static void pull(slicing *self, nock_error *err) {
+    nock_batch *batch = nock_adapter_pull(&self->adapter, &self->failure);
+    if (!batch) {
+        self->has_all = true;
+        self->rows = nock_row_range_resolve(self->rows, self->seen);
+        return;
+    }
+    waiting item = {batch, self->adapter.input->origin, self->seen};
+    self->seen = nock_sum(self->seen, batch->rows.length);
+    bool is_wanted = batch->rows.length && (self->rows.stop < 0 || item.start < self->rows.stop);
+    if (!is_wanted || !nock_vector_append(&self->queue, &item, sizeof item, err))
+        nock_batch_release(batch);
+}
+
+static nock_batch *cut(slicing *self, waiting item, int64_t start, int64_t stop, nock_error *err) {
+    self->adapter.output->origin = item.origin;
+    self->adapter.output->origin.first_row += start - item.start;
+    if (stop - start == item.batch->rows.length) return item.batch;
+    nock_batch *batch = nock_batch_slice(item.batch, start - item.start, stop - start, err);
+    nock_batch_release(item.batch);
+    return batch;
+}
+
+static nock_batch *next(void *context, nock_error *err) {
+    slicing *self = context;
+    while (!err->code) {
+        const waiting *item = oldest(self);
+        int64_t end = item ? nock_sum(item->start, item->batch->rows.length) : 0;
+        int64_t start = item ? nock_max(resolve(self->rows.start, self->seen), item->start) : 0;
+        int64_t stop = nock_min(resolve(self->rows.stop, self->seen), end);
+        bool is_stop_known = self->rows.stop >= 0 || stop == end;
+        if (item && (start >= end || (is_stop_known && start >= stop)))
+            nock_batch_release(dequeue(self).batch);
+        else if (item && self->rows.start >= 0 && is_stop_known)
+            return cut(self, dequeue(self), start, stop, err);
+        else if (needs_no_more(self))
+            break;
+        else
+            pull(self, err);
+    }
+    if (!err->code) *err = self->failure;
+    return NULL;
+}
+
+nock_stream *nock_stream_slice(nock_stream *stream, nock_row_range rows, nock_error *err) {
+    if (stream && !err->code && !rows.start && rows.stop == INT64_MAX) return stream;
+    slicing *self = nock_adapter_new(stream, sizeof *self, err);
+    if (!self) return NULL;
+    self->adapter.clear = clear;
+    self->rows = rows;
+    return nock_adapter_start(&self->adapter, stream->schema, next, err);
+}

@@ -1,0 +1,32 @@
+/* The inside of a stream. */
+#ifndef NOCK_STREAM_STREAM_H
+#define NOCK_STREAM_STREAM_H
+
+#include "base/threads.h"
+#include "stream/batch.h"
+
+#include <nock/stream.h>
+
+/* Where a stream's latest batch came from, so that an adapter's errors can name the place. */
+typedef struct nock_origin {
+    const char *name;  /* of the input; may be NULL */
+    int64_t batch;     /* its number there */
+    int64_t first_row; /* of that batch, if the rows before it were cut off */
+} nock_origin;
+
+struct nock_stream {
+    nock_schema *schema;
+    nock_next_fn *next;
+    void (*release)(void *context);
+    void *context;
+    /* Counts the batches, unless `next` sets it otherwise. */
+    nock_origin origin;
+    nock_task_group *task_group; /* the threads of its source, which adapters share; may be NULL */
+    bool ended;
+    nock_error failure;
+};
+
+/* Puts the input's name and the batch's number before an error that is set, and returns false. */
+bool nock_origin_blame(const nock_origin *origin, nock_error *err);
+
+#endif

@@ -1,0 +1,99 @@
+/* LZ4's checksums are nock's own work, so its frames are held against the library's. */
+#include "support/check.h"
+
+#include "codec/codec.h"
+
+#include <lz4frame.h>
+
+enum { SIZE = 300000 };
+
+static uint8_t raw[SIZE], frames[2 * SIZE], unpacked[SIZE];
+
+static int fill(void **state) {
+    (void)state;
+    for (int i = 0; i < SIZE; i++) raw[i] = (uint8_t)(i / 7 * (i % 5));
+    return 0;
+}
+
+static bool unpack(int64_t stored, int64_t size, nock_error *err) {
+    static nock_codec_shelf shelf;
+    nock_codec *codec = nock_codec_take(&shelf, err);
+    memset(unpacked, 0xEE, sizeof unpacked);
+    nock_decompress(codec, NOCK_LZ4, (nock_buffer){frames, stored}, unpacked, size, err);
+    nock_codec_return(&shelf, codec);
+    nock_codec_shelf_clear(&shelf);
+    if (!err->code) assert_memory_equal(unpacked, raw, (size_t)size);
+    return !err->code;
+}
+
+/* Each bit of `style` turns one option of the frame on. */
+static int64_t add_frame(int64_t at, int64_t start, int64_t size, unsigned style) {
+    LZ4F_preferences_t preferences = {.frameInfo = {.contentChecksumFlag = style & 1,
+                                                    .blockChecksumFlag = style >> 1 & 1,
+                                                    .blockMode = style >> 2 & 1,
+                                                    .contentSize = style & 8 ? (size_t)size : 0,
+                                                    .dictID = style & 16}};
+    size_t made = LZ4F_compressFrame(frames + at, sizeof frames - (size_t)at, raw + start,
+                                     (size_t)size, &preferences);
+    assert_false(LZ4F_isError(made));
+    return at + (int64_t)made;
+}
+
+TEST(frames_of_every_style_read_one_after_another_and_before_padding) {
+    for (unsigned style = 0; style < 32; style++) {
+        nock_error err = {0};
+        int64_t end = add_frame(add_frame(0, 0, 0, style), 0, 100000, style);
+        end = add_frame(end, 100000, SIZE - 100000, ~style);
+        memset(frames + end, 0, 7);
+        assert_true(unpack(end, SIZE, &err));
+        assert_true(unpack(end + 7, SIZE, &err));
+    }
+}
+
+TEST(a_frame_with_a_checksum_is_refused_if_it_is_cut_or_its_header_or_checksum_changes) {
+    for (unsigned style = 1; style < 32; style += 2) {
+        int64_t end = add_frame(0, 0, 40, style);
+        for (int64_t size = 1; size < end; size++) assert_false(unpack(size, 40, &(nock_error){0}));
+        const int64_t places[] = {4, 5, 6, end - 4, end - 1};
+        for (int i = 0; i < 5; i++) {
+            frames[places[i]] ^= 4;
+            assert_false(unpack(end, 40, &(nock_error){0}));
+            frames[places[i]] ^= 4;
+        }
+    }
+}
+
+TEST(the_library_accepts_the_checksums_that_nock_writes) {
+    const int64_t sizes[] = {1, 1000, 65537, SIZE};
+    for (int i = 0; i < 8; i++) {
+        nock_error err = {0};
+        static nock_codec_shelf shelf;
+        nock_codec *codec = nock_codec_take(&shelf, &err);
+        nock_codec_options options = {NOCK_LZ4, 0, i & 1};
+        size_t stored =
+            (size_t)nock_compress(codec, &options, (nock_buffer){raw, sizes[i / 2]}, frames, &err);
+        nock_codec_return(&shelf, codec);
+        nock_codec_shelf_clear(&shelf);
+        assert_ok(err);
+        assert_int_equal(frames[4] >> 2 & 1, i & 1);
+
+        LZ4F_dctx *context;
+        size_t taken = stored, made = SIZE;
+        LZ4F_createDecompressionContext(&context, LZ4F_VERSION);
+        assert_int_equal(LZ4F_decompress(context, unpacked, &made, frames, &taken, NULL), 0);
+        LZ4F_freeDecompressionContext(context);
+        assert_int_equal(taken, stored);
+        assert_int_equal(made, sizes[i / 2]);
+        assert_memory_equal(unpacked, raw, made);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(frames_of_every_style_read_one_after_another_and_before_padding),
+        cmocka_unit_test(
+            a_frame_with_a_checksum_is_refused_if_it_is_cut_or_its_header_or_checksum_changes),
+        cmocka_unit_test(the_library_accepts_the_checksums_that_nock_writes),
+    };
+    return cmocka_run_group_tests(tests, fill, NULL);
+}
