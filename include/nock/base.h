@@ -5,10 +5,16 @@
  * - A call that can fail takes a `nock_error *` last and returns NULL or false (see error.h).
  * - Arguments are borrowed. A creator returns one reference, which the caller releases. A getter
  *   lends: its result lives as long as the object that it came from, or longer if retained.
+ * - These calls take an argument over instead, even if they fail: the stream adapters, C Data
+ *   import, nock_stream_export(), nock_arena_graft(), sealing an arena, nock_rows_attach(), and the
+ *   calls that finish or close an output. A `release` callback is called then too.
  * - Release always works and accepts NULL. Getters accept NULL and give zero, so the result of a
  *   failed call can be passed on and the error checked once.
- * - NULL or zeroed options mean the safe defaults.
+ * - NULL or zeroed options mean the safe defaults. Options end in reserved space, which later
+ *   versions turn into members whose zero is the default, so name the members that you set.
  * - Types, schemas, arrays and batches are immutable and may be shared between threads.
+ * - Every function is an exported symbol. Those marked NOCK_INLINE_API are also inline, unless
+ *   NOCK_NO_INLINE is defined before the first header; a program then holds no private layout.
  */
 #ifndef NOCK_BASE_H
 #define NOCK_BASE_H
@@ -30,6 +36,13 @@
 #define NOCK_PRINTF(text, first)
 #define NOCK_COLD
 #define NOCK_LIKELY(condition) (condition)
+#endif
+
+#ifdef NOCK_NO_INLINE
+#define NOCK_INLINE_API NOCK_API
+#else
+#define NOCK_INLINE_API static inline
+#define NOCK_HAS_INLINE_BODIES 1
 #endif
 
 #ifdef __cplusplus
@@ -73,16 +86,10 @@ typedef struct nock_metadata {
 } nock_metadata;
 
 /** The bytes of a C string; NULL gives none. */
-static inline nock_bytes nock_string(const char *text) {
-    nock_bytes bytes = {text, 0};
-    while (text && text[bytes.size]) bytes.size++;
-    return bytes;
-}
+NOCK_INLINE_API nock_bytes nock_string(const char *text);
 
 /** Whether two byte strings have the same content. */
-static inline bool nock_bytes_equal(nock_bytes a, nock_bytes b) {
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, (size_t)a.size) == 0);
-}
+NOCK_INLINE_API bool nock_bytes_equal(nock_bytes a, nock_bytes b);
 
 /** The first value stored under `key`. Its `data` is NULL if there is none. */
 NOCK_API nock_bytes nock_metadata_get(nock_metadata metadata, const char *key);
@@ -96,6 +103,10 @@ NOCK_API const char *nock_simd_tier(void);
 
 /** The index of the name nearest to a mistyped `word`, or -1 if none is near. */
 NOCK_API int64_t nock_nearest_name(const char *word, const char *const *names, int64_t count);
+
+#ifdef NOCK_HAS_INLINE_BODIES
+#include <nock/inline/base.h>
+#endif
 
 NOCK_END_C
 #endif

@@ -60,18 +60,18 @@ NOCK_API nock_array *nock_builder_finish(nock_builder *builder, nock_error *err)
 NOCK_API bool nock_append_null(nock_builder *builder, nock_error *err);
 
 /** A bool. */
-static inline bool nock_append_bool(nock_builder *builder, bool value, nock_error *err);
+NOCK_INLINE_API bool nock_append_bool(nock_builder *builder, bool value, nock_error *err);
 
 /** The stored integer of any type that has one: an integer, a count of a date's, time's,
  * timestamp's or duration's unit, months, or a decimal's unscaled value (1999 is 19.99 at scale
  * 2). A float type takes the integers that it holds exactly. */
-static inline bool nock_append_int(nock_builder *builder, int64_t value, nock_error *err);
+NOCK_INLINE_API bool nock_append_int(nock_builder *builder, int64_t value, nock_error *err);
 
 /** The same, up to UINT64_MAX. */
 NOCK_API bool nock_append_uint(nock_builder *builder, uint64_t value, nock_error *err);
 
 /** A float of any width, rounded to it. A finite value that would become infinite is an error. */
-static inline bool nock_append_float(nock_builder *builder, double value, nock_error *err);
+NOCK_INLINE_API bool nock_append_float(nock_builder *builder, double value, nock_error *err);
 
 /** A decimal from text such as "-12.50" or "1e-3". Nothing is rounded: a digit that the scale or
  * precision has no place for is an error. */
@@ -81,15 +81,16 @@ NOCK_API bool nock_append_decimal(nock_builder *builder, nock_bytes text, nock_e
 NOCK_API bool nock_append_interval(nock_builder *builder, int32_t months, int32_t days,
                                    int64_t nanoseconds, nock_error *err);
 
-/** Text or binary in any encoding. Text must be UTF-8. */
-static inline bool nock_append_bytes(nock_builder *builder, nock_bytes value, nock_error *err);
+/** Text or binary in any encoding. Text must be UTF-8. If `value.data` is NULL, as a span or a
+ * getter gives it for a null, a null is appended. */
+NOCK_INLINE_API bool nock_append_bytes(nock_builder *builder, nock_bytes value, nock_error *err);
 
 /** The same from a C string. NULL appends a null. */
-static inline bool nock_append_string(nock_builder *builder, const char *value, nock_error *err);
+NOCK_INLINE_API bool nock_append_string(nock_builder *builder, const char *value, nock_error *err);
 
 /** Makes one slot of what the children were given since the last: any number of a list's or map's
  * elements, one value for each field of a struct, or one value in one member of a union. */
-static inline bool nock_append_nested(nock_builder *builder, nock_error *err);
+NOCK_INLINE_API bool nock_append_nested(nock_builder *builder, nock_error *err);
 
 /** @}
  * @name Many slots
@@ -121,133 +122,11 @@ NOCK_API bool nock_append_values(nock_builder *builder, const void *values, size
 NOCK_API bool nock_append_array(nock_builder *builder, const nock_array *array, int64_t start,
                                 int64_t count, nock_error *err);
 
-/** @}
- * @cond INTERNAL
- * What the inline appends need. Programs do not use it directly. */
+/** @} */
 
-enum {
-    NOCK_FAST_INT64,
-    NOCK_FAST_INT,
-    NOCK_FAST_FLOAT64,
-    NOCK_FAST_FLOAT32,
-    NOCK_FAST_BOOL,
-    NOCK_FAST_BYTES,
-    NOCK_FAST_LIST,
-    NOCK_FAST_NONE
-};
-
-/* A builder starts with this. `values` and `data` have 8 bytes to spare, so that one wide store
- * serves every width, and the validity bitmap is set in advance. */
-typedef struct nock_builder_head {
-    int64_t length;
-    int64_t room[NOCK_FAST_NONE + 1]; /* the slots allocated, under the builder's own kind alone */
-    uint8_t *values, *data;
-    int64_t width;
-    int64_t data_size, data_room;
-    int64_t least, most;
-    const struct nock_builder_head *elements;
-} nock_builder_head;
-
-NOCK_API bool nock_append_bool_slowly(nock_builder *builder, bool value, nock_error *err);
-NOCK_API bool nock_append_int_slowly(nock_builder *builder, int64_t value, nock_error *err);
-NOCK_API bool nock_append_float_slowly(nock_builder *builder, double value, nock_error *err);
-NOCK_API bool nock_append_bytes_slowly(nock_builder *builder, nock_bytes value, nock_error *err);
-NOCK_API bool nock_append_nested_slowly(nock_builder *builder, nock_error *err);
-
-static inline nock_builder_head *nock_fast_head(nock_builder *builder, int kind,
-                                                const nock_error *err) {
-    nock_builder_head *head = (nock_builder_head *)(void *)builder;
-    return NOCK_LIKELY(head && !err->code && head->length < head->room[kind]) ? head : NULL;
-}
-
-static inline bool nock_append_bool(nock_builder *builder, bool value, nock_error *err) {
-    nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_BOOL, err);
-    if (!head) return nock_append_bool_slowly(builder, value, err);
-    int64_t length = head->length;
-    nock_bitmap_set(head->values, length, value);
-    head->length = length + 1;
-    return true;
-}
-
-static inline bool nock_append_int(nock_builder *builder, int64_t value, nock_error *err) {
-    nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_INT64, err);
-    if (NOCK_LIKELY(head)) {
-        int64_t length = head->length;
-        nock_store_int64(head->values, length, value);
-        head->length = length + 1;
-        return true;
-    }
-    head = nock_fast_head(builder, NOCK_FAST_INT, err);
-    if (!head || value < head->least || value > head->most)
-        return nock_append_int_slowly(builder, value, err);
-    int64_t length = head->length;
-    nock_store_int64(head->values + length * head->width, 0, value);
-    head->length = length + 1;
-    return true;
-}
-
-static inline bool nock_append_float(nock_builder *builder, double value, nock_error *err) {
-    nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_FLOAT64, err);
-    if (NOCK_LIKELY(head)) {
-        int64_t length = head->length;
-        nock_store_float64(head->values, length, value);
-        head->length = length + 1;
-        return true;
-    }
-    head = nock_fast_head(builder, NOCK_FAST_FLOAT32, err);
-    if (!head || !(value * value < 1e76)) return nock_append_float_slowly(builder, value, err);
-    int64_t length = head->length;
-    nock_store_float32(head->values, length, (float)value);
-    head->length = length + 1;
-    return true;
-}
-
-/* Four overlapping words cover any size from 4 to 16 without a branch on it. Returns whether the
- * bytes are ASCII. */
-static inline bool nock_copy_short(uint8_t *to, const char *from, int64_t size) {
-    int64_t step = size >> 3 << 2, last = size - 4;
-    uint32_t a = nock_load_uint32(from, 0), b = nock_load_uint32(from + step, 0);
-    uint32_t c = nock_load_uint32(from + last - step, 0), d = nock_load_uint32(from + last, 0);
-    nock_store_uint32(to, 0, a);
-    nock_store_uint32(to + step, 0, b);
-    nock_store_uint32(to + last - step, 0, c);
-    nock_store_uint32(to + last, 0, d);
-    return !((a | b | c | d) & 0x80808080U);
-}
-
-static inline bool nock_append_bytes(nock_builder *builder, nock_bytes value, nock_error *err) {
-    nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_BYTES, err);
-    if (NOCK_LIKELY(head && value.data && value.size >= 4 && value.size <= 16)) {
-        int64_t length = head->length + 1, start = head->data_size, end = start + value.size;
-        uint8_t *offset = head->values + length * head->width;
-        if (NOCK_LIKELY(end <= head->data_room &&
-                        nock_copy_short(head->data + start, value.data, value.size))) {
-            nock_store_int64(offset, 0, end);
-            head->length = length;
-            head->data_size = end;
-            return true;
-        }
-    }
-    return nock_append_bytes_slowly(builder, value, err);
-}
-
-static inline bool nock_append_string(nock_builder *builder, const char *value, nock_error *err) {
-    if (!value) return nock_append_null(builder, err);
-    nock_bytes bytes = {value, (int64_t)strlen(value)};
-    return nock_append_bytes(builder, bytes, err);
-}
-
-static inline bool nock_append_nested(nock_builder *builder, nock_error *err) {
-    nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_LIST, err);
-    if (!head || head->elements->length > head->most)
-        return nock_append_nested_slowly(builder, err);
-    int64_t length = head->length + 1;
-    nock_store_int64(head->values + length * head->width, 0, head->elements->length);
-    head->length = length;
-    return true;
-}
-
-/** @endcond */
+#ifdef NOCK_HAS_INLINE_BODIES
+#include <nock/inline/builder.h>
+#endif
 
 NOCK_END_C
 #endif

@@ -37,31 +37,19 @@ typedef struct nock_loan {
 } nock_loan;
 
 /** `size` bytes at `data`. */
-static inline nock_buffer nock_buffer_of(const void *data, int64_t size) {
-    nock_buffer buffer = {(const uint8_t *)data, size};
-    return buffer;
-}
+NOCK_INLINE_API nock_buffer nock_buffer_of(const void *data, int64_t size);
 
 /** `count` bits at `data`. */
-static inline nock_bitmap nock_bitmap_of(const uint8_t *data, int64_t count) {
-    nock_bitmap bitmap = {data, count};
-    return bitmap;
-}
+NOCK_INLINE_API nock_bitmap nock_bitmap_of(const uint8_t *data, int64_t count);
 
 /** The validity of an array without nulls. */
-static inline nock_bitmap nock_all_valid(void) { return nock_bitmap_of(NULL, 0); }
+NOCK_INLINE_API nock_bitmap nock_all_valid(void);
 
 /** Offsets or sizes for utf8, binary, list, list_view, map and dense_union. */
-static inline nock_offsets nock_offsets32(const int32_t *data, int64_t count) {
-    nock_offsets offsets = {data, count, 4};
-    return offsets;
-}
+NOCK_INLINE_API nock_offsets nock_offsets32(const int32_t *data, int64_t count);
 
 /** Offsets or sizes for the large types. */
-static inline nock_offsets nock_offsets64(const int64_t *data, int64_t count) {
-    nock_offsets offsets = {data, count, 8};
-    return offsets;
-}
+NOCK_INLINE_API nock_offsets nock_offsets64(const int64_t *data, int64_t count);
 
 /** An array of the null type. */
 NOCK_API nock_array *nock_array_make_null(int64_t length, nock_error *err);
@@ -149,6 +137,10 @@ typedef struct nock_parts {
  * for a dictionary it has one, the values. */
 NOCK_API nock_array *nock_array_make(const nock_parts *parts, const nock_array *const *children,
                                      nock_error *err);
+
+#ifdef NOCK_HAS_INLINE_BODIES
+#include <nock/inline/construct.h>
+#endif
 
 NOCK_END_C
 #endif

@@ -73,6 +73,9 @@ typedef struct nock_error {
 NOCK_API NOCK_COLD bool nock_fail(nock_error *err, int cause, const char *format, ...)
     NOCK_PRINTF(3, 4);
 
+/** The same with a plain message, for languages that cannot call a variadic function. */
+NOCK_API bool nock_error_set(nock_error *err, int cause, const char *message);
+
 /** Like nock_fail() for NOCK_IO; the system's text for `os_error` follows the message. */
 NOCK_API NOCK_COLD bool nock_fail_os(nock_error *err, int os_error, const char *format, ...)
     NOCK_PRINTF(3, 4);
@@ -81,7 +84,14 @@ NOCK_API NOCK_COLD bool nock_fail_os(nock_error *err, int os_error, const char *
 NOCK_API bool nock_error_prefix(nock_error *err, const char *format, ...) NOCK_PRINTF(2, 3);
 
 /** Clears an error that has been dealt with, so that calls work again. */
-NOCK_API void nock_error_clear(nock_error *err);
+NOCK_INLINE_API void nock_error_clear(nock_error *err);
+
+/** A detail's name in lower case, such as "schema_differs"; NULL for NOCK_NO_DETAIL. */
+NOCK_API const char *nock_detail_name(nock_detail detail);
+
+#ifdef NOCK_HAS_INLINE_BODIES
+#include <nock/inline/error.h>
+#endif
 
 NOCK_END_C
 #endif

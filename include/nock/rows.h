@@ -38,80 +38,47 @@ typedef enum nock_cell_kind {
 typedef struct nock_cell {
     nock_cell_kind kind;
     int64_t integer; /**< The value, or the size of `data`, or a union's member. */
-    union {
-        double real;
-        const void *data;
-        int32_t months_days[2];
-    };
+    const void *data;
+    double real;
+    int32_t months_days[2];
 } nock_cell;
 
 /** A cell of any kind, for the functions below. */
-static inline nock_cell nock_cell_of(nock_cell_kind kind, int64_t integer, const void *data) {
-    nock_cell cell;
-    cell.kind = kind;
-    cell.integer = integer;
-    cell.data = data;
-    return cell;
-}
+NOCK_INLINE_API nock_cell nock_cell_of(nock_cell_kind kind, int64_t integer, const void *data);
 
 /** As nock_append_null(). */
-static inline nock_cell nock_cell_null(void) { return nock_cell_of(NOCK_CELL_NULL, 0, NULL); }
+NOCK_INLINE_API nock_cell nock_cell_null(void);
 
 /** As nock_append_bool(). */
-static inline nock_cell nock_cell_bool(bool value) {
-    return nock_cell_of(NOCK_CELL_BOOL, value, NULL);
-}
+NOCK_INLINE_API nock_cell nock_cell_bool(bool value);
 
 /** As nock_append_int(). */
-static inline nock_cell nock_cell_int(int64_t value) {
-    return nock_cell_of(NOCK_CELL_INT, value, NULL);
-}
+NOCK_INLINE_API nock_cell nock_cell_int(int64_t value);
 
 /** As nock_append_uint(). */
-static inline nock_cell nock_cell_uint(uint64_t value) {
-    return nock_cell_of(NOCK_CELL_UINT, (int64_t)value, NULL);
-}
+NOCK_INLINE_API nock_cell nock_cell_uint(uint64_t value);
 
 /** As nock_append_float(). */
-static inline nock_cell nock_cell_float(double value) {
-    nock_cell cell = nock_cell_of(NOCK_CELL_FLOAT, 0, NULL);
-    cell.real = value;
-    return cell;
-}
+NOCK_INLINE_API nock_cell nock_cell_float(double value);
 
-/** As nock_append_bytes(). */
-static inline nock_cell nock_cell_bytes(const void *data, int64_t size) {
-    return nock_cell_of(NOCK_CELL_BYTES, size, data);
-}
+/** As nock_append_bytes(): NULL is a null. */
+NOCK_INLINE_API nock_cell nock_cell_bytes(const void *data, int64_t size);
 
 /** As nock_append_string(): NULL is a null. */
-static inline nock_cell nock_cell_string(const char *text) {
-    return text ? nock_cell_bytes(text, (int64_t)strlen(text)) : nock_cell_null();
-}
+NOCK_INLINE_API nock_cell nock_cell_string(const char *text);
 
 /** As nock_append_decimal(); NULL is a null. */
-static inline nock_cell nock_cell_decimal(const char *text) {
-    return text ? nock_cell_of(NOCK_CELL_DECIMAL, (int64_t)strlen(text), text) : nock_cell_null();
-}
+NOCK_INLINE_API nock_cell nock_cell_decimal(const char *text);
 
 /** As nock_append_interval(). */
-static inline nock_cell nock_cell_interval(int32_t months, int32_t days, int64_t nanoseconds) {
-    nock_cell cell = nock_cell_of(NOCK_CELL_INTERVAL, nanoseconds, NULL);
-    cell.months_days[0] = months;
-    cell.months_days[1] = days;
-    return cell;
-}
+NOCK_INLINE_API nock_cell nock_cell_interval(int32_t months, int32_t days, int64_t nanoseconds);
 
 /** The columns of a row, the fields of a struct or the elements of a list. A map is a group of
  * groups, each a key and a value. */
-static inline nock_cell nock_cell_group(const nock_cell *cells, int64_t count) {
-    return nock_cell_of(NOCK_CELL_GROUP, count, cells);
-}
+NOCK_INLINE_API nock_cell nock_cell_group(const nock_cell *cells, int64_t count);
 
 /** A value of a union's member, which is counted by its position, not by its type code. */
-static inline nock_cell nock_cell_member(int64_t member, const nock_cell *value) {
-    return nock_cell_of(NOCK_CELL_MEMBER, member, value);
-}
+NOCK_INLINE_API nock_cell nock_cell_member(int64_t member, const nock_cell *value);
 
 /** In C, a group of the cells that are listed. It lasts until the end of the block. */
 #define NOCK_CELLS(...)                                                                            \
@@ -174,6 +141,10 @@ NOCK_API bool nock_rows_sync(nock_rows *rows, nock_error *err);
 NOCK_API bool nock_rows_close(nock_rows *rows, nock_error *err);
 
 /** @} */
+
+#ifdef NOCK_HAS_INLINE_BODIES
+#include <nock/inline/rows.h>
+#endif
 
 NOCK_END_C
 #endif

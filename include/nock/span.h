@@ -24,9 +24,7 @@ typedef struct nock_validity {
 } nock_validity;
 
 /** Whether slot `i` holds a value. */
-static inline bool nock_is_valid(nock_validity validity, int64_t i) {
-    return !validity.bits || nock_bitmap_get(validity.bits, validity.offset + i);
-}
+NOCK_INLINE_API bool nock_is_valid(nock_validity validity, int64_t i);
 
 /** Declares `nock_NAME_span` and `nock_array_NAME(array, err)`, which makes one. */
 #define NOCK_DECLARE_SPAN(name, type)                                                              \
@@ -76,9 +74,7 @@ typedef struct nock_bool_span {
 NOCK_API nock_bool_span nock_array_bool(const nock_array *array, nock_error *err);
 
 /** The value in slot `i`. */
-static inline bool nock_span_bool(const nock_bool_span *span, int64_t i) {
-    return nock_bitmap_get(span->bits, span->validity.offset + i);
-}
+NOCK_INLINE_API bool nock_span_bool(const nock_bool_span *span, int64_t i);
 
 /** The indices of a dictionary array, of any integer type. */
 typedef struct nock_index_span {
@@ -92,12 +88,7 @@ typedef struct nock_index_span {
 NOCK_API nock_index_span nock_array_indices(const nock_array *array, nock_error *err);
 
 /** The index in slot `i`, or -1 for a null. */
-static inline int64_t nock_span_index(const nock_index_span *span, int64_t i) {
-    if (!nock_is_valid(span->validity, i)) return -1;
-    if (span->width == 4) return nock_load_uint32(span->indices, i);
-    if (span->width == 8) return nock_load_int64(span->indices, i);
-    return span->width == 2 ? nock_load_uint16(span->indices, i) : span->indices[i];
-}
+NOCK_INLINE_API int64_t nock_span_index(const nock_index_span *span, int64_t i);
 
 /** Text or bytes of any layout. Only `length` is for the caller to read. */
 typedef struct nock_bytes_span {
@@ -117,30 +108,7 @@ NOCK_API nock_bytes_span nock_array_utf8(const nock_array *array, nock_error *er
 NOCK_API nock_bytes_span nock_array_bytes(const nock_array *array, nock_error *err);
 
 /** The text or bytes in slot `i`. `data` is NULL for a null, and only then. */
-static inline nock_bytes nock_span_bytes(const nock_bytes_span *span, int64_t i) {
-    nock_bytes bytes = {NULL, 0};
-    if (span->keys.indices) i = nock_span_index(&span->keys, i);
-    if (i < 0 || !nock_is_valid(span->present, i)) return bytes;
-    const uint8_t *data = span->data;
-    int64_t start;
-    if (!span->slots) {
-        start = i * span->width;
-        bytes.size = span->width;
-    } else if (span->width == 4) {
-        start = nock_load_int32(span->slots, i);
-        bytes.size = nock_load_int32(span->slots, i + 1) - start;
-    } else if (span->width == 8) {
-        start = nock_load_int64(span->slots, i);
-        bytes.size = nock_load_int64(span->slots, i + 1) - start;
-    } else {
-        const uint8_t *view = span->slots + i * 16;
-        bytes.size = nock_load_int32(view, 0);
-        data = bytes.size <= 12 ? view : span->buffers[nock_load_int32(view, 2)].data;
-        start = bytes.size <= 12 ? 4 : nock_load_int32(view, 3);
-    }
-    bytes.data = (const char *)data + start;
-    return bytes;
-}
+NOCK_INLINE_API nock_bytes nock_span_bytes(const nock_bytes_span *span, int64_t i);
 
 /** Lists of any kind, or maps. Make a second span over `items` to read the elements. */
 typedef struct nock_list_span {
@@ -155,23 +123,11 @@ typedef struct nock_list_span {
 NOCK_API nock_list_span nock_array_list(const nock_array *array, nock_error *err);
 
 /** The items of slot `i`; none for a null. */
-static inline nock_items nock_span_list(const nock_list_span *span, int64_t i) {
-    nock_items list = {span->items, 0, 0};
-    if (!nock_is_valid(span->validity, i)) return list;
-    if (!span->offsets) {
-        list.start = i * span->width;
-        list.stop = list.start + span->width;
-    } else if (span->width == 4) {
-        list.start = nock_load_int32(span->offsets, i);
-        list.stop = span->sizes ? list.start + nock_load_int32(span->sizes, i)
-                                : nock_load_int32(span->offsets, i + 1);
-    } else {
-        list.start = nock_load_int64(span->offsets, i);
-        list.stop = span->sizes ? list.start + nock_load_int64(span->sizes, i)
-                                : nock_load_int64(span->offsets, i + 1);
-    }
-    return list;
-}
+NOCK_INLINE_API nock_items nock_span_list(const nock_list_span *span, int64_t i);
+
+#ifdef NOCK_HAS_INLINE_BODIES
+#include <nock/inline/span.h>
+#endif
 
 NOCK_END_C
 #endif

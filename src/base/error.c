@@ -74,10 +74,3 @@ bool nock_error_prefix(nock_error *err, const char *format, ...) {
     fit(err->message, MESSAGE, draft);
     return false;
 }
-
-void nock_error_clear(nock_error *err) {
-    err->code = NOCK_OK;
-    err->detail = NOCK_NO_DETAIL;
-    err->os_error = 0;
-    err->message[0] = '\0';
-}
