@@ -24,10 +24,10 @@ typedef struct nock_dictionary {
     nock_plan plan;
 } dictionary;
 
-bool nock_dictionaries_init(nock_dictionaries *store, nock_decoder *decoder,
+bool nock_dictionaries_init(nock_dictionaries *store, nock_decoder *decoder, nock_input *input,
                             const nock_schema *stored, bool keeps_history, nock_error *err) {
-    *store =
-        (nock_dictionaries){.decoder = decoder, .stored = stored, .keeps_history = keeps_history};
+    *store = (nock_dictionaries){
+        .decoder = decoder, .input = input, .stored = stored, .keeps_history = keeps_history};
     if (decoder->ids.count)
         store->slots = nock_alloc_zeroed(decoder->ids.count, sizeof(dictionary), err);
     return !err->code;
@@ -223,7 +223,7 @@ nock_array *nock_dictionaries_get(nock_dictionaries *store, int64_t index, int64
     if (slot->applied == last + 1) return nock_array_retain(slot->values);
     if (slot->applied > last && entries[slot->applied - 1].base == entries[last].base)
         return nock_array_slice(slot->values, 0, entries[last].length, err);
-    nock_window own = nock_window_on(&store->decoder->input);
+    nock_window own = nock_window_on(store->input);
     own.ahead = slot->applied < last ? 4096 : 0;
     bool applied = apply(store, index, last, window ? window : &own, err);
     nock_window_close(&own);

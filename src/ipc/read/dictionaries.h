@@ -7,6 +7,7 @@
 
 typedef struct nock_dictionaries {
     nock_decoder *decoder;
+    nock_input *input;
     const nock_schema *stored;
     bool keeps_history; /* so that it can go back before a replacement */
     struct nock_dictionary *slots;
@@ -16,7 +17,7 @@ typedef struct nock_dictionaries {
 } nock_dictionaries;
 
 /* Free it even if this fails. */
-bool nock_dictionaries_init(nock_dictionaries *store, nock_decoder *decoder,
+bool nock_dictionaries_init(nock_dictionaries *store, nock_decoder *decoder, nock_input *input,
                             const nock_schema *stored, bool keeps_history, nock_error *err);
 void nock_dictionaries_free(nock_dictionaries *store);
 

@@ -29,7 +29,8 @@ static bool build_history(nock_ipc_reader *reader, nock_error *err) {
     nock_dictionaries_free(&reader->history);
     nock_scanner_open(&scanner, reader, err);
     scanner.skips_bodies = true;
-    nock_dictionaries_init(&reader->history, &reader->decoder, reader->head.stored, true, err);
+    nock_dictionaries_init(&reader->history, &reader->decoder, &reader->input, reader->head.stored,
+                           true, err);
     while (reader->decoder.ids.count && nock_scanner_next(&scanner, &message, err)) {
         if (message.kind == NOCK_KIND_DICTIONARY)
             nock_dictionaries_note(&reader->history, &message, scanner.dictionaries - 1,
@@ -74,12 +75,12 @@ int64_t nock_ipc_reader_batch_length(nock_file_reader *file, int64_t i, nock_err
     listed batch = {0};
 
     if (look_up(reader, i, &batch, err)) return batch.rows;
-    nock_input_blame(&reader->decoder.input, err);
+    nock_input_blame(&reader->input, err);
     return -1;
 }
 
 static nock_batch *decode(nock_ipc_reader *reader, const listed *wanted, nock_error *err) {
-    nock_window window = nock_window_on(&reader->decoder.input);
+    nock_window window = nock_window_on(&reader->input);
     nock_decoding decoding = {
         .decoder = &reader->decoder, .plan = &reader->plan, .keep = {0, wanted->rows}};
     nock_message *message = &decoding.message;
@@ -107,7 +108,7 @@ nock_batch *nock_ipc_reader_batch(nock_file_reader *file, int64_t i, nock_error 
     nock_batch *batch = NULL;
     if (look_up(reader, i, &wanted, err) && !(batch = decode(reader, &wanted, err)))
         nock_error_prefix(err, "batch %lld", (long long)i);
-    if (!batch) nock_input_blame(&reader->decoder.input, err);
+    if (!batch) nock_input_blame(&reader->input, err);
     return batch;
 }
 

@@ -111,5 +111,5 @@ bool nock_ipc_reader_inspect(nock_file_reader *file, nock_file_info *info,
     nock_decoding_free(&totals.decoding);
     nock_plan_free(&totals.plan);
     nock_free(totals.column_of);
-    return !err->code || nock_input_blame(&reader->decoder.input, err);
+    return !err->code || nock_input_blame(&reader->input, err);
 }

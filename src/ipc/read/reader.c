@@ -14,7 +14,7 @@ static void destroy(nock_owner *owner) {
     nock_vector_free(&reader->decoder.ids.types);
     nock_codec_shelf_clear(&reader->decoder.codecs);
     nock_window_close(&reader->decoder.tail);
-    nock_input_close(&reader->decoder.input);
+    nock_input_close(&reader->input);
     nock_mutex_destroy(&reader->mutex);
     nock_free(reader);
 }
@@ -31,16 +31,17 @@ static nock_ipc_reader *adopt(nock_window *start, const nock_read_options *optio
     nock_owner_init(&reader->head.owner, destroy);
     nock_mutex_init(&reader->mutex);
     nock_decoder *decoder = &reader->decoder;
-    decoder->input = *start->input;
+    reader->input = *start->input;
+    decoder->input = &reader->input;
     decoder->zero_copy = options->zero_copy;
     decoder->validation = options->validation;
     decoder->limits = nock_limits_resolve(&options->limits);
     decoder->task_group.threads = nock_thread_count(options->threads);
-    reader->head.input = start->input = &decoder->input;
+    reader->head.input = start->input = &reader->input;
     reader->head.task_group = &decoder->task_group;
     reader->first = (nock_scanner){.reader = reader, .window = *start};
     reader->ending = options->ending;
-    if (decoder->input.fd >= 0 && decoder->input.size >= 0) {
+    if (reader->input.fd >= 0 && reader->input.size >= 0) {
         reader->follow = options->follow;
         reader->follow_context = options->follow_context;
     }
@@ -84,7 +85,7 @@ bool nock_ipc_reader_meet_schema(nock_ipc_reader *reader, nock_flat flat, nock_f
 
 static nock_file_reader *read_start(nock_ipc_reader *reader, nock_error *err) {
     if (reader && nock_scanner_start(reader, err)) {
-        reader->head.is_seekable = reader->decoder.input.size >= 0;
+        reader->head.is_seekable = reader->input.size >= 0;
         if (reader->first.in_file) reader->follow = NULL;
         return &reader->head;
     }

@@ -32,6 +32,7 @@ typedef struct nock_scanner {
 
 struct nock_ipc_reader {
     nock_file_reader head;
+    nock_input input;
     nock_decoder decoder;
     nock_plan plan;
     nock_framing framing;

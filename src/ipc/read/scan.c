@@ -137,7 +137,7 @@ static nock_batch *next(void *context, nock_error *err) {
     if (batch) return batch;
     if (!err->code) *err = self->failure;
     if (err->code)
-        nock_input_blame(&self->reader->decoder.input, err);
+        nock_input_blame(&self->reader->input, err);
     else
         self->reader->head.position = self->scanner.position;
     return NULL;
@@ -171,7 +171,7 @@ static void aim(cursor *self, nock_row_range *wanted, nock_error *err) {
     self->reads_all = !rows.start && rows.stop == INT64_MAX;
     if (rows.start < 0 || rows.stop < 0) {
         bool from_end = rows.start < 0 && (rows.stop < 0 || rows.stop == INT64_MAX) &&
-                        scanner->in_file && scanner->footer.file_end == reader->decoder.input.size;
+                        scanner->in_file && scanner->footer.file_end == reader->input.size;
         nock_file_info info = {0};
         if (from_end)
             info.rows = count_back(self, -nock_max(rows.start, -INT64_MAX), err);
@@ -195,13 +195,13 @@ nock_stream *nock_ipc_reader_scan(nock_file_reader *file, nock_row_range *rows, 
         decoder->task_group.threads > 1 && reader->head.is_seekable && !reader->follow;
     if (nock_scanner_open(&self->scanner, reader, err)) aim(self, rows, err);
     /* A dictionary that is decoded late needs the inner ones that stood when it came. */
-    nock_dictionaries_init(&self->dictionaries, decoder, reader->head.stored,
+    nock_dictionaries_init(&self->dictionaries, decoder, &reader->input, reader->head.stored,
                            decoder->ids.nested && !self->reads_all, err);
     if ((self->used = nock_alloc_zeroed(decoder->ids.count, sizeof(bool), err)))
         nock_dictionaries_used(&decoder->ids, reader->plan.schema->type, self->used);
     nock_stream *stream = nock_stream_create(reader->plan.schema, next, release, self, err);
     if (!stream) return NULL;
-    stream->origin.name = decoder->input.name;
+    stream->origin.name = reader->input.name;
     stream->task_group = &decoder->task_group;
     return self->stream = stream;
 }

@@ -76,7 +76,7 @@ static bool read_here(nock_scanner *scanner, nock_message *message, nock_error *
  * it goes on seeing the rows that were there. */
 static bool keep_ending(nock_scanner *scanner, nock_error *err) {
     nock_decoder *decoder = &scanner->reader->decoder;
-    nock_input *input = &decoder->input;
+    nock_input *input = &scanner->reader->input;
     nock_footer *footer = &scanner->footer;
     if (input->size < 0) return true;
     nock_window window = nock_window_on(input);
@@ -97,7 +97,7 @@ static bool keep_ending(nock_scanner *scanner, nock_error *err) {
 
 bool nock_scanner_start(nock_ipc_reader *reader, nock_error *err) {
     nock_scanner *scanner = &reader->first;
-    nock_input *input = &reader->decoder.input;
+    nock_input *input = &reader->input;
 
     /* Nothing behind an end marker that is to be left alone may be taken from a pipe. */
     if (input->size >= 0 || reader->ending != NOCK_END_AT_MARKER)

@@ -20,7 +20,8 @@ static void resume_dictionaries(nock_ipc_writer *writer, nock_probe *probe,
     const nock_limits *limits = &reader->decoder.limits;
     int64_t count = NOCK_ITEM_COUNT(nock_block, found->dictionaries);
     nock_dictionaries store;
-    nock_dictionaries_init(&store, &reader->decoder, reader->head.stored, true, err);
+    nock_dictionaries_init(&store, &reader->decoder, &reader->input, reader->head.stored, true,
+                           err);
     bool *is_there = nock_alloc_zeroed(reader->decoder.ids.count, sizeof(bool), err);
     for (int64_t i = 0; is_there && i < count && !err->code; i++) {
         nock_block block = NOCK_ITEMS(nock_block, found->dictionaries)[i];

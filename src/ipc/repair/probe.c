@@ -11,7 +11,7 @@ enum {
 };
 
 nock_probe nock_probe_on(nock_ipc_reader *reader) {
-    nock_input *input = &reader->decoder.input;
+    nock_input *input = &reader->input;
     nock_probe probe = {
         reader, nock_window_on(input), input->size, FREE_EFFORT + 8 * input->size, {0}};
     probe.window.ahead = AHEAD;

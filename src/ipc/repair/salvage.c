@@ -55,7 +55,8 @@ static void begin_part(salvage *self, bool in_file, const nock_message *schema, 
     self->gaps++;
     if (!self->is_ours || self->based_at) return;
     nock_ipc_reader *reader = self->reader;
-    nock_dictionaries_init(&self->dictionaries, &reader->decoder, reader->head.stored, true, err);
+    nock_dictionaries_init(&self->dictionaries, &reader->decoder, &reader->input,
+                           reader->head.stored, true, err);
     self->based_at = nock_alloc_zeroed(reader->decoder.ids.count, sizeof(int64_t), err);
 }
 
@@ -104,7 +105,7 @@ static int64_t survey_by_footer(salvage *self, int64_t start, nock_error *err) {
     nock_error problem = {0};
     if (self->footerless) return 0;
     self->probe.effort -= start ? self->probe.size - start : 0;
-    if (!nock_footer_find(&self->reader->decoder.input, start, limits, &footer, &problem)) {
+    if (!nock_footer_find(&self->reader->input, start, limits, &footer, &problem)) {
         if (nock_error_is_environment(&problem)) *err = problem;
         self->footerless = self->probe.effort < self->probe.size;
         return 0;
@@ -272,7 +273,7 @@ static nock_batch *next(void *context, nock_error *err) {
         self->report->lost_bytes -= found->size;
         return batch;
     }
-    if (err->code) nock_input_blame(&self->reader->decoder.input, err);
+    if (err->code) nock_input_blame(&self->reader->input, err);
     return NULL;
 }
 
@@ -289,7 +290,7 @@ static salvage *open_salvage(nock_source source, const nock_read_options *given,
     }
     self->reader = reader;
     self->report = report;
-    nock_window window = nock_window_on(&reader->decoder.input);
+    nock_window window = nock_window_on(&reader->input);
     if (nock_identify(&window, err)) nock_window_spool(&window, err);
     nock_window_close(&window);
     self->probe = nock_probe_on(reader);
@@ -298,7 +299,7 @@ static salvage *open_salvage(nock_source source, const nock_read_options *given,
     if (!self->based_at)
         nock_fail(err, NOCK_INVALID, "no schema is left in it, so no batch can be read");
     if (!err->code && nock_ipc_reader_select(&reader->head, NULL, 0, err)) return self;
-    nock_input_blame(&reader->decoder.input, err);
+    nock_input_blame(&reader->input, err);
     release(self);
     return NULL;
 }

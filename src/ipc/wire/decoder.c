@@ -17,7 +17,7 @@ bool nock_stored_unwrap(const nock_decoding *decoding, nock_stored *stored, nock
     int64_t raw = 0;
     if (decoding->body)
         raw = nock_load_int64(decoding->body + stored->offset, 0);
-    else if (!nock_input_read(&decoding->decoder->input, &raw, 8,
+    else if (!nock_input_read(decoding->decoder->input, &raw, 8,
                               nock_message_body(message) + stored->offset, err))
         return false;
     int64_t size = stored->size - 8;

@@ -12,7 +12,7 @@
 
 /* What all messages of one input share. */
 typedef struct nock_decoder {
-    nock_input input;
+    nock_input *input;
     nock_dictionary_ids ids;
     bool big_endian, zero_copy;
     nock_validation validation;

@@ -29,13 +29,13 @@ static bool carry_out(const nock_decoding *decoding, const transfer *work, nock_
     nock_decoder *decoder = decoding->decoder;
     int64_t size = work->from.size, at = nock_message_body(&decoding->message) + work->from.offset;
     if (!work->from.is_framed) {
-        if (!decoding->body) return nock_input_read(&decoder->input, work->to, size, at, err);
+        if (!decoding->body) return nock_input_read(decoder->input, work->to, size, at, err);
         memcpy(work->to, decoding->body + work->from.offset, (size_t)size);
         return true;
     }
     if (!*codec && !(*codec = nock_codec_take(&decoder->codecs, err))) return false;
     nock_allocation *staged = decoding->body ? NULL : nock_allocation_create(size, err);
-    if (staged) nock_input_read(&decoder->input, staged->data, size, at, err);
+    if (staged) nock_input_read(decoder->input, staged->data, size, at, err);
     if (!err->code) {
         nock_buffer frames = {staged ? staged->data : decoding->body + work->from.offset, size};
         nock_decompress(*codec, decoding->message.compression, frames, work->to,
@@ -315,7 +315,7 @@ bool nock_load_columns(const nock_decoding *decoding, int64_t from, int64_t to, 
                    .body = decoding->body,
                    .err = err};
     /* What is decompressed must not keep its compressed form alive, but a mapping costs nothing. */
-    if (decoding->lender && (!message->is_compressed || self.decoder->input.lends)) {
+    if (decoding->lender && (!message->is_compressed || self.decoder->input->lends)) {
         self.lends = nock_arena_hold(arena, decoding->lender, err);
     } else if (!decoding->is_split && decoding->plan->is_whole && decoding->body &&
                !message->is_compressed && !self.decoder->zero_copy) {
@@ -326,7 +326,7 @@ bool nock_load_columns(const nock_decoding *decoding, int64_t from, int64_t to, 
     bool plain = is_plain(&self);
     /* The next message in a mapping is probably as small, and not in the cache. */
     int64_t size = message->header_size + message->body_size;
-    for (int64_t i = 0; plain && self.decoder->input.lends && size <= PREFETCHED && i < size;
+    for (int64_t i = 0; plain && self.decoder->input->lends && size <= PREFETCHED && i < size;
          i += 64)
         NOCK_PREFETCH(self.body + message->body_size + i);
     for (int64_t i = from; i < to && !err->code; i++) {
