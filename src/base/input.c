@@ -1,33 +1,31 @@
 #include "base/input.h"
 
 #include "os/descriptor.h"
+#include "os/input_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct mapping {
     nock_owner owner;
-    void *start;
-    size_t size;
+    const uint8_t *start;
+    int64_t size;
     nock_owner *source;
 } mapping;
 
 static void unmap(nock_owner *owner) {
     mapping *self = (mapping *)owner;
-    munmap(self->start, self->size);
+    nock_input_file_unmap(self->start, self->size);
     nock_owner_release(self->source);
     nock_free(self);
 }
 
+/* A file that cannot be mapped is left to be read. */
 static bool map(nock_input *input, nock_error *err) {
     mapping *self = nock_alloc(sizeof *self, err);
     if (!self) return false;
-    self->size = (size_t)input->size;
-    self->start = mmap(NULL, self->size, PROT_READ, MAP_SHARED, input->fd, 0);
-    if (self->start == MAP_FAILED) {
+    self->size = input->size;
+    self->start = nock_input_file_map(input->fd, self->size);
+    if (!self->start) {
         nock_free(self);
         return true;
     }
@@ -35,25 +33,27 @@ static bool map(nock_input *input, nock_error *err) {
     self->source = input->keeper;
     input->keeper = &self->owner;
     input->memory = self->start;
+    input->memory_size = self->size;
     input->lends = true;
     return true;
 }
 
 bool nock_input_refresh(nock_input *input, nock_error *err) {
-    struct stat status;
-    if (fstat(input->fd, &status) != 0) return nock_fail_os(err, errno, "cannot read it");
-    if (S_ISDIR(status.st_mode)) return nock_fail_os(err, EISDIR, "cannot read it");
-    if (S_ISREG(status.st_mode)) input->size = nock_max(status.st_size - input->base, 0);
+    nock_input_file_status status;
+    if (!nock_input_file_describe(input->fd, &status))
+        return nock_fail_os(err, errno, "cannot read it");
+    if (status.is_folder) return nock_fail_os(err, EISDIR, "cannot read it");
+    if (status.is_regular) input->size = nock_max(status.size - input->base, 0);
     return true;
 }
 
 static bool open_descriptor(nock_input *input, nock_source source, nock_error *err) {
     if (source.kind == NOCK_IO_FD) {
         input->fd = source.fd;
-        input->base = nock_max(lseek(source.fd, 0, SEEK_CUR), 0);
+        input->base = nock_max(nock_input_file_position(source.fd), 0);
     } else {
         if (!source.name) return nock_fail(err, NOCK_MISUSE, "the path is missing");
-        input->fd = nock_fd_open(source.name, O_RDONLY, 0);
+        input->fd = nock_input_file_open(source.name);
         if (input->fd < 0) return nock_fail_os(err, errno, "cannot open it");
         input->owns_fd = true;
     }
@@ -73,7 +73,7 @@ bool nock_input_open(nock_input *input, nock_source source, nock_error *err) {
     case NOCK_IO_MEMORY:
         if (source.size < 0 || (source.size && !source.data)) break;
         input->memory = source.size ? source.data : nock_zeros;
-        input->size = source.size;
+        input->size = input->memory_size = source.size;
         input->lends = input->keeper != NULL;
         return true;
     case NOCK_IO_CALLBACK:
@@ -87,7 +87,8 @@ bool nock_input_open(nock_input *input, nock_source source, nock_error *err) {
 }
 
 void nock_input_close(nock_input *input) {
-    if (input->owns_fd) close(input->fd);
+    if (input->owns_fd) nock_input_file_close(input->fd);
+    nock_allocation_release(input->tail);
     nock_owner_release(input->keeper);
     nock_free(input->name);
 }
@@ -96,25 +97,49 @@ bool nock_input_blame(const nock_input *input, nock_error *err) {
     return input->name && nock_error_prefix(err, "%s", input->name);
 }
 
+int64_t nock_input_read_some(const nock_input *input, void *buffer, int64_t size, int64_t offset,
+                             nock_error *err) {
+    int64_t from_file =
+        input->tail ? nock_max(nock_min(size, input->tail_start - offset), 0) : size;
+    int64_t got = nock_fd_read_at(input->fd, buffer, from_file, input->base + offset);
+    if (got < 0) return nock_fail_os(err, errno, "cannot read at byte %lld", (long long)offset);
+    int64_t from_tail = nock_min(size - from_file, input->size - offset - got);
+    if (got < from_file || from_tail <= 0) return got;
+    memcpy((uint8_t *)buffer + got, nock_input_tail_at(input, offset + got), (size_t)from_tail);
+    return got + from_tail;
+}
+
 bool nock_input_read(const nock_input *input, void *buffer, int64_t size, int64_t offset,
                      nock_error *err) {
-    int64_t got = nock_fd_read_at(input->fd, buffer, size, input->base + offset);
-    if (got < 0) return nock_fail_os(err, errno, "cannot read at byte %lld", (long long)offset);
+    int64_t got = nock_input_read_some(input, buffer, size, offset, err);
     return got == size || nock_fail(err, NOCK_TRUNCATED,
                                     "the file was truncated to %lld bytes while it was being read",
                                     (long long)offset + got);
 }
 
+bool nock_input_keep_tail(nock_input *input, int64_t offset, nock_error *err) {
+    nock_allocation *tail = nock_allocation_create(input->size - offset + 8, err);
+    if (!tail ||
+        !nock_input_read(input, tail->data + (offset & 7), input->size - offset, offset, err)) {
+        nock_allocation_release(tail);
+        return false;
+    }
+    input->tail = tail;
+    input->tail_start = offset;
+    input->memory_size = nock_min(input->memory_size, offset);
+    return true;
+}
+
 void nock_input_leave_at(const nock_input *input, int64_t offset) {
     if (input->fd >= 0 && input->size >= 0 && !input->owns_fd)
-        lseek(input->fd, input->base + offset, SEEK_SET);
+        nock_input_file_seek(input->fd, input->base + offset);
 }
 
 bool nock_input_is(const nock_input *input, nock_sink sink) {
-    struct stat ours, theirs;
-    bool found = sink.kind == NOCK_IO_FD
-                     ? fstat(sink.fd, &theirs) == 0
-                     : sink.kind == NOCK_IO_PATH && sink.name && stat(sink.name, &theirs) == 0;
-    return found && input->fd >= 0 && fstat(input->fd, &ours) == 0 && S_ISREG(ours.st_mode) &&
-           ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+    nock_input_file_status ours, theirs;
+    bool found = sink.kind == NOCK_IO_FD ? nock_input_file_describe(sink.fd, &theirs)
+                                         : sink.kind == NOCK_IO_PATH && sink.name &&
+                                               nock_input_file_describe_path(sink.name, &theirs);
+    return found && input->fd >= 0 && nock_input_file_describe(input->fd, &ours) &&
+           ours.is_regular && nock_input_file_is_same(&ours, &theirs);
 }

@@ -1,8 +1,10 @@
-#include "base/input.h"
+#include "base/window.h"
+
 #include "os/descriptor.h"
+#include "os/input_file.h"
+#include "os/search.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 enum { STEP = 256 << 10, FIRST_TRUST = 1 << 20, LEAST_ALLOCATION = 2048 };
 
@@ -62,38 +64,41 @@ static bool fill_by_offset(nock_window *window, int64_t offset, int64_t size, no
     if (!data) return false;
     int64_t kept = window->end - offset;
     if (kept >= room) return true;
-    int64_t got = nock_fd_read_at(input->fd, data + kept, room - kept, input->base + window->end);
-    if (got < 0) return nock_fail_os(err, errno, "cannot read at byte %lld", (long long)offset);
-    window->end += got;
+    window->end += nock_input_read_some(input, data + kept, room - kept, window->end, err);
+    return !err->code;
+}
+
+/* Shows bytes without copying them, if they all lie in the input's memory or in its tail. */
+static bool show_in_place(nock_window *window, int64_t offset, int64_t size) {
+    nock_input *input = window->input;
+    nock_window view = nock_window_on(input);
+    if (input->tail && offset >= input->tail_start) {
+        nock_owner_retain(&input->tail->owner);
+        view = (nock_window){input, input->tail, nock_input_tail_at(input, input->tail_start),
+                             input->tail_start, .end = input->size};
+    } else if (!input->memory || nock_min(nock_sum(offset, size), input->size) > view.end) {
+        return false;
+    }
+    view.ahead = window->ahead;
+    nock_window_close(window);
+    *window = view;
     return true;
 }
 
 int64_t nock_window_move(nock_window *window, int64_t offset, int64_t size, nock_error *err) {
-    const nock_input *input = window->input;
     if (err->code || offset < 0) return 0;
-    if (!input->memory && !(input->size < 0 ? fill_in_order(window, offset, size, err)
-                                            : fill_by_offset(window, offset, size, err)))
-        return 0;
-    return nock_max(nock_min(size, window->end - offset), 0);
-}
-
-nock_window nock_window_copy_rest(nock_input *input, int64_t offset, nock_error *err) {
-    nock_window window = {.input = input, .data = nock_zeros};
-    int64_t size = input->size - offset;
-    uint8_t *data = make_room(&window, offset, size, err);
-    if (data && input->memory) memcpy(data, input->memory + offset, (size_t)size);
-    if (data && (input->memory || nock_input_read(input, data, size, offset, err)))
-        window.end = input->size;
-    return window;
+    bool moved = window->input->size < 0 ? fill_in_order(window, offset, size, err)
+                                         : show_in_place(window, offset, size) ||
+                                               fill_by_offset(window, offset, size, err);
+    return moved ? nock_max(nock_min(size, window->end - offset), 0) : 0;
 }
 
 int64_t nock_window_find(nock_window *window, int64_t from, int64_t to, nock_bytes needle,
                          nock_error *err) {
     while (from < to && nock_window_show(window, from, needle.size, err) == needle.size) {
         int64_t shown = nock_min(window->end, nock_sum(to, needle.size - 1)) - from;
-        const uint8_t *bytes = nock_window_at(window, from);
-        const uint8_t *found = memmem(bytes, (size_t)shown, needle.data, (size_t)needle.size);
-        if (found) return from + (found - bytes);
+        int64_t found = nock_search_bytes(nock_window_at(window, from), shown, needle);
+        if (found >= 0) return from + found;
         from += shown - needle.size + 1;
         if (from < to) nock_window_show(window, from, nock_min(STEP, to - from), err);
     }
@@ -127,7 +132,7 @@ bool nock_window_spool(nock_window *window, nock_error *err) {
         if (!nock_fd_write(fd, window->data, window->end - window->start))
             nock_fail_os(err, errno, "cannot spool it to a temporary file");
     } while (nock_window_move(window, window->end, STEP, err));
-    if (input->owns_fd) close(input->fd);
+    if (input->owns_fd) nock_input_file_close(input->fd);
     input->fd = fd;
     input->owns_fd = true;
     input->base = -start;

@@ -4,8 +4,8 @@
 #ifndef NOCK_STREAM_FILE_TYPE_H
 #define NOCK_STREAM_FILE_TYPE_H
 
-#include "base/input.h"
 #include "base/output.h"
+#include "base/window.h"
 #include "stream/stream.h"
 
 #include <nock/reader.h>

@@ -3,6 +3,7 @@
 #include "build/dictionary.h"
 #include "check/validate.h"
 #include "compare/equal.h"
+#include "ipc/read/messages.h"
 
 typedef struct entry {
     int64_t ordinal, offset, sees_from, sees_to;

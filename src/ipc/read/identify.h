@@ -2,7 +2,7 @@
 #ifndef NOCK_IPC_READ_IDENTIFY_H
 #define NOCK_IPC_READ_IDENTIFY_H
 
-#include "base/input.h"
+#include "base/window.h"
 
 /* Whether a file or stream may start with these bytes: the first 8, or all that there are. */
 bool nock_ipc_recognises(nock_bytes start);

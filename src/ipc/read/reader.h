@@ -2,9 +2,9 @@
 #ifndef NOCK_IPC_READ_READER_H
 #define NOCK_IPC_READ_READER_H
 
+#include "ipc/read/checksums.h"
 #include "ipc/read/dictionaries.h"
-#include "ipc/wire/checksum.h"
-#include "ipc/wire/footer.h"
+#include "ipc/read/footers.h"
 #include "stream/file_type.h"
 
 typedef struct nock_ipc_reader nock_ipc_reader;
@@ -89,14 +89,6 @@ void nock_scanner_close(nock_scanner *scanner);
 
 /* The next message, with its header in the scanner's window; false at the end or on an error. */
 bool nock_scanner_next(nock_scanner *scanner, nock_message *message, nock_error *err);
-
-/* Fails if the sealed message that the scanner is at may be torn, and is. */
-bool nock_scanner_verify_checksum(nock_scanner *scanner, nock_message *message,
-                                  const nock_checksum *seal, nock_error *err);
-
-/* Reads entry `i` of a footer. */
-bool nock_footer_read(const nock_footer *footer, int64_t i, nock_window *window,
-                      const nock_limits *limits, nock_message *message, nock_error *err);
 
 /* Passes over the record batches of the present file, up to the one given. */
 void nock_scanner_skip_to(nock_scanner *scanner, int64_t batch);

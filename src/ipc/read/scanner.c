@@ -1,6 +1,5 @@
 #include "ipc/read/identify.h"
 #include "ipc/read/reader.h"
-#include "ipc/wire/checksum.h"
 
 enum {
     PATIENCE_MS = 250, /* for more behind an end marker */
@@ -75,8 +74,7 @@ static bool read_here(nock_scanner *scanner, nock_message *message, nock_error *
 /* An append overwrites the end of a file or stream. What a reader needs of it is taken now, so that
  * it goes on seeing the rows that were there. */
 static bool keep_ending(nock_scanner *scanner, nock_error *err) {
-    nock_decoder *decoder = &scanner->reader->decoder;
-    nock_input *input = &scanner->reader->input;
+    nock_input *input = scanner->window.input;
     nock_footer *footer = &scanner->footer;
     if (input->size < 0) return true;
     nock_window window = nock_window_on(input);
@@ -84,12 +82,12 @@ static bool keep_ending(nock_scanner *scanner, nock_error *err) {
         if (!scanner->reader->follow &&
             nock_window_has(&window, input->size - 8, NOCK_END_MARKER, 8, err))
             scanner->marker_at = input->size - 8;
-    } else if (footer->file_end == input->size) {
+    } else if (input->fd >= 0 && footer->file_end == input->size) {
         int64_t start = nock_footer_tail(footer, &window, err);
-        if (start < footer->start || !footer->allocation)
-            decoder->tail = nock_window_copy_rest(input, start, err);
-        if (!footer->allocation && !err->code)
-            footer->flat.data = nock_window_at(&decoder->tail, footer->start);
+        if ((start < footer->start || !footer->allocation) &&
+            nock_input_keep_tail(input, start, err) && !footer->allocation)
+            footer->flat.data = nock_input_tail_at(input, footer->start);
+        if (input->memory) nock_window_close(&scanner->window);
     }
     nock_window_close(&window);
     return !err->code;
@@ -143,33 +141,12 @@ void nock_scanner_close(nock_scanner *scanner) {
     scanner->footer.allocation = NULL;
 }
 
-bool nock_footer_read(const nock_footer *footer, int64_t i, nock_window *window,
-                      const nock_limits *limits, nock_message *message, nock_error *err) {
-    int64_t offset = nock_footer_block(footer, i).offset;
-    bool is_dictionary = i < footer->dictionaries.count;
-    if (nock_within(offset, 4, footer->start - footer->file_start) &&
-        nock_message_read(window, footer->file_start + offset, limits, message, err) &&
-        message->kind == (is_dictionary ? NOCK_KIND_DICTIONARY : NOCK_KIND_BATCH) &&
-        nock_message_end(message) <= footer->start)
-        return true;
-    nock_fail(err, NOCK_INVALID, "the footer puts it at byte %lld, where it is not",
-              (long long)offset);
-    return nock_error_prefix(err, is_dictionary ? "dictionary batch %lld" : "batch %lld",
-                             (long long)(is_dictionary ? i : i - footer->dictionaries.count));
-}
-
 static bool next_in_file(nock_scanner *scanner, nock_message *message, nock_error *err) {
     const nock_footer *footer = &scanner->footer;
     if (scanner->next_block == nock_footer_count(footer)) return false;
-    const nock_decoder *decoder = &scanner->reader->decoder;
-    int64_t i = scanner->next_block++;
-    nock_window tail = {0};
-    if (i < footer->dictionaries.count)
-        nock_decoder_prefer_tail(decoder, &tail, nock_footer_block(footer, i).offset);
-    bool read = nock_footer_read(footer, i, tail.allocation ? &tail : &scanner->window,
-                                 limits_of(scanner), message, err);
-    nock_window_close(&tail);
-    if (!read) return false;
+    if (!nock_footer_read(footer, scanner->next_block++, &scanner->window, limits_of(scanner),
+                          message, err))
+        return false;
     scanner->listed_bytes += message->header_size + message->body_size;
     message->sees_to = scanner->sees_from + footer->dictionaries.count;
     return scanner->listed_bytes <= footer->start - footer->file_start ||
@@ -272,6 +249,31 @@ static void pace(nock_scanner *scanner, const nock_message *message) {
             nock_min(MOST_AHEAD, window->ahead + message->header_size + message->body_size);
 }
 
+/* Behind the last sync of a recording that was never finished, a message may be torn though all of
+ * its bytes are there. A pipe does not tell how its recording ends. */
+static bool verify_checksum(nock_scanner *scanner, nock_message *message,
+                            const nock_checksum *checksum, nock_error *err) {
+    if (scanner->reader->follow) return true;
+    nock_input *input = scanner->window.input;
+    const nock_decoder *decoder = &scanner->reader->decoder;
+    bool is_live = input->size < 0, is_finished = scanner->in_file || scanner->marker_at;
+    if (!is_live && decoder->validation != NOCK_VALIDATE_STRICT) {
+        if (is_finished) return true;
+        if (!scanner->unsynced)
+            scanner->unsynced =
+                1 + nock_checksums_find_synced(input, message->offset, &decoder->limits, err);
+        if (message->offset < scanner->unsynced - 1) return !err->code;
+    }
+    nock_window own = nock_window_on(input);
+    if ((!is_live || nock_message_show_body(&scanner->window, message, err)) &&
+        !nock_checksum_holds(is_live ? &scanner->window : &own, message, checksum, err))
+        nock_fail(err, is_finished ? NOCK_CHECKSUM_DIFFERS : NOCK_TRUNCATED,
+                  "the recording's message at byte %lld is %s" NOCK_RECOVER_HINT,
+                  (long long)message->offset, is_finished ? "damaged" : "torn");
+    nock_window_close(&own);
+    return !err->code;
+}
+
 bool nock_scanner_next(nock_scanner *scanner, nock_message *message, nock_error *err) {
     while (!scanner->ended && !err->code) {
         if (!scanner->in_part) {
@@ -282,9 +284,9 @@ bool nock_scanner_next(nock_scanner *scanner, nock_message *message, nock_error 
             scanner->batches += message->kind == NOCK_KIND_BATCH;
             scanner->dictionaries += message->kind == NOCK_KIND_DICTIONARY;
             pace(scanner, message);
-            nock_checksum seal;
-            return NOCK_LIKELY(!nock_message_checksum(message, &seal)) ||
-                   nock_scanner_verify_checksum(scanner, message, &seal, err);
+            nock_checksum checksum;
+            return NOCK_LIKELY(!nock_message_checksum(message, &checksum)) ||
+                   verify_checksum(scanner, message, &checksum, err);
         } else {
             scanner->in_part = false;
         }

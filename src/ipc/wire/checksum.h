@@ -1,5 +1,5 @@
-/* A power cut can leave a recording with a header whose body never reached the storage. So each
- * header of a recording ends with a seal, in the padding that every reader skips. */
+/* The checksum of a recording's message. A power cut can leave a header whose body never reached
+ * the storage, so each header of a recording ends with one, in padding that every reader skips. */
 #ifndef NOCK_IPC_WIRE_CHECKSUM_H
 #define NOCK_IPC_WIRE_CHECKSUM_H
 
@@ -7,26 +7,31 @@
 #include "ipc/wire/message.h"
 
 typedef struct nock_checksum {
-    uint64_t checksum; /* XXH3 of the header up to the seal, and the body */
+    uint64_t checksum; /* XXH3 of the header up to this struct, and the body */
     int64_t synced;    /* the bytes before this offset had been synced when it was written */
     char mark[8];
 } nock_checksum;
 
-#define NOCK_SEAL_MARK "nockseal"
+#define NOCK_CHECKSUM_MARK "nockseal"
 
-/* The seal of a header and of the body that the pieces' buffers make. */
-nock_checksum nock_checksum_make(const nock_vector *header, nock_body_part *const *pieces,
+/* The checksum of a header and of the body that the parts' buffers make. */
+nock_checksum nock_checksum_make(const nock_vector *header, nock_body_part *const *parts,
                                  int64_t count, int64_t synced);
 
-/* Call it while the header is in view. */
-static inline bool nock_message_checksum(const nock_message *message, nock_checksum *seal) {
-    if (message->flat.size < (int64_t)sizeof *seal) return false;
-    memcpy(seal, message->flat.data + message->flat.size - sizeof *seal, sizeof *seal);
-    return !memcmp(seal->mark, NOCK_SEAL_MARK, sizeof seal->mark);
+/* Takes the checksum from a message's header, if that has one. */
+static inline bool nock_message_checksum(const nock_message *message, nock_checksum *checksum) {
+    if (message->flat.size < (int64_t)sizeof *checksum) return false;
+    memcpy(checksum, message->flat.data + message->flat.size - sizeof *checksum, sizeof *checksum);
+    return !memcmp(checksum->mark, NOCK_CHECKSUM_MARK, sizeof checksum->mark);
 }
 
-/* Whether the bytes of a sealed message are those that were written. It moves the window. */
-bool nock_checksum_holds(nock_window *window, const nock_message *message,
-                         const nock_checksum *seal, nock_error *err);
+/* Room for the state of a hash whose bytes come a few at a time. */
+typedef struct nock_checksum_state {
+    _Alignas(64) unsigned char opaque[640];
+} nock_checksum_state;
+
+void nock_checksum_start(nock_checksum_state *state);
+void nock_checksum_add(nock_checksum_state *state, const void *bytes, int64_t size);
+uint64_t nock_checksum_finish(const nock_checksum_state *state);
 
 #endif

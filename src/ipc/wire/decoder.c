@@ -1,6 +1,7 @@
 /* What happens to a message as a whole: measuring it, and dividing it into tasks. */
 #include "ipc/wire/decoder.h"
 #include "check/validate.h"
+#include "ipc/read/messages.h"
 
 enum {
     SMALL_BATCH = 256 << 10,  /* read at once, and decoded as one task in one arena */

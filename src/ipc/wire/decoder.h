@@ -3,6 +3,7 @@
 #define NOCK_IPC_WIRE_DECODER_H
 
 #include "base/threads.h"
+#include "base/window.h"
 #include "codec/codec.h"
 #include "ipc/wire/message.h"
 #include "ipc/wire/schema.h"

@@ -25,14 +25,16 @@ typedef struct nock_footer {
     int64_t file_start, start, file_end;
 } nock_footer;
 
-/* Finds the footer of the file that starts at `file_start`. More may be glued behind that file, and
- * then the footer at the end of the input is another file's. */
-bool nock_footer_find(nock_input *input, int64_t file_start, const nock_limits *limits,
-                      nock_footer *footer, nock_error *err);
+/* A file ends with the size of its footer and the magic. */
+enum { NOCK_TRAILER_SIZE = 4 + NOCK_MAGIC_SIZE };
 
-/* Where the bytes start that an append would overwrite and a reader needs: the footer, or complete
- * copies of dictionaries between the end marker and it. */
-int64_t nock_footer_tail(const nock_footer *footer, nock_window *window, nock_error *err);
+/* Parses the trailer of a file that ends at `file_end`, and sets `start`, `file_end` and the size
+ * of `flat`. Set `file_start` first. `bytes` is NULL if the file is too short to have a trailer. */
+bool nock_footer_parse_trailer(nock_footer *footer, const uint8_t *bytes, int64_t file_end,
+                               const nock_limits *limits, nock_error *err);
+
+/* Parses the footer's `flat` into its other members. */
+bool nock_footer_parse(nock_footer *footer, nock_error *err);
 
 /* The dictionaries come first, then the batches. The offset counts from the start of the file. */
 static inline nock_block nock_footer_block(const nock_footer *footer, int64_t i) {

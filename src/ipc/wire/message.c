@@ -79,68 +79,33 @@ bool nock_message_parse(nock_message *message, nock_error *err) {
                      (long long)message->offset);
 }
 
-static bool fail_truncated(const nock_window *window, const nock_message *message, const char *part,
-                           nock_error *err) {
-    const nock_input *input = window->input;
-    return nock_fail(
-        err, NOCK_TRUNCATED,
-        "the input is truncated: it ends at byte %lld, inside the %s of the message at "
-        "byte %lld" NOCK_RECOVER_HINT,
-        (long long)(input->size < 0 ? input->received : input->size), part,
-        (long long)message->offset);
-}
-
-static bool lacks(const nock_window *window, int64_t end) {
-    return window->input->size >= 0 && end > window->input->size;
-}
-
-bool nock_message_read(nock_window *window, int64_t offset, const nock_limits *limits,
-                       nock_message *message, nock_error *err) {
-    message->offset = offset;
-    message->header_size = message->body_size = 0;
-    message->prefix_size = 4;
+int nock_message_parse_prefix(nock_message *message, const uint8_t *bytes, int64_t size,
+                              const nock_limits *limits, nock_error *err) {
     message->kind = NOCK_KIND_NOTHING;
-    int64_t shown = nock_window_show(window, offset, 4, err);
-    if (shown < 4) return shown ? fail_truncated(window, message, "prefix", err) : !err->code;
-    int64_t size = nock_load_int32(nock_window_at(window, offset), 0);
-    if (size == -1) {
-        message->prefix_size = 8;
-        if (nock_window_show(window, offset, 8, err) < 8)
-            return fail_truncated(window, message, "prefix", err);
-        size = nock_load_int32(nock_window_at(window, offset), 1);
-    } else if (!memcmp(nock_window_at(window, offset), NOCK_MAGIC, 4)) {
+    message->header_size = message->body_size = 0;
+    int prefix_size = message->prefix_size =
+        size >= 4 && !memcmp(bytes, NOCK_CONTINUATION, 4) ? 8 : 4;
+    if (size < prefix_size) return prefix_size;
+    if (!memcmp(bytes, NOCK_MAGIC, 4)) {
         message->kind = NOCK_KIND_MAGIC;
-        return true;
+        return prefix_size;
     }
-    int64_t header_size = message->header_size = message->prefix_size + size;
-    message->kind = NOCK_KIND_END_MARKER;
-    if (!size) return true;
-    if (size < 0 || (message->prefix_size == 4 && (size % 4 || size > limits->metadata_bytes)))
-        return nock_fail(err, NOCK_INVALID, "no message starts at byte %lld", (long long)offset);
-    if (lacks(window, offset + header_size)) return fail_truncated(window, message, "header", err);
-    if (size > limits->metadata_bytes)
-        return nock_fail(
-            err, NOCK_LIMIT,
-            "the header at byte %lld has %lld bytes, more than %lld (limit: metadata_bytes)",
-            (long long)offset, (long long)size, (long long)limits->metadata_bytes);
-    if (nock_window_show(window, offset, header_size, err) < header_size)
-        return fail_truncated(window, message, "header", err);
-    message->flat = (nock_flat){nock_window_at(window, offset + message->prefix_size), size, false};
-    if (!nock_message_parse(message, err)) return false;
-    return !lacks(window, nock_message_end(message)) ||
-           fail_truncated(window, message, "body", err);
+    int64_t length = nock_load_int32(bytes + prefix_size - 4, 0);
+    message->header_size = prefix_size + length;
+    if (!length) message->kind = NOCK_KIND_END_MARKER;
+    /* Without a continuation marker, only a plausible length tells a prefix from other bytes. */
+    if (length < 0 || (prefix_size == 4 && (length % 4 || length > limits->metadata_bytes)))
+        return nock_fail(err, NOCK_INVALID, "no message starts at byte %lld",
+                         (long long)message->offset);
+    return prefix_size;
 }
 
-bool nock_message_show_body(nock_window *window, nock_message *message, nock_error *err) {
-    int64_t size = message->header_size + message->body_size;
-    if (nock_window_show(window, message->offset, size, err) < size)
-        return fail_truncated(window, message, "body", err);
-    message->flat.data = nock_window_at(window, message->offset + message->prefix_size);
-    return true;
-}
-
-bool nock_message_pass_body(nock_window *window, const nock_message *message, nock_error *err) {
-    return window->input->size >= 0 ||
-           nock_window_show(window, nock_message_end(message) - 1, 1, err) ||
-           fail_truncated(window, message, "body", err);
+bool nock_message_check_header_size(const nock_message *message, const nock_limits *limits,
+                                    nock_error *err) {
+    int64_t size = message->header_size - message->prefix_size;
+    return size <= limits->metadata_bytes ||
+           nock_fail(
+               err, NOCK_LIMIT_METADATA_BYTES,
+               "the header at byte %lld has %lld bytes, more than %lld (limit: metadata_bytes)",
+               (long long)message->offset, (long long)size, (long long)limits->metadata_bytes);
 }

@@ -2,8 +2,10 @@
 #ifndef NOCK_IPC_WIRE_MESSAGE_H
 #define NOCK_IPC_WIRE_MESSAGE_H
 
-#include "base/input.h"
 #include "ipc/wire/flatbuffers.h"
+
+#include <nock/compression.h>
+#include <nock/memory.h>
 
 #define NOCK_MAGIC "ARROW1\0"
 #define NOCK_CONTINUATION "\xFF\xFF\xFF\xFF"
@@ -45,7 +47,7 @@ typedef struct nock_message {
     int64_t offset;
     int64_t header_size, body_size; /* the header includes the prefix */
     int prefix_size;                /* 8, or 4 before Arrow 0.15 */
-    nock_flat flat;                 /* in the window that it was read through */
+    nock_flat flat;                 /* the header behind the prefix; the message does not own it */
     nock_flat_table schema;
     nock_flat_vector metadata, nodes, buffers, variadic_counts;
     int64_t rows;
@@ -73,17 +75,18 @@ static inline bool nock_error_is_environment(const nock_error *err) {
 /* Refuses metadata older than V4 or newer than V5. */
 bool nock_check_version(int64_t version, nock_error *err);
 
-/* Reads the message's `flat` into its other members. */
+/* Parses the prefix at the start of `size` bytes, and returns how many bytes it takes, 4 or 8. If
+ * that is more than `size`, call it again with that many. It sets `prefix_size`, `header_size`, and
+ * `kind` to an end marker, the magic, or NOCK_KIND_NOTHING where a header follows. Set `offset`
+ * first, for errors, on which it returns 0. */
+int nock_message_parse_prefix(nock_message *message, const uint8_t *bytes, int64_t size,
+                              const nock_limits *limits, nock_error *err);
+
+/* Fails if the header that a prefix announces is too large to be fetched. */
+bool nock_message_check_header_size(const nock_message *message, const nock_limits *limits,
+                                    nock_error *err);
+
+/* Parses the message's `flat`, which is the header behind the prefix, into its other members. */
 bool nock_message_parse(nock_message *message, nock_error *err);
-
-/* Reads the header at `offset`. In a seekable input the body is known to be there too. */
-bool nock_message_read(nock_window *window, int64_t offset, const nock_limits *limits,
-                       nock_message *message, nock_error *err);
-
-/* Brings the body into view beside the header. */
-bool nock_message_show_body(nock_window *window, nock_message *message, nock_error *err);
-
-/* Reads past the body of a message that arrives in order, to see that it is all there. */
-bool nock_message_pass_body(nock_window *window, const nock_message *message, nock_error *err);
 
 #endif

@@ -1,5 +1,5 @@
 /* Properties of writing and reading random nested tables. */
-#include "ipc/wire/message.h"
+#include "ipc/read/messages.h"
 #include "support/random.h"
 #include "support/trips.h"
 
