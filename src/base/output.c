@@ -27,7 +27,7 @@ static bool attach(nock_output *output, bool in_place, nock_error *err) {
     }
     if (sink->kind == NOCK_IO_CALLBACK && sink->write) return true;
     if (sink->kind == NOCK_IO_PATH) {
-        output->target = (in_place ? nock_target_in_place : nock_target_replace)(sink->name, err);
+        output->target = (in_place ? nock_target_in_place : nock_target_replace)(sink, err);
         if (!output->target) return false;
     } else if (sink->kind != NOCK_IO_FD) {
         return nock_fail(err, NOCK_MISUSE, "the sink has nothing to write to");

@@ -1,50 +1,57 @@
 #include "base/target.h"
 
+#include "base/lock.h"
+#include "base/threads.h"
 #include "os/descriptor.h"
+#include "os/file_access.h"
+#include "os/process.h"
 
 #include <nock/writer.h>
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
+#include <string.h>
 
-enum { MOST_LINKS = 40, ATTEMPTS = 100 };
+enum { ATTEMPTS = 100, TEMPORARY_NAME_BYTES = 32 };
 
+/* What must be done if the writing is given up. */
 typedef enum undo { UNDO_NOTHING, UNDO_REMOVE_TEMPORARY, UNDO_REMOVE_FILE, UNDO_RESTORE } undo;
 
 struct nock_target {
     _Atomic(nock_target *) next;
-    pid_t process; /* a forked child must not take back its parent's work */
+    int64_t process; /* a forked child must not undo its parent's work */
     _Atomic undo undo;
-    int fd;
-    int old_fd; /* the file to be replaced, held for its lock */
-    bool replaces, name_synced;
+    nock_lock *lock;
+    int fd; /* the lock's own, when the file at the path is written in place */
+    bool owns_lock, must_be_new;
+    bool is_temporary; /* `fd` is a file that has yet to be renamed to the path */
+    bool name_synced;
     int64_t cut, tail_size;
     uint8_t *tail;
-    char path[PATH_MAX], temporary[PATH_MAX + 32];
+    char temporary[NOCK_PATH_BYTES + TEMPORARY_NAME_BYTES];
 };
 
-/* A signal handler walks this list without the lock, so links change by single stores. */
+/* A signal handler walks this list without the mutex, so links change by single stores. */
 static _Atomic(nock_target *) targets;
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static nock_mutex mutex = NOCK_MUTEX_INIT;
 static atomic_bool abandoned;
 
-static void lock(void) { pthread_mutex_lock(&mutex); }
-static void unlock(void) { pthread_mutex_unlock(&mutex); }
-static void prepare_once(void) { pthread_atfork(lock, unlock, unlock); }
+static void lock_list(void) {
+    nock_fork_hold();
+    nock_mutex_lock(&mutex);
+}
 
-static void take_back(nock_target *target) {
-    if (target->process != getpid()) return;
+static void unlock_list(void) {
+    nock_mutex_unlock(&mutex);
+    nock_fork_release();
+}
+
+static void discard_unpublished(nock_target *target) {
+    if (target->undo == UNDO_NOTHING || target->process != nock_process_id()) return;
     switch ((undo)target->undo) {
     case UNDO_NOTHING: break;
-    case UNDO_REMOVE_TEMPORARY: unlink(target->temporary); break;
-    case UNDO_REMOVE_FILE: unlink(target->path); break;
+    case UNDO_REMOVE_TEMPORARY: nock_file_remove(target->temporary); break;
+    case UNDO_REMOVE_FILE: nock_file_remove(target->lock->path); break;
     case UNDO_RESTORE:
         if (nock_fd_resize(target->fd, target->cut))
             nock_fd_write(target->fd, target->tail, target->tail_size);
@@ -55,69 +62,32 @@ static void take_back(nock_target *target) {
 
 void nock_outputs_abandon(void) {
     abandoned = true;
-    for (nock_target *target = targets; target; target = target->next) take_back(target);
+    for (nock_target *target = targets; target; target = target->next) discard_unpublished(target);
 }
 
 bool nock_targets_abandoned(void) { return abandoned; }
 
-/* Forked children share a lock until they exit, unless it is lifted. */
-static void unlock_and_close(const nock_target *target, int fd) {
-    if (fd < 0) return;
-    if (target->process == getpid()) flock(fd, LOCK_UN);
-    close(fd);
+static bool is_in_place(const nock_target *target) {
+    return target->fd >= 0 && target->fd == target->lock->fd;
 }
 
 void nock_target_release(nock_target *target) {
     if (!target) return;
-    take_back(target);
-    lock();
+    nock_lock *lock = target->lock;
+    discard_unpublished(target);
+    lock_list();
     _Atomic(nock_target *) *link = &targets;
     while (*link != target) link = &(*link)->next;
     *link = target->next;
-    unlock();
-    if (abandoned) return; /* the handler may still be looking at it */
-    unlock_and_close(target, target->fd);
-    unlock_and_close(target, target->old_fd);
+    unlock_list();
+    if (abandoned) return; /* the signal handler may still be looking at it */
+    if (target->fd >= 0 && !is_in_place(target)) nock_file_close(target->fd);
+    if (target->owns_lock)
+        nock_lock_release(lock);
+    else if (is_in_place(target))
+        nock_stamp_fd(lock->fd, &lock->stamp);
     nock_free(target->tail);
     nock_free(target);
-}
-
-static int folder_length(const char *path) { return (int)(strrchr(path, '/') - path) + 1; }
-
-/* An absolute path with no link at its end, though the file need not exist. */
-static bool resolve(nock_target *target, const char *given, nock_error *err) {
-    char next[PATH_MAX], *path = target->path;
-    if (*given != '/' && !getcwd(path, PATH_MAX - 1))
-        return nock_fail_os(err, errno, "cannot find it");
-    size_t kept = strlen(path);
-    if (kept) path[kept++] = '/';
-    for (int links = 0; links < MOST_LINKS; links++) {
-        if (*given == '/') kept = 0;
-        if (kept + strlen(given) >= PATH_MAX)
-            return nock_fail_os(err, ENAMETOOLONG, "cannot create it");
-        memcpy(path + kept, given, strlen(given) + 1);
-        ssize_t size = readlink(path, next, sizeof next - 1);
-        if (size < 0) return true;
-        next[size] = '\0';
-        given = next;
-        kept = (size_t)folder_length(path);
-    }
-    return nock_fail_os(err, ELOOP, "cannot create it");
-}
-
-static nock_target *create(const char *path, nock_error *err) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!path || !*path) nock_fail(err, NOCK_MISUSE, "the path is missing");
-    nock_target *target = nock_alloc_zeroed(1, sizeof *target, err);
-    if (!target) return NULL;
-    target->process = getpid();
-    target->fd = target->old_fd = -1;
-    pthread_once(&once, prepare_once);
-    lock();
-    target->next = targets;
-    targets = target;
-    unlock();
-    return target;
 }
 
 static nock_target *unless_failed(nock_target *target, const nock_error *err) {
@@ -126,94 +96,148 @@ static nock_target *unless_failed(nock_target *target, const nock_error *err) {
     return NULL;
 }
 
-/* A file system without locks is no reason to refuse. */
-static bool take_lock(int fd, int kind, nock_error *err) {
-    return flock(fd, kind | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
-           nock_fail_os(err, EWOULDBLOCK, "another writer has it locked");
+static bool fail_exists(nock_error *err) {
+    return nock_fail(err, NOCK_OUTPUT_EXISTS, "it exists already");
 }
 
-static bool create_temporary(nock_target *target, const struct stat *old, nock_error *err) {
-    static atomic_uint counter;
-    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        struct timespec now;
-        clock_gettime(CLOCK_REALTIME, &now);
-        (void)snprintf(target->temporary, sizeof target->temporary, "%.*s.nock-%x-%x-%x",
-                       folder_length(target->path), target->path, (unsigned)target->process,
-                       (unsigned)now.tv_nsec, counter++);
-        target->undo = UNDO_REMOVE_TEMPORARY;
-        target->fd = nock_fd_open(target->temporary, O_RDWR | O_CREAT | O_EXCL, old ? 0600 : 0666);
-        if (target->fd >= 0) break;
-        target->undo = UNDO_NOTHING;
-        if (errno != EEXIST) break;
+/* Locks the file at the path, if there is one that may be written. */
+static bool acquire(nock_target *target, nock_error *err) {
+    nock_lock *lock = target->lock;
+    nock_file_stamp named;
+    if (target->must_be_new && lock->descriptor < 0 && nock_stamp_path(lock->path, &named) &&
+        named.is_regular)
+        return fail_exists(err);
+    return nock_lock_acquire(lock, err) &&
+           (!target->must_be_new || lock->fd < 0 || fail_exists(err));
+}
+
+/* Drops a locked file that has been removed, and refuses one that a program which takes no lock has
+ * replaced or written to. Taking the lock again is for systems that drop it when any descriptor of
+ * the file is closed. */
+static bool check_locked_file(nock_lock *lock, nock_error *err) {
+    nock_file_stamp named;
+    if (lock->fd < 0) return true;
+    if (!nock_stamp_path(lock->path, &named)) {
+        if (errno != ENOENT) return nock_fail_os(err, errno, "cannot write to it");
+        nock_lock_move(lock, -1);
+        return true;
     }
-    if (target->fd < 0) return nock_fail_os(err, errno, "cannot create it");
-    target->replaces = old != NULL;
-    if (!old) return true;
-    /* What the old group could do must not pass to another. */
-    bool same_group = fchown(target->fd, old->st_uid, old->st_gid) == 0 ||
-                      fchown(target->fd, (uid_t)-1, old->st_gid) == 0;
-    mode_t mode = old->st_mode & (same_group ? 0777 : 0707 | (old->st_mode & 7) << 3);
-    fchmod(target->fd, mode);
+    if (!nock_file_try_lock(lock->fd) || !nock_stamps_share_file(&named, &lock->stamp) ||
+        named.size != lock->stamp.size || named.modified_seconds != lock->stamp.modified_seconds ||
+        named.modified_nanoseconds != lock->stamp.modified_nanoseconds)
+        return nock_fail_locked(err, "another writer has changed it meanwhile; try again");
     return true;
 }
 
-static bool same_file(const struct stat *status, const char *path) {
-    struct stat other;
-    return stat(path, &other) == 0 && other.st_dev == status->st_dev &&
-           other.st_ino == status->st_ino;
-}
-
-nock_target *nock_target_replace(const char *path, nock_error *err) {
-    nock_target *target = create(path, err);
-    if (!target || !resolve(target, path, err)) return unless_failed(target, err);
-    /* Opening the old file to write also proves that the user may change it. */
-    struct stat old;
-    int fd = nock_fd_open(path, O_WRONLY, 0);
-    if (fd < 0 && errno == ENOENT) {
-        create_temporary(target, NULL, err);
-    } else if ((target->old_fd = fd) < 0 || fstat(fd, &old) != 0) {
-        nock_fail_os(err, errno, "cannot write to it");
-    } else if (!S_ISREG(old.st_mode) || !same_file(&old, target->path)) {
-        target->fd = fd;
-        target->old_fd = -1;
-        if (S_ISREG(old.st_mode) && !nock_fd_resize(fd, 0))
-            nock_fail_os(err, errno, "cannot empty it");
-    } else if (take_lock(fd, LOCK_SH, err)) {
-        create_temporary(target, &old, err);
-    }
+static nock_target *create(const nock_sink *sink, bool in_place, nock_error *err) {
+    nock_lock *lock = sink->lock;
+    if (lock && (!sink->name || strcmp(sink->name, lock->given) != 0))
+        nock_fail(err, NOCK_MISUSE, "the sink's lock is for another path, %s", lock->given);
+    nock_target *target = nock_alloc_zeroed(1, sizeof *target, err);
+    if (!target) return NULL;
+    target->owns_lock = !lock || (in_place && lock->descriptor >= 0);
+    target->lock = target->owns_lock ? nock_lock_new(sink->name, in_place, err) : lock;
+    target->must_be_new = sink->must_be_new;
+    target->process = nock_process_id();
+    target->fd = -1;
+    lock_list();
+    target->next = targets;
+    targets = target;
+    unlock_list();
+    if (target->lock && check_locked_file(target->lock, err)) acquire(target, err);
     return unless_failed(target, err);
 }
 
-nock_target *nock_target_in_place(const char *path, nock_error *err) {
-    nock_target *target = create(path, err);
-    if (!target || !resolve(target, path, err)) return unless_failed(target, err);
-    /* Another writer may replace or remove the file between the open and the lock. */
-    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        struct stat status;
-        target->fd = nock_fd_open(target->path, O_RDWR | O_CREAT | O_EXCL, 0666);
-        bool created = target->fd >= 0;
-        if (!created && errno == EEXIST) target->fd = nock_fd_open(target->path, O_RDWR, 0);
-        if (target->fd < 0 || fstat(target->fd, &status) != 0) {
+/* The name is too random to be taken, so a signal handler may remove it before it exists. */
+static const char *choose_temporary_name(nock_target *target) {
+    const char *path = target->lock->path;
+    (void)snprintf(target->temporary, sizeof target->temporary, "%.*s.nock-%016llx",
+                   nock_path_folder_length(path), path, (unsigned long long)nock_random_bits());
+    target->undo = UNDO_REMOVE_TEMPORARY;
+    return target->temporary;
+}
+
+/* A replacement stays private until it is published. */
+static bool create_temporary(nock_target *target, nock_error *err) {
+    nock_open_mode mode = target->lock->fd >= 0 ? NOCK_OPEN_CREATE_PRIVATE : NOCK_OPEN_CREATE;
+    target->undo = UNDO_NOTHING;
+    target->is_temporary = true;
+    target->name_synced = false;
+    target->fd = nock_file_create_unnamed(target->lock->path, mode);
+    if (target->fd < 0) target->fd = nock_file_open(choose_temporary_name(target), mode);
+    if (target->fd >= 0) return true;
+    target->undo = UNDO_NOTHING;
+    return nock_fail_os(err, errno, "cannot create it");
+}
+
+static void open_directly(nock_target *target, nock_error *err) {
+    const nock_lock *lock = target->lock;
+    nock_file_stamp stamp;
+    target->fd = lock->is_special ? nock_file_open(lock->given, NOCK_OPEN_WRITE)
+                                  : nock_file_duplicate(lock->descriptor);
+    if (target->fd < 0 || !nock_stamp_fd(target->fd, &stamp))
+        nock_fail_os(err, errno, "cannot write to it");
+    else if (lock->is_special && stamp.is_regular && !nock_fd_resize(target->fd, 0))
+        nock_fail_os(err, errno, "cannot empty it");
+}
+
+nock_target *nock_target_replace(const nock_sink *sink, nock_error *err) {
+    nock_target *target = create(sink, false, err);
+    if (!target) return NULL;
+    if (target->lock->descriptor >= 0 || target->lock->is_special)
+        open_directly(target, err);
+    else
+        create_temporary(target, err);
+    return unless_failed(target, err);
+}
+
+/* Another writer may create, lock or remove the file between any two of these steps. */
+static void create_in_place(nock_target *target, nock_error *err) {
+    nock_lock *lock = target->lock;
+    for (int attempt = 0; lock->fd < 0 && !lock->is_special && !err->code; attempt++) {
+        nock_file_stamp created = {0};
+        int fd = nock_file_open(lock->path, NOCK_OPEN_CREATE);
+        if (fd >= 0) {
+            nock_stamp_fd(fd, &created);
+            nock_file_close(fd);
+        } else if (errno != EEXIST || attempt >= ATTEMPTS) {
             nock_fail_os(err, errno, "cannot write to it");
-        } else if (!S_ISREG(status.st_mode)) {
-            nock_fail(err, NOCK_MISUSE, "appending and recording need a regular file");
-        } else if (take_lock(target->fd, LOCK_EX, err) && !same_file(&status, target->path)) {
-            close(target->fd);
-            target->fd = -1;
-            continue;
-        } else if (created && !err->code && lseek(target->fd, 0, SEEK_END) == 0) {
-            target->undo = UNDO_REMOVE_FILE;
+        } else if (target->must_be_new) {
+            fail_exists(err);
         }
-        return unless_failed(target, err);
+        if (nock_lock_acquire(lock, err) && lock->fd >= 0 && !lock->stamp.size &&
+            nock_stamps_share_file(&created, &lock->stamp))
+            target->undo = UNDO_REMOVE_FILE;
+        else if (target->must_be_new && lock->fd >= 0)
+            fail_exists(err);
     }
-    nock_fail_os(err, EWOULDBLOCK, "other writers keep replacing it");
+    target->must_be_new = false;
+}
+
+nock_target *nock_target_in_place(const nock_sink *sink, nock_error *err) {
+    nock_target *target = create(sink, true, err);
+    if (!target) return NULL;
+    create_in_place(target, err);
+    if (target->lock->is_special)
+        nock_fail(err, NOCK_MISUSE, "appending and recording need a regular file");
+    else if (!target->lock->is_readable)
+        nock_fail_os(err, EACCES, "cannot read it");
+    else if (!nock_fd_seek(target->lock->fd, 0))
+        nock_fail_os(err, errno, "cannot read it");
+    target->fd = target->lock->fd;
     return unless_failed(target, err);
 }
 
 int nock_target_fd(const nock_target *target) { return target->fd; }
 
+bool nock_target_is_direct(const nock_target *target) {
+    return !target->is_temporary && !is_in_place(target);
+}
+
 bool nock_target_cut(nock_target *target, int64_t size, nock_error *err) {
-    int64_t end = lseek(target->fd, 0, SEEK_END);
+    nock_file_stamp stamp = {0};
+    nock_stamp_fd(target->fd, &stamp);
+    int64_t end = stamp.size;
     target->cut = size;
     target->tail_size = nock_max(end - size, 0);
     if (!(target->tail = nock_alloc(target->tail_size, err))) return false;
@@ -225,25 +249,55 @@ bool nock_target_cut(nock_target *target, int64_t size, nock_error *err) {
 }
 
 bool nock_target_start_over(nock_target *target, nock_error *err) {
-    struct stat old;
-    if (fstat(target->fd, &old) != 0) return nock_fail_os(err, errno, "cannot read it");
-    target->old_fd = target->fd;
-    target->fd = -1;
-    return create_temporary(target, &old, err) && take_lock(target->fd, LOCK_EX, err);
+    if (!nock_stamp_fd(target->fd, &target->lock->stamp))
+        return nock_fail_os(err, errno, "cannot read it");
+    return create_temporary(target, err);
+}
+
+/* Some file systems report a failed write only when a descriptor is closed. */
+static bool check_writes(const nock_target *target, nock_error *err) {
+    int copy = nock_file_duplicate(target->fd);
+    return (copy >= 0 && nock_file_close(copy)) || nock_fail_os(err, errno, "cannot write to it");
+}
+
+/* Gives the temporary file a name and the lock that it must have by the time it is at the path. */
+static bool name_temporary(nock_target *target, nock_error *err) {
+    if (target->undo != UNDO_REMOVE_TEMPORARY &&
+        !nock_file_give_name(target->fd, choose_temporary_name(target)))
+        return nock_fail_os(err, errno, "cannot move it into place");
+    return nock_file_try_lock(target->fd) || nock_fail_locked(err, "another writer has it locked");
+}
+
+static bool replace_locked_file(nock_target *target, nock_error *err) {
+    nock_lock *lock = target->lock;
+    /* Without this a power cut could leave an empty file where there was a good one. */
+    if (!nock_fd_sync(target->fd)) return nock_fail_os(err, errno, "cannot sync it");
+    if (!name_temporary(target, err)) return false;
+    nock_file_copy_access(lock->fd, target->fd);
+    return check_locked_file(lock, err) && lock->fd >= 0 &&
+           (nock_file_rename(target->temporary, lock->path) ||
+            nock_fail_os(err, errno, "cannot move it into place"));
+}
+
+/* A file that has appeared at the path is locked before it is replaced, like any other. */
+static bool move_into_place(nock_target *target, nock_error *err) {
+    nock_lock *lock = target->lock;
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (lock->fd >= 0 && replace_locked_file(target, err)) return true;
+        if (err->code || !name_temporary(target, err)) return false;
+        if (nock_file_rename_to_new(target->temporary, lock->path)) return true;
+        if (errno != EEXIST) break;
+        if (!acquire(target, err)) return false;
+    }
+    return nock_fail_os(err, errno, "cannot move it into place");
 }
 
 bool nock_target_publish(nock_target *target, nock_error *err) {
     if (abandoned) return nock_fail_os(err, ECANCELED, "cannot finish it");
-    if (target->undo == UNDO_REMOVE_TEMPORARY) {
-        /* Without this a power cut could leave an empty file where there was a good one. */
-        if (target->replaces && !nock_fd_sync(target->fd))
-            return nock_fail_os(err, errno, "cannot sync it");
-        /* Some file systems report a failed write only at a close. */
-        int copy = fcntl(target->fd, F_DUPFD_CLOEXEC, 0);
-        if (copy < 0 || (close(copy) != 0 && errno != EINTR))
-            return nock_fail_os(err, errno, "cannot write to it");
-        if (rename(target->temporary, target->path) != 0)
-            return nock_fail_os(err, errno, "cannot move it into place");
+    if (target->is_temporary) {
+        if (!check_writes(target, err) || !move_into_place(target, err)) return false;
+        nock_lock_move(target->lock, target->fd);
+        target->is_temporary = false;
     }
     target->undo = UNDO_NOTHING;
     return true;
@@ -251,21 +305,11 @@ bool nock_target_publish(nock_target *target, nock_error *err) {
 
 bool nock_target_sync(nock_target *target, nock_error *err) {
     if (!nock_fd_sync(target->fd)) return nock_fail_os(err, errno, "cannot sync it");
-    if (target->name_synced || target->undo == UNDO_REMOVE_TEMPORARY) return true;
-    char folder[PATH_MAX];
-    (void)snprintf(folder, sizeof folder, "%.*s", folder_length(target->path), target->path);
-    int fd = nock_fd_open(folder, O_RDONLY | O_DIRECTORY, 0);
-    target->name_synced = fd < 0 ? errno == EACCES : nock_fd_sync(fd);
-    if (!target->name_synced) nock_fail_os(err, errno, "cannot sync its folder");
-    if (fd >= 0) close(fd);
-    return target->name_synced;
+    if (target->name_synced || !is_in_place(target)) return true;
+    target->name_synced = nock_file_sync_folder(target->lock->path);
+    return target->name_synced || nock_fail_os(err, errno, "cannot sync its folder");
 }
 
 bool nock_target_finish(nock_target *target, nock_error *err) {
-    bool was_checked = target->undo != UNDO_NOTHING;
-    if (!nock_target_publish(target, err)) return false;
-    flock(target->fd, LOCK_UN);
-    bool closed = close(target->fd) == 0 || errno == EINTR || was_checked;
-    target->fd = -1;
-    return closed || nock_fail_os(err, errno, "cannot write to it");
+    return (target->is_temporary || check_writes(target, err)) && nock_target_publish(target, err);
 }

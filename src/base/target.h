@@ -4,16 +4,21 @@
 
 #include "base/memory.h"
 
+#include <nock/sink.h>
+
 typedef struct nock_target nock_target;
 
 /* Bytes go to a temporary file beside the path until nock_target_publish(), unless the path is not
  * a regular file. */
-nock_target *nock_target_replace(const char *path, nock_error *err);
+nock_target *nock_target_replace(const nock_sink *sink, nock_error *err);
 
 /* Opens or creates the file itself, to read and write, and locks other writers out. */
-nock_target *nock_target_in_place(const char *path, nock_error *err);
+nock_target *nock_target_in_place(const nock_sink *sink, nock_error *err);
 
 int nock_target_fd(const nock_target *target);
+
+/* Whether the path names a descriptor, pipe or device, whose bytes can only be written in order. */
+bool nock_target_is_direct(const nock_target *target);
 
 /* Cuts a file that is open in place to `size` bytes, and remembers the rest to put it back. */
 bool nock_target_cut(nock_target *target, int64_t size, nock_error *err);

@@ -1,26 +1,32 @@
 #include "base/threads.h"
 
 #include "base/memory_pool.h"
+#include "os/process.h"
+#include "os/thread.h"
 
-#include <sched.h>
-#include <signal.h>
-#include <time.h>
+enum { DEFAULT_THREADS = 8, MOST_THREADS = 256, IDLE_SECONDS = 2, UNLOAD_SECONDS = 5 };
 
-enum { DEFAULT_THREADS = 8, MOST_THREADS = 256, IDLE_SECONDS = 2, STACK_BYTES = 8 << 20 };
-
-/* One lock guards the queue and the counters of every job and task group. */
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t work_offered = PTHREAD_COND_INITIALIZER;
-static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
+/* One mutex guards the queue and the counters of every job and task group. */
+static nock_mutex mutex = NOCK_MUTEX_INIT;
+static nock_condition work_offered = NOCK_CONDITION_INIT;
+static nock_condition progress = NOCK_CONDITION_INIT;
 static nock_job *queue; /* the jobs with unclaimed tasks, oldest first */
 static int workers, sleeping, busy, waiting;
-static bool forking;
+static bool unloading;
+
+/* Each worker that ends joins the one that ended before it, so only the last is left to join. */
+static nock_thread last_ended;
+static bool has_last_ended;
+
+/* A thread holds off forks while it runs a queued task or is inside nock_fork_hold(). A holder
+ * raises `holders` and then reads `forks`, and a fork does the reverse, so one sees the other. */
+static atomic_int holders, forks;
+static _Thread_local int hold_depth;
 
 int nock_thread_count(int option) {
     if (option > 0) return option < MOST_THREADS ? option : MOST_THREADS;
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) != 0) return DEFAULT_THREADS;
-    return (int)nock_min(CPU_COUNT(&cores), DEFAULT_THREADS);
+    int processors = nock_allowed_processors();
+    return processors ? (int)nock_min(processors, DEFAULT_THREADS) : DEFAULT_THREADS;
 }
 
 static void dequeue(nock_job *job) {
@@ -41,106 +47,136 @@ static void run_task(nock_job *job, bool as_worker) {
     if (job->claimed == job->count) dequeue(job);
     job->task_group->workers += as_worker;
     busy += as_worker;
-    pthread_mutex_unlock(&mutex);
+    if (!hold_depth++) holders++;
+    nock_mutex_unlock(&mutex);
     nock_error outcome;
     nock_error_clear(&outcome);
     job->run(job->context, index, &outcome);
-    pthread_mutex_lock(&mutex);
+    nock_mutex_lock(&mutex);
     note_outcome(job, index, &outcome);
+    if (!--hold_depth) holders--;
     busy -= as_worker;
     job->task_group->workers -= as_worker;
-    if ((++job->finished == job->count && waiting) || forking) pthread_cond_broadcast(&progress);
+    if ((++job->finished == job->count && waiting) || forks) nock_condition_broadcast(&progress);
 }
 
 static nock_job *job_for_worker(void) {
-    nock_job *job = forking ? NULL : queue;
+    nock_job *job = forks || unloading ? NULL : queue;
     while (job && job->task_group->workers + 1 >= job->task_group->threads) job = job->next;
     return job;
 }
 
-static void *work(void *unused) {
-    pthread_mutex_lock(&mutex);
-    for (bool tired = false;;) {
+static void work(void) {
+    nock_mutex_lock(&mutex);
+    for (bool timed_out = false;;) {
         nock_job *job = job_for_worker();
         if (job) {
             run_task(job, true);
-            tired = false;
+            timed_out = false;
             continue;
         }
-        if (tired) break;
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_sec += IDLE_SECONDS;
+        if (timed_out || unloading) break;
         sleeping++;
-        tired = pthread_cond_timedwait(&work_offered, &mutex, &until) != 0;
+        timed_out = !nock_condition_wait_for(&work_offered, &mutex, IDLE_SECONDS);
         sleeping--;
     }
-    workers--;
-    pthread_mutex_unlock(&mutex);
-    return unused;
+    nock_thread previous = last_ended;
+    bool has_previous = has_last_ended;
+    last_ended = nock_thread_self();
+    has_last_ended = true;
+    if (!--workers && unloading) nock_condition_broadcast(&progress);
+    nock_mutex_unlock(&mutex);
+    if (has_previous) nock_thread_join(previous);
 }
 
-/* Workers finish their tasks first, so that the child inherits none that is half done. */
+/* No worker may outlive the library's code. Jobs that start after this run on their callers. The
+ * waits are bounded because exit() gets here too, perhaps from a signal handler that has
+ * interrupted the very thread that is being waited for. */
+NOCK_AT_UNLOAD static void end_workers(void) {
+    if (!nock_mutex_lock_within(&mutex, 1)) return;
+    unloading = true;
+    nock_condition_broadcast(&work_offered);
+    while (workers && nock_condition_wait_for(&progress, &mutex, UNLOAD_SECONDS)) {
+    }
+    bool must_join = !workers && has_last_ended;
+    if (must_join) has_last_ended = false;
+    nock_mutex_unlock(&mutex);
+    if (must_join) nock_thread_join(last_ended);
+}
+
+/* A thread that forks inside a hold of its own waits only for the workers, since other holders may
+ * be waiting for a mutex that it has. */
 static void before_fork(void) {
-    pthread_mutex_lock(&mutex);
-    forking = true;
-    while (busy) pthread_cond_wait(&progress, &mutex);
+    nock_mutex_lock(&mutex);
+    forks++;
+    while (hold_depth ? busy : holders) nock_condition_wait(&progress, &mutex);
 }
 
 static void after_fork_in_parent(void) {
-    forking = false;
-    pthread_cond_broadcast(&work_offered);
-    pthread_mutex_unlock(&mutex);
+    forks--;
+    nock_condition_broadcast(&work_offered);
+    nock_condition_broadcast(&progress);
+    nock_mutex_unlock(&mutex);
 }
 
 static void after_fork_in_child(void) {
-    forking = false;
+    forks = 0;
+    holders = hold_depth > 0;
     workers = sleeping = waiting = 0;
+    has_last_ended = false;
     queue = NULL; /* whoever waits for a job runs what is left of it */
-    pthread_cond_init(&work_offered, NULL);
-    pthread_cond_init(&progress, NULL);
-    pthread_mutex_unlock(&mutex);
+    nock_condition_init(&work_offered);
+    nock_condition_init(&progress);
+    nock_mutex_unlock(&mutex);
 }
 
-static void prepare_once(void) {
+static void register_fork_handlers(void) {
     nock_pool_prepare();
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    nock_on_fork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
-/* A worker takes no signals but those that its own faults raise. */
-static bool start_worker(void) {
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGBUS);
-    sigdelset(&blocked, SIGSEGV);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    pthread_t thread;
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    bool started = pthread_create(&thread, &attributes, work, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    workers += started;
-    return started;
+static void prepare_for_forks(void) {
+    static nock_once once = NOCK_ONCE_INIT;
+    nock_run_once(&once, register_fork_handlers);
+}
+
+void nock_fork_hold(void) {
+    if (hold_depth++) return;
+    prepare_for_forks();
+    holders++;
+    if (NOCK_LIKELY(!forks)) return;
+    nock_mutex_lock(&mutex);
+    holders--;
+    nock_condition_broadcast(&progress);
+    while (forks) nock_condition_wait(&progress, &mutex);
+    holders++;
+    nock_mutex_unlock(&mutex);
+}
+
+void nock_fork_release(void) {
+    if (--hold_depth) return;
+    holders--;
+    if (NOCK_LIKELY(!forks)) return;
+    nock_mutex_lock(&mutex);
+    nock_condition_broadcast(&progress);
+    nock_mutex_unlock(&mutex);
 }
 
 void nock_job_start(nock_job *job) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (job->task_group->threads <= 1 || !job->count) return;
-    pthread_once(&once, prepare_once);
-    pthread_mutex_lock(&mutex);
+    prepare_for_forks();
+    nock_mutex_lock(&mutex);
     nock_job **link = &queue;
     while (*link) link = &(*link)->next;
     *link = job;
     job->next = NULL;
     int64_t wanted = nock_min(job->count, job->task_group->threads - 1 - job->task_group->workers);
-    for (int64_t i = nock_min(wanted, sleeping); i > 0; i--) pthread_cond_signal(&work_offered);
-    while (workers - busy < wanted && workers < MOST_THREADS && start_worker()) {
-    }
-    if (waiting) pthread_cond_broadcast(&progress);
-    pthread_mutex_unlock(&mutex);
+    for (int64_t i = nock_min(wanted, sleeping); i > 0; i--) nock_condition_signal(&work_offered);
+    while (workers - busy < wanted && workers < MOST_THREADS && !unloading &&
+           nock_thread_start(work))
+        workers++;
+    if (waiting) nock_condition_broadcast(&progress);
+    nock_mutex_unlock(&mutex);
 }
 
 static void finish(nock_job *job, bool help_others, bool cancel) {
@@ -152,7 +188,7 @@ static void finish(nock_job *job, bool help_others, bool cancel) {
         }
         return;
     }
-    pthread_mutex_lock(&mutex);
+    nock_mutex_lock(&mutex);
     if (cancel) {
         dequeue(job);
         job->finished += job->count - job->claimed;
@@ -166,10 +202,10 @@ static void finish(nock_job *job, bool help_others, bool cancel) {
             continue;
         }
         waiting++;
-        pthread_cond_wait(&progress, &mutex);
+        nock_condition_wait(&progress, &mutex);
         waiting--;
     }
-    pthread_mutex_unlock(&mutex);
+    nock_mutex_unlock(&mutex);
 }
 
 static void report(const nock_job *job, nock_error *err) {

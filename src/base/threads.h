@@ -1,7 +1,9 @@
-/* The thread pool. Workers start when first needed, leave when idle, and are reset by fork. */
+/* The thread pool. Workers start when first needed, and end when they are idle or the library is
+ * unloaded. A forked child starts its own. */
 #ifndef NOCK_BASE_THREADS_H
 #define NOCK_BASE_THREADS_H
 
+#include "base/seed.h"
 #include "os/mutex.h"
 
 #include <nock/error.h>
@@ -43,5 +45,12 @@ void nock_job_cancel(nock_job *job);
 /* Starts a job and waits for it. A task may call this too. */
 void nock_parallel_for(nock_task_group *task_group, int64_t count, nock_task_fn *run, void *context,
                        nock_error *err);
+
+/* A fork waits while any other thread is between these two calls, so the child never inherits a
+ * mutex that is only ever locked between them, nor half of the change that it guards. The calls
+ * nest, and a task may make them. Call no user callback between them: it might wait for something
+ * that the forking thread holds, such as Python's interpreter lock. */
+void nock_fork_hold(void);
+void nock_fork_release(void);
 
 #endif

@@ -13,6 +13,8 @@
 #define NOCK_NOINLINE __attribute__((noinline))
 #define NOCK_NONNULL __attribute__((nonnull))
 #define NOCK_UNUSED __attribute__((unused))
+/* The function runs when the library is unloaded, and when the process exits. */
+#define NOCK_AT_UNLOAD __attribute__((destructor))
 #define NOCK_PREFETCH(address) __builtin_prefetch(address)
 
 __extension__ typedef unsigned __int128 nock_uint128;

@@ -23,6 +23,8 @@ bool nock_fd_write_parts(int fd, struct iovec *parts, int64_t count);
 /* The same, where a closed pipe or socket gives EPIPE and no signal. */
 bool nock_fd_write_quietly(int fd, struct iovec *parts, int64_t count);
 
+bool nock_fd_seek(int fd, int64_t position);
+
 /* Cuts or grows the file, and moves to its end. */
 bool nock_fd_resize(int fd, int64_t size);
 

@@ -76,8 +76,10 @@ bool nock_fd_write_quietly(int fd, struct iovec *parts, int64_t count) {
     return written;
 }
 
+bool nock_fd_seek(int fd, int64_t position) { return lseek(fd, position, SEEK_SET) == position; }
+
 bool nock_fd_resize(int fd, int64_t size) {
-    return TEMP_FAILURE_RETRY(ftruncate(fd, size)) == 0 && lseek(fd, size, SEEK_SET) == size;
+    return TEMP_FAILURE_RETRY(ftruncate(fd, size)) == 0 && nock_fd_seek(fd, size);
 }
 
 bool nock_fd_sync(int fd) { return TEMP_FAILURE_RETRY(fsync(fd)) == 0 || errno == EINVAL; }
