@@ -150,7 +150,7 @@ nock_array *nock_node_from_parts(nock_arena *arena, const nock_parts *parts,
     if (!node || !nock_arena_hold(arena, &parts->type->owner, err)) return NULL;
     node->null_count = -1;
     if (!set_buffers(node, parts, err) || !set_children(node, children, err) ||
-        !nock_check_shape(node, NULL, err) || !nock_check_values(node, NULL, err))
+        !nock_check_shape(node, NULL, err) || !nock_check_and_clean(node, NULL, err))
         return NULL;
     if (!node->validity) node->buffers[0] = (nock_buffer){NULL, 0};
     return node;

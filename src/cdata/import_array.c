@@ -7,11 +7,14 @@
 typedef struct moved {
     nock_owner owner;
     struct ArrowArray array;
+    bool cleaned; /* some buffer was replaced by a copy with harmless null slots */
 } moved;
 
 typedef struct importer {
     nock_arena *arena;
     nock_validation validation;
+    moved *source;
+    bool previous_cleaned;
     nock_error *err;
 } importer;
 
@@ -146,11 +149,14 @@ NOCK_INLINE outcome import_node(const importer *im, const struct ArrowArray *in,
     node->null_count = in->null_count;
     outcome below = node->type->depth ? import_children(im, in, previous, node, path) : UNCHANGED;
     if (below == FAILED || !nock_check_shape(node, path, im->err)) return FAILED;
-    if (previous && below == UNCHANGED &&
+    if (previous && below == UNCHANGED && !(im->previous_cleaned && node->validity) &&
         same_slots(in, previous, node->type->layout == NOCK_LAYOUT_VIEW))
         return UNCHANGED;
     if (im->validation == NOCK_VALIDATE_TRUSTED) return CHECKED;
-    return nock_check_values(node, path, im->err) ? CHECKED : FAILED;
+    const uint8_t *values = node->buffers[1].data, *data = node->buffers[2].data;
+    if (!nock_check_and_clean(node, path, im->err)) return FAILED;
+    im->source->cleaned |= node->buffers[1].data != values || node->buffers[2].data != data;
+    return CHECKED;
 }
 
 /* import_node() is inlined only into the loop over children, where a wide batch spends its time. */
@@ -196,6 +202,10 @@ static int64_t room_for(const nock_type *type) {
            (int64_t)sizeof(moved);
 }
 
+static bool was_cleaned(const struct ArrowArray *kept) {
+    return ((const moved *)(const void *)((const char *)kept - offsetof(moved, array)))->cleaned;
+}
+
 /* Moves `in` into the arena of `root` and fills that. Without a root it only releases `in`. */
 static const struct ArrowArray *consume(struct ArrowArray *in, nock_array *root,
                                         nock_validation validation,
@@ -208,7 +218,8 @@ static const struct ArrowArray *consume(struct ArrowArray *in, nock_array *root,
     kept->array = in ? *in : (struct ArrowArray){0};
     if (in) in->release = NULL;
     nock_owner_init(&kept->owner, destroy_moved);
-    importer im = {root->arena, validation, err};
+    kept->cleaned = false;
+    importer im = {root->arena, validation, kept, previous && was_cleaned(previous), err};
     if (!nock_arena_adopt(root->arena, &kept->owner, err) ||
         import_tree(&im, &kept->array, previous, root, NULL) == FAILED)
         return NULL;

@@ -3,7 +3,7 @@
 #define NOCK_CHECK_VALIDATE_H
 
 #include "array/array.h"
-#include "array/path.h"
+#include "type/path.h"
 
 /* A node is made well-formed by these two, in order, after its children and dictionary are.
  *
@@ -20,7 +20,15 @@ bool nock_check_shape(nock_array *node, const nock_path *path, nock_error *err);
  * null entry or key. It takes time linear in the node's bytes, however views overlap. */
 bool nock_check_values(const nock_array *node, const nock_path *path, nock_error *err);
 
-/* The part of that for the view layout. */
+/* nock_check_values() for a node that is about to be delivered, which also makes its null slots
+ * harmless. The format lets them hold anything, but other libraries follow views, list views and
+ * dictionary indices, and trust text to be UTF-8, without looking at the validity bitmap. If a null
+ * slot would not pass as a value, the buffer is replaced by a copy in the node's arena in which all
+ * null slots are zero. A node that needs no copy costs no more than nock_check_values(). */
+bool nock_check_and_clean(nock_array *node, const nock_path *path, nock_error *err);
+
+/* The parts of nock_check_values() for a node that has a bitmap, and for the view layout. */
+bool nock_check_null_count(const nock_array *node, const nock_path *path, nock_error *err);
 bool nock_check_views(const nock_array *node, const nock_path *path, nock_error *err);
 
 /* What NOCK_VALIDATE_STRICT adds, for a well-formed array and its children but not dictionaries.

@@ -8,7 +8,7 @@
 /* Few enough rows that their offsets and text are still in the cache for a second look. */
 enum { BLOCK = 512 };
 
-static bool check_null_count(const nock_array *node, const nock_path *path, nock_error *err) {
+bool nock_check_null_count(const nock_array *node, const nock_path *path, nock_error *err) {
     int64_t nulls =
         node->length - nock_bitmap_count(node->buffers[0].data, node->offset, node->length);
     return nulls == node->null_count ||
@@ -195,7 +195,7 @@ static bool check_runs(const nock_array *node, const nock_path *path, nock_error
 
 bool nock_check_values(const nock_array *node, const nock_path *path, nock_error *err) {
     if (NOCK_UNLIKELY(err->code)) return false;
-    if (node->buffers[0].data && !check_null_count(node, path, err)) return false;
+    if (node->buffers[0].data && !nock_check_null_count(node, path, err)) return false;
     switch (node->type->layout) {
     case NOCK_LAYOUT_BYTES: return check_bytes(node, path, err);
     case NOCK_LAYOUT_VIEW: return nock_check_views(node, path, err);

@@ -1,36 +1,36 @@
-#include "array/path.h"
+#include "type/path.h"
 #include "base/unicode.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { PLACE = 2048, LONGEST_NAME = 200 };
+enum { TEXT_SIZE = 2048, LONGEST_NAME = 200 };
 
 /* Returns the bytes written, which are none if no level has a field. */
-static int print_path(char place[PLACE], const nock_path *path) {
+static int print_path(char location[TEXT_SIZE], const nock_path *path) {
     if (!path) return 0;
-    int size = print_path(place, path->parent);
+    int size = print_path(location, path->parent);
     if (!path->field) return size;
     const char *name = path->field->name ? path->field->name : "";
     int added = snprintf(
-        place + size, (size_t)(PLACE - size), "%s%.*s", size ? "." : "column ",
+        location + size, (size_t)(TEXT_SIZE - size), "%s%.*s", size ? "." : "column ",
         path->field->name_size ? (int)nock_min(path->field->name_size, LONGEST_NAME) : LONGEST_NAME,
         *name ? name : "\"\"");
-    return (int)nock_min(size + added, PLACE - 1);
+    return (int)nock_min(size + added, TEXT_SIZE - 1);
 }
 
 bool nock_error_locate(nock_error *err, const nock_path *path, int64_t row) {
-    char place[PLACE];
-    if (!print_path(place, path))
+    char location[TEXT_SIZE];
+    if (!print_path(location, path))
         return row >= 0 && nock_error_prefix(err, "row %lld", (long long)row);
-    if (row < 0) return nock_error_prefix(err, "%s", place);
-    return nock_error_prefix(err, "%s, row %lld", place, (long long)row);
+    if (row < 0) return nock_error_prefix(err, "%s", location);
+    return nock_error_prefix(err, "%s, row %lld", location, (long long)row);
 }
 
 bool nock_fail_at(nock_error *err, int cause, const nock_path *path, int64_t row,
                   const char *format, ...) {
     if (err->code) return false;
-    char text[PLACE];
+    char text[TEXT_SIZE];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
