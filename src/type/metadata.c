@@ -1,4 +1,6 @@
-#include "type/type.h"
+#include "type/metadata.h"
+
+#include <stdlib.h>
 
 int64_t nock_metadata_size(nock_metadata metadata) {
     int64_t size = 0;
@@ -49,6 +51,51 @@ bool nock_metadata_equal(nock_metadata a, nock_metadata b) {
             !nock_bytes_equal(a.pairs[i].value, b.pairs[i].value))
             return false;
     return true;
+}
+
+static int compare_pairs(const void *a, const void *b) {
+    const nock_pair *x = *(const nock_pair *const *)a, *y = *(const nock_pair *const *)b;
+    int order = nock_bytes_order(x->key, y->key);
+    return order ? order : (x > y) - (x < y);
+}
+
+nock_sorted_metadata nock_metadata_sort(nock_metadata metadata, nock_error *err) {
+    const nock_pair **pairs = nock_alloc(metadata.count * (int64_t)sizeof(void *), err);
+    if (!pairs) return (nock_sorted_metadata){NULL, 0};
+    for (int64_t i = 0; i < metadata.count; i++) pairs[i] = &metadata.pairs[i];
+    qsort(pairs, (size_t)metadata.count, sizeof(void *), compare_pairs);
+    return (nock_sorted_metadata){pairs, metadata.count};
+}
+
+/* How many entries have a key before `key`, or, if `inclusive`, not after it. */
+static int64_t count_before(nock_sorted_metadata sorted, nock_bytes key, bool inclusive) {
+    int64_t low = 0, high = sorted.count;
+    while (low < high) {
+        int64_t middle = low + (high - low) / 2;
+        if (nock_bytes_order(sorted.pairs[middle]->key, key) < inclusive)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+nock_sorted_metadata nock_metadata_with_key(nock_sorted_metadata sorted, nock_bytes key) {
+    if (!sorted.count) return sorted;
+    int64_t first = count_before(sorted, key, false);
+    return (nock_sorted_metadata){sorted.pairs + first, count_before(sorted, key, true) - first};
+}
+
+nock_metadata nock_metadata_set(nock_metadata base, nock_metadata changes, nock_error *err) {
+    nock_sorted_metadata changed = nock_metadata_sort(changes, err);
+    nock_pair *pairs = nock_alloc((base.count + changes.count) * (int64_t)sizeof *pairs, err);
+    int64_t count = 0;
+    for (int64_t i = 0; pairs && i < base.count; i++)
+        if (!nock_metadata_with_key(changed, base.pairs[i].key).count)
+            pairs[count++] = base.pairs[i];
+    for (int64_t i = 0; pairs && i < changes.count; i++) pairs[count++] = changes.pairs[i];
+    nock_free(changed.pairs);
+    return (nock_metadata){pairs, count};
 }
 
 int32_t nock_field_id(const nock_field *field) {

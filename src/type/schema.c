@@ -147,15 +147,16 @@ bool nock_schema_expect(const nock_schema *expected, const nock_schema *found, n
                          *have = nock_schema_field(found, i);
         if (!want && !have) return true;
         if (!want || !have)
-            return nock_fail(err, NOCK_INVALID, "the schemas differ: column %s is %s",
+            return nock_fail(err, NOCK_SCHEMA_DIFFERS, "the schemas differ: column %s is %s",
                              want ? want->name : have->name, want ? "missing" : "not expected");
         if (!nock_bytes_equal(nock_field_name(want), nock_field_name(have)))
-            return nock_fail(err, NOCK_INVALID,
+            return nock_fail(err, NOCK_SCHEMA_DIFFERS,
                              "the schemas differ: column %lld is called %s, not %s", (long long)i,
                              have->name, want->name);
         if (want->not_null != have->not_null || !nock_type_equal(want->type, have->type))
-            return nock_fail(err, NOCK_INVALID, "the schemas differ: column %s is %s%s, not %s%s",
-                             want->name, nock_type_brief(have->type).text, nullability(have),
+            return nock_fail(err, NOCK_SCHEMA_DIFFERS,
+                             "the schemas differ: column %s is %s%s, not %s%s", want->name,
+                             nock_type_brief(have->type).text, nullability(have),
                              nock_type_brief(want->type).text, nullability(want));
     }
 }

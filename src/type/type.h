@@ -104,6 +104,12 @@ static inline nock_bytes nock_bytes_copy(nock_bytes text, uint8_t **room) {
     return (nock_bytes){(const char *)copy, text.size};
 }
 
+/* An order for sorting and searching, by size and then by content, as memcmp() reports one. */
+static inline int nock_bytes_order(nock_bytes a, nock_bytes b) {
+    if (a.size != b.size) return a.size < b.size ? -1 : 1;
+    return a.size ? memcmp(a.data, b.data, (size_t)a.size) : 0;
+}
+
 /* Refuses negative sizes, and extension keys. */
 bool nock_metadata_check(nock_metadata metadata, nock_error *err);
 

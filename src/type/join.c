@@ -1,0 +1,246 @@
+#include "type/join.h"
+
+#include "type/meaning.h"
+#include "type/metadata.h"
+#include "type/path.h"
+
+/* Dropping keys */
+
+static bool has_any(nock_metadata metadata, nock_sorted_metadata keys) {
+    for (int64_t i = 0; i < metadata.count; i++)
+        if (nock_metadata_with_key(keys, metadata.pairs[i].key).count) return true;
+    return false;
+}
+
+/* Free the result's `pairs` with nock_free(). */
+static nock_metadata without(nock_metadata metadata, nock_sorted_metadata keys, nock_error *err) {
+    nock_pair *pairs = nock_alloc(metadata.count * (int64_t)sizeof *pairs, err);
+    int64_t count = 0;
+    for (int64_t i = 0; pairs && i < metadata.count; i++)
+        if (!nock_metadata_with_key(keys, metadata.pairs[i].key).count)
+            pairs[count++] = metadata.pairs[i];
+    return (nock_metadata){pairs, count};
+}
+
+static bool type_has_any(const nock_type *type, nock_sorted_metadata keys) {
+    for (int64_t i = 0; i < type->field_count; i++)
+        if (has_any(type->fields[i].metadata, keys) || type_has_any(type->fields[i].type, keys))
+            return true;
+    return type->values && type_has_any(type->values, keys);
+}
+
+static nock_type *type_without(const nock_type *type, nock_sorted_metadata keys, nock_error *err) {
+    if (!type_has_any(type, keys)) return nock_type_retain(type);
+    nock_field *fields = nock_alloc_zeroed(type->field_count, sizeof *fields, err);
+    if (!fields) return NULL;
+    for (int64_t i = 0; i < type->field_count; i++) {
+        fields[i] = type->fields[i];
+        fields[i].type = type_without(fields[i].type, keys, err);
+        fields[i].metadata = without(fields[i].metadata, keys, err);
+    }
+    nock_type model = nock_type_model(type);
+    model.fields = fields;
+    if (type->values) model.values = type_without(type->values, keys, err);
+    nock_type *result = nock_type_make(&model, err);
+    nock_type_release(model.values);
+    for (int64_t i = 0; i < type->field_count; i++) {
+        nock_type_release(fields[i].type);
+        nock_free((void *)fields[i].metadata.pairs);
+    }
+    nock_free(fields);
+    return result;
+}
+
+static bool add_pair(nock_vector *pairs, nock_bytes key, nock_bytes value, nock_error *err) {
+    return nock_vector_append(pairs, &(nock_pair){key, value}, sizeof(nock_pair), err);
+}
+
+static nock_metadata as_metadata(nock_vector pairs) {
+    return (nock_metadata){NOCK_ITEMS(nock_pair, pairs), NOCK_ITEM_COUNT(nock_pair, pairs)};
+}
+
+/* `schema` itself if it has this type and metadata. */
+static nock_schema *remake(const nock_schema *schema, const nock_type *type, nock_metadata metadata,
+                           nock_error *err) {
+    if (err->code) return NULL;
+    if (type == schema->type && nock_metadata_equal(metadata, schema->metadata))
+        return nock_schema_retain(schema);
+    return nock_schema_make(type, metadata, err);
+}
+
+nock_schema *nock_schema_drop_metadata(const nock_schema *schema, const char *const *keys,
+                                       nock_error *err) {
+    if (!schema) nock_fail(err, NOCK_MISUSE, "the schema is missing");
+    if (!schema || err->code) return NULL;
+    if (!keys) return nock_schema_retain(schema);
+    nock_vector named = {0};
+    for (; *keys; keys++) add_pair(&named, nock_string(*keys), nock_string(""), err);
+    nock_sorted_metadata sorted = nock_metadata_sort(as_metadata(named), err);
+    nock_type *type = type_without(schema->type, sorted, err);
+    nock_metadata kept = without(schema->metadata, sorted, err);
+    nock_schema *result = remake(schema, type, kept, err);
+    nock_free((void *)kept.pairs);
+    nock_type_release(type);
+    nock_free(sorted.pairs);
+    nock_vector_free(&named);
+    return result;
+}
+
+/* Comparing */
+
+static bool refuse(const nock_path *path, nock_bytes key, bool both_have_it, nock_error *err) {
+    return nock_fail_at(err, NOCK_METADATA_DIFFERS, path, -1,
+                        "the metadata key %.*s %s, so the same values may mean different things",
+                        (int)nock_min(key.size, 200), key.data,
+                        both_have_it ? "differs between the tables"
+                                     : "is in only one of the tables");
+}
+
+/* Compares the values that two lists have under one key. */
+static bool same_values(nock_sorted_metadata a, nock_sorted_metadata b, nock_error *err) {
+    if (a.count != b.count) return false;
+    for (int64_t i = 0; i < a.count; i++)
+        if (!nock_metadata_values_equal(a.pairs[i]->value, b.pairs[i]->value, err)) return false;
+    return true;
+}
+
+/* Adds to `keys` one entry for each key on which the two disagree, whose value is empty unless both
+ * have the key. */
+static bool find_disagreements(nock_metadata first, nock_metadata second, nock_vector *keys,
+                               nock_error *err) {
+    if (nock_metadata_equal(first, second)) return !err->code;
+    nock_sorted_metadata a = nock_metadata_sort(first, err), b = nock_metadata_sort(second, err);
+    for (int64_t i = 0, k = 0; (i < a.count || k < b.count) && !err->code;) {
+        bool from_first =
+            k == b.count || (i < a.count && nock_bytes_order(a.pairs[i]->key, b.pairs[k]->key) < 0);
+        nock_bytes key = from_first ? a.pairs[i]->key : b.pairs[k]->key;
+        nock_sorted_metadata x = nock_metadata_with_key(a, key), y = nock_metadata_with_key(b, key);
+        if (!same_values(x, y, err))
+            add_pair(keys, key, nock_string(x.count && y.count ? "both" : ""), err);
+        i += x.count;
+        k += y.count;
+    }
+    nock_free(a.pairs);
+    nock_free(b.pairs);
+    return !err->code;
+}
+
+/* The types are equal but for their metadata. */
+static bool check_fields(const nock_type *a, const nock_type *b, const nock_path *parent,
+                         nock_error *err) {
+    if (a == b) return true;
+    if (a->values) return check_fields(a->values, b->values, parent, err);
+    for (int64_t i = 0; i < a->field_count && !err->code; i++) {
+        nock_path path = {parent, &a->fields[i]};
+        nock_vector keys = {0};
+        if (find_disagreements(a->fields[i].metadata, b->fields[i].metadata, &keys, err) &&
+            keys.size) {
+            const nock_pair *first = as_metadata(keys).pairs;
+            refuse(&path, first->key, first->value.size > 0, err);
+        }
+        nock_vector_free(&keys);
+        check_fields(a->fields[i].type, b->fields[i].type, &path, err);
+    }
+    return !err->code;
+}
+
+/* Joining */
+
+/* The entries that a join or append sets, and the text of their values. */
+typedef struct changes {
+    nock_pair pairs[NOCK_MEANING_COUNT];
+    char *values[NOCK_MEANING_COUNT];
+    int64_t count;
+} changes;
+
+static void combine_key(nock_meaning meaning, const nock_schema *first, const nock_schema *second,
+                        bool appending, changes *changed, nock_error *err) {
+    const char *key = nock_meaning_keys[meaning];
+    nock_bytes a = nock_metadata_get(first->metadata, key);
+    nock_bytes b = nock_metadata_get(second->metadata, key);
+    if (!a.data && !b.data) return;
+    bool adopted = !a.data;
+    if (!a.data || !b.data) {
+        if (meaning != NOCK_MEANING_PANDAS) refuse(NULL, nock_string(key), false, err);
+        if (err->code || appending) return;
+        a = b = a.data ? a : b;
+    }
+    char **value = &changed->values[meaning];
+    if (!nock_meaning_combine(meaning, a, b, appending, value, err))
+        refuse(NULL, nock_string(key), true, err);
+    else if (*value || adopted)
+        changed->pairs[changed->count++] =
+            (nock_pair){nock_string(key), *value ? nock_string(*value) : a};
+}
+
+/* Makes the refusals, and gives `first` with the three keys as they must be and `kept` of its
+ * entries. */
+static nock_schema *combine(const nock_schema *first, const nock_schema *second, nock_metadata kept,
+                            bool appending, nock_error *err) {
+    changes changed = {0};
+    for (int meaning = 0; meaning < NOCK_MEANING_COUNT && !err->code; meaning++)
+        combine_key((nock_meaning)meaning, first, second, appending, &changed, err);
+    nock_metadata all = nock_metadata_set(kept, (nock_metadata){changed.pairs, changed.count}, err);
+    nock_schema *result = remake(first, first->type, all, err);
+    nock_free((void *)all.pairs);
+    for (int i = 0; i < NOCK_MEANING_COUNT; i++) nock_free(changed.values[i]);
+    return result;
+}
+
+static bool check_columns(const nock_schema *first, const nock_schema *second, nock_error *err) {
+    return nock_schema_expect(first, second, err) &&
+           check_fields(first->type, second->type, NULL, err);
+}
+
+static bool gives_meaning(nock_bytes key) {
+    for (int i = 0; i < NOCK_MEANING_COUNT; i++)
+        if (nock_bytes_equal(key, nock_string(nock_meaning_keys[i]))) return true;
+    return false;
+}
+
+/* Appends the keys that `report` does not list yet. A key that holds NUL is listed up to that. */
+static void report_keys(nock_metadata keys, nock_vector *report, nock_error *err) {
+    nock_vector listed = {0}, added = {0};
+    for (int64_t at = 0; at < report->size;) {
+        nock_bytes key = nock_string((const char *)report->data + at);
+        add_pair(&listed, key, key, err);
+        at += key.size + 1;
+    }
+    nock_sorted_metadata sorted = nock_metadata_sort(as_metadata(listed), err);
+    for (int64_t i = 0; i < keys.count; i++) {
+        nock_bytes key = nock_string(keys.pairs[i].key.data);
+        if (!nock_metadata_with_key(sorted, key).count)
+            nock_vector_append(&added, key.data, key.size + 1, err);
+    }
+    if (!err->code) nock_vector_append(report, added.data, added.size, err);
+    nock_free(sorted.pairs);
+    nock_vector_free(&listed);
+    nock_vector_free(&added);
+}
+
+nock_schema *nock_schema_join(const nock_schema *first, const nock_schema *second,
+                              nock_vector *left_out, nock_error *err) {
+    if (!check_columns(first, second, err)) return NULL;
+    nock_vector keys = {0};
+    find_disagreements(first->metadata, second->metadata, &keys, err);
+    nock_pair *pairs = NOCK_ITEMS(nock_pair, keys);
+    nock_metadata others = {pairs, 0};
+    for (int64_t i = 0; i < NOCK_ITEM_COUNT(nock_pair, keys); i++)
+        if (!gives_meaning(pairs[i].key)) pairs[others.count++] = pairs[i];
+    nock_sorted_metadata sorted = nock_metadata_sort(others, err);
+    nock_metadata kept = without(first->metadata, sorted, err);
+    nock_schema *result = combine(first, second, kept, false, err);
+    if (result && left_out && others.count) report_keys(others, left_out, err);
+    nock_free((void *)kept.pairs);
+    nock_free(sorted.pairs);
+    nock_vector_free(&keys);
+    if (!err->code) return result;
+    nock_schema_release(result);
+    return NULL;
+}
+
+nock_schema *nock_schema_for_append(const nock_schema *target, const nock_schema *incoming,
+                                    nock_error *err) {
+    if (!check_columns(target, incoming, err)) return NULL;
+    return combine(target, incoming, target->metadata, true, err);
+}

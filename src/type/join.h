@@ -1,0 +1,35 @@
+/* The metadata of a table whose rows come from several inputs.
+ *
+ * Some metadata gives values their meaning: any on a field, at any depth, and the schema keys
+ * `huggingface`, `pandas` and `geo`. Inputs must agree on it. An input without a `pandas` key
+ * states nothing and so agrees; any other missing key disagrees. type/meaning.h says which parts of
+ * those three keys do not count. */
+#ifndef NOCK_TYPE_JOIN_H
+#define NOCK_TYPE_JOIN_H
+
+#include "base/vector.h"
+#include "type/type.h"
+
+/* The schema without the entries that have one of `keys`, in its own metadata and in that of its
+ * fields at any depth. NULL ends the list. If `keys` is NULL or no entry goes, the result is
+ * `schema`, retained. */
+nock_schema *nock_schema_drop_metadata(const nock_schema *schema, const char *const *keys,
+                                       nock_error *err);
+
+/* The schema of the rows of both, or `first`, retained, if that is right as it is. Fails with
+ * NOCK_SCHEMA_DIFFERS or NOCK_METADATA_DIFFERS. Folded over many schemas, it gives the same entries
+ * whatever their order.
+ *
+ * Other schema entries stay only if both have them with equal values. The key of each that is left
+ * out is appended to `left_out`, followed by a NUL, unless it is there already. `left_out` may be
+ * NULL. */
+nock_schema *nock_schema_join(const nock_schema *first, const nock_schema *second,
+                              nock_vector *left_out, nock_error *err);
+
+/* The schema that `target` needs once rows of `incoming` are appended, with the same refusals. The
+ * target's other entries stay. The result is `target`, retained, unless it states something that
+ * the new rows make untrue; then the target must be rewritten with the result. */
+nock_schema *nock_schema_for_append(const nock_schema *target, const nock_schema *incoming,
+                                    nock_error *err);
+
+#endif
