@@ -115,6 +115,12 @@ nock_choices nock_decimal_choices(nock_choosing column, nock_error *err) {
     return list_choices(column, DECIMAL_WORDS, err);
 }
 
+bool nock_fail_undeclared(nock_choosing column, nock_error *err) {
+    nock_choices choices = nock_decimal_choices(column, err);
+    return nock_fail(err, NOCK_NEEDS_TYPE_CHOICE, "%s is undeclared; choose its type: %s",
+                     nock_type_brief(column.stored).text, choices.text);
+}
+
 static const struct word *find_word(const char *text) {
     static const char spaces[] = " \t\r\n";
     text += strspn(text, spaces);

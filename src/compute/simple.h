@@ -34,6 +34,9 @@ typedef struct nock_choices {
 /* The choices for the column's decimals, such as "float64, int64 or decimal". */
 nock_choices nock_decimal_choices(nock_choosing column, nock_error *err);
 
+/* Fails, listing the choices for the column's decimals. The caller names the column. */
+bool nock_fail_undeclared(nock_choosing column, nock_error *err);
+
 /* Gives a reference to the new type of `field`, a copy of child `i`, and may change the rest of it.
  * A dictionary's values come as child 0. */
 typedef nock_type *nock_rewrite_fn(const void *context, nock_field *field, int64_t i,

@@ -89,21 +89,6 @@ bool nock_format_is_undeclared(const nock_format *format, int64_t i) {
     return field && format->simple && !format->columns[i].chosen && nock_holds_decimal(field->type);
 }
 
-bool nock_fail_undeclared(nock_choosing column, nock_error *err) {
-    nock_choices choices = nock_decimal_choices(column, err);
-    return nock_fail(err, NOCK_MISUSE, "%s is undeclared; choose its type: %s",
-                     nock_type_brief(column.stored).text, choices.text);
-}
-
-nock_schema *nock_schema_of_fields(const nock_field *fields, int64_t count, nock_metadata metadata,
-                                   nock_error *err) {
-    nock_type *type = nock_type_make(
-        &(nock_type){.id = NOCK_STRUCT, .fields = fields, .field_count = count}, err);
-    nock_schema *schema = nock_schema_make(type, metadata, err);
-    nock_type_release(type);
-    return schema;
-}
-
 static bool blame(const nock_format *format, int64_t i, nock_error *err) {
     return nock_error_prefix(err, "column %.100s", format->columns[i].field.name);
 }

@@ -34,11 +34,4 @@ static inline nock_choosing nock_format_choosing(const nock_format *format, int6
                            format->simple ? format->columns[i].simple : NULL};
 }
 
-/* Fails, listing the choices for the column's decimals. The caller names the column. */
-bool nock_fail_undeclared(nock_choosing column, nock_error *err);
-
-/* A schema of fields that need no check, as they come from other schemas. */
-nock_schema *nock_schema_of_fields(const nock_field *fields, int64_t count, nock_metadata metadata,
-                                   nock_error *err);
-
 #endif

@@ -21,6 +21,15 @@ nock_schema *nock_schema_make(const nock_type *type, nock_metadata metadata, noc
     return schema;
 }
 
+nock_schema *nock_schema_of_fields(const nock_field *fields, int64_t count, nock_metadata metadata,
+                                   nock_error *err) {
+    nock_type *type = nock_type_make(
+        &(nock_type){.id = NOCK_STRUCT, .fields = fields, .field_count = count}, err);
+    nock_schema *schema = nock_schema_make(type, metadata, err);
+    nock_type_release(type);
+    return schema;
+}
+
 nock_schema *nock_schema_create(const nock_field *fields, int64_t count,
                                 const nock_metadata *metadata, nock_error *err) {
     nock_metadata entries = metadata ? *metadata : (nock_metadata){0};

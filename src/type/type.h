@@ -91,6 +91,10 @@ bool nock_schema_find_all(const nock_schema *schema, const char *const *names, i
 /* A schema over a struct type, which it retains. */
 nock_schema *nock_schema_make(const nock_type *type, nock_metadata metadata, nock_error *err);
 
+/* A schema of fields that need no check, as they come from other schemas. */
+nock_schema *nock_schema_of_fields(const nock_field *fields, int64_t count, nock_metadata metadata,
+                                   nock_error *err);
+
 /* The room that a copy of metadata takes, a multiple of 8, and the copy, which advances `*room`. */
 int64_t nock_metadata_size(nock_metadata metadata);
 nock_metadata nock_metadata_copy(nock_metadata metadata, uint8_t **room);
