@@ -2,18 +2,7 @@
 #ifndef NOCK_BUILD_DICTIONARY_H
 #define NOCK_BUILD_DICTIONARY_H
 
-#include "array/array.h"
-
-/* A dictionary whose entries never move. Each state of it is an ordinary immutable array that
- * shares buffers with the states before, so n additions cost linear time and memory in all. */
-typedef struct nock_merger nock_merger;
-
-/* `type` is the dictionary type, which gives the values' type, the index range and the order. */
-nock_merger *nock_merger_create(const nock_type *type, nock_error *err);
-void nock_merger_release(nock_merger *merger);
-
-/* Forgets every entry. */
-void nock_merger_reset(nock_merger *merger);
+#include "build/core/dictionary.h"
 
 /* Adds all of `values` at the end, repeats too, whatever the index type can reach. */
 bool nock_merger_extend(nock_merger *merger, const nock_array *values, nock_error *err);
@@ -31,9 +20,6 @@ typedef enum nock_merge {
  * state of it, costs only its new entries. */
 nock_merge nock_merger_merge(nock_merger *merger, const nock_array *values, const int64_t **map,
                              nock_error *err);
-
-/* The present state, lent until the merger next changes. */
-const nock_array *nock_merger_values(nock_merger *merger, nock_error *err);
 
 /* A dictionary array with the same rows over `values`, its indices sent through `map` and zero
  * under nulls. A NULL map shares the indices. */

@@ -1,6 +1,8 @@
 /* Pointing the rows of a dictionary array at another dictionary. */
 #include "array/arena.h"
-#include "build/builder_state.h"
+#include "build/copy.h"
+#include "build/core/put.h"
+#include "build/dictionary.h"
 
 #include <stdlib.h>
 
@@ -9,7 +11,7 @@ static nock_array *map_indices(const nock_array *array, const int64_t *map, nock
     if (!builder) return NULL;
     builder->dictionary.map = map;
     nock_put_range(builder, array, 0, array->length, err);
-    nock_array *mapped = nock_builder_seal(builder, err);
+    nock_array *mapped = nock_builder_finish_unchecked(builder, err);
     nock_builder_release(builder);
     return mapped;
 }
@@ -60,7 +62,7 @@ nock_array *nock_dictionary_prune(const nock_array *array, nock_error *err) {
     if (!pruned) {
         nock_builder *builder = nock_builder_create(values->type, err);
         if (builder) nock_builder_gather(builder, values, used, count, err);
-        nock_array *kept = builder ? nock_builder_seal(builder, err) : NULL;
+        nock_array *kept = builder ? nock_builder_finish_unchecked(builder, err) : NULL;
         if (kept) pruned = nock_dictionary_remap(array, map, kept, err);
         nock_array_release(kept);
         nock_builder_release(builder);

@@ -15,6 +15,17 @@ typedef enum nock_equality {
 int64_t nock_equal_prefix(const nock_array *a, int64_t a_start, const nock_array *b,
                           int64_t b_start, int64_t count, nock_equality equality);
 
+/* Whether one slot can stand for the other in a dictionary or a run. */
+static inline bool nock_slots_same(const nock_array *a, int64_t i, const nock_array *b, int64_t j) {
+    // NOLINTBEGIN(clang-analyzer-core.NullDereference): only values that are bytes have no array
+    const nock_type *type = a->type;
+    if (type->layout == NOCK_LAYOUT_FIXED && type->width <= 8 && type->width == type->alignment &&
+        !a->validity && !b->validity)
+        return nock_unsigned_at(a, i) == nock_unsigned_at(b, j);
+    // NOLINTEND(clang-analyzer-core.NullDereference)
+    return nock_equal_prefix(a, i, b, j, 1, NOCK_EQUAL_EXACT);
+}
+
 /* Whether the arrays read the same memory, so that the shorter is the start of the longer. */
 bool nock_shares_storage(const nock_array *a, const nock_array *b);
 

@@ -2,7 +2,7 @@
 #ifndef NOCK_STREAM_BUILDING_H
 #define NOCK_STREAM_BUILDING_H
 
-#include "build/builder.h"
+#include "build/copy.h"
 #include "stream/batch.h"
 
 #include <nock/rows.h>

@@ -1,7 +1,7 @@
-/* Batches: their columns side by side, each in one pass or two. */
 #include "stream/converter.h"
 
-#include "compute/cast/pass.h"
+#include "array/size.h"
+#include "compute/cast/column.h"
 
 /* Below this many bytes, waking a thread costs more than it saves. */
 enum { PARALLEL_BYTES = 256 << 10 };
@@ -15,35 +15,13 @@ struct nock_converter {
     int64_t *changing, changing_count; /* the columns that do not pass as they are */
 };
 
-static bool check_column(const nock_field *from, const nock_field *to, nock_error *err) {
-    if (!nock_bytes_equal(nock_field_name(from), nock_field_name(to)))
-        return nock_fail(err, NOCK_INVALID, "column %.100s stands where %.100s should", from->name,
-                         to->name);
-    if (to->not_null && !from->not_null)
-        return nock_fail(err, NOCK_INVALID, "column %.100s is nullable but should be not null",
-                         from->name);
-    return nock_reads_as(from->type, to->type, err) ||
-           nock_fail(err, NOCK_INVALID, "column %.100s: %s does not read as %s", from->name,
-                     nock_type_brief(from->type).text, nock_type_brief(to->type).text);
-}
-
-/* A step that needs a buffer asks for it even when there are no rows. */
-static void refuse_copies(const nock_step *step, nock_error *err) {
-    nock_array *empty = nock_array_empty(step->from, err);
-    nock_pass pass = {.budget = &(nock_budget){.zero_copy = true}, .err = err};
-    if (empty) nock_array_release(nock_convert_apart(&pass, (nock_cast_input){step, empty, NULL}));
-    nock_array_release(empty);
-}
-
 static void plan_columns(nock_converter *converter, const nock_type *from, nock_error *err) {
     for (int64_t i = 0; i < from->field_count && !err->code; i++) {
-        const nock_field *old = &from->fields[i], *new = &converter->to->type->fields[i];
         nock_step *step = &converter->steps[i];
-        if (!check_column(old, new, err) ||
-            !nock_plan_column(step, old, new, converter->arena, err) || step->unchanged)
-            continue;
-        converter->changing[converter->changing_count++] = i;
-        if (converter->zero_copy) refuse_copies(step, err);
+        if (nock_cast_plan(step, &from->fields[i], &converter->to->type->fields[i],
+                           converter->zero_copy, converter->arena, err) &&
+            !step->unchanged)
+            converter->changing[converter->changing_count++] = i;
     }
 }
 
@@ -51,7 +29,7 @@ nock_converter *nock_converter_create(const nock_schema *from, const nock_schema
                                       bool zero_copy, int64_t byte_limit, nock_error *err) {
     int64_t count = from->type->field_count;
     if (count != to->type->field_count)
-        nock_fail(err, NOCK_INVALID, "there are %lld columns, not %lld", (long long)count,
+        nock_fail(err, NOCK_SCHEMA_DIFFERS, "there are %lld columns, not %lld", (long long)count,
                   (long long)to->type->field_count);
     int64_t step_bytes = count * (int64_t)sizeof(nock_step), index_bytes = count * 8;
     nock_arena *arena = nock_arena_new(step_bytes + index_bytes + 1024, err);
@@ -88,25 +66,11 @@ typedef struct batch_work {
     nock_budget budget;
 } batch_work;
 
-static nock_array *convert_row_by_row(nock_pass *pass, nock_cast_input in, int64_t first_row) {
-    atomic_fetch_sub(&pass->budget->spent, pass->spent);
-    nock_error_clear(pass->err);
-    int64_t *rows = nock_pass_rows(pass, in.step, in.array->length);
-    if (!rows) return NULL;
-    for (int64_t i = 0; i < in.array->length; i++) rows[i] = first_row + i;
-    nock_array *result = nock_convert_apart(pass, (nock_cast_input){in.step, in.array, rows});
-    nock_free(rows);
-    return result;
-}
-
 static void convert_column(void *context, int64_t task, nock_error *err) {
     batch_work *work = context;
     int64_t i = work->converter->changing[task];
-
-    nock_pass pass = {.budget = &work->budget, .err = err};
-    nock_cast_input in = {&work->converter->steps[i], work->columns[i], NULL};
-    work->results[i] = nock_convert_apart(&pass, in);
-    if (pass.misfit) work->results[i] = convert_row_by_row(&pass, in, work->first_row);
+    work->results[i] = nock_cast_column(&work->converter->steps[i], work->columns[i],
+                                        work->first_row, &work->budget, err);
 }
 
 static bool is_worth_threads(const batch_work *work, const nock_task_group *task_group) {
@@ -115,7 +79,9 @@ static bool is_worth_threads(const batch_work *work, const nock_task_group *task
     int64_t bytes = 0;
     for (int64_t task = 0; task < converter->changing_count && bytes < PARALLEL_BYTES; task++) {
         const nock_array *column = work->columns[converter->changing[task]];
-        bytes = nock_sum(bytes, nock_sum(nock_footprint(column), column->length));
+        bytes =
+            nock_sum(bytes, nock_sum(nock_array_size(column, 0, column->length, NOCK_SIZE_STORED),
+                                     column->length));
     }
     return bytes >= PARALLEL_BYTES;
 }
@@ -136,12 +102,17 @@ nock_batch *nock_converter_apply(nock_converter *converter, const nock_batch *ba
                       converter->changing_count, convert_column, &work, err);
 
     /* There is room for a hold on each column, so the batch owns them all even after an error. */
-    nock_pass holder = {.arena = result->rows.arena, .err = err};
+    nock_arena *arena = result->rows.arena;
+    const nock_arena *held = NULL;
     for (int64_t i = 0; i < count; i++) {
-        if (converter->steps[i].unchanged)
-            work.results[i] = nock_pass_hold(&holder, work.columns[i]);
-        else
-            nock_pass_adopt(&holder, (nock_array *)work.results[i]);
+        if (converter->steps[i].unchanged) {
+            work.results[i] = work.columns[i];
+            if (work.columns[i]->arena == held) continue;
+            held = work.columns[i]->arena;
+            nock_arena_hold(arena, &held->owner, err);
+        } else if (work.results[i]) {
+            nock_arena_adopt(arena, &work.results[i]->arena->owner, err);
+        }
     }
     if (batch->metadata.count) nock_batch_set_metadata(result, batch->metadata, err);
     if (!err->code) return result;

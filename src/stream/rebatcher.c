@@ -1,9 +1,11 @@
 /* The builder is the judge of what fits a batch, since it holds exactly the canonical values. Input
- * bypasses it where nock_canonical_size() is sure to give the same answer. */
+ * bypasses it where nock_array_size() is sure to give the same answer. */
 #include "stream/rebatcher.h"
 
-#include "build/builder_state.h"
+#include "array/size.h"
 #include "build/canonical.h"
+#include "build/copy.h"
+#include "build/core/state.h"
 #include "stream/building.h"
 
 struct nock_rebatcher {
@@ -73,7 +75,8 @@ static nock_batch *take_pending(nock_rebatcher *rebatcher, nock_error *err) {
 static int64_t rows_within(const nock_array *rows, int64_t start, int64_t count, int64_t budget) {
     int64_t fitting = 0;
     while (count > 1) {
-        int64_t half = count / 2, size = nock_canonical_size(rows, start + fitting, half);
+        int64_t half = count / 2,
+                size = nock_array_size(rows, start + fitting, half, NOCK_SIZE_COPIED);
         bool fits = size <= budget;
         if (fits) {
             fitting += half;
@@ -91,7 +94,7 @@ static nock_batch *bypass(nock_rebatcher *rebatcher, nock_error *err) {
     int64_t start = rebatcher->start, count = nock_min(rows->length - start, rebatcher->rows);
     bool bounded = nock_size_is_bounded(rows->type);
     if (!bounded && (count < rows->length || !nock_is_canonical(rows, 0, count))) return NULL;
-    int64_t size = nock_canonical_size(rows, start, count);
+    int64_t size = nock_array_size(rows, start, count, NOCK_SIZE_COPIED);
     if (size <= rebatcher->bytes) {
         if (count == rebatcher->rows) return slice_input(rebatcher, count, err);
         rebatcher->held = slice_input(rebatcher, count, err);
@@ -101,7 +104,7 @@ static nock_batch *bypass(nock_rebatcher *rebatcher, nock_error *err) {
     if (!bounded) return NULL;
     count = rows_within(rows, start, count, rebatcher->bytes);
     if (!nock_is_canonical(rows, start, count + 1) ||
-        (!count && nock_canonical_size(rows, start, 1) > rebatcher->limit))
+        (!count && nock_array_size(rows, start, 1, NOCK_SIZE_COPIED) > rebatcher->limit))
         return NULL;
     return slice_input(rebatcher, nock_max(count, 1), err);
 }
@@ -110,7 +113,8 @@ static nock_batch *bypass(nock_rebatcher *rebatcher, nock_error *err) {
 static bool held_is_full(const nock_rebatcher *rebatcher) {
     const nock_array *held = &rebatcher->held->rows, *rows = &rebatcher->input->rows;
     return nock_size_is_bounded(rows->type) &&
-           nock_canonical_size(rows, 0, 1) > rebatcher->bytes - rebatcher->held_size &&
+           nock_array_size(rows, 0, 1, NOCK_SIZE_COPIED) >
+               rebatcher->bytes - rebatcher->held_size &&
            nock_is_canonical(rows, 0, 1) && nock_is_canonical(held, 0, held->length);
 }
 
@@ -135,7 +139,7 @@ static void build_lone_row(nock_rebatcher *rebatcher, nock_error *err) {
     if (nock_builder_append_range(builder, &rebatcher->input->rows, rebatcher->start, 1, err))
         advance(rebatcher, 1);
     else
-        nock_builder_blame(builder, rebatcher->start, err);
+        nock_builder_locate_error(builder, rebatcher->start, err);
     nock_builder_set_limit(builder, rebatcher->bytes);
 }
 

@@ -1,5 +1,5 @@
 /* The row builder: a builder of the schema's struct type, which knows when a batch is full. */
-#include "build/builder_checks.h"
+#include "build/append.h"
 #include "stream/building.h"
 
 enum { BATCH_ROWS = 65536, BATCH_BYTES = 64 << 20 };
@@ -33,7 +33,7 @@ static bool usable(const nock_rows *rows, nock_error *err) {
 }
 
 static bool check_even(nock_rows *rows, nock_error *err) {
-    return !rows->columns_lent || nock_builder_check_even(rows->builder, err);
+    return !rows->columns_lent || nock_builder_check_complete(rows->builder, err);
 }
 
 bool nock_rows_send(nock_rows *rows, nock_error *err) {
@@ -93,7 +93,7 @@ bool nock_rows_add(nock_rows *rows, nock_cell record, nock_error *err) {
     nock_builder *builder = rows->builder;
     if (record.kind != NOCK_CELL_GROUP)
         return NOCK_REFUSE(builder, err, NOCK_MISUSE, "a record must be a group of cells");
-    while (!nock_append_cell_to_even(builder, &record, err)) {
+    while (!nock_append_cell_to_complete(builder, &record, err)) {
         if (err->code != NOCK_LIMIT || !rows->writer || !builder->head.length) return false;
         nock_error_clear(err);
         if (!nock_rows_send(rows, err)) return false;
@@ -117,7 +117,7 @@ bool nock_rows_end(nock_rows *rows, nock_error *err) {
     for (int64_t i = 0; builder->type->depth > 1 && !err->code && i < builder->type->field_count;
          i++)
         if (builder->children[i].children || builder->children[i].staging)
-            nock_builder_check_even(&builder->children[i], err);
+            nock_builder_check_complete(&builder->children[i], err);
     if (nock_append_nested_slowly(builder, err)) return send_if_full(rows, err);
     nock_builder_undo(builder, length);
     return false;

@@ -1,6 +1,6 @@
 #include "support/columns.h"
 
-#include "build/builder.h"
+#include "build/copy.h"
 
 #include <math.h>
 

@@ -2,8 +2,10 @@
 #include "support/random.h"
 
 #include "array/arena.h"
-#include "build/builder_state.h"
+#include "array/size.h"
 #include "build/canonical.h"
+#include "build/copy.h"
+#include "build/core/put.h"
 
 enum { SEEDS = 1500 };
 
@@ -158,8 +160,8 @@ static void check_sound(sample *s) {
         if (round > 4) range.count = nock_min(range.count, 2);
         const nock_array *array = round % 2 ? s->array : s->twin;
         nock_array *copy = copy_of(array, range.start, range.count);
-        int64_t exact = nock_canonical_size(copy, 0, range.count);
-        int64_t size = nock_canonical_size(array, range.start, range.count);
+        int64_t exact = nock_array_size(copy, 0, range.count, NOCK_SIZE_COPIED);
+        int64_t size = nock_array_size(array, range.start, range.count, NOCK_SIZE_COPIED);
         if (nock_size_is_bounded(array->type)) assert_true(size >= exact);
         if (nock_is_canonical(array, range.start, range.count)) {
             passed++;
@@ -177,7 +179,7 @@ TEST(a_range_that_is_found_canonical_has_the_bytes_and_size_of_its_copy) {
 
 static void check_limit(sample *s) {
     nock_array *copy = copy_of(s->array, 0, s->length);
-    int64_t size = nock_canonical_size(copy, 0, s->length);
+    int64_t size = nock_array_size(copy, 0, s->length, NOCK_SIZE_COPIED);
     assert_identical(copy, nock_canonical_copy(s->twin, 0, s->length, size, &err));
     if (!size) return;
     assert_null(nock_canonical_copy(s->twin, 0, s->length, size - 1, &err));

@@ -1,7 +1,8 @@
 #include "support/columns.h"
 #include "support/random.h"
 
-#include "build/builder_state.h"
+#include "build/copy.h"
+#include "build/dictionary.h"
 
 #include <pthread.h>
 

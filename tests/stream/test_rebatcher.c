@@ -1,6 +1,7 @@
 #include "support/columns.h"
 #include "support/random.h"
 
+#include "array/size.h"
 #include "build/canonical.h"
 #include "compare/equal.h"
 #include "stream/rebatcher.h"
@@ -54,7 +55,7 @@ static void assert_lengths(const batches *list, const char *expected) {
 
 static int64_t size_of(const nock_batch *batch, int64_t start, int64_t count) {
     nock_array *copy = nock_canonical_copy(&batch->rows, start, count, INT64_MAX, &err);
-    int64_t size = nock_canonical_size(copy, 0, count);
+    int64_t size = nock_array_size(copy, 0, count, NOCK_SIZE_COPIED);
     nock_array_release(copy);
     return size;
 }

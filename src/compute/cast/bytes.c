@@ -73,10 +73,10 @@ static nock_array *views_as_offsets(nock_pass *pass, nock_cast_input in) {
     node->buffers[2] = (nock_buffer){nock_view_data(array, first), end};
     const nock_view *views = nock_view_at(array, 0);
     int width = node->type->width;
-    nock_put_offset(offsets, width, 0, 0);
+    nock_store_offset(offsets, width, 0, 0);
     for (int64_t i = 0, size = 0; i < array->length; i++) {
         if (nock_bit_valid(array, i)) size += views[i].size;
-        nock_put_offset(offsets, width, i + 1, size);
+        nock_store_offset(offsets, width, i + 1, size);
     }
     return node;
 }

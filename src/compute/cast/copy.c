@@ -1,6 +1,7 @@
 /* Conversions that copy each row's value through a builder. What they make can be far larger than
  * what they read, since many rows may stand for one value. */
-#include "build/builder.h"
+#include "build/copy.h"
+#include "array/size.h"
 #include "build/canonical.h"
 #include "compute/cast/pass.h"
 
@@ -53,7 +54,7 @@ static bool append_all(nock_builder *builder, copying *copy, int64_t limit, nock
 /* The bytes that a copy of the slots takes; 0 where only copying them can tell. */
 static int64_t size_of(const nock_array *array, int64_t start, int64_t count) {
     bool known = nock_size_is_bounded(array->type) && !nock_type_has(array->type, NOCK_LAYOUT_VIEW);
-    return known && count ? nock_canonical_size(array, start, count) : 0;
+    return known && count ? nock_array_size(array, start, count, NOCK_SIZE_COPIED) : 0;
 }
 
 static int64_t value_size(const nock_array *values, int64_t i) {
@@ -88,11 +89,13 @@ static int64_t measure(const copying *copy) {
 static nock_builder *fill(nock_pass *pass, const nock_step *step, copying *copy) {
     nock_error *err = pass->err;
     int64_t left = pass->budget->limit - atomic_load(&pass->budget->spent);
-    int64_t least = nock_product(copy->array->length, nock_least_size(step->to));
+    int64_t least = nock_product(copy->array->length, nock_slot_size(step->to));
     if (!nock_pass_spend(pass, step, 0) || (least > left && !nock_pass_fail_limit(pass, step)))
         return NULL;
-    int64_t trial = nock_sum(nock_sum(least, UNMEASURED_BYTES),
-                             nock_product(nock_footprint(copy->array), UNMEASURED_GROWTH));
+    int64_t trial = nock_sum(
+        nock_sum(least, UNMEASURED_BYTES),
+        nock_product(nock_array_size(copy->array, 0, copy->array->length, NOCK_SIZE_STORED),
+                     UNMEASURED_GROWTH));
     nock_builder *builder = nock_builder_create(step->to, err);
     if (!builder || !append_all(builder, copy, nock_min(trial, left), err)) return builder;
 
@@ -117,7 +120,10 @@ static const nock_array *build(nock_pass *pass, nock_cast_input in, copying copy
     if (failed >= 0) return nock_pass_misfit(pass, in, copy.first_slot + failed);
     if (!array) nock_error_locate(pass->err, &in.step->path, NOCK_NO_ROW);
     const nock_array *result = nock_pass_adopt(pass, array);
-    return result && nock_pass_spend(pass, in.step, nock_footprint(result)) ? result : NULL;
+    return result && nock_pass_spend(pass, in.step,
+                                     nock_array_size(result, 0, result->length, NOCK_SIZE_STORED))
+               ? result
+               : NULL;
 }
 
 /* Runs of values of 1, 2, 4 or 8 bytes are filled in directly, several times faster than gathered.

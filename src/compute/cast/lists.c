@@ -34,8 +34,8 @@ static bool write_views(nock_pass *pass, nock_cast_input in, nock_array *node, i
     int width = node->type->width;
     for (int64_t i = 0; i < node->length; i++) {
         nock_extent elements = elements_at(in.array, i);
-        nock_put_offset(offsets, width, i, elements.count ? elements.start - base : 0);
-        nock_put_offset(sizes, width, i, elements.count);
+        nock_store_offset(offsets, width, i, elements.count ? elements.start - base : 0);
+        nock_store_offset(sizes, width, i, elements.count);
     }
     return true;
 }
@@ -45,10 +45,10 @@ static bool add_up_sizes(nock_pass *pass, nock_cast_input in, nock_array *node, 
     void *offsets = nock_pass_buffer(pass, in, node, 1);
     if (!offsets) return false;
     int width = node->type->width;
-    nock_put_offset(offsets, width, 0, end);
+    nock_store_offset(offsets, width, 0, end);
     for (int64_t i = 0; i < node->length; i++) {
         end += elements_at(in.array, i).count;
-        nock_put_offset(offsets, width, i + 1, end);
+        nock_store_offset(offsets, width, i + 1, end);
     }
     return true;
 }

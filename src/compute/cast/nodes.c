@@ -66,13 +66,3 @@ nock_array *nock_pass_begin(nock_pass *pass, nock_cast_input in) {
     return nock_pass_nulls(pass, in,
                            nock_node_create(pass->arena, in.step->to, in.array->length, pass->err));
 }
-
-int64_t nock_footprint(const nock_array *array) {
-    int64_t size = 0;
-    for (int i = 0; i < 3; i++) size = nock_sum(size, array->buffers[i].size);
-    for (int32_t i = 0; i < array->variadic_count; i++)
-        size = nock_sum(size, array->variadic[i].size);
-    for (int64_t i = 0; i < array->type->field_count; i++)
-        size = nock_sum(size, nock_footprint(array->children[i]));
-    return size;
-}

@@ -11,10 +11,7 @@ static bool has_offsets(const nock_type *type) {
 
 nock_extent nock_covered(const nock_array *array) {
     const nock_type *type = array->type;
-    if (has_offsets(type)) {
-        int64_t start = nock_offset_at(array, 0);
-        return (nock_extent){start, nock_offset_at(array, array->length) - start};
-    }
+    if (has_offsets(type)) return nock_range_covers(array, 0, array->length);
     /* The child of a fixed-size list was sliced with it. */
     int64_t skipped = type->layout == NOCK_LAYOUT_FIXED ? array->offset : 0;
     return (nock_extent){skipped * fixed_size(type), array->length * fixed_size(type)};
@@ -27,12 +24,6 @@ bool nock_is_evenly_spaced(const nock_array *array, int64_t size) {
     return true;
 }
 
-NOCK_INLINE void rebase(void *restrict out, int out_width, const void *restrict offsets, int width,
-                        int64_t count, int64_t base) {
-    for (int64_t i = 0; i < count; i++)
-        nock_put_offset(out, out_width, i, nock_load_offset(offsets, width, i) - base);
-}
-
 bool nock_pass_offsets(nock_pass *pass, nock_cast_input in, nock_array *node, int64_t base) {
     const nock_array *array = in.array;
     int width = array->type->width, out_width = in.step->to->width;
@@ -43,11 +34,9 @@ bool nock_pass_offsets(nock_pass *pass, nock_cast_input in, nock_array *node, in
     int64_t count = array->length + 1;
     if (!has_offsets(array->type)) {
         int64_t first = nock_covered(array).start - base, size = fixed_size(array->type);
-        for (int64_t i = 0; i < count; i++) nock_put_offset(out, out_width, i, first + i * size);
-    } else if (width == 4 && out_width == 8) {
-        rebase(out, 8, nock_slot(array, 0), 4, count, base);
+        for (int64_t i = 0; i < count; i++) nock_store_offset(out, out_width, i, first + i * size);
     } else {
-        rebase(out, out_width, nock_slot(array, 0), width, count, base);
+        nock_rebase_offsets(out, out_width, nock_slot(array, 0), width, count, -base);
     }
     return true;
 }

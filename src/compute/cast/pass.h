@@ -6,14 +6,8 @@
 #ifndef NOCK_COMPUTE_CAST_PASS_H
 #define NOCK_COMPUTE_CAST_PASS_H
 
-#include "compute/cast/plan.h"
-
-/* What the columns of a batch may take between them. */
-typedef struct nock_budget {
-    bool zero_copy;
-    int64_t limit;
-    _Atomic int64_t spent;
-} nock_budget;
+#include "array/offsets.h"
+#include "compute/cast/column.h"
 
 typedef struct nock_pass {
     nock_budget *budget;
@@ -99,9 +93,6 @@ const nock_array *nock_pass_copy(nock_pass *pass, nock_cast_input in);
 const nock_array *nock_pass_decode(nock_pass *pass, nock_cast_input in, const nock_array *values,
                                    int64_t first_run);
 
-/* The bytes in an array's buffers and its children's, without dictionaries. */
-int64_t nock_footprint(const nock_array *array);
-
 /* The bytes or elements that the slots of an array with offsets, or of a fixed size, cover. */
 nock_extent nock_covered(const nock_array *array);
 
@@ -114,13 +105,6 @@ bool nock_pass_offsets(nock_pass *pass, nock_cast_input in, nock_array *node, in
 /* Whether the offsets of `type` can count this far. */
 static inline bool nock_offsets_reach(const nock_type *type, int64_t end) {
     return type->width == 8 || end <= INT32_MAX;
-}
-
-static inline void nock_put_offset(void *offsets, int width, int64_t i, int64_t value) {
-    if (width == 4)
-        nock_store_int32(offsets, i, (int32_t)value);
-    else
-        nock_store_int64(offsets, i, value);
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "ipc/wire/encoder.h"
 
+#include "array/offsets.h"
 #include "build/canonical.h"
 
 enum { SCRATCH = 16 << 10 };
@@ -31,19 +32,17 @@ static void add_bits(nock_body_part *piece, const uint8_t *bits, int64_t start, 
     add_buffer(piece, first, size);
 }
 
-/* Offsets start at 0. Returns the values that they cover. */
+/* Adds offsets that start at 0, and returns the values that they cover. */
 static nock_extent add_offsets(nock_body_part *piece, const nock_array *array, int64_t start,
                                int64_t count) {
     int width = array->type->width;
-    int64_t first = nock_offset_at(array, start), size = (count + 1) * width;
+    nock_extent values = nock_range_covers(array, start, count);
+    int64_t size = (count + 1) * width;
     const uint8_t *offsets = nock_slot(array, start);
-    uint8_t *copy = first ? scratch(piece, size) : NULL;
-    for (int64_t i = 0; copy && width == 4 && i <= count; i++)
-        nock_store_int32(copy, i, nock_load_int32(offsets, i) - (int32_t)first);
-    for (int64_t i = 0; copy && width == 8 && i <= count; i++)
-        nock_store_int64(copy, i, nock_load_int64(offsets, i) - first);
+    uint8_t *copy = values.start ? scratch(piece, size) : NULL;
+    if (copy) nock_rebase_offsets(copy, width, offsets, width, count + 1, -values.start);
     add_buffer(piece, copy ? copy : offsets, size);
-    return (nock_extent){first, nock_offset_at(array, start + count) - first};
+    return values;
 }
 
 /* The slots of a child that a parent's slots stand on, where its offsets do not say. */
@@ -144,22 +143,4 @@ void nock_body_part_free(nock_body_part *piece) {
     nock_vector_free(&piece->buffers);
     nock_vector_free(&piece->variadic_counts);
     nock_arena_drop(piece->scratch);
-}
-
-int64_t nock_rough_size(const nock_array *array, int64_t start, int64_t count) {
-    const nock_type *type = array->type;
-    int64_t size = nock_product(count, type->width);
-    nock_extent values = {0, 0};
-    if (nock_layouts[type->layout].roles[1] == NOCK_ROLE_OFFSETS) {
-        values.start = nock_offset_at(array, start);
-        values.count = nock_offset_at(array, start + count) - values.start;
-        if (type->layout == NOCK_LAYOUT_BYTES) size += values.count;
-    }
-    for (int i = 0; i < array->variadic_count && i < 64; i++)
-        size = nock_sum(size, array->variadic[i].size);
-    for (int64_t i = 0; i < type->field_count; i++) {
-        if (type->layout != NOCK_LAYOUT_LIST) values = slots_below(array, i, start, count);
-        size = nock_sum(size, nock_rough_size(array->children[i], values.start, values.count));
-    }
-    return size;
 }

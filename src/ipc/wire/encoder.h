@@ -30,7 +30,4 @@ void nock_body_part_encode(nock_body_part *piece, nock_encoder *encoder,
 void nock_body_part_clear(nock_body_part *piece);
 void nock_body_part_free(nock_body_part *piece);
 
-/* About how many bytes some slots take, in time that does not grow with them. */
-int64_t nock_rough_size(const nock_array *array, int64_t start, int64_t count);
-
 #endif

@@ -1,5 +1,6 @@
 #include "ipc/write/sender.h"
 
+#include "array/size.h"
 #include "ipc/wire/checksum.h"
 
 enum { WORTH_A_THREAD = 64 << 10, MOST_PIECES = 64, LONE_BATCH_BYTES = 96 << 20 };
@@ -181,8 +182,9 @@ bool nock_sender_post(nock_sender *sender, const nock_outgoing *outgoing, nock_e
     mail->encoder = &sender->encoder;
     mail->columns = outgoing->is_dictionary ? &mail->outgoing.array : array->children;
     mail->column_count = outgoing->is_dictionary ? 1 : array->type->field_count;
-    int64_t bytes =
-        threaded ? nock_min(nock_rough_size(array, 0, array->length), LONE_BATCH_BYTES - 1) : 0;
+    int64_t bytes = threaded ? nock_min(nock_array_size(array, 0, array->length, NOCK_SIZE_STORED),
+                                        LONE_BATCH_BYTES - 1)
+                             : 0;
     mail->piece_count =
         nock_max(nock_min(nock_min(mail->column_count, MOST_PIECES), bytes / WORTH_A_THREAD), 1);
     for (int64_t i = 0; i < mail->piece_count; i++)

@@ -1,5 +1,5 @@
 /* Appending cells: each is handed to the append that it stands for. */
-#include "build/builder_checks.h"
+#include "build/append.h"
 
 static bool put_nested_cell(nock_builder *builder, const nock_cell *cell, nock_error *err);
 
@@ -55,7 +55,7 @@ static bool put_nested_cell(nock_builder *builder, const nock_cell *cell, nock_e
            nock_append_nested(builder, err);
 }
 
-bool nock_append_cell_to_even(nock_builder *builder, const nock_cell *cell, nock_error *err) {
+bool nock_append_cell_to_complete(nock_builder *builder, const nock_cell *cell, nock_error *err) {
     int64_t length = builder->head.length;
     if (put_cell(builder, cell, err)) return true;
     nock_builder_undo(builder, length);
@@ -63,6 +63,6 @@ bool nock_append_cell_to_even(nock_builder *builder, const nock_cell *cell, nock
 }
 
 bool nock_append_cell(nock_builder *builder, nock_cell cell, nock_error *err) {
-    return nock_builder_usable(builder, err) && nock_builder_check_even(builder, err) &&
-           nock_append_cell_to_even(builder, &cell, err);
+    return nock_builder_usable(builder, err) && nock_builder_check_complete(builder, err) &&
+           nock_append_cell_to_complete(builder, &cell, err);
 }

@@ -1,5 +1,5 @@
 /* Appending nulls and filler, for each layout. */
-#include "build/builder_state.h"
+#include "build/core/put.h"
 
 int nock_blank_member(nock_builder *builder, int64_t blank, nock_error *err) {
     const nock_type *type = builder->type;

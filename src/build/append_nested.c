@@ -1,5 +1,8 @@
 /* Users' appends of nulls and of nested values. */
-#include "build/builder_checks.h"
+#include "build/append.h"
+#include "build/core/put.h"
+#include "build/intern.h"
+#include "build/merge.h"
 
 static bool takes_null(const nock_builder *builder) {
     const nock_type *type = builder->type;
@@ -19,9 +22,9 @@ bool nock_append_nulls(nock_builder *builder, int64_t count, nock_error *err) {
     if (count <= 0) return !count || nock_fail(err, NOCK_MISUSE, "the count is negative");
     int64_t length = builder->head.length;
     if (!takes_null(builder)) return refuse_null(builder, err);
-    if (!nock_builder_check_even(builder, err)) return false;
+    if (!nock_builder_check_complete(builder, err)) return false;
     return nock_put_blanks(builder, NOCK_ROW_NULL, count, err) ||
-           nock_builder_settle(builder, length, err);
+           nock_builder_undo_failed(builder, length, err);
 }
 
 bool nock_append_null(nock_builder *builder, nock_error *err) {
@@ -46,7 +49,7 @@ bool nock_append_null(nock_builder *builder, nock_error *err) {
 
 /* Makes room for the one slot. Unlike other failures, this leaves the children's values pending. */
 static bool claim_slot(nock_builder *builder, nock_error *err) {
-    return nock_builder_claim(builder, 1, err) || nock_builder_blame_row(builder, err);
+    return nock_builder_claim(builder, 1, err) || nock_builder_locate_next_row(builder, err);
 }
 
 static int64_t pending(const nock_builder *builder, const nock_builder *child) {
@@ -61,7 +64,7 @@ static bool end_list(nock_builder *builder, nock_error *err) {
                            (long long)count, nock_type_brief(type).text);
     if (end > builder->head.most) {
         nock_builder_fail_offsets(builder, err);
-        return nock_builder_blame_row(builder, err);
+        return nock_builder_locate_next_row(builder, err);
     }
     if (!claim_slot(builder, err)) return false;
     nock_builder_store_list(builder, builder->head.length++, (nock_extent){end - count, count});
@@ -75,7 +78,7 @@ static bool end_struct(nock_builder *builder, nock_error *err) {
         if (NOCK_LIKELY(child->head.length == length + 1)) continue;
         nock_builder_fail(child, err, NOCK_MISUSE, "it was given %lld values instead of one",
                           (long long)(child->head.length - length));
-        return nock_builder_blame_row(builder, err);
+        return nock_builder_locate_next_row(builder, err);
     }
     if (!claim_slot(builder, err)) return false;
     builder->head.length++;
@@ -83,7 +86,7 @@ static bool end_struct(nock_builder *builder, nock_error *err) {
 }
 
 static bool last_is_null(nock_builder *builder) {
-    return nock_array_is_null(nock_builder_view(builder), builder->head.length - 1);
+    return nock_array_is_null(nock_builder_peek(builder), builder->head.length - 1);
 }
 
 static bool end_union(nock_builder *builder, nock_error *err) {
@@ -91,7 +94,7 @@ static bool end_union(nock_builder *builder, nock_error *err) {
     nock_builder *chosen = builder->children;
     for (int64_t i = 0; i < count; i++) {
         nock_builder *member = &builder->children[i];
-        if (!nock_builder_check_even(member, err)) return false;
+        if (!nock_builder_check_complete(member, err)) return false;
         if (pending(builder, member)) chosen = member;
         given += pending(builder, member);
     }
@@ -110,7 +113,7 @@ static bool end_union(nock_builder *builder, nock_error *err) {
     if (err->code) {
         for (int64_t i = 0; sparse && i < count; i++)
             if (&builder->children[i] != chosen) nock_builder_rewind(&builder->children[i], length);
-        return nock_builder_blame_row(builder, err);
+        return nock_builder_locate_next_row(builder, err);
     }
     chosen->claimed++;
     builder->head.length++;
@@ -120,7 +123,7 @@ static bool end_union(nock_builder *builder, nock_error *err) {
 static bool put_staged(nock_builder *builder, const nock_array *value, nock_error *err) {
     if (!nock_builder_claim(builder, 1, err)) return false;
     bool done = builder->type->values ? nock_put_entry(builder, value, (nock_bytes){NULL, 0}, err)
-                                      : nock_builder_meet(&builder->children[1], value, err) &&
+                                      : nock_builder_prepare(&builder->children[1], value, err) &&
                                             nock_put_run(builder, value, 0, 1, err);
     builder->head.length += done;
     return done;
@@ -133,15 +136,15 @@ static bool end_staged(nock_builder *builder, nock_error *err) {
     if (given != 1)
         return NOCK_REFUSE(builder, err, NOCK_MISUSE,
                            "child 0 was given %lld values instead of one", (long long)given);
-    if (!nock_builder_check_even(staging, err)) return false;
+    if (!nock_builder_check_complete(staging, err)) return false;
     /* An ordered dictionary within the values must grow from one to the next, or none would merge.
      */
     staging->tree->keeps_order = true;
-    nock_array *value = nock_builder_seal(staging, err);
+    nock_array *value = nock_builder_finish_unchecked(staging, err);
     if (!value) return false;
-    bool done = nock_array_is_null(value, 0)
-                    ? nock_append_nulls(builder, 1, err)
-                    : put_staged(builder, value, err) || nock_builder_settle(builder, length, err);
+    bool done = nock_array_is_null(value, 0) ? nock_append_nulls(builder, 1, err)
+                                             : put_staged(builder, value, err) ||
+                                                   nock_builder_undo_failed(builder, length, err);
     nock_array_release(value);
     return done;
 }

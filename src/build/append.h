@@ -1,13 +1,13 @@
 /* What the public appends share: their checks, and errors that name the column and row. */
-#ifndef NOCK_BUILD_BUILDER_CHECKS_H
-#define NOCK_BUILD_BUILDER_CHECKS_H
+#ifndef NOCK_BUILD_APPEND_H
+#define NOCK_BUILD_APPEND_H
 
-#include "build/builder_state.h"
+#include "build/core/state.h"
 
 #include <nock/rows.h>
 
 #define NOCK_REFUSE(builder, err, ...)                                                             \
-    (nock_builder_fail(builder, err, __VA_ARGS__), nock_builder_blame_row(builder, err))
+    (nock_builder_fail(builder, err, __VA_ARGS__), nock_builder_locate_next_row(builder, err))
 
 static inline bool nock_builder_usable(const nock_builder *builder, nock_error *err) {
     if (NOCK_LIKELY(builder)) return !err->code;
@@ -18,8 +18,8 @@ static inline bool nock_builder_usable(const nock_builder *builder, nock_error *
 /* The row of the table that the builder's next slot belongs to. */
 int64_t nock_builder_row(const nock_builder *builder);
 
-static inline bool nock_builder_blame_row(nock_builder *builder, nock_error *err) {
-    nock_builder_blame(builder, nock_builder_row(builder), err);
+static inline bool nock_builder_locate_next_row(nock_builder *builder, nock_error *err) {
+    nock_builder_locate_error(builder, nock_builder_row(builder), err);
     return false;
 }
 
@@ -34,15 +34,15 @@ static inline int64_t nock_builder_claimed(const nock_builder *builder, const no
 }
 
 /* Fails if a child holds anything that no slot of its parent covers. */
-bool nock_builder_check_even(nock_builder *builder, nock_error *err);
+bool nock_builder_check_complete(nock_builder *builder, nock_error *err);
 
 /* Ends an append that began at `length`. If a step failed, this undoes it and names the place. */
-bool nock_builder_settle(nock_builder *builder, int64_t length, nock_error *err);
+bool nock_builder_undo_failed(nock_builder *builder, int64_t length, nock_error *err);
 
 /* Appends a value that has been checked, as nock_put_value() takes it. */
 bool nock_append_checked(nock_builder *builder, const void *value, int64_t size, nock_error *err);
 
 /* nock_append_cell() for a builder that is known to be even. */
-bool nock_append_cell_to_even(nock_builder *builder, const nock_cell *cell, nock_error *err);
+bool nock_append_cell_to_complete(nock_builder *builder, const nock_cell *cell, nock_error *err);
 
 #endif

@@ -1,6 +1,7 @@
 /* Appending rows from anywhere in an array, a chunk at a time, for each layout. The source's nulls
  * first become NOCK_ROW_NULL, so a negative row is all that the layouts have to look out for. */
-#include "build/builder_state.h"
+#include "build/core/put.h"
+#include "build/core/views.h"
 
 /* A run of list elements at least this long is copied as a range. */
 enum { LONG_EXTENT = 48 };

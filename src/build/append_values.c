@@ -1,42 +1,18 @@
 /* Users' appends of one flat value: checked, turned into the bytes that Arrow stores, and put. */
-#include "build/builder_checks.h"
+#include "build/append.h"
+#include "scalar/parse_decimal.h"
 #include "simd/kernels.h"
 
 #include <math.h>
 
 enum { MILLISECONDS_A_DAY = 86400000, NANOSECONDS_A_MILLISECOND = 1000000 };
 
-bool nock_put_value(nock_builder *builder, nock_bytes value, nock_error *err) {
-    nock_layout layout = builder->type->layout;
-    int64_t length = builder->head.length;
-    bool done = nock_builder_claim(builder, 1, err);
-    if (!done) return false;
-    if (layout == NOCK_LAYOUT_DICTIONARY) {
-        done = nock_put_entry(builder, NULL, value, err);
-    } else if (layout == NOCK_LAYOUT_RUN_END) {
-        done = nock_put_run_value(builder, value, err);
-    } else if (layout == NOCK_LAYOUT_BITS) {
-        done = nock_builder_own_bits(builder, 1, err);
-        if (done) nock_bitmap_set(builder->head.values, length, *value.data);
-    } else {
-        done = nock_put_string(builder, value, err);
-    }
-    if (done) builder->head.length = length + 1;
-    return done;
-}
-
-bool nock_append_checked(nock_builder *builder, const void *value, int64_t size, nock_error *err) {
-    int64_t length = builder->head.length;
-    return nock_put_value(builder, (nock_bytes){value, size}, err) ||
-           nock_builder_settle(builder, length, err);
-}
-
 /* Stores the index of a short value that the dictionary has already. */
 NOCK_INLINE bool append_known(nock_builder *builder, nock_bytes value) {
     int64_t length = builder->head.length;
     if (!builder->type->values || value.size > NOCK_KEY_SHORT || length == builder->capacity)
         return false;
-    int64_t index = nock_hash_table_find(builder->dictionary.known, nock_short_key(value));
+    int64_t index = nock_hash_table_find(&builder->dictionary.merger->table, nock_short_key(value));
     if ((uint64_t)index > (uint64_t)builder->head.most) return false;
     nock_builder_store(builder, length, index);
     builder->head.length = length + 1;
@@ -129,6 +105,25 @@ bool nock_append_uint(nock_builder *builder, uint64_t value, nock_error *err) {
     return append_integer(builder, value, false, err);
 }
 
+bool nock_append_decimal(nock_builder *builder, nock_bytes text, nock_error *err) {
+    enum { SHOWN = 80 };
+    if (!nock_builder_usable(builder, err)) return false;
+    const nock_type *type = builder->leaf;
+    if (!nock_id_is_decimal(type->id)) return nock_builder_refuse_kind(builder, "a decimal", err);
+    if (!text.data || text.size < 0) text = nock_string("");
+    uint8_t value[NOCK_DECIMAL_BYTES];
+    nock_decimal_parse outcome = nock_parse_decimal(text, type->precision, type->scale, value);
+    if (outcome == NOCK_DECIMAL_PARSED)
+        return nock_append_checked(builder, value, type->width, err);
+    int shown = (int)nock_min(text.size, SHOWN);
+    if (outcome == NOCK_DECIMAL_NOT_A_NUMBER)
+        return NOCK_REFUSE(builder, err, NOCK_INVALID, "\"%.*s\" is not a decimal number", shown,
+                           text.data);
+    return NOCK_REFUSE(builder, err, NOCK_INVALID, "%.*s does not fit %s%s", shown, text.data,
+                       nock_type_brief(type).text,
+                       outcome == NOCK_DECIMAL_NEEDS_ROUNDING ? " without rounding" : "");
+}
+
 bool nock_append_interval(nock_builder *builder, int32_t months, int32_t days, int64_t nanoseconds,
                           nock_error *err) {
     if (!nock_builder_usable(builder, err)) return false;
@@ -164,8 +159,8 @@ NOCK_NOINLINE static bool append_bytes(nock_builder *builder, nock_bytes value, 
         return NOCK_REFUSE(builder, err, NOCK_MISUSE, "the bytes are missing or of negative size");
     if (nock_id_is_text(builder->leaf->id) && !nock_utf8_valid(value.data, value.size)) {
         nock_fail_utf8(err, NULL, -1, value);
-        builder->tree->culprit = builder;
-        return nock_builder_blame_row(builder, err);
+        builder->tree->failed = builder;
+        return nock_builder_locate_next_row(builder, err);
     }
     return nock_append_checked(builder, value.data, value.size, err);
 }

@@ -6,18 +6,10 @@
  * - a list may have any layout (but only a map goes into a map).
  * Binary that is not UTF-8, or a value of the wrong size for a fixed one, is then NOCK_INVALID.
  * A call that fails leaves the builder as it was. nock_builder_finish() gives the array. */
-#ifndef NOCK_BUILD_BUILDER_H
-#define NOCK_BUILD_BUILDER_H
+#ifndef NOCK_BUILD_COPY_H
+#define NOCK_BUILD_COPY_H
 
-#include "array/array.h"
-
-#include <nock/builder.h>
-
-/* In a list of rows to gather: a null, and the filler that lies under a null parent. */
-enum { NOCK_ROW_NULL = -1, NOCK_ROW_FILLER = -2 };
-
-/* From now on, holding more than `bytes` of values is NOCK_LIMIT, before any is allocated. */
-void nock_builder_set_limit(nock_builder *builder, int64_t bytes);
+#include "build/core/builder.h"
 
 bool nock_builder_append_range(nock_builder *builder, const nock_array *source, int64_t start,
                                int64_t count, nock_error *err);
@@ -42,9 +34,5 @@ int64_t nock_builder_failed_row(const nock_builder *builder);
  * is not all of them, or if dictionaries do not merge. */
 int64_t nock_builder_append_fitting(nock_builder *builder, const nock_array *source, int64_t start,
                                     int64_t count, nock_error *err);
-
-/* The slots so far as an array that shares the builder's memory. The builder may go on growing
- * while other threads read the array, but may not be truncated to less than it. */
-nock_array *nock_builder_snapshot(nock_builder *builder, nock_error *err);
 
 #endif

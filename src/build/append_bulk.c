@@ -1,6 +1,7 @@
 /* Users' appends of many slots. Values that are stored as they come are seen as an array and copied
  * as a range; the others go one by one. */
-#include "build/builder_checks.h"
+#include "build/append.h"
+#include "build/copy.h"
 
 typedef bool append_fn(nock_builder *builder, const void *values, int64_t i, nock_error *err);
 
@@ -13,7 +14,7 @@ static bool check_bulk(nock_builder *builder, const void *values, int64_t count,
 NOCK_INLINE bool append_each(nock_builder *builder, append_fn *append, const void *values,
                              const uint8_t *validity, int64_t count, nock_error *err) {
     int64_t length = builder->head.length;
-    if (!nock_builder_check_even(builder, err) || !nock_builder_reserve(builder, count, 0, err))
+    if (!nock_builder_check_complete(builder, err) || !nock_builder_reserve(builder, count, 0, err))
         return false;
     for (int64_t i = 0; i < count; i++) {
         bool valid = !validity || nock_bitmap_get(validity, i);
@@ -33,10 +34,11 @@ static bool append_range(nock_builder *builder, const nock_array *array, int64_t
     for (int64_t i = 0; builder->not_null && may_hold_nulls && i < count; i++)
         if (nock_array_is_null(array, start + i)) {
             nock_builder_fail(builder, err, NOCK_INVALID, "a null in a non-nullable field");
-            return nock_builder_blame(builder, row + i, err);
+            return nock_builder_locate_error(builder, row + i, err);
         }
     if (nock_builder_append_range(builder, array, start, count, err)) return true;
-    return nock_builder_blame(builder, row + nock_max(nock_builder_failed_row(builder), 0), err);
+    return nock_builder_locate_error(builder, row + nock_max(nock_builder_failed_row(builder), 0),
+                                     err);
 }
 
 static nock_array values_as_array(const nock_type *type, const void *values,
@@ -114,8 +116,8 @@ bool nock_append_values(nock_builder *builder, const void *values, size_t value_
     nock_array array = values_as_array(type, values, validity, count);
     if (count && !nock_check_strict(&array, NULL, err)) {
         nock_error_prefix(err, "in the values given");
-        builder->tree->culprit = builder;
-        return nock_builder_blame(builder, -1, err);
+        builder->tree->failed = builder;
+        return nock_builder_locate_error(builder, -1, err);
     }
     if (type == builder->type) return append_range(builder, &array, 0, count, err);
     return append_each(builder, append_stored_at, values, validity, count, err);
@@ -127,5 +129,6 @@ bool nock_append_array(nock_builder *builder, const nock_array *array, int64_t s
         return false;
     if (!nock_type_equal(builder->type, array->type))
         return nock_builder_refuse_kind(builder, nock_type_brief(array->type).text, err);
-    return nock_builder_check_even(builder, err) && append_range(builder, array, start, count, err);
+    return nock_builder_check_complete(builder, err) &&
+           append_range(builder, array, start, count, err);
 }

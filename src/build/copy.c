@@ -1,7 +1,9 @@
 /* Whole appends from an array: each meets the source, runs the steps, and on failure finds the row
  * to blame and undoes itself. */
-#include "build/builder_state.h"
-#include "build/canonical.h"
+#include "build/copy.h"
+#include "build/core/inspect.h"
+#include "build/core/put.h"
+#include "build/merge.h"
 
 /* Kept rows of a filter that lie in a row this long are copied as a range. */
 enum { LONG_STRETCH = 128 };
@@ -19,7 +21,7 @@ typedef struct copying {
 static bool begin(copying *copy, nock_builder *builder, const nock_array *source, nock_error *err) {
     *copy = (copying){builder, source, builder->head.length, builder->tree->merged, false};
     builder->tree->failed_row = -1;
-    return !err->code && nock_builder_meet(builder, source, err);
+    return !err->code && nock_builder_prepare(builder, source, err);
 }
 
 static bool end(const copying *copy, const nock_error *err) {
@@ -85,7 +87,7 @@ bool nock_builder_gather(nock_builder *builder, const nock_array *source, const 
                          int64_t count, nock_error *err) {
     copying copy;
     if (err->code) return false;
-    if (begin(&copy, builder, source, err)) nock_builder_expect(builder, count, err);
+    if (begin(&copy, builder, source, err)) nock_builder_make_room(builder, count, err);
     if (!err->code) append(&copy, rows, 0, count, err);
     return end(&copy, err);
 }
@@ -93,7 +95,7 @@ bool nock_builder_gather(nock_builder *builder, const nock_array *source, const 
 /* Room to list rows in, for a copy of `count` in all. Sets how many it holds, at least 64. */
 static nock_allocation *list_for(const copying *copy, int64_t count, int64_t *room,
                                  nock_error *err) {
-    if (!nock_builder_expect(copy->builder, count, err)) return NULL;
+    if (!nock_builder_make_room(copy->builder, count, err)) return NULL;
     *room =
         nock_min(count + 64, copy->builder->type->id == NOCK_STRUCT ? LISTED_FOR_STRUCT : LISTED);
     return nock_allocation_create(*room * (int64_t)sizeof(int64_t), err);

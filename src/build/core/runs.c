@@ -1,5 +1,5 @@
 /* Building runs: a value that equals the one before it only moves that run's end. */
-#include "build/builder_state.h"
+#include "build/core/put.h"
 
 /* New runs, whose values are gathered together. */
 typedef struct run_queue {
@@ -16,19 +16,11 @@ static void start_queue(run_queue *queue, nock_builder *builder, const nock_arra
     queue->count = 0;
 }
 
-static bool add_ends(nock_builder *builder, const int64_t *ends, int64_t count, nock_error *err) {
+bool nock_put_run_ends(nock_builder *builder, const int64_t *ends, int64_t count, nock_error *err) {
     nock_builder *child = builder->children;
     if (!nock_builder_claim(child, count, err)) return false;
     for (int64_t i = 0; i < count; i++) nock_builder_store(child, child->head.length++, ends[i]);
     return true;
-}
-
-static void move_last_end(nock_builder *builder, int64_t end) {
-    nock_builder_store(builder->children, builder->children->head.length - 1, end);
-}
-
-static bool last_run_can_grow(const nock_builder *builder) {
-    return builder->children->head.length > builder->runs.frozen;
 }
 
 static bool flush(run_queue *queue, nock_error *err) {
@@ -38,7 +30,7 @@ static bool flush(run_queue *queue, nock_error *err) {
     if (!count) return true;
     bool done = queue->from ? nock_put_rows(values, queue->from, queue->slots, count, err)
                             : nock_put_blanks(values, queue->slots[0], 1, err);
-    return done && add_ends(queue->builder, queue->ends, count, err);
+    return done && nock_put_run_ends(queue->builder, queue->ends, count, err);
 }
 
 static nock_array *make_blanks(const nock_builder *values, nock_error *err) {
@@ -47,7 +39,7 @@ static nock_array *make_blanks(const nock_builder *values, nock_error *err) {
     builder->not_null = values->not_null;
     if (nock_put_blanks(builder, NOCK_ROW_NULL, 1, err))
         nock_put_blanks(builder, NOCK_ROW_FILLER, 1, err);
-    nock_array *blanks = nock_builder_seal(builder, err);
+    nock_array *blanks = nock_builder_finish_unchecked(builder, err);
     nock_builder_release(builder);
     return blanks;
 }
@@ -62,8 +54,9 @@ static const nock_array *holder(const run_queue *queue, int64_t *slot) {
 static bool continues_run(const run_queue *queue, int64_t slot) {
     nock_builder *values = &queue->builder->children[1];
     int64_t before = queue->count ? queue->slots[queue->count - 1] : values->head.length - 1;
-    if (queue->count ? before == slot : !last_run_can_grow(queue->builder)) return queue->count;
-    const nock_array *last = queue->count ? holder(queue, &before) : nock_builder_view(values);
+    if (queue->count ? before == slot : !nock_last_run_can_grow(queue->builder))
+        return queue->count;
+    const nock_array *last = queue->count ? holder(queue, &before) : nock_builder_peek(values);
     const nock_array *next = holder(queue, &slot);
     return nock_slots_same(last, before, next, slot);
 }
@@ -81,7 +74,7 @@ static bool push(run_queue *queue, int64_t slot, int64_t count, nock_error *err)
     if (queue->count)
         queue->ends[queue->count - 1] = queue->end;
     else
-        move_last_end(builder, queue->end);
+        nock_move_last_run_end(builder, queue->end);
     return true;
 }
 
@@ -110,25 +103,4 @@ bool nock_put_run(nock_builder *builder, const nock_array *values, int64_t slot,
     run_queue queue;
     start_queue(&queue, builder, values);
     return push(&queue, slot, count, err) && flush(&queue, err);
-}
-
-bool nock_put_run_value(nock_builder *builder, nock_bytes value, nock_error *err) {
-    nock_builder *values = &builder->children[1];
-    int64_t end = builder->head.length + 1;
-    nock_bytes last;
-    if (last_run_can_grow(builder) &&
-        nock_leaf_bytes(nock_builder_view(values), values->head.length - 1, &last) &&
-        nock_bytes_equal(last, value)) {
-        move_last_end(builder, end);
-        return true;
-    }
-    return nock_put_value(values, value, err) && add_ends(builder, &end, 1, err);
-}
-
-void nock_rewind_runs(nock_builder *builder, int64_t length) {
-    const nock_array *ends = nock_builder_view(builder->children);
-    int64_t runs = length ? ends->length : 0;
-    while (runs > 1 && nock_signed_at(ends, runs - 2) >= length) runs--;
-    for (int i = 0; i < 2; i++) nock_builder_rewind(&builder->children[i], runs);
-    if (runs && nock_signed_at(ends, runs - 1) != length) move_last_end(builder, length);
 }

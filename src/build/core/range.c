@@ -1,15 +1,17 @@
 /* Appending a range of slots, for each layout. Ranges that are laid out plainly are
  * copied a buffer at a time; any other is gathered row by row. */
+#include "array/offsets.h"
 #include "array/slots.h"
-#include "build/builder_state.h"
-#include "build/canonical.h"
+#include "build/core/inspect.h"
+#include "build/core/put.h"
+#include "build/core/views.h"
 
 enum { HIDING_ROWS = 4096 };
 
 /* `hidden`, unless it is NULL, has a bit for each row that becomes filler. */
 static bool gather_range(nock_builder *builder, const nock_array *source, int64_t start,
                          int64_t count, const uint64_t *hidden, nock_error *err) {
-    if (count > NOCK_CHUNK && !nock_builder_expect(builder, count, err)) return false;
+    if (count > NOCK_CHUNK && !nock_builder_make_room(builder, count, err)) return false;
     int64_t rows[NOCK_CHUNK];
     for (int64_t done = 0; done < count; done += NOCK_CHUNK) {
         int64_t size = nock_min(NOCK_CHUNK, count - done);
@@ -49,7 +51,7 @@ static bool hide_in_children(nock_builder *builder, const nock_array *source, in
     uint64_t hidden[HIDING_ROWS / 64];
     for (int64_t k = 0; k < builder->type->field_count; k++) {
         nock_builder *child = &builder->children[k];
-        if (!nock_builder_expect(child, count, err)) return false;
+        if (!nock_builder_make_room(child, count, err)) return false;
         for (int64_t first = start, stop = start + count; first < stop; first += HIDING_ROWS) {
             int64_t size = nock_min(HIDING_ROWS, stop - first);
             for (int64_t i = 0; i < size; i += 64) {
@@ -157,17 +159,6 @@ static void copy_slots(nock_builder *builder, const nock_array *source, int64_t 
     }
 }
 
-NOCK_INLINE void shift_offsets(uint8_t *restrict to, int width, const uint8_t *restrict from,
-                               int from_width, int64_t count, int64_t shift) {
-    for (int64_t i = 0; i < count; i++) {
-        int64_t offset = nock_load_offset(from, from_width, i) + shift;
-        if (width == 4)
-            nock_store_int32(to, i, (int32_t)offset);
-        else
-            nock_store_int64(to, i, offset);
-    }
-}
-
 /* Strings and lists: what they cover, then their offsets. */
 static bool copy_covering(nock_builder *builder, const nock_array *source, int64_t start,
                           int64_t count, nock_error *err) {
@@ -183,14 +174,8 @@ static bool copy_covering(nock_builder *builder, const nock_array *source, int64
         memcpy(head->data + end, source->buffers[2].data + first, (size_t)size);
         head->data_size += size;
     }
-    uint8_t *to = head->values + (head->length + 1) * head->width;
-    const uint8_t *from = nock_slot(source, start + 1);
-    switch (head->width + source->type->width / 4) {
-    case 5: shift_offsets(to, 4, from, 4, count, end - first); break;
-    case 6: shift_offsets(to, 4, from, 8, count, end - first); break;
-    case 9: shift_offsets(to, 8, from, 4, count, end - first); break;
-    default: shift_offsets(to, 8, from, 8, count, end - first);
-    }
+    nock_rebase_offsets(head->values + (head->length + 1) * head->width, (int)head->width,
+                        nock_slot(source, start + 1), source->type->width, count, end - first);
     return true;
 }
 

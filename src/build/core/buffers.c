@@ -1,21 +1,9 @@
 /* A builder's buffers. They only grow, and what a snapshot reads is never written again. */
-#include "build/builder_state.h"
-#include "build/canonical.h"
+#include "array/offsets.h"
+#include "array/size.h"
+#include "build/core/state.h"
 
 enum { FIRST_BYTES = 256, FIRST_SLOTS = 32 };
-
-bool nock_builder_fail_limit(nock_builder *builder, nock_error *err) {
-    return nock_builder_fail(builder, err, NOCK_LIMIT,
-                             "the values would take more than the limit of %lld bytes",
-                             (long long)builder->tree->limit);
-}
-
-bool nock_builder_fail_offsets(nock_builder *builder, nock_error *err) {
-    return nock_builder_fail(builder, err, NOCK_LIMIT,
-                             "the values overflow the offsets of %s; use smaller batches or a "
-                             "large type",
-                             nock_type_brief(builder->type).text);
-}
 
 /* Grows allocation `i` to `size` bytes and the slack. A bitmap is filled in advance. */
 static bool resize(nock_builder *builder, int i, int64_t size, int64_t keep, nock_error *err) {
@@ -76,21 +64,21 @@ bool nock_builder_grow_data(nock_builder *builder, int64_t more, nock_error *err
     return true;
 }
 
-bool nock_builder_expect(nock_builder *builder, int64_t count, nock_error *err) {
+bool nock_builder_make_room(nock_builder *builder, int64_t count, nock_error *err) {
     const nock_type *type = builder->type;
     int64_t length = builder->head.length;
     if (count <= builder->capacity - length || count > most_slots(type) - length ||
-        nock_product(count, nock_least_size(type)) > builder->tree->limit - builder->tree->used)
+        nock_product(count, nock_slot_size(type)) > builder->tree->limit - builder->tree->used)
         return true;
     if (!nock_builder_grow(builder, count, err)) return false;
     if (type->layout == NOCK_LAYOUT_FIXED_LIST) count = nock_product(count, type->list_size);
     for (int64_t i = 0; nock_layouts[type->layout].aligned && i < type->field_count; i++)
-        if (!nock_builder_expect(&builder->children[i], count, err)) return false;
+        if (!nock_builder_make_room(&builder->children[i], count, err)) return false;
     return true;
 }
 
-void nock_builder_foresee(nock_builder *builder, const nock_array *source, int64_t start,
-                          int64_t count) {
+void nock_builder_plan_range(nock_builder *builder, const nock_array *source, int64_t start,
+                             int64_t count) {
     const nock_type *type = builder->type;
     nock_extent part = {start, count};
     builder->last_length = nock_sum(builder->last_length, count);
@@ -101,7 +89,7 @@ void nock_builder_foresee(nock_builder *builder, const nock_array *source, int64
         return;
     if (type->layout == NOCK_LAYOUT_BYTES) builder->last_data_size += part.count;
     for (int64_t i = 0; i < type->field_count; i++)
-        nock_builder_foresee(&builder->children[i], source->children[i], part.start, part.count);
+        nock_builder_plan_range(&builder->children[i], source->children[i], part.start, part.count);
 }
 
 bool nock_builder_own_bits(nock_builder *builder, int i, nock_error *err) {

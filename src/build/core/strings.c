@@ -1,18 +1,16 @@
 /* Text and binary from any encoding into any other: the values of a chunk are located first, and
  * then stored. */
-#include "build/builder_state.h"
-#include "build/canonical.h"
+#include "array/offsets.h"
+#include "build/core/put.h"
+#include "build/core/views.h"
 #include "simd/kernels.h"
 
-/* How many long values ahead of the one being copied memory is asked for. */
-enum { LOOKAHEAD = 16 };
-
-static inline nock_string_ref piece_in(const uint8_t *data, int64_t size, const uint8_t *end) {
+static inline nock_string_ref ref_within(const uint8_t *data, int64_t size, const uint8_t *end) {
     return (nock_string_ref){data, size, size + (end - data < NOCK_SLACK) * NOCK_NEAR_END};
 }
 
 static void locate_views(const nock_array *source, const int64_t *rows, int64_t count,
-                         nock_string_ref *restrict pieces) {
+                         nock_string_ref *restrict values) {
     const nock_view *views[2] = {nock_view_at(source, 0), (const void *)nock_zeros};
     /* Inline values, the blank among them, are treated as lying in buffers too. */
     const nock_buffer own[2] = {source->buffers[1], {nock_zeros, sizeof nock_zeros}};
@@ -24,59 +22,40 @@ static void locate_views(const nock_array *source, const int64_t *rows, int64_t 
         const nock_buffer *buffer = tables[-outside] + ((view->buffer & outside) | blank);
         int64_t within = (int64_t)((uintptr_t)view->bytes - (uintptr_t)buffer->data);
         int64_t offset = (view->offset & outside) | (within & ~outside);
-        pieces[i] = piece_in(buffer->data + offset, view->size, buffer->data + buffer->size);
-        NOCK_PREFETCH(pieces[i].data);
+        values[i] = ref_within(buffer->data + offset, view->size, buffer->data + buffer->size);
+        NOCK_PREFETCH(values[i].data);
     }
 }
 
 static void locate(const nock_array *source, const int64_t *rows, int64_t count,
-                   nock_string_ref *pieces) {
+                   nock_string_ref *values) {
     const nock_buffer *buffer = &source->buffers[source->type->layout == NOCK_LAYOUT_BYTES ? 2 : 1];
     if (source->type->layout == NOCK_LAYOUT_VIEW) {
-        locate_views(source, rows, count, pieces);
+        locate_views(source, rows, count, values);
         return;
     }
     for (int64_t i = 0; i < count; i++) {
-        pieces[i] = (nock_string_ref){nock_zeros, 0, 0};
+        values[i] = (nock_string_ref){nock_zeros, 0, 0};
         if (rows[i] < 0) continue;
         nock_bytes value = nock_bytes_at(source, rows[i]);
-        pieces[i] = piece_in((const uint8_t *)value.data, value.size, buffer->data + buffer->size);
+        values[i] =
+            ref_within((const uint8_t *)value.data, value.size, buffer->data + buffer->size);
     }
 }
 
-void nock_copy_long_pieces(uint8_t *to, const nock_string_ref *pieces, int64_t count,
-                           int64_t above) {
-    const uint8_t *from = nock_zeros;
-    int64_t size = 0;
-    for (int64_t i = 0; i < count; i++) {
-        if (pieces[i].size <= above) continue;
-        if (pieces[i].data != from + size) {
-            const nock_string_ref *ahead = &pieces[nock_min(i + LOOKAHEAD, count - 1)];
-            NOCK_PREFETCH(ahead->data + (ahead->size >> 1));
-            NOCK_PREFETCH(ahead->data + ahead->size);
-            memcpy(to, from, (size_t)size);
-            to += size;
-            from = pieces[i].data;
-            size = 0;
-        }
-        size += pieces[i].size;
-    }
-    memcpy(to, from, (size_t)size);
-}
-
-NOCK_INLINE bool store_by_offsets(nock_builder *builder, const nock_string_ref *pieces,
+NOCK_INLINE bool store_by_offsets(nock_builder *builder, const nock_string_ref *values,
                                   int64_t count, nock_error *err) {
     nock_builder_head *head = &builder->head;
     int64_t size = 0;
-    for (int64_t i = 0; i < count; i++) size += pieces[i].size;
+    for (int64_t i = 0; i < count; i++) size += values[i].size;
     if (!nock_builder_claim_data(builder, size, err)) return false;
     int64_t width = head->width, end = head->data_size;
     uint8_t *data = head->data, *offsets = head->values + (head->length + 1) * width;
     bool are_long = size > count * NOCK_SLACK;
-    if (are_long) nock_copy_long_pieces(data + end, pieces, count, 0);
+    if (are_long) nock_copy_long_strings(data + end, values, count, 0);
     for (int64_t i = 0; i < count; i++, offsets += width) {
-        if (!are_long) nock_copy_piece(data + end, &pieces[i]);
-        end += pieces[i].size;
+        if (!are_long) nock_copy_string(data + end, &values[i]);
+        end += values[i].size;
         nock_store_int64(offsets, 0, end);
     }
     head->data_size = end;
@@ -180,7 +159,7 @@ static bool store_fixed(nock_builder *builder, int64_t i, const nock_string_ref 
     if (blank)
         memset(to, 0, (size_t)width);
     else if (value->size == width)
-        nock_copy_piece(to, value);
+        nock_copy_string(to, value);
     else
         return nock_builder_fail(builder, err, NOCK_INVALID,
                                  "a value of %lld bytes does not fit %s", (long long)value->size,
@@ -196,16 +175,16 @@ NOCK_NONNULL bool nock_put_string_rows(nock_builder *builder, const nock_array *
         !unchecked)
         return source->type->width == 4 ? copy_at_width(builder, source, rows, 0, count, 4, err)
                                         : copy_at_width(builder, source, rows, 0, count, 8, err);
-    nock_string_ref pieces[NOCK_CHUNK];
-    locate(source, rows, count, pieces);
+    nock_string_ref values[NOCK_CHUNK];
+    locate(source, rows, count, values);
     if (unchecked)
         for (int64_t i = 0; i < count; i++)
-            if (!nock_utf8_valid(pieces[i].data, pieces[i].size))
+            if (!nock_utf8_valid(values[i].data, values[i].size))
                 return nock_builder_fail(builder, err, NOCK_INVALID, "the text is not valid UTF-8");
-    if (type->layout == NOCK_LAYOUT_BYTES) return store_by_offsets(builder, pieces, count, err);
-    if (type->layout == NOCK_LAYOUT_VIEW) return nock_put_views(builder, pieces, count, true, err);
+    if (type->layout == NOCK_LAYOUT_BYTES) return store_by_offsets(builder, values, count, err);
+    if (type->layout == NOCK_LAYOUT_VIEW) return nock_put_views(builder, values, count, true, err);
     for (int64_t i = 0; i < count; i++)
-        if (!store_fixed(builder, builder->head.length + i, &pieces[i], rows[i] < 0, err))
+        if (!store_fixed(builder, builder->head.length + i, &values[i], rows[i] < 0, err))
             return false;
     return true;
 }
@@ -213,7 +192,7 @@ NOCK_NONNULL bool nock_put_string_rows(nock_builder *builder, const nock_array *
 bool nock_put_string(nock_builder *builder, nock_bytes value, nock_error *err) {
     const uint8_t *data = value.size ? (const uint8_t *)value.data : nock_zeros;
     nock_string_ref one =
-        piece_in(data, value.size, value.size ? data + value.size : data + NOCK_SLACK);
+        ref_within(data, value.size, value.size ? data + value.size : data + NOCK_SLACK);
     if (builder->type->layout == NOCK_LAYOUT_BYTES) return store_by_offsets(builder, &one, 1, err);
     if (builder->type->layout == NOCK_LAYOUT_VIEW)
         return nock_put_views(builder, &one, 1, false, err);

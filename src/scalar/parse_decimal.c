@@ -1,7 +1,10 @@
-/* Decimals from text, exactly. */
-#include "build/builder_checks.h"
+#include "scalar/parse_decimal.h"
 
-enum { LIMBS = 8, SHOWN = 80 };
+#include "base/checked.h"
+
+#include <string.h>
+
+enum { LIMBS = NOCK_DECIMAL_BYTES / 4 };
 
 /* The value is the digits from `first` to `last`, the point aside, times ten to the `exponent`. */
 typedef struct numeral {
@@ -57,26 +60,22 @@ static void multiply_add(uint32_t limbs[LIMBS], uint32_t factor, uint64_t carry)
         limbs[i] = (uint32_t)(carry += (uint64_t)limbs[i] * factor);
 }
 
-bool nock_append_decimal(nock_builder *builder, nock_bytes text, nock_error *err) {
-    if (!nock_builder_usable(builder, err)) return false;
-    const nock_type *type = builder->leaf;
-    if (!nock_id_is_decimal(type->id)) return nock_builder_refuse_kind(builder, "a decimal", err);
-    if (!text.data || text.size < 0) text = nock_string("");
-    int shown = (int)nock_min(text.size, SHOWN);
+nock_decimal_parse nock_parse_decimal(nock_bytes text, int32_t precision, int32_t scale,
+                                      uint8_t value[NOCK_DECIMAL_BYTES]) {
     numeral number;
-    if (!read_numeral(text.data, text.data + text.size, &number))
-        return NOCK_REFUSE(builder, err, NOCK_INVALID, "\"%.*s\" is not a decimal number", shown,
-                           text.data);
+    if (!text.size || !read_numeral(text.data, text.data + text.size, &number))
+        return NOCK_DECIMAL_NOT_A_NUMBER;
     uint32_t limbs[LIMBS] = {0};
-    int64_t shift = number.exponent + type->scale;
-    if (!number.first) return nock_append_checked(builder, limbs, type->width, err);
-    if (shift < 0 || number.digits + shift > type->precision)
-        return NOCK_REFUSE(builder, err, NOCK_INVALID, "%.*s does not fit %s%s", shown, text.data,
-                           nock_type_brief(type).text, shift < 0 ? " without rounding" : "");
-    for (const char *at = number.first; at <= number.last; at++)
-        if (*at != '.') multiply_add(limbs, 10, (uint64_t)(*at - '0'));
-    for (; shift; shift--) multiply_add(limbs, 10, 0);
-    for (int i = 0; number.negative && i < LIMBS; i++) limbs[i] = ~limbs[i];
-    if (number.negative) multiply_add(limbs, 1, 1);
-    return nock_append_checked(builder, limbs, type->width, err);
+    if (number.first) {
+        int64_t shift = number.exponent + scale;
+        if (shift < 0) return NOCK_DECIMAL_NEEDS_ROUNDING;
+        if (number.digits + shift > precision) return NOCK_DECIMAL_TOO_LARGE;
+        for (const char *at = number.first; at <= number.last; at++)
+            if (*at != '.') multiply_add(limbs, 10, (uint64_t)(*at - '0'));
+        for (; shift; shift--) multiply_add(limbs, 10, 0);
+        for (int i = 0; number.negative && i < LIMBS; i++) limbs[i] = ~limbs[i];
+        if (number.negative) multiply_add(limbs, 1, 1);
+    }
+    memcpy(value, limbs, sizeof limbs);
+    return NOCK_DECIMAL_PARSED;
 }
