@@ -1,9 +1,10 @@
 /** @file
  * Values as text: JSON Lines, CSV and tables for people. No output depends on the locale.
  *
- * Every form spells a value the same way: integers and decimals in full, a float as the shortest
- * text that reads back the same, dates and times in ISO 8601, bytes as base64, dictionaries, runs
- * and unions as their values, and nested values as JSON. docs/command.md has the details.
+ * Every form writes a value the same way: integers and decimals in full, a float as the shortest
+ * text that reads back the same, dates and times in ISO 8601, bytes as base64, UUIDs in hex,
+ * dictionaries, runs and unions as their values, and nested values as JSON. docs/text.md has the
+ * details.
  */
 #ifndef NOCK_TEXT_H
 #define NOCK_TEXT_H
@@ -16,14 +17,16 @@ NOCK_BEGIN_C
 /** How rows are laid out. */
 typedef enum nock_text_form {
     NOCK_JSON_LINES, /**< One JSON object a row. */
-    NOCK_CSV,        /**< RFC 4180 with a header. A null is an empty field, empty text is `""`. */
-    NOCK_TABLE       /**< For people: aligned, and cut to fit a terminal. */
+    /** RFC 4180 with a header. A null is an empty field and empty text is `""`. In a lone column
+     * that is not text, a null is `""` too, since readers skip blank lines. */
+    NOCK_CSV,
+    NOCK_TABLE /**< For people: aligned, and cut to fit a terminal. */
 } nock_text_form;
 
 /** How to print. */
 typedef struct nock_text_options {
     nock_text_form form;
-    /** CSV: do not put `'` before text that a spreadsheet would run as a formula. */
+    /** CSV: do not put `'` before text from which a spreadsheet could compute something. */
     bool verbatim;
     /** CSV: escape every character that a terminal would act on, as the other forms always do.
      */

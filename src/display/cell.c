@@ -1,25 +1,38 @@
 #include "display/cell.h"
 
 #include "base/unicode.h"
+#include "os/text_width.h"
+#include "json/dialect.h"
 
 #include <nock/text.h>
 
-#include "os/mutex.h"
-#include <locale.h>
-#include <wchar.h>
-
-static locale_t utf8_locale;
-
-static void load_locale(void) { utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0); }
-
-static int character_width(uint32_t character) {
-    static nock_once once = NOCK_ONCE_INIT;
-    nock_run_once(&once, load_locale);
-    locale_t before = uselocale(utf8_locale);
-    int width = wcwidth((wchar_t)character);
-    uselocale(before);
-    return width < 0 ? 1 : width;
+static char *put_character(char *out, nock_bytes text, int *used) {
+    return out + nock_escape_character((const uint8_t *)text.data, text.size, out, used);
 }
+
+/* Text has no quotes, unless it would be taken for a null. */
+static char *put_text(nock_text_buffer *buffer, char *out, nock_bytes text, const char *end) {
+    (void)end;
+    return nock_put_characters(buffer, out, text, nock_bytes_equal(text, nock_string("null")),
+                               put_character);
+}
+
+const nock_dialect nock_nested_cell_dialect = {
+    .put_text = nock_json_put_any_text,
+    .put_key = put_text,
+    .null = NOCK_TOKEN_INIT("null"),
+    .empty_quotes = 1,
+    .comma = ", ",
+    .colon = ": ",
+    .maps_in_braces = true,
+    .shapes_tensors = true,
+};
+
+const nock_dialect nock_cell_dialect = {
+    .put_text = put_text,
+    .null = NOCK_TOKEN_INIT("null"),
+    .inner = &nock_nested_cell_dialect,
+};
 
 /* One character as it is shown. */
 typedef struct glyph {
@@ -34,7 +47,7 @@ NOCK_INLINE glyph first_glyph(const char *text, int64_t size) {
     g.size = nock_escape_character((const uint8_t *)text, size, g.text, &g.used);
     uint32_t character;
     nock_utf8_decode((const uint8_t *)g.text, g.size, &character);
-    g.width = character == '\\' ? g.size : character_width(character);
+    g.width = character == '\\' ? g.size : nock_character_width(character);
     return g;
 }
 
@@ -68,15 +81,15 @@ int64_t nock_append_fitted(nock_vector *to, nock_bytes text, int64_t width, nock
     return append_fitted(to, text, width, false, err);
 }
 
-int64_t nock_spell_cell(nock_vector *to, const nock_formatter *formatter, const nock_array *array,
-                        int64_t i, int width, nock_error *err) {
+int64_t nock_append_cell_text(nock_vector *to, const nock_formatter *formatter,
+                              const nock_array *array, int64_t i, int width, nock_error *err) {
     enum { BYTES_A_COLUMN = 8 }; /* a letter and its accents */
-    char buffer[BYTES_A_COLUMN * NOCK_WIDEST + NOCK_TEXT_BUFFER_SLACK];
+    char memory[BYTES_A_COLUMN * NOCK_WIDEST + NOCK_TEXT_BUFFER_SLACK];
     width = (int)nock_min(width, NOCK_WIDEST);
-    nock_text_buffer pen =
-        nock_text_buffer_over(buffer, BYTES_A_COLUMN * width + NOCK_TEXT_BUFFER_SLACK);
-    char *end = nock_spell(&pen, buffer, formatter, array, i);
-    return append_fitted(to, (nock_bytes){buffer, end - buffer}, width, pen.stopped, err);
+    nock_text_buffer buffer =
+        nock_text_buffer_over(memory, BYTES_A_COLUMN * width + NOCK_TEXT_BUFFER_SLACK);
+    char *end = nock_put_slot(&buffer, memory, formatter, array, i);
+    return append_fitted(to, (nock_bytes){memory, end - memory}, width, buffer.stopped, err);
 }
 
 char *nock_text_escape(nock_bytes text, int width, nock_error *err) {

@@ -5,7 +5,9 @@
 #include "text/formatter.h"
 
 #define NOCK_ELLIPSIS "…"
-#define NOCK_CELL_STYLE ((nock_style){NOCK_IN_CELL, true, true})
+
+/* For a value that is a whole cell, and for one inside a list or struct. */
+extern const nock_dialect nock_cell_dialect, nock_nested_cell_dialect;
 
 /* No cell or table is wider. */
 enum { NOCK_WIDEST = 4000 };
@@ -14,8 +16,8 @@ enum { NOCK_WIDEST = 4000 };
  * columns that this takes. */
 int64_t nock_append_fitted(nock_vector *to, nock_bytes text, int64_t width, nock_error *err);
 
-/* The same for a slot, of which only as much is spelled as can be seen. */
-int64_t nock_spell_cell(nock_vector *to, const nock_formatter *formatter, const nock_array *array,
-                        int64_t i, int width, nock_error *err);
+/* The same for a slot, of which only as much is formatted as can be seen. */
+int64_t nock_append_cell_text(nock_vector *to, const nock_formatter *formatter,
+                              const nock_array *array, int64_t i, int width, nock_error *err);
 
 #endif

@@ -5,7 +5,7 @@
 /* Below these widths, it is better to show fewer columns. */
 enum { LEAST_TEXT = 14, LEAST_NAME = 12, LEAST_TYPE = 10, WIDEST_RIGID = 42 };
 
-/* A type is the least of what a column says, so it gets little room beyond its values' own. */
+/* A column is never widened beyond this just to show its type. */
 enum { WIDEST_TYPE = 40 };
 
 static int least_width(const nock_column_fit *column) {
@@ -46,7 +46,8 @@ void nock_fit_columns(nock_column_fit *columns, int count, bool complete, int ro
     room -= 1; /* the last rule */
     if (!complete || (needed > room && count > 1)) room -= 1 + NOCK_CELL_MARGIN;
 
-    /* An end that meets a column too wide for what is left stops there; the other goes on. */
+    /* Columns are taken from the left and the right in turn. A side stops at the first column that
+     * is too wide for the room that is left, and the other side goes on. */
     int next[2] = {0, count - 1};
     bool open[2] = {true, true};
     for (int end = 0; next[0] <= next[1] && (open[0] || open[1]); end = !end) {

@@ -2,7 +2,7 @@
 
 #include "base/names.h"
 #include "csv/csv.h"
-#include "display/table.h"
+#include "display/display.h"
 #include "ipc/ipc.h"
 #include "ipc/read/identify.h"
 #include "json/json.h"

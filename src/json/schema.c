@@ -1,18 +1,17 @@
 /* A schema as JSON, for programs that read the command's output. */
 #include "simd/kernels.h"
-#include "text/strings.h"
 #include "type/type.h"
+#include "json/dialect.h"
 
 #include <nock/text.h>
 
 static void append_string(nock_vector *json, nock_bytes text, bool as_base64, nock_error *err) {
-    const nock_style style = {.setting = NOCK_IN_JSON, .careful = true};
-    char buffer[2 * NOCK_TEXT_BUFFER_SLACK];
-    nock_text_buffer pen = nock_text_buffer_into(json, buffer, sizeof buffer, err);
+    char memory[2 * NOCK_TEXT_BUFFER_SLACK];
+    nock_text_buffer buffer = nock_text_buffer_into(json, memory, sizeof memory, err);
     if (!text.size) text.data = "";
     nock_text_buffer_drain(
-        &pen, as_base64 ? nock_put_base64(&pen, buffer, text, style)
-                        : nock_put_text(&pen, buffer, text, text.data + text.size, style));
+        &buffer, as_base64 ? nock_put_base64(&buffer, memory, text, 1)
+                           : nock_json_put_any_text(&buffer, memory, text, text.data + text.size));
 }
 
 char *nock_json_string(nock_bytes text, nock_error *err) {
@@ -21,7 +20,7 @@ char *nock_json_string(nock_bytes text, nock_error *err) {
     return nock_vector_take_text(&json, err);
 }
 
-/* Metadata is any bytes. Those that are not text go under a name that says so, and lose nothing. */
+/* Metadata may be any bytes. Those that are not UTF-8 go in base64, under a name that says so. */
 static void append_member(nock_vector *json, const char *name, nock_bytes bytes, nock_error *err) {
     bool as_base64 = bytes.size && !nock_utf8_valid(bytes.data, bytes.size);
     nock_vector_print(json, err, "\"%s%s\":", name, as_base64 ? "_base64" : "");

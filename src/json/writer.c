@@ -1,13 +1,16 @@
 #include "json/json.h"
 
-#include "text/lines.h"
+#include "text/line_writer.h"
+#include "json/dialect.h"
 
 static nock_file_writer *create(nock_output *output, const nock_schema *schema,
                                 const nock_write_options *options, nock_error *err) {
-    nock_text_options text = options->text ? *options->text : (nock_text_options){0};
-    text.form = NOCK_JSON_LINES;
-    text.threads = options->threads;
-    return nock_lines_open(output, schema, &text, err);
+    nock_line_writer *lines = nock_line_writer_new(output, schema, options->threads, err);
+    if (!lines) return NULL;
+    nock_dialect dialect = nock_json_dialect(options->text && options->text->terminal);
+    nock_formatter_init(&lines->formatter, schema->type, &dialect, err);
+    lines->formatter.close = NOCK_TOKEN("}\n");
+    return nock_line_writer_start(lines, err);
 }
 
 const nock_file_type nock_json_lines_file_type = {

@@ -4,7 +4,7 @@
 /* A scale is any int32. Beyond this one, an exponent stands for the zeros. */
 enum { LONGEST_SCALE = 100 };
 
-/* Uses up `words`, the lowest first. */
+/* Writes an integer of `count` words, the lowest first, and overwrites them. */
 static char *put_wide(char *out, uint64_t *words, int count) {
     while (count > 1 && !words[count - 1]) count--;
     if (count == 1) return nock_put_unsigned(out, words[0]);
@@ -17,8 +17,8 @@ static char *put_wide(char *out, uint64_t *words, int count) {
     return nock_put_padded(put_wide(out, words, count), rest, 19);
 }
 
-/* Moves the point of the digits [start, end) by `scale` places. */
-static char *place_point(char *start, char *end, int32_t scale) {
+/* Moves the point of the digits [start, end) by `scale` digits. */
+static char *insert_point(char *start, char *end, int32_t scale) {
     if (scale < -LONGEST_SCALE || scale > LONGEST_SCALE) {
         *end++ = 'e';
         return nock_put_signed(end, -(int64_t)scale);
@@ -48,7 +48,7 @@ static char *put_any(char *out, const uint8_t *value, int width, int32_t scale) 
         carry = carry && !words[i];
     }
     out = nock_put_sign(out, negative);
-    return place_point(out, put_wide(out, words, 4), scale);
+    return insert_point(out, put_wide(out, words, 4), scale);
 }
 
 char *nock_put_decimal(char *out, const uint8_t *value, int width, int32_t scale) {

@@ -3,6 +3,7 @@
 
 #include "scalar/digits.h"
 #include "text/keys.h"
+#include "type/leaf.h"
 
 typedef struct planner {
     uint32_t serials;
@@ -10,25 +11,22 @@ typedef struct planner {
     nock_error *err;
 } planner;
 
-static bool plan(planner *p, nock_formatter *formatter, const nock_type *type, nock_style style);
+static bool plan(planner *p, nock_formatter *formatter, const nock_type *type,
+                 const nock_dialect *dialect);
 
-static nock_token token_of(const char *text) {
-    nock_token token = {.size = (uint8_t)strlen(text)};
-    memcpy(token.text, text, token.size);
-    return token;
+bool nock_type_is_uuid(const nock_type *type) {
+    const nock_type *values = nock_leaf_type(type);
+    return type->extension && strcmp(type->extension, "arrow.uuid") == 0 &&
+           values->id == NOCK_FIXED_SIZE_BINARY && values->width == 16;
 }
 
-static bool is_cell(nock_style style) { return style.setting >= NOCK_IN_CELL; }
-
-static nock_style within(nock_style style) {
-    if (style.setting == NOCK_IN_CSV) style.setting = NOCK_IN_CSV_JSON;
-    if (style.setting == NOCK_IN_CELL) style.setting = NOCK_IN_CELL_NESTED;
-    return style;
+static const nock_dialect *inner_dialect(const nock_dialect *dialect) {
+    return dialect->inner ? dialect->inner : dialect;
 }
 
-/* `pair` is the two brackets. A nested value that is a whole CSV field has quotes around them. */
-static void set_brackets(nock_formatter *formatter, const char *pair) {
-    uint8_t quoted = formatter->style.setting == NOCK_IN_CSV;
+/* `pair` is the two brackets. */
+static void set_brackets(nock_formatter *formatter, const char *pair, const nock_dialect *dialect) {
+    uint8_t quoted = dialect->quotes_nested_values;
     formatter->open = (nock_token){{quoted ? '"' : pair[0], pair[0]}, (uint8_t)(1 + quoted)};
     formatter->close = (nock_token){{pair[1], '"'}, (uint8_t)(1 + quoted)};
 }
@@ -41,28 +39,27 @@ static bool set_label(planner *p, nock_formatter *formatter, nock_bytes label) {
     return true;
 }
 
-static const char *comma(nock_style style) { return is_cell(style) ? ", " : ","; }
-
-static bool set_key(planner *p, nock_formatter *field, bool first, nock_bytes key) {
-    nock_style style = {is_cell(field->style) ? NOCK_IN_CELL : field->style.setting, true, true};
-    char buffer[2 * NOCK_TEXT_BUFFER_SLACK];
-    nock_text_buffer pen = nock_text_buffer_into(&p->label, buffer, sizeof buffer, p->err);
+static bool set_key(planner *p, nock_formatter *field, bool first, nock_bytes key,
+                    const nock_dialect *dialect) {
+    char memory[2 * NOCK_TEXT_BUFFER_SLACK];
+    nock_text_buffer buffer = nock_text_buffer_into(&p->label, memory, sizeof memory, p->err);
     p->label.size = 0;
-    char *out = stpcpy(buffer, first ? "" : comma(style));
-    out = nock_put_text(&pen, out, key, key.data + key.size, style);
-    nock_text_buffer_drain(
-        &pen, nock_text_buffer_copy(&pen, out, nock_string(is_cell(style) ? ": " : ":")));
-    return !pen.stopped &&
+    char *out = nock_text_buffer_copy(&buffer, memory, nock_string(first ? "" : dialect->comma));
+    out = dialect->put_key(&buffer, out, key, key.data + key.size);
+    nock_text_buffer_drain(&buffer,
+                           nock_text_buffer_copy(&buffer, out, nock_string(dialect->colon)));
+    return !buffer.stopped &&
            set_label(p, field, (nock_bytes){(const char *)p->label.data, p->label.size});
 }
 
-static bool set_keys(planner *p, nock_formatter *formatter, const nock_type *type) {
+static bool set_keys(planner *p, nock_formatter *formatter, const nock_type *type,
+                     const nock_dialect *dialect) {
     int64_t *suffixes = nock_key_suffixes(type, p->err);
     for (int64_t i = 0; suffixes && i < type->field_count && !p->err->code; i++) {
         p->key.size = 0;
         if (nock_key_text(type, suffixes, i, &p->key, p->err))
             set_key(p, &formatter->children[i], i == 0,
-                    (nock_bytes){(const char *)p->key.data, p->key.size});
+                    (nock_bytes){(const char *)p->key.data, p->key.size}, dialect);
     }
     nock_free(suffixes);
     return !p->err->code;
@@ -75,39 +72,39 @@ static bool add_children(planner *p, nock_formatter *formatter, int64_t count) {
 }
 
 static bool plan_fields(planner *p, nock_formatter *formatter, const nock_type *type,
-                        nock_style style) {
+                        const nock_dialect *dialect) {
     if (!add_children(p, formatter, type->field_count)) return false;
     for (int64_t i = 0; i < type->field_count; i++)
-        if (!plan(p, &formatter->children[i], type->fields[i].type, style)) return false;
+        if (!plan(p, &formatter->children[i], type->fields[i].type, dialect)) return false;
     return true;
 }
 
-static void begin(nock_formatter *formatter, const nock_type *type, nock_style style) {
-    formatter->style = style;
-    formatter->quotes = nock_quote_count(style.setting);
-    formatter->null = token_of(style.setting == NOCK_IN_CSV ? "" : "null");
-    formatter->spell = nock_spell_function(type, formatter);
+static void begin(nock_formatter *formatter, const nock_type *type, const nock_dialect *dialect) {
+    formatter->quotes = dialect->quotes;
+    formatter->empty_quotes = dialect->empty_quotes;
+    formatter->null = dialect->null;
+    formatter->put_text = dialect->put_text;
+    formatter->is_uuid |= nock_type_is_uuid(type);
+    formatter->format = nock_formatter_function(type, formatter, dialect);
 }
 
 /* Writers name a map's fields as they please, so the names in the type are not used. */
-static bool plan_map(planner *p, nock_formatter *formatter, const nock_type *type) {
+static bool plan_map(planner *p, nock_formatter *formatter, const nock_type *type,
+                     const nock_dialect *inner) {
     const nock_type *entry_type = type->fields[0].type;
-    nock_style style = within(formatter->style);
     if (!add_children(p, formatter, 1)) return false;
     nock_formatter *entry = formatter->children;
-    begin(entry, entry_type, style);
-    if (!plan_fields(p, entry, entry_type, style)) return false;
-    if (is_cell(style)) {
-        set_brackets(formatter, "{}");
-        return set_label(p, &entry->children[1], nock_string(": "));
-    }
-    set_brackets(entry, "{}");
-    return set_key(p, &entry->children[0], true, nock_string("key")) &&
-           set_key(p, &entry->children[1], false, nock_string("value"));
+    begin(entry, entry_type, inner);
+    if (!plan_fields(p, entry, entry_type, inner)) return false;
+    if (inner->maps_in_braces) return set_label(p, &entry->children[1], nock_string(inner->colon));
+    set_brackets(entry, "{}", inner);
+    return set_key(p, &entry->children[0], true, nock_string("key"), inner) &&
+           set_key(p, &entry->children[1], false, nock_string("value"), inner);
 }
 
 /* A tensor whose metadata is unsound is still a list, and is shown as one. */
-static bool plan_tensor(planner *p, nock_formatter *formatter, const nock_type *type) {
+static bool plan_tensor(planner *p, nock_formatter *formatter, const nock_type *type,
+                        const nock_dialect *dialect) {
     nock_tensor_shape shape;
     nock_error unsound = {0};
     if (!nock_type_tensor_element(type) || !nock_type_tensor_shape(type, &shape, &unsound) ||
@@ -115,26 +112,32 @@ static bool plan_tensor(planner *p, nock_formatter *formatter, const nock_type *
         return true;
     if (!(formatter->shape = nock_alloc(sizeof shape, p->err))) return false;
     *formatter->shape = shape;
-    formatter->spell = nock_spell_function(type, formatter);
+    formatter->format = nock_formatter_function(type, formatter, dialect);
     return true;
 }
 
-static bool plan_list(planner *p, nock_formatter *formatter, const nock_type *type) {
-    nock_style style = within(formatter->style);
-    set_brackets(formatter, "[]");
-    if (is_cell(style) && !plan_tensor(p, formatter, type)) return false;
-    return (type->id == NOCK_MAP ? plan_map(p, formatter, type)
-                                 : plan_fields(p, formatter, type, style)) &&
-           set_label(p, formatter->children, nock_string(comma(style)));
+static bool plan_list(planner *p, nock_formatter *formatter, const nock_type *type,
+                      const nock_dialect *dialect) {
+    const nock_dialect *inner = inner_dialect(dialect);
+    bool is_map = type->id == NOCK_MAP;
+    set_brackets(formatter, is_map && inner->maps_in_braces ? "{}" : "[]", dialect);
+    if (inner->shapes_tensors && !plan_tensor(p, formatter, type, dialect)) return false;
+    return (is_map ? plan_map : plan_fields)(p, formatter, type, inner) &&
+           set_label(p, formatter->children, nock_string(inner->comma));
 }
 
-static bool plan_shared(planner *p, nock_formatter *formatter, const nock_type *values) {
+/* A dictionary or runs. IPC puts the extension of a dictionary's values on the dictionary. */
+static bool plan_shared(planner *p, nock_formatter *formatter, const nock_type *values,
+                        const nock_dialect *dialect) {
     formatter->serial = ++p->serials;
-    return add_children(p, formatter, 1) && plan(p, formatter->children, values, formatter->style);
+    if (!add_children(p, formatter, 1)) return false;
+    formatter->children->is_uuid = formatter->is_uuid;
+    return plan(p, formatter->children, values, dialect);
 }
 
-static bool plan(planner *p, nock_formatter *formatter, const nock_type *type, nock_style style) {
-    begin(formatter, type, style);
+static bool plan(planner *p, nock_formatter *formatter, const nock_type *type,
+                 const nock_dialect *dialect) {
+    begin(formatter, type, dialect);
     switch (type->layout) {
     case NOCK_LAYOUT_NULL:
     case NOCK_LAYOUT_BITS:
@@ -143,51 +146,46 @@ static bool plan(planner *p, nock_formatter *formatter, const nock_type *type, n
     case NOCK_LAYOUT_VIEW: break;
     case NOCK_LAYOUT_LIST:
     case NOCK_LAYOUT_LIST_VIEW:
-    case NOCK_LAYOUT_FIXED_LIST: return plan_list(p, formatter, type);
+    case NOCK_LAYOUT_FIXED_LIST: return plan_list(p, formatter, type, dialect);
     case NOCK_LAYOUT_STRUCT:
-        set_brackets(formatter, "{}");
-        return plan_fields(p, formatter, type, within(style)) && set_keys(p, formatter, type);
+        set_brackets(formatter, "{}", dialect);
+        return plan_fields(p, formatter, type, inner_dialect(dialect)) &&
+               set_keys(p, formatter, type, inner_dialect(dialect));
     case NOCK_LAYOUT_SPARSE_UNION:
-    case NOCK_LAYOUT_DENSE_UNION: return plan_fields(p, formatter, type, style);
-    case NOCK_LAYOUT_DICTIONARY: return plan_shared(p, formatter, type->values);
-    case NOCK_LAYOUT_RUN_END: return plan_shared(p, formatter, type->fields[1].type);
+    case NOCK_LAYOUT_DENSE_UNION: return plan_fields(p, formatter, type, dialect);
+    case NOCK_LAYOUT_DICTIONARY: return plan_shared(p, formatter, type->values, dialect);
+    case NOCK_LAYOUT_RUN_END: return plan_shared(p, formatter, type->fields[1].type, dialect);
     }
     return true;
 }
 
-static bool plan_rows(planner *p, nock_formatter *formatter, const nock_type *type,
-                      nock_style style) {
-    if (style.setting == NOCK_IN_JSON) {
-        bool planned = plan(p, formatter, type, style);
-        formatter->close = token_of("}\n");
-        return planned;
-    }
-    formatter->close = token_of("\r\n");
-    if (!plan_fields(p, formatter, type, style)) return false;
+static bool plan_columns(planner *p, nock_formatter *formatter, const nock_type *type,
+                         const nock_dialect *dialect) {
+    if (!plan_fields(p, formatter, type, dialect)) return false;
     for (int64_t i = 1; i < type->field_count; i++)
-        set_label(p, &formatter->children[i], nock_string(","));
+        set_label(p, &formatter->children[i], nock_string(dialect->comma));
     return true;
 }
 
-static bool init(nock_formatter *formatter, const nock_type *type, nock_style style, bool rows,
-                 nock_error *err) {
+static bool init(nock_formatter *formatter, const nock_type *type, const nock_dialect *dialect,
+                 bool as_columns, nock_error *err) {
     if (err->code) return false;
     nock_digits_prepare();
     planner p = {.err = err};
-    bool planned = (rows ? plan_rows : plan)(&p, formatter, type, style);
+    bool planned = (as_columns ? plan_columns : plan)(&p, formatter, type, dialect);
     nock_vector_free(&p.key);
     nock_vector_free(&p.label);
     return planned;
 }
 
-bool nock_formatter_init(nock_formatter *formatter, const nock_type *type, nock_style style,
-                         nock_error *err) {
-    return init(formatter, type, style, false, err);
+bool nock_formatter_init(nock_formatter *formatter, const nock_type *type,
+                         const nock_dialect *dialect, nock_error *err) {
+    return init(formatter, type, dialect, false, err);
 }
 
-bool nock_formatter_init_rows(nock_formatter *formatter, const nock_type *type, nock_style style,
-                              nock_error *err) {
-    return init(formatter, type, style, true, err);
+bool nock_formatter_init_columns(nock_formatter *formatter, const nock_type *type,
+                                 const nock_dialect *dialect, nock_error *err) {
+    return init(formatter, type, dialect, true, err);
 }
 
 void nock_formatter_free(nock_formatter *formatter) {
@@ -196,4 +194,11 @@ void nock_formatter_free(nock_formatter *formatter) {
     nock_free(formatter->children);
     nock_free(formatter->long_label);
     nock_free(formatter->shape);
+}
+
+bool nock_formatter_check_slot(const nock_array *array, int64_t i, nock_error *err) {
+    if (!array) return nock_fail(err, NOCK_MISUSE, "there is no array");
+    if (i >= 0 && i < array->length) return !err->code;
+    return nock_fail(err, NOCK_MISUSE, "there is no slot %lld in an array of %lld", (long long)i,
+                     (long long)array->length);
 }

@@ -14,7 +14,7 @@ static int by_name(const void *left, const void *right) {
     return memcmp(a.data, b.data, (size_t)a.size);
 }
 
-static int by_name_then_place(const void *left, const void *right) {
+static int by_name_then_position(const void *left, const void *right) {
     int order = by_name(left, right);
     return order ? order : ((const entry *)left)->field < ((const entry *)right)->field ? -1 : 1;
 }
@@ -25,8 +25,8 @@ bool nock_key_text(const nock_type *type, const int64_t *suffixes, int64_t i, no
            (!suffixes[i] || nock_vector_print(key, err, "_%" PRId64, suffixes[i]));
 }
 
-/* A key's last underscore parts its name from its suffix, so two keys that have suffixes never
- * clash, and only the names themselves need a look. */
+/* The last underscore of a key separates its name from its suffix, so two keys with suffixes never
+ * clash. A key therefore has to be compared only with the names of the fields. */
 int64_t *nock_key_suffixes(const nock_type *type, nock_error *err) {
     int64_t count = type->field_count;
     int64_t *suffixes = nock_alloc_zeroed(count, sizeof *suffixes, err);
@@ -36,7 +36,7 @@ int64_t *nock_key_suffixes(const nock_type *type, nock_error *err) {
         return NULL;
     }
     for (int64_t i = 0; i < count; i++) sorted[i] = (entry){nock_field_name(&type->fields[i]), i};
-    qsort(sorted, (size_t)count, sizeof *sorted, by_name_then_place);
+    qsort(sorted, (size_t)count, sizeof *sorted, by_name_then_position);
 
     nock_vector key = {0};
     for (int64_t i = 1; i < count && !err->code; i++) {

@@ -1,4 +1,4 @@
-/* The keys of a struct's fields in JSON, which must all differ. */
+/* The keys of a struct's fields, which must all differ. */
 #ifndef NOCK_TEXT_KEYS_H
 #define NOCK_TEXT_KEYS_H
 

@@ -1,4 +1,4 @@
-/* Threads, memory and failures. */
+/* Text output with threads, in little memory, and when something fails. */
 #include "support/random.h"
 #include "support/samples.h"
 
@@ -8,7 +8,7 @@
 enum { MEGABYTE = 1 << 20 };
 
 /* Short rows, with a few in between that are too long for a worker's buffer. */
-static nock_batch *uneven_rows(int64_t count, int64_t first_city) {
+static nock_batch *mixed_rows(int64_t count, int64_t first_city) {
     nock_error err = {0};
     static char long_text[3 * MEGABYTE / 2];
     memset(long_text, '=', sizeof long_text);
@@ -16,7 +16,7 @@ static nock_batch *uneven_rows(int64_t count, int64_t first_city) {
         "n: int64, t: utf8, d: dictionary<int8, utf8>, r: run_end_encoded<int32, int64>", &err);
     nock_rows *rows = nock_rows_create(schema, &err);
     for (int64_t i = 0; i < count; i++) {
-        const char *const cities[] = {"Oslo", "-Lima", "Bern, BE"};
+        const char *const cities[] = {"Oslo", "=Lima", "Bern, BE"};
         nock_rows_add(rows,
                       GROUP(INT(i),
                             nock_cell_bytes(long_text, i % 30011 == 999 ? COUNT(long_text) : i % 7),
@@ -42,8 +42,8 @@ static nock_bytes print_all(nock_batch *const *batches, int64_t count, nock_text
 
 TEST(threads_change_neither_the_text_nor_the_count_of_formulas) {
     nock_error err = {0};
-    nock_batch *batches[] = {uneven_rows(70000, 0), uneven_rows(5, 1), uneven_rows(0, 0),
-                             uneven_rows(20000, 2)};
+    nock_batch *batches[] = {mixed_rows(70000, 0), mixed_rows(5, 1), mixed_rows(0, 0),
+                             mixed_rows(20000, 2)};
     for (nock_text_form form = NOCK_JSON_LINES; form <= NOCK_CSV; form++) {
         int64_t counts[2] = {0};
         nock_bytes alone = print_all(
@@ -62,27 +62,27 @@ TEST(threads_change_neither_the_text_nor_the_count_of_formulas) {
     for (int64_t i = 0; i < COUNT(batches); i++) nock_batch_release(batches[i]);
 }
 
-TEST(a_new_dictionary_or_new_runs_are_not_spelled_as_the_old) {
+TEST(a_new_dictionary_or_new_runs_are_not_formatted_as_the_old) {
     nock_error err = {0};
-    nock_batch *batches[] = {uneven_rows(3, 0), uneven_rows(3, 2)};
+    nock_batch *batches[] = {mixed_rows(3, 0), mixed_rows(3, 2)};
     nock_bytes text =
         print_all(batches, 2, (nock_text_options){.form = NOCK_CSV, .verbatim = true}, &err);
     assert_true(
-        nock_bytes_equal(text, nock_string("n,t,d,r\r\n0,\"\",Oslo,0\r\n1,=,-Lima,0\r\n"
+        nock_bytes_equal(text, nock_string("n,t,d,r\r\n0,\"\",Oslo,0\r\n1,=,=Lima,0\r\n"
                                            "2,==,\"Bern, BE\",0\r\n0,\"\",\"Bern, BE\",2\r\n"
-                                           "1,=,Oslo,2\r\n2,==,-Lima,2\r\n")));
+                                           "1,=,Oslo,2\r\n2,==,=Lima,2\r\n")));
     nock_free((void *)text.data);
     nock_batch_release(batches[0]);
     nock_batch_release(batches[1]);
 }
 
-typedef struct tally {
+typedef struct counter {
     int64_t bytes, room;
-} tally;
+} counter;
 
 static bool count_bytes(void *context, const void *bytes, int64_t size, nock_error *err) {
     (void)bytes;
-    tally *t = context;
+    counter *t = context;
     t->bytes += size;
     return t->bytes <= t->room || nock_fail_os(err, ENOSPC, "full");
 }
@@ -121,7 +121,7 @@ TEST(a_huge_value_is_printed_in_little_memory) {
         &(nock_allocator){.allocate = count_allocation, .deallocate = free_allocation});
     nock_error err = {0};
     nock_batch *batch = huge_value(4000000);
-    tally t = {.room = INT64_MAX};
+    counter t = {.room = INT64_MAX};
     nock_printer *printer = nock_printer_open(nock_sink_callback(count_bytes, &t),
                                               nock_batch_schema(batch), NULL, &err);
     nock_printer_write(printer, batch, &err);
@@ -132,7 +132,7 @@ TEST(a_huge_value_is_printed_in_little_memory) {
     assert_true(allocated < 3 * MEGABYTE);
 }
 
-TEST(a_cell_spells_no_more_of_a_value_than_it_shows) {
+TEST(a_cell_formats_no_more_of_a_value_than_it_shows) {
     nock_error err = {0};
     nock_batch *batch = huge_value(INT32_MAX);
     assert_text(nock_value_text(nock_batch_column(batch, 0), 0, 12, &err), "[null, null…");
@@ -140,10 +140,10 @@ TEST(a_cell_spells_no_more_of_a_value_than_it_shows) {
 }
 
 TEST(a_failure_of_the_output_reaches_the_caller_and_stays) {
-    nock_batch *batch = uneven_rows(40000, 0);
+    nock_batch *batch = mixed_rows(40000, 0);
     for (int i = 0; i < 6; i++) {
         nock_error err = {0};
-        tally t = {.room = 300000};
+        counter t = {.room = 300000};
         nock_text_options options = {.form = (nock_text_form)(i % 3), .threads = 1 + i / 3};
         nock_printer *printer = nock_printer_open(nock_sink_callback(count_bytes, &t),
                                                   nock_batch_schema(batch), &options, &err);
@@ -192,7 +192,7 @@ TEST(any_allocation_may_fail) {
     uint64_t seed = 3;
     nock_schema *schema = random_schema(&seed, 3, 2, RANDOM_ODD_NAMES);
     nock_batch *batches[] = {
-        random_batch(schema, 3, 1, 1), uneven_rows(900, 0),
+        random_batch(schema, 3, 1, 1), mixed_rows(900, 0),
         batch_of("m: map<int8, int8>, m: int8, a_name_that_is_longer_than_a_short_label: null",
                  GROUP(GROUP(NONE, NONE, NONE)))};
     for (int64_t i = 0; i < COUNT(batches); i++) {
@@ -205,9 +205,9 @@ TEST(any_allocation_may_fail) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_change_neither_the_text_nor_the_count_of_formulas),
-        cmocka_unit_test(a_new_dictionary_or_new_runs_are_not_spelled_as_the_old),
+        cmocka_unit_test(a_new_dictionary_or_new_runs_are_not_formatted_as_the_old),
         cmocka_unit_test(a_huge_value_is_printed_in_little_memory),
-        cmocka_unit_test(a_cell_spells_no_more_of_a_value_than_it_shows),
+        cmocka_unit_test(a_cell_formats_no_more_of_a_value_than_it_shows),
         cmocka_unit_test(a_failure_of_the_output_reaches_the_caller_and_stays),
         cmocka_unit_test(a_batch_of_another_schema_is_refused_and_harms_nothing),
         cmocka_unit_test(any_allocation_may_fail),

@@ -56,6 +56,8 @@ def spelled(scalar):
     wrappers = pa.DictionaryScalar | pa.UnionScalar | pa.RunEndEncodedScalar | pa.ExtensionScalar
     if not scalar.is_valid:
         return None
+    if isinstance(scalar, pa.UuidScalar):
+        return str(scalar.as_py())
     if isinstance(scalar, wrappers):
         return spelled(scalar.value)
     if isinstance(scalar, pa.MapScalar):

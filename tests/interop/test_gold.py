@@ -16,6 +16,7 @@ NAMES = sorted(
     for ending in ("arrow_file", "stream")
     for path in FOLDER.glob(f"*/*.{ending}")
 )
+UUID_EXTENSION = {"key": "ARROW:extension:name", "value": "arrow.uuid"}
 UNITS = {"SECOND": "s", "MILLISECOND": "ms", "MICROSECOND": "us", "NANOSECOND": "ns"}
 
 
@@ -87,6 +88,8 @@ def slot(field, column, children, i):
             return member[offsets[i] if offsets else i]
         case "runendencoded":
             return next(value for end, value in zip(*children, strict=True) if i < end)
+        case "fixedsizebinary" if UUID_EXTENSION in field.get("metadata", []):
+            return text.hex_uuid(bytes.fromhex(column["DATA"][i]))
     return scalar(kind, column["DATA"][i])
 
 

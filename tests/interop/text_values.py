@@ -1,4 +1,4 @@
-"""What the command's JSON Lines must hold, worked out from docs/command.md and not from nock."""
+"""What the command's JSON Lines must hold, worked out from docs/text.md and not from nock."""
 
 import base64
 import datetime
@@ -6,6 +6,7 @@ import json
 import math
 import struct
 import subprocess
+import uuid
 from decimal import Decimal
 
 import pyarrow as pa
@@ -33,6 +34,10 @@ class Float:
 
 def binary(data):
     return base64.b64encode(data).decode()
+
+
+def hex_uuid(data):
+    return str(uuid.UUID(bytes=data))
 
 
 def date(days):

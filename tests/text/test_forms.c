@@ -24,7 +24,7 @@ TEST(bytes_are_base64) {
     assert_printed(
         batch_of("b: binary", GROUP(GROUP(TEXT("")), GROUP(TEXT("f")), GROUP(TEXT("fo")),
                                     GROUP(TEXT("foo")), GROUP(TEXT("foo\xff")), GROUP(NONE))),
-        csv, "b\r\n\"\"\r\nZg==\r\nZm8=\r\nZm9v\r\nZm9v/w==\r\n\r\n");
+        csv, "b\r\n\"\"\r\nZg==\r\nZm8=\r\nZm9v\r\nZm9v/w==\r\n\"\"\r\n");
 }
 
 TEST(maps_are_lists_of_key_and_value_and_encodings_are_their_values) {
@@ -44,7 +44,7 @@ TEST(repeated_names_get_suffixes_that_no_other_field_has) {
                    jsonl, "{\"a\":1,\"a_3\":2,\"a_2\":3,\"a_4\":{\"b\":null,\"b_2\":null}}\n");
 }
 
-TEST(json_escapes_every_control_character_at_any_place_in_the_text) {
+TEST(json_escapes_every_control_character_anywhere_in_the_text) {
     static const char *const pairs[][2] = {
         {"\"", "\\\""},      {"\\", "\\\\"},          {"\n", "\\n"}, {"\x1b", "\\u001b"},
         {"\x7f", "\\u007f"}, {"\xc2\x9b", "\\u009b"}, {"’", "’"},    {"\xe2\x80\xa8", "\\u2028"},
@@ -76,21 +76,94 @@ TEST(csv_quotes_only_where_it_must_and_tells_null_from_empty) {
 
 static nock_batch *formulas(void) {
     return batch_of("\"=h\": utf8, d: dictionary<int8, utf8>, n: int8, b: binary",
-                    GROUP(GROUP(TEXT("@a"), TEXT("-1+1"), INT(-1), TEXT("\xf8")),
-                          GROUP(TEXT(" +a,b"), TEXT("-1+1"), INT(-1), NONE),
+                    GROUP(GROUP(TEXT("@a1"), TEXT("-1+1"), INT(-1), TEXT("\xf8")),
+                          GROUP(TEXT(" +a,(b)"), TEXT("-1+1"), INT(-1), NONE),
                           GROUP(TEXT("a=b"), TEXT("＝1"), NONE, NONE)));
 }
 
-TEST(csv_guards_and_counts_formulas_in_text_headers_and_base64_but_not_numbers) {
+TEST(csv_guards_and_counts_formulas_in_text_and_headers_but_not_in_numbers_or_base64) {
     int64_t count = 0;
     assert_printed(formulas(), (nock_text_options){.form = NOCK_CSV, .formulas = &count},
-                   "'=h,d,n,b\r\n'@a,'-1+1,-1,'+A==\r\n\"' +a,b\",'-1+1,-1,\r\na=b,'＝1,,\r\n");
-    assert_int_equal(count, 7);
+                   "'=h,d,n,b\r\n'@a1,'-1+1,-1,+A==\r\n\"' +a,(b)\",'-1+1,-1,\r\na=b,'＝1,,\r\n");
+    assert_int_equal(count, 6);
 }
 
 TEST(verbatim_csv_leaves_formulas_be) {
     assert_printed(formulas(), (nock_text_options){.form = NOCK_CSV, .verbatim = true},
-                   "=h,d,n,b\r\n@a,-1+1,-1,+A==\r\n\" +a,b\",-1+1,-1,\r\na=b,＝1,,\r\n");
+                   "=h,d,n,b\r\n@a1,-1+1,-1,+A==\r\n\" +a,(b)\",-1+1,-1,\r\na=b,＝1,,\r\n");
+}
+
+static void assert_guard(const char *text, bool is_guarded) {
+    char expected[200];
+    const char *quote = strpbrk(text, ",\t\r\n") ? "\"" : "";
+    snprintf(expected, sizeof expected,
+             "t\r\n%s%s%s%s\r\nand enough text behind it for the fast path\r\n", quote,
+             is_guarded ? "'" : "", text, quote);
+    assert_printed(
+        batch_of("t: utf8", GROUP(GROUP(TEXT(text)),
+                                  GROUP(TEXT("and enough text behind it for the fast path")))),
+        csv, expected);
+}
+
+TEST(csv_leaves_text_that_cannot_compute_as_it_is) {
+    static const char *const texts[] = {"+47 555 01 234",
+                                        "-",
+                                        "+",
+                                        "@",
+                                        "@handle",
+                                        "-566,000",
+                                        "-5 degrees",
+                                        "-1.5e3",
+                                        "+12%",
+                                        "@user123",
+                                        "@bob_a1",
+                                        "@søren",
+                                        "-東京",
+                                        "－５",
+                                        " -5",
+                                        "\tindented",
+                                        "\nline",
+                                        " ",
+                                        "a=b",
+                                        "- item",
+                                        "@rc"};
+    for (int64_t i = 0; i < COUNT(texts); i++) assert_guard(texts[i], false);
+}
+
+TEST(csv_guards_text_that_could_compute_whatever_hides_it) {
+    static const char *const texts[] = {
+        "=",         "=x",     "+1+1",          "--1",   "-2*3",     "-A1",    "+xfd99",   "-5 b2",
+        "-Sheet.C3", "-R1C1",  "-r2c",          "-$A$1", "@SUM(A1)", "+x|y!z", "-5\n",     "  =1",
+        "\t=1",      "\r\n=1", "\uFEFF \t-1-1", "＝1",   "＋1＋1",   "－Ａ１", "＠f（1）", "-2×3"};
+    for (int64_t i = 0; i < COUNT(texts); i++) assert_guard(texts[i], true);
+}
+
+TEST(a_null_in_a_lone_column_is_quoted_unless_the_column_is_text) {
+    static const char *const quoted[] = {"x: int8", "x: null", "x: list<utf8>",
+                                         "x: dictionary<int8, date32>",
+                                         "x: run_end_encoded<int16, bool>"};
+    static const char *const blank[] = {"x: utf8_view", "x: dictionary<int8, utf8>"};
+    for (int64_t i = 0; i < COUNT(quoted); i++)
+        assert_printed(batch_of(quoted[i], GROUP(GROUP(NONE))), csv, "x\r\n\"\"\r\n");
+    for (int64_t i = 0; i < COUNT(blank); i++)
+        assert_printed(batch_of(blank[i], GROUP(GROUP(NONE))), csv, "x\r\n\r\n");
+    assert_printed(batch_of("x: list<int8>", GROUP(GROUP(GROUP(NONE)))), csv,
+                   "x\r\n\"[null]\"\r\n");
+    assert_printed(batch_of("x: int8, y: int8", GROUP(GROUP(NONE, NONE))), csv, "x,y\r\n,\r\n");
+}
+
+static nock_batch *uuids(void) {
+    nock_cell id = TEXT("0123456789abcde\xff");
+    return batch_of("u: extension<arrow.uuid, fixed_size_binary(16)>, "
+                    "d: extension<arrow.uuid, dictionary<int8, fixed_size_binary(16)>>, "
+                    "l: list<extension<arrow.uuid, fixed_size_binary(16)>>",
+                    GROUP(GROUP(id, id, GROUP(id))));
+}
+
+TEST(uuids_are_in_hex) {
+#define HEX "30313233-3435-3637-3839-6162636465ff"
+    assert_printed(uuids(), csv, "u,d,l\r\n" HEX "," HEX ",\"[\"\"" HEX "\"\"]\"\r\n");
+    assert_printed(uuids(), jsonl, "{\"u\":\"" HEX "\",\"d\":\"" HEX "\",\"l\":[\"" HEX "\"]}\n");
 }
 
 TEST(csv_for_a_terminal_has_no_raw_control_characters) {
@@ -120,7 +193,8 @@ static nock_bytes next_field(char **rest) {
     return (nock_bytes){quoted || to > start ? start : NULL, to - start};
 }
 
-static void assert_field_holds(nock_bytes field, const json_t *value) {
+static void assert_field_holds(nock_bytes field, const json_t *value, bool is_lone) {
+    if (is_lone && json_is_null(value) && !field.size) return;
     assert_int_equal(field.data == NULL, json_is_null(value));
     if (json_is_string(value)) {
         assert_true(nock_bytes_equal(
@@ -151,7 +225,8 @@ static void assert_forms_agree(const nock_batch *batch) {
         for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at), i++) {
             assert_int_equal(json_is_null(json_object_iter_value(at)),
                              nock_array_is_null(nock_batch_column(batch, i), row));
-            assert_field_holds(next_field(&rest), json_object_iter_value(at));
+            assert_field_holds(next_field(&rest), json_object_iter_value(at),
+                               nock_batch_column_count(batch) == 1);
         }
         json_decref(object);
     }
@@ -217,10 +292,15 @@ int main(void) {
         cmocka_unit_test(bytes_are_base64),
         cmocka_unit_test(maps_are_lists_of_key_and_value_and_encodings_are_their_values),
         cmocka_unit_test(repeated_names_get_suffixes_that_no_other_field_has),
-        cmocka_unit_test(json_escapes_every_control_character_at_any_place_in_the_text),
+        cmocka_unit_test(json_escapes_every_control_character_anywhere_in_the_text),
         cmocka_unit_test(csv_quotes_only_where_it_must_and_tells_null_from_empty),
-        cmocka_unit_test(csv_guards_and_counts_formulas_in_text_headers_and_base64_but_not_numbers),
+        cmocka_unit_test(
+            csv_guards_and_counts_formulas_in_text_and_headers_but_not_in_numbers_or_base64),
         cmocka_unit_test(verbatim_csv_leaves_formulas_be),
+        cmocka_unit_test(csv_leaves_text_that_cannot_compute_as_it_is),
+        cmocka_unit_test(csv_guards_text_that_could_compute_whatever_hides_it),
+        cmocka_unit_test(a_null_in_a_lone_column_is_quoted_unless_the_column_is_text),
+        cmocka_unit_test(uuids_are_in_hex),
         cmocka_unit_test(csv_for_a_terminal_has_no_raw_control_characters),
         cmocka_unit_test(
             random_tables_are_valid_json_with_the_same_values_in_csv_whatever_their_layout),
