@@ -18,7 +18,7 @@ install(EXPORT nock NAMESPACE nock:: FILE nock-targets.cmake DESTINATION ${packa
 install(FILES cmake/nock-config.cmake ${PROJECT_BINARY_DIR}/nock-config-version.cmake
   DESTINATION ${package_folder})
 
-# nock.pc finds the rest from its own place, so an installed tree can be moved or unpacked anywhere.
+# nock.pc finds the rest from its own folder, so an installed tree can be moved or unpacked anywhere.
 file(RELATIVE_PATH pc_to_include
   ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(JOIN NOCK_DEPS_LDFLAGS " " pc_private_libraries)

@@ -3,12 +3,18 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 set(nock_modules jansson)
-if(NOCK_WITH_LZ4)
-  list(APPEND nock_modules liblz4)
-endif()
-if(NOCK_WITH_ZSTD)
-  list(APPEND nock_modules libzstd)
-endif()
+set(nock_codec_definitions "")
+
+# A codec has an option NOCK_WITH_<name>, a macro of that name, and a pkg-config module.
+macro(nock_add_codec name module)
+  list(APPEND nock_codec_definitions NOCK_WITH_${name}=$<BOOL:${NOCK_WITH_${name}}>)
+  if(NOCK_WITH_${name})
+    list(APPEND nock_modules ${module})
+  endif()
+endmacro()
+nock_add_codec(LZ4 liblz4)
+nock_add_codec(ZSTD libzstd)
+
 pkg_check_modules(NOCK_DEPS REQUIRED IMPORTED_TARGET GLOBAL ${nock_modules})
 # xxHash is compiled in from its header, so nothing links to it.
 pkg_check_modules(NOCK_XXHASH REQUIRED libxxhash)
@@ -34,8 +40,7 @@ target_include_directories(nock_objects PRIVATE include src)
 target_include_directories(nock_objects SYSTEM PRIVATE ${NOCK_XXHASH_INCLUDE_DIRS})
 target_compile_options(nock_objects PRIVATE
   -fno-semantic-interposition -ffunction-sections -fdata-sections)
-target_compile_definitions(nock_objects PRIVATE XXH_INLINE_ALL
-  NOCK_WITH_LZ4=$<BOOL:${NOCK_WITH_LZ4}> NOCK_WITH_ZSTD=$<BOOL:${NOCK_WITH_ZSTD}>)
+target_compile_definitions(nock_objects PRIVATE XXH_INLINE_ALL ${nock_codec_definitions})
 target_link_libraries(nock_objects PRIVATE PkgConfig::NOCK_DEPS)
 
 # -O3 everywhere makes the library a quarter larger to save a few percent of its instructions, so

@@ -39,8 +39,8 @@ typedef struct nock_limits {
     /** Values in one column of a batch that no bytes of their own stand for (null arrays, types of
      * no width, runs, elements that several rows share): 2^31. */
     int64_t expanded_values;
-    /** Bytes that shared values spell out in one column of a batch, beyond those stored: 256 GiB.
-     */
+    /** Bytes that one column of a batch gains when each shared value is counted for every row that
+     * uses it: 256 GiB. */
     int64_t expanded_bytes;
     nock_reserved reserved[10];
 } nock_limits;

@@ -32,14 +32,22 @@ typedef struct nock_sink {
 } nock_sink;
 
 /** A path. The file appears, whole, when the output is finished; until then the bytes go to a
- * temporary file beside it. A file that is replaced keeps its permissions, a symbolic link is
- * followed, and what is not a regular file is written directly. */
+ * temporary file in its folder. A symbolic link is followed.
+ *
+ * A file that is replaced keeps its owner, permissions, access list and extended attributes. Where
+ * one of them cannot be kept, the new file allows less, never more. The old file is locked
+ * meanwhile: the writing fails with NOCK_OUTPUT_LOCKED if another writer has it, or if a program
+ * that takes no locks has changed it by the end.
+ *
+ * A pipe or device is written directly. A name for a descriptor, such as /dev/stdout or /dev/fd/3,
+ * is written through that descriptor, from its position. */
 NOCK_API nock_sink nock_sink_path(const char *path);
 
 /** Memory. Finishing sets `*result`; free its data with nock_free(). */
 NOCK_API nock_sink nock_sink_memory(nock_bytes *result);
 
-/** A descriptor or pipe. nock does not close it. A closed pipe is an error, not a signal. */
+/** A descriptor or pipe. nock does not close it. A closed pipe gives NOCK_OUTPUT_CLOSED, not
+ * a signal. */
 NOCK_API nock_sink nock_sink_fd(int fd);
 
 /** A callback, which runs only on the thread that calls nock. */
@@ -51,7 +59,7 @@ NOCK_API nock_sink nock_sink_callback(nock_write_fn *write, void *context);
  * file that the sink writes. Readers are not held up.
  *
  * A path that does not exist yet, is no regular file or names a descriptor is no error, though
- * there is nothing to lock. */
+ * there is nothing to lock. A program that found no file to read sets `must_be_new`. */
 NOCK_API nock_lock *nock_lock_take(const char *path, nock_error *err);
 
 /** Lets other writers in. NULL is ignored. */

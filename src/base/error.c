@@ -1,12 +1,14 @@
+/* Setting errors, with messages that are safe to print and cut to fit. */
 #include "base/checked.h"
 #include "base/unicode.h"
 
 #include <nock/error.h>
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { MESSAGE = sizeof(((nock_error *)NULL)->message), DRAFT = 4200, LEAST_PLACE = 80 };
+enum { MESSAGE = sizeof(((nock_error *)NULL)->message), DRAFT = 4200, LEAST_PREFIX = 80 };
 enum { DETAILS_PER_CODE = 100 };
 
 /* Escapes `text` into `out`. What does not fit is cut from the middle, since a path ends with the
@@ -62,15 +64,16 @@ bool nock_fail_os(nock_error *err, int os_error, const char *format, ...) {
     FORMAT_DRAFT(draft, format);
     nock_fail(err, NOCK_IO, "%s: %s", draft, strerror(os_error));
     err->os_error = os_error;
+    if (os_error == EPIPE) err->detail = NOCK_OUTPUT_CLOSED;
     return false;
 }
 
 bool nock_error_prefix(nock_error *err, const char *format, ...) {
     if (!err->code) return false;
-    char draft[DRAFT], place[MESSAGE];
+    char draft[DRAFT], prefix[MESSAGE];
     FORMAT_DRAFT(draft, format);
-    fit(place, nock_max(LEAST_PLACE, MESSAGE - 2 - (int64_t)strlen(err->message)), draft);
-    (void)snprintf(draft, sizeof draft, "%s: %s", place, err->message);
+    fit(prefix, nock_max(LEAST_PREFIX, MESSAGE - 2 - (int64_t)strlen(err->message)), draft);
+    (void)snprintf(draft, sizeof draft, "%s: %s", prefix, err->message);
     fit(err->message, MESSAGE, draft);
     return false;
 }

@@ -1,3 +1,4 @@
+/* Conversions to and from half-precision floats. */
 #include <nock/bits.h>
 
 #include <math.h>

@@ -29,9 +29,11 @@ nock_lock *nock_lock_new(const char *path, bool finds_file, nock_error *err) {
         nock_free(lock);
         return NULL;
     }
-    /* The links in another process's /proc/PID/fd lead to things that their text does not name. */
+    /* The links in another process's /proc/PID/fd can lead to a pipe or a deleted file, which the
+     * resolved path does not name. The last look rules out a file that was just being removed. */
     nock_file_stamp stamp;
     lock->is_special = lock->descriptor < 0 && nock_stamp_path(path, &stamp) &&
+                       (!stamp.is_regular || !stamp.has_name) &&
                        !nock_stamp_path(lock->path, &stamp) && nock_stamp_path(path, &stamp);
     return lock;
 }

@@ -4,16 +4,6 @@
 
 #include <stdlib.h>
 
-/* The pool hides overruns and leaks from the sanitizer. */
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define POOLED false
-#endif
-#endif
-#ifndef POOLED
-#define POOLED (!allocator.allocate)
-#endif
-
 _Alignas(64) const uint8_t nock_zeros[64] = {0};
 
 static nock_allocator allocator;
@@ -85,7 +75,9 @@ static void destroy_allocation(nock_owner *owner) { nock_free(owner); }
 
 nock_allocation *nock_allocation_create(int64_t size, nock_error *err) {
     if (err->code) return NULL;
-    if (size >= NOCK_POOL_LEAST && POOLED) return nock_pool_take(size, err);
+    /* The pool would hide overruns and leaks from the sanitizer. */
+    if (size >= NOCK_POOL_LEAST && !allocator.allocate && !NOCK_SANITIZES_ADDRESSES)
+        return nock_pool_take(size, err);
     nock_allocation *allocation = nock_alloc(nock_sum(size, sizeof *allocation + 63), err);
     if (!allocation) return NULL;
     nock_owner_init(&allocation->owner, destroy_allocation);

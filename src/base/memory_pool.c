@@ -3,65 +3,47 @@
  * IDLE_BYTES. */
 #include "base/memory_pool.h"
 
-#include <pthread.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include "os/pages.h"
+#include "os/thread.h"
 
-enum { HUGE_PAGE = 2 << 20, REGION = 32 << 20, IDLE_BYTES = 64 << 20, SEARCHED = 256 };
+#include <stdlib.h>
+
+enum { REGION = 32 << 20, IDLE_BYTES = 64 << 20, SEARCHED = 256 };
 
 typedef struct pooled {
     nock_allocation allocation;
     struct pooled *newer, *older;
 } pooled;
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static nock_mutex mutex = NOCK_MUTEX_INIT;
 static pooled idle = {.newer = &idle, .older = &idle};
 static int64_t idle_bytes, page_size;
 static uint8_t *region;
 static int64_t region_left;
 static bool first_region = true;
 
-static void lock(void) { pthread_mutex_lock(&mutex); }
-static void unlock(void) { pthread_mutex_unlock(&mutex); }
+static void lock(void) { nock_mutex_lock(&mutex); }
+static void unlock(void) { nock_mutex_unlock(&mutex); }
 
 static void prepare_once(void) {
-    page_size = sysconf(_SC_PAGESIZE);
-    pthread_atfork(lock, unlock, unlock);
+    page_size = nock_page_size();
+    nock_on_fork(lock, unlock, unlock);
 }
 
 void nock_pool_prepare(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare_once);
-}
-
-static void unmap(uint8_t *start, int64_t size) {
-    /* Splitting a mapping can fail when the process has too many; the pages go back anyway. */
-    if (size && munmap(start, (size_t)size) != 0) madvise(start, (size_t)size, MADV_DONTNEED);
-}
-
-static uint8_t *map_aligned(int64_t size, bool huge) {
-    uint8_t *start = mmap(NULL, (size_t)size + HUGE_PAGE, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED) return NULL;
-    int64_t before = (int64_t)(-(uintptr_t)start & (HUGE_PAGE - 1));
-    unmap(start, before);
-    unmap(start + before + size, HUGE_PAGE - before);
-#ifdef MADV_HUGEPAGE
-    if (huge) madvise(start + before, (size_t)size, MADV_HUGEPAGE);
-#endif
-    return start + before;
+    static nock_once once = NOCK_ONCE_INIT;
+    nock_run_once(&once, prepare_once);
 }
 
 static uint8_t *carve(int64_t size) {
-    if (size > REGION / 4) return map_aligned(size, true);
+    if (size > REGION / 4) return nock_pages_map(size, true);
     if (size > region_left) {
         /* A program that needs little starts sooner if no huge page has to be cleared for it. */
-        bool small = first_region && size <= HUGE_PAGE / 4;
-        int64_t region_size = small ? HUGE_PAGE / 2 : REGION;
-        uint8_t *fresh = map_aligned(region_size, !small);
+        bool small = first_region && size <= NOCK_HUGE_PAGE / 4;
+        int64_t region_size = small ? NOCK_HUGE_PAGE / 2 : REGION;
+        uint8_t *fresh = nock_pages_map(region_size, !small);
         if (!fresh) return NULL;
-        unmap(region, region_left);
+        nock_pages_unmap(region, region_left);
         region = fresh;
         region_left = region_size;
         first_region = false;
@@ -79,7 +61,7 @@ static void take_out(pooled *entry) {
 }
 
 static void discard(pooled *entry) {
-    unmap(entry->allocation.data, entry->allocation.capacity);
+    nock_pages_unmap(entry->allocation.data, entry->allocation.capacity);
     free(entry);
 }
 
@@ -139,7 +121,7 @@ nock_allocation *nock_pool_take(int64_t size, nock_error *err) {
         entry->allocation.capacity = capacity;
     }
     if (!entry) {
-        if (fresh) unmap(fresh, capacity);
+        if (fresh) nock_pages_unmap(fresh, capacity);
         return nock_out_of_memory(size, err);
     }
     nock_owner_init(&entry->allocation.owner, give_back);
@@ -149,5 +131,13 @@ nock_allocation *nock_pool_take(int64_t size, nock_error *err) {
 void nock_memory_trim(void) {
     nock_pool_prepare();
     lock();
+    shrink_and_unlock(0);
+}
+
+/* A host that loads and unloads the library many times must not collect its idle memory. */
+NOCK_AT_UNLOAD static void empty_pool(void) {
+    if (!nock_mutex_lock_within(&mutex, 0)) return;
+    nock_pages_unmap(region, region_left);
+    region_left = 0;
     shrink_and_unlock(0);
 }

@@ -8,8 +8,8 @@ enum { NOCK_POOL_LEAST = 32 << 10 };
 
 nock_allocation *nock_pool_take(int64_t size, nock_error *err);
 
-/* Registers the pool's fork handlers. Whoever must pause before the pool is locked for a fork calls
- * this before registering, as handlers prepare in reverse order. */
+/* Registers the pool's fork handlers. The thread pool calls this before it registers its own, so
+ * that a fork locks this pool only after the tasks that allocate from it have ended. */
 void nock_pool_prepare(void);
 
 #endif

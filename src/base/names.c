@@ -21,7 +21,7 @@ bool nock_equal_ignoring_case(const char *a, const char *b) {
     return fold(*a) == fold(*b);
 }
 
-/* Edits from one to the other, where swapping two neighbours is one edit and case is free. */
+/* The edit distance, where swapping two neighbours is one edit and a change of case is none. */
 static int64_t edits(const char *a, int64_t a_size, const char *b, int64_t b_size) {
     int64_t rows[3][LONGEST + 1];
     for (int64_t i = 0; i <= a_size; i++) {
@@ -39,8 +39,14 @@ static int64_t edits(const char *a, int64_t a_size, const char *b, int64_t b_siz
     return rows[a_size % 3][b_size];
 }
 
+static int64_t compared_size(const char *text) {
+    int64_t size = 0;
+    while (size < LONGEST && text[size]) size++;
+    return size;
+}
+
 int64_t nock_name_distance(const char *word, const char *name) {
-    int64_t word_size = (int64_t)strnlen(word, LONGEST), size = (int64_t)strnlen(name, LONGEST);
+    int64_t word_size = compared_size(word), size = compared_size(name);
     int64_t distance = edits(word, word_size, name, size);
     bool begins_it = word_size >= 3 && distance == size - word_size;
     return distance <= (word_size + 1) / 3 || begins_it ? distance : -1;

@@ -4,7 +4,7 @@
 
 #include <nock/base.h>
 
-/* How many typing slips turn `word` into `name`, or -1 if it is too many to suggest it. */
+/* How many typing errors turn `word` into `name`, or -1 if it is too many to suggest it. */
 int64_t nock_name_distance(const char *word, const char *name);
 
 /* Only ASCII letters have a case here, so no locale changes the answer. */

@@ -1,15 +1,20 @@
 #include "base/output.h"
 
 #include "os/descriptor.h"
+#include "os/output_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
 
-enum { GATHERED = 256 << 10, DIRECT = 64 << 10, WORTH_LENDING = 512, WORTH_PLACING = 192 << 10 };
+enum {
+    MOST_PENDING = 256 << 10,
+    LEAST_UNBUFFERED = 64 << 10,
+    LEAST_AVERAGE_PART = 512, /* smaller buffers are quicker to copy than to list */
+    LEAST_PREALLOCATED = 192 << 10
+};
 
-static int descriptor(const nock_output *output) {
-    return output->target ? nock_target_fd(output->target) : output->sink.fd;
+int nock_output_fd(const nock_output *output) {
+    if (output->target) return nock_target_fd(output->target);
+    return output->sink.kind == NOCK_IO_FD ? output->sink.fd : -1;
 }
 
 bool nock_output_blame(const nock_output *output, nock_error *err) {
@@ -18,7 +23,7 @@ bool nock_output_blame(const nock_output *output, nock_error *err) {
 
 static bool attach(nock_output *output, bool in_place, nock_error *err) {
     const nock_sink *sink = &output->sink;
-    struct stat status;
+    nock_file_stamp stamp;
     if (in_place && sink->kind != NOCK_IO_PATH)
         return nock_fail(err, NOCK_MISUSE, "appending and recording need a path");
     if (sink->kind == NOCK_IO_MEMORY && sink->result) {
@@ -32,9 +37,9 @@ static bool attach(nock_output *output, bool in_place, nock_error *err) {
     } else if (sink->kind != NOCK_IO_FD) {
         return nock_fail(err, NOCK_MISUSE, "the sink has nothing to write to");
     }
-    if (fstat(descriptor(output), &status) != 0)
+    if (!nock_stamp_fd(nock_output_fd(output), &stamp))
         return nock_fail_os(err, errno, "cannot write to it");
-    output->is_regular = S_ISREG(status.st_mode);
+    output->is_regular = stamp.is_regular;
     return true;
 }
 
@@ -58,26 +63,28 @@ nock_output *nock_output_open_in_place(nock_sink sink, nock_error *err) {
     return open_output(sink, true, err);
 }
 
-static bool send_parts(nock_output *output, struct iovec *parts, int64_t count, int64_t size,
+static bool send_parts(nock_output *output, nock_fd_part *parts, int64_t count, int64_t size,
                        nock_error *err) {
-    int fd = descriptor(output);
-#ifdef FALLOC_FL_KEEP_SIZE
+    int fd = nock_output_fd(output);
+    const nock_target *target = output->target;
     /* The file system then finds the blocks at once, and not for each page. */
-    if (output->target && output->is_regular && size >= WORTH_PLACING)
-        (void)fallocate(fd, FALLOC_FL_KEEP_SIZE, output->position - size, size);
-#endif
-    if (output->target && nock_targets_abandoned())
+    if (target && size >= LEAST_PREALLOCATED && !nock_target_is_direct(target))
+        nock_file_preallocate(fd, output->position - size, size);
+    if (target && nock_targets_abandoned()) {
         nock_fail_os(err, ECANCELED, "cannot write to it");
-    else if (!(output->is_regular ? nock_fd_write_parts : nock_fd_write_quietly)(fd, parts, count))
+    } else if (!(output->is_regular ? nock_fd_write_parts : nock_fd_write_quietly)(fd, parts,
+                                                                                   count)) {
         nock_fail_os(err, errno, "cannot write to it");
+        if (err->os_error == ECONNRESET) err->detail = NOCK_OUTPUT_CLOSED;
+    }
     return !err->code || nock_output_blame(output, err);
 }
 
-/* The bytes end at the output's position. */
+/* The caller has advanced the position, so the bytes end at it. */
 static bool send(nock_output *output, const void *bytes, int64_t size, nock_error *err) {
     if (!size) return true;
     if (output->sink.kind != NOCK_IO_CALLBACK)
-        return send_parts(output, &(struct iovec){(void *)bytes, (size_t)size}, 1, size, err);
+        return send_parts(output, &(nock_fd_part){bytes, (size_t)size}, 1, size, err);
     if (!output->sink.write(output->sink.context, bytes, size, err))
         nock_fail(err, NOCK_IO, "the write callback failed");
     return !err->code || nock_output_blame(output, err);
@@ -93,25 +100,26 @@ bool nock_output_flush(nock_output *output, nock_error *err) {
 
 bool nock_output_write_more(nock_output *output, const void *bytes, int64_t size, nock_error *err) {
     bool has_memory = output->sink.kind == NOCK_IO_MEMORY;
-    bool direct = !has_memory && size >= DIRECT;
-    if (direct || output->pending.capacity >= GATHERED) nock_output_flush(output, err);
+    bool direct = !has_memory && size >= LEAST_UNBUFFERED;
+    if (direct || output->pending.capacity >= MOST_PENDING) nock_output_flush(output, err);
     if (err->code) return false;
     output->position += size;
     return direct ? send(output, bytes, size, err)
                   : nock_vector_append(&output->pending, bytes, size, err);
 }
 
-static void lend(nock_output *output, const void *bytes, int64_t size, nock_error *err) {
-    struct iovec part = {(void *)bytes, (size_t)size};
-    if (size) nock_vector_append(&output->lent, &part, sizeof part, err);
+static void add_part(nock_output *output, const void *bytes, int64_t size, nock_error *err) {
+    nock_fd_part part = {bytes, (size_t)size};
+    if (size) nock_vector_append(&output->parts, &part, sizeof part, err);
 }
 
 /* One large write lets the page cache use large pages, which are quicker to fill and to map. */
 void nock_output_begin_body(nock_output *output, int64_t size, int64_t count, nock_error *err) {
-    output->lends = size >= DIRECT && size / WORTH_LENDING >= count &&
-                    (output->target || output->sink.kind == NOCK_IO_FD);
-    if (!output->lends) return;
-    lend(output, output->pending.data, output->pending.size, err);
+    output->parts_size = 0;
+    if (size < LEAST_UNBUFFERED || size / LEAST_AVERAGE_PART < count || nock_output_fd(output) < 0)
+        return;
+    add_part(output, output->pending.data, output->pending.size, err);
+    output->parts_size = output->pending.size + size;
     output->position += size;
 }
 
@@ -121,9 +129,9 @@ void nock_output_add_buffers(nock_output *output, const nock_buffer *buffers, in
     for (const nock_buffer *buffer = buffers; count > 0; count--, buffer++) {
         int64_t size = buffer->size, padding = -size & 7;
         if (!size) continue;
-        if (output->lends) {
-            lend(output, buffer->data, size, err);
-            lend(output, nock_zeros, padding, err);
+        if (output->parts_size) {
+            add_part(output, buffer->data, size, err);
+            add_part(output, nock_zeros, padding, err);
         } else if (NOCK_LIKELY(size + 8 < pending->capacity - pending->size)) {
             uint8_t *to = pending->data + pending->size;
             pending->size += size + padding;
@@ -138,12 +146,11 @@ void nock_output_add_buffers(nock_output *output, const nock_buffer *buffers, in
 }
 
 bool nock_output_end_body(nock_output *output, nock_error *err) {
-    if (err->code || !output->lends) return !err->code;
-    struct iovec *parts = NOCK_ITEMS(struct iovec, output->lent);
-    int64_t count = NOCK_ITEM_COUNT(struct iovec, output->lent), size = 0;
-    for (int64_t i = 0; i < count; i++) size += (int64_t)parts[i].iov_len;
-    output->pending.size = output->lent.size = 0;
-    return send_parts(output, parts, count, size, err);
+    if (err->code || !output->parts_size) return !err->code;
+    int64_t count = NOCK_ITEM_COUNT(nock_fd_part, output->parts);
+    output->pending.size = output->parts.size = 0;
+    return send_parts(output, NOCK_ITEMS(nock_fd_part, output->parts), count, output->parts_size,
+                      err);
 }
 
 bool nock_output_sync(nock_output *output, nock_error *err) {
@@ -174,6 +181,6 @@ void nock_output_release(nock_output *output) {
     if (!output) return;
     nock_target_release(output->target);
     nock_vector_free(&output->pending);
-    nock_vector_free(&output->lent);
+    nock_vector_free(&output->parts);
     nock_free(output);
 }

@@ -1,4 +1,4 @@
-/* A buffered sink: the one place that writes files, and that makes writing them atomic. */
+/* A buffered sink: the only code that writes files, and that makes writing them atomic. */
 #ifndef NOCK_BASE_OUTPUT_H
 #define NOCK_BASE_OUTPUT_H
 
@@ -9,13 +9,14 @@
 #include <nock/io.h>
 
 typedef struct nock_output {
-    nock_sink sink;      /* with a name of its own */
+    nock_sink sink;      /* with its own copy of the name */
     nock_target *target; /* for a path */
     bool is_regular;     /* a file, not a pipe or device */
     int64_t position;    /* of the next byte */
     nock_vector pending;
-    bool lends;       /* the body at hand is not copied */
-    nock_vector lent; /* struct iovec: the pending bytes, then its buffers */
+    /* A large body is written from its own buffers, in one call with the pending bytes. */
+    int64_t parts_size; /* of all that, or 0 if the current body is copied instead */
+    nock_vector parts;  /* nock_fd_part */
 } nock_output;
 
 /* Errors of these calls name the sink. After one, the only use of an output is to release it. */
@@ -24,12 +25,15 @@ nock_output *nock_output_open(nock_sink sink, nock_error *err);
 /* A path that is written in place; see nock_target_in_place(). */
 nock_output *nock_output_open_in_place(nock_sink sink, nock_error *err);
 
+/* The descriptor that is written to, or -1 for memory and callbacks. */
+int nock_output_fd(const nock_output *output);
+
 /* Puts the sink's name before an error that is set, and returns false. */
 bool nock_output_blame(const nock_output *output, nock_error *err);
 
 bool nock_output_write_more(nock_output *output, const void *bytes, int64_t size, nock_error *err);
 
-/* Small writes are gathered, large ones go straight through. */
+/* Small writes are buffered, and large ones go straight to the sink. */
 static inline bool nock_output_write(nock_output *output, const void *bytes, int64_t size,
                                      nock_error *err) {
     nock_vector *pending = &output->pending;
@@ -56,7 +60,7 @@ bool nock_output_sync(nock_output *output, nock_error *err);
 /* Flushes and publishes, unless `err` is set, and releases the output either way. */
 bool nock_output_finish(nock_output *output, nock_error *err);
 
-/* Publishes nothing. */
+/* Releases the output without publishing it. */
 void nock_output_release(nock_output *output);
 
 #endif

@@ -15,7 +15,7 @@
 enum { ATTEMPTS = 100, TEMPORARY_NAME_BYTES = 32 };
 
 /* What must be done if the writing is given up. */
-typedef enum undo { UNDO_NOTHING, UNDO_REMOVE_TEMPORARY, UNDO_REMOVE_FILE, UNDO_RESTORE } undo;
+typedef enum undo { UNDO_NOTHING, UNDO_REMOVE_TEMPORARY, UNDO_RESTORE } undo;
 
 struct nock_target {
     _Atomic(nock_target *) next;
@@ -24,6 +24,7 @@ struct nock_target {
     nock_lock *lock;
     int fd; /* the lock's own, when the file at the path is written in place */
     bool owns_lock, must_be_new;
+    bool adds_rows;    /* it appends or records, and so may replace only a file that it has read */
     bool is_temporary; /* `fd` is a file that has yet to be renamed to the path */
     bool name_synced;
     int64_t cut, tail_size;
@@ -51,7 +52,6 @@ static void discard_unpublished(nock_target *target) {
     switch ((undo)target->undo) {
     case UNDO_NOTHING: break;
     case UNDO_REMOVE_TEMPORARY: nock_file_remove(target->temporary); break;
-    case UNDO_REMOVE_FILE: nock_file_remove(target->lock->path); break;
     case UNDO_RESTORE:
         if (nock_fd_resize(target->fd, target->cut))
             nock_fd_write(target->fd, target->tail, target->tail_size);
@@ -66,6 +66,10 @@ void nock_outputs_abandon(void) {
 }
 
 bool nock_targets_abandoned(void) { return abandoned; }
+
+bool nock_target_is_ours(const nock_target *target) {
+    return !abandoned && target->process == nock_process_id();
+}
 
 static bool is_in_place(const nock_target *target) {
     return target->fd >= 0 && target->fd == target->lock->fd;
@@ -138,6 +142,7 @@ static nock_target *create(const nock_sink *sink, bool in_place, nock_error *err
     target->owns_lock = !lock || (in_place && lock->descriptor >= 0);
     target->lock = target->owns_lock ? nock_lock_new(sink->name, in_place, err) : lock;
     target->must_be_new = sink->must_be_new;
+    target->adds_rows = in_place;
     target->process = nock_process_id();
     target->fd = -1;
     lock_list();
@@ -191,40 +196,18 @@ nock_target *nock_target_replace(const nock_sink *sink, nock_error *err) {
     return unless_failed(target, err);
 }
 
-/* Another writer may create, lock or remove the file between any two of these steps. */
-static void create_in_place(nock_target *target, nock_error *err) {
-    nock_lock *lock = target->lock;
-    for (int attempt = 0; lock->fd < 0 && !lock->is_special && !err->code; attempt++) {
-        nock_file_stamp created = {0};
-        int fd = nock_file_open(lock->path, NOCK_OPEN_CREATE);
-        if (fd >= 0) {
-            nock_stamp_fd(fd, &created);
-            nock_file_close(fd);
-        } else if (errno != EEXIST || attempt >= ATTEMPTS) {
-            nock_fail_os(err, errno, "cannot write to it");
-        } else if (target->must_be_new) {
-            fail_exists(err);
-        }
-        if (nock_lock_acquire(lock, err) && lock->fd >= 0 && !lock->stamp.size &&
-            nock_stamps_share_file(&created, &lock->stamp))
-            target->undo = UNDO_REMOVE_FILE;
-        else if (target->must_be_new && lock->fd >= 0)
-            fail_exists(err);
-    }
-    target->must_be_new = false;
-}
-
 nock_target *nock_target_in_place(const nock_sink *sink, nock_error *err) {
     nock_target *target = create(sink, true, err);
     if (!target) return NULL;
-    create_in_place(target, err);
-    if (target->lock->is_special)
+    const nock_lock *lock = target->lock;
+    if (lock->is_special)
         nock_fail(err, NOCK_MISUSE, "appending and recording need a regular file");
-    else if (!target->lock->is_readable)
-        nock_fail_os(err, EACCES, "cannot read it");
-    else if (!nock_fd_seek(target->lock->fd, 0))
-        nock_fail_os(err, errno, "cannot read it");
-    target->fd = target->lock->fd;
+    else if (lock->fd < 0)
+        create_temporary(target, err);
+    else if (!lock->is_readable || !nock_fd_seek(lock->fd, 0))
+        nock_fail_os(err, lock->is_readable ? errno : EACCES, "cannot read it");
+    else
+        target->fd = lock->fd;
     return unless_failed(target, err);
 }
 
@@ -244,11 +227,12 @@ bool nock_target_cut(nock_target *target, int64_t size, nock_error *err) {
     errno = EIO;
     if (end < size || nock_fd_read_at(target->fd, target->tail, end - size, size) != end - size)
         return nock_fail_os(err, errno, "cannot read its end");
-    if (target->undo == UNDO_NOTHING) target->undo = UNDO_RESTORE;
+    if (!target->is_temporary) target->undo = UNDO_RESTORE;
     return nock_fd_resize(target->fd, size) || nock_fail_os(err, errno, "cannot write to it");
 }
 
 bool nock_target_start_over(nock_target *target, nock_error *err) {
+    if (target->is_temporary) return true;
     if (!nock_stamp_fd(target->fd, &target->lock->stamp))
         return nock_fail_os(err, errno, "cannot read it");
     return create_temporary(target, err);
@@ -268,6 +252,7 @@ static bool name_temporary(nock_target *target, nock_error *err) {
     return nock_file_try_lock(target->fd) || nock_fail_locked(err, "another writer has it locked");
 }
 
+/* Returns false without an error if the locked file turns out to have been removed. */
 static bool replace_locked_file(nock_target *target, nock_error *err) {
     nock_lock *lock = target->lock;
     /* Without this a power cut could leave an empty file where there was a good one. */
@@ -287,13 +272,25 @@ static bool move_into_place(nock_target *target, nock_error *err) {
         if (err->code || !name_temporary(target, err)) return false;
         if (nock_file_rename_to_new(target->temporary, lock->path)) return true;
         if (errno != EEXIST) break;
+        if (target->adds_rows && !target->must_be_new)
+            return nock_fail_locked(err, "another writer has created it meanwhile; try again");
         if (!acquire(target, err)) return false;
     }
     return nock_fail_os(err, errno, "cannot move it into place");
 }
 
+/* Rows that went to a file which another has since replaced are lost. One that was only moved, as
+ * when logs are rotated, still has them. */
+static bool check_not_replaced(const nock_target *target, nock_error *err) {
+    nock_file_stamp ours, named;
+    return !nock_stamp_fd(target->fd, &ours) || ours.has_name ||
+           !nock_stamp_path(target->lock->path, &named) || nock_stamps_share_file(&ours, &named) ||
+           nock_fail_locked(err, "another writer has replaced it meanwhile; try again");
+}
+
 bool nock_target_publish(nock_target *target, nock_error *err) {
     if (abandoned) return nock_fail_os(err, ECANCELED, "cannot finish it");
+    if (is_in_place(target) && !check_not_replaced(target, err)) return false;
     if (target->is_temporary) {
         if (!check_writes(target, err) || !move_into_place(target, err)) return false;
         nock_lock_move(target->lock, target->fd);

@@ -1,4 +1,4 @@
-/* A path that is being written, and how to take the writing back. */
+/* The file behind a sink that is a path: how it is opened, locked and published. */
 #ifndef NOCK_BASE_TARGET_H
 #define NOCK_BASE_TARGET_H
 
@@ -8,11 +8,12 @@
 
 typedef struct nock_target nock_target;
 
-/* Bytes go to a temporary file beside the path until nock_target_publish(), unless the path is not
- * a regular file. */
+/* Bytes go to a temporary file in the same folder until nock_target_publish(), unless the path
+ * names a descriptor, pipe or device. Other writers are locked out of a file that is there. */
 nock_target *nock_target_replace(const nock_sink *sink, nock_error *err);
 
-/* Opens or creates the file itself, to read and write, and locks other writers out. */
+/* Opens the file itself, to read and write, and locks other writers out. If there is none, it
+ * starts a temporary file, whose publishing fails if another has taken the path meanwhile. */
 nock_target *nock_target_in_place(const nock_sink *sink, nock_error *err);
 
 int nock_target_fd(const nock_target *target);
@@ -32,13 +33,16 @@ bool nock_target_publish(nock_target *target, nock_error *err);
 /* Waits until the storage holds the file's bytes and its name. */
 bool nock_target_sync(nock_target *target, nock_error *err);
 
-/* Publishes and closes. Release it afterwards in any case. */
+/* Publishes, and reports writes that failed late. Release it afterwards in any case. */
 bool nock_target_finish(nock_target *target, nock_error *err);
 
-/* Takes back whatever is not published. */
+/* Discards whatever is not published, and lets other writers in. */
 void nock_target_release(nock_target *target);
 
 /* Whether nock_outputs_abandon() has been called. */
 bool nock_targets_abandoned(void);
+
+/* False after that call, and in a forked child. */
+bool nock_target_is_ours(const nock_target *target);
 
 #endif

@@ -1,6 +1,7 @@
 #include "base/threads.h"
 
 #include "base/memory_pool.h"
+#include "os/cpu_quota.h"
 #include "os/process.h"
 #include "os/thread.h"
 
@@ -23,10 +24,21 @@ static bool has_last_ended;
 static atomic_int holders, forks;
 static _Thread_local int hold_depth;
 
+/* Threads that race here store the same number. */
+static int most_default_threads(void) {
+    static atomic_int known;
+    if (!known) {
+        int quota = nock_cpu_quota("");
+        known = quota && quota < DEFAULT_THREADS ? quota : DEFAULT_THREADS;
+    }
+    return known;
+}
+
 int nock_thread_count(int option) {
     if (option > 0) return option < MOST_THREADS ? option : MOST_THREADS;
     int processors = nock_allowed_processors();
-    return processors ? (int)nock_min(processors, DEFAULT_THREADS) : DEFAULT_THREADS;
+    if (processors == 1) return 1;
+    return (int)nock_min(processors ? processors : DEFAULT_THREADS, most_default_threads());
 }
 
 static void dequeue(nock_job *job) {
@@ -219,7 +231,7 @@ void nock_job_wait(nock_job *job, nock_error *err) {
 
 void nock_job_cancel(nock_job *job) { finish(job, false, true); }
 
-/* It helps no other job, whose tasks might need a lock that the caller holds. */
+/* While it waits, the caller runs no other job's tasks, which might need a mutex that it holds. */
 void nock_parallel_for(nock_task_group *task_group, int64_t count, nock_task_fn *run, void *context,
                        nock_error *err) {
     if (count == 1 && !err->code) {

@@ -11,11 +11,11 @@
 /* The jobs of one reader or writer, which share its thread count. Zero all but `threads`. */
 typedef struct nock_task_group {
     int threads; /* the caller's included */
-    int workers; /* at work now */
+    int workers; /* that are running its tasks */
 } nock_task_group;
 
 /* Tasks must not call user callbacks, which may need the caller's thread. Each gets an error
- * that is clear. The failure of the task with the lowest index stands, whichever came first. */
+ * that is clear. Of several failures, the job reports that of the task with the lowest index. */
 typedef void nock_task_fn(void *context, int64_t index, nock_error *err);
 
 /* `count` tasks that run in any order. Fill the first five members and zero the rest. */
@@ -24,13 +24,14 @@ typedef struct nock_job {
     nock_task_fn *run;
     void *context;
     int64_t count;
-    nock_error *failure; /* room for the failure that stands */
+    nock_error *failure; /* room for the failure to report */
     int64_t claimed, finished;
     int64_t failed; /* one more than the index of that task, or 0 */
     struct nock_job *next;
 } nock_job;
 
-/* The thread count that an option of 0 or more stands for. */
+/* The thread count that an option stands for. For 0 it is one for each processor that the process
+ * may use, within its container's CPU quota, and at most 8. */
 int nock_thread_count(int option);
 
 /* Offers the tasks to workers. If none can start, nock_job_wait() runs them all. */

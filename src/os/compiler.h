@@ -17,6 +17,14 @@
 #define NOCK_AT_UNLOAD __attribute__((destructor))
 #define NOCK_PREFETCH(address) __builtin_prefetch(address)
 
+#if defined(__SANITIZE_ADDRESS__)
+#define NOCK_SANITIZES_ADDRESSES true
+#elif defined(__has_feature)
+#define NOCK_SANITIZES_ADDRESSES __has_feature(address_sanitizer)
+#else
+#define NOCK_SANITIZES_ADDRESSES false
+#endif
+
 __extension__ typedef unsigned __int128 nock_uint128;
 
 /* The word must not be zero. */

@@ -5,8 +5,7 @@
 
 #include <nock/base.h>
 
-#include <sys/uio.h>
-
+/* For src/os alone, as the flags are the system's. */
 int nock_fd_open(const char *path, int flags, int mode);
 
 /* Waits for some bytes and returns how many, or 0 at the end. */
@@ -17,11 +16,16 @@ int64_t nock_fd_read_at(int fd, void *buffer, int64_t size, int64_t offset);
 
 bool nock_fd_write(int fd, const void *bytes, int64_t size);
 
-/* Any number of parts, whose list it changes. */
-bool nock_fd_write_parts(int fd, struct iovec *parts, int64_t count);
+typedef struct nock_fd_part {
+    const void *bytes;
+    size_t size;
+} nock_fd_part;
+
+/* Writes any number of parts, and changes the list as it goes. */
+bool nock_fd_write_parts(int fd, nock_fd_part *parts, int64_t count);
 
 /* The same, where a closed pipe or socket gives EPIPE and no signal. */
-bool nock_fd_write_quietly(int fd, struct iovec *parts, int64_t count);
+bool nock_fd_write_quietly(int fd, nock_fd_part *parts, int64_t count);
 
 bool nock_fd_seek(int fd, int64_t position);
 

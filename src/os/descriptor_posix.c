@@ -7,9 +7,14 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 enum { MOST_AT_ONCE = 1 << 30 };
+
+_Static_assert(sizeof(nock_fd_part) == sizeof(struct iovec) &&
+                   offsetof(nock_fd_part, size) == offsetof(struct iovec, iov_len),
+               "a list of parts is passed to writev() as it is");
 
 static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 
@@ -46,12 +51,12 @@ int64_t nock_fd_read_at(int fd, void *buffer, int64_t size, int64_t offset) {
     return done;
 }
 
-bool nock_fd_write_parts(int fd, struct iovec *parts, int64_t count) {
+bool nock_fd_write_parts(int fd, nock_fd_part *parts, int64_t count) {
     for (size_t done = 0;;) {
-        for (; count && done >= parts->iov_len; count--) done -= parts++->iov_len;
+        for (; count && done >= parts->size; count--) done -= parts++->size;
         if (!count) return true;
-        *parts = (struct iovec){(char *)parts->iov_base + done, parts->iov_len - done};
-        ssize_t put = writev(fd, parts, (int)least(count, IOV_MAX));
+        *parts = (nock_fd_part){(const char *)parts->bytes + done, parts->size - done};
+        ssize_t put = writev(fd, (const struct iovec *)parts, (int)least(count, IOV_MAX));
         if (put == 0) errno = ENOSPC;
         if (put <= 0 && !should_retry(fd, POLLOUT)) return false;
         done = put > 0 ? (size_t)put : 0;
@@ -59,10 +64,10 @@ bool nock_fd_write_parts(int fd, struct iovec *parts, int64_t count) {
 }
 
 bool nock_fd_write(int fd, const void *bytes, int64_t size) {
-    return nock_fd_write_parts(fd, &(struct iovec){(void *)bytes, (size_t)size}, 1);
+    return nock_fd_write_parts(fd, &(nock_fd_part){bytes, (size_t)size}, 1);
 }
 
-bool nock_fd_write_quietly(int fd, struct iovec *parts, int64_t count) {
+bool nock_fd_write_quietly(int fd, nock_fd_part *parts, int64_t count) {
     sigset_t broken_pipe, before;
     sigemptyset(&broken_pipe);
     sigaddset(&broken_pipe, SIGPIPE);

@@ -8,20 +8,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A process that loses its class (owner or group) falls into a later one, and a stranger may enter
- * the new group. So each of those classes keeps only what all who may now be in it had. */
-static mode_t narrowed(mode_t mode, bool same_owner, bool same_group) {
-    mode_t owner = mode >> 6 & 7, group = mode >> 3 & 7, other = mode & 7;
-    if (!same_group) group = other = group & other;
-    if (!same_owner) group &= owner, other &= owner;
-    return owner << 6 | group << 3 | other;
+typedef enum list_outcome { NO_LIST, LIST_COPIED, LIST_LOST } list_outcome;
+
+/* When a file changes its group, the old group's members become "others", and some of the others
+ * become its group. So each of the two keeps only what both had. */
+static mode_t narrow_mode(mode_t mode) {
+    mode_t common = mode >> 3 & mode & 7;
+    return (mode & 0700) | common << 3 | common;
 }
 
 #ifdef __linux__
 #include <linux/limits.h>
 #include <sys/xattr.h>
 
-static const char access_list[] = "system.posix_acl_access";
+static const char posix_list[] = "system.posix_acl_access";
 
 /* The kernel's form of an access list is a version of 4 bytes and then these. */
 typedef struct list_entry {
@@ -36,18 +36,16 @@ enum {
     TAG_OTHER = 0x20
 };
 
-/* Does for an access list what narrowed() does for a mode. */
-static void narrow_list(char *list, ssize_t size, mode_t mode, bool same_owner, bool same_group) {
+/* Does for an access list what narrow_mode() does for a mode. */
+static void narrow_list(char *list, ssize_t size) {
     list_entry *first = (list_entry *)(list + LIST_HEADER);
     list_entry *end = first + (size - LIST_HEADER) / (ssize_t)sizeof *first;
     uint16_t common = 7;
     for (list_entry *entry = first; entry < end; entry++)
         if (entry->tag & (TAG_GROUP | TAG_NAMED_GROUP | TAG_MASK | TAG_OTHER))
             common &= entry->permissions;
-    for (list_entry *entry = first; entry < end; entry++) {
-        if (!same_group && entry->tag & (TAG_GROUP | TAG_OTHER)) entry->permissions &= common;
-        if (!same_owner && entry->tag & (TAG_MASK | TAG_OTHER)) entry->permissions &= mode >> 6;
-    }
+    for (list_entry *entry = first; entry < end; entry++)
+        if (entry->tag & (TAG_GROUP | TAG_OTHER)) entry->permissions = common;
 }
 
 /* These vouch for the old content, or grant privileges to it. */
@@ -56,48 +54,58 @@ static bool belongs_to_content(const char *name) {
            !strcmp(name, "security.evm");
 }
 
-/* Returns whether the mode is still to be set. It is not if the file has an access list, which sets
- * the mode too, or if a list could not be copied or removed, so that the file must stay private. */
-static bool copy_attributes(int from, int to, mode_t mode, bool same_owner, bool same_group) {
-    /* A list that the folder's default gave to the new file would come alive with the mode. */
-    if (fremovexattr(to, access_list) != 0 && errno != ENODATA && errno != ENOTSUP) return false;
+/* Besides the POSIX list, "system." holds the access lists of network file systems. */
+static bool is_access_list(const char *name) {
+    return !strncmp(name, "system.", strlen("system."));
+}
+
+static bool copy_attribute(int from, int to, const char *name, bool same_group, char *value) {
+    ssize_t size = fgetxattr(from, name, value, XATTR_SIZE_MAX);
+    if (size < 0) return false;
+    if (!same_group && is_access_list(name)) {
+        if (strcmp(name, posix_list) != 0 || size < LIST_HEADER) return false;
+        narrow_list(value, size);
+    }
+    return fsetxattr(to, name, value, (size_t)size, 0) == 0;
+}
+
+static list_outcome copy_attributes(int from, int to, bool same_group) {
+    /* A list that the folder's default gave to the new file would take effect with the mode. */
+    if (fgetxattr(to, posix_list, NULL, 0) > 0 && fremovexattr(to, posix_list) != 0)
+        return LIST_LOST;
     ssize_t size = flistxattr(from, NULL, 0);
-    if (size <= 0) return size == 0 || errno == ENOTSUP;
+    if (size <= 0) return size == 0 || errno == ENOTSUP || errno == ENOSYS ? NO_LIST : LIST_LOST;
     char *value = malloc(XATTR_SIZE_MAX + XATTR_LIST_MAX);
-    if (!value) return false;
+    if (!value) return LIST_LOST;
     char *names = value + XATTR_SIZE_MAX;
     size = flistxattr(from, names, XATTR_LIST_MAX);
-    bool needs_mode = size >= 0;
-    for (char *name = names; name < names + size; name += strlen(name) + 1) {
-        if (belongs_to_content(name) || !strcmp(name, access_list)) continue;
-        /* The other names in "system." are the access lists of network file systems. */
-        bool grants_access = !strncmp(name, "system.", strlen("system."));
-        if (grants_access) needs_mode = false;
-        if (grants_access && !same_group) continue;
-        ssize_t length = fgetxattr(from, name, value, XATTR_SIZE_MAX);
-        if (length >= 0) (void)fsetxattr(to, name, value, (size_t)length, 0);
-    }
-    ssize_t length = fgetxattr(from, access_list, value, XATTR_SIZE_MAX);
-    if (length >= 0 || (errno != ENODATA && errno != ENOTSUP)) needs_mode = false;
-    if (length >= LIST_HEADER) {
-        narrow_list(value, length, mode, same_owner, same_group);
-        (void)fsetxattr(to, access_list, value, (size_t)length, 0);
-    }
+    list_outcome outcome = size < 0 ? LIST_LOST : NO_LIST;
+    /* Access lists go last, as they may take away the right to set the other attributes. */
+    for (char *name = names; name < names + size; name += strlen(name) + 1)
+        if (!is_access_list(name) && !belongs_to_content(name))
+            copy_attribute(from, to, name, same_group, value);
+    for (char *name = names; name < names + size && outcome != LIST_LOST; name += strlen(name) + 1)
+        if (is_access_list(name))
+            outcome = copy_attribute(from, to, name, same_group, value) ? LIST_COPIED : LIST_LOST;
     free(value);
-    return needs_mode;
+    return outcome;
 }
 #else
-static bool copy_attributes(int from, int to, mode_t mode, bool same_owner, bool same_group) {
-    (void)from, (void)to, (void)mode, (void)same_owner, (void)same_group;
-    return true;
+static list_outcome copy_attributes(int from, int to, bool same_group) {
+    (void)from, (void)to, (void)same_group;
+    return NO_LIST;
 }
 #endif
 
 void nock_file_copy_access(int from, int to) {
     struct stat old;
+    fchmod(to, 0600);
     if (fstat(from, &old) != 0) return;
-    bool same_group = fchown(to, (uid_t)-1, old.st_gid) == 0;
-    bool same_owner = fchown(to, old.st_uid, (gid_t)-1) == 0;
-    bool needs_mode = copy_attributes(from, to, old.st_mode, same_owner, same_group);
-    if (needs_mode) fchmod(to, narrowed(old.st_mode, same_owner, same_group));
+    bool same_group =
+        fchown(to, old.st_uid, old.st_gid) == 0 || fchown(to, (uid_t)-1, old.st_gid) == 0;
+    switch (copy_attributes(from, to, same_group)) {
+    case NO_LIST: fchmod(to, same_group ? old.st_mode & 0777 : narrow_mode(old.st_mode)); break;
+    case LIST_COPIED: break; /* which has set the mode too */
+    case LIST_LOST: fchmod(to, old.st_mode & 0700); break;
+    }
 }

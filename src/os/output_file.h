@@ -19,7 +19,7 @@ int nock_path_folder_length(const char *path);
 typedef struct nock_file_stamp {
     uint64_t device, number;
     int64_t size, modified_seconds, modified_nanoseconds;
-    bool is_regular;
+    bool is_regular, has_name;
 } nock_file_stamp;
 
 bool nock_stamp_path(const char *path, nock_file_stamp *stamp);

@@ -76,7 +76,8 @@ static bool make_stamp(const struct stat *status, nock_file_stamp *stamp) {
                                .size = status->st_size,
                                .modified_seconds = status->st_mtim.tv_sec,
                                .modified_nanoseconds = status->st_mtim.tv_nsec,
-                               .is_regular = S_ISREG(status->st_mode)};
+                               .is_regular = S_ISREG(status->st_mode),
+                               .has_name = status->st_nlink > 0};
     return true;
 }
 

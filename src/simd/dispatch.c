@@ -1,21 +1,17 @@
-/* Picks the tier, once. */
+/* Chooses the best tier of kernels that the processor can run, once. */
+#include "base/names.h"
+#include "os/cpu_features.h"
 #include "simd/tiers.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 const nock_kernels *_Atomic nock_simd_chosen;
 
 const nock_kernels *nock_simd_available(int i) {
     if (i == 0) return &nock_portable_kernels;
 #if defined(__x86_64__)
-    __builtin_cpu_init();
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return NULL;
-    if (i == 1) return &nock_avx2_kernels;
-    /* Asking for the bit count also leaves out the early models that wide vectors slow down. */
-    if (i == 2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512vpopcntdq"))
-        return &nock_avx512_kernels;
+    if (i == 1 && nock_cpu_has_avx2()) return &nock_avx2_kernels;
+    if (i == 2 && nock_cpu_has_avx512()) return &nock_avx512_kernels;
 #elif defined(__aarch64__)
     if (i == 1) return &nock_neon_kernels;
 #endif
@@ -26,7 +22,7 @@ const nock_kernels *nock_simd_named(const char *name) {
     const nock_kernels *best = &nock_portable_kernels;
     for (int i = 0; nock_simd_available(i); i++) {
         best = nock_simd_available(i);
-        if (name && strcasecmp(name, best->name) == 0) break;
+        if (name && nock_equal_ignoring_case(name, best->name)) break;
     }
     return best;
 }

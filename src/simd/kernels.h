@@ -20,20 +20,20 @@ typedef struct nock_slots {
     int64_t first_bit;
 } nock_slots;
 
-/* Each find_ call returns the first slot that it describes, or the count if there is none. */
+/* Each find_ call returns the first slot that meets its condition, or the count if none does. */
 typedef struct nock_kernels {
     const char *name;
     nock_text_kind (*classify_text)(const uint8_t *text, int64_t size);
     int64_t (*count_bits)(const uint8_t *bytes, int64_t size);
-    /* Of `count + 1` signed values, the first of them not negative: one that the next does not
-     * exceed by at least `step`, which is 0 or 1. */
+    /* The next value does not exceed this one by at least `step`, which is 0 or 1. There are
+     * `count + 1` signed values, and the first is not negative. */
     int64_t (*find_descent)(const uint8_t *values, int64_t count, int width, int step);
-    /* One that, read as unsigned, is above `most`, which fits the width. */
+    /* The value, read as unsigned, is above `most`, which fits the width. */
     int64_t (*find_above)(const nock_slots *slots, uint64_t most);
-    /* One where the start or the size is negative, or their sum is above `most`, as before. The
+    /* The start or the size is negative, or their sum is above `most`, which fits the width. The
      * width is 4 or 8. */
     int64_t (*find_overrun)(const nock_slots *starts, const uint8_t *sizes, uint64_t most);
-    /* One that is not the other's plus `shift`, wrapping at the width. */
+    /* The value is not the one in `others` plus `shift`, wrapping at the width. */
     int64_t (*find_unequal)(const nock_slots *slots, const uint8_t *others, uint64_t shift);
     /* Sets a bit of `*outside` for each of 1 to 64 views whose size is not 0 to 12. Returns whether
      * all the others are padded with zeros and, if `text` is set, hold UTF-8. */
@@ -73,7 +73,7 @@ NOCK_INLINE int64_t nock_low_limb(const uint8_t *decimal, int width) {
     return width == 4 ? nock_load_int32(decimal, 0) : nock_load_int64(decimal, 0);
 }
 
-/* Not zero if the rest of it holds more than the sign of those. */
+/* Not zero if the decimal does not fit in its low 64 bits. */
 NOCK_INLINE uint64_t nock_upper_limbs(const uint8_t *decimal, int width) {
     uint64_t sign = 0 - ((uint64_t)nock_low_limb(decimal, width) >> 63), bits = 0;
     for (int i = 1; i < width / 8; i++) bits |= nock_load_uint64(decimal, i) ^ sign;

@@ -17,8 +17,8 @@ STEP uint64_t top_bits(vector v, int width) {
     if (width == 4) return vaddvq_u32((uint32x4_t)((lanes32)v >> 31 << (lanes32){0, 1, 2, 3}));
     if (width == 2)
         return vaddvq_u16((uint16x8_t)((lanes16)v >> 15 << (lanes16){0, 1, 2, 3, 4, 5, 6, 7}));
-    vector places = {0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7};
-    uint8x16_t bits = (uint8x16_t)(v >> 7 << places);
+    vector shifts = {0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7};
+    uint8x16_t bits = (uint8x16_t)(v >> 7 << shifts);
     return vaddv_u8(vget_low_u8(bits)) | (uint64_t)vaddv_u8(vget_high_u8(bits)) << 8;
 }
 

@@ -33,8 +33,9 @@ STEP vector load_part(const uint8_t *from, int64_t size) {
     return (vector)(lanes64){words[0], words[1]};
 }
 
-/* UTF-8 as an automaton. A state is the place of a six-bit field, and the word for a byte holds the
- * next state in each state's field, so a step is one shift. Fields left zero lead to BROKEN. */
+/* UTF-8 as an automaton. A state is the bit offset of a six-bit field, and the word for a byte
+ * holds the next state in each state's field, so a step is one shift. Fields left zero lead to
+ * BROKEN. */
 enum {
     BROKEN = 0,
     WHOLE = 6,

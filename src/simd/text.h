@@ -11,10 +11,10 @@
 /* The same 16 bytes in every group of 16. */
 STEP vector repeat_group(const uint8_t group[16]);
 
-/* For each index, 0 to 15, that byte of the table's group in the same place. */
+/* For each index, 0 to 15, that byte of the table's corresponding group of 16. */
 STEP vector look_up(vector table, vector indices);
 
-/* For each byte of `v`, the byte 1, 2 and 3 places before it, given the vector before. */
+/* For each byte of `v`, the byte 1, 2 and 3 positions before it, given the vector before. */
 STEP void look_back(vector before, vector v, vector back[3]);
 
 /* a - b, or zero if that is negative. */

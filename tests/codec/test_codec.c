@@ -1,4 +1,4 @@
-/* LZ4's checksums are nock's own work, so its frames are held against the library's. */
+/* The table of codecs, and LZ4 frames in each style that other writers use. */
 #include "support/check.h"
 
 #include "codec/codec.h"
@@ -16,12 +16,12 @@ static int fill(void **state) {
 }
 
 static bool unpack(int64_t stored, int64_t size, nock_error *err) {
-    static nock_codec_shelf shelf;
-    nock_codec *codec = nock_codec_take(&shelf, err);
+    static nock_codec_cache cache;
+    nock_codec *codec = nock_codec_take(&cache, err);
     memset(unpacked, 0xEE, sizeof unpacked);
     nock_decompress(codec, NOCK_LZ4, (nock_buffer){frames, stored}, unpacked, size, err);
-    nock_codec_return(&shelf, codec);
-    nock_codec_shelf_clear(&shelf);
+    nock_codec_return(&cache, codec);
+    nock_codec_cache_clear(&cache);
     if (!err->code) assert_memory_equal(unpacked, raw, (size_t)size);
     return !err->code;
 }
@@ -54,11 +54,11 @@ TEST(a_frame_with_a_checksum_is_refused_if_it_is_cut_or_its_header_or_checksum_c
     for (unsigned style = 1; style < 32; style += 2) {
         int64_t end = add_frame(0, 0, 40, style);
         for (int64_t size = 1; size < end; size++) assert_false(unpack(size, 40, &(nock_error){0}));
-        const int64_t places[] = {4, 5, 6, end - 4, end - 1};
+        const int64_t offsets[] = {4, 5, 6, end - 4, end - 1};
         for (int i = 0; i < 5; i++) {
-            frames[places[i]] ^= 4;
+            frames[offsets[i]] ^= 4;
             assert_false(unpack(end, 40, &(nock_error){0}));
-            frames[places[i]] ^= 4;
+            frames[offsets[i]] ^= 4;
         }
     }
 }
@@ -67,13 +67,13 @@ TEST(the_library_accepts_the_checksums_that_nock_writes) {
     const int64_t sizes[] = {1, 1000, 65537, SIZE};
     for (int i = 0; i < 8; i++) {
         nock_error err = {0};
-        static nock_codec_shelf shelf;
-        nock_codec *codec = nock_codec_take(&shelf, &err);
+        static nock_codec_cache cache;
+        nock_codec *codec = nock_codec_take(&cache, &err);
         nock_codec_options options = {NOCK_LZ4, 0, i & 1};
         size_t stored =
             (size_t)nock_compress(codec, &options, (nock_buffer){raw, sizes[i / 2]}, frames, &err);
-        nock_codec_return(&shelf, codec);
-        nock_codec_shelf_clear(&shelf);
+        nock_codec_return(&cache, codec);
+        nock_codec_cache_clear(&cache);
         assert_ok(err);
         assert_int_equal(frames[4] >> 2 & 1, i & 1);
 
@@ -88,12 +88,39 @@ TEST(the_library_accepts_the_checksums_that_nock_writes) {
     }
 }
 
+TEST(each_codec_round_trips_and_names_a_wrong_size_or_checksum) {
+    for (nock_compression compression = NOCK_LZ4; compression <= NOCK_ZSTD; compression++) {
+        nock_error err = {0};
+        nock_codec_cache cache = {0};
+        nock_codec *codec = nock_codec_take(&cache, &err);
+        nock_codec_options options = {.compression = compression, .checksums = true};
+        int64_t size = nock_compress(codec, &options, (nock_buffer){raw, 5000}, frames, &err);
+        nock_buffer stored = {frames, size};
+        assert_true(nock_codec_most_raw(compression, size) >= 5000);
+
+        nock_decompress(codec, compression, stored, unpacked, 5001, &err);
+        assert_error(err, NOCK_INVALID, "frame holds 5000");
+        nock_decompress(codec, compression, stored, unpacked, 4000, &err);
+        assert_error(err, NOCK_INVALID, "says it has 4000 bytes");
+        frames[size - 1] ^= 1;
+        nock_decompress(codec, compression, stored, unpacked, 5000, &err);
+        assert_int_equal(err.detail, NOCK_CHECKSUM_DIFFERS);
+        assert_error(err, NOCK_INVALID, "checksum");
+        frames[size - 1] ^= 1;
+        assert_true(nock_decompress(codec, compression, stored, unpacked, 5000, &err));
+        assert_memory_equal(unpacked, raw, 5000);
+        nock_codec_return(&cache, codec);
+        nock_codec_cache_clear(&cache);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_of_every_style_read_one_after_another_and_before_padding),
         cmocka_unit_test(
             a_frame_with_a_checksum_is_refused_if_it_is_cut_or_its_header_or_checksum_changes),
         cmocka_unit_test(the_library_accepts_the_checksums_that_nock_writes),
+        cmocka_unit_test(each_codec_round_trips_and_names_a_wrong_size_or_checksum),
     };
     return cmocka_run_group_tests(tests, fill, NULL);
 }

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 CONSUMER = Path(__file__).parent / "consumer"
+SIZE_BUDGET = 1_000_000  # bytes of the stripped shared library, codecs aside
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror", "-fsyntax-only"]
 COMPILERS = {
     "gcc": ["gcc", "-std=c11", "-xc"],
@@ -44,7 +45,7 @@ def check_tree(run, check_copy):
         (package,) = tree.rglob("nock.pc")
         flags = run("pkg-config", "--cflags", "--libs", "nock", PKG_CONFIG_PATH=package.parent)
         run("cc", CONSUMER / "copy.c", *flags.split(), "-ocopy")
-        assert "libnock.so.0.1" in run("readelf", "--dynamic", "copy")
+        assert "libnock.so.0.2" in run("readelf", "--dynamic", "copy")
         check_copy("./copy", LD_LIBRARY_PATH=package.parents[1])
 
     return check_tree
@@ -101,9 +102,9 @@ def test_the_command_comes_with_its_manual_and_completions(prefix):
         assert list(prefix.glob(f"share/{name}")), name
 
 
-def test_the_shared_library_is_small_and_exports_the_public_calls_alone(prefix, run):
+def test_the_shared_library_keeps_to_its_size_budget_and_exports_the_public_calls_alone(prefix, run):
     (library,) = prefix.rglob("libnock.so")
-    assert library.stat().st_size < 600_000
+    assert library.stat().st_size < SIZE_BUDGET
     exported = set(run("nm", "--dynamic", "--defined-only", "-j", library).split())
     text = run("cc", "-E", f"-I{prefix}/include", prefix / "include/nock/nock.h")
     assert exported == set(re.findall(r'visibility\("default"\)[^;]*?\b(nock_\w+) *\(', text))

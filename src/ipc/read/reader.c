@@ -12,7 +12,7 @@ static void destroy(nock_owner *owner) {
     nock_schema_release(reader->head.stored);
     nock_schema_release(reader->head.footer_metadata);
     nock_vector_free(&reader->decoder.ids.types);
-    nock_codec_shelf_clear(&reader->decoder.codecs);
+    nock_codec_cache_clear(&reader->decoder.codecs);
     nock_input_close(&reader->input);
     nock_mutex_destroy(&reader->mutex);
     nock_free(reader);

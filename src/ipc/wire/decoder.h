@@ -19,7 +19,7 @@ typedef struct nock_decoder {
     nock_validation validation;
     nock_limits limits;
     nock_task_group task_group;
-    nock_codec_shelf codecs;
+    nock_codec_cache codecs;
     nock_window
         tail; /* if it has an allocation, a copy of the end of a file, which an append overwrites */
 } nock_decoder;

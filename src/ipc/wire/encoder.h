@@ -10,7 +10,7 @@ typedef struct nock_encoder {
     nock_codec_options codec;
     int min_saving;
     int64_t byte_limit; /* of a column's canonical copy */
-    nock_codec_shelf codecs;
+    nock_codec_cache codecs;
 } nock_encoder;
 
 /* The share of a message that one task encodes. It starts zeroed and can be used again. */

@@ -215,5 +215,5 @@ static void free_letter(void *item) {
 void nock_sender_free(nock_sender *sender) {
     nock_pipeline_free(&sender->messages, free_letter);
     nock_vector_free(&sender->header);
-    nock_codec_shelf_clear(&sender->encoder.codecs);
+    nock_codec_cache_clear(&sender->encoder.codecs);
 }

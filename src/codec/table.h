@@ -1,0 +1,40 @@
+/* What a row of the table of codecs holds. A new codec takes a value of nock_compression, a file
+ * that defines its row, a line in codec.c and one in cmake/library.cmake. */
+#ifndef NOCK_CODEC_TABLE_H
+#define NOCK_CODEC_TABLE_H
+
+#include "codec/codec.h"
+
+typedef enum nock_codec_status {
+    NOCK_CODEC_DONE,
+    NOCK_CODEC_NO_ROOM, /* there is more output than room for it */
+    NOCK_CODEC_NO_MEMORY,
+    NOCK_CODEC_BAD_CHECKSUM,
+    NOCK_CODEC_FAILED
+} nock_codec_status;
+
+typedef struct nock_codec_result {
+    nock_codec_status status;
+    int64_t size;       /* of the output; with NO_ROOM, what it would be, or 0 if unknown */
+    const char *reason; /* the library's words, when it has failed */
+} nock_codec_result;
+
+/* A row turns one whole buffer into another, so its stored form may be frames or a bare block. */
+typedef struct nock_codec_row {
+    const char *name;
+    int least_level, most_level;
+    int64_t best_ratio; /* the most raw bytes that one stored byte can stand for */
+
+    /* The functions are NULL in a build without the codec. `*context` starts as NULL, and a codec
+     * may keep there whatever it wants to use again. */
+    nock_codec_result (*compress)(void **context, const nock_codec_options *options,
+                                  nock_buffer raw, uint8_t *out, int64_t room);
+    nock_codec_result (*decompress)(void **context, nock_buffer stored, uint8_t *out, int64_t room);
+    /* These are called only for a context that is not NULL. */
+    void (*free_compressor)(void *context);
+    void (*free_decompressor)(void *context);
+} nock_codec_row;
+
+extern const nock_codec_row nock_lz4_frame_row, nock_zstd_row;
+
+#endif

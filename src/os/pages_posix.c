@@ -1,0 +1,26 @@
+#include "os/pages.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+int64_t nock_page_size(void) { return sysconf(_SC_PAGESIZE); }
+
+void nock_pages_unmap(uint8_t *start, int64_t size) {
+    /* Splitting a mapping can fail when the process has too many; the pages go back anyway. */
+    if (size && munmap(start, (size_t)size) != 0) madvise(start, (size_t)size, MADV_DONTNEED);
+}
+
+uint8_t *nock_pages_map(int64_t size, bool huge) {
+    uint8_t *start = mmap(NULL, (size_t)size + NOCK_HUGE_PAGE, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) return NULL;
+    int64_t before = (int64_t)(-(uintptr_t)start & (NOCK_HUGE_PAGE - 1));
+    nock_pages_unmap(start, before);
+    nock_pages_unmap(start + before + size, NOCK_HUGE_PAGE - before);
+#ifdef MADV_HUGEPAGE
+    if (huge) madvise(start + before, (size_t)size, MADV_HUGEPAGE);
+#else
+    (void)huge;
+#endif
+    return start + before;
+}
