@@ -5,21 +5,20 @@
 #include "compare/equal.h"
 #include "ipc/read/messages.h"
 
+/* One dictionary message. */
 typedef struct entry {
     int64_t ordinal, offset, sees_from, sees_to;
-    int64_t base;     /* the entry that this one is a delta on, or itself */
-    int64_t length;   /* of the dictionary with this entry */
-    nock_window held; /* has an allocation if the message is kept for later */
+    int64_t base;   /* the entry that this one is a delta on, or itself */
+    int64_t length; /* of the dictionary with this entry */
 } entry;
-
-typedef struct entry_place {
-    int64_t slot, entry;
-} entry_place;
 
 typedef struct nock_dictionary {
     nock_vector entries;
     int64_t applied; /* the entries before this one, from its base on, make up `values` */
     int64_t damaged; /* one more than an entry that is known not to decode */
+    /* A window on each of the entries from `first_held` on that nock_dictionaries_hold() kept. */
+    nock_vector held;
+    int64_t first_held;
     nock_array *values, *empty;
     nock_merger *merger;
     nock_plan plan;
@@ -34,23 +33,24 @@ bool nock_dictionaries_init(nock_dictionaries *store, nock_decoder *decoder, noc
     return !err->code;
 }
 
-static void drop_entries(dictionary *slot) {
-    for (int64_t i = 0; slot->entries.data && i < NOCK_ITEM_COUNT(entry, slot->entries); i++)
-        nock_allocation_release(NOCK_ITEMS(entry, slot->entries)[i].held.allocation);
-    slot->entries.size = slot->applied = slot->damaged = 0;
+static void drop_held(dictionary *slot) {
+    for (int64_t i = 0; i < NOCK_ITEM_COUNT(nock_window, slot->held); i++)
+        nock_window_close(&NOCK_ITEMS(nock_window, slot->held)[i]);
+    slot->held.size = 0;
 }
 
 void nock_dictionaries_free(nock_dictionaries *store) {
     for (int64_t i = 0; store->slots && i < store->decoder->ids.count; i++) {
         dictionary *slot = &store->slots[i];
-        drop_entries(slot);
+        drop_held(slot);
+        nock_vector_free(&slot->held);
         nock_vector_free(&slot->entries);
         nock_array_release(slot->values);
         nock_array_release(slot->empty);
         nock_merger_release(slot->merger);
         nock_plan_free(&slot->plan);
     }
-    nock_vector_free(&store->run);
+    nock_vector_free(&store->run_slots);
     nock_free(store->slots);
     store->slots = NULL;
 }
@@ -71,18 +71,44 @@ static void blame(const nock_dictionaries *store, int64_t id, int64_t offset, no
     blame_column(store->stored->type, id, NULL, err);
 }
 
-/* Java sends a dictionary before those within its values. So a message sees the others that come
- * in a row with it, which until that row ends is all of them. */
+/* Arrow Java sends a dictionary before the dictionaries within its values. So a message may refer
+ * to every message of its run, also to later ones. */
 static void end_run(nock_dictionaries *store, int64_t ordinal) {
-    for (int64_t i = 0; i < NOCK_ITEM_COUNT(entry_place, store->run); i++) {
-        entry_place place = NOCK_ITEMS(entry_place, store->run)[i];
-        const nock_vector *entries = &store->slots[place.slot].entries;
-        if (place.entry >= NOCK_ITEM_COUNT(entry, *entries)) continue;
-        entry *member = &NOCK_ITEMS(entry, *entries)[place.entry];
-        member->sees_to = nock_max(member->sees_to, ordinal);
+    for (int64_t i = 0; i < NOCK_ITEM_COUNT(int64_t, store->run_slots); i++) {
+        const dictionary *slot = &store->slots[NOCK_ITEMS(int64_t, store->run_slots)[i]];
+        entry *entries = NOCK_ITEMS(entry, slot->entries);
+        for (int64_t k = NOCK_ITEM_COUNT(entry, slot->entries) - 1;
+             k >= 0 && entries[k].ordinal >= store->run_start; k--)
+            entries[k].sees_to = nock_max(entries[k].sees_to, ordinal);
     }
-    store->run.size = 0;
+    store->run_slots.size = 0;
     store->run_start = ordinal;
+}
+
+static bool join_run(nock_dictionaries *store, int64_t index, const nock_message *message,
+                     int64_t ordinal, nock_error *err) {
+    if (!store->decoder->ids.nested) return true;
+    if (message->offset != store->run_end) end_run(store, ordinal);
+    store->run_end = nock_message_end(message);
+    const nock_vector *entries = &store->slots[index].entries;
+    int64_t count = NOCK_ITEM_COUNT(entry, *entries);
+    return (count && NOCK_ITEMS(entry, *entries)[count - 1].ordinal >= store->run_start) ||
+           nock_vector_append(&store->run_slots, &index, sizeof index, err);
+}
+
+/* Drops the entries that the latest state does not need: all of them before a replacement, and
+ * before a delta those that have been applied, but for the first and the last. */
+static void forget(dictionary *slot, bool is_replaced) {
+    entry *entries = NOCK_ITEMS(entry, slot->entries);
+    int64_t count = NOCK_ITEM_COUNT(entry, slot->entries);
+    if (is_replaced) {
+        drop_held(slot);
+        slot->entries.size = slot->applied = slot->damaged = 0;
+    } else if (count > 2 && slot->applied == count) {
+        entries[1] = entries[count - 1];
+        slot->entries.size = 2 * sizeof(entry);
+        slot->applied = 2;
+    }
 }
 
 int64_t nock_dictionaries_note(nock_dictionaries *store, const nock_message *message,
@@ -93,38 +119,38 @@ int64_t nock_dictionaries_note(nock_dictionaries *store, const nock_message *mes
                   (long long)message->dictionary_id, (long long)message->offset);
         return -1;
     }
-    if (message->offset != store->run_end) end_run(store, ordinal);
-    store->run_end = nock_message_end(message);
+    if (!join_run(store, index, message, ordinal, err)) return -1;
     dictionary *slot = &store->slots[index];
     int64_t count = NOCK_ITEM_COUNT(entry, slot->entries);
     const entry *last = count ? &NOCK_ITEMS(entry, slot->entries)[count - 1] : NULL;
     if (last && last->ordinal < message->sees_from) last = NULL;
-    entry next = {
-        ordinal, message->offset, message->sees_from, message->sees_to, count, message->rows, {0}};
-    if (last && message->is_delta) {
-        next.base = last->base;
-        next.length = nock_sum(last->length, message->rows);
-    } else if (last && in_file) {
+    if (last && !message->is_delta && in_file) {
         nock_fail(err, NOCK_INVALID,
-                  "it replaces an earlier one, which only a stream may do, not a file");
+                  "it rereferences an earlier one, which only a stream may do, not a file");
         blame(store, message->dictionary_id, message->offset, err);
         return -1;
-    } else if (!store->keeps_history) {
-        drop_entries(slot);
-        next.base = 0;
     }
-    entry_place place = {index, NOCK_ITEM_COUNT(entry, slot->entries)};
-    if (store->decoder->ids.nested && !nock_vector_append(&store->run, &place, sizeof place, err))
-        return -1;
+    bool extends = last && message->is_delta;
+    entry next = {.ordinal = ordinal,
+                  .offset = message->offset,
+                  .sees_from = message->sees_from,
+                  .sees_to = message->sees_to,
+                  .base = extends                ? last->base
+                          : store->keeps_history ? count
+                                                 : 0,
+                  .length = nock_sum(extends ? last->length : 0, message->rows)};
+    if (!store->keeps_history) forget(slot, !extends);
     return nock_vector_append(&slot->entries, &next, sizeof next, err) ? index : -1;
 }
 
 bool nock_dictionaries_hold(nock_dictionaries *store, int64_t index, nock_message *message,
                             nock_window *window, nock_error *err) {
-    const nock_vector *entries = &store->slots[index].entries;
-    if (!nock_message_show_body(window, message, err)) return false;
+    dictionary *slot = &store->slots[index];
+    if (!slot->held.size) slot->first_held = NOCK_ITEM_COUNT(entry, slot->entries) - 1;
+    if (!nock_message_show_body(window, message, err) ||
+        !nock_vector_append(&slot->held, window, sizeof *window, err))
+        return false;
     nock_owner_retain(&window->allocation->owner);
-    NOCK_ITEMS(entry, *entries)[NOCK_ITEM_COUNT(entry, *entries) - 1].held = *window;
     return true;
 }
 
@@ -138,16 +164,17 @@ static bool plan_values(dictionary *slot, const nock_type *type, nock_error *err
     return !err->code;
 }
 
-static nock_array *decode(nock_dictionaries *store, dictionary *slot, entry *wanted,
+static nock_array *decode(nock_dictionaries *store, dictionary *slot, int64_t number,
                           nock_window *window, nock_error *err) {
     nock_decoding decoding = {.decoder = store->decoder, .plan = &slot->plan};
     nock_message *message = &decoding.message;
     nock_batch *batch = NULL;
-    nock_decoder_prefer_tail(store->decoder, &wanted->held, wanted->offset);
-    if (wanted->held.allocation) window = &wanted->held;
+    const entry *wanted = &NOCK_ITEMS(entry, slot->entries)[number];
+    if (nock_within(number - slot->first_held, 1, NOCK_ITEM_COUNT(nock_window, slot->held)))
+        window = &NOCK_ITEMS(nock_window, slot->held)[number - slot->first_held];
     if (nock_message_read(window, wanted->offset, &store->decoder->limits, message, err) &&
         message->kind != NOCK_KIND_DICTIONARY)
-        nock_fail(err, NOCK_INVALID, "the input changed while it was being read");
+        nock_fail(err, NOCK_INPUT_CHANGED, "the input changed while it was being read");
     message->sees_from = wanted->sees_from;
     message->sees_to = wanted->ordinal >= store->run_start ? INT64_MAX : wanted->sees_to;
     decoding.keep.count = message->rows;
@@ -156,11 +183,11 @@ static nock_array *decode(nock_dictionaries *store, dictionary *slot, entry *wan
     nock_array *values = nock_array_retain(nock_batch_column(batch, 0));
     nock_batch_release(batch);
     nock_decoding_free(&decoding);
-    nock_window_close(&wanted->held);
     return values;
 }
 
-/* Brings `values` up to entry `last`. Deltas go through a merger, which makes them linear. */
+/* Brings `values` up to entry `last`. Deltas go through a merger, so that each costs only its
+ * own size. */
 static bool apply(nock_dictionaries *store, int64_t index, int64_t last, nock_window *window,
                   nock_error *err) {
     dictionary *slot = &store->slots[index];
@@ -175,7 +202,7 @@ static bool apply(nock_dictionaries *store, int64_t index, int64_t last, nock_wi
     if (err->code || !plan_values(slot, type, err)) return false;
     if (last > base && !slot->merger) slot->merger = nock_merger_create(type, err);
     for (; next <= last && !err->code; next++) {
-        nock_array *part = decode(store, slot, &entries[next], window, err);
+        nock_array *part = decode(store, slot, next, window, err);
         if (part && next == base + 1) {
             nock_merger_reset(slot->merger);
             nock_merger_extend(slot->merger, slot->values, err);
@@ -191,11 +218,12 @@ static bool apply(nock_dictionaries *store, int64_t index, int64_t last, nock_wi
     }
     if (!err->code && last > base)
         slot->values = nock_array_retain(nock_merger_values(slot->merger, err));
+    drop_held(slot);
     slot->applied = err->code ? 0 : last + 1;
     return !err->code;
 }
 
-/* The last entry numbered below `to`, or -1. */
+/* The last entry whose ordinal is below `to`, or -1. */
 static int64_t last_before(const dictionary *slot, int64_t to) {
     const entry *entries = NOCK_ITEMS(entry, slot->entries);
     int64_t low = 0, high = NOCK_ITEM_COUNT(entry, slot->entries);
@@ -235,11 +263,11 @@ static bool supply(nock_dictionaries *store, nock_decoding *decoding, const nock
                    nock_error *err) {
     if (type->values) {
         int64_t slot = nock_dictionary_slot(&store->decoder->ids, type->dictionary_id);
-        const nock_array **place = &NOCK_ITEMS(const nock_array *, decoding->dictionaries)[slot];
-        if (!*place)
-            *place = nock_dictionaries_get(store, slot, decoding->message.sees_from,
-                                           decoding->message.sees_to, NULL, err);
-        return *place != NULL;
+        const nock_array **values = &NOCK_ITEMS(const nock_array *, decoding->dictionaries)[slot];
+        if (!*values)
+            *values = nock_dictionaries_get(store, slot, decoding->message.sees_from,
+                                            decoding->message.sees_to, NULL, err);
+        return *values != NULL;
     }
     for (int64_t i = 0; i < type->field_count; i++) {
         const nock_type *child = type->fields[i].type;
@@ -253,8 +281,8 @@ bool nock_dictionaries_supply(nock_dictionaries *store, nock_decoding *decoding,
     const nock_type *type = decoding->plan->schema->type;
     if (!nock_type_has(type, NOCK_LAYOUT_DICTIONARY)) return true;
     int64_t size = store->decoder->ids.count * (int64_t)sizeof(void *);
-    void *places = nock_vector_extend(&decoding->dictionaries, size, err);
-    return places && memset(places, 0, (size_t)size) && supply(store, decoding, type, err);
+    void *references = nock_vector_extend(&decoding->dictionaries, size, err);
+    return references && memset(references, 0, (size_t)size) && supply(store, decoding, type, err);
 }
 
 void nock_dictionaries_used(const nock_dictionary_ids *ids, const nock_type *type, bool *used) {

@@ -3,17 +3,20 @@
 #ifndef NOCK_IPC_READ_DICTIONARIES_H
 #define NOCK_IPC_READ_DICTIONARIES_H
 
-#include "ipc/wire/decoder.h"
+#include "ipc/read/body.h"
 
 typedef struct nock_dictionaries {
     nock_decoder *decoder;
     nock_input *input;
     const nock_schema *stored;
-    bool keeps_history; /* so that it can go back before a replacement */
-    struct nock_dictionary *slots;
-    /* The latest messages in a row: their first ordinal, their end in the input, their entries. */
+    /* Without it, only the latest state of each dictionary can be asked for, and memory does not
+     * grow with the number of messages that have been decoded or replaced. */
+    bool keeps_history;
+    struct nock_dictionary *slots; /* one for each of the decoder's ids */
+    /* A run is dictionary messages with nothing between them. These are the ordinal of the latest
+     * run's first message, the run's end in the input, and the slots that it has messages for. */
     int64_t run_start, run_end;
-    nock_vector run;
+    nock_vector run_slots;
 } nock_dictionaries;
 
 /* Free it even if this fails. */

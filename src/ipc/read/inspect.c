@@ -1,4 +1,4 @@
-/* Totals from message headers. */
+/* Adding up the rows, batches and bytes of an input from its message headers. */
 #include "ipc/read/reader.h"
 
 typedef struct column_totals {
@@ -8,14 +8,14 @@ typedef struct column_totals {
     int64_t *column_of; /* for each dictionary, the first column that has it */
 } column_totals;
 
-static void assign(column_totals *totals, const nock_type *type, int64_t column) {
+static void assign_dictionaries(column_totals *totals, const nock_type *type, int64_t column) {
     if (type->values) {
-        totals
-            ->column_of[nock_dictionary_slot(&totals->decoding.decoder->ids, type->dictionary_id)] =
-            column;
+        int64_t slot = nock_dictionary_slot(&totals->decoding.decoder->ids, type->dictionary_id);
+        totals->column_of[slot] = column;
         type = type->values;
     }
-    for (int64_t i = 0; i < type->field_count; i++) assign(totals, type->fields[i].type, column);
+    for (int64_t i = 0; i < type->field_count; i++)
+        assign_dictionaries(totals, type->fields[i].type, column);
 }
 
 static bool start_totals(column_totals *totals, nock_ipc_reader *reader, nock_error *err) {
@@ -26,7 +26,7 @@ static bool start_totals(column_totals *totals, nock_ipc_reader *reader, nock_er
     if (!totals->column_of) return false;
     for (int64_t i = row->field_count - 1; i >= 0; i--) {
         totals->columns[i] = (nock_column_info){0};
-        assign(totals, row->fields[i].type, i);
+        assign_dictionaries(totals, row->fields[i].type, i);
     }
     return nock_plan_init(&totals->plan, reader->head.stored, NULL, 0, err);
 }
@@ -37,11 +37,7 @@ static bool add_dictionary(column_totals *totals, nock_window *window, nock_erro
     int64_t slot = nock_dictionary_slot(&decoding->decoder->ids, message->dictionary_id);
     if (slot < 0) return true;
     nock_column_info *column = &totals->columns[totals->column_of[slot]];
-    decoding->body = NULL;
-    if (window->input->size < 0 || window->input->memory) {
-        if (!nock_message_show_body(window, message, err)) return false;
-        decoding->body = nock_window_at(window, nock_message_body(message));
-    }
+    if (!nock_body_locate_all(decoding, window, err)) return false;
     return nock_decoding_measure(decoding, (nock_extent){0, message->buffers.count},
                                  &column->stored_bytes, &column->raw_bytes, err);
 }
@@ -49,7 +45,7 @@ static bool add_dictionary(column_totals *totals, nock_window *window, nock_erro
 static bool add_batch(column_totals *totals, nock_window *window, nock_error *err) {
     nock_decoding *decoding = &totals->decoding;
     const nock_message *message = &decoding->message;
-    if (!nock_decoding_locate(decoding, window, err)) return false;
+    if (!nock_body_locate(decoding, window, err)) return false;
     for (int64_t i = 0; i < totals->plan.count; i++) {
         nock_column_info *column = &totals->columns[i];
         nock_layout layout = totals->plan.schema->type->fields[i].type->layout;
@@ -81,7 +77,6 @@ static void add_message(nock_file_info *info, const nock_message *message, nock_
 bool nock_ipc_reader_inspect(nock_file_reader *file, nock_file_info *info,
                              const nock_inspection *inspection, nock_error *err) {
     *info = (nock_file_info){0};
-
     nock_ipc_reader *reader = (nock_ipc_reader *)file;
     info->compression = NOCK_UNCOMPRESSED;
     info->framing = reader->framing;

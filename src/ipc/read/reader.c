@@ -31,7 +31,6 @@ static nock_ipc_reader *adopt(nock_window *start, const nock_read_options *optio
     nock_mutex_init(&reader->mutex);
     nock_decoder *decoder = &reader->decoder;
     reader->input = *start->input;
-    decoder->input = &reader->input;
     decoder->zero_copy = options->zero_copy;
     decoder->validation = options->validation;
     decoder->limits = nock_limits_resolve(&options->limits);
@@ -63,7 +62,11 @@ bool nock_ipc_reader_meet_schema(nock_ipc_reader *reader, nock_flat flat, nock_f
     nock_decoder *decoder = &reader->decoder;
     bool big_endian = false;
     nock_schema *schema = nock_schema_decode(flat, table, &decoder->limits, &big_endian, err);
-    if (!schema) return false;
+    if (decoder->validation == NOCK_VALIDATE_STRICT) nock_schema_check_strict(flat, table, err);
+    if (err->code) {
+        nock_schema_release(schema);
+        return false;
+    }
     if (reader->head.stored) {
         if (nock_schema_expect(reader->head.stored, schema, err) &&
             (big_endian != decoder->big_endian ||

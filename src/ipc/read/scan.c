@@ -1,38 +1,42 @@
-/* The batches of a reader in order, decoded ahead on its task group. */
+/* The batches of a reader in order, decoded ahead through the ordered pipeline. */
 #include "ipc/read/reader.h"
 
 #include "base/pipeline.h"
 
 enum { WORTH_A_THREAD = 32 << 10, LONE_BATCH_BYTES = 512 << 20 };
 
-typedef struct flight {
+/* An item of the pipeline. */
+typedef struct pending_batch {
     nock_work work;
     nock_decoding decoding;
+    const nock_input *input;
     int64_t number, end;
-
-} flight;
+} pending_batch;
 
 typedef struct cursor {
     nock_ipc_reader *reader;
     nock_stream *stream;
     nock_scanner scanner;
     nock_dictionaries dictionaries;
-    bool *used;       /* for each dictionary, whether a chosen column has it */
-    bool reads_all;   /* rows; then every dictionary message is checked, used by a batch or not */
-    bool reads_ahead; /* never on a live source, where the next batch may be long in coming */
-    bool has_outer;   /* dictionaries that wait for the others in their row of messages */
-    int64_t skip, left;
+    bool *used;     /* for each dictionary, whether a chosen column has it */
+    bool reads_all; /* no row range was given */
+    /* Every used dictionary is decoded as it comes, whether a batch needs it or not: to validate
+     * it when all rows are read, or because the input cannot go back to it. */
+    bool decodes_all;
+    bool reads_ahead;    /* never on a live source, where the next batch may be long in coming */
+    bool has_outer;      /* a dictionary of dictionaries waits for the end of its run of messages */
+    int64_t skip, left;  /* the rows still to pass over, and then to deliver */
     int64_t first_batch; /* of a file; those before it need not even be counted */
     bool scanned;
-    nock_error failure; /* met ahead, and given out in its turn */
-    nock_pipeline flights;
+    nock_error failure; /* of the scanner; it is reported after the batches before it */
+    nock_pipeline pending;
 } cursor;
 
-static void free_flight(void *item) { nock_decoding_free(&((flight *)item)->decoding); }
+static void free_pending(void *item) { nock_decoding_free(&((pending_batch *)item)->decoding); }
 
 static void release(void *context) {
     cursor *self = context;
-    nock_pipeline_free(&self->flights, free_flight);
+    nock_pipeline_free(&self->pending, free_pending);
     nock_dictionaries_free(&self->dictionaries);
     nock_scanner_close(&self->scanner);
     nock_ipc_reader_release(self->reader);
@@ -40,34 +44,40 @@ static void release(void *context) {
     nock_free(self);
 }
 
-static void load_dictionary(cursor *self, int64_t slot, nock_window *window, nock_error *err) {
-    const nock_scanner *scanner = &self->scanner;
-    if (slot >= 0 && self->used[slot])
-        nock_array_release(nock_dictionaries_get(&self->dictionaries, slot, scanner->sees_from,
-                                                 scanner->dictionaries, window, err));
+static bool is_outer(const cursor *self, int64_t slot) {
+    const nock_type *values = nock_dictionary_type(&self->reader->decoder.ids, slot)->values;
+    return nock_type_has(values, NOCK_LAYOUT_DICTIONARY);
 }
 
-static void load_all_dictionaries(cursor *self, nock_error *err) {
+static void load_dictionary(cursor *self, int64_t slot, nock_window *window, nock_error *err) {
+    const nock_scanner *scanner = &self->scanner;
+    nock_array_release(nock_dictionaries_get(&self->dictionaries, slot, scanner->sees_from,
+                                             scanner->dictionaries, window, err));
+}
+
+/* An outer dictionary is decoded even if its batches are passed over. Decoding it later would take
+ * the inner ones as they stood when it came, and so a record of every replacement since. */
+static void load_waiting_dictionaries(cursor *self, nock_error *err) {
     for (int64_t slot = 0; slot < self->reader->decoder.ids.count && !err->code; slot++)
-        load_dictionary(self, slot, NULL, err);
+        if (self->used[slot] && (self->decodes_all || is_outer(self, slot)))
+            load_dictionary(self, slot, NULL, err);
     self->has_outer = false;
 }
 
-static void meet_dictionary(cursor *self, nock_message *message, nock_error *err) {
+static void take_dictionary(cursor *self, nock_message *message, nock_error *err) {
     nock_scanner *scanner = &self->scanner;
-    bool is_live = scanner->window.input->size < 0;
     int64_t slot = nock_dictionaries_note(&self->dictionaries, message, scanner->dictionaries - 1,
                                           scanner->in_file, err);
-    if (slot < 0 || !(self->reads_all || is_live)) return;
-    const nock_type *values = nock_dictionary_type(&self->reader->decoder.ids, slot)->values;
+    if (slot < 0) return;
     if (scanner->in_file) {
-        if (scanner->dictionaries == message->sees_to) load_all_dictionaries(self, err);
-    } else if (!nock_type_has(values, NOCK_LAYOUT_DICTIONARY)) {
-        load_dictionary(self, slot, &scanner->window, err);
-    } else if (self->used[slot]) {
+        if (self->decodes_all && scanner->dictionaries == message->sees_to)
+            load_waiting_dictionaries(self, err);
+    } else if (self->used[slot] && is_outer(self, slot)) {
         self->has_outer = true;
-        if (is_live)
+        if (scanner->window.input->size < 0)
             nock_dictionaries_hold(&self->dictionaries, slot, message, &scanner->window, err);
+    } else if (self->used[slot] && self->decodes_all) {
+        load_dictionary(self, slot, &scanner->window, err);
     }
 }
 
@@ -83,10 +93,10 @@ static bool find_batch(cursor *self, nock_decoding *decoding, nock_error *err) {
         scanner->skips_bodies = self->skip || !self->reader->plan.is_whole;
         bool found = nock_scanner_next(scanner, message, err);
         if (found && message->kind == NOCK_KIND_DICTIONARY) {
-            meet_dictionary(self, message, err);
+            take_dictionary(self, message, err);
             continue;
         }
-        if (self->has_outer) load_all_dictionaries(self, err);
+        if (self->has_outer) load_waiting_dictionaries(self, err);
         if (!found || err->code) return false;
         int64_t skipped = nock_min(self->skip, message->rows);
         decoding->keep = (nock_extent){skipped, nock_min(message->rows - skipped, self->left)};
@@ -98,29 +108,31 @@ static bool find_batch(cursor *self, nock_decoding *decoding, nock_error *err) {
 }
 
 static void decode(void *item, int64_t task, nock_error *err) {
-    nock_decoding_task(&((flight *)item)->decoding, task, err);
+    pending_batch *self = item;
+    nock_body_task(&self->decoding, self->input, task, err);
 }
 
-static bool launch(cursor *self, nock_error *err) {
-    flight *next = nock_pipeline_reserve(&self->flights, err);
+static bool submit_next(cursor *self, nock_error *err) {
+    pending_batch *next = nock_pipeline_reserve(&self->pending, err);
     if (!next) return false;
     nock_decoding *decoding = &next->decoding;
     decoding->decoder = &self->reader->decoder;
     decoding->plan = &self->reader->plan;
     if (!find_batch(self, decoding, err)) return false;
+    next->input = &self->reader->input;
     next->number = self->scanner.batches - 1;
     next->end = nock_message_end(&decoding->message);
     if (!nock_dictionaries_supply(&self->dictionaries, decoding, err) ||
-        !nock_decoding_prepare(decoding, &self->scanner.window, err))
+        !nock_body_prepare(decoding, &self->scanner.window, err))
         return nock_error_prefix(err, "batch %lld", (long long)next->number);
-    nock_pipeline_submit(&self->flights, decode, decoding->tasks, decoding->weight,
+    nock_pipeline_submit(&self->pending, decode, decoding->tasks, decoding->raw_bytes,
                          self->reads_ahead && (decoding->message.is_compressed ||
-                                               decoding->weight >= WORTH_A_THREAD));
+                                               decoding->raw_bytes >= WORTH_A_THREAD));
     return true;
 }
 
-static nock_batch *land(cursor *self, nock_error *err) {
-    flight *first = nock_pipeline_take(&self->flights, err);
+static nock_batch *take_oldest(cursor *self, nock_error *err) {
+    pending_batch *first = nock_pipeline_take(&self->pending, err);
     atomic_store_explicit(&self->reader->head.position, first->end, memory_order_relaxed);
     self->stream->origin.batch = first->number;
     self->stream->origin.first_row = first->decoding.keep.start;
@@ -131,9 +143,9 @@ static nock_batch *land(cursor *self, nock_error *err) {
 
 static nock_batch *next(void *context, nock_error *err) {
     cursor *self = context;
-    while (!self->scanned && !nock_pipeline_is_full(&self->flights))
-        self->scanned = !launch(self, &self->failure);
-    nock_batch *batch = self->flights.count ? land(self, err) : NULL;
+    while (!self->scanned && !nock_pipeline_is_full(&self->pending))
+        self->scanned = !submit_next(self, &self->failure);
+    nock_batch *batch = self->pending.count ? take_oldest(self, err) : NULL;
     if (batch) return batch;
     if (!err->code) *err = self->failure;
     if (err->code)
@@ -158,8 +170,8 @@ static int64_t count_back(cursor *self, int64_t wanted, nock_error *err) {
     return rows;
 }
 
-/* Takes over the range, unless it counts from an end that is not there yet. */
-static void aim(cursor *self, nock_row_range *wanted, nock_error *err) {
+/* Takes over the row range, unless it counts from the end of an input that is still arriving. */
+static void set_range(cursor *self, nock_row_range *wanted, nock_error *err) {
     nock_ipc_reader *reader = self->reader;
     const nock_scanner *scanner = &self->scanner;
     nock_row_range rows = {0, INT64_MAX};
@@ -189,14 +201,14 @@ nock_stream *nock_ipc_reader_scan(nock_file_reader *file, nock_row_range *rows, 
     if (!self) return NULL;
     nock_decoder *decoder = &reader->decoder;
     self->reader = (nock_ipc_reader *)nock_owner_retain(&reader->head.owner);
-    self->flights =
-        (nock_pipeline){&decoder->task_group, sizeof(flight), 2, .lone_bytes = LONE_BATCH_BYTES};
+    self->pending = (nock_pipeline){&decoder->task_group, sizeof(pending_batch), 2,
+                                    .lone_bytes = LONE_BATCH_BYTES};
     self->reads_ahead =
         decoder->task_group.threads > 1 && reader->head.is_seekable && !reader->follow;
-    if (nock_scanner_open(&self->scanner, reader, err)) aim(self, rows, err);
-    /* A dictionary that is decoded late needs the inner ones that stood when it came. */
-    nock_dictionaries_init(&self->dictionaries, decoder, &reader->input, reader->head.stored,
-                           decoder->ids.nested && !self->reads_all, err);
+    if (nock_scanner_open(&self->scanner, reader, err)) set_range(self, rows, err);
+    self->decodes_all = self->reads_all || reader->input.size < 0;
+    nock_dictionaries_init(&self->dictionaries, decoder, &reader->input, reader->head.stored, false,
+                           err);
     if ((self->used = nock_alloc_zeroed(decoder->ids.count, sizeof(bool), err)))
         nock_dictionaries_used(&decoder->ids, reader->plan.schema->type, self->used);
     nock_stream *stream = nock_stream_create(reader->plan.schema, next, release, self, err);

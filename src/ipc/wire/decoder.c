@@ -1,28 +1,22 @@
-/* What happens to a message as a whole: measuring it, and dividing it into tasks. */
 #include "ipc/wire/decoder.h"
+
 #include "check/validate.h"
-#include "ipc/read/messages.h"
+#include "ipc/wire/loader.h"
 
-enum {
-    SMALL_BATCH = 256 << 10,  /* read at once, and decoded as one task in one arena */
-    SMALL_COLUMN = 2 << 10,   /* the same for any number of columns of this size */
-    WORTH_LENDING = 64 << 10, /* a smaller body is copied, so as not to keep its window alive */
-    FREE_OVERLAP = 64 << 20
-};
+/* Buffers may overlap in the body. Up to this many bytes of them are never refused for it. */
+enum { FREE_OVERLAP = 64 << 20 };
 
-bool nock_stored_unwrap(const nock_decoding *decoding, nock_stored *stored, nock_error *err) {
+bool nock_stored_apply_prefix(const nock_decoding *decoding, int64_t entry, nock_stored *stored,
+                              nock_error *err) {
     const nock_message *message = &decoding->message;
     if (stored->size < 8)
         return nock_fail(err, NOCK_INVALID, "a compressed buffer of %lld bytes lacks its length",
                          (long long)stored->size);
-    int64_t raw = 0;
-    if (decoding->body)
-        raw = nock_load_int64(decoding->body + stored->offset, 0);
-    else if (!nock_input_read(decoding->decoder->input, &raw, 8,
-                              nock_message_body(message) + stored->offset, err))
-        return false;
+    int64_t raw = decoding->body ? nock_load_int64(decoding->body + stored->offset, 0)
+                                 : NOCK_ITEMS(int64_t, decoding->prefixes)[entry];
     int64_t size = stored->size - 8;
-    /* A length of 0 before a frame is decompressed too, in case it is the length that is wrong. */
+    /* A length of -1 marks bytes that are stored as they are. Frames behind a length of 0 are
+     * decompressed too, in case it is the length that is wrong. */
     *stored = (nock_stored){stored->offset + 8, size, raw == -1 ? size : raw, raw != -1 && size};
     if (raw >= -1 && raw <= nock_codec_most_raw(message->compression, size)) return true;
     return nock_fail(err, NOCK_INVALID,
@@ -77,44 +71,45 @@ static bool count_variadic(nock_decoding *decoding, nock_error *err) {
     return true;
 }
 
-static bool is_cut(const nock_decoding *decoding) {
-    return decoding->keep.count < decoding->message.rows;
-}
-
-static bool is_small(const nock_plan *plan, int64_t bytes) {
-    return bytes <= SMALL_BATCH || bytes <= plan->count * SMALL_COLUMN;
-}
-
-bool nock_decoding_locate(nock_decoding *decoding, nock_window *window, nock_error *err) {
-    nock_message *message = &decoding->message;
+bool nock_decoding_check(nock_decoding *decoding, nock_error *err) {
+    const nock_message *message = &decoding->message;
     const nock_plan *plan = decoding->plan;
-    const nock_input *input = window->input;
     if (plan->total.views && !count_variadic(decoding, err)) return false;
     int64_t buffers = buffer_index(decoding, &plan->total);
-    if (message->nodes.count != plan->total.nodes || message->buffers.count < buffers)
-        return nock_fail(err, NOCK_INVALID,
-                         "it has %lld nodes and %lld buffers, but the schema takes %lld and %lld",
-                         (long long)message->nodes.count, (long long)message->buffers.count,
-                         (long long)plan->total.nodes, (long long)buffers);
-    decoding->body = NULL;
-    decoding->lender = NULL;
-    if (nock_message_end(message) > window->end && input->size >= 0 &&
-        !(plan->is_whole ? is_small(plan, message->body_size) : message->body_size <= SMALL_COLUMN))
-        return true;
-    if (!nock_message_show_body(window, message, err)) return false;
-    decoding->body = nock_window_at(window, nock_message_body(message));
-    if (input->lends)
-        decoding->lender = window->allocation ? &window->allocation->owner : input->keeper;
-    else if (window->allocation && plan->is_whole && message->body_size >= WORTH_LENDING)
-        decoding->lender = &window->allocation->owner;
+    return (message->nodes.count == plan->total.nodes && message->buffers.count >= buffers) ||
+           nock_fail(err, NOCK_INVALID,
+                     "it has %lld nodes and %lld buffers, but the schema takes %lld and %lld",
+                     (long long)message->nodes.count, (long long)message->buffers.count,
+                     (long long)plan->total.nodes, (long long)buffers);
+}
+
+/* The format wants each buffer at a multiple of 8 in the body. Other buffers are read by copying,
+ * so only strict validation refuses them. */
+static bool check_alignment(const nock_decoding *decoding, nock_error *err) {
+    const nock_plan *plan = decoding->plan;
+    for (int64_t column = 0; column < plan->count; column++) {
+        nock_path path = {NULL, &plan->schema->type->fields[column]};
+        nock_extent entries = nock_decoding_buffers(decoding, column);
+        for (int64_t i = entries.start; i < entries.start + entries.count; i++) {
+            nock_stored stored;
+            if (!nock_stored_as_listed(&decoding->message, i, &stored, err)) return false;
+            if (stored.size && stored.offset % 8)
+                return nock_fail_at(err, NOCK_INVALID, plan->is_dictionary ? NULL : &path, -1,
+                                    "buffer %lld is not aligned to 8 bytes: it starts at byte "
+                                    "%lld of the body",
+                                    (long long)i, (long long)stored.offset);
+        }
+    }
     return true;
 }
 
-static bool weigh(nock_decoding *decoding, nock_error *err) {
+/* Sets `raw_bytes`, and refuses buffers that would take far more memory than the body. */
+static bool check_sizes(nock_decoding *decoding, nock_error *err) {
     const nock_plan *plan = decoding->plan;
     const nock_message *message = &decoding->message;
-    int64_t stored = 0, *raw = &decoding->weight, limit = decoding->decoder->limits.batch_bytes;
-    /* However the buffers of so small a body overlap, they pass no limit. */
+    int64_t stored = 0, *raw = &decoding->raw_bytes, limit = decoding->decoder->limits.batch_bytes;
+    /* A body is not measured if it would pass no limit even with every buffer covering all of it.
+     */
     *raw = message->body_size;
     if (plan->is_whole && !message->is_compressed &&
         nock_product(*raw, message->buffers.count) <= nock_min(FREE_OVERLAP, limit))
@@ -131,31 +126,13 @@ static bool weigh(nock_decoding *decoding, nock_error *err) {
         return nock_fail(err, NOCK_LIMIT, "its buffers overlap, making %lld bytes out of %lld",
                          (long long)stored, (long long)message->body_size);
     if (*raw > limit && (message->is_compressed || stored > message->body_size))
-        return nock_fail(err, NOCK_LIMIT,
+        return nock_fail(err, NOCK_LIMIT_BATCH_BYTES,
                          "it would unpack to %lld bytes, more than %lld (limit: batch_bytes)",
                          (long long)*raw, (long long)limit);
     return true;
 }
 
-void nock_decoding_task(void *context, int64_t task, nock_error *err) {
-    nock_decoding *decoding = context;
-    nock_array *rows = &decoding->batch->rows;
-
-    if (!decoding->is_split) {
-        nock_load_columns(decoding, 0, decoding->plan->count, rows->arena, err);
-    } else {
-        const nock_type *type = rows->type->fields[task].type;
-        nock_arena *arena =
-            nock_arena_new(nock_arena_room(type->node_count, 2 + type->buffer_count), err);
-        if (!arena || !nock_arena_hold(arena, &type->owner, err) ||
-            !nock_load_columns(decoding, task, task + 1, arena, err)) {
-            rows->children[task] = NULL;
-            nock_arena_drop(arena);
-        }
-    }
-}
-
-static bool start_batch(nock_decoding *decoding, nock_error *err) {
+static bool allocate_batch(nock_decoding *decoding, nock_error *err) {
     const nock_plan *plan = decoding->plan;
     const nock_message *message = &decoding->message;
     const nock_limits *limits = &decoding->decoder->limits;
@@ -165,7 +142,7 @@ static bool start_batch(nock_decoding *decoding, nock_error *err) {
         room = nock_arena_room(type->node_count,
                                1 + nock_min(decoding->decoder->ids.count, type->node_count));
         if (message->is_compressed || !decoding->lender)
-            room += nock_max(decoding->weight, plan->is_whole ? message->body_size : 0) +
+            room += nock_max(decoding->raw_bytes, plan->is_whole ? message->body_size : 0) +
                     16 * type->buffer_count;
     }
     nock_batch *batch = decoding->batch =
@@ -184,14 +161,39 @@ static bool start_batch(nock_decoding *decoding, nock_error *err) {
     return !err->code;
 }
 
-bool nock_decoding_prepare(nock_decoding *decoding, nock_window *window, nock_error *err) {
-    if (!nock_decoding_locate(decoding, window, err) || !weigh(decoding, err)) return false;
+bool nock_decoding_start(nock_decoding *decoding, nock_error *err) {
+    const nock_plan *plan = decoding->plan;
+    if (decoding->decoder->validation == NOCK_VALIDATE_STRICT && !check_alignment(decoding, err))
+        return false;
+    if (!check_sizes(decoding, err)) return false;
+    bool drops_rows = decoding->keep.count < decoding->message.rows;
     decoding->is_split =
-        decoding->plan->count && (!is_small(decoding->plan, decoding->weight) ||
-                                  (is_cut(decoding) && decoding->weight > SMALL_BATCH));
-    decoding->held = (nock_allocation *)nock_owner_retain((nock_owner *)window->allocation);
-    decoding->tasks = decoding->is_split ? decoding->plan->count : 1;
-    return start_batch(decoding, err);
+        plan->count && (drops_rows ? decoding->raw_bytes > NOCK_SMALL_BATCH
+                                   : !nock_batch_is_small(plan, decoding->raw_bytes));
+    decoding->tasks = decoding->is_split ? plan->count : 1;
+    return allocate_batch(decoding, err);
+}
+
+nock_column_task nock_decoding_begin_task(nock_decoding *decoding, int64_t task, nock_error *err) {
+    const nock_array *rows = &decoding->batch->rows;
+    if (!decoding->is_split) return (nock_column_task){{0, decoding->plan->count}, rows->arena};
+    const nock_type *type = rows->type->fields[task].type;
+    nock_arena *arena =
+        nock_arena_new(nock_arena_room(type->node_count, 2 + type->buffer_count), err);
+    if (arena) nock_arena_hold(arena, &type->owner, err);
+    return (nock_column_task){{task, 1}, arena};
+}
+
+void nock_decoding_end_task(nock_decoding *decoding, nock_column_task task, const nock_error *err) {
+    if (!decoding->is_split || !err->code) return;
+    decoding->batch->rows.children[task.columns.start] = NULL;
+    nock_arena_drop(task.arena);
+}
+
+void nock_decoding_task(nock_decoding *decoding, int64_t task, nock_error *err) {
+    nock_column_task work = nock_decoding_begin_task(decoding, task, err);
+    if (!err->code) nock_load_columns(decoding, work.columns, NULL, work.arena, err);
+    nock_decoding_end_task(decoding, work, err);
 }
 
 /* Hands the arenas of split columns over to the batch, which has the room to hold them. */
@@ -207,30 +209,25 @@ static nock_batch *take_batch(nock_decoding *decoding) {
     return batch;
 }
 
-nock_batch *nock_decoding_finish(nock_decoding *decoding, nock_error *err) {
-    nock_batch *batch = err->code ? NULL : take_batch(decoding);
-    nock_decoding_clear(decoding);
-    return batch;
-}
-
-nock_batch *nock_decode(nock_decoding *decoding, nock_window *window, nock_error *err) {
-    if (nock_decoding_prepare(decoding, window, err))
-        nock_parallel_for(&decoding->decoder->task_group, decoding->tasks, nock_decoding_task,
-                          decoding, err);
-    return nock_decoding_finish(decoding, err);
-}
-
-void nock_decoding_clear(nock_decoding *decoding) {
+/* Drops what the decoding holds of its message. */
+static void clear(nock_decoding *decoding) {
     if (decoding->batch) nock_batch_release(take_batch(decoding));
-    nock_allocation_release(decoding->held);
-    decoding->held = NULL;
+    nock_owner_release(decoding->holder);
+    decoding->holder = NULL;
     for (int64_t i = 0; i < NOCK_ITEM_COUNT(void *, decoding->dictionaries); i++)
         nock_array_release(NOCK_ITEMS(const nock_array *, decoding->dictionaries)[i]);
     decoding->dictionaries.size = 0;
 }
 
+nock_batch *nock_decoding_finish(nock_decoding *decoding, nock_error *err) {
+    nock_batch *batch = err->code ? NULL : take_batch(decoding);
+    clear(decoding);
+    return batch;
+}
+
 void nock_decoding_free(nock_decoding *decoding) {
-    nock_decoding_clear(decoding);
+    clear(decoding);
     nock_vector_free(&decoding->dictionaries);
+    nock_vector_free(&decoding->prefixes);
     nock_vector_free(&decoding->variadic_before);
 }

@@ -1,11 +1,15 @@
-/* Turning a record batch message into a validated batch. */
+/* Turning a record batch message, given as bytes in memory, into a validated batch.
+ *
+ * Fill in a nock_decoding, then call nock_decoding_check(), nock_decoding_start(),
+ * nock_decoding_task() for each task, and nock_decoding_finish(). A caller that does not have the
+ * whole body in memory supplies it a column at a time instead; see loader.h. */
 #ifndef NOCK_IPC_WIRE_DECODER_H
 #define NOCK_IPC_WIRE_DECODER_H
 
 #include "base/threads.h"
-#include "base/window.h"
 #include "codec/codec.h"
 #include "ipc/wire/message.h"
+#include "ipc/wire/plan.h"
 #include "ipc/wire/schema.h"
 #include "stream/batch.h"
 
@@ -13,127 +17,114 @@
 
 /* What all messages of one input share. */
 typedef struct nock_decoder {
-    nock_input *input;
     nock_dictionary_ids ids;
     bool big_endian, zero_copy;
     nock_validation validation;
     nock_limits limits;
     nock_task_group task_group;
     nock_codec_cache codecs;
-    nock_window
-        tail; /* if it has an allocation, a copy of the end of a file, which an append overwrites */
 } nock_decoder;
 
-/* Points `window` at the copy of the file's end if `offset` lies there. */
-static inline void nock_decoder_prefer_tail(const nock_decoder *decoder, nock_window *window,
-                                            int64_t offset) {
-    if (!decoder->tail.allocation || offset < decoder->tail.start) return;
-    nock_window_close(window);
-    *window = decoder->tail;
-    nock_owner_retain(&window->allocation->owner);
-}
-
-/* A place in the lists of a message header. */
-typedef struct nock_list_counts {
-    int64_t nodes, buffers, views;
-    int64_t v4_bitmaps; /* V4 gives unions and runs a validity buffer too */
-} nock_list_counts;
-
-typedef struct nock_column_plan {
-    nock_list_counts first, end;
-} nock_column_plan;
-
-/* Where the chosen columns are in every message, worked out once. */
-typedef struct nock_plan {
-    nock_schema *schema; /* of the chosen columns */
-    nock_column_plan *columns;
-    int64_t count;
-    nock_list_counts total; /* of the stored columns */
-    bool is_whole;          /* every stored column is chosen, in order */
-    bool is_dictionary;
-} nock_plan;
-
-/* NULL `indices` choose every column. Free the plan even if this fails. */
-bool nock_plan_init(nock_plan *plan, const nock_schema *stored, const int64_t *indices,
-                    int64_t count, nock_error *err);
-void nock_plan_free(nock_plan *plan);
-
-/* One message on its way to being a batch. It starts zeroed and can be used again. */
+/* The decoding of one message. It starts zeroed, and can be used again for the next. */
 typedef struct nock_decoding {
-
+    /* Set by the caller. */
     nock_decoder *decoder;
     const nock_plan *plan;
     nock_message message;
     nock_extent keep;         /* the rows wanted */
     nock_vector dictionaries; /* a reference or NULL for each of the decoder's ids */
+    const uint8_t *body;      /* NULL if the body is not in memory */
+    const nock_owner *lender; /* if it is set, arrays may hold it and point into the body */
+    const nock_owner *holder; /* NULL, or a reference that keeps the header and body alive */
+    /* Only for a compressed body that is not in memory: by entry of the list of buffers, the int64
+     * length prefix of each buffer that is measured or loaded. */
+    nock_vector prefixes;
 
-    nock_allocation *held;       /* the window's bytes */
-    const uint8_t *body;         /* NULL if it is read from the input a buffer at a time */
-    const nock_owner *lender;    /* set if arrays may point into the body */
-    nock_vector variadic_before; /* the data buffers before each view node, and in all */
-    int64_t weight;              /* the bytes of the chosen buffers, decompressed */
-    bool is_split;               /* each column is a task, with an arena of its own */
+    /* Set by nock_decoding_check(): the data buffers before each view node, and their total. */
+    nock_vector variadic_before;
 
+    /* Set by nock_decoding_start(). */
+    int64_t raw_bytes; /* of the chosen buffers, decompressed */
+    bool is_split;     /* each column is a task, with an arena of its own */
     int64_t tasks;
     nock_batch *batch;
-
 } nock_decoding;
 
-/* Checks the header's lists against the plan and the body, and brings the body into view if it is
- * small or cannot be read later. Set `decoder`, `plan` and `message` first. */
-bool nock_decoding_locate(nock_decoding *decoding, nock_window *window, nock_error *err);
+/* Checks the header's lists of nodes and buffers against the plan. It does not use the body. */
+bool nock_decoding_check(nock_decoding *decoding, nock_error *err);
 
-/* The entries of a column in the message's list of buffers. */
-nock_extent nock_decoding_buffers(const nock_decoding *decoding, int64_t column);
+/* Holds the chosen buffers to the limits, allocates the batch and sets `tasks`. */
+bool nock_decoding_start(nock_decoding *decoding, nock_error *err);
 
-/* Adds up the sizes of some entries of that list, as stored and decompressed. */
-bool nock_decoding_measure(const nock_decoding *decoding, nock_extent entries, int64_t *stored,
-                           int64_t *raw, nock_error *err);
-
-/* Locates and measures the message and counts its `tasks`. Set `keep` and `dictionaries` too. The
- * window is then free to move on. */
-bool nock_decoding_prepare(nock_decoding *decoding, nock_window *window, nock_error *err);
-
-/* Runs one of the tasks, on any thread. */
-void nock_decoding_task(void *decoding, int64_t task, nock_error *err);
+/* Runs one of the tasks, on any thread. The body must be in memory. */
+void nock_decoding_task(nock_decoding *decoding, int64_t task, nock_error *err);
 
 /* Takes the batch once every task has run, unless `err` is set, and clears the decoding. */
 nock_batch *nock_decoding_finish(nock_decoding *decoding, nock_error *err);
 
-/* Prepares, runs and finishes. */
-nock_batch *nock_decode(nock_decoding *decoding, nock_window *window, nock_error *err);
-
-/* Drops what the decoding holds of its message. */
-void nock_decoding_clear(nock_decoding *decoding);
 void nock_decoding_free(nock_decoding *decoding);
 
-/* Loads and validates the columns [from, to) in `arena`, as children of the decoding's batch. */
-bool nock_load_columns(const nock_decoding *decoding, int64_t from, int64_t to, nock_arena *arena,
-                       nock_error *err);
+/* The columns that a task loads, and the arena that they go into. */
+typedef struct nock_column_task {
+    nock_extent columns;
+    nock_arena *arena;
+} nock_column_task;
 
-/* Where a buffer's bytes are in the body, and what they come to. */
+/* What nock_decoding_task() does before and after it loads the columns. End a task even if it
+ * failed to begin. */
+nock_column_task nock_decoding_begin_task(nock_decoding *decoding, int64_t task, nock_error *err);
+void nock_decoding_end_task(nock_decoding *decoding, nock_column_task task, const nock_error *err);
+
+enum {
+    NOCK_SMALL_BATCH = 256 << 10, /* bytes that are decoded as one task, in one arena */
+    NOCK_SMALL_COLUMN = 2 << 10   /* the same for any number of columns of this size */
+};
+
+static inline bool nock_batch_is_small(const nock_plan *plan, int64_t bytes) {
+    return bytes <= NOCK_SMALL_BATCH || bytes <= plan->count * NOCK_SMALL_COLUMN;
+}
+
+/* The entries of a column in the header's list of buffers. */
+nock_extent nock_decoding_buffers(const nock_decoding *decoding, int64_t column);
+
+/* How many data buffers view node number `view` of the message has. */
+static inline int64_t nock_decoding_variadic(const nock_decoding *decoding, int64_t view) {
+    const int64_t *before = NOCK_ITEMS(int64_t, decoding->variadic_before);
+    return before[view + 1] - before[view];
+}
+
+/* Adds the sizes of some buffers, as stored and decompressed, to `*stored` and `*raw`. */
+bool nock_decoding_measure(const nock_decoding *decoding, nock_extent entries, int64_t *stored,
+                           int64_t *raw, nock_error *err);
+
+/* Where a buffer's bytes are in the body, and their size once decompressed. */
 typedef struct nock_stored {
     int64_t offset, size, raw_size;
-    bool is_framed;
+    bool is_framed; /* the bytes are codec frames */
 } nock_stored;
 
-bool nock_stored_unwrap(const nock_decoding *decoding, nock_stored *stored, nock_error *err);
-
-static inline bool nock_stored_at(const nock_decoding *decoding, int64_t entry, nock_stored *stored,
-                                  nock_error *err) {
-    const nock_message *message = &decoding->message;
+/* Entry `entry` of the header's list of buffers, checked against the size of the body. In a
+ * compressed message it still includes the length prefix. */
+static inline bool nock_stored_as_listed(const nock_message *message, int64_t entry,
+                                         nock_stored *stored, nock_error *err) {
     const uint8_t *list = message->flat.data + message->buffers.at;
     int64_t offset = nock_load_int64(list, 2 * entry), size = nock_load_int64(list, 2 * entry + 1);
     *stored = (nock_stored){offset, size, size, false};
-    if (!size) return true;
-    if (NOCK_UNLIKELY(!nock_within(offset, size, message->body_size)))
-        return nock_fail(
-            err, NOCK_INVALID, "buffer %lld has %lld bytes from byte %lld on, in a body of %lld",
-            (long long)entry, (long long)size, (long long)offset, (long long)message->body_size);
-    return !message->is_compressed || nock_stored_unwrap(decoding, stored, err);
+    return NOCK_LIKELY(!size || nock_within(offset, size, message->body_size)) ||
+           nock_fail(
+               err, NOCK_INVALID, "buffer %lld has %lld bytes from byte %lld on, in a body of %lld",
+               (long long)entry, (long long)size, (long long)offset, (long long)message->body_size);
 }
 
-/* Turns buffer `i` of a big-endian array into little-endian, in place. */
-void nock_swap_buffer(const nock_type *type, int i, uint8_t *data, int64_t size);
+bool nock_stored_apply_prefix(const nock_decoding *decoding, int64_t entry, nock_stored *stored,
+                              nock_error *err);
+
+/* The same entry without its length prefix. */
+static inline bool nock_stored_at(const nock_decoding *decoding, int64_t entry, nock_stored *stored,
+                                  nock_error *err) {
+    return nock_stored_as_listed(&decoding->message, entry, stored, err) &&
+           (!decoding->message.is_compressed || !stored->size ||
+            nock_stored_apply_prefix(decoding, entry, stored, err));
+}
 
 #endif

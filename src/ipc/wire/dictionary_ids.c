@@ -1,3 +1,4 @@
+/* The ids that tie a schema's dictionary types to dictionary messages. */
 #include "ipc/wire/schema.h"
 
 #include <stdlib.h>
@@ -14,7 +15,7 @@ static bool gather(nock_dictionary_ids *ids, const nock_type *type, nock_error *
     return true;
 }
 
-/* Of the types that share an id, the one that can count the fewest entries comes first. */
+/* Of the types that share an id, the one with the narrowest indices comes first. */
 static int by_id(const void *left, const void *right) {
     const nock_type *a = *(const nock_type *const *)left, *b = *(const nock_type *const *)right;
     if (a->dictionary_id != b->dictionary_id) return a->dictionary_id < b->dictionary_id ? -1 : 1;

@@ -1,5 +1,5 @@
-/* The part of FlatBuffers that Arrow's metadata uses. Places are offsets from the buffer's start,
- * and 0 means absent. */
+/* The part of FlatBuffers that Arrow's metadata uses. Positions are offsets from the buffer's
+ * start, and 0 means absent. */
 #ifndef NOCK_IPC_WIRE_FLATBUFFERS_H
 #define NOCK_IPC_WIRE_FLATBUFFERS_H
 

@@ -1,12 +1,7 @@
-#include "ipc/wire/decoder.h"
+#include "ipc/wire/plan.h"
 
 static int64_t v4_bitmaps(const nock_type *type) {
-    enum {
-        WITHOUT =
-            1 << NOCK_LAYOUT_SPARSE_UNION | 1 << NOCK_LAYOUT_DENSE_UNION | 1 << NOCK_LAYOUT_RUN_END
-    };
-    if (!(type->layouts & WITHOUT)) return 0;
-    int64_t count = WITHOUT >> type->layout & 1;
+    int64_t count = nock_has_v4_bitmap(type);
     for (int64_t i = 0; i < type->field_count; i++) count += v4_bitmaps(type->fields[i].type);
     return count;
 }

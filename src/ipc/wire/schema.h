@@ -22,6 +22,10 @@ enum { NOCK_ENCODING_ID, NOCK_ENCODING_INDEX, NOCK_ENCODING_ORDERED };
 nock_schema *nock_schema_decode(nock_flat flat, nock_flat_table table, const nock_limits *limits,
                                 bool *big_endian, nock_error *err);
 
+/* What strict validation adds for a schema that has been decoded: it refuses nullable map entries
+ * and keys, which decoding makes non-nullable. */
+bool nock_schema_check_strict(nock_flat flat, nock_flat_table table, nock_error *err);
+
 /* Entries that point into `flat`, in a list that replaces what `pairs` held. */
 nock_metadata nock_pairs_decode(nock_flat flat, nock_flat_vector items, const nock_limits *limits,
                                 nock_vector *pairs, nock_error *err);
@@ -46,7 +50,7 @@ static inline const nock_type *nock_dictionary_type(const nock_dictionary_ids *i
     return NOCK_ITEMS(const nock_type *, ids->types)[slot];
 }
 
-/* The place of an id among the types, or -1. */
+/* The index of an id among the types, or -1. */
 int64_t nock_dictionary_slot(const nock_dictionary_ids *ids, int64_t id);
 
 /* Whether two equal types also give their dictionaries the same ids. */

@@ -1,9 +1,10 @@
+/* Reading a schema from FlatBuffers tables that cannot be trusted. */
 #include "array/arena.h"
 #include "check/validate.h"
 #include "ipc/wire/schema.h"
 
-/* Links may share their target, so a small buffer can spell out a huge schema. No writer shares
- * tables, and few share strings, so what is spelled out is held to the size of the buffer. */
+/* Links may share their target, so a small buffer can expand to a huge schema. No writer shares
+ * tables, and few share strings, so the tables and text that are read are limited by its size. */
 enum { LEAST_TABLE_BYTES = 4, TEXT_SHARING = 64, FREE_TEXT = 1 << 20 };
 
 typedef struct decoder {
@@ -14,18 +15,25 @@ typedef struct decoder {
     nock_error *err;
 } decoder;
 
+static int64_t most_shared_text(nock_flat flat) { return flat.size * TEXT_SHARING + FREE_TEXT; }
+
 static decoder decoder_of(nock_flat flat, const nock_limits *limits, nock_error *err) {
-    int64_t text = nock_min(limits->metadata_bytes, flat.size * TEXT_SHARING + FREE_TEXT);
+    int64_t text = nock_min(limits->metadata_bytes, most_shared_text(flat));
     return (decoder){flat, limits, flat.size / LEAST_TABLE_BYTES, text, 0, NULL, err};
 }
 
+/* Counts tables and text against those limits, and fails if a read has left the buffer. */
 static bool spend(decoder *self, int64_t tables, int64_t text) {
     self->tables_left -= tables;
     self->text_left -= text;
     if (self->flat.broken) return nock_fail(self->err, NOCK_INVALID, "the metadata is damaged");
-    return (self->tables_left >= 0 && self->text_left >= 0) ||
-           nock_fail(self->err, NOCK_LIMIT,
-                     "%lld bytes of metadata repeat their parts to spell out far more",
+    if (self->tables_left >= 0 && self->text_left >= 0) return true;
+    if (self->tables_left >= 0 && self->limits->metadata_bytes < most_shared_text(self->flat))
+        return nock_fail(self->err, NOCK_LIMIT_METADATA_BYTES,
+                         "its names and metadata have more than %lld bytes (limit: metadata_bytes)",
+                         (long long)self->limits->metadata_bytes);
+    return nock_fail(self->err, NOCK_LIMIT,
+                     "%lld bytes of metadata repeat their parts to expand to far more",
                      (long long)self->flat.size);
 }
 
@@ -196,10 +204,12 @@ static bool read_fields(decoder *self, nock_flat_vector items, const nock_path *
     nock_error *err = self->err;
     self->fields += items.count;
     if (self->fields > self->limits->fields)
-        return nock_fail(err, NOCK_LIMIT, "the schema has more than %lld fields (limit: fields)",
+        return nock_fail(err, NOCK_LIMIT_FIELDS,
+                         "the schema has more than %lld fields (limit: fields)",
                          (long long)self->limits->fields);
     if (depth > self->limits->depth)
-        return nock_fail(err, NOCK_LIMIT, "a type nests more than %lld levels deep (limit: depth)",
+        return nock_fail(err, NOCK_LIMIT_DEPTH,
+                         "a type nests more than %lld levels deep (limit: depth)",
                          (long long)self->limits->depth);
     if (!spend(self, items.count, 0)) return false;
     nock_field *fields =
@@ -242,4 +252,30 @@ nock_schema *nock_schema_decode(nock_flat flat, nock_flat_table table, const noc
     release_fields(&model);
     nock_arena_drop(self.scratch);
     return schema;
+}
+
+typedef enum map_part { NOT_IN_MAP, MAP_ENTRIES, MAP_KEY } map_part;
+
+/* `first` says what the first of the fields is to a map. */
+static bool check_map_fields(nock_flat *flat, nock_flat_vector items, map_part first,
+                             const nock_path *parent, nock_error *err) {
+    for (int64_t i = 0; i < items.count; i++) {
+        nock_flat_table table = nock_flat_table_at(flat, items.at + 4 * i);
+        nock_bytes name = nock_flat_string(flat, table, NOCK_FIELD_NAME);
+        nock_path path = {parent, &(nock_field){.name = name.data, .name_size = name.size}};
+        map_part part = i ? NOT_IN_MAP : first, below = part == MAP_ENTRIES ? MAP_KEY : NOT_IN_MAP;
+        if (part != NOT_IN_MAP && nock_flat_int(flat, table, NOCK_FIELD_NULLABLE, 1, 0))
+            return nock_fail_at(err, NOCK_INVALID, &path, -1,
+                                "the schema marks a map's %s as nullable, which Arrow forbids",
+                                part == MAP_KEY ? "keys" : "entries");
+        if (nock_flat_int(flat, table, NOCK_FIELD_TAG, 1, 0) == NOCK_TAG_MAP) below = MAP_ENTRIES;
+        nock_flat_vector children = nock_flat_items(flat, table, NOCK_FIELD_CHILDREN, 4);
+        if (!check_map_fields(flat, children, below, &path, err)) return false;
+    }
+    return true;
+}
+
+bool nock_schema_check_strict(nock_flat flat, nock_flat_table table, nock_error *err) {
+    nock_flat_vector fields = nock_flat_items(&flat, table, NOCK_SCHEMA_FIELDS, 4);
+    return !err->code && check_map_fields(&flat, fields, NOT_IN_MAP, NULL, err);
 }

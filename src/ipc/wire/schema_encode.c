@@ -1,3 +1,4 @@
+/* Writing a schema as FlatBuffers tables. */
 #include "ipc/wire/schema.h"
 
 static void put_pair(nock_vector *out, int64_t link, nock_pair pair, nock_error *err) {

@@ -1,4 +1,4 @@
-#include "ipc/wire/decoder.h"
+#include "ipc/wire/swap.h"
 
 NOCK_INLINE void swap_each(uint8_t *data, int64_t count, int width) {
     for (int64_t i = 0; i < count; i++) {
@@ -8,7 +8,7 @@ NOCK_INLINE void swap_each(uint8_t *data, int64_t count, int width) {
     }
 }
 
-/* A wide decimal is one integer, so its words change places too. */
+/* A wide decimal is one integer, so its words are reversed too. */
 static void swap_wide(uint8_t *value, int words) {
     for (int low = 0, high = words - 1; low < high; low++, high--) {
         uint64_t first = nock_load_uint64(value, low);

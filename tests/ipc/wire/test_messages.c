@@ -1,5 +1,6 @@
 /* Messages that nock would never write: those of other writers, and those that claim too much. */
 #include "ipc/wire/decoder.h"
+#include "ipc/wire/swap.h"
 #include "ipc/write/sender.h"
 #include "support/trips.h"
 
