@@ -1,10 +1,26 @@
-/* Counting batches and reading them in any order. */
-#include "compare/equal.h"
+/* Counting the batches of an input, and reading them in any order. */
+#include "base/hash_table.h"
 #include "ipc/read/reader.h"
 
-typedef struct listed {
+typedef struct index_entry {
     int64_t offset, rows, sees_from, sees_to;
-} listed;
+} index_entry;
+
+/* A fork waits until the mutex is free, so that the child can use the reader. Nothing that is done
+ * under it may wait for a pipe or call a user's callback. */
+static void lock(nock_ipc_reader *reader) {
+    nock_fork_hold();
+    nock_mutex_lock(&reader->mutex);
+}
+
+static void unlock(nock_ipc_reader *reader) {
+    nock_mutex_unlock(&reader->mutex);
+    nock_fork_release();
+}
+
+static bool has_random_access(const nock_ipc_reader *reader) {
+    return reader->head.is_seekable && !reader->follow;
+}
 
 static bool build_index(nock_ipc_reader *reader, nock_error *err) {
     if (reader->has_index) return true;
@@ -14,7 +30,7 @@ static bool build_index(nock_ipc_reader *reader, nock_error *err) {
     nock_scanner_open(&scanner, reader, err);
     scanner.skips_bodies = true;
     while (nock_scanner_next(&scanner, &message, err)) {
-        listed batch = {message.offset, message.rows, message.sees_from, message.sees_to};
+        index_entry batch = {message.offset, message.rows, message.sees_from, message.sees_to};
         if (message.kind == NOCK_KIND_BATCH)
             nock_vector_append(&reader->index, &batch, sizeof batch, err);
     }
@@ -22,6 +38,7 @@ static bool build_index(nock_ipc_reader *reader, nock_error *err) {
     return reader->has_index = !err->code;
 }
 
+/* Notes every dictionary message of the input. */
 static bool build_history(nock_ipc_reader *reader, nock_error *err) {
     if (reader->has_history) return true;
     nock_scanner scanner;
@@ -44,42 +61,50 @@ static bool build_history(nock_ipc_reader *reader, nock_error *err) {
 
 bool nock_ipc_reader_count(nock_file_reader *file, nock_file_info *info, nock_error *err) {
     nock_ipc_reader *reader = (nock_ipc_reader *)file;
-
-    nock_mutex_lock(&reader->mutex);
-    if (!reader->has_counts)
-        reader->has_counts = nock_ipc_reader_inspect(file, &reader->counts, NULL, err);
+    if (reader->follow) {
+        nock_fail(err, NOCK_NOT_SEEKABLE,
+                  "a file that is being followed has no end to count to; open it without `follow`");
+        return nock_input_blame(&reader->input, err);
+    }
+    lock(reader);
+    bool is_known = reader->has_counts;
     *info = reader->counts;
-    nock_mutex_unlock(&reader->mutex);
-    return !err->code;
+    unlock(reader);
+    if (is_known) return true;
+    /* Counting a pipe takes until it is closed, so the mutex is not held for it. */
+    if (!nock_ipc_reader_inspect(file, info, NULL, err)) return false;
+    lock(reader);
+    reader->counts = *info;
+    reader->has_counts = true;
+    unlock(reader);
+    return true;
 }
 
-static bool look_up(nock_ipc_reader *reader, int64_t i, listed *batch, nock_error *err) {
-    if (!reader->head.is_seekable || reader->follow)
-        return nock_fail(err, NOCK_MISUSE,
-                         "batches from a pipe or a growing file can only be read in order");
-    nock_mutex_lock(&reader->mutex);
+static bool look_up(nock_ipc_reader *reader, int64_t i, index_entry *batch, nock_error *err) {
+    if (!has_random_access(reader))
+        return nock_fail(err, NOCK_NOT_SEEKABLE,
+                         "batches from a pipe or a followed file can only be read in order");
+    lock(reader);
     bool built = build_index(reader, err);
-    nock_mutex_unlock(&reader->mutex);
+    unlock(reader);
     if (!built) return false;
-    int64_t total = NOCK_ITEM_COUNT(listed, reader->index);
+    int64_t total = NOCK_ITEM_COUNT(index_entry, reader->index);
     if (i < 0 || i >= total)
         return nock_fail(err, NOCK_MISUSE, "there is no batch %lld among its %lld", (long long)i,
                          (long long)total);
-    *batch = NOCK_ITEMS(listed, reader->index)[i];
+    *batch = NOCK_ITEMS(index_entry, reader->index)[i];
     return true;
 }
 
 int64_t nock_ipc_reader_batch_length(nock_file_reader *file, int64_t i, nock_error *err) {
     nock_ipc_reader *reader = (nock_ipc_reader *)file;
-
-    listed batch = {0};
-
+    index_entry batch = {0};
     if (look_up(reader, i, &batch, err)) return batch.rows;
     nock_input_blame(&reader->input, err);
     return -1;
 }
 
-static nock_batch *decode(nock_ipc_reader *reader, const listed *wanted, nock_error *err) {
+static nock_batch *decode(nock_ipc_reader *reader, const index_entry *wanted, nock_error *err) {
     nock_window window = nock_window_on(&reader->input);
     nock_decoding decoding = {
         .decoder = &reader->decoder, .plan = &reader->plan, .keep = {0, wanted->rows}};
@@ -87,13 +112,13 @@ static nock_batch *decode(nock_ipc_reader *reader, const listed *wanted, nock_er
     window.ahead = 1024;
     if (nock_message_read(&window, wanted->offset, &reader->decoder.limits, message, err) &&
         (message->kind != NOCK_KIND_BATCH || message->rows != wanted->rows))
-        nock_fail(err, NOCK_INVALID, "the input changed while it was being read");
+        nock_fail(err, NOCK_INPUT_CHANGED, "the input changed while it was being read");
     message->sees_from = wanted->sees_from;
     message->sees_to = wanted->sees_to;
     if (!err->code && nock_type_has(reader->plan.schema->type, NOCK_LAYOUT_DICTIONARY)) {
-        nock_mutex_lock(&reader->mutex);
+        lock(reader);
         if (build_history(reader, err)) nock_dictionaries_supply(&reader->history, &decoding, err);
-        nock_mutex_unlock(&reader->mutex);
+        unlock(reader);
     }
     nock_batch *batch = err->code ? NULL : nock_decode(&decoding, &window, err);
     nock_decoding_free(&decoding);
@@ -103,8 +128,7 @@ static nock_batch *decode(nock_ipc_reader *reader, const listed *wanted, nock_er
 
 nock_batch *nock_ipc_reader_batch(nock_file_reader *file, int64_t i, nock_error *err) {
     nock_ipc_reader *reader = (nock_ipc_reader *)file;
-
-    listed wanted = {0};
+    index_entry wanted = {0};
     nock_batch *batch = NULL;
     if (look_up(reader, i, &wanted, err) && !(batch = decode(reader, &wanted, err)))
         nock_error_prefix(err, "batch %lld", (long long)i);
@@ -112,35 +136,33 @@ nock_batch *nock_ipc_reader_batch(nock_file_reader *file, int64_t i, nock_error 
     return batch;
 }
 
-static bool is_distinct(const nock_array *values, nock_error *err) {
-    int64_t size = 8;
-    while (size < 2 * values->length) size *= 2;
-    int32_t *seen = nock_alloc_zeroed(size, sizeof *seen, err); /* each entry's index plus one */
-    bool distinct = seen != NULL;
-    for (int32_t i = 0; distinct && i < values->length; i++) {
-        int64_t at = (int64_t)(nock_slot_hash(values, i) & (uint64_t)(size - 1));
-        for (; seen[at] && distinct; at = (at + 1) & (size - 1))
-            distinct =
-                !nock_bytes_equal(nock_bytes_at(values, seen[at] - 1), nock_bytes_at(values, i));
-        seen[at] = i + 1;
+/* Whether no two of the strings are equal. None of them is null. */
+static bool is_distinct(const nock_array *strings, nock_error *err) {
+    nock_hash_table seen = {0};
+    bool distinct = true;
+    for (int64_t i = 0; distinct && i < strings->length; i++) {
+        nock_bytes value = nock_bytes_at(strings, i);
+        nock_key key = nock_bytes_key(value);
+        uint64_t at = nock_hash_table_home(&seen, key);
+        for (int64_t other; distinct && (other = nock_hash_table_next(&seen, key, &at)) >= 0;)
+            distinct = !nock_bytes_equal(nock_bytes_at(strings, other), value);
+        distinct = distinct && nock_hash_table_add(&seen, key, i, err);
     }
-    nock_free(seen);
+    nock_hash_table_clear(&seen);
     return distinct;
 }
 
 bool nock_ipc_reader_is_categorical(nock_file_reader *file, const nock_type *dictionary,
                                     nock_error *err) {
     nock_ipc_reader *reader = (nock_ipc_reader *)file;
-
-    if (err->code || !reader->head.is_seekable || reader->follow ||
-        !nock_id_is_text(dictionary->values->id))
+    if (err->code || !has_random_access(reader) || !nock_id_is_text(dictionary->values->id))
         return false;
     int64_t slot = nock_dictionary_slot(&reader->decoder.ids, dictionary->dictionary_id);
-    nock_mutex_lock(&reader->mutex);
+    lock(reader);
     nock_array *values = slot >= 0 && build_history(reader, err)
                              ? nock_dictionaries_if_growing(&reader->history, slot, err)
                              : NULL;
-    nock_mutex_unlock(&reader->mutex);
+    unlock(reader);
     bool categorical =
         values && !values->null_count && values->length < INT32_MAX && is_distinct(values, err);
     nock_array_release(values);
