@@ -9,7 +9,10 @@
 
 NOCK_BEGIN_C
 
-/** A batch of one array for each of the schema's columns, `length` rows each. */
+/** A batch of one array for each of the schema's columns, `length` rows each.
+ *
+ * A null in a `not null` field is not looked for here, or on import. Writing such a batch in an
+ * Arrow format fails with NOCK_NULL_NOT_ALLOWED. */
 NOCK_API nock_batch *nock_batch_create(const nock_schema *schema, const nock_array *const *columns,
                                        int64_t length, nock_error *err);
 

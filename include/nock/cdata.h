@@ -7,7 +7,8 @@
  *
  * Import consumes its struct, also when it fails or `err` is set already: the struct is marked
  * released on return, and the producer's callback runs exactly once. Import validates, and copies
- * only a buffer that is misaligned. The interface carries no buffer sizes, so nock must take the
+ * only a buffer that is misaligned, or whose null slots point out of bounds or hold text that is
+ * not UTF-8. The interface carries no buffer sizes, so nock must take the
  * producer's word that buffers are as long as their lengths and offsets say.
  */
 #ifndef NOCK_CDATA_H
@@ -100,7 +101,7 @@ NOCK_API bool nock_schema_export(const nock_schema *schema, struct ArrowSchema *
 /** An array. The struct keeps its own reference. */
 NOCK_API bool nock_array_export(const nock_array *array, struct ArrowArray *out, nock_error *err);
 
-/** A batch, as a struct array. The interface has no place for the batch's own metadata. */
+/** A batch, as a struct array. The interface cannot carry the batch's own metadata. */
 NOCK_API bool nock_batch_export(const nock_batch *batch, struct ArrowArray *out, nock_error *err);
 
 /** Hands a stream over to `out`, or releases it if this fails. Its errors reach the consumer as an

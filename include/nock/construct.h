@@ -28,7 +28,8 @@ typedef struct nock_offsets {
     int32_t width;
 } nock_offsets;
 
-/** Lends the caller's buffers to an array, which then copies only one that is misaligned. They must
+/** Lends the caller's buffers to an array, which then copies only one that is misaligned, or
+ * whose null slots point out of bounds or hold text that is not UTF-8. The buffers must
  * not change until `release(context)` is called: once, from any thread, and also if the call fails.
  * `release` may be NULL for memory that outlives the array. */
 typedef struct nock_loan {
@@ -131,6 +132,7 @@ typedef struct nock_parts {
     const nock_buffer *data; /**< One buffer for utf8 and binary, any number for views. */
     int64_t data_count;
     const nock_loan *loan;
+    nock_reserved reserved[4];
 } nock_parts;
 
 /** The constructor that the others call. `children` has an array for each of the type's fields;

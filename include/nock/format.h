@@ -42,7 +42,8 @@ NOCK_API void nock_format_release(nock_format *format);
 /** The framing; NOCK_FRAMING_AUTO if it was neither sniffed nor set. */
 NOCK_API nock_framing nock_format_framing(const nock_format *format);
 
-/** The compression; if sniffed, that of the first message that has any. */
+/** The compression: if sniffed, that of the first message that has any, or NOCK_UNCOMPRESSED;
+ * NOCK_COMPRESSION_AUTO if it was neither sniffed nor set. */
 NOCK_API nock_compression nock_format_compression(const nock_format *format);
 
 /** The rows in each batch that is written; 0, the writer's default, until it is set. */
@@ -70,8 +71,8 @@ NOCK_API const nock_field *nock_format_field(const nock_format *format, int64_t 
 /** Whether column `i` holds decimals that, under simple types, still need a choice. */
 NOCK_API bool nock_format_is_undeclared(const nock_format *format, int64_t i);
 
-/** The columns as the types that they read as, with all metadata. An undeclared column is an error
- * that names it and its choices. */
+/** The columns as the types that they read as, with all metadata. An undeclared column is
+ * NOCK_NEEDS_TYPE_CHOICE, and the message names it and its choices. */
 NOCK_API nock_schema *nock_format_schema(const nock_format *format, nock_error *err);
 
 /** Column `i` for people, such as `tags: large_list<large_utf8> ← list<item: utf8>`. The arrow and
@@ -111,7 +112,8 @@ NOCK_API bool nock_format_set_metadata(nock_format *format, const char *column,
 /** Sets the framing to write. */
 NOCK_API bool nock_format_set_framing(nock_format *format, nock_framing framing, nock_error *err);
 
-/** Sets the compression to write. */
+/** Sets the compression to write. NOCK_UNCOMPRESSED is a choice like any other, which holds for an
+ * append to a compressed file too; NOCK_COMPRESSION_AUTO takes a choice back. */
 NOCK_API bool nock_format_set_compression(nock_format *format, nock_compression compression,
                                           nock_error *err);
 

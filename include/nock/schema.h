@@ -30,9 +30,14 @@ NOCK_API int64_t nock_schema_field_count(const nock_schema *schema);
 /** Column `i`, or NULL if there is none. */
 NOCK_API const nock_field *nock_schema_field(const nock_schema *schema, int64_t i);
 
-/** The index of the column called `name`, or -1 with an error that lists the near names. A name
- * that several columns share is an error too. */
+/** The index of the column called `name`, or -1 with NOCK_NO_SUCH_COLUMN and a message that lists
+ * the near names. A name that several columns share is that error too. */
 NOCK_API int64_t nock_schema_find(const nock_schema *schema, const char *name, nock_error *err);
+
+/** The index of the first column called `name`, or -1. It sets no error and looks for no near
+ * names, so a miss is as quick as a hit. `count`, unless it is NULL, receives the number of columns
+ * that have the name. */
+NOCK_API int64_t nock_schema_lookup(const nock_schema *schema, nock_bytes name, int64_t *count);
 
 /** The schema's own metadata. */
 NOCK_API nock_metadata nock_schema_metadata(const nock_schema *schema);
@@ -44,7 +49,8 @@ NOCK_API const nock_type *nock_schema_type(const nock_schema *schema);
  */
 NOCK_API bool nock_schema_equal(const nock_schema *a, const nock_schema *b);
 
-/** Fails with NOCK_INVALID, naming the first column that differs, unless the schemas are equal. */
+/** Unless the schemas are equal, fails with NOCK_SCHEMA_DIFFERS and names the first column that
+ * differs. */
 NOCK_API bool nock_schema_expect(const nock_schema *expected, const nock_schema *found,
                                  nock_error *err);
 

@@ -23,6 +23,7 @@ typedef struct nock_tensor_shape {
     bool permuted;                     /**< Whether the permutation reorders anything. */
     /** Dimension `i` of the tensor that is meant is `dimensions[permutation[i]]`. */
     uint8_t permutation[NOCK_MAX_RANK];
+    nock_reserved reserved[4];
 } nock_tensor_shape;
 
 /** A tensor of integers or floats with `rank` dimensions. */

@@ -64,7 +64,10 @@ typedef enum nock_type_id {
 typedef enum nock_unit { NOCK_SECOND, NOCK_MILLI, NOCK_MICRO, NOCK_NANO } nock_unit;
 
 /** A column, or a child of a nested type. Calls that take fields copy them, so a literal such as
- * `(nock_field){.name = "id", .type = nock_type_of(NOCK_INT64)}` will do. */
+ * `(nock_field){.name = "id", .type = nock_type_of(NOCK_INT64)}` will do.
+ *
+ * To rename a field that nock lends, copy it and set `name`. For a name that holds NUL, start from
+ * a literal and set `name_size` too. */
 typedef struct nock_field {
     const char *name; /**< NULL stands for "". */
     const nock_type *type;
@@ -73,6 +76,11 @@ typedef struct nock_field {
     nock_metadata metadata;
     /** Needed only for a name that holds NUL. Always set in the fields that nock lends. */
     int64_t name_size;
+    /** Set by nock in the fields that it lends, so that it can tell a copy whose `name` was changed
+     * while `name_size` was not. Leave them as they are, or zero in a new field. */
+    const char *lent_name;
+    int64_t lent_name_size;
+    nock_reserved reserved[1];
 } nock_field;
 
 /** The field's `PARQUET:field_id`, or -1 if it has none. */
@@ -110,7 +118,8 @@ NOCK_API nock_type *nock_type_list(nock_type_id id, const nock_field *item, nock
 NOCK_API nock_type *nock_type_fixed_size_list(const nock_field *item, int32_t size,
                                               nock_error *err);
 
-/** A map, whose one child `entries` is a struct of a key and a value. */
+/** A map, whose one child `entries` is a struct of a key and a value. Entries and keys are
+ * `not null` in every map, however it was made, as the format demands. */
 NOCK_API nock_type *nock_type_map(const nock_field *entries, bool keys_sorted, nock_error *err);
 
 /** A struct. Names may repeat. */

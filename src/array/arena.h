@@ -51,8 +51,8 @@ static inline bool nock_arena_hold(nock_arena *arena, const nock_owner *owner, n
     return !owner || !owner->destroy || nock_arena_adopt(arena, nock_owner_retain(owner), err);
 }
 
-/* Fills `node` with no nulls, empty buffers and an unset table of children. The caller sees to it
- * that the arena holds the type, or a type that holds it. */
+/* Fills `node` with no nulls, empty buffers and an unset table of children. The caller makes sure
+ * that the arena holds the type, or a type that contains it. */
 static inline bool nock_node_init(nock_array *node, nock_arena *arena, const nock_type *type,
                                   int64_t length, nock_error *err) {
     node->type = type;

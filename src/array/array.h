@@ -12,7 +12,8 @@
  *   Nothing may be read past a buffer's size.
  * - The children of an aligned layout have exactly length (times list_size) slots, and an offset
  *   of at least the parent's (times list_size), since only slicing gives the parent one.
- * - What lies under a null is junk and is not followed, except that offsets stay ordered. */
+ * - What lies under a null means nothing, and nock does not follow it. Offsets stay ordered there.
+ *   For the sake of other libraries, validation also cleans null slots (check/validate.h). */
 struct nock_array {
     const nock_type *type;
     nock_arena *arena; /* keeps this node, its type, buffers and descendants alive */

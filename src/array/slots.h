@@ -18,7 +18,7 @@ static inline uint64_t nock_valid_word(const nock_array *array, int64_t start, i
 }
 
 /* Moves `stretch` on to the next run of such slots that starts before `stop`, if there is one.
- * Begin with no slots at the place to search from. */
+ * Begin with an empty stretch at the slot to search from. */
 static inline bool nock_next_valid(const nock_array *array, nock_extent *stretch, int64_t stop) {
     int64_t start = stretch->start + stretch->count, base = array->offset;
     if (array->validity) {

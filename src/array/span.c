@@ -1,3 +1,4 @@
+/* Spans: typed views of an array's buffers, checked once so that loops over them need no checks. */
 #include "array/array.h"
 
 #include <nock/span.h>

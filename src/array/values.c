@@ -1,4 +1,4 @@
-/* The checked getters. */
+/* Reading one value of any array, with its slot and type checked. */
 #include "array/array.h"
 
 #include <nock/values.h>
@@ -110,13 +110,14 @@ static nock_items items_at(const nock_array *array, int64_t i) {
 
 static nock_place place_at(const nock_array *array, int64_t i) { return (nock_place){array, i}; }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` is the name of a type
 #define GETTER(name, type, kinds, what, read)                                                      \
-    bool nock_get_##name(const nock_array *array, int64_t i, __typeof__(type) *value,              \
-                         nock_error *err) {                                                        \
+    bool nock_get_##name(const nock_array *array, int64_t i, type *value, nock_error *err) {       \
         array = locate(array, &i, kinds, what, err);                                               \
         *value = array ? read(array, i) : (type){0};                                               \
         return array != NULL;                                                                      \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 GETTER(bool, bool, KIND(BOOL), "bool", bool_at)
 GETTER(float64, double, KIND(FLOAT), "a float", float_at)

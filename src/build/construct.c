@@ -83,8 +83,8 @@ static bool check_nothing_is_left(const nock_parts *rest, nock_error *err) {
                        : has_data           ? "that many data buffers"
                                             : NULL;
     if (!left) return !err->code;
-    return nock_fail(err, NOCK_MISUSE, "%s has no place for %s",
-                     nock_type_table[rest->type->id].name, left);
+    return nock_fail(err, NOCK_MISUSE, "%s does not take %s", nock_type_table[rest->type->id].name,
+                     left);
 }
 
 static bool set_buffers(nock_array *node, const nock_parts *parts, nock_error *err) {
@@ -114,7 +114,7 @@ static bool check_child(const nock_array *node, int64_t i, const nock_array *chi
     const nock_type *wanted = type->values ? type->values : type->fields[i].type;
     const char *name = type->values ? "dictionary" : type->fields[i].name;
     if (!child) return nock_fail(err, NOCK_MISUSE, "child %s is missing", name);
-    if (!nock_type_equal(wanted, child->type))
+    if (!(type->id == NOCK_MAP ? nock_map_entries_fit : nock_type_equal)(wanted, child->type))
         return nock_fail(err, NOCK_INVALID, "child %s is %s, but the type says %s", name,
                          nock_type_brief(child->type).text, nock_type_brief(wanted).text);
     int64_t length = nock_product(node->length, nock_child_scale(type));

@@ -1,4 +1,4 @@
-/* The public face of an arena: nodes that have numbers until it is sealed. */
+/* The public arena, whose nodes are known by number until nock_arena_seal() makes an array. */
 #include "build/construct.h"
 
 #include <nock/arena.h>

@@ -30,7 +30,7 @@ const void *nock_tensor_row(const nock_array *array, int64_t row, nock_error *er
     const nock_array *elements = array->children[0];
     nock_extent extent = nock_list_at(array, row);
     if (!nock_has_null_in(elements, extent)) return nock_slot(elements, extent.start);
-    nock_fail_at(err, NOCK_INVALID, NULL, row, "a tensor holds a null element");
+    nock_fail_at(err, NOCK_NULL_NOT_ALLOWED, NULL, row, "a tensor holds a null element");
     return NULL;
 }
 
@@ -92,7 +92,7 @@ nock_array *nock_tensor_from_array(const nock_type *type, const nock_array *elem
         nock_fail(err, NOCK_MISUSE, "the elements of this tensor must be an array of %s",
                   nock_type_brief(element).text);
     else if (elements->null_count)
-        nock_fail(err, NOCK_INVALID, "a tensor's elements cannot be null");
+        nock_fail(err, NOCK_NULL_NOT_ALLOWED, "a tensor's elements cannot be null");
     else if (shape.size ? elements->length % shape.size : elements->length)
         nock_fail(err, NOCK_INVALID, "%" PRId64 " elements do not make tensors of %" PRId64,
                   elements->length, shape.size);

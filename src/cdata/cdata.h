@@ -50,6 +50,9 @@ static inline void nock_export_drop(nock_arena *arena, int64_t structs) {
         nock_export_drop(root->private_data, 1 + mark_descendants(root));                          \
     }
 
+/* The batch behind a struct that nock_batch_export() filled, or NULL for any other struct. */
+const nock_batch *nock_exported_batch(const struct ArrowArray *root);
+
 /* nock_batch_import() for one of a series. `*previous` is NULL or the struct behind a batch of the
  * same schema that is still alive; nodes that are unchanged from it are not validated again. It is
  * set to the struct behind the new batch. */

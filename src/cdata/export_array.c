@@ -1,3 +1,4 @@
+/* Exporting arrays and batches as ArrowArray structs. */
 #include "build/construct.h"
 #include "cdata/cdata.h"
 
@@ -73,7 +74,8 @@ static bool export_children(exporter *e, const nock_array *node, int64_t before,
         return export_node(e, node->dictionary, 0, out->dictionary, children->buffers);
     }
     if (nock_layouts[type->layout].aligned) {
-        /* Without a buffer it needs no offset, which some consumers ignore in a batch. */
+        /* A node without buffers is exported at offset 0, as some consumers ignore a batch's
+         * offset. */
         if (!out->buffers[0]) out->offset = 0;
         skipped = (out->offset + before) * nock_child_scale(type);
     }
@@ -88,7 +90,22 @@ static bool export_children(exporter *e, const nock_array *node, int64_t before,
     return true;
 }
 
-bool nock_array_export(const nock_array *array, struct ArrowArray *out, nock_error *err) {
+/* The table of buffers of the root, and the batch that the root is, or NULL. */
+typedef struct root_buffers {
+    const void *buffers[3];
+    const nock_batch *batch;
+} root_buffers;
+
+/* The root of a batch has a callback of its own, by which import knows it. */
+static void release_batch(struct ArrowArray *root) { release_export(root); }
+
+const nock_batch *nock_exported_batch(const struct ArrowArray *root) {
+    if (!root || root->release != release_batch) return NULL;
+    return ((const root_buffers *)(const void *)root->buffers)->batch;
+}
+
+static bool export_root(const nock_array *array, const nock_batch *batch, struct ArrowArray *out,
+                        nock_error *err) {
     if (!array || !out) {
         if (out) *out = (struct ArrowArray){0};
         return nock_fail(err, NOCK_MISUSE, "export needs an array or batch, and a struct to fill");
@@ -98,9 +115,11 @@ bool nock_array_export(const nock_array *array, struct ArrowArray *out, nock_err
                     (nock_type_has(array->type, NOCK_LAYOUT_DICTIONARY) ? 6 : 0);
     int64_t room = nock_product(nodes, sizeof(exported) + 16);
     exporter e = {.arena = nock_arena_new(room, err), .structs = 1, .err = err};
-    const void **buffers = e.arena ? nock_arena_alloc(e.arena, 3 * sizeof *buffers, err) : NULL;
-    if (buffers && nock_arena_hold(e.arena, &array->arena->owner, err) &&
-        export_node(&e, array, 0, out, buffers)) {
+    root_buffers *root = e.arena ? nock_arena_alloc(e.arena, sizeof *root, err) : NULL;
+    if (root && nock_arena_hold(e.arena, &array->arena->owner, err) &&
+        export_node(&e, array, 0, out, root->buffers)) {
+        root->batch = batch;
+        if (batch) out->release = release_batch;
         nock_export_share(e.arena, e.structs);
         return true;
     }
@@ -109,6 +128,10 @@ bool nock_array_export(const nock_array *array, struct ArrowArray *out, nock_err
     return false;
 }
 
+bool nock_array_export(const nock_array *array, struct ArrowArray *out, nock_error *err) {
+    return export_root(array, NULL, out, err);
+}
+
 bool nock_batch_export(const nock_batch *batch, struct ArrowArray *out, nock_error *err) {
-    return nock_array_export(nock_batch_array(batch), out, err);
+    return export_root(nock_batch_array(batch), batch, out, err);
 }

@@ -1,3 +1,4 @@
+/* Exporting types, fields and schemas as ArrowSchema structs. */
 #include "cdata/cdata.h"
 
 NOCK_DEFINE_RELEASE(ArrowSchema)
@@ -42,7 +43,7 @@ static const char *export_metadata(exporter *e, const nock_field *field) {
 
 static const char *export_name(exporter *e, const nock_field *field) {
     nock_bytes name = nock_string(field->name);
-    if (name.size < field->name_size)
+    if (name.size < nock_field_given_name(field).size)
         nock_fail(e->err, NOCK_UNSUPPORTED,
                   "the C Data Interface cannot carry the name that starts with \"%s\" and NUL",
                   name.data);

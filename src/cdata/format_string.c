@@ -1,4 +1,4 @@
-/* Format strings. The type table has each up to its parameters. */
+/* Printing and parsing C Data format strings. The type table has the part before the parameters. */
 #include "cdata/cdata.h"
 
 #include <stdlib.h>

@@ -1,4 +1,6 @@
-/* The type leads the descent, so its depth bounds the recursion whatever the structs point at. */
+/* Importing ArrowArray structs as arrays and batches.
+ *
+ * The descent follows the type, so its depth bounds the recursion whatever the structs point at. */
 #include "build/construct.h"
 #include "cdata/cdata.h"
 #include "check/validate.h"
@@ -33,7 +35,7 @@ NOCK_INLINE bool count_fits(const struct ArrowArray *in, const nock_type *type) 
     int64_t extra = in->n_buffers - (layout->end - layout->first);
     if (in->n_buffers && !in->buffers) return false;
     if (type->layout == NOCK_LAYOUT_VIEW) return extra > 0 && extra <= INT32_MAX;
-    /* Some producers give the layouts without a bitmap a place for one. */
+    /* Some producers give the layouts without a bitmap a pointer for one. */
     if (extra == 1 && layout->roles[0] == NOCK_ROLE_NONE)
         return type->id == NOCK_NULL || !in->buffers[0];
     return extra == 0;
@@ -179,8 +181,8 @@ static outcome import_children(const importer *im, const struct ArrowArray *in,
         outcome values =
             import_tree(im, in->dictionary, previous ? previous->dictionary : NULL, children, path);
         if (values != CHECKED || im->validation != NOCK_VALIDATE_STRICT) return values;
-        nock_path place = {path, &(nock_field){.name = "dictionary", .name_size = 10}};
-        return nock_check_strict(children, &place, im->err) ? CHECKED : FAILED;
+        nock_path values_path = {path, &(nock_field){.name = "dictionary", .name_size = 10}};
+        return nock_check_strict(children, &values_path, im->err) ? CHECKED : FAILED;
     }
     outcome all = UNCHANGED;
     for (int64_t i = 0; i < type->field_count; i++) {
@@ -244,7 +246,8 @@ nock_array *nock_array_import(struct ArrowArray *in, const nock_type *type,
 static void check_columns(const nock_batch *batch, nock_validation validation, nock_error *err) {
     const nock_type *type = batch->rows.type;
     if (batch->rows.null_count)
-        nock_fail(err, NOCK_INVALID, "a batch cannot have null rows, but the struct has %lld",
+        nock_fail(err, NOCK_NULL_NOT_ALLOWED,
+                  "a batch cannot have null rows, but the struct has %lld",
                   (long long)batch->rows.null_count);
     if (validation != NOCK_VALIDATE_STRICT) return;
     for (int64_t i = 0; i < type->field_count && !err->code; i++)
@@ -260,6 +263,8 @@ nock_batch *nock_batch_import_after(struct ArrowArray *in, const nock_schema *sc
         consume(in, batch ? &batch->rows : NULL, validation, *previous, err);
     if (kept && batch) {
         check_columns(batch, validation, err);
+        const nock_batch *own = nock_exported_batch(kept);
+        batch->caller_made = !own || own->caller_made || !nock_schema_equal(own->schema, schema);
         /* The columns are narrowed now, and a batch has no offset or buffer of its own. */
         batch->rows.offset = 0;
         batch->rows.buffers[0] = (nock_buffer){NULL, 0};

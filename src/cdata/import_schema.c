@@ -1,9 +1,10 @@
+/* Importing ArrowSchema structs as types, fields and schemas. */
 #include "cdata/cdata.h"
 #include "check/validate.h"
 
 typedef struct importer {
     nock_arena *scratch;
-    int64_t fields_left; /* structs may be shared, so a small graph can spell out a huge tree */
+    int64_t fields_left; /* structs may be shared, so a small graph can stand for a huge tree */
     nock_error *err;
 } importer;
 
@@ -32,11 +33,12 @@ static bool check_struct(importer *im, const struct ArrowSchema *in, int depth) 
     if (!in || !in->release)
         nock_fail(im->err, NOCK_MISUSE, "the ArrowSchema is missing or was released");
     else if (depth > NOCK_MAX_DEPTH)
-        nock_fail(im->err, NOCK_LIMIT, "the type nests more than %d levels deep", NOCK_MAX_DEPTH);
+        nock_fail(im->err, NOCK_LIMIT_DEPTH, "the type nests more than %d levels deep",
+                  NOCK_MAX_DEPTH);
     else if (in->n_children < 0 || (in->n_children && !in->children))
         nock_fail(im->err, NOCK_INVALID, "the children are missing or their count is negative");
     else if ((im->fields_left -= in->n_children) < 0)
-        nock_fail(im->err, NOCK_LIMIT, "the schema has more than %lld fields",
+        nock_fail(im->err, NOCK_LIMIT_FIELDS, "the schema has more than %lld fields",
                   (long long)nock_limits_resolve(NULL).fields);
     return in && !im->err->code;
 }
@@ -44,7 +46,7 @@ static bool check_struct(importer *im, const struct ArrowSchema *in, int depth) 
 static bool import_field(importer *im, const struct ArrowSchema *in, nock_field *field,
                          const nock_path *path, int depth);
 
-/* These fail with the place in the message already. */
+/* If this fails, the message names the field already. */
 static bool import_children(importer *im, const struct ArrowSchema *in, nock_type *model,
                             const nock_path *path, int depth) {
     nock_field *fields =
@@ -60,8 +62,8 @@ static bool import_children(importer *im, const struct ArrowSchema *in, nock_typ
     return !im->err->code;
 }
 
-/* The scratch arena holds the field's type. At depth -1 is a schema, whose metadata names no
- * extension. */
+/* The scratch arena holds the field's type. A depth of -1 means a whole schema, whose metadata
+ * cannot name an extension. */
 static bool import_field(importer *im, const struct ArrowSchema *in, nock_field *field,
                          const nock_path *path, int depth) {
     nock_error *err = im->err;

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-/* NOCK_IO is every other number. */
+/* On import, any other errno value becomes NOCK_IO. */
 static const int error_numbers[] = {
     [NOCK_MISUSE] = EINVAL,      [NOCK_INVALID] = EINVAL,  [NOCK_TRUNCATED] = EINVAL,
     [NOCK_UNSUPPORTED] = ENOSYS, [NOCK_LIMIT] = EOVERFLOW, [NOCK_IO] = EIO,

@@ -22,8 +22,8 @@ static const char *buffer_name(const nock_type *type, int i) {
     return "values";
 }
 
-/* Writers give an empty array no buffers, or an offset that points nowhere. */
-static void mend_empty(nock_array *node) {
+/* Some writers give an empty array no buffers, or an offset that points nowhere. */
+static void repair_empty(nock_array *node) {
     const nock_type *type = node->type;
     bool sound = node->buffers[1].size >= nock_buffer_need(type, 1, node->offset) &&
                  node->buffers[2].size >= nock_buffer_need(type, 2, node->offset);
@@ -89,8 +89,8 @@ static bool align_children(nock_array *node, const nock_path *path, nock_error *
         aligned &= has == need;
     }
     if (aligned) return true;
-    /* The node becomes a slice of what its children line up with. Its null count is kept out of
-     * that, as it is still to be checked. */
+    /* The children start at the node's slot 0, so treat the node as starting there and slice it.
+     * Slicing would recount the nulls, but the stated count is still to be checked. */
     node->offset = node->null_count = 0;
     node->length = offset + length;
     bool narrowed = nock_array_narrow(node, offset, length, err);
@@ -121,7 +121,7 @@ bool nock_check_shape(nock_array *node, const nock_path *path, nock_error *err) 
     }
     for (int i = 1; i <= 2; i++)
         if (NOCK_UNLIKELY(!node->buffers[i].data)) node->buffers[i] = (nock_buffer){nock_zeros, 0};
-    if (NOCK_UNLIKELY(!node->length)) mend_empty(node);
+    if (NOCK_UNLIKELY(!node->length)) repair_empty(node);
     if (!check_buffer(node, 1, path, err) || !check_buffer(node, 2, path, err) ||
         !check_bitmap(node, path, err))
         return false;

@@ -11,8 +11,8 @@
  * the sizes of the buffers, and that aligned children have at least offset + length (times
  * list_size) slots, as C Data and IPC lay them out; it then narrows them to line up with the node.
  * An empty array's missing offsets become a single zero. A null count of -1 is counted, and any
- * count is replaced where the layout has no bitmap. It sets `validity`. Alignment of buffers is
- * the caller's business. */
+ * count is replaced where the layout has no bitmap. It sets `validity`. The caller must have
+ * aligned the buffers. */
 bool nock_check_shape(nock_array *node, const nock_path *path, nock_error *err);
 
 /* The second checks the node's own values: the null count against buffers[0], offsets, UTF-8,
@@ -34,6 +34,12 @@ bool nock_check_views(const nock_array *node, const nock_path *path, nock_error 
 /* What NOCK_VALIDATE_STRICT adds, for a well-formed array and its children but not dictionaries.
  * `path->field` says whether the array itself may hold nulls. */
 bool nock_check_strict(const nock_array *array, const nock_path *path, nock_error *err);
+
+/* The part of that which refuses nulls in `not null` fields, and the same for the fields within the
+ * values of every dictionary in the array. */
+bool nock_check_not_null(const nock_array *array, const nock_path *path, nock_error *err);
+bool nock_check_not_null_in_dictionaries(const nock_array *array, const nock_path *path,
+                                         nock_error *err);
 
 /* Holds a well-formed column to `expanded_values` and `expanded_bytes` of resolved limits. It takes
  * next to no time for ordinary columns and never grows with a large dictionary of flat values. */

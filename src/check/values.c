@@ -1,4 +1,4 @@
-/* The checks of a node's values. They go over whole buffers, and value by value only to excuse what
+/* The checks of a node's values. They go over whole buffers, and value by value only to skip what
  * lies under nulls or to name a row. */
 #include "array/slots.h"
 #include "check/validate.h"
@@ -16,7 +16,7 @@ bool nock_check_null_count(const nock_array *node, const nock_path *path, nock_e
                   (long long)node->null_count, (long long)nulls);
 }
 
-/* Names the first row whose offsets are wrong, given that one's are. */
+/* Names the first row whose offsets are wrong. There must be one. */
 static bool refuse_offsets(const nock_array *node, int64_t end, const nock_path *path,
                            nock_error *err) {
     int64_t row = 0, from = nock_offset_at(node, 0), to = from;
@@ -112,8 +112,9 @@ static bool check_map(const nock_array *node, const nock_path *path, nock_error 
     if (!holder->null_count) return true;
     nock_extent leading = {0, 0};
     bool some = holder->validity && nock_next_valid(holder, &leading, holder->length);
-    return REFUSE(-1, "map %s %lld is null", holder == keys ? "key" : "entry",
-                  (long long)(some && !leading.start ? leading.count : 0));
+    return nock_fail_at(err, NOCK_NULL_NOT_ALLOWED, path, -1, "map %s %lld is null",
+                        holder == keys ? "key" : "entry",
+                        (long long)(some && !leading.start ? leading.count : 0));
 }
 
 static bool check_list(const nock_array *node, const nock_path *path, nock_error *err) {
@@ -156,7 +157,7 @@ static bool check_indices(const nock_array *node, const nock_path *path, nock_er
 
 static bool check_union(const nock_array *node, const nock_path *path, nock_error *err) {
     const nock_type *type = node->type;
-    /* Codes nearly always count up from zero, and then a bound settles them. */
+    /* Codes nearly always count up from zero, and then it is enough to check the largest. */
     int64_t unbroken = 0, row = 0;
     while (type->members[unbroken] >= 0) unbroken++;
     nock_slots codes = nock_valid_slots(node, 0, node->length);

@@ -110,7 +110,7 @@ static bool scattered_text_is_utf8(checker *c, const nock_view *views, uint64_t 
     return !cut;
 }
 
-/* Whether the views of the bits in `chosen`, none of them inline, are plainly sound. */
+/* Whether the views of the bits in `chosen`, none of them inline, pass the quick check. */
 static bool outside_views_are_sound(checker *c, const nock_view *views, uint64_t chosen) {
     const nock_array *node = c->node;
     const nock_view *first = &views[nock_trailing_zeros(chosen)];
@@ -132,7 +132,8 @@ static bool outside_views_are_sound(checker *c, const nock_view *views, uint64_t
     if (continues & 0x80 || sizes >= LONG_VALUE) return false;
     /* Values that lie end to end are checked as one text. */
     if (!gaps) return is_utf8_between(node->variadic[first->buffer], first->offset, end);
-    /* Values in order have a gap too, once for each buffer. */
+    /* Even values in order have one gap for each buffer, so only more gaps mean that they are
+     * scattered. */
     return ++c->gapped > node->variadic_count && scattered_text_is_utf8(c, views, chosen);
 }
 

@@ -1,8 +1,9 @@
-/* From what a user types to the type that a column reads as. */
+/* Turning a user's choice for a column, a word or type text, into the type that it is read as. */
 #include "compute/simple.h"
 
+#include "type/lexer.h"
+
 #include <stdio.h>
-#include <strings.h>
 
 typedef enum word_kind { DECIMALS, VALUES, PLAIN, LIST, TENSOR, STORED } word_kind;
 
@@ -33,9 +34,17 @@ static const struct word {
 
 enum { DECIMAL_WORDS = 3 };
 
+/* Unlike nock_holds_decimal(), this looks into every extension. */
+static bool stores_decimal(const nock_type *type) {
+    for (int64_t i = 0; i < type->field_count; i++)
+        if (stores_decimal(type->fields[i].type)) return true;
+    return type->values ? stores_decimal(type->values) : nock_id_is_decimal(type->id);
+}
+
 static nock_type *replace_decimals(const void *id, nock_field *field, int64_t i, nock_error *err) {
     (void)i;
     const nock_type *type = field->type;
+    if (nock_storage_is_fixed(type)) return nock_type_retain(type);
     nock_type_id new_id = nock_id_is_decimal(type->id) ? *(const nock_type_id *)id : type->id;
     return nock_type_rewrite(type, new_id, replace_decimals, id, err);
 }
@@ -58,14 +67,15 @@ static nock_type *tensor_of(const nock_type *stored, nock_error *err) {
     return nock_tensor_make(stored->fields, &(int64_t){stored->list_size}, 1, NULL, err);
 }
 
-/* What a word means for the column, or NULL. The column may yet not read as that. */
+/* What a word means for the column, or NULL. The caller checks that the column converts. */
 static nock_type *meaning(nock_choosing column, const struct word *word, nock_error *err) {
     nock_field base = {.type = column.simple ? column.simple : column.stored};
     const nock_type *values = innermost_values(base.type);
     switch (word->kind) {
     case DECIMALS:
+        if (word->id == NOCK_NULL)
+            return stores_decimal(base.type) ? nock_type_retain(base.type) : NULL;
         if (!nock_holds_decimal(base.type)) return NULL;
-        if (word->id == NOCK_NULL) return nock_type_retain(base.type);
         return replace_decimals(&word->id, &base, 0, err);
     case VALUES:
         if (!nock_type_has(column.stored, NOCK_LAYOUT_DICTIONARY) &&
@@ -122,14 +132,10 @@ bool nock_fail_undeclared(nock_choosing column, nock_error *err) {
 }
 
 static const struct word *find_word(const char *text) {
-    static const char spaces[] = " \t\r\n";
-    text += strspn(text, spaces);
-    for (int64_t i = 0; i < NOCK_COUNT(words); i++) {
-        size_t size = strlen(words[i].text);
-        if (strncasecmp(text, words[i].text, size) == 0 &&
-            !text[size + strspn(text + size, spaces)])
-            return &words[i];
-    }
+    nock_lexer lexer = {.text = text, .at = text, .err = &(nock_error){0}};
+    nock_bytes word = nock_lex_word(&lexer);
+    for (int64_t i = 0; !nock_lex_peek(&lexer) && i < NOCK_COUNT(words); i++)
+        if (nock_word_is(word, words[i].text)) return &words[i];
     return NULL;
 }
 
@@ -146,7 +152,7 @@ static nock_type *inherit_field(const void *context, nock_field *field, int64_t 
         field->metadata = old->metadata;
         if (from->conversion == NOCK_CONVERT_LIST && strcmp(field->name, "item") == 0 &&
             !nock_type_claims_tensor(from->wanted)) {
-            field->name = old->name;
+            field->name = field->lent_name = old->name;
             field->name_size = old->name_size;
         }
     }
@@ -167,12 +173,15 @@ nock_type *nock_type_inherit(const nock_type *stored, const nock_type *wanted, n
 static void refuse(nock_choosing column, const char *choice, const nock_error *unparsed,
                    nock_error *err) {
     nock_choices choices = list_choices(column, NOCK_COUNT(words), err);
+    nock_brief stored = nock_type_brief(column.stored);
+    char advice[sizeof choices.text + 40] = "nock reads this type only as it is stored";
+    if (strcmp(choices.text, "stored") != 0)
+        snprintf(advice, sizeof advice, "choose %s", choices.text);
     if (unparsed)
-        nock_fail(err, NOCK_MISUSE, "%.160s; %s reads as %s", unparsed->message,
-                  nock_type_brief(column.stored).text, choices.text);
+        nock_fail(err, NOCK_MISUSE, "%.160s; the column is %s: %s", unparsed->message, stored.text,
+                  advice);
     else
-        nock_fail(err, NOCK_MISUSE, "%s does not read as %.120s; it reads as %s",
-                  nock_type_brief(column.stored).text, choice, choices.text);
+        nock_fail(err, NOCK_MISUSE, "cannot convert %s to %.120s; %s", stored.text, choice, advice);
 }
 
 nock_type *nock_choose_type(nock_choosing column, const char *choice, nock_error *err) {

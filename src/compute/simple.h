@@ -4,7 +4,7 @@
 
 #include "compute/cast/conversion.h"
 
-/* Tells whether a dictionary of strings is a categorical, which only the data can. */
+/* Tells whether a dictionary of strings is a categorical. That depends on its entries. */
 typedef struct nock_categories {
     bool (*test)(void *context, const nock_type *dictionary, nock_error *err);
     void *context;
@@ -23,8 +23,8 @@ typedef struct nock_choosing {
 /* The type that `choice` stands for (see nock_format_set_type()), or an error with the choices. */
 nock_type *nock_choose_type(nock_choosing column, const char *choice, nock_error *err);
 
-/* `wanted`, which `stored` reads as, with the field metadata of `stored`, and with its names for
- * the elements of lists that `wanted` leaves at the default. */
+/* `wanted` with the field metadata of `stored`, which must convert to it. A list element that has
+ * the default name in `wanted` also gets its name from `stored`. */
 nock_type *nock_type_inherit(const nock_type *stored, const nock_type *wanted, nock_error *err);
 
 typedef struct nock_choices {
@@ -34,7 +34,8 @@ typedef struct nock_choices {
 /* The choices for the column's decimals, such as "float64, int64 or decimal". */
 nock_choices nock_decimal_choices(nock_choosing column, nock_error *err);
 
-/* Fails, listing the choices for the column's decimals. The caller names the column. */
+/* Fails with NOCK_NEEDS_TYPE_CHOICE, listing the choices for the column's decimals. The caller
+ * names the column. */
 bool nock_fail_undeclared(nock_choosing column, nock_error *err);
 
 /* Gives a reference to the new type of `field`, a copy of child `i`, and may change the rest of it.

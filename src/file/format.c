@@ -89,7 +89,7 @@ bool nock_format_is_undeclared(const nock_format *format, int64_t i) {
     return field && format->simple && !format->columns[i].chosen && nock_holds_decimal(field->type);
 }
 
-static bool blame(const nock_format *format, int64_t i, nock_error *err) {
+static bool name_column(const nock_format *format, int64_t i, nock_error *err) {
     return nock_error_prefix(err, "column %.100s", format->columns[i].field.name);
 }
 
@@ -101,7 +101,7 @@ nock_schema *nock_format_schema(const nock_format *format, nock_error *err) {
         fields[i] = format->columns[i].field;
         if (!nock_format_is_undeclared(format, i)) continue;
         nock_fail_undeclared(nock_format_choosing(format, i), err);
-        blame(format, i, err);
+        name_column(format, i, err);
     }
     nock_schema *schema = nock_schema_of_fields(fields, count, format->metadata, err);
     nock_free(fields);
@@ -114,7 +114,7 @@ static nock_type *simplified(const nock_format *format, int64_t i, nock_error *e
         return nock_type_retain(column->chosen ? column->field.type : column->simple);
     nock_choosing choosing = {format->stored->type->fields[i].type, column->simple};
     nock_type *type = nock_choose_type(choosing, column->choice, err);
-    if (!type) blame(format, i, err);
+    if (!type) name_column(format, i, err);
     return type;
 }
 
@@ -144,7 +144,7 @@ bool nock_format_set_type(nock_format *format, const char *column, const char *t
     char *choice = nock_copy_text(nock_string(type), err);
     if (!choice) {
         nock_type_release(chosen);
-        return blame(format, i, err);
+        return name_column(format, i, err);
     }
     nock_format_column *target = &format->columns[i];
     nock_type_release(target->field.type);

@@ -9,9 +9,9 @@
 typedef struct nock_format_column {
     nock_field field;      /* owns its type; its name lies in the stored schema */
     void *metadata_memory; /* set once the metadata has been replaced */
-    nock_type *simple;     /* known from the start, since only the input tells categoricals */
-    bool chosen;           /* the type is the user's word, or that of the reader's options */
-    char *choice;          /* that word, whose meaning changes under simple types */
+    nock_type *simple;     /* found at once, while the input can be asked for categoricals */
+    bool chosen;           /* the user chose the type, here or in the reader's options */
+    char *choice;          /* the text of that choice, which simple types interpret anew */
 } nock_format_column;
 
 struct nock_format {

@@ -1,4 +1,4 @@
-/* Formats for people. */
+/* Describing a format as text for people. */
 #include "file/format.h"
 #include "type/text.h"
 

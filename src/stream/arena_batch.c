@@ -1,4 +1,4 @@
-/* Sealing an arena into a batch. */
+/* Making a batch of the nodes of a public arena. */
 #include "build/construct.h"
 
 #include <nock/arena.h>

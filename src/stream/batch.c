@@ -1,5 +1,7 @@
 #include "stream/batch.h"
 
+#include "check/validate.h"
+
 nock_batch *nock_batch_new(const nock_schema *schema, int64_t length, int64_t room,
                            nock_error *err) {
     int64_t own = (int64_t)sizeof(nock_batch) + schema->type->field_count * (int64_t)sizeof(void *);
@@ -11,6 +13,7 @@ nock_batch *nock_batch_new(const nock_schema *schema, int64_t length, int64_t ro
     nock_arena_hold(arena, &schema->owner, err);
     batch->schema = schema;
     batch->metadata = (nock_metadata){0};
+    batch->caller_made = false;
     return batch;
 }
 
@@ -30,8 +33,9 @@ static bool check_column(const nock_field *field, const nock_array *column, int6
                          nock_error *err) {
     if (!column) return nock_fail(err, NOCK_MISUSE, "column %s is missing", field->name);
     if (!nock_type_equal(field->type, column->type))
-        return nock_fail(err, NOCK_INVALID, "column %s is %s, but the schema says %s", field->name,
-                         nock_type_brief(column->type).text, nock_type_brief(field->type).text);
+        return nock_fail(err, NOCK_SCHEMA_DIFFERS, "column %s is %s, but the schema says %s",
+                         field->name, nock_type_brief(column->type).text,
+                         nock_type_brief(field->type).text);
     if (column->length != length)
         return nock_fail(err, NOCK_INVALID, "column %s has %lld rows, but the batch has %lld",
                          field->name, (long long)column->length, (long long)length);
@@ -49,11 +53,33 @@ nock_batch *nock_batch_create(const nock_schema *schema, const nock_array *const
     nock_batch *batch = nock_batch_new(schema, length, nock_arena_room(0, count), err);
     for (int64_t i = 0; batch && i < count; i++) {
         if (!check_column(&schema->type->fields[i], columns[i], length, err)) break;
-        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the table has `count` places
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the table has `count` entries
         batch->rows.children[i] = columns[i];
         nock_arena_hold(batch->rows.arena, &columns[i]->arena->owner, err);
     }
+    if (batch) batch->caller_made = true;
     return unless_failed(batch, err);
+}
+
+static nock_batch *derive(const nock_batch *from, const nock_schema *schema,
+                          const nock_array *const *columns, nock_metadata metadata,
+                          nock_error *err) {
+    nock_batch *batch = nock_batch_create(schema, columns, from->rows.length, err);
+    if (!batch) return NULL;
+    batch->caller_made = from->caller_made;
+    if (metadata.count) nock_batch_set_metadata(batch, metadata, err);
+    return unless_failed(batch, err);
+}
+
+nock_batch *nock_batch_derive(const nock_batch *from, const nock_schema *schema,
+                              const nock_array *const *columns, nock_error *err) {
+    return derive(from, schema, columns, from->metadata, err);
+}
+
+bool nock_batch_check_nulls(const nock_batch *batch, nock_error *err) {
+    if (err->code || !batch->caller_made || !batch->rows.type->has_not_null) return !err->code;
+    return nock_check_not_null(&batch->rows, NULL, err) &&
+           nock_check_not_null_in_dictionaries(&batch->rows, NULL, err);
 }
 
 nock_batch *nock_batch_from_array(const nock_schema *schema, const nock_array *rows,
@@ -74,10 +100,7 @@ nock_batch *nock_batch_with_metadata(const nock_batch *batch, nock_metadata meta
                                      nock_error *err) {
     if (!batch) nock_fail(err, NOCK_MISUSE, "the batch is missing");
     if (!nock_metadata_check(metadata, err) || !batch) return NULL;
-    nock_batch *copy =
-        nock_batch_create(batch->schema, batch->rows.children, batch->rows.length, err);
-    if (copy) nock_batch_set_metadata(copy, metadata, err);
-    return unless_failed(copy, err);
+    return derive(batch, batch->schema, batch->rows.children, metadata, err);
 }
 
 nock_batch *nock_batch_slice(const nock_batch *batch, int64_t start, int64_t length,

@@ -1,4 +1,4 @@
-/* The public ways to make a type, each a model for nock_type_make(). */
+/* The public constructors of types. Each fills in a model for nock_type_make(). */
 #include "type/type.h"
 
 static nock_type *refuse(nock_error *err, const char *cause) {
@@ -58,19 +58,7 @@ nock_type *nock_type_fixed_size_list(const nock_field *item, int32_t size, nock_
 }
 
 nock_type *nock_type_map(const nock_field *entries, bool keys_sorted, nock_error *err) {
-    if (!nock_fields_check(entries, 1, err)) return NULL;
-    /* The format has no null entries or keys, and other libraries refuse a map that says it may. */
-    nock_field field = *entries, pair[2];
-    nock_type model = {.id = NOCK_STRUCT, .fields = pair, .field_count = 2};
-    nock_type *strict = NULL;
-    if (field.type->id == NOCK_STRUCT && field.type->field_count == 2) {
-        memcpy(pair, field.type->fields, sizeof pair);
-        pair[0].not_null = field.not_null = true;
-        field.type = strict = nock_type_make(&model, err);
-    }
-    nock_type *map = nested(&(nock_type){.id = NOCK_MAP, .ordered = keys_sorted}, &field, 1, err);
-    nock_type_release(strict);
-    return map;
+    return nested(&(nock_type){.id = NOCK_MAP, .ordered = keys_sorted}, entries, 1, err);
 }
 
 nock_type *nock_type_struct(const nock_field *fields, int64_t count, nock_error *err) {

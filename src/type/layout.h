@@ -6,7 +6,7 @@
 
 enum { NOCK_TYPE_COUNT = NOCK_DICTIONARY + 1 };
 
-/* Buffer 0 is always the place of the validity bitmap, even in layouts that have none. */
+/* Buffer 0 is always the validity bitmap; it is unused in layouts that have none. */
 typedef enum nock_layout {
     NOCK_LAYOUT_NULL,
     NOCK_LAYOUT_BITS,         /* 1: a bit a slot */

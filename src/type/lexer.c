@@ -150,7 +150,7 @@ nock_bytes nock_lex_text(nock_lexer *s, const char *stops, const char *what) {
     return (nock_bytes){copy, copy ? bare.size : 0};
 }
 
-void nock_lex_place_error(const nock_lexer *s, const char *subject) {
+void nock_lex_locate_error(const nock_lexer *s, const char *subject) {
     long long line = 1, character = 1;
     for (const char *at = s->text; at < (s->fault ? s->fault : s->at); at++) {
         line += *at == '\n';

@@ -14,7 +14,7 @@ typedef struct nock_lexer {
 /* The next character, without taking it. */
 char nock_lex_peek(nock_lexer *s);
 
-/* Takes a mark, or a keyword in any letter case, if it comes next. */
+/* Takes a punctuation mark, or a keyword in any letter case, if it comes next. */
 bool nock_lex_mark(nock_lexer *s, char mark);
 bool nock_lex_keyword(nock_lexer *s, const char *keyword);
 
@@ -36,6 +36,6 @@ bool nock_lex_sees_name(nock_lexer *s);
 nock_bytes nock_lex_text(nock_lexer *s, const char *stops, const char *what);
 
 /* Puts the position before the message of the error. */
-void nock_lex_place_error(const nock_lexer *s, const char *subject);
+void nock_lex_locate_error(const nock_lexer *s, const char *subject);
 
 #endif

@@ -1,4 +1,4 @@
-/* The one place where types come into being, and the rules that they keep. */
+/* Making a type from its parameters. Every type is made here, so this holds all their rules. */
 #include "base/unicode.h"
 #include "type/type.h"
 
@@ -17,12 +17,14 @@ static void derive(nock_type *type) {
     type->alignment = stored->alignment;
     type->layouts = 1U << type->layout | (type->values ? type->values->layouts : 0);
     type->depth = type->values ? type->values->depth + 1 : 0;
+    type->has_not_null = type->values && type->values->has_not_null;
     type->node_count = 1;
     type->buffer_count = nock_layouts[type->layout].end - nock_layouts[type->layout].first;
     type->view_count = type->layout == NOCK_LAYOUT_VIEW;
     for (int64_t i = 0; i < type->field_count; i++) {
         const nock_type *child = type->fields[i].type;
         type->layouts |= child->layouts;
+        type->has_not_null |= type->fields[i].not_null || child->has_not_null;
         type->depth = (int32_t)nock_max(type->depth, child->depth + 1);
         type->node_count = nock_sum(type->node_count, child->node_count);
         type->buffer_count = nock_sum(type->buffer_count, child->buffer_count);
@@ -58,10 +60,6 @@ static bool is_utf8(nock_bytes text) {
     return true;
 }
 
-static nock_bytes name_of(const nock_field *field) {
-    return field->name && field->name_size > 0 ? nock_field_name(field) : nock_string(field->name);
-}
-
 static bool check_children(const nock_type *model, nock_error *err) {
     nock_type_id id = model->id;
     int64_t count = model->field_count;
@@ -71,7 +69,7 @@ static bool check_children(const nock_type *model, nock_error *err) {
         return nock_fail(err, NOCK_INVALID, "%s has %lld children, not %lld",
                          nock_type_table[id].name, (long long)count, (long long)wanted);
     for (int64_t i = 0; i < count; i++) {
-        nock_bytes name = name_of(&model->fields[i]);
+        nock_bytes name = nock_field_given_name(&model->fields[i]);
         if (!is_utf8(name))
             return nock_fail(err, NOCK_INVALID, "the name of field %lld is not UTF-8: %.*s",
                              (long long)i, (int)nock_min(name.size, 100), name.data);
@@ -170,7 +168,7 @@ static void copy_codes(nock_type *type, uint8_t **room) {
     type->codes = codes;
 }
 
-/* Closes `pairs` up, and returns how many are left. */
+/* Removes the extension keys from `pairs`, and returns how many entries are left. */
 static int64_t drop_extension_keys(nock_pair *pairs, int64_t count) {
     int64_t kept = 0;
     for (int64_t i = 0; i < count; i++)
@@ -180,8 +178,9 @@ static int64_t drop_extension_keys(nock_pair *pairs, int64_t count) {
     return kept;
 }
 
-/* A file may have extension metadata on a field that names no extension. If the field comes by an
- * extension later, that entry must not pass for its metadata. */
+/* A file may have extension metadata on a field that names no extension. If the field gains an
+ * extension later, that entry is dropped, so that it is not taken for the new extension's metadata.
+ */
 static void copy_metadata(nock_field *field, uint8_t **room) {
     const nock_type *type = field->type;
     nock_metadata *metadata = &field->metadata;
@@ -197,7 +196,7 @@ static nock_type *make_storage(const nock_type *model, nock_error *err) {
     if (!check_children(&draft, err) || !check_parameters(&draft, err)) return NULL;
     derive(&draft);
     if (draft.depth > NOCK_MAX_DEPTH) {
-        nock_fail(err, NOCK_LIMIT, "the type nests more than %d levels deep", NOCK_MAX_DEPTH);
+        nock_fail(err, NOCK_LIMIT_DEPTH, "the type nests more than %d levels deep", NOCK_MAX_DEPTH);
         return NULL;
     }
     int64_t count = draft.field_count;
@@ -205,7 +204,7 @@ static nock_type *make_storage(const nock_type *model, nock_error *err) {
     if (is_union(draft.id)) size += 256 + count;
     for (int64_t i = 0; i < count; i++) {
         const nock_field *field = &draft.fields[i];
-        size = nock_sum(size, nock_sum(name_of(field).size, sizeof *field + 1));
+        size = nock_sum(size, nock_sum(nock_field_given_name(field).size, sizeof *field + 1));
         if (field->metadata.count) size = nock_sum(size, nock_metadata_size(field->metadata));
     }
     nock_type *type = nock_alloc(size, err);
@@ -220,15 +219,41 @@ static nock_type *make_storage(const nock_type *model, nock_error *err) {
         if (fields[i].metadata.count) copy_metadata(&fields[i], &room);
     }
     for (int64_t i = 0; i < count; i++) {
-        nock_bytes name = nock_bytes_copy(name_of(&fields[i]), &room);
-        fields[i].name = name.data;
-        fields[i].name_size = name.size;
+        nock_bytes name = nock_bytes_copy(nock_field_given_name(&fields[i]), &room);
+        fields[i].name = fields[i].lent_name = name.data;
+        fields[i].name_size = fields[i].lent_name_size = name.size;
     }
     type->fields = fields;
     nock_type_retain(type->values);
     if (type->zone) type->zone = nock_bytes_copy(nock_string(type->zone), &room).data;
     if (is_union(type->id)) copy_codes(type, &room);
     return type;
+}
+
+static nock_type *with_first_not_null(const nock_type *model, const nock_type *first_type,
+                                      nock_error *err) {
+    nock_field fields[2];
+    memcpy(fields, model->fields, (size_t)model->field_count * sizeof *fields);
+    fields[0].type = first_type;
+    fields[0].not_null = true;
+    nock_type changed = nock_type_model(model);
+    changed.fields = fields;
+    return nock_type_make(&changed, err);
+}
+
+/* Takes over `type`. The format forbids nullable map entries, map keys and run ends, and other
+ * libraries refuse a schema that has them. Some producers mark them nullable all the same. */
+static nock_type *forbid_nulls_as_the_format_does(nock_type *type, nock_error *err) {
+    if (type->id != NOCK_MAP && type->id != NOCK_RUN_END_ENCODED) return type;
+    const nock_type *first = type->fields[0].type;
+    bool nullable_key = type->id == NOCK_MAP && !first->fields[0].not_null;
+    if (type->fields[0].not_null && !nullable_key) return type;
+    nock_type *child = nullable_key ? with_first_not_null(first, first->fields[0].type, err)
+                                    : nock_type_retain(first);
+    nock_type *result = with_first_not_null(type, child, err);
+    nock_type_release(child);
+    nock_type_release(type);
+    return result;
 }
 
 /* Takes over the reference to `storage`, whose fields and text the extension shares. */
@@ -256,6 +281,7 @@ nock_type *nock_type_make(const nock_type *model, nock_error *err) {
         return NULL;
     }
     nock_type *storage = make_storage(model, err);
+    if (storage) storage = forbid_nulls_as_the_format_does(storage, err);
     if (!storage || !model->extension) return storage;
     return extend(storage, nock_string(model->extension), model->extension_data, err);
 }

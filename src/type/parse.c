@@ -106,7 +106,7 @@ static void parse_code(nock_lexer *s, draft *d) {
     if (!s->err->code) nock_vector_append(&d->codes, &(int8_t){(int8_t)code}, 1, s->err);
 }
 
-/* Named fields up to `end`, parted by commas or line ends. */
+/* Named fields up to `end`, separated by commas or line ends. */
 static void parse_members(nock_lexer *s, draft *d, char end) {
     while (!s->err->code && nock_lex_peek(s) != end) {
         parse_field(s, d, NULL);
@@ -270,7 +270,7 @@ static nock_type *parse_type(nock_lexer *s, int depth) {
     /* This bounds the stack. An extension takes a level of text but none of the type, whose own
      * depth nock_type_make() checks. */
     if (depth > 2 * NOCK_MAX_DEPTH + 2)
-        nock_fail(s->err, NOCK_LIMIT, "types nest more than %d levels deep", NOCK_MAX_DEPTH);
+        nock_fail(s->err, NOCK_LIMIT_DEPTH, "types nest more than %d levels deep", NOCK_MAX_DEPTH);
     nock_bytes word = nock_lex_word(s);
     if (!word.size) nock_lex_fail(s, "a type");
     if (s->err->code) return NULL;
@@ -313,7 +313,7 @@ static nock_type *parse_text(const char *text, bool is_schema, nock_error *err) 
     }
     if (!err->code) return type;
     nock_type_release(type);
-    nock_lex_place_error(&s, subject);
+    nock_lex_locate_error(&s, subject);
     return NULL;
 }
 

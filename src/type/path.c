@@ -11,11 +11,10 @@ static int print_path(char location[TEXT_SIZE], const nock_path *path) {
     if (!path) return 0;
     int size = print_path(location, path->parent);
     if (!path->field) return size;
-    const char *name = path->field->name ? path->field->name : "";
-    int added = snprintf(
-        location + size, (size_t)(TEXT_SIZE - size), "%s%.*s", size ? "." : "column ",
-        path->field->name_size ? (int)nock_min(path->field->name_size, LONGEST_NAME) : LONGEST_NAME,
-        *name ? name : "\"\"");
+    nock_bytes name = nock_field_given_name(path->field);
+    if (!name.size) name = nock_string("\"\"");
+    int added = snprintf(location + size, (size_t)(TEXT_SIZE - size), "%s%.*s",
+                         size ? "." : "column ", (int)nock_min(name.size, LONGEST_NAME), name.data);
     return (int)nock_min(size + added, TEXT_SIZE - 1);
 }
 

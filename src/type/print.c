@@ -43,7 +43,7 @@ static bool is_plain(nock_bytes text, const char *punctuation) {
     return text.size > 0;
 }
 
-/* Text goes a character at a time, so that a brief is never cut inside one. */
+/* Text goes a character at a time, so that nock_type_brief() never cuts inside one. */
 static void put_text(printer *p, nock_bytes text, const char *punctuation) {
     bool quoted = !punctuation || !is_plain(text, punctuation);
     /* Single quotes keep JSON readable. */
@@ -70,14 +70,13 @@ static void put_type(printer *p, const nock_type *type);
 
 /* `usual` is what the text may leave out; NULL if the name always shows. */
 static void put_field(printer *p, const nock_field *field, const nock_field *usual) {
-    nock_bytes name = field->name_size ? nock_field_name(field) : nock_string(field->name);
+    nock_bytes name = nock_field_given_name(field);
     if (!usual || p->naming == NOCK_NAMES_ALL || !nock_bytes_equal(name, nock_field_name(usual))) {
         put_name(p, name);
         put(p, ": ");
     }
     put_type(p, field->type);
-    if (field->not_null != (usual && usual->not_null))
-        put(p, field->not_null ? " not null" : " nullable");
+    if (field->not_null && !(usual && usual->not_null)) put(p, " not null");
 }
 
 static void put_child(printer *p, const nock_field *field, nock_type_id parent, int i) {
@@ -99,7 +98,7 @@ static void put_members(printer *p, const nock_type *type) {
 static void put_map(printer *p, const nock_type *type) {
     const nock_field *entries = type->fields;
     nock_field usual = nock_default_child(NOCK_MAP, 0);
-    if (entries->not_null && !entries->type->extension &&
+    if (!entries->type->extension &&
         nock_bytes_equal(nock_field_name(entries), nock_field_name(&usual))) {
         put_child(p, &entries->type->fields[0], NOCK_MAP, 1);
         put(p, ", ");
@@ -108,7 +107,6 @@ static void put_map(printer *p, const nock_type *type) {
         put_name(p, nock_field_name(entries));
         put(p, ": ");
         put_type(p, entries->type);
-        if (!entries->not_null) put(p, " nullable");
     }
     if (type->ordered) put(p, ", sorted");
 }

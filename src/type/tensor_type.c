@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-/* The parser's memory is not ours to count, so its input is bounded instead. */
+/* The JSON parser allocates outside nock's limits, so its input is bounded instead. */
 enum { MAX_METADATA_BYTES = 1 << 16 };
 
 static json_t *load(nock_bytes metadata, nock_error *err) {
@@ -84,7 +84,7 @@ bool nock_tensor_shape_parse(nock_bytes metadata, nock_tensor_shape *shape, nock
     *shape = (nock_tensor_shape){0};
     json_t *root = load(metadata, err);
     if (!root) return false;
-    /* arrow-rs spells the key in the plural. */
+    /* arrow-rs writes the key in the plural. */
     const json_t *permutation = optional(root, "permutation");
     if (!permutation) permutation = optional(root, "permutations");
     bool sound = read_dimensions(json_object_get(root, "shape"), shape, err) &&

@@ -78,16 +78,18 @@ static bool equal(const nock_type *a, const nock_type *b, bool is_map_entry) {
         !equal(a->values, b->values, false))
         return false;
     bool named = (a->id == NOCK_STRUCT && !is_map_entry) || a->codes;
-    /* Entries, keys and run ends are never null, whatever a writer says of them. */
-    bool first_never_null = is_map_entry || a->id == NOCK_MAP || a->id == NOCK_RUN_END_ENCODED;
     for (int64_t i = 0; i < a->field_count; i++) {
         const nock_field *x = &a->fields[i], *y = &b->fields[i];
-        if ((x->not_null != y->not_null && !(first_never_null && i == 0)) ||
+        if ((x->not_null != y->not_null && !(is_map_entry && i == 0)) ||
             (named && !nock_bytes_equal(nock_field_name(x), nock_field_name(y))) ||
             (a->codes && a->codes[i] != b->codes[i]) || !equal(x->type, y->type, a->id == NOCK_MAP))
             return false;
     }
     return true;
+}
+
+bool nock_map_entries_fit(const nock_type *wanted, const nock_type *given) {
+    return equal(wanted, given, true);
 }
 
 bool nock_type_equal(const nock_type *a, const nock_type *b) { return a && equal(a, b, false); }

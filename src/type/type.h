@@ -20,6 +20,7 @@ struct nock_type {
     int32_t alignment; /* of buffer 1, at most 8 */
     uint32_t layouts;  /* a bit for each layout in the type, dictionary values included */
     int32_t depth;     /* 0 for a type that holds no other */
+    bool has_not_null; /* some field in it, dictionary values included, is `not null` */
     /* Totals over the type and its children as IPC flattens them, without dictionary values. */
     int64_t node_count, buffer_count, view_count;
 
@@ -46,14 +47,26 @@ struct nock_schema {
     nock_owner owner;
     const nock_type *type; /* a struct */
     nock_metadata metadata;
+    /* The columns sorted by name, which lookup.c makes once it has scanned them several times. */
+    _Atomic(const nock_field **) by_name;
+    atomic_int scans;
 };
 
 static inline bool nock_type_has(const nock_type *type, nock_layout layout) {
     return (type->layouts >> layout) & 1;
 }
 
+/* The name of a field that lies in a type. */
 static inline nock_bytes nock_field_name(const nock_field *field) {
     return (nock_bytes){field->name, field->name_size};
+}
+
+/* The name of a field that a caller filled in, or copied and changed. */
+static inline nock_bytes nock_field_given_name(const nock_field *field) {
+    bool size_is_stale =
+        field->name != field->lent_name && field->name_size == field->lent_name_size;
+    if (!field->name || field->name_size <= 0 || size_is_stale) return nock_string(field->name);
+    return nock_field_name(field);
 }
 
 /* A copy of a type to change and pass to nock_type_make(). Plain assignment would race with other
@@ -64,17 +77,20 @@ static inline nock_type nock_type_model(const nock_type *type) {
     return model;
 }
 
-/* Checks the parameters of `model` and makes a type with copies of them. Breaches are
- * NOCK_INVALID. */
+/* Checks the parameters of `model` and makes a type with copies of them. Parameters that the
+ * format forbids are NOCK_INVALID. */
 nock_type *nock_type_make(const nock_type *model, nock_error *err);
 
 /* The same for a field as IPC and C Data carry it, whose metadata holds the extension keys.
- * They move to the type, and `pairs` is closed up in place. */
+ * They move to the type, and are removed from `pairs`. */
 nock_type *nock_type_make_from_field(const nock_type *model, nock_pair *pairs, int64_t *count,
                                      nock_error *err);
 
 /* The entries that stand for the type's extension in a field's metadata: 0, 1 or 2. */
 int nock_type_extension_pairs(const nock_type *type, nock_pair pairs[2]);
+
+/* nock_type_equal() for a map's entries, in which names and the key's nullability do not count. */
+bool nock_map_entries_fit(const nock_type *wanted, const nock_type *given);
 
 /* The most digits that a decimal of this width holds. */
 static inline int32_t nock_decimal_digits(nock_type_id id) {

@@ -91,7 +91,7 @@ TEST(bad_buffers_are_refused_by_name) {
     assert_error(err, NOCK_MISUSE, "nock_array_make_fixed() cannot make utf8");
     nock_parts stray = {.type = nock_type_of(NOCK_NULL), .values = nock_buffer_of(wide, 8)};
     assert_null(nock_array_make(&stray, NULL, &err));
-    assert_error(err, NOCK_MISUSE, "null has no place for values");
+    assert_error(err, NOCK_MISUSE, "null does not take values");
 }
 
 TEST(bad_children_are_refused_by_name) {

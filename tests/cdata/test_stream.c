@@ -114,6 +114,30 @@ TEST(only_a_dictionary_that_changes_is_validated_again) {
     nock_schema_release(schema);
 }
 
+TEST(harmful_null_slots_are_cleaned_in_every_batch_that_shares_them) {
+    int8_t indices[] = {0, 0};
+    nock_schema *schema = nock_schema_parse("a: dictionary<int8, null>", &err);
+    nock_array *entries = nock_array_make_null(1, &err);
+    const nock_array *column = nock_array_make_dictionary(
+        nock_schema_field(schema, 0)->type, 2, nock_bitmap_of((const uint8_t *)"\1", 2),
+        nock_buffer_of(indices, 2), entries, &(nock_loan){0}, &err);
+    indices[1] = -1;
+    const nock_batch *batch = nock_batch_create(schema, &column, 2, &err);
+    nock_stream *stream =
+        pass_through(stream_of((const nock_batch *[]){batch, batch, batch}, &err), &err);
+    for (int i = 0; i < 3; i++) {
+        nock_batch *found = nock_stream_next(stream, &err);
+        assert_ok(err);
+        assert_memory_equal(nock_array_buffer(nock_batch_column(found, 0), 1).data, "\0\0", 2);
+        nock_batch_release(found);
+    }
+    nock_stream_release(stream);
+    nock_batch_release(batch);
+    nock_array_release(column);
+    nock_array_release(entries);
+    nock_schema_release(schema);
+}
+
 TEST(an_exported_stream_is_taken_back_as_it_was) {
     struct ArrowArrayStream c;
     nock_schema *schema = nock_schema_parse("a: int8", &err);
@@ -131,6 +155,7 @@ int main(void) {
         cmocka_unit_test(random_batches_pass_through_and_outlive_the_stream),
         cmocka_unit_test(errors_cross_as_a_number_and_a_message_and_stick),
         cmocka_unit_test(only_a_dictionary_that_changes_is_validated_again),
+        cmocka_unit_test(harmful_null_slots_are_cleaned_in_every_batch_that_shares_them),
         cmocka_unit_test(an_exported_stream_is_taken_back_as_it_was),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

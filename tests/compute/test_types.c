@@ -95,12 +95,14 @@ TEST(a_permuted_or_unsound_tensor_stays_as_it_is) {
     expect_simple(TENSOR("int8", 6, "[2,"), NULL);
 }
 
-TEST(extensions_stay_over_simple_storage_unless_its_size_is_fixed) {
+TEST(only_extensions_known_to_allow_it_get_simple_storage) {
     expect_simple("extension<arrow.json, utf8>", "extension<arrow.json, large_utf8>");
     expect_simple("extension<arrow.uuid, fixed_size_binary(16)>", NULL);
     expect_simple("extension<geoarrow.point, fixed_size_list<float64, 2>>", NULL);
-    expect_simple("extension<line, list<fixed_size_list<float64, 2>>, \"{}\">",
-                  "extension<line, large_list<fixed_size_list<float64, 2>>, \"{}\">");
+    expect_simple("extension<geoarrow.wkb, binary>", "extension<geoarrow.wkb, large_binary>");
+    expect_simple("extension<grid, list<list<int32>>>", NULL);
+    expect_simple("extension<label, dictionary<int8, utf8>>", NULL);
+    expect_simple("list<extension<day, date64>>", "large_list<extension<day, date64>>");
     expect_simple("extension<arrow.uuid, dictionary<int8, fixed_size_binary(16)>>",
                   "extension<arrow.uuid, fixed_size_binary(16)>");
     expect_simple("extension<arrow.variable_shape_tensor, struct<data: list<int8>>>", NULL);
@@ -160,6 +162,8 @@ TEST(decimal_choices_reach_any_depth) {
     expect_choice(order, true, "int64", "struct<name: large_utf8, prices: large_list<int64>>");
     expect_choice("extension<money, decimal64(9, 2)>", true, "decimal",
                   "extension<money, decimal64(9, 2)>");
+    expect_choice("struct<a: decimal32(5, 2), b: extension<money, decimal64(9, 2)>>", true,
+                  "float64", "struct<a: float64, b: extension<money, decimal64(9, 2)>>");
 }
 
 TEST(words_stand_for_whole_types) {
@@ -179,21 +183,22 @@ TEST(type_text_changes_encodings_at_any_depth) {
     expect_choice("list<float32>", false, TENSOR("float32", 4, "[2,2]"),
                   TENSOR("float32", 4, "[2,2]"));
     expect_choice("extension<arrow.json, utf8>", false, "utf8", "utf8");
+    expect_choice("extension<grid, list<int8>>", true, "extension<grid, large_list<int8>>",
+                  "extension<grid, large_list<int8>>");
     expect_choice("dictionary<int8, utf8>", false, "dictionary<uint16, binary>",
                   "dictionary<uint16, binary>");
 }
 
 TEST(a_choice_that_does_not_fit_lists_those_that_do) {
-    expect_refusal(
-        "decimal128(19, 2)", "int64",
-        "decimal128(19, 2) does not read as int64; it reads as float64, decimal or stored");
-    expect_refusal("int32", "float64", "it reads as stored");
+    expect_refusal("decimal128(19, 2)", "int64",
+                   "cannot convert decimal128(19, 2) to int64; choose float64, decimal or stored");
+    expect_refusal("int32", "float64", "nock reads this type only as it is stored");
     expect_refusal(
         "dictionary<int8, utf8>", "list",
         "values, utf8, large_utf8, utf8_view, binary, large_binary, binary_view or stored");
     expect_refusal("fixed_size_list<int8, 2>", "utf8",
                    "list, large_list, list_view, large_list_view, tensor or stored");
-    expect_refusal("date64", "dat32", "date64 reads as date32 or stored");
+    expect_refusal("date64", "dat32", "the column is date64: choose date32 or stored");
 }
 
 TEST(a_choice_cannot_change_what_values_mean) {
@@ -211,7 +216,7 @@ TEST(a_choice_cannot_change_what_values_mean) {
         {TENSOR("int8", 6, "[2,3]"), TENSOR("int8", 6, "[3,2]")},
         {TENSOR("int8", 6, "[2,3],\"permutation\":[1,0]"), TENSOR("int8", 6, "[2,3]")}};
     for (int64_t i = 0; i < NOCK_COUNT(pairs); i++)
-        expect_refusal(pairs[i][0], pairs[i][1], "does not read as");
+        expect_refusal(pairs[i][0], pairs[i][1], "cannot convert");
 }
 
 TEST(the_metadata_of_children_carries_over) {
@@ -250,7 +255,7 @@ int main(void) {
         cmocka_unit_test(fixed_size_lists_of_numbers_are_tensors),
         cmocka_unit_test(a_sound_tensor_gets_one_spelling_and_keeps_its_names),
         cmocka_unit_test(a_permuted_or_unsound_tensor_stays_as_it_is),
-        cmocka_unit_test(extensions_stay_over_simple_storage_unless_its_size_is_fixed),
+        cmocka_unit_test(only_extensions_known_to_allow_it_get_simple_storage),
         cmocka_unit_test(only_categoricals_stay_dictionaries),
         cmocka_unit_test(columns_of_no_bytes_are_empty_tensors),
         cmocka_unit_test(decimal_choices_reach_any_depth),

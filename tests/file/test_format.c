@@ -157,7 +157,7 @@ TEST(a_decimal_is_undeclared_until_its_type_is_chosen) {
                     "large_list<large_utf8>");
 
     assert_false(nock_format_set_type(format, "fare", "utf8", &err));
-    assert_error(err, NOCK_MISUSE, "column fare: decimal128(9, 2) does not read as utf8");
+    assert_error(err, NOCK_MISUSE, "column fare: cannot convert decimal128(9, 2) to utf8");
     assert_true(nock_format_is_undeclared(format, 2));
     nock_format_set_type(format, "fare", "Float64", &err);
     assert_text(nock_format_column_text(format, 2, &err), "fare: float64 ← decimal128(9, 2)", &err);

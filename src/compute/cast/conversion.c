@@ -3,20 +3,31 @@
 /* The most digits that an int64 always holds. */
 enum { INT64_DIGITS = 18 };
 
-static bool is_weightless(const nock_type *type) {
+static bool takes_no_memory(const nock_type *type) {
     if (type->id != NOCK_STRUCT) return nock_has_no_bytes(type);
     for (int64_t i = 0; i < type->field_count; i++)
-        if (!is_weightless(type->fields[i].type)) return false;
+        if (!takes_no_memory(type->fields[i].type)) return false;
     return true;
 }
 
 bool nock_has_no_bytes(const nock_type *type) {
     if (type->id == NOCK_FIXED_SIZE_BINARY) return type->width == 0;
     return type->id == NOCK_FIXED_SIZE_LIST &&
-           (type->list_size == 0 || is_weightless(type->fields[0].type));
+           (type->list_size == 0 || takes_no_memory(type->fields[0].type));
+}
+
+bool nock_storage_is_fixed(const nock_type *type) {
+    /* The first four take large offsets or any storage. The simple storage of the last two is the
+     * one that they demand. */
+    static const char *const flexible[] = {"arrow.json",   "arrow.opaque", "geoarrow.wkb",
+                                           "geoarrow.wkt", "arrow.bool8",  "arrow.uuid"};
+    for (int64_t i = 0; type->extension && i < NOCK_COUNT(flexible); i++)
+        if (strcmp(type->extension, flexible[i]) == 0) return false;
+    return type->extension != NULL;
 }
 
 bool nock_holds_decimal(const nock_type *type) {
+    if (nock_storage_is_fixed(type)) return false;
     for (int64_t i = 0; i < type->field_count; i++)
         if (nock_holds_decimal(type->fields[i].type)) return true;
     return type->values ? nock_holds_decimal(type->values) : nock_id_is_decimal(type->id);
@@ -76,7 +87,7 @@ nock_conversion nock_conversion_of(const nock_type *from, const nock_type *to, n
     bool decodes =
         // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an encoding has values
         (from->id == NOCK_DICTIONARY || from->id == NOCK_RUN_END_ENCODED) && from->id != to->id;
-    /* An extension that the encoding lacks is the business of its values. */
+    /* If the encoding has no extension, that of `to` is checked against the values instead. */
     if (!(decodes && !from->extension) && !extension_fits(from, to, err)) return NOCK_CONVERT_NONE;
     return decodes ? NOCK_CONVERT_DECODE : storage_conversion(from, to);
 }
@@ -96,14 +107,12 @@ nock_type_pair nock_conversion_child(nock_conversion conversion, const nock_type
     return (nock_type_pair){from->fields[i].type, to->fields[i].type};
 }
 
-/* The names in a map's entries are the writer's whim, and neither entries nor keys are ever null.
- * No other field may change its name or promise more than it did. */
+/* A member of a struct or union keeps its name, unless it is a map's key or value, which each
+ * writer names in its own way. No field may become `not null`. */
 static bool field_fits(const nock_type *from, const nock_type *to, int64_t i, bool is_entry) {
     const nock_field *old = &from->fields[i], *new = &to->fields[i];
-    bool never_null =
-        i == 0 && (is_entry || from->id == NOCK_MAP || from->id == NOCK_RUN_END_ENCODED);
     bool named = (from->id == NOCK_STRUCT && !is_entry) || from->codes;
-    return (!new->not_null || old->not_null || never_null) &&
+    return (!new->not_null || old->not_null) &&
            (!named || nock_bytes_equal(nock_field_name(old), nock_field_name(new))) &&
            (!from->codes || from->codes[i] == to->codes[i]);
 }

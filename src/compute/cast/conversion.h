@@ -1,4 +1,4 @@
-/* Which types read as which, and by what means. */
+/* Which types convert to which, and by what means. */
 #ifndef NOCK_COMPUTE_CAST_CONVERSION_H
 #define NOCK_COMPUTE_CAST_CONVERSION_H
 
@@ -42,6 +42,11 @@ static inline const nock_type *nock_encoded_values(const nock_type *type) {
 /* Whether the type is a fixed-size binary or list whose values take no memory. */
 bool nock_has_no_bytes(const nock_type *type);
 
+/* Whether the type is an extension that is not known to allow another storage. Its library may
+ * assume the storage without looking, and then misreads any other. */
+bool nock_storage_is_fixed(const nock_type *type);
+
+/* Whether the type has decimals at any depth, outside such extensions. */
 bool nock_holds_decimal(const nock_type *type);
 
 #endif
