@@ -13,8 +13,9 @@ NOCK_BEGIN_C
 /** The slots of one or more arrays of equal type, in order.
  *
  * Dictionaries are merged: the first keeps its entries, used or not, and each later one adds those
- * that are new. More entries than the index type can count is NOCK_LIMIT. Ordered dictionaries
- * merge only if together they fix the order of all entries; otherwise it is NOCK_INVALID. */
+ * that are new. More entries than the index type can count is NOCK_DICTIONARY_FULL. Ordered
+ * dictionaries merge only if together they fix the order of all entries; otherwise it is
+ * NOCK_DICTIONARY_ORDER. */
 NOCK_API nock_array *nock_array_concat(const nock_array *const *arrays, int64_t count,
                                        nock_error *err);
 

@@ -1,5 +1,7 @@
 #include "base/hash_table.h"
 
+#include "base/seed.h"
+
 #include <xxhash.h>
 
 /* A small table is kept sparse, since a collision costs a mispredicted branch; a large one dense,
@@ -8,7 +10,7 @@ enum { LEAST_BITS = 6, SPARSE_CELLS = 1 << 14 };
 
 nock_key nock_bytes_key(nock_bytes value) {
     if (value.size <= NOCK_KEY_SHORT) return nock_short_key(value);
-    uint64_t hash = XXH3_64bits_withSeed(value.data, (size_t)value.size, nock_hash_table_seed());
+    uint64_t hash = XXH3_64bits_withSeed(value.data, (size_t)value.size, nock_process_seed());
     return (nock_key){hash, (uint64_t)value.size, NOCK_KEY_HASH};
 }
 
@@ -16,7 +18,7 @@ static uint64_t home_of(const nock_hash_table *table, const nock_hash_table_cell
     return nock_hash_table_home(table, (nock_key){cell->low, cell->high, cell->tag & 0xFF});
 }
 
-static void place(nock_hash_table *table, nock_hash_table_cell cell) {
+static void insert(nock_hash_table *table, nock_hash_table_cell cell) {
     uint64_t at = home_of(table, &cell);
     while (table->cells[at].tag) at = (at + 1) & table->mask;
     table->cells[at] = cell;
@@ -27,10 +29,15 @@ static bool grow(nock_hash_table *table, nock_error *err) {
     int64_t size = (int64_t)sizeof(nock_hash_table_cell) << bits;
     nock_allocation *allocation = nock_allocation_create(size, err);
     if (!allocation) return false;
-    nock_hash_table larger = {memset(allocation->data, 0, (size_t)size), allocation,
-                              (UINT64_C(1) << bits) - 1, 64 - bits, table->count};
+    uint64_t seed = nock_process_seed();
+    nock_hash_table larger = {memset(allocation->data, 0, (size_t)size),
+                              allocation,
+                              (UINT64_C(1) << bits) - 1,
+                              64 - bits,
+                              table->count,
+                              {seed, XXH3_64bits_withSeed(NULL, 0, seed)}};
     for (uint64_t i = 0; table->cells && i <= table->mask; i++)
-        if (table->cells[i].tag) place(&larger, table->cells[i]);
+        if (table->cells[i].tag) insert(&larger, table->cells[i]);
     nock_allocation_release(table->allocation);
     *table = larger;
     return true;
@@ -39,8 +46,8 @@ static bool grow(nock_hash_table *table, nock_error *err) {
 bool nock_hash_table_add(nock_hash_table *table, nock_key key, int64_t position, nock_error *err) {
     uint64_t most = table->mask < SPARSE_CELLS ? table->mask / 8 : table->mask / 2;
     if ((!table->cells || (uint64_t)table->count >= most) && !grow(table, err)) return false;
-    place(table,
-          (nock_hash_table_cell){key.low, key.high, (uint64_t)(position + 1) << 8 | key.kind});
+    insert(table,
+           (nock_hash_table_cell){key.low, key.high, (uint64_t)(position + 1) << 8 | key.kind});
     table->count++;
     return true;
 }

@@ -1,5 +1,8 @@
 /* A hash table from values to their positions in some array. A short value is its own key, so
- * finding it reads nothing else; for any other the caller checks each candidate. */
+ * finding it reads nothing else; for any other the caller checks each candidate.
+ *
+ * Keys are scattered with the process's random seed, so input cannot be made to collide. The cells
+ * cannot be listed, so no result depends on the seed. */
 #ifndef NOCK_BASE_HASH_TABLE_H
 #define NOCK_BASE_HASH_TABLE_H
 
@@ -26,10 +29,8 @@ typedef struct nock_hash_table {
     uint64_t mask;
     int shift;
     int64_t count;
+    uint64_t seeds[2]; /* from the process's seed, once there are cells */
 } nock_hash_table;
-
-/* Differs from run to run wherever addresses do, so that no file can aim at one cell. */
-static inline uint64_t nock_hash_table_seed(void) { return (uint64_t)(uintptr_t)nock_zeros; }
 
 static inline nock_key nock_short_key(nock_bytes value) {
     const uint8_t *at = (const uint8_t *)value.data;
@@ -45,13 +46,16 @@ static inline nock_key nock_short_key(nock_bytes value) {
     return key;
 }
 
+/* The key of a value of any size. A long one gets a seeded hash, of kind NOCK_KEY_HASH. */
 nock_key nock_bytes_key(nock_bytes value);
 
-/* Where the search for a key begins. */
+/* Where the search for a key begins. Both factors hold a secret, so whoever chooses either half of
+ * the key cannot tell what it does to the product. */
 static inline uint64_t nock_hash_table_home(const nock_hash_table *table, nock_key key) {
-    uint64_t hash = (key.low ^ nock_hash_table_seed()) * UINT64_C(0x9E3779B97F4A7C15);
-    hash = ((hash ^ hash >> 32) + key.high + key.kind) * UINT64_C(0xD6E8FEB86659FD93);
-    return hash >> table->shift;
+    nock_uint128 product =
+        (nock_uint128)(key.low ^ table->seeds[0]) * ((key.high ^ table->seeds[1]) + key.kind);
+    uint64_t folded = (uint64_t)product ^ (uint64_t)(product >> 64);
+    return folded * UINT64_C(0x9E3779B97F4A7C15) >> table->shift;
 }
 
 /* The next position stored under `key` from cell `*at` on, or -1. */

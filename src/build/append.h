@@ -23,7 +23,7 @@ static inline bool nock_builder_locate_next_row(nock_builder *builder, nock_erro
     return false;
 }
 
-/* `what` is such as "a float". */
+/* Refuses a value of the wrong kind. `what` names it, such as "a float". */
 bool nock_builder_refuse_kind(nock_builder *builder, const char *what, nock_error *err);
 
 /* The slots of a child, other than one of runs, that its parent's slots cover. */
@@ -36,13 +36,14 @@ static inline int64_t nock_builder_claimed(const nock_builder *builder, const no
 /* Fails if a child holds anything that no slot of its parent covers. */
 bool nock_builder_check_complete(nock_builder *builder, nock_error *err);
 
-/* Ends an append that began at `length`. If a step failed, this undoes it and names the place. */
+/* Ends an append that began at `length`. If it failed, this undoes it and names the column and row.
+ */
 bool nock_builder_undo_failed(nock_builder *builder, int64_t length, nock_error *err);
 
 /* Appends a value that has been checked, as nock_put_value() takes it. */
 bool nock_append_checked(nock_builder *builder, const void *value, int64_t size, nock_error *err);
 
-/* nock_append_cell() for a builder that is known to be even. */
+/* nock_append_cell() for a builder that is known to hold no unfinished value. */
 bool nock_append_cell_to_complete(nock_builder *builder, const nock_cell *cell, nock_error *err);
 
 #endif

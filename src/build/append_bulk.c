@@ -33,7 +33,8 @@ static bool append_range(nock_builder *builder, const nock_array *array, int64_t
     int64_t row = nock_builder_row(builder);
     for (int64_t i = 0; builder->not_null && may_hold_nulls && i < count; i++)
         if (nock_array_is_null(array, start + i)) {
-            nock_builder_fail(builder, err, NOCK_INVALID, "a null in a non-nullable field");
+            nock_builder_fail(builder, err, NOCK_NULL_NOT_ALLOWED,
+                              "a null in a non-nullable field");
             return nock_builder_locate_error(builder, row + i, err);
         }
     if (nock_builder_append_range(builder, array, start, count, err)) return true;

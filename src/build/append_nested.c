@@ -14,7 +14,7 @@ static bool takes_null(const nock_builder *builder) {
 }
 
 static bool refuse_null(nock_builder *builder, nock_error *err) {
-    return NOCK_REFUSE(builder, err, NOCK_INVALID, "a null in a non-nullable field");
+    return NOCK_REFUSE(builder, err, NOCK_NULL_NOT_ALLOWED, "a null in a non-nullable field");
 }
 
 bool nock_append_nulls(nock_builder *builder, int64_t count, nock_error *err) {
@@ -129,7 +129,7 @@ static bool put_staged(nock_builder *builder, const nock_array *value, nock_erro
     return done;
 }
 
-/* Of a dictionary or runs. */
+/* Moves the one value in the staging builder into the dictionary or runs. */
 static bool end_staged(nock_builder *builder, nock_error *err) {
     nock_builder *staging = builder->staging;
     int64_t length = builder->head.length, given = nock_builder_length(staging);
@@ -137,8 +137,8 @@ static bool end_staged(nock_builder *builder, nock_error *err) {
         return NOCK_REFUSE(builder, err, NOCK_MISUSE,
                            "child 0 was given %lld values instead of one", (long long)given);
     if (!nock_builder_check_complete(staging, err)) return false;
-    /* An ordered dictionary within the values must grow from one to the next, or none would merge.
-     */
+    /* An ordered dictionary within the values must keep its entries from one value to the next, or
+     * the values would not settle an order. */
     staging->tree->keeps_order = true;
     nock_array *value = nock_builder_finish_unchecked(staging, err);
     if (!value) return false;

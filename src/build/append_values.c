@@ -1,4 +1,5 @@
-/* Users' appends of one flat value: checked, turned into the bytes that Arrow stores, and put. */
+/* Users' appends of one flat value: checked, turned into the bytes that Arrow stores, and stored.
+ */
 #include "build/append.h"
 #include "scalar/parse_decimal.h"
 #include "simd/kernels.h"
@@ -155,7 +156,8 @@ static bool takes_bytes(const nock_builder *builder) {
 NOCK_NOINLINE static bool append_bytes(nock_builder *builder, nock_bytes value, nock_error *err) {
     if (!nock_builder_usable(builder, err)) return false;
     if (!takes_bytes(builder)) return nock_builder_refuse_kind(builder, "text or bytes", err);
-    if (value.size < 0 || (value.size && !value.data))
+    if (!value.data && !value.size) return nock_append_null(builder, err);
+    if (value.size < 0 || !value.data)
         return NOCK_REFUSE(builder, err, NOCK_MISUSE, "the bytes are missing or of negative size");
     if (nock_id_is_text(builder->leaf->id) && !nock_utf8_valid(value.data, value.size)) {
         nock_fail_utf8(err, NULL, -1, value);
@@ -165,7 +167,7 @@ NOCK_NOINLINE static bool append_bytes(nock_builder *builder, nock_bytes value, 
     return nock_append_checked(builder, value.data, value.size, err);
 }
 
-/* What the inline append leaves: sizes outside 4 to 16, and text that is not ASCII. */
+/* Appends what the inline append does not: sizes outside 4 to 16, and text that is not ASCII. */
 NOCK_INLINE bool append_in_place(nock_builder *builder, nock_builder_head *head, nock_bytes value) {
     int64_t size = value.size;
     if (size > head->data_room - head->data_size || !head->data ||

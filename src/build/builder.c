@@ -54,7 +54,7 @@ bool nock_builder_add_entries(nock_builder *builder, const nock_array *values, n
                          nock_type_brief(type).text);
     if (!nock_builder_merge(builder, values, err))
         return nock_builder_locate_error(builder, -1, err);
-    /* They came with no row, so no truncation takes them, or those before them, back. */
+    /* These entries belong to no row, so no truncation may drop them or the ones before them. */
     builder->dictionary.marks.size = 0;
     return true;
 }

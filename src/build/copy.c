@@ -1,11 +1,10 @@
-/* Whole appends from an array: each meets the source, runs the steps, and on failure finds the row
- * to blame and undoes itself. */
 #include "build/copy.h"
+
 #include "build/core/inspect.h"
 #include "build/core/put.h"
 #include "build/merge.h"
 
-/* Kept rows of a filter that lie in a row this long are copied as a range. */
+/* When a filter keeps this many consecutive rows, they are copied as a range. */
 enum { LONG_STRETCH = 128 };
 
 /* The rows that are listed at a time: many for a struct, whose columns take them in turn. */
@@ -14,7 +13,7 @@ enum { LISTED = 2048, LISTED_FOR_STRUCT = 65536 };
 typedef struct copying {
     nock_builder *builder;
     const nock_array *source;
-    int64_t length, merged; /* before it began */
+    int64_t length, merged; /* before the copy began */
     bool to_the_limit;      /* go on to the last row that the limit admits */
 } copying;
 

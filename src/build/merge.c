@@ -108,7 +108,7 @@ static nock_merge add_fresh(nock_merger *merger, const nock_array *values, nock_
         }
     }
     if (err->code == NOCK_NO_MEMORY) return NOCK_MERGE_FAILED;
-    /* The values' own offsets ran out, or dictionaries within them do not merge. */
+    /* The offsets of the entries overflowed, or dictionaries within them do not merge. */
     nock_merge outcome = err->code == NOCK_LIMIT ? NOCK_MERGE_OVERFLOWS : NOCK_MERGE_DISORDERS;
     nock_error_clear(err);
     return outcome;
@@ -162,9 +162,10 @@ void nock_builder_mark_growth(nock_builder *builder, int64_t entries, int64_t ro
 }
 
 bool nock_builder_fail_full(nock_builder *builder, nock_error *err) {
-    return nock_builder_fail(builder, err, NOCK_DICTIONARY_FULL,
-                             "the dictionary outgrows %s; use smaller batches or wider types",
-                             nock_type_brief(builder->type).text);
+    return nock_builder_fail(
+        builder, err, NOCK_DICTIONARY_FULL,
+        "the dictionary outgrows %s; use a wider index type, or a large type for its values",
+        nock_type_brief(builder->type).text);
 }
 
 bool nock_builder_merge(nock_builder *builder, const nock_array *values, nock_error *err) {
@@ -178,7 +179,8 @@ bool nock_builder_merge(nock_builder *builder, const nock_array *values, nock_er
     case NOCK_MERGE_OVERFLOWS: return nock_builder_fail_full(builder, err);
     case NOCK_MERGE_DISORDERS:
         return nock_builder_fail(builder, err, NOCK_DICTIONARY_ORDER,
-                                 "the ordered dictionaries do not fix one order for their entries");
+                                 "the ordered dictionaries do not fix one order for their entries; "
+                                 "give each of them all the entries, in the same order");
     }
     nock_builder_mark_growth(builder, entries, tree->root->head.length, err);
     added = nock_merger_added(state->merger) - added;

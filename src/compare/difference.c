@@ -51,28 +51,28 @@ static void extend_path(nock_difference *difference, nock_bytes text) {
     }
 }
 
-typedef struct place {
+typedef struct array_slot {
     const nock_array *array;
     int64_t slot;
-} place;
+} array_slot;
 
 /* The slot of a child, or of the dictionary, that stands for a valid slot. */
-static place step_down(place from, int64_t child) {
+static array_slot step_down(array_slot from, int64_t child) {
     const nock_array *array = from.array;
     if (array->type->values)
-        return (place){array->dictionary, (int64_t)nock_unsigned_at(array, from.slot)};
+        return (array_slot){array->dictionary, (int64_t)nock_unsigned_at(array, from.slot)};
     if (array->type->layout == NOCK_LAYOUT_RUN_END)
-        return (place){array->children[1], nock_run_at(array, from.slot)};
+        return (array_slot){array->children[1], nock_run_at(array, from.slot)};
     if (array->type->members) from.slot = nock_member_slot(array, from.slot);
-    return (place){array->children[child], from.slot};
+    return (array_slot){array->children[child], from.slot};
 }
 
-static bool places_equal(place a, place b) {
+static bool places_equal(array_slot a, array_slot b) {
     return equal_rows(a.array, a.slot, b.array, b.slot, 1);
 }
 
 /* Follows two slots that differ down to the innermost values that do. */
-static void trace(place a, place b, nock_difference *difference) {
+static void trace(array_slot a, array_slot b, nock_difference *difference) {
     const nock_type *type = a.array->type;
     if (nock_array_is_null(a.array, a.slot) || nock_array_is_null(b.array, b.slot)) return;
     if (nock_id_is_list(type->id)) {
@@ -84,7 +84,7 @@ static void trace(place a, place b, nock_difference *difference) {
         char index[24];
         (void)snprintf(index, sizeof index, "[%lld]", (long long)i);
         extend_path(difference, nock_string(index));
-        trace((place){xs, x.start + i}, (place){ys, y.start + i}, difference);
+        trace((array_slot){xs, x.start + i}, (array_slot){ys, y.start + i}, difference);
         return;
     }
     if (!type->field_count && !type->values) return;
@@ -131,7 +131,7 @@ bool nock_array_find_difference(const nock_array *a, int64_t a_start, const nock
         if (same == rows) continue;
         if (!difference) return true;
         *difference = (nock_difference){.a_row = a_start + done, .b_row = b_start + done};
-        trace((place){a, difference->a_row}, (place){b, difference->b_row}, difference);
+        trace((array_slot){a, difference->a_row}, (array_slot){b, difference->b_row}, difference);
         return true;
     }
     return false;

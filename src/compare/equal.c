@@ -1,9 +1,12 @@
 /* Finding the first slot at which two arrays differ. Each layout hands its children the longest
  * ranges that it can, so equal data goes by at the speed of its buffers. */
+#include "array/shifted_bits.h"
+#include "array/size.h"
 #include "compare/pairing.h"
+#include "type/leaf.h"
 
-/* Comparing more than the slots show, and starting over if that fails, can double the work at each
- * level of a type. So it is tried only this close to the leaves. */
+/* A shortcut compares what lies under nulls too, and starts again if that differs. This can double
+ * the work at each level of a type, so shortcuts are tried only close to the leaves. */
 static bool is_shallow(const nock_type *type) { return type->depth <= 3; }
 
 static int64_t child_prefix(const nock_pairing *p, int64_t child, int64_t a_start, int64_t b_start,
@@ -12,7 +15,7 @@ static int64_t child_prefix(const nock_pairing *p, int64_t child, int64_t a_star
                              p->equality);
 }
 
-/* These three take no notice of nulls; skip_nulls() sees to those. */
+/* The next three functions ignore nulls; skip_nulls() deals with those. */
 
 static int64_t offsets_mismatch(const nock_pairing *p, int64_t start, int64_t stop) {
     const nock_array *a = p->a, *b = p->b;
@@ -65,10 +68,10 @@ static int64_t list_views_mismatch(const nock_pairing *p, int64_t start, int64_t
     return stop;
 }
 
-/* What lies under nulls is usually equal too, so `hopeful` first compares it with the rest. */
-static int64_t skip_nulls(const nock_pairing *p, int64_t start, int64_t stop, bool hopeful,
+/* What lies under nulls is usually equal too, so `shortcut` first compares the whole range. */
+static int64_t skip_nulls(const nock_pairing *p, int64_t start, int64_t stop, bool shortcut,
                           int64_t (*mismatch)(const nock_pairing *, int64_t, int64_t)) {
-    if (hopeful && p->a->validity && stop - start > 1) {
+    if (shortcut && p->a->validity && stop - start > 1) {
         start = mismatch(p, start, stop);
         if (start == stop || nock_bit_valid(p->a, start)) return start;
     }
@@ -143,11 +146,28 @@ static int64_t runs_mismatch(const nock_pairing *p, int64_t start, int64_t stop)
     return stop;
 }
 
+/* Whether the first slots of the two arrays are at the same spot in buffer `i`. */
+static bool shares_buffer(const nock_array *a, const nock_array *b, int i) {
+    const uint8_t *a_data = a->buffers[i].data, *b_data = b->buffers[i].data;
+    if (!i && (!a->validity || !b->validity)) return a->validity == b->validity;
+    switch ((nock_role)nock_layouts[a->type->layout].roles[i]) {
+    case NOCK_ROLE_NONE: break;
+    case NOCK_ROLE_BITS: return nock_shares_bits(a, b, i);
+    case NOCK_ROLE_DATA: return a_data == b_data;
+    case NOCK_ROLE_VALUES:
+    case NOCK_ROLE_OFFSETS:
+    case NOCK_ROLE_UNION_OFFSETS:
+        return a_data + nock_buffer_need(a->type, i, a->offset) ==
+               b_data + nock_buffer_need(a->type, i, b->offset);
+    }
+    return true;
+}
+
 bool nock_shares_storage(const nock_array *a, const nock_array *b) {
     if (a == b) return true;
-    if (a->offset != b->offset || a->validity != b->validity ||
-        a->buffers[1].data != b->buffers[1].data || a->buffers[2].data != b->buffers[2].data)
-        return false;
+    if (a->type->layout == NOCK_LAYOUT_RUN_END && a->offset != b->offset) return false;
+    for (int i = 2; i >= 0; i--)
+        if (!shares_buffer(a, b, i)) return false;
     if (a->type->values) return nock_shares_storage(a->dictionary, b->dictionary);
     int64_t buffers =
         a->variadic == b->variadic ? 0 : nock_min(a->variadic_count, b->variadic_count);
@@ -158,19 +178,15 @@ bool nock_shares_storage(const nock_array *a, const nock_array *b) {
     return true;
 }
 
-/* Roughly the bytes that comparing a whole array reads; INT64_MAX if its values may be shared. */
-static int64_t weigh(const nock_array *array, int64_t most) {
-    const nock_type *type = array->type;
-    if (type->layout == NOCK_LAYOUT_LIST_VIEW || type->values || type->members) return INT64_MAX;
-    int64_t weight = nock_product(array->length, type->width + INT64_C(1));
-    if (type->layout == NOCK_LAYOUT_BYTES)
-        weight += nock_offset_at(array, array->length) - nock_offset_at(array, 0);
-    for (int64_t i = 0; type->layout == NOCK_LAYOUT_VIEW && weight <= most && i < array->length;
-         i++)
-        if (nock_bit_valid(array, i)) weight += nock_view_at(array, i)->size;
-    for (int64_t i = 0; i < type->field_count && weight <= most; i++)
-        weight = nock_sum(weight, weigh(array->children[i], most));
-    return weight;
+/* Whether comparing a whole array reads no more than about `most` bytes. Where slots can share
+ * values, the array's size does not bound that. */
+static bool is_quick_to_compare(const nock_array *array, int64_t most) {
+    const uint32_t sharing = 1U << NOCK_LAYOUT_LIST_VIEW | 1U << NOCK_LAYOUT_DICTIONARY |
+                             1U << NOCK_LAYOUT_SPARSE_UNION | 1U << NOCK_LAYOUT_DENSE_UNION;
+    /* The stored size comes first because it bounds the time that the other takes. */
+    return !(array->type->layouts & sharing) && array->length <= most &&
+           nock_array_size(array, 0, array->length, NOCK_SIZE_STORED) <= most &&
+           nock_array_size(array, 0, array->length, NOCK_SIZE_COPIED) <= most;
 }
 
 /* Whether equal indices mean equal values. Dictionaries are compared to find out only if that costs
@@ -181,14 +197,18 @@ static bool dictionaries_agree(const nock_pairing *p, int64_t rows) {
     if (rows < LEAST_ROWS) return a == b;
     if (nock_shares_storage(a, b)) return true;
     int64_t entries = nock_min(a->length, b->length), most = nock_product(rows, BYTES_A_LOOKUP);
-    return weigh(a->length == entries ? a : b, most) <= most &&
+    return is_quick_to_compare(a->length == entries ? a : b, most) &&
            nock_equal_prefix(a, 0, b, 0, entries, p->equality) == entries;
 }
 
 static bool entries_equal(const nock_pairing *p, int64_t i) {
     int64_t j = i + p->shift;
-    if (!nock_bit_valid(p->a, i) || !nock_bit_valid(p->b, j))
-        return is_null(p->a, i) && is_null(p->b, j);
+    bool a_valid = nock_bit_valid(p->a, i), b_valid = nock_bit_valid(p->b, j);
+    /* A union's null entry selects a member, and a null index does not. */
+    if (a_valid != b_valid && p->equality == NOCK_EQUAL_EXACT &&
+        nock_leaf_type(p->a->type)->members)
+        return false;
+    if (!a_valid || !b_valid) return is_null(p->a, i) && is_null(p->b, j);
     return nock_equal_prefix(p->a->dictionary, (int64_t)nock_unsigned_at(p->a, i), p->b->dictionary,
                              (int64_t)nock_unsigned_at(p->b, j), 1, p->equality);
 }
@@ -197,18 +217,18 @@ static bool entries_equal(const nock_pairing *p, int64_t i) {
  * shallow types have the table on the stack. */
 NOCK_NOINLINE static int64_t remembering_mismatch(const nock_pairing *p, int64_t start,
                                                   int64_t stop) {
-    enum { MOST_PLACES = 2048 };
-    uint64_t known[MOST_PLACES], places = MOST_PLACES;
-    while (places > (uint64_t)(stop - start)) places /= 2;
-    memset(known, 0xFF, places * sizeof *known);
+    enum { MOST_PAIRS = 2048 };
+    uint64_t known[MOST_PAIRS], pairs = MOST_PAIRS;
+    while (pairs > (uint64_t)(stop - start)) pairs /= 2;
+    memset(known, 0xFF, pairs * sizeof *known);
     for (; start < stop; start++) {
         int64_t other = start + p->shift;
         uint64_t a = nock_unsigned_at(p->a, start), b = nock_unsigned_at(p->b, other);
         bool keyed =
             nock_bit_valid(p->a, start) && nock_bit_valid(p->b, other) && (a | b) <= INT32_MAX;
-        if (keyed && known[a & (places - 1)] == (a << 32 | b)) continue;
+        if (keyed && known[a & (pairs - 1)] == (a << 32 | b)) continue;
         if (!entries_equal(p, start)) break;
-        if (keyed) known[a & (places - 1)] = a << 32 | b;
+        if (keyed) known[a & (pairs - 1)] = a << 32 | b;
     }
     return start;
 }

@@ -33,7 +33,8 @@ bool nock_shares_storage(const nock_array *a, const nock_array *b);
  * share their buffers, as the states of a growing dictionary do. */
 bool nock_array_starts_with(const nock_array *whole, const nock_array *part);
 
-/* The same for slots that are exactly equal. */
+/* A hash that is the same for slots that are equal under NOCK_EQUAL_EXACT. It is seeded, so it
+ * differs from process to process, and no output may depend on it. */
 uint64_t nock_slot_hash(const nock_array *array, int64_t i);
 
 #endif

@@ -1,4 +1,4 @@
-/* Comparing the layouts whose slots stand by themselves: bits, fixed widths and views. */
+/* Comparing the layouts that have no children or offsets: bits, fixed widths and views. */
 #include "compare/pairing.h"
 
 /* Up to this many slots are not worth the call of a kernel. */
@@ -83,7 +83,8 @@ int64_t nock_fixed_mismatch(const nock_pairing *p, int64_t start, int64_t stop) 
             start += nock_bytes_mismatch(nock_slot(p->a, start), nock_slot(p->b, start + p->shift),
                                          (stop - start) * width) /
                      width;
-        /* Bytes that differ without mattering seldom come alone. */
+        /* Equal floats with different bits tend to come in groups, so the next few go one by one.
+         */
         for (int64_t end = nock_min(start + GROUP, stop); start < end; start++)
             if (nock_bit_valid(p->a, start) && !fixed_equal(p, start)) return start;
     }

@@ -19,7 +19,7 @@ static bool check_input(const nock_array *input, const nock_array *first, nock_e
                      nock_type_brief(input->type).text, nock_type_brief(first->type).text);
 }
 
-/* Views are joined or picked without the text that they point to. */
+/* With `borrows_views`, views are copied without the text that they point to. */
 static nock_builder *builder_for(const nock_type *type, bool borrows_views, nock_error *err) {
     nock_builder *builder = nock_builder_create(type, err);
     if (builder) builder->tree->borrows_views = borrows_views;

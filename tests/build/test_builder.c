@@ -371,6 +371,24 @@ TEST(appends_survive_running_out_of_memory) {
     nock_type_release(type);
 }
 
+TEST(bytes_without_data_are_a_null) {
+    static const char *const types[] = {"utf8", "utf8_view", "dictionary<int8, utf8>",
+                                        "run_end_encoded<int32, utf8>"};
+    const nock_bytes values[] = {{"", 0}, {NULL, 0}};
+    for (int64_t i = 0; i < NOCK_COUNT(types); i++) {
+        nock_builder *builder = builder_of(types[i]);
+        for (int k = 0; k < 2; k++) nock_append_bytes(builder, values[k], &err);
+        nock_append_strings(builder, values, NULL, 2, &err);
+        nock_append_cell(builder, nock_cell_bytes(NULL, 0), &err);
+        assert_built(builder, "\"\" null \"\" null null");
+    }
+    nock_builder *builder = builder_of("struct<a: binary not null>");
+    assert_false(nock_append_bytes(nock_builder_child(builder, 0, &err), values[1], &err));
+    assert_int_equal(err.detail, NOCK_NULL_NOT_ALLOWED);
+    assert_error(err, NOCK_INVALID, "column a, row 0");
+    nock_builder_release(builder);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers_are_held_to_the_range_of_their_type),
@@ -391,6 +409,7 @@ int main(void) {
         cmocka_unit_test(a_long_view_value_is_stored_once),
         cmocka_unit_test(copies_convert_between_encodings_and_name_the_row_that_does_not_fit),
         cmocka_unit_test(appends_survive_running_out_of_memory),
+        cmocka_unit_test(bytes_without_data_are_a_null),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

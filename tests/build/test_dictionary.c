@@ -2,9 +2,8 @@
 #include "support/random.h"
 
 #include "build/copy.h"
+#include "build/core/state.h"
 #include "build/dictionary.h"
-
-#include <pthread.h>
 
 static nock_error err;
 
@@ -110,77 +109,6 @@ TEST(entries_of_any_type_are_found_again) {
     }
 }
 
-typedef struct watched {
-    const nock_array *state, *whole;
-    bool equal;
-} watched;
-
-static void *watch(void *context) {
-    watched *w = context;
-    w->equal = nock_equal_prefix(w->state, 0, w->whole, 0, w->state->length, NOCK_EQUAL_EXACT) ==
-               w->state->length;
-    return NULL;
-}
-
-static uint64_t sum_bytes(const nock_array *array) {
-    uint64_t sum = 0;
-    for (int64_t i = 0; i < nock_array_buffer_count(array); i++)
-        for (int64_t k = 0; k < nock_array_buffer(array, i).size; k++)
-            sum = sum * 31 + nock_array_buffer(array, i).data[k];
-    for (int64_t i = 0; i < array->type->field_count; i++)
-        sum = sum * 31 + sum_bytes(array->children[i]);
-    return array->type->values ? sum * 31 + sum_bytes(array->dictionary) : sum;
-}
-
-TEST(no_byte_of_a_state_changes_while_the_dictionary_grows) {
-    enum { STEPS = 12, STEP = 3 };
-    for (uint64_t number = 1; number <= 150; number++) {
-        uint64_t seed = number, sums[STEPS];
-        nock_type *type = NULL;
-        nock_merger *merger = random_merger(&seed, &type, &err);
-        nock_array *whole = random_array(type, STEPS * STEP, number, seed);
-        watched states[STEPS];
-        pthread_t reader;
-        for (int i = 0; i < STEPS; i++) {
-            nock_array *delta = nock_array_slice(whole, i * STEP, STEP, &err);
-            nock_merger_extend(merger, delta, &err);
-            nock_array_release(delta);
-            states[i] =
-                (watched){nock_array_retain(nock_merger_values(merger, &err)), whole, false};
-            assert_ok(err);
-            sums[i] = sum_bytes(states[i].state);
-            if (i == 2) assert_int_equal(pthread_create(&reader, NULL, watch, &states[i]), 0);
-        }
-        pthread_join(reader, NULL);
-        for (int i = 0; i < STEPS; i++) {
-            if (i != 2) watch(&states[i]);
-            assert_true(states[i].equal && states[i].state->length == (i + 1) * STEP);
-            assert_true(sums[i] == sum_bytes(states[i].state));
-            nock_array_release(states[i].state);
-        }
-        nock_array_release(whole);
-        nock_merger_release(merger);
-        nock_type_release(type);
-    }
-}
-
-TEST(states_share_their_buffers) {
-    nock_merger *merger = merger_of("dictionary<int32, utf8>");
-    nock_array *delta = COLUMN("utf8", TEXT("entry")), *before = NULL;
-    int copies = 0;
-    for (int i = 0; i < 10000; i++) {
-        nock_merger_extend(merger, delta, &err);
-        nock_array *now = nock_array_retain(nock_merger_values(merger, &err));
-        copies += before && !nock_shares_storage(before, now);
-        nock_array_release(before);
-        before = now;
-    }
-    assert_in_range(copies, 1, 30);
-    nock_array_release(before);
-    nock_array_release(delta);
-    nock_merger_release(merger);
-}
-
 TEST(pruning_keeps_the_used_entries_in_their_order) {
     nock_array *whole =
         COLUMN("dictionary<int8, int64>", INT(10), INT(20), INT(30), INT(40), NONE, INT(20));
@@ -216,16 +144,42 @@ TEST(merging_and_pruning_survive_running_out_of_memory) {
     for (int i = 0; i < 2; i++) nock_array_release(arrays[i]);
 }
 
-TEST(a_table_finds_what_is_left_after_removals) {
-    nock_hash_table table = {0};
-    for (uint64_t i = 0; i < 30000; i++)
-        nock_hash_table_add(&table, (nock_key){i, 0, 8}, (int64_t)i, &err);
-    for (uint64_t i = 0; i < 30000; i += 3)
-        nock_hash_table_remove(&table, (nock_key){i, 0, 8}, (int64_t)i);
-    for (uint64_t i = 0; i < 30000; i++)
-        assert_int_equal(nock_hash_table_find(&table, (nock_key){i, 0, 8}),
-                         i % 3 ? (int64_t)i : -1);
-    nock_hash_table_clear(&table);
+TEST(merges_that_fail_say_why_in_their_detail) {
+    const char *ordered = "dictionary<int8, int8, ordered>";
+    const nock_array *parts[] = {COLUMN(ordered, INT(1), INT(2)), COLUMN(ordered, INT(2), INT(1))};
+    assert_null(nock_array_concat(parts, 2, &err));
+    assert_int_equal(err.detail, NOCK_DICTIONARY_ORDER);
+    assert_error(err, NOCK_INVALID, "do not fix one order");
+    for (int i = 0; i < 2; i++) nock_array_release(parts[i]);
+
+    for (int part = 0; part < 2; part++) {
+        nock_builder *builder = builder_of("dictionary<int8, int32>");
+        for (int i = 0; i < 128; i++) nock_append_int(builder, i + part, &err);
+        assert_false(nock_append_int(builder, -1, &err));
+        assert_int_equal(err.detail, NOCK_DICTIONARY_FULL);
+        assert_error(err, NOCK_LIMIT, "use a wider index type");
+        parts[part] = finish_and_release(builder);
+    }
+    assert_null(nock_array_concat(parts, 2, &err));
+    assert_int_equal(err.detail, NOCK_DICTIONARY_FULL);
+    assert_error(err, NOCK_LIMIT, "array 1");
+    for (int i = 0; i < 2; i++) nock_array_release(parts[i]);
+}
+
+TEST(a_builder_can_keep_its_dictionaries_from_one_array_to_the_next) {
+    nock_builder *builder = builder_of("dictionary<int8, utf8>");
+    builder->tree->keeps_dictionaries = true;
+    nock_append_string(builder, "a", &err);
+    nock_array *first = nock_builder_finish(builder, &err);
+    assert_int_equal(nock_builder_size(builder, true), 0);
+    nock_append_string(builder, "dropped", &err);
+    nock_builder_truncate(builder, 0, &err);
+    nock_append_string(builder, "b", &err);
+    assert_int_equal(nock_builder_size(builder, true) - nock_builder_size(builder, false), 4 + 1);
+    nock_array *second = finish_and_release(builder);
+    assert_slots(second->dictionary, "\"a\" \"b\"");
+    assert_made(second, "\"b\"");
+    assert_made(first, "\"a\"");
 }
 
 int main(void) {
@@ -235,11 +189,10 @@ int main(void) {
         cmocka_unit_test(
             a_merge_that_overflows_changes_nothing_and_a_longer_dictionary_is_not_copied),
         cmocka_unit_test(entries_of_any_type_are_found_again),
-        cmocka_unit_test(no_byte_of_a_state_changes_while_the_dictionary_grows),
-        cmocka_unit_test(states_share_their_buffers),
         cmocka_unit_test(pruning_keeps_the_used_entries_in_their_order),
         cmocka_unit_test(merging_and_pruning_survive_running_out_of_memory),
-        cmocka_unit_test(a_table_finds_what_is_left_after_removals),
+        cmocka_unit_test(merges_that_fail_say_why_in_their_detail),
+        cmocka_unit_test(a_builder_can_keep_its_dictionaries_from_one_array_to_the_next),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -432,9 +432,9 @@ TEST(threads_give_the_same_batch_and_the_first_columns_error) {
 
 TEST(schemas_that_do_not_match_are_refused) {
     static const char *const cases[][2] = {{"a: utf8, b: utf8", "there are 1 columns, not 2"},
-                                           {"b: utf8", "column a stands where b should"},
+                                           {"b: utf8", "found column a where column b is expected"},
                                            {"a: utf8 not null", "column a is nullable"},
-                                           {"a: int8", "column a: utf8 does not read as int8"}};
+                                           {"a: int8", "column a: cannot convert utf8 to int8"}};
     nock_schema *from = nock_schema_parse("a: utf8", &err);
     for (int64_t i = 0; i < NOCK_COUNT(cases); i++) {
         nock_schema *to = nock_schema_parse(cases[i][0], &err);

@@ -1,5 +1,7 @@
 #include "support/columns.h"
 
+#include "build/core/state.h"
+
 static nock_error err;
 
 static nock_batch *batch_of(const char *schema_text, nock_cell first, nock_cell second) {
@@ -117,6 +119,43 @@ TEST(joined_views_outlive_their_sources) {
     }
 }
 
+static void assert_null_is_empty(nock_array *array, int64_t row) {
+    assert_ok(err);
+    assert_true(nock_array_is_null(array, row));
+    if (array->type->layout == NOCK_LAYOUT_VIEW) {
+        assert_memory_equal(nock_view_at(array, row), nock_zeros, sizeof(nock_view));
+    } else {
+        assert_int_equal(nock_list_at(array, row).count, 0);
+        assert_in_range(nock_list_at(array, row).start, 0, array->children[0]->length);
+    }
+    nock_array_release(array);
+}
+
+TEST(copies_of_views_and_list_views_leave_out_what_lies_under_nulls) {
+    nock_array *sources[] = {COLUMN("utf8_view", TEXT("longer than an inline view"), NONE),
+                             COLUMN("list_view<int8>", NOCK_CELLS(INT(1)), NONE)};
+    nock_array *indices = COLUMN("int8", INT(0), INT(1));
+    nock_array *mask = COLUMN("bool", nock_cell_bool(true), nock_cell_bool(true));
+    for (int i = 0; i < 2; i++) {
+        nock_array *source = sources[i];
+        source->canonical = false;
+        size_t width = (size_t)source->type->width;
+        memset((uint8_t *)nock_slot(source, 1), 0x7F, width);
+        if (i) memset((uint8_t *)source->buffers[2].data + width, 0x7F, width);
+        assert_null_is_empty(nock_array_take(source, indices, &err), 1);
+        assert_null_is_empty(nock_array_filter(source, mask, &err), 1);
+        assert_null_is_empty(nock_array_concat((const nock_array *[]){source, source}, 2, &err), 3);
+        nock_builder *builder = nock_builder_create(source->type, &err);
+        /* This is how concat copies long arrays. */
+        builder->tree->borrows_views = true;
+        nock_append_array(builder, source, 0, 2, &err);
+        assert_null_is_empty(finish_and_release(builder), 1);
+        nock_array_release(source);
+    }
+    nock_array_release(indices);
+    nock_array_release(mask);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(concat_keeps_unused_entries_and_shares_a_lone_dictionary),
@@ -124,6 +163,7 @@ int main(void) {
         cmocka_unit_test(take_refuses_indices_out_of_range),
         cmocka_unit_test(batches_are_joined_taken_and_filtered_as_arrays_are),
         cmocka_unit_test(joined_views_outlive_their_sources),
+        cmocka_unit_test(copies_of_views_and_list_views_leave_out_what_lies_under_nulls),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

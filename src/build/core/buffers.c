@@ -5,6 +5,9 @@
 
 enum { FIRST_BYTES = 256, FIRST_SLOTS = 32 };
 
+/* How much copying of bitmaps snapshots may cause before they are shifted; see shifted.h. */
+enum { FREE_COPY_BYTES = 64 << 10, FREE_COPIES = 8 };
+
 /* Grows allocation `i` to `size` bytes and the slack. A bitmap is filled in advance. */
 static bool resize(nock_builder *builder, int i, int64_t size, int64_t keep, nock_error *err) {
     size = nock_sum(size, NOCK_SLACK);
@@ -93,8 +96,14 @@ void nock_builder_plan_range(nock_builder *builder, const nock_array *source, in
 }
 
 bool nock_builder_own_bits(nock_builder *builder, int i, nock_error *err) {
-    return (builder->allocations[i] && nock_owner_is_unique(&builder->allocations[i]->owner)) ||
-           resize_slots(builder, i, builder->capacity, err);
+    const nock_allocation *bits = builder->allocations[i];
+    if (bits && nock_owner_is_unique(&bits->owner)) return true;
+    if (bits) {
+        nock_builder_tree *tree = builder->tree;
+        tree->bitmap_bytes_copied += bits->capacity;
+        tree->shifts |= tree->bitmap_bytes_copied > FREE_COPY_BYTES + FREE_COPIES * bits->capacity;
+    }
+    return resize_slots(builder, i, builder->capacity, err);
 }
 
 bool nock_builder_mark_nulls(nock_builder *builder, int64_t first, uint64_t nulls,

@@ -1,8 +1,9 @@
 /* Creating, emptying and freeing a builder, and its size and limit. */
 #include "array/size.h"
+#include "build/core/shifted.h"
 #include "build/core/state.h"
 
-/* For a type that is not an integer, the range of its offsets or indices. */
+/* The integers that a type can store: its values, or else its offsets or indices. */
 static nock_bounds bounds_of(const nock_type *type) {
     nock_type_id id = type->values ? type->index_id : type->id;
     int64_t most = type->width == 4 ? INT32_MAX : INT64_MAX;
@@ -30,7 +31,7 @@ static int fast_kind(const nock_builder_head *head, const nock_type *type) {
     return type->layout == NOCK_LAYOUT_LIST ? NOCK_FAST_LIST : NOCK_FAST_NONE;
 }
 
-/* `builder` is zeroed but for its place in the tree. */
+/* The caller has zeroed `builder` and set its tree, parent and path. */
 static bool init(nock_builder *builder, const nock_type *type, nock_error *err) {
     builder->type = builder->node.type = type;
     builder->leaf = nock_leaf_type(type);
@@ -66,6 +67,7 @@ static void free_buffers(nock_builder *builder) {
         nock_allocation_release(builder->allocations[i]);
         builder->allocations[i] = NULL;
     }
+    nock_shifted_buffers_free(builder);
     if (builder->type->layout != NOCK_LAYOUT_VIEW) return;
     nock_vector_free(&builder->views.data_buffers);
     nock_vector_free(&builder->views.sources);
@@ -155,6 +157,6 @@ static void reset_node(nock_builder *builder) {
 
 void nock_builder_reset(nock_builder *builder) {
     reset_node(builder);
-    builder->tree->used = builder->tree->merged = 0;
-    builder->tree->snapshots = false;
+    builder->tree->used = builder->tree->merged = builder->tree->bitmap_bytes_copied = 0;
+    builder->tree->snapshots = builder->tree->shifts = false;
 }

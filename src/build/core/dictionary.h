@@ -15,12 +15,13 @@
 
 typedef struct nock_merger {
     nock_builder *entries;
-    const nock_array *adopted; /* if set, it begins with all the entries */
+    const nock_array *adopted; /* the array from outside, if there is one */
     int64_t count, most;       /* entries, and the greatest index */
-    bool ordered, by_bytes;
-    nock_hash_table table; /* the first of each value among the first `indexed` entries */
+    bool ordered;
+    bool by_bytes;         /* the values are not nested, so their bytes are their key */
+    nock_hash_table table; /* finds each distinct value among the first `indexed` entries */
     int64_t indexed, added;
-    nock_array *state;
+    nock_array *state;      /* what nock_merger_values() last gave */
     const nock_array *last; /* the dictionary of the last merge */
     nock_vector map;        /* for `last`; empty if no entry moved */
     nock_vector fresh;      /* during a merge: the slots that become new entries */
@@ -52,7 +53,7 @@ static inline void nock_drop_array(const nock_array **array) {
     *array = NULL;
 }
 
-/* Without the state, allocations that no one else reads need no copy before they are written. */
+/* Called before the entries change, so that a bitmap that only the state reads needs no copy. */
 static inline void nock_merger_drop_state(nock_merger *merger) {
     nock_array_release(merger->state);
     merger->state = NULL;

@@ -22,7 +22,7 @@ bool nock_builder_locate_error(nock_builder *builder, int64_t row, nock_error *e
 }
 
 bool nock_builder_fail_limit(nock_builder *builder, nock_error *err) {
-    return nock_builder_fail(builder, err, NOCK_LIMIT,
+    return nock_builder_fail(builder, err, NOCK_LIMIT_BATCH_BYTES,
                              "the values would take more than the limit of %lld bytes",
                              (long long)builder->tree->limit);
 }

@@ -1,5 +1,6 @@
 /* Showing a builder's slots as an array: borrowed, as a snapshot, or for good. */
 #include "array/arena.h"
+#include "build/core/shifted.h"
 #include "build/core/state.h"
 
 /* A column of a struct above this size gets its own arena, so keeping it frees the others. */
@@ -37,14 +38,17 @@ const nock_array *nock_builder_peek(nock_builder *builder) {
     return &builder->node;
 }
 
-static bool share_buffers(nock_array *node, nock_builder *builder, nock_error *err) {
+static bool share_buffers(nock_array *node, nock_builder *builder, nock_shift shift,
+                          nock_error *err) {
     sync_node(builder);
     memcpy(node->buffers, builder->node.buffers, sizeof node->buffers);
     nock_array_set_nulls(node, builder->node.null_count);
-    for (int i = builder->null_count ? 0 : 1; i < 3; i++)
-        if (builder->allocations[i] &&
-            !nock_arena_hold(node->arena, &builder->allocations[i]->owner, err))
-            return false;
+    if (shift.scale && !nock_shift_node(node, builder, shift, err)) return false;
+    for (int i = 0; i < 3; i++) {
+        const nock_allocation *own = builder->allocations[i];
+        bool used = own && node->buffers[i].data == own->data;
+        if (used && !nock_arena_hold(node->arena, &own->owner, err)) return false;
+    }
     if (builder->node.variadic_count) {
         const nock_vector *data_buffers = &builder->views.data_buffers;
         void *copy = nock_arena_alloc(node->arena, data_buffers->size, err);
@@ -62,33 +66,42 @@ static bool share_buffers(nock_array *node, nock_builder *builder, nock_error *e
 
 static nock_array *share_apart(nock_builder *builder, nock_error *err);
 
-static nock_array *share(nock_builder *builder, nock_arena *arena, nock_error *err) {
+static nock_array *share(nock_builder *builder, nock_arena *arena, nock_shift shift,
+                         nock_error *err) {
     const nock_type *type = builder->type;
+    const nock_builder_tree *tree = builder->tree;
+    if (tree->shifts && !shift.scale) shift = nock_shift_for(builder);
     nock_array *node = nock_node_create(arena, type, builder->head.length, err);
-    if (!node || !share_buffers(node, builder, err)) return NULL;
-    node->canonical = !(builder->tree->snapshots && nock_type_has(type, NOCK_LAYOUT_RUN_END)) &&
-                      !(builder->tree->borrows_views && nock_type_has(type, NOCK_LAYOUT_VIEW));
+    if (!node) return NULL;
+    node->canonical = !tree->shifts &&
+                      !(tree->snapshots && nock_type_has(type, NOCK_LAYOUT_RUN_END)) &&
+                      !(tree->borrows_views && nock_type_has(type, NOCK_LAYOUT_VIEW));
+    nock_shift below = {
+        shift.rows, nock_layouts[type->layout].aligned ? shift.scale * nock_child_scale(type) : 0};
+    bool splits = !builder->parent && type->field_count > 1 && !tree->shifts;
     for (int64_t i = 0; i < type->field_count; i++) {
         nock_builder *child = &builder->children[i];
-        bool apart = !builder->parent && type->field_count > 1 &&
-                     nock_builder_size(child, false) > OWN_ARENA_BYTES;
-        const nock_array *column = apart ? share_apart(child, err) : share(child, arena, err);
+        bool apart = splits && nock_builder_size(child, false) > OWN_ARENA_BYTES;
+        const nock_array *column =
+            apart ? share_apart(child, err) : share(child, arena, below, err);
         if (!column || (apart && !nock_arena_adopt(arena, &column->arena->owner, err))) return NULL;
         node->children[i] = column;
     }
-    return node;
+    return share_buffers(node, builder, shift, err) ? node : NULL;
 }
 
 static nock_array *share_apart(nock_builder *builder, nock_error *err) {
     int64_t nodes = builder->type->node_count;
     nock_arena *arena = nock_arena_new(nock_arena_room(nodes, 3 * nodes + 1), err);
     if (!arena) return NULL;
-    nock_array *array =
-        nock_arena_hold(arena, &builder->type->owner, err) ? share(builder, arena, err) : NULL;
+    nock_array *array = nock_arena_hold(arena, &builder->type->owner, err)
+                            ? share(builder, arena, (nock_shift){0}, err)
+                            : NULL;
     if (!array) nock_arena_drop(arena);
     return array;
 }
 
+/* What a snapshot reads may neither change nor be undone. */
 static void freeze(nock_builder *builder) {
     if (builder->type->layout == NOCK_LAYOUT_RUN_END)
         builder->runs.frozen = builder->children->head.length;
@@ -98,7 +111,7 @@ static void freeze(nock_builder *builder) {
 
 nock_array *nock_builder_snapshot(nock_builder *builder, nock_error *err) {
     nock_array *array = share_apart(builder, err);
-    if (!array) return NULL;
+    /* Even a failed attempt may have left shifted copies of what it read. */
     freeze(builder);
     builder->tree->snapshots = true;
     return array;

@@ -1,5 +1,5 @@
 /* Appending rows from anywhere in an array, a chunk at a time, for each layout. The source's nulls
- * first become NOCK_ROW_NULL, so a negative row is all that the layouts have to look out for. */
+ * first become NOCK_ROW_NULL, so the code for a layout only has to check for negative rows. */
 #include "build/core/put.h"
 #include "build/core/views.h"
 
@@ -211,7 +211,8 @@ static bool gather_layout(nock_builder *builder, const nock_array *source, const
     return true;
 }
 
-/* The rows that read as unsigned are at least `least`: a null is the greatest, filler the next. */
+/* Sets a bit for each null row, and for each filler too if `least` is NOCK_ROW_FILLER. As unsigned
+ * numbers those two are the greatest. */
 static void find_blanks(const int64_t *rows, int64_t count, int64_t least, uint64_t *words) {
     for (int64_t first = 0; first < count; first += 64) {
         uint64_t word = 0;

@@ -22,7 +22,8 @@ static bool gather_range(nock_builder *builder, const nock_array *source, int64_
     return true;
 }
 
-/* Where filler is a null, hiding rows only gives the source more nulls, and it is still a range. */
+/* Copies a range with filler in place of the hidden rows. Where filler is a null, that is a plain
+ * copy of the source with more nulls. */
 static bool put_hiding(nock_builder *builder, const nock_array *source, int64_t start,
                        int64_t count, const uint64_t *hidden, nock_error *err) {
     nock_layout layout = source->type->layout;
@@ -45,7 +46,8 @@ static bool put_hiding(nock_builder *builder, const nock_array *source, int64_t 
     return nock_put_range(builder, &part, 0, count, err);
 }
 
-/* The children of a struct or sparse union, with filler under nulls and in the other members. */
+/* Copies the children of a struct or sparse union, with filler under nulls and in the members that
+ * are not selected. */
 static bool hide_in_children(nock_builder *builder, const nock_array *source, int64_t start,
                              int64_t count, nock_error *err) {
     uint64_t hidden[HIDING_ROWS / 64];
@@ -159,7 +161,7 @@ static void copy_slots(nock_builder *builder, const nock_array *source, int64_t 
     }
 }
 
-/* Strings and lists: what they cover, then their offsets. */
+/* Copies the bytes or elements that strings or lists cover, and then their offsets. */
 static bool copy_covering(nock_builder *builder, const nock_array *source, int64_t start,
                           int64_t count, nock_error *err) {
     nock_builder_head *head = &builder->head;
@@ -179,8 +181,8 @@ static bool copy_covering(nock_builder *builder, const nock_array *source, int64
     return true;
 }
 
-/* Most columns are of fixed width without nulls, and for a few rows the way to them is most of the
- * work, so they are copied right here. */
+/* Most columns are of fixed width without nulls. For a few rows, going through nock_put_range()
+ * would cost more than the copy, so such columns are copied here. */
 static bool copy_children(nock_builder *builder, const nock_array *source, int64_t start,
                           int64_t count, nock_error *err) {
     for (int64_t i = 0; i < builder->type->field_count; i++) {

@@ -1,4 +1,5 @@
 /* Dropping a builder's last slots, and the dictionary entries that came with them. */
+#include "build/core/shifted.h"
 #include "build/core/views.h"
 
 static void rewind_views(nock_builder *builder, int64_t length) {
@@ -40,11 +41,12 @@ static void rewind_dense(nock_builder *builder, int64_t length) {
 }
 
 void nock_builder_rewind(nock_builder *builder, int64_t length) {
+    if (builder->shifted && builder->shifted->length > length) nock_shifted_buffers_free(builder);
     int64_t dropped = builder->head.length - length;
     if (builder->null_count && builder->allocations[0]) {
         uint8_t *bits = builder->allocations[0]->data;
         int64_t nulls = dropped - nock_bitmap_count(bits, length, dropped);
-        /* Without a null among them, a snapshot may be reading the first of these bytes. */
+        /* If no dropped slot is null, the bitmap may still be shared with a snapshot. */
         if (nulls) nock_bitmap_fill(bits, length, dropped, true);
         builder->null_count -= nulls;
     }
@@ -102,7 +104,10 @@ void nock_merger_truncate(nock_merger *merger, int64_t count) {
     nock_merger_drop_state(merger);
     nock_drop_array(&merger->last);
     if (merger->entries->head.length >= count) {
+        int64_t size = nock_builder_size(merger->entries, false);
         nock_builder_undo(merger->entries, count);
+        merger->added =
+            nock_max(merger->added - (size - nock_builder_size(merger->entries, false)), 0);
         nock_drop_array(&merger->adopted);
     }
     merger->count = count;

@@ -44,7 +44,7 @@ static nock_array *make_blanks(const nock_builder *values, nock_error *err) {
     return blanks;
 }
 
-/* The array that holds a slot or a blank, and its position there. */
+/* Returns the array that holds a slot or a blank, and sets `*slot` to its position there. */
 static const nock_array *holder(const run_queue *queue, int64_t *slot) {
     if (*slot >= 0) return queue->from;
     *slot = *slot == NOCK_ROW_FILLER;

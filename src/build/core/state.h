@@ -1,7 +1,4 @@
-/* The inside of a builder, and the steps that appends are made of.
- *
- * A step that fails may leave children longer than their parent accounts for. Whoever began the
- * append then calls nock_builder_rewind(), which works from the parent's own slots. */
+/* The inside of a builder, and making room in its buffers. */
 #ifndef NOCK_BUILD_CORE_STATE_H
 #define NOCK_BUILD_CORE_STATE_H
 
@@ -25,27 +22,28 @@ enum { NOCK_SHARED_VIEW_BYTES = 256 };
 typedef struct nock_builder_tree {
     nock_builder *root;
     int64_t limit;
-    int64_t used;   /* nock_builder_size(), kept up only by the calls of build/builder.h */
-    int64_t merged; /* bytes that merging added to dictionaries; the limit bounds them apart */
+    int64_t used; /* nock_builder_size(); only the calls of build/copy.h keep it exact */
+    int64_t
+        merged; /* bytes that merging added to dictionaries, which have the limit to themselves */
     int64_t failed_row;
-    int64_t first_row;          /* what messages call row 0 */
-    const nock_builder *failed; /* that the last error arose in */
-    bool snapshots;             /* some were taken, so runs may be split */
+    int64_t first_row;           /* the number that messages give to the root's slot 0 */
+    const nock_builder *failed;  /* the builder in which the last error arose */
+    int64_t bitmap_bytes_copied; /* because snapshots were reading them */
+    bool snapshots;              /* a snapshot was taken, so equal runs may not have been joined */
+    bool shifts;                 /* snapshots are made as shifted.h describes */
     bool borrows_views;      /* long values stay in the sources' buffers, which is not canonical */
-    bool keeps_order;        /* ordered dictionaries outlast a finish */
-    bool keeps_dictionaries; /* all dictionaries do */
+    bool keeps_order;        /* ordered dictionaries keep their entries after a finish */
+    bool keeps_dictionaries; /* all dictionaries keep their entries after a finish */
 } nock_builder_tree;
 
 typedef struct nock_view_state {
-    nock_vector
-        data_buffers;      /* nock_buffer: the data buffers, which lie end to end in allocation 2 */
-    nock_vector long_rows; /* nock_long_row: the first use of each value that is stored once */
-    nock_hash_table by_content; /* the rows of those */
-    nock_hash_table
-        by_address; /* the same within one source, to spare hashing a shared value again */
-    /* If the tree borrows views, the data_buffers are the data buffers of these arrays instead. */
-    nock_vector sources;
-    int32_t first_borrowed; /* the data_buffer of the last lender's buffer 0 */
+    /* nock_buffer items. They lie end to end in allocation 2, unless the tree borrows views. */
+    nock_vector data_buffers;
+    nock_vector long_rows;      /* nock_long_row: the first use of each value that is stored once */
+    nock_hash_table by_content; /* finds those rows by their value */
+    nock_hash_table by_address; /* finds them by an address in the source, which saves hashing */
+    nock_vector sources;        /* if the tree borrows views: the arrays that own the buffers */
+    int32_t first_borrowed;     /* where the last source's buffers start in `data_buffers` */
 } nock_view_state;
 
 typedef struct nock_long_row {
@@ -53,16 +51,17 @@ typedef struct nock_long_row {
     nock_key key;
 } nock_long_row;
 
-/* The dictionary grew from `entries` when its builder had `length` slots and the root `row`. The
- * row tells an earlier merge that brought no slots, such as for empty lists, from a dropped one. */
+/* Records that a dictionary of `entries` entries grew while its builder had `length` slots and the
+ * root had `row`. A merge may add no slot, as for empty lists; `row` then shows whether it belongs
+ * to the rows that are dropped. */
 typedef struct nock_growth_mark {
     int64_t length, row, entries;
 } nock_growth_mark;
 
 typedef struct nock_dictionary_state {
     nock_merger *merger;
-    const int64_t *map; /* for the source that was met last */
-    nock_vector marks;  /* when entries came, so that they can go with their rows */
+    const int64_t *map; /* where the entries of the last source went; NULL if none moved */
+    nock_vector marks;  /* nock_growth_mark items, for dropping entries with their rows */
 } nock_dictionary_state;
 
 typedef struct nock_run_state {
@@ -90,6 +89,7 @@ struct nock_builder {
         nock_dictionary_state dictionary;
         nock_run_state runs;
     };
+    struct nock_shifted_buffers *shifted; /* see shifted.h */
     nock_builder *parent;
     nock_builder *staging; /* of a dictionary or runs: where a user builds one nested value */
     nock_path path;
@@ -117,7 +117,7 @@ void nock_builder_plan_range(nock_builder *builder, const nock_array *source, in
 /* Makes bitmap 0 or 1 safe to write: it exists, and no snapshot reads it. */
 bool nock_builder_own_bits(nock_builder *builder, int i, nock_error *err);
 
-/* Marks as null the slots, from `first` on, of the set bits. They have been counted already. */
+/* Marks slot `first + i` as null for each bit `i` of `nulls`. The length includes those slots. */
 bool nock_builder_mark_nulls(nock_builder *builder, int64_t first, uint64_t nulls, nock_error *err);
 
 static inline bool nock_builder_charge(nock_builder *builder, int64_t bytes, nock_error *err) {
@@ -133,7 +133,7 @@ static inline bool nock_builder_claim(nock_builder *builder, int64_t count, nock
             nock_builder_grow(builder, count, err));
 }
 
-/* The same for bytes of text or binary. */
+/* Makes room for `size` bytes of text or binary and charges them to the limit. */
 static inline bool nock_builder_claim_data(nock_builder *builder, int64_t size, nock_error *err) {
     return nock_builder_charge(builder, size, err) &&
            (NOCK_LIKELY(builder->head.data &&
@@ -149,7 +149,7 @@ static inline bool nock_filler_is_null(const nock_builder *builder) {
     return !builder->not_null || builder->type->values;
 }
 
-/* Stores an integer of the builder's width, and junk over the next few slots. */
+/* Stores an integer of the builder's width. It writes 8 bytes, so it spoils the next few slots. */
 static inline void nock_builder_store(nock_builder *builder, int64_t i, int64_t value) {
     nock_store_int64(builder->head.values + i * builder->head.width, 0, value);
 }
@@ -164,7 +164,7 @@ static inline int64_t nock_builder_covered(const nock_builder *builder, int64_t 
            nock_load_offset(builder->head.data, type->width, length - 1);
 }
 
-/* Stores where list `i`, of any layout, lies in the child. */
+/* Stores which slots of the child list `i` covers, in any list layout. */
 static inline void nock_builder_store_list(nock_builder *builder, int64_t i, nock_extent list) {
     if (builder->type->layout == NOCK_LAYOUT_LIST) {
         nock_builder_store(builder, i + 1, list.start + list.count);

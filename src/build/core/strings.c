@@ -79,8 +79,8 @@ NOCK_INLINE nock_extent pick_string(const picking *from, int64_t i) {
 }
 
 /* Copies strings from `i` on while they are short, and lie where a fixed number of bytes can be
- * read and written. Several are loaded before any is stored, as a load may have to wait for the
- * place of each store before it. Returns where it stopped. */
+ * read and written. Several are loaded before any is stored, as a load may have to wait until the
+ * address of each earlier store is known. Returns where it stopped. */
 NOCK_INLINE int64_t copy_short_strings(nock_builder_head *head, const picking *from,
                                        nock_buffer data, int64_t i, int64_t count) {
     enum { GROUP = 4 };
@@ -180,7 +180,8 @@ NOCK_NONNULL bool nock_put_string_rows(nock_builder *builder, const nock_array *
     if (unchecked)
         for (int64_t i = 0; i < count; i++)
             if (!nock_utf8_valid(values[i].data, values[i].size))
-                return nock_builder_fail(builder, err, NOCK_INVALID, "the text is not valid UTF-8");
+                return nock_builder_fail(builder, err, NOCK_INVALID_UTF8,
+                                         "the text is not valid UTF-8");
     if (type->layout == NOCK_LAYOUT_BYTES) return store_by_offsets(builder, values, count, err);
     if (type->layout == NOCK_LAYOUT_VIEW) return nock_put_views(builder, values, count, true, err);
     for (int64_t i = 0; i < count; i++)

@@ -1,6 +1,6 @@
 #include "build/core/views.h"
 
-/* Stores values as they come, which take `size` bytes of the last data buffer. */
+/* Stores values without looking for repeats. Together they take `size` bytes of a data buffer. */
 static bool store_views_plainly(nock_builder *builder, const nock_string_ref *values, int64_t count,
                                 int64_t size, nock_error *err) {
     static const uint8_t ramp[24] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};

@@ -111,8 +111,9 @@ const nock_array *nock_convert_bytes(nock_pass *pass, nock_cast_input in) {
         if (!nock_is_live(in, i)) continue;
         nock_bytes value = nock_bytes_at(in.array, i);
         if (nock_utf8_valid(value.data, value.size)) continue;
-        nock_fail(pass->err, NOCK_INVALID, "the value is not UTF-8");
-        return nock_pass_misfit(pass, in, i);
+        nock_fail(pass->err, NOCK_INVALID_UTF8,
+                  "the value is not UTF-8, so it cannot become text; choose a binary type");
+        return nock_pass_reject_value(pass, in, i);
     }
     return nock_pass_copy(pass, in);
 }

@@ -2,14 +2,13 @@
  * what they read, since many rows may stand for one value. */
 #include "build/copy.h"
 #include "array/size.h"
-#include "build/canonical.h"
 #include "compute/cast/pass.h"
 
 /* A copy goes ahead unmeasured while it stays under this size or in proportion to its input.
  * Beyond that it starts again, if measuring shows that the limit can admit it. */
 enum { UNMEASURED_BYTES = 64 << 20, UNMEASURED_GROWTH = 16 };
 
-/* Runs are spelled out a stride at a time, since a loop over each short run would be mispredicted.
+/* Runs are expanded a stride at a time, since a loop over each short run would be mispredicted.
  */
 enum { RUN_CHUNK = 1024, STRIDE = 8 };
 
@@ -117,7 +116,7 @@ static const nock_array *build(nock_pass *pass, nock_cast_input in, copying copy
     int64_t failed = pass->err->code ? nock_builder_failed_row(builder) : -1;
     nock_array *array = nock_builder_finish(builder, pass->err);
     nock_builder_release(builder);
-    if (failed >= 0) return nock_pass_misfit(pass, in, copy.first_slot + failed);
+    if (failed >= 0) return nock_pass_reject_value(pass, in, copy.first_slot + failed);
     if (!array) nock_error_locate(pass->err, &in.step->path, NOCK_NO_ROW);
     const nock_array *result = nock_pass_adopt(pass, array);
     return result && nock_pass_spend(pass, in.step,

@@ -1,9 +1,10 @@
 /* Dictionaries and runs: decoding them, and converting a dictionary once for all its batches. */
+#include "base/threads.h"
 #include "build/dictionary.h"
 #include "compare/equal.h"
 #include "compute/cast/pass.h"
-
 #include "os/mutex.h"
+
 #include <inttypes.h>
 
 struct nock_dictionary_cache {
@@ -14,7 +15,7 @@ struct nock_dictionary_cache {
     nock_merger *merger;   /* holds `converted` once that has grown */
 };
 
-static void forget(nock_dictionary_cache *cache) {
+static void empty_cache(nock_dictionary_cache *cache) {
     nock_array_release(cache->stored);
     nock_array_release(cache->converted);
     nock_merger_release(cache->merger);
@@ -24,7 +25,7 @@ static void forget(nock_dictionary_cache *cache) {
 
 static void destroy_cache(nock_owner *owner) {
     nock_dictionary_cache *cache = (nock_dictionary_cache *)owner;
-    forget(cache);
+    empty_cache(cache);
     nock_mutex_destroy(&cache->lock);
     nock_free(cache);
 }
@@ -53,8 +54,9 @@ static nock_array *grow(nock_pass *pass, nock_cast_input in) {
     }
     bool grown = !err->code && nock_merger_extend(cache->merger, added, err);
     nock_array_release(added);
-    /* Entries that fit apart may overflow together, and the second pass may need fewer. */
-    pass->misfit |= err->code == NOCK_LIMIT;
+    /* Deltas that each fit may overflow together. The second pass converts only the used entries.
+     */
+    pass->bad_value |= err->code == NOCK_LIMIT;
     return grown ? nock_array_retain(nock_merger_values(cache->merger, err)) : NULL;
 }
 
@@ -64,7 +66,7 @@ static nock_array *look_up(nock_pass *pass, nock_cast_input in) {
     if (known && !cache->converted) {
         if (nock_array_starts_with(dictionary, known)) {
             nock_fail(pass->err, NOCK_INVALID, "an entry of the dictionary does not fit");
-            return nock_pass_misfit(pass, in, 0);
+            return nock_pass_reject_value(pass, in, 0);
         }
         known = NULL;
     }
@@ -81,12 +83,12 @@ static nock_array *look_up(nock_pass *pass, nock_cast_input in) {
     } else if (follows && !pass->budget->zero_copy && !in.step->children[0].to->values) {
         converted = grow(pass, in);
     } else {
-        forget(cache);
+        empty_cache(cache);
         converted = nock_convert_child_apart(pass, in, 0, (nock_extent){0, dictionary->length});
     }
     if (!converted) {
-        forget(cache);
-        if (pass->misfit) cache->stored = nock_array_retain(dictionary);
+        empty_cache(cache);
+        if (pass->bad_value) cache->stored = nock_array_retain(dictionary);
         return NULL;
     }
     nock_array_release(cache->stored);
@@ -101,13 +103,21 @@ static nock_array *converted_dictionary(nock_pass *pass, nock_cast_input in) {
     const nock_array *dictionary = in.array->dictionary;
     if (in.step->children[0].unchanged) return nock_array_retain(dictionary);
     if (in.rows) return nock_convert_child_apart(pass, in, 0, (nock_extent){0, dictionary->length});
-    nock_mutex_lock(&in.step->cache->lock);
+    nock_dictionary_cache *cache = in.step->cache;
+    nock_fork_hold();
+    nock_mutex_lock(&cache->lock);
+    /* Freeing an imported array calls its producer, which must not happen while forks are held. */
+    nock_array *outgoing[] = {nock_array_retain(cache->stored),
+                              nock_array_retain(cache->converted)};
     nock_array *converted = look_up(pass, in);
-    nock_mutex_unlock(&in.step->cache->lock);
+    nock_mutex_unlock(&cache->lock);
+    nock_fork_release();
+    for (int i = 0; i < 2; i++) nock_array_release(outgoing[i]);
     return converted;
 }
 
-/* Valid indices are not negative, so on a little-endian processor their low bytes are all. */
+/* Valid indices are not negative, so on a little-endian processor copying their low bytes
+ * changes their width. */
 NOCK_INLINE void resize(uint8_t *restrict out, int out_width, const uint8_t *restrict indices,
                         int width, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
@@ -146,9 +156,10 @@ static nock_array *new_indices(nock_pass *pass, nock_cast_input in) {
         if (nock_unsigned_at(array, i) <= most) continue;
         memset(out + i * width, 0, (size_t)width);
         if (!nock_is_live(in, i)) continue;
-        nock_fail(pass->err, NOCK_LIMIT, "the dictionary index %" PRIu64 " does not fit in %s",
+        nock_fail(pass->err, NOCK_DICTIONARY_FULL,
+                  "the dictionary index %" PRIu64 " does not fit in %s; choose a wider index type",
                   nock_unsigned_at(array, i), nock_type_id_name(in.step->to->index_id));
-        return nock_pass_misfit(pass, in, i);
+        return nock_pass_reject_value(pass, in, i);
     }
     return node;
 }

@@ -4,7 +4,7 @@
 
 static bool is_view(const nock_type *type) { return type->layout == NOCK_LAYOUT_LIST_VIEW; }
 
-/* What lies under a null view is junk, and where an empty one starts says nothing. */
+/* The elements of a list. The offset of a null or empty view is ignored, as it may be anything. */
 static nock_extent elements_at(const nock_array *array, int64_t i) {
     nock_extent elements = nock_bit_valid(array, i) ? nock_list_at(array, i) : (nock_extent){0, 0};
     return elements.count ? elements : (nock_extent){0, 0};
@@ -119,7 +119,7 @@ static bool check_elements(nock_pass *pass, nock_cast_input in, const nock_array
         if (!nock_is_live(in, i) || !nock_has_null_in(elements, nock_list_at(lists, i))) continue;
         nock_fail(pass->err, NOCK_INVALID,
                   "a tensor cannot hold a null element; choose the type list or stored");
-        nock_pass_misfit(pass, in, i);
+        nock_pass_reject_value(pass, in, i);
         return false;
     }
     return true;

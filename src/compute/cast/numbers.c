@@ -38,9 +38,9 @@ const nock_array *nock_convert_numbers(nock_pass *pass, nock_cast_input in) {
         if (!nock_is_live(in, i) ||
             convert_values(step, nock_slot(in.array, i), 1, out + i * step->to->width))
             continue;
-        nock_fail(pass->err, NOCK_INVALID, "the value does not fit in %s",
+        nock_fail(pass->err, NOCK_INVALID, "the value does not fit in %s; keep the stored type",
                   nock_type_id_name(step->to->id));
-        return nock_pass_misfit(pass, in, i);
+        return nock_pass_reject_value(pass, in, i);
     }
     return node;
 }

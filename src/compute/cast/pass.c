@@ -1,11 +1,12 @@
-/* The way down through a column, and the rows that its slots belong to. */
+/* Descending through the levels of a column, and finding the row that each slot belongs to. */
 #include "compute/cast/pass.h"
 
 #include <inttypes.h>
 
 bool nock_pass_fail_limit(nock_pass *pass, const nock_step *step) {
-    return nock_fail_at(pass->err, NOCK_LIMIT, &step->path, -1,
-                        "reading it as %s takes the batch past its limit of %" PRId64 " bytes",
+    return nock_fail_at(pass->err, NOCK_LIMIT_BATCH_BYTES, &step->path, -1,
+                        "converting it to %s takes the batch past its limit of %" PRId64
+                        " bytes; raise the limit, or keep the stored type",
                         nock_type_brief(step->to).text, pass->budget->limit);
 }
 
@@ -14,7 +15,8 @@ bool nock_pass_spend(nock_pass *pass, const nock_step *step, int64_t bytes) {
     if (pass->err->code) return false;
     if (budget->zero_copy)
         return nock_fail_at(pass->err, NOCK_UNSUPPORTED, &step->path, -1,
-                            "reading %s as %s needs a copy, which zero_copy forbids",
+                            "converting %s to %s needs a copy, which zero_copy forbids; turn that "
+                            "off, or keep the stored type",
                             nock_type_brief(step->from).text, nock_type_brief(step->to).text);
     int64_t spent = atomic_load(&budget->spent);
     do {
@@ -30,8 +32,8 @@ int64_t *nock_pass_rows(nock_pass *pass, const nock_step *step, int64_t count) {
     return nock_alloc(size, pass->err);
 }
 
-void *nock_pass_misfit(nock_pass *pass, nock_cast_input in, int64_t slot) {
-    pass->misfit = true;
+void *nock_pass_reject_value(nock_pass *pass, nock_cast_input in, int64_t slot) {
+    pass->bad_value = true;
     nock_error_locate(pass->err, &in.step->path, in.rows ? in.rows[slot] : NOCK_NO_ROW);
     return NULL;
 }
@@ -65,7 +67,7 @@ static nock_extent slots_below(const nock_array *array, int64_t slot, int64_t i)
     return type->layout == NOCK_LAYOUT_STRUCT ? (nock_extent){slot, 1} : nock_list_at(array, slot);
 }
 
-/* The first row that uses each of those slots. */
+/* For each of `slots` in child `i`, the first row that uses it. */
 static int64_t *rows_below(nock_pass *pass, nock_cast_input in, int64_t i, nock_extent slots) {
     int64_t *rows = nock_pass_rows(pass, in.step, slots.count);
     if (!rows) return NULL;
@@ -109,7 +111,7 @@ static bool open_apart(nock_pass *apart, const nock_pass *pass, const nock_type 
 
 static nock_array *close_apart(nock_pass *apart, nock_pass *pass, const nock_array *result) {
     pass->spent += apart->spent;
-    pass->misfit |= apart->misfit;
+    pass->bad_value |= apart->bad_value;
     nock_array *reference = nock_array_retain(result);
     nock_arena_drop(apart->arena);
     return reference;

@@ -14,11 +14,11 @@ typedef struct nock_pass {
     int64_t spent; /* by this pass */
     nock_arena *arena;
     const nock_arena *held; /* the last that `arena` was made to hold */
-    bool misfit;            /* the error is about a value */
+    bool bad_value;         /* the error is about a value */
     nock_error *err;
 } nock_pass;
 
-/* In place of a slot's row: an entry of a dictionary that no row uses, and a slot no one sees. */
+/* In place of a slot's row: an entry of a dictionary that no row uses, and a slot under a null. */
 enum { NOCK_NO_ROW = -1, NOCK_HIDDEN = -2 };
 
 /* An array and the step that converts it. */
@@ -33,7 +33,8 @@ static inline bool nock_is_live(nock_cast_input in, int64_t slot) {
     return nock_bit_valid(in.array, slot) && (!in.rows || in.rows[slot] != NOCK_HIDDEN);
 }
 
-/* The converted array, which the pass's arena keeps alive, or NULL. So with the calls below. */
+/* Each returns the converted array, which the pass's arena keeps alive, or NULL on failure. The
+ * first chooses among the others. */
 const nock_array *nock_convert(nock_pass *pass, nock_cast_input in);
 const nock_array *nock_convert_bytes(nock_pass *pass, nock_cast_input in);
 const nock_array *nock_convert_list(nock_pass *pass, nock_cast_input in);
@@ -47,7 +48,7 @@ const nock_array *nock_convert_encoded(nock_pass *pass, nock_cast_input in);
 const nock_array *nock_convert_child(nock_pass *pass, nock_cast_input in, int64_t i,
                                      nock_extent slots);
 
-/* The same two in an arena of their own. They return a reference. */
+/* nock_convert() and nock_convert_child() into a new arena. They return a reference. */
 nock_array *nock_convert_apart(nock_pass *pass, nock_cast_input in);
 nock_array *nock_convert_child_apart(nock_pass *pass, nock_cast_input in, int64_t i,
                                      nock_extent slots);
@@ -55,10 +56,11 @@ nock_array *nock_convert_child_apart(nock_pass *pass, nock_cast_input in, int64_
 /* The runs that an array of runs reaches. */
 nock_extent nock_runs_of(const nock_array *array);
 
-/* Blames the error, which is set, on the value in a slot. Returns NULL. */
-void *nock_pass_misfit(nock_pass *pass, nock_cast_input in, int64_t slot);
+/* Marks the error, which is set, as caused by the value in a slot, and names its row. Returns NULL.
+ */
+void *nock_pass_reject_value(nock_pass *pass, nock_cast_input in, int64_t slot);
 
-/* Room for a row for each of `count` slots. Free it. */
+/* Allocates a row number for each of `count` slots. The caller frees it. */
 int64_t *nock_pass_rows(nock_pass *pass, const nock_step *step, int64_t count);
 
 /* Counts new bytes against the budget. */

@@ -7,7 +7,7 @@
 #include "compute/cast/conversion.h"
 #include "compute/cast/decimal.h"
 
-/* The latest dictionary that a step met, converted. */
+/* The last dictionary that a step converted, and the result. */
 typedef struct nock_dictionary_cache nock_dictionary_cache;
 
 nock_dictionary_cache *nock_dictionary_cache_create(nock_arena *owner, nock_error *err);

@@ -23,11 +23,11 @@ typedef struct nock_body_part {
     nock_error *err; /* of the task that is encoding it */
 } nock_body_part;
 
-/* Adds the canonical, and perhaps compressed, form of columns to an empty piece. */
-void nock_body_part_encode(nock_body_part *piece, nock_encoder *encoder,
+/* Adds the canonical, and perhaps compressed, form of columns to an empty part. */
+void nock_body_part_encode(nock_body_part *part, nock_encoder *encoder,
                            const nock_array *const *columns, int64_t count, nock_error *err);
 
-void nock_body_part_clear(nock_body_part *piece);
-void nock_body_part_free(nock_body_part *piece);
+void nock_body_part_clear(nock_body_part *part);
+void nock_body_part_free(nock_body_part *part);
 
 #endif
