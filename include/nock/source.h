@@ -8,7 +8,8 @@
 
 NOCK_BEGIN_C
 
-/** Reads up to `size` bytes and returns how many, 0 at the end, or -1 after setting `err`. */
+/** Reads up to `size` bytes and returns how many, 0 at the end, or -1 after setting `err`. If no
+ * bytes have arrived yet, it must wait for some. */
 typedef int64_t nock_read_fn(void *context, void *buffer, int64_t size, nock_error *err);
 
 /** Which member of a source or sink counts. */
@@ -33,8 +34,7 @@ typedef struct nock_source {
     /** Called once with `context`, on any thread, when nock is done with the source and with every
      * array that points into it, or when opening fails. */
     void (*release)(void *context);
-    /** For a callback on a live source: waits up to `milliseconds`, and says whether `read` would
-     * then return at once. Without it, what follows an end marker is waited for. */
+    /** Not called. A callback is read until it returns 0, unless nock_ending says otherwise. */
     bool (*ready)(void *context, int milliseconds);
     nock_reserved reserved[6];
 } nock_source;
@@ -50,7 +50,8 @@ NOCK_API nock_source nock_source_mapped(const char *path);
  * until it is called. Otherwise arrays get copies, and the bytes need only outlive the reader. */
 NOCK_API nock_source nock_source_memory(const void *data, int64_t size);
 
-/** A descriptor or pipe, from its present position on. nock does not close it. */
+/** A file, pipe or socket, from its present position on. nock waits for bytes even if the
+ * descriptor does not block, and does not close it. */
 NOCK_API nock_source nock_source_fd(int fd);
 
 /** A callback that is read in order. */

@@ -19,11 +19,11 @@ static void unmap(nock_owner *owner) {
     nock_free(self);
 }
 
-/* A file that cannot be mapped is left to be read. */
-static bool map(nock_input *input, nock_error *err) {
+bool nock_input_map(nock_input *input, int64_t size, nock_error *err) {
+    if (!input->wants_mapping || size <= 0) return !err->code;
     mapping *self = nock_alloc(sizeof *self, err);
     if (!self) return false;
-    self->size = input->size;
+    self->size = size;
     self->start = nock_input_file_map(input->fd, self->size);
     if (!self->start) {
         nock_free(self);
@@ -43,6 +43,9 @@ bool nock_input_refresh(nock_input *input, nock_error *err) {
     if (!nock_input_file_describe(input->fd, &status))
         return nock_fail_os(err, errno, "cannot read it");
     if (status.is_folder) return nock_fail_os(err, EISDIR, "cannot read it");
+    input->may_change = status.is_regular;
+    input->is_pipe = status.is_pipe;
+    input->is_socket = status.is_socket;
     if (status.is_regular) input->size = nock_max(status.size - input->base, 0);
     return true;
 }
@@ -55,14 +58,15 @@ static bool open_descriptor(nock_input *input, nock_source source, nock_error *e
         if (!source.name) return nock_fail(err, NOCK_MISUSE, "the path is missing");
         input->fd = nock_input_file_open(source.name);
         if (input->fd < 0) return nock_fail_os(err, errno, "cannot open it");
-        input->owns_fd = true;
+        input->owns_fd = input->is_path = true;
     }
     if (!nock_input_refresh(input, err)) return false;
-    return source.kind != NOCK_IO_MAPPED || input->size <= 0 || map(input, err);
+    input->wants_mapping = source.kind == NOCK_IO_MAPPED && input->may_change;
+    return true;
 }
 
 bool nock_input_open(nock_input *input, nock_source source, nock_error *err) {
-    *input = (nock_input){.size = -1, .fd = -1};
+    *input = (nock_input){.size = -1, .fd = -1, .spool = -1};
     if (source.release) input->keeper = nock_owner_foreign(source.release, source.context, err);
     if (source.name) input->name = nock_copy_text(nock_string(source.name), err);
     if (err->code) return false;
@@ -79,7 +83,6 @@ bool nock_input_open(nock_input *input, nock_source source, nock_error *err) {
     case NOCK_IO_CALLBACK:
         if (!source.read) break;
         input->read = source.read;
-        input->ready = source.ready;
         input->context = source.context;
         return true;
     }
@@ -88,6 +91,7 @@ bool nock_input_open(nock_input *input, nock_source source, nock_error *err) {
 
 void nock_input_close(nock_input *input) {
     if (input->owns_fd) nock_input_file_close(input->fd);
+    if (input->spool >= 0) nock_input_file_close(input->spool);
     nock_allocation_release(input->tail);
     nock_owner_release(input->keeper);
     nock_free(input->name);
@@ -117,17 +121,59 @@ bool nock_input_read(const nock_input *input, void *buffer, int64_t size, int64_
                                     (long long)offset + got);
 }
 
-bool nock_input_keep_tail(nock_input *input, int64_t offset, nock_error *err) {
-    nock_allocation *tail = nock_allocation_create(input->size - offset + 8, err);
-    if (!tail ||
-        !nock_input_read(input, tail->data + (offset & 7), input->size - offset, offset, err)) {
-        nock_allocation_release(tail);
-        return false;
+static int64_t read_descriptor(const nock_input *input, void *buffer, int64_t size,
+                               nock_error *err) {
+    int64_t got = nock_fd_read(input->fd, buffer, size);
+    /* A named pipe that was opened without blocking reads as closed until its first writer comes.
+     */
+    if (!got && !input->received && input->is_pipe) {
+        nock_input_file_await_writer(input->fd);
+        got = nock_fd_read(input->fd, buffer, size);
     }
+    if (got < 0) nock_fail_os(err, errno, "cannot read it");
+    return got;
+}
+
+static bool add_to_spool(const nock_input *input, const void *bytes, int64_t size,
+                         nock_error *err) {
+    return nock_fd_write(input->spool, bytes, size) ||
+           nock_fail_os(err, errno, "cannot spool it to a temporary file");
+}
+
+int64_t nock_input_receive(nock_input *input, void *buffer, int64_t size, nock_error *err) {
+    if (input->drained || err->code) return 0;
+    int64_t got = input->read ? input->read(input->context, buffer, size, err)
+                              : read_descriptor(input, buffer, size, err);
+    if (got < 0 || got > size) nock_fail(err, NOCK_IO, "the read callback failed");
+    if (err->code || (input->spool >= 0 && !add_to_spool(input, buffer, got, err))) return 0;
+    input->drained = got == 0;
+    input->received += got;
+    return got;
+}
+
+bool nock_input_start_spool(nock_input *input, const void *bytes, int64_t size, nock_error *err) {
+    input->spool = nock_fd_scratch();
+    if (input->spool < 0)
+        return nock_fail_os(err, errno, "cannot make a temporary file in %s",
+                            nock_scratch_folder());
+    input->spool_start = input->received - size;
+    return add_to_spool(input, bytes, size, err);
+}
+
+void nock_input_finish_spool(nock_input *input) {
+    if (input->owns_fd) nock_input_file_close(input->fd);
+    input->fd = input->spool;
+    input->spool = -1;
+    input->owns_fd = true;
+    input->base = -input->spool_start;
+    input->size = input->received;
+    input->read = NULL;
+}
+
+void nock_input_keep_tail(nock_input *input, nock_allocation *tail, int64_t start, int64_t end) {
     input->tail = tail;
-    input->tail_start = offset;
-    input->memory_size = nock_min(input->memory_size, offset);
-    return true;
+    input->tail_start = start;
+    input->size = end;
 }
 
 void nock_input_leave_at(const nock_input *input, int64_t offset) {

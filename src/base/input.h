@@ -7,24 +7,33 @@
 #include <nock/io.h>
 
 typedef struct nock_input {
-    char *name;   /* NULL if it has none */
-    int64_t size; /* -1 while it can only be read in order */
-    const uint8_t
-        *memory;         /* the bytes, if they are in memory or mapped; see them through a window */
-    int64_t memory_size; /* how many of them may be touched; the rest is read from `fd` */
+    char *name;         /* NULL if it has none */
+    int64_t size;       /* -1 while it can only be read in order */
+    nock_owner *keeper; /* keeps the source alive, if it has a release or a mapping */
+    bool is_path;       /* the name is the path that was opened */
+    bool may_change;    /* it is a file that other programs can write to */
+    bool is_pipe, is_socket;
+
+    /* The first `memory_size` bytes, if they are in memory or mapped. See them through a window. */
+    const uint8_t *memory;
+    int64_t memory_size;
+    bool wants_mapping;
+    bool lends; /* arrays may point into `memory` while they hold the keeper */
+
+    int fd; /* or -1 */
+    bool owns_fd;
+    int64_t base; /* where offset 0 lies in `fd` */
     nock_allocation
         *tail; /* NULL, or a copy of the bytes from `tail_start` on, read in their place */
     int64_t tail_start;
-    nock_owner *keeper; /* keeps the source alive, if it has a release or a mapping */
-    bool lends;         /* arrays may point into `memory` while they hold the keeper */
-    int fd;             /* or -1 */
-    bool owns_fd;
-    int64_t base;     /* where offset 0 lies in `fd` */
-    int64_t received; /* from a source that is read in order */
-    bool drained;
+
+    /* The rest is for a source that is read in order. */
     nock_read_fn *read;
-    bool (*ready)(void *context, int milliseconds);
     void *context;
+    int64_t received;
+    bool drained;
+    int spool; /* a temporary file that gets all that is received, or -1 */
+    int64_t spool_start;
 } nock_input;
 
 /* Errors here do not name the input; nock_input_blame() adds that. Close it even if this fails. */
@@ -32,7 +41,12 @@ bool nock_input_open(nock_input *input, nock_source source, nock_error *err);
 void nock_input_close(nock_input *input);
 bool nock_input_blame(const nock_input *input, nock_error *err);
 
-/* Reads exactly `size` bytes of a seekable input. Several threads may do so at once. */
+/* Maps the first `size` bytes, if the source asked for a mapping and can have one. Opening leaves
+ * this to the file type, which knows what bytes no writer will truncate away. Call it once, before
+ * the input is shared. Windows that are already open go on showing copies until they are closed. */
+bool nock_input_map(nock_input *input, int64_t size, nock_error *err);
+
+/* Reads exactly `size` bytes of a file. Several threads may do so at once. */
 bool nock_input_read(const nock_input *input, void *buffer, int64_t size, int64_t offset,
                      nock_error *err);
 
@@ -40,16 +54,27 @@ bool nock_input_read(const nock_input *input, void *buffer, int64_t size, int64_
 int64_t nock_input_read_some(const nock_input *input, void *buffer, int64_t size, int64_t offset,
                              nock_error *err);
 
-/* The byte at `offset` in the copy of the tail. Its address is aligned to 8 as its offset is. */
-static inline uint8_t *nock_input_tail_at(const nock_input *input, int64_t offset) {
+/* Waits for the next bytes of a source that is read in order. Returns how many came, which is 0
+ * only once it is closed, or on an error. */
+int64_t nock_input_receive(nock_input *input, void *buffer, int64_t size, nock_error *err);
+
+/* Starts to copy a source that is read in order to a temporary file, beginning with the last `size`
+ * bytes that were received. */
+bool nock_input_start_spool(nock_input *input, const void *bytes, int64_t size, nock_error *err);
+
+/* Makes the temporary file the input, which is then seekable and ends with what was received. */
+void nock_input_finish_spool(nock_input *input);
+
+/* Takes over a copy of a file's bytes [start, end), which are from then on the last of the input,
+ * whatever a writer does to the file. The first lies `start % 8` bytes into the allocation. */
+void nock_input_keep_tail(nock_input *input, nock_allocation *tail, int64_t start, int64_t end);
+
+/* The byte at `offset` in that copy. Its address is aligned to 8 as its offset is. */
+static inline const uint8_t *nock_input_tail_at(const nock_input *input, int64_t offset) {
     return input->tail->data + (offset - (input->tail_start & -8));
 }
 
-/* Copies the bytes of a file from `offset` on, so that reading them is unaffected by what a writer
- * does to them later. Call it once, before the input is shared. */
-bool nock_input_keep_tail(nock_input *input, int64_t offset, nock_error *err);
-
-/* Looks again at the size of a file that is growing. */
+/* Looks again at the size of a file. */
 bool nock_input_refresh(nock_input *input, nock_error *err);
 
 /* Leaves the caller's descriptor at `offset`, if it can seek. */

@@ -1,10 +1,6 @@
 #include "base/window.h"
 
-#include "os/descriptor.h"
-#include "os/input_file.h"
 #include "os/search.h"
-
-#include <errno.h>
 
 enum { STEP = 256 << 10, FIRST_TRUST = 1 << 20, LEAST_ALLOCATION = 2048 };
 
@@ -23,24 +19,13 @@ static uint8_t *make_room(nock_window *window, int64_t offset, int64_t size, noc
     return data;
 }
 
-static int64_t receive(nock_input *input, void *buffer, int64_t size, nock_error *err) {
-    if (input->drained || err->code) return 0;
-    int64_t got = input->read ? input->read(input->context, buffer, size, err)
-                              : nock_fd_read(input->fd, buffer, size);
-    if (got < 0 && !input->read) nock_fail_os(err, errno, "cannot read it");
-    if (got < 0 || got > size) nock_fail(err, NOCK_IO, "the read callback failed");
-    if (err->code) return 0;
-    input->drained = got == 0;
-    input->received += got;
-    return got;
-}
-
 static bool fill_in_order(nock_window *window, int64_t offset, int64_t size, nock_error *err) {
     nock_input *input = window->input;
     while (input->received < offset) {
         uint8_t *data = make_room(window, input->received, STEP, err);
         int64_t got =
-            data ? receive(input, data, nock_min(STEP, offset - input->received), err) : 0;
+            data ? nock_input_receive(input, data, nock_min(STEP, offset - input->received), err)
+                 : 0;
         if (!got) return false;
     }
     while (window->end - offset < size && !input->drained) {
@@ -51,7 +36,8 @@ static bool fill_in_order(nock_window *window, int64_t offset, int64_t size, noc
         if (!data) return false;
         for (int64_t got = 1; got && window->end - offset < nock_min(size, room);
              window->end += got)
-            got = receive(input, data + (window->end - offset), offset + room - window->end, err);
+            got = nock_input_receive(input, data + (window->end - offset),
+                                     offset + room - window->end, err);
         if (err->code) return false;
     }
     return true;
@@ -113,30 +99,17 @@ int64_t nock_window_skip_zeros(nock_window *window, int64_t from, nock_error *er
     return from;
 }
 
-bool nock_window_ready(const nock_window *window, int64_t offset, int milliseconds) {
-    const nock_input *input = window->input;
-    if (input->size >= 0 || offset < window->end) return true;
-    if (input->read) return !input->ready || input->ready(input->context, milliseconds);
-    return nock_fd_ready(input->fd, milliseconds);
+void nock_window_drain(nock_window *window, nock_error *err) {
+    while (nock_window_move(window, window->input->received, STEP, err)) {
+    }
 }
 
 bool nock_window_spool(nock_window *window, nock_error *err) {
     nock_input *input = window->input;
     if (input->size >= 0) return true;
-    int64_t start = window->start;
-    int fd = nock_fd_scratch();
-    if (fd < 0)
-        return nock_fail_os(err, errno, "cannot make a temporary file in %s",
-                            nock_scratch_folder());
-    do {
-        if (!nock_fd_write(fd, window->data, window->end - window->start))
-            nock_fail_os(err, errno, "cannot spool it to a temporary file");
-    } while (nock_window_move(window, window->end, STEP, err));
-    if (input->owns_fd) nock_input_file_close(input->fd);
-    input->fd = fd;
-    input->owns_fd = true;
-    input->base = -start;
-    input->size = input->received;
-    input->read = NULL;
+    if (!nock_input_start_spool(input, window->data, window->end - window->start, err))
+        return false;
+    nock_window_drain(window, err);
+    nock_input_finish_spool(input);
     return !err->code;
 }

@@ -54,8 +54,8 @@ int64_t nock_window_find(nock_window *window, int64_t from, int64_t to, nock_byt
 /* The first byte from `from` on that is not zero, or the end of the input. */
 int64_t nock_window_skip_zeros(nock_window *window, int64_t from, nock_error *err);
 
-/* Whether a look at `offset` would be answered within `milliseconds`. */
-bool nock_window_ready(const nock_window *window, int64_t offset, int milliseconds);
+/* Reads an input that arrives in order until it is closed. */
+void nock_window_drain(nock_window *window, nock_error *err);
 
 /* Makes an input that is read in order seekable from the window's start on, by copying the rest of
  * it to a temporary file. */

@@ -6,7 +6,7 @@
 #include <nock/base.h>
 
 typedef struct nock_input_file_status {
-    bool is_regular, is_folder, is_socket;
+    bool is_regular, is_folder, is_pipe, is_socket;
     int64_t size; /* of a regular file */
     uint64_t device, inode;
 } nock_input_file_status;
@@ -21,6 +21,12 @@ static inline bool nock_input_file_is_same(const nock_input_file_status *a,
                                            const nock_input_file_status *b) {
     return a->device == b->device && a->inode == b->inode;
 }
+
+/* Writes a path that names the same file from any working folder, without following links. */
+bool nock_input_file_absolute_path(const char *path, char *absolute, int64_t capacity);
+
+/* Waits until a pipe has bytes, or a writer has come and gone. */
+void nock_input_file_await_writer(int fd);
 
 /* The position of a descriptor, or -1 if it has none. */
 int64_t nock_input_file_position(int fd);

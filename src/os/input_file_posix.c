@@ -4,6 +4,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,6 +18,7 @@ void nock_input_file_close(int fd) { close(fd); }
 static nock_input_file_status status_of(const struct stat *found) {
     return (nock_input_file_status){.is_regular = S_ISREG(found->st_mode),
                                     .is_folder = S_ISDIR(found->st_mode),
+                                    .is_pipe = S_ISFIFO(found->st_mode),
                                     .is_socket = S_ISSOCK(found->st_mode),
                                     .size = found->st_size,
                                     .device = found->st_dev,
@@ -33,6 +37,21 @@ bool nock_input_file_describe_path(const char *path, nock_input_file_status *sta
     if (stat(path, &found) != 0) return false;
     *status = status_of(&found);
     return true;
+}
+
+bool nock_input_file_absolute_path(const char *path, char *absolute, int64_t capacity) {
+    *absolute = 0;
+    if (*path != '/' && !getcwd(absolute, (size_t)capacity)) return false;
+    int64_t used = (int64_t)strlen(absolute), room = capacity - used;
+    if (snprintf(absolute + used, (size_t)room, "%s%s", used ? "/" : "", path) < room) return true;
+    errno = ENAMETOOLONG;
+    return false;
+}
+
+void nock_input_file_await_writer(int fd) {
+    struct pollfd entry = {.fd = fd, .events = POLLIN};
+    while (poll(&entry, 1, -1) < 0 && errno == EINTR) {
+    }
 }
 
 int64_t nock_input_file_position(int fd) { return lseek(fd, 0, SEEK_CUR); }

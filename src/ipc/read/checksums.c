@@ -20,20 +20,27 @@ bool nock_checksum_holds(nock_window *window, const nock_message *message,
     return nock_checksum_finish(&state) == checksum->checksum;
 }
 
-int64_t nock_checksums_find_synced(nock_input *input, int64_t offset, const nock_limits *limits,
-                                   nock_error *err) {
+bool nock_message_is_intact(nock_window *window, const nock_message *message, nock_error *err) {
+    nock_checksum checksum;
+    return !nock_message_checksum(message, &checksum) ||
+           nock_checksum_holds(window, message, &checksum, err);
+}
+
+nock_walk nock_walk_messages(nock_input *input, int64_t offset, const nock_limits *limits,
+                             nock_error *err) {
     nock_window window = nock_window_on(input);
     window.ahead = HEADER_GUESS;
     nock_error problem = {0};
     nock_message message;
     nock_checksum checksum;
-    int64_t synced = 0;
-    for (; nock_message_read(&window, offset, limits, &message, &problem) &&
-           (message.kind == NOCK_KIND_BATCH || message.kind == NOCK_KIND_DICTIONARY);
-         offset = nock_message_end(&message))
+    nock_walk walk = {.end = offset};
+    for (; nock_message_read(&window, walk.end, limits, &message, &problem) &&
+           nock_message_has_data(&message);
+         walk.end = nock_message_end(&message))
         if (nock_message_checksum(&message, &checksum))
-            synced = nock_max(nock_min(checksum.synced, offset), 0);
+            walk.synced = nock_max(nock_min(checksum.synced, walk.end), 0);
+    walk.has_end_marker = message.kind == NOCK_KIND_END_MARKER && message.prefix_size == 8;
     nock_window_close(&window);
     if (nock_error_is_environment(&problem) && !err->code) *err = problem;
-    return synced;
+    return walk;
 }

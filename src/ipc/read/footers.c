@@ -1,14 +1,16 @@
 #include "ipc/read/footers.h"
 
+#include "ipc/read/last_bytes.h"
+
 /* After its last message a file has an end marker and padding, and nothing else. */
 enum { LAST_GAP = 8 + 64, SCHEMA_FRAMING = 256 };
 
 /* Parses the footer that ends at `file_end`, whose bytes stay in the window. */
 static bool parse(nock_window *window, int64_t file_end, const nock_limits *limits,
                   nock_footer *footer, nock_error *err) {
-    int64_t trailer = file_end - NOCK_TRAILER_SIZE;
-    bool is_there = nock_window_show(window, trailer, NOCK_TRAILER_SIZE, err) == NOCK_TRAILER_SIZE;
-    if (!nock_footer_parse_trailer(footer, is_there ? nock_window_at(window, trailer) : NULL,
+    int64_t last = nock_min(file_end - footer->file_start, NOCK_LAST_BYTES);
+    bool is_there = last > 0 && nock_window_show(window, file_end - last, last, err) == last;
+    if (!nock_footer_parse_trailer(footer, is_there ? nock_window_at(window, file_end) : NULL,
                                    file_end, limits, err))
         return false;
     int64_t shown = nock_window_show(window, footer->start, footer->flat.size, err);
@@ -28,8 +30,10 @@ static int64_t extent(const nock_footer *footer) {
     return most;
 }
 
-/* Whether the footer's messages, counted from the file's start, end where the footer begins. */
+/* Whether the footer is this file's: its record says so, or its messages, counted from the file's
+ * start, end where it begins. */
 static bool fits(const nock_footer *footer) {
+    if (footer->is_unfinished) return true;
     int64_t before = footer->start - footer->file_start;
     if (!nock_footer_count(footer)) return before <= footer->flat.size + SCHEMA_FRAMING;
     return nock_within(0, before - extent(footer), LAST_GAP);
@@ -68,14 +72,27 @@ static bool starts_later(const nock_window *window, const nock_footer *footer, n
     return found;
 }
 
+/* Whether the footer at the end of the input is certainly this file's. */
+static bool parse_last(nock_window *window, const nock_limits *limits, nock_footer *footer,
+                       nock_error *err) {
+    if (!footer->file_start)
+        return parse(window, window->input->size, limits, footer, err) &&
+               (footer->is_unfinished || nock_footer_count(footer)) && fits(footer);
+    /* Parsing it for each of many glued files would take quadratic time. */
+    nock_last_bytes last = nock_last_bytes_read(window->input, err);
+    return nock_last_bytes_record(&last, footer->file_start, true, &footer->unfinished) &&
+           parse(window, window->input->size, limits, footer, err);
+}
+
 bool nock_footer_find(nock_input *input, int64_t file_start, const nock_limits *limits,
                       nock_footer *footer, nock_error *err) {
     nock_window window = nock_window_on(input);
     nock_error problem = {0};
     *footer = (nock_footer){.file_start = file_start};
-    bool found = !file_start && parse(&window, input->size, limits, footer, &problem) &&
-                 nock_footer_count(footer) && fits(footer);
-    if (nock_error_is_environment(&problem)) *err = problem;
+    bool found = parse_last(&window, limits, footer, &problem);
+    /* Behind a record, any other footer is an older one or is not committed. */
+    if (problem.code && (footer->is_unfinished || nock_error_is_environment(&problem)))
+        *err = problem;
     if (!found && !search(&window, limits, footer, err) && !err->code &&
         parse(&window, input->size, limits, footer, err) && starts_later(&window, footer, err))
         nock_fail(err, NOCK_TRUNCATED,
@@ -86,6 +103,7 @@ bool nock_footer_find(nock_input *input, int64_t file_start, const nock_limits *
 }
 
 int64_t nock_footer_tail(const nock_footer *footer, nock_window *window, nock_error *err) {
+    if (footer->is_unfinished) return footer->file_start + footer->unfinished.copies;
     if (!footer->dictionaries.count || !footer->batches.count) return footer->start;
     nock_block last = nock_footer_block(footer, nock_footer_count(footer) - 1);
     int64_t end = nock_block_end(last);
@@ -97,6 +115,7 @@ int64_t nock_footer_tail(const nock_footer *footer, nock_window *window, nock_er
 
 bool nock_footer_read(const nock_footer *footer, int64_t i, nock_window *window,
                       const nock_limits *limits, nock_message *message, nock_error *err) {
+    if (err->code) return false;
     int64_t offset = nock_footer_block(footer, i).offset;
     bool is_dictionary = i < footer->dictionaries.count;
     if (nock_within(offset, 4, footer->start - footer->file_start) &&
@@ -104,6 +123,10 @@ bool nock_footer_read(const nock_footer *footer, int64_t i, nock_window *window,
         message->kind == (is_dictionary ? NOCK_KIND_DICTIONARY : NOCK_KIND_BATCH) &&
         nock_message_end(message) <= footer->start)
         return true;
+    if (footer->is_unfinished && !nock_error_is_environment(err) && err->code != NOCK_LIMIT) {
+        nock_error_clear(err);
+        nock_fail(err, NOCK_TRUNCATED, "it did not reach the storage whole" NOCK_RECOVER_HINT);
+    }
     nock_fail(err, NOCK_INVALID, "the footer puts it at byte %lld, where it is not",
               (long long)offset);
     return nock_error_prefix(err, is_dictionary ? "dictionary batch %lld" : "batch %lld",

@@ -1,14 +1,15 @@
 /* Opening an IPC input, and taking its schema. */
 #include "ipc/read/reader.h"
 
+#include "type/join.h"
+
 static void destroy(nock_owner *owner) {
     nock_ipc_reader *reader = (nock_ipc_reader *)owner;
     nock_dictionaries_free(&reader->history);
     nock_vector_free(&reader->index);
     nock_scanner_close(&reader->first);
-
+    nock_free(reader->follow);
     nock_plan_free(&reader->plan);
-
     nock_schema_release(reader->head.stored);
     nock_schema_release(reader->head.footer_metadata);
     nock_vector_free(&reader->decoder.ids.types);
@@ -39,10 +40,8 @@ static nock_ipc_reader *adopt(nock_window *start, const nock_read_options *optio
     reader->head.task_group = &decoder->task_group;
     reader->first = (nock_scanner){.reader = reader, .window = *start};
     reader->ending = options->ending;
-    if (reader->input.fd >= 0 && reader->input.size >= 0) {
-        reader->follow = options->follow;
-        reader->follow_context = options->follow_context;
-    }
+    if (options->follow && reader->input.may_change)
+        reader->follow = nock_follower_create(&reader->input, options, err);
     return reader;
 }
 
@@ -71,8 +70,9 @@ bool nock_ipc_reader_meet_schema(nock_ipc_reader *reader, nock_flat flat, nock_f
         if (nock_schema_expect(reader->head.stored, schema, err) &&
             (big_endian != decoder->big_endian ||
              !nock_dictionary_ids_match(reader->head.stored->type, schema->type)))
-            nock_fail(err, NOCK_UNSUPPORTED,
-                      "it has another byte order, or numbers its dictionaries otherwise");
+            nock_fail(err, NOCK_UNSUPPORTED, "it has another byte order, or other dictionary ids");
+        if (!err->code)
+            nock_schema_release(nock_schema_for_append(reader->head.stored, schema, err));
         nock_schema_release(schema);
         return !err->code;
     }
@@ -86,9 +86,8 @@ bool nock_ipc_reader_meet_schema(nock_ipc_reader *reader, nock_flat flat, nock_f
 }
 
 static nock_file_reader *read_start(nock_ipc_reader *reader, nock_error *err) {
-    if (reader && nock_scanner_start(reader, err)) {
-        reader->head.is_seekable = reader->input.size >= 0;
-        if (reader->first.in_file) reader->follow = NULL;
+    if (reader && !err->code && nock_scanner_start(reader, err)) {
+        reader->head.is_seekable = reader->input.size >= 0 && !reader->follow;
         return &reader->head;
     }
     nock_ipc_reader_release(reader);

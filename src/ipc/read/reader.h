@@ -3,7 +3,9 @@
 #define NOCK_IPC_READ_READER_H
 
 #include "ipc/read/checksums.h"
+#include "ipc/read/committed.h"
 #include "ipc/read/dictionaries.h"
+#include "ipc/read/follower.h"
 #include "ipc/read/footers.h"
 #include "stream/file_type.h"
 
@@ -16,17 +18,21 @@ typedef struct nock_scanner {
     nock_ipc_reader *reader;
     nock_window window;
     nock_footer footer;
-    bool in_file;  /* the part is a file, and `footer` is its footer */
-    bool in_part;  /* false between parts */
-    bool is_early; /* the stream is framed as before Arrow 0.15 */
+    bool in_file;     /* the part is a file, and `footer` is its footer */
+    bool in_part;     /* false between parts */
+    bool is_early;    /* the stream is framed as before Arrow 0.15 */
+    bool is_embedded; /* the stream is that of a file which is still being written */
+    bool is_marked;   /* the latest part was a stream that had an end marker */
     bool ended;
     bool skips_bodies; /* large bodies are not wanted whole, so reading ahead is a waste */
     int64_t position;  /* of the next message in a stream, or of the next part */
+    int64_t part_start;
     int64_t next_block, listed_bytes;
     int64_t parts, batches, dictionaries; /* seen so far */
     int64_t sees_from;
-    int64_t marker_at; /* the end marker that closed a seekable input when it was opened, or 0 */
-    int64_t unsynced;  /* one more than where a recording may be torn from; 0 until that is known */
+    nock_stream_end end; /* of a seekable stream, as it was when the input was opened */
+    int64_t
+        verify_from; /* where the part's messages may start to be torn, or -1 until that is known */
     nock_message last; /* of a stream that arrives in order, whose body may be still to come */
 } nock_scanner;
 
@@ -38,9 +44,8 @@ struct nock_ipc_reader {
     nock_framing framing;
     int version;
     nock_ending ending;
-    bool (*follow)(void *context);
-    void *follow_context;
-    nock_scanner first; /* behind the schema; the only one if the input is not seekable */
+    nock_follower *follow; /* NULL unless the input is a file that is being followed */
+    nock_scanner first;    /* behind the schema; the only one if the input is not seekable */
     atomic_bool is_consumed;
 
     nock_mutex mutex; /* guards the rest, which is filled when first needed */
@@ -57,8 +62,9 @@ nock_ipc_reader *nock_ipc_reader_new(nock_source source, const nock_read_options
 /* Every batch of a source, with all columns as they are stored. */
 nock_stream *nock_ipc_read(nock_source source, const nock_read_options *options, nock_error *err);
 
-/* Takes the schema in `table` as the reader's if it has none, and else fails unless it is the same.
- * `metadata` is that of the footer or message around it. */
+/* Takes the schema in `table` as the reader's if it has none, and else fails unless its columns are
+ * the same, and the metadata that gives them meaning. `metadata` is that of the footer or message
+ * around it. */
 bool nock_ipc_reader_meet_schema(nock_ipc_reader *reader, nock_flat flat, nock_flat_table table,
                                  nock_flat_vector metadata, nock_error *err);
 
@@ -80,10 +86,11 @@ nock_batch *nock_ipc_reader_batch(nock_file_reader *file, int64_t i, nock_error 
 bool nock_ipc_reader_is_categorical(nock_file_reader *file, const nock_type *dictionary,
                                     nock_error *err);
 
-/* Reads the start of the input: the reader's framing, version and schema. */
+/* Reads the start of the input: the reader's framing, version and schema. It also fixes which rows
+ * the reader sees, whatever is appended later, and maps the input if that was asked for. */
 bool nock_scanner_start(nock_ipc_reader *reader, nock_error *err);
 
-/* A scanner of one's own at the first message. Close it even if this fails. */
+/* Gives the caller a scanner at the first message. Close it even if this fails. */
 bool nock_scanner_open(nock_scanner *scanner, nock_ipc_reader *reader, nock_error *err);
 void nock_scanner_close(nock_scanner *scanner);
 

@@ -8,21 +8,34 @@ static bool fail_damaged(nock_error *err) {
     return nock_fail(err, NOCK_INVALID, "the footer is damaged" NOCK_RECOVER_HINT);
 }
 
-bool nock_footer_parse_trailer(nock_footer *footer, const uint8_t *bytes, int64_t file_end,
+bool nock_ends_unfinished(const uint8_t *end, int64_t size, bool is_file, nock_unfinished *record) {
+    int64_t back = is_file ? NOCK_LAST_BYTES : sizeof *record;
+    return size >= back && nock_unfinished_parse(end - back, size - back, record);
+}
+
+bool nock_footer_parse_trailer(nock_footer *footer, const uint8_t *end, int64_t file_end,
                                const nock_limits *limits, nock_error *err) {
     int64_t trailer = file_end - NOCK_TRAILER_SIZE,
             room = trailer - footer->file_start - NOCK_MAGIC_SIZE;
-    if (!bytes || room < 0 || memcmp(bytes + 4, NOCK_MAGIC, NOCK_MAGIC_SIZE) != 0)
+    if (!end || room < 0 || memcmp(end - NOCK_MAGIC_SIZE, NOCK_MAGIC, NOCK_MAGIC_SIZE) != 0)
         return nock_fail(err, NOCK_TRUNCATED,
                          "the footer is missing, so the file is truncated or was never "
                          "closed" NOCK_RECOVER_HINT);
-    int64_t size = nock_load_int32(bytes, 0);
+    int64_t size = nock_load_int32(end - NOCK_TRAILER_SIZE, 0);
     if (size <= 0 || size > room) return fail_damaged(err);
+    footer->start = trailer - size;
+    footer->is_unfinished =
+        nock_ends_unfinished(end, file_end - footer->file_start, true, &footer->unfinished);
+    if (footer->is_unfinished) {
+        if (footer->unfinished.footer_size > size ||
+            footer->unfinished.copies > footer->start - footer->file_start)
+            return fail_damaged(err);
+        size = footer->unfinished.footer_size;
+    }
     if (size > limits->metadata_bytes)
         return nock_fail(err, NOCK_LIMIT_METADATA_BYTES,
                          "the footer has %lld bytes, more than %lld (limit: metadata_bytes)",
                          (long long)size, (long long)limits->metadata_bytes);
-    footer->start = trailer - size;
     footer->file_end = file_end;
     footer->flat = (nock_flat){NULL, size, false};
     return true;

@@ -4,6 +4,7 @@
 
 #include "ipc/wire/message.h"
 #include "ipc/wire/schema.h"
+#include "ipc/wire/unfinished.h"
 
 /* Where a message lies, as a footer lists it. */
 typedef struct nock_block {
@@ -23,14 +24,25 @@ typedef struct nock_footer {
     nock_flat_vector dictionaries, batches, metadata;
     int version;
     int64_t file_start, start, file_end;
+    bool is_unfinished; /* an append or recording is at work on the file, or was killed */
+    nock_unfinished unfinished;
 } nock_footer;
 
-/* A file ends with the size of its footer and the magic. */
-enum { NOCK_TRAILER_SIZE = 4 + NOCK_MAGIC_SIZE };
+/* A file ends with a trailer: the size of its footer, and the magic. An unfinished one has a record
+ * before that. */
+enum {
+    NOCK_TRAILER_SIZE = 4 + NOCK_MAGIC_SIZE,
+    NOCK_LAST_BYTES = sizeof(nock_unfinished) + NOCK_TRAILER_SIZE
+};
 
-/* Parses the trailer of a file that ends at `file_end`, and sets `start`, `file_end` and the size
- * of `flat`. Set `file_start` first. `bytes` is NULL if the file is too short to have a trailer. */
-bool nock_footer_parse_trailer(nock_footer *footer, const uint8_t *bytes, int64_t file_end,
+/* Whether the `size` bytes of a file or stream end with a record. `end` points behind them, and the
+ * NOCK_LAST_BYTES before it, or all if there are fewer, can be read. */
+bool nock_ends_unfinished(const uint8_t *end, int64_t size, bool is_file, nock_unfinished *record);
+
+/* Parses the trailer of a file that ends at `file_end`, and sets `start`, `file_end`, the record
+ * and the size of `flat`. Set `file_start` first. `end` is as above, or NULL if the bytes are
+ * missing. */
+bool nock_footer_parse_trailer(nock_footer *footer, const uint8_t *end, int64_t file_end,
                                const nock_limits *limits, nock_error *err);
 
 /* Parses the footer's `flat` into its other members. */

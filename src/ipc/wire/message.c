@@ -31,7 +31,7 @@ static bool parse_batch(nock_message *message, nock_flat *flat, nock_flat_table 
                      (long long)codec, (long long)method);
 }
 
-/* Before V5 had a place for the codec, Arrow 0.17 named it in the message's metadata. */
+/* Before V5 had a field for the codec, Arrow 0.17 named it in the message's metadata. */
 static void parse_early_codec(nock_message *message, nock_flat *flat) {
     for (int64_t i = 0; i < message->metadata.count; i++) {
         nock_flat_table pair = nock_flat_table_at(flat, message->metadata.at + 4 * i);

@@ -55,7 +55,7 @@ typedef struct nock_message {
     bool is_compressed;
     int64_t dictionary_id;
     bool is_delta;
-    /* The input's dictionary messages that stand for this one, counted in reading order. */
+    /* The range of the input's dictionary batches, counted in reading order, that apply to it. */
     int64_t sees_from, sees_to;
 } nock_message;
 
@@ -65,6 +65,10 @@ static inline int64_t nock_message_body(const nock_message *message) {
 
 static inline int64_t nock_message_end(const nock_message *message) {
     return nock_message_body(message) + message->body_size;
+}
+
+static inline bool nock_message_has_data(const nock_message *message) {
+    return message->kind == NOCK_KIND_BATCH || message->kind == NOCK_KIND_DICTIONARY;
 }
 
 /* Whether an error says nothing about the bytes, so that looking elsewhere in them is no answer. */

@@ -257,7 +257,7 @@ TEST(stopping_at_the_marker_leaves_the_next_stream_to_be_opened) {
             read_trips(nock_read(nock_source_fd(descriptors[i]), &options, &err), 0, &err), 30);
         /* The pipe stays open, and its silence must not keep the reader waiting. */
         assert_int_equal(
-            read_trips(nock_read(nock_source_fd(descriptors[i]), NULL, &err), 500, &err), 30);
+            read_trips(nock_read(nock_source_fd(descriptors[i]), &options, &err), 500, &err), 30);
         close(descriptors[i]);
     }
     nock_reader *reader = nock_reader_open(source_of(both), &options, &err);

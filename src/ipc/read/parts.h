@@ -1,0 +1,44 @@
+/* Beginning the parts of an input, and going from one to the next. Only the scanner uses this. */
+#ifndef NOCK_IPC_READ_PARTS_H
+#define NOCK_IPC_READ_PARTS_H
+
+#include "ipc/read/reader.h"
+
+enum { NOCK_HEADER_GUESS = 1 << 10 };
+
+static inline const nock_limits *nock_scanner_limits(const nock_scanner *scanner) {
+    return &scanner->reader->decoder.limits;
+}
+
+static inline bool nock_scanner_is_strict(const nock_scanner *scanner) {
+    return scanner->reader->decoder.validation == NOCK_VALIDATE_STRICT;
+}
+
+/* Whether no byte behind an end marker may be taken from a source that is read in order. */
+static inline bool nock_scanner_leaves_rest(const nock_scanner *scanner) {
+    const nock_input *input = scanner->window.input;
+    nock_ending ending = scanner->reader->ending;
+    return input->size < 0 &&
+           (ending == NOCK_END_AT_MARKER || (ending == NOCK_END_AUTO && input->is_socket));
+}
+
+/* Reads the header at the scanner's position in a file that is being followed, and waits until it
+ * is there and is not an end marker that a writer will turn into a prefix. When the caller's
+ * function ends the stream, the message is one of nothing. */
+bool nock_scanner_await(nock_scanner *scanner, nock_message *message, nock_error *err);
+
+/* Reads the header at the scanner's position. */
+static inline bool nock_scanner_read(nock_scanner *scanner, nock_message *message,
+                                     nock_error *err) {
+    if (NOCK_UNLIKELY(scanner->reader->follow)) return nock_scanner_await(scanner, message, err);
+    return nock_message_read(&scanner->window, scanner->position, nock_scanner_limits(scanner),
+                             message, err);
+}
+
+/* Reads the schema of the part at the start of the input. */
+bool nock_scanner_begin_first_part(nock_scanner *scanner, nock_error *err);
+
+/* Returns false if nothing follows, if what follows is to be left alone, or on an error. */
+bool nock_scanner_begin_next_part(nock_scanner *scanner, nock_error *err);
+
+#endif
