@@ -30,7 +30,10 @@ nock_batch *nock_batch_from_builder(const nock_schema *schema, nock_builder *bui
 }
 
 static nock_batch *batch_like(const nock_batch *model, nock_array *rows, nock_error *err) {
-    return rows ? fill_batch(new_batch(model->schema, rows->length, err), rows, err) : NULL;
+    nock_batch *batch =
+        rows ? fill_batch(new_batch(model->schema, rows->length, err), rows, err) : NULL;
+    if (batch) batch->caller_made = model->caller_made;
+    return batch;
 }
 
 nock_batch *nock_batch_concat(const nock_batch *const *batches, int64_t count, nock_error *err) {
@@ -41,7 +44,12 @@ nock_batch *nock_batch_concat(const nock_batch *const *batches, int64_t count, n
     nock_array *rows = nock_concat(arrays, count, &failed, err);
     nock_free((void *)arrays);
     if (!batches) return NULL;
-    if (failed < 0) return rows ? batch_like(batches[0], rows, err) : NULL;
+    if (failed < 0) {
+        nock_batch *batch = rows ? batch_like(batches[0], rows, err) : NULL;
+        for (int64_t i = 1; batch && batch->rows.type->has_not_null && i < count; i++)
+            batch->caller_made |= batches[i]->caller_made;
+        return batch;
+    }
     if (err->detail == NOCK_SCHEMA_DIFFERS) {
         /* The schemas can say which column differs. */
         nock_error_clear(err);

@@ -92,6 +92,7 @@ nock_batch *nock_converter_apply(nock_converter *converter, const nock_batch *ba
     nock_batch *result =
         nock_batch_new(converter->to, nock_batch_length(batch), nock_arena_room(0, count), err);
     if (!result) return NULL;
+    result->caller_made = batch->caller_made;
     batch_work work = {converter,
                        batch->rows.children,
                        result->rows.children,

@@ -1,6 +1,7 @@
 #include "support/columns.h"
 
 #include "build/core/state.h"
+#include "stream/batch.h"
 
 static nock_error err;
 
@@ -156,6 +157,23 @@ TEST(copies_of_views_and_list_views_leave_out_what_lies_under_nulls) {
     nock_array_release(mask);
 }
 
+TEST(rows_from_a_batch_that_the_caller_made_count_as_made_by_the_caller) {
+    nock_batch *built = batch_of("a: int8 not null", NOCK_CELLS(INT(1)), NOCK_CELLS(INT(2)));
+    nock_batch *made = nock_batch_create(built->schema, built->rows.children, 2, &err);
+    nock_array *indices = COLUMN("int8", INT(1));
+    nock_batch *results[] = {nock_batch_take(built, indices, &err),
+                             nock_batch_take(made, indices, &err),
+                             nock_batch_concat((const nock_batch *[]){built, made}, 2, &err)};
+    assert_ok(err);
+    for (int i = 0; i < 3; i++) {
+        assert_int_equal(results[i]->caller_made, i > 0);
+        nock_batch_release(results[i]);
+    }
+    nock_array_release(indices);
+    nock_batch_release(made);
+    nock_batch_release(built);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(concat_keeps_unused_entries_and_shares_a_lone_dictionary),
@@ -164,6 +182,7 @@ int main(void) {
         cmocka_unit_test(batches_are_joined_taken_and_filtered_as_arrays_are),
         cmocka_unit_test(joined_views_outlive_their_sources),
         cmocka_unit_test(copies_of_views_and_list_views_leave_out_what_lies_under_nulls),
+        cmocka_unit_test(rows_from_a_batch_that_the_caller_made_count_as_made_by_the_caller),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

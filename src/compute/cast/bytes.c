@@ -106,7 +106,7 @@ const nock_array *nock_convert_bytes(nock_pass *pass, nock_cast_input in) {
 
     nock_array *node = over_same_data(pass, in);
     if (pass->err->code) return NULL;
-    if (node && (!becomes_text || nock_check_values(node, NULL, &(nock_error){0}))) return node;
+    if (node && (!becomes_text || nock_check_and_clean(node, NULL, &(nock_error){0}))) return node;
     for (int64_t i = 0; node && i < node->length; i++) {
         if (!nock_is_live(in, i)) continue;
         nock_bytes value = nock_bytes_at(in.array, i);
