@@ -277,8 +277,10 @@ TEST(a_pipe_is_gone_through_once) {
     nock_reader *reader = nock_reader_open(trickle(&rest), NULL, &err);
     assert_false(nock_reader_is_seekable(reader));
     assert_null(nock_reader_batch(reader, 0, &err));
+    assert_int_equal(err.detail, NOCK_NOT_SEEKABLE);
     assert_error(err, NOCK_MISUSE, "in order");
     assert_int_equal(nock_reader_row_count(reader, &err), 30);
+    assert_int_equal(nock_reader_batch_count(reader, &err), 3);
     assert_null(nock_reader_stream(reader, NULL, &err));
     assert_error(err, NOCK_MISUSE, "only once");
     nock_reader_release(reader);
@@ -371,6 +373,28 @@ TEST(following_delivers_rows_as_the_file_grows) {
     }
 }
 
+TEST(a_followed_file_can_only_be_read_in_order) {
+    nock_error err = {0};
+    growing file = {trips_bytes(50, 10, kinds[1]), 0,
+                    open("trips", O_WRONLY | O_CREAT | O_TRUNC, 0600)};
+    nock_read_options options = {.follow = grow, .follow_context = &file};
+    nock_reader *reader = nock_reader_open(nock_source_path("trips"), &options, &err);
+    assert_ok(err);
+    for (int call = 0; call < 4; call++) {
+        if (call == 0) assert_null(nock_reader_batch(reader, 0, &err));
+        if (call == 1) assert_int_equal(nock_reader_batch_length(reader, 0, &err), -1);
+        if (call == 2) assert_int_equal(nock_reader_row_count(reader, &err), -1);
+        if (call == 3) assert_int_equal(nock_reader_batch_count(reader, &err), -1);
+        assert_int_equal(err.detail, NOCK_NOT_SEEKABLE);
+        assert_error(err, NOCK_MISUSE, "followed");
+    }
+    assert_int_equal(read_trips(nock_reader_stream(reader, NULL, &err), 0, &err), 50);
+    assert_ok(err);
+    nock_reader_release(reader);
+    close(file.fd);
+    free_bytes(file.bytes);
+}
+
 TEST(a_batch_of_millions_of_rows_is_converted_in_pieces) {
     enum { ROWS = 1200000, DAY = 86400000, MISFIT = 1100001 };
     nock_error err = {0};
@@ -421,6 +445,7 @@ int main(void) {
         cmocka_unit_test(only_strict_validation_wants_the_end_marker),
         cmocka_unit_test(inspection_totals_come_from_headers),
         cmocka_unit_test(following_delivers_rows_as_the_file_grows),
+        cmocka_unit_test(a_followed_file_can_only_be_read_in_order),
         cmocka_unit_test(a_batch_of_millions_of_rows_is_converted_in_pieces),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

@@ -1,72 +1,16 @@
 /* Messages that nock would never write: those of other writers, and those that claim too much. */
 #include "ipc/wire/decoder.h"
 #include "ipc/wire/swap.h"
-#include "ipc/write/sender.h"
-#include "support/trips.h"
+#include "support/crafted.h"
 
-typedef struct crafted {
-    int version; /* V5 if 0 */
-    int codec;   /* none if 0, else the format's number plus one */
-    int64_t rows;
-    int64_t nodes[16], node_count, buffers[32], buffer_count;
-    const void *body;
-    int64_t body_size, claimed_size;
-} crafted;
+static const nock_read_options strict = {.validation = NOCK_VALIDATE_STRICT};
 
-static void end_header(nock_vector *out, int64_t start, nock_error *err) {
-    nock_flat_pad(out, err);
-    nock_store_int32(out->data + start, 1, (int32_t)(out->size - start - 8));
+static nock_vector ended(nock_vector stream) {
+    nock_vector_append(&stream, NOCK_END_MARKER, 8, &(nock_error){0});
+    return stream;
 }
 
-static int64_t begin_header(nock_vector *out, int version, int kind, int64_t body_size,
-                            nock_error *err) {
-    nock_flat_field fields[] = {NOCK_FLAT_INT(2, version ? version : NOCK_V5),
-                                NOCK_FLAT_INT(1, kind), NOCK_FLAT_LINK(true),
-                                NOCK_FLAT_INT(8, body_size)};
-    nock_vector_append(out, NOCK_END_MARKER, 8, err);
-    nock_flat_put_table(out, nock_flat_put_root(out, err), fields, 4, err);
-    return fields[2].at;
-}
-
-static nock_vector stream_of(const char *schema_text, const crafted *batch) {
-    nock_error err = {0};
-    nock_vector out = {0};
-    nock_schema *schema = nock_schema_parse(schema_text, &err);
-    nock_schema_message(&out, schema, (nock_metadata){0}, &err);
-    nock_schema_release(schema);
-    int64_t start = out.size,
-            claimed = batch->claimed_size ? batch->claimed_size : batch->body_size;
-    nock_flat_field fields[] = {NOCK_FLAT_INT(8, batch->rows), NOCK_FLAT_LINK(true),
-                                NOCK_FLAT_LINK(true), NOCK_FLAT_LINK(batch->codec)};
-    nock_flat_put_table(&out, begin_header(&out, batch->version, NOCK_KIND_BATCH, claimed, &err),
-                        fields, 4, &err);
-    int64_t nodes = nock_flat_put_vector(&out, fields[1].at, batch->node_count, 16, &err);
-    int64_t buffers = nock_flat_put_vector(&out, fields[2].at, batch->buffer_count, 16, &err);
-    if (batch->codec)
-        nock_flat_put_table(&out, fields[3].at,
-                            &(nock_flat_field)NOCK_FLAT_INT(1, batch->codec - 1), 1, &err);
-    assert_ok(err);
-    memcpy(out.data + nodes, batch->nodes, (size_t)batch->node_count * 16);
-    memcpy(out.data + buffers, batch->buffers, (size_t)batch->buffer_count * 16);
-    end_header(&out, start, &err);
-    nock_vector_append(&out, batch->body, batch->body_size, &err);
-    return out;
-}
-
-/* The rows as JSON Lines, or nothing with an error. It frees the bytes. */
-static const char *json_of(nock_vector bytes, const nock_read_options *options, nock_error *err) {
-    static char text[256];
-    nock_bytes printed = {0}, rest = {(const char *)bytes.data, bytes.size};
-    nock_stream *stream = nock_read(trickle(&rest), options, err);
-    nock_print(nock_sink_memory(&printed), stream, NULL, err);
-    (void)snprintf(text, sizeof text, "%.*s", (int)printed.size, printed.size ? printed.data : "");
-    nock_stream_release(stream);
-    free_bytes(printed);
-    nock_vector_free(&bytes);
-    return text;
-}
-
-TEST(a_v4_union_has_a_place_for_a_validity_buffer) {
+TEST(a_v4_union_lists_a_validity_buffer) {
     nock_error err = {0};
     crafted batch = {NOCK_V4, 0,
                      1,       {1, 0, 1, 0},
@@ -80,7 +24,7 @@ TEST(a_v4_union_has_a_place_for_a_validity_buffer) {
     assert_error(err, NOCK_UNSUPPORTED, "column x: a union with nulls of its own");
 }
 
-TEST(empty_buffers_may_be_spelled_any_way) {
+TEST(empty_buffers_may_be_listed_in_any_way) {
     nock_error err = {0};
     int64_t body[] = {-1, 0, -1, 42};
     crafted stored = {
@@ -143,10 +87,12 @@ TEST(rows_that_no_bytes_stand_for_are_limited) {
 TEST(depth_fields_and_metadata_have_limits) {
     const nock_limits limits[] = {{.depth = 1}, {.fields = 2}, {.metadata_bytes = 64}};
     const char *names[] = {"depth", "fields", "metadata_bytes"};
+    const nock_detail details[] = {NOCK_LIMIT_DEPTH, NOCK_LIMIT_FIELDS, NOCK_LIMIT_METADATA_BYTES};
     for (int i = 0; i < 3; i++) {
         nock_error err = {0};
         json_of(stream_of("x: list<list<int8>>", &(crafted){0}),
                 &(nock_read_options){.limits = limits[i]}, &err);
+        assert_int_equal(err.detail, details[i]);
         assert_error(err, NOCK_LIMIT, names[i]);
     }
 }
@@ -171,8 +117,12 @@ TEST(a_schema_whose_fields_share_their_children_does_not_multiply) {
 
 TEST(one_dictionary_id_has_one_value_type) {
     nock_error err = {0};
-    json_of(stream_of("a: dictionary<int8, utf8>, b: dictionary<int8, int8>", &(crafted){0}), NULL,
-            &err);
+    nock_vector stream = {0};
+    nock_schema *schema =
+        nock_schema_parse("a: dictionary<int8, utf8>, b: dictionary<int8, int8>", &err);
+    nock_schema_message(&stream, schema, (nock_metadata){0}, &err);
+    nock_schema_release(schema);
+    json_of(stream, NULL, &err);
     assert_error(err, NOCK_INVALID, "dictionary 0 has two value types");
 }
 
@@ -217,10 +167,165 @@ TEST(a_batch_of_no_columns_may_have_a_large_body) {
     assert_ok(err);
 }
 
+TEST(a_header_and_a_body_in_memory_are_all_that_decoding_takes) {
+    static const int64_t body[] = {1, 2};
+    nock_error err = {0};
+    nock_vector header = {0};
+    put_batch(&header, &(crafted){0, 0, 2, {2, 0}, 1, {0, 0, 0, 16}, 2, NULL, 0, sizeof body});
+    nock_schema *schema = nock_schema_parse("x: int64", &err);
+    nock_plan plan;
+    nock_plan_init(&plan, schema, NULL, 0, &err);
+    nock_decoder decoder = {.limits = nock_limits_resolve(NULL), .task_group.threads = 1};
+    nock_decoding decoding = {.decoder = &decoder,
+                              .plan = &plan,
+                              .message.flat = {header.data + 8, header.size - 8, false},
+                              .keep = {0, 2},
+                              .body = (const uint8_t *)body};
+    assert_true(nock_message_parse(&decoding.message, &err) &&
+                nock_decoding_check(&decoding, &err) && nock_decoding_start(&decoding, &err));
+    for (int64_t task = 0; task < decoding.tasks; task++) nock_decoding_task(&decoding, task, &err);
+    nock_batch *batch = nock_decoding_finish(&decoding, &err);
+    assert_ok(err);
+    assert_memory_equal(nock_array_buffer(nock_batch_column(batch, 0), 1).data, body, sizeof body);
+    nock_batch_release(batch);
+    nock_decoding_free(&decoding);
+    nock_plan_free(&plan);
+    nock_schema_release(schema);
+    nock_vector_free(&header);
+}
+
+static void keep_memory(void *context) { (void)context; }
+
+/* The first column of a stream, read as from a mapping. */
+static nock_array *lent_column(nock_vector stream, bool zero_copy, nock_error *err) {
+    nock_source source = source_of(bytes_in(stream));
+    source.release = keep_memory;
+    nock_stream *batches = nock_read(source, &(nock_read_options){.zero_copy = zero_copy}, err);
+    nock_batch *batch = nock_stream_next(batches, err);
+    nock_array *column = nock_array_retain(nock_batch_column(batch, 0));
+    nock_batch_release(batch);
+    nock_stream_release(batches);
+    return column;
+}
+
+TEST(null_slots_that_point_outside_are_cleared_in_a_copy) {
+    /* An empty bitmap, then one slot: a view, or an offset and a size. */
+    static const int32_t junk[] = {0, 0, 1 << 20, 0, 1 << 20, 1 << 30}, clean[6];
+    static const struct {
+        const char *schema;
+        crafted batch;
+        size_t slot_size;
+    } cases[] = {
+        {"x: utf8_view", {0, 0, 1, {1, 1}, 1, {0, 1, 8, 16}, 2, junk, 24, 0}, 16},
+        {"x: list_view<null>", {0, 0, 1, {1, 1, 0, 0}, 2, {0, 1, 8, 4, 16, 4}, 3, junk, 24, 0}, 4},
+    };
+    for (int i = 0; i < 4; i++) {
+        nock_error err = {0};
+        bool in_dictionary = i & 2;
+        crafted batch = cases[i % 2].batch;
+        char schema[64];
+        (void)snprintf(schema, sizeof schema, "x: dictionary<int8, %s>", cases[i % 2].schema + 3);
+        for (int is_clean = 0; is_clean < 2; is_clean++, batch.body = clean) {
+            nock_vector stream = start_stream(in_dictionary ? schema : cases[i % 2].schema);
+            if (in_dictionary) put_dictionary(&stream, 0, false, &batch);
+            put_batch(&stream, in_dictionary
+                                   ? &(crafted){0, 0, 1, {1, 0}, 1, {0, 0, 0, 1}, 2, clean, 8, 0}
+                                   : &batch);
+            nock_array *column = lent_column(stream, false, &err);
+            assert_ok(err);
+            const nock_array *values = in_dictionary ? column->dictionary : column;
+            assert_memory_equal(values->buffers[1].data, clean, cases[i % 2].slot_size);
+            if (i % 2) assert_memory_equal(values->buffers[2].data, clean, 4);
+            nock_array_release(column);
+            nock_array_release(lent_column(stream, true, &err));
+            if (!is_clean)
+                assert_error(err, NOCK_UNSUPPORTED, "its null slots hold invalid values");
+            assert_ok(err);
+            nock_vector_free(&stream);
+        }
+    }
+}
+
+TEST(only_strict_validation_refuses_a_buffer_that_is_not_aligned) {
+    static const int32_t body[] = {0, 7, 0, 0};
+    nock_error err = {0};
+    crafted batch = {0, 0, 1, {1, 0}, 1, {3, 0, 4, 4}, 2, body, 16, 0};
+    assert_string_equal(json_of(stream_of("x: int32", &batch), NULL, &err), "{\"x\":7}\n");
+    json_of(ended(stream_of("x: int32", &batch)), &strict, &err);
+    assert_error(err, NOCK_INVALID, "column x: buffer 1 is not aligned to 8 bytes");
+    nock_vector stream = start_stream("x: dictionary<int8, int32>");
+    put_dictionary(&stream, 0, false, &batch);
+    json_of(ended(stream), &strict, &err);
+    assert_error(err, NOCK_INVALID, "buffer 1 is not aligned to 8 bytes");
+    batch.buffers[2] = 8;
+    assert_string_equal(json_of(ended(stream_of("x: int32", &batch)), &strict, &err),
+                        "{\"x\":0}\n");
+    assert_ok(err);
+}
+
+/* A stream of a struct of a map, in whose schema the first field `depth` levels down is nullable.
+ */
+static nock_vector stream_with_nullable(int depth) {
+    nock_error err = {0};
+    nock_vector stream = start_stream("x: struct<m: map<utf8, int8>>");
+    nock_message message = {.flat = {stream.data + 8, stream.size - 8, false}};
+    assert_true(nock_message_parse(&message, &err));
+    nock_flat_table field = message.schema;
+    for (int level = 0; level <= depth; level++) {
+        int slot = level ? NOCK_FIELD_CHILDREN : NOCK_SCHEMA_FIELDS;
+        field =
+            nock_flat_table_at(&message.flat, nock_flat_items(&message.flat, field, slot, 4).at);
+    }
+    stream.data[8 + nock_flat_slot(&message.flat, field, NOCK_FIELD_NULLABLE)] = 1;
+    return ended(stream);
+}
+
+TEST(only_strict_validation_refuses_nullable_map_entries_and_keys) {
+    nock_error err = {0};
+    json_of(stream_with_nullable(1), &strict, &err);
+    json_of(stream_with_nullable(2), NULL, &err);
+    json_of(stream_with_nullable(3), NULL, &err);
+    assert_ok(err);
+    json_of(stream_with_nullable(2), &strict, &err);
+    assert_error(err, NOCK_INVALID, "x.m.entries: the schema marks a map's entries as nullable");
+    json_of(stream_with_nullable(3), &strict, &err);
+    assert_error(err, NOCK_INVALID, "x.m.entries.key: the schema marks a map's keys as nullable");
+}
+
+/* Comparing each name with every other would take many minutes. */
+TEST(a_schema_of_very_many_columns_and_metadata_keys_is_written_and_read) {
+    enum { COUNT = 300000 };
+    nock_error err = {0};
+    char(*names)[8] = calloc(COUNT, sizeof *names);
+    nock_field *fields = calloc(COUNT, sizeof *fields);
+    nock_pair *pairs = calloc(COUNT, sizeof *pairs);
+    for (int i = 0; i < COUNT; i++) {
+        (void)snprintf(names[i], sizeof *names, "%d", i);
+        fields[i] = (nock_field){.name = names[i], .type = nock_type_of(NOCK_INT8)};
+        pairs[i] = (nock_pair){nock_string(names[i]), nock_string("v")};
+    }
+    fields[0].metadata = (nock_metadata){pairs, COUNT};
+    nock_schema *schema = nock_schema_create(fields, COUNT, &fields[0].metadata, &err);
+    nock_vector stream = {0};
+    nock_schema_message(&stream, schema, (nock_metadata){0}, &err);
+    nock_reader *reader = nock_reader_open(source_of(bytes_in(stream)), &strict, &err);
+    assert_ok(err);
+    const nock_schema *read = nock_reader_schema(reader);
+    assert_true(nock_type_equal(read->type, schema->type));
+    assert_true(nock_metadata_equal(read->metadata, schema->metadata));
+    assert_true(nock_metadata_equal(read->type->fields[0].metadata, schema->metadata));
+    nock_reader_release(reader);
+    nock_vector_free(&stream);
+    nock_schema_release(schema);
+    free(pairs);
+    free(fields);
+    free(names);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_v4_union_has_a_place_for_a_validity_buffer),
-        cmocka_unit_test(empty_buffers_may_be_spelled_any_way),
+        cmocka_unit_test(a_v4_union_lists_a_validity_buffer),
+        cmocka_unit_test(empty_buffers_may_be_listed_in_any_way),
         cmocka_unit_test(headers_that_disagree_with_the_schema_or_body_are_refused),
         cmocka_unit_test(a_claimed_length_is_held_to_the_codec_and_the_limit_before_any_allocation),
         cmocka_unit_test(rows_that_no_bytes_stand_for_are_limited),
@@ -230,6 +335,11 @@ int main(void) {
         cmocka_unit_test(big_endian_values_are_swapped_by_their_parts),
         cmocka_unit_test(buffers_that_overlap_are_held_to_the_limit),
         cmocka_unit_test(a_batch_of_no_columns_may_have_a_large_body),
+        cmocka_unit_test(a_header_and_a_body_in_memory_are_all_that_decoding_takes),
+        cmocka_unit_test(null_slots_that_point_outside_are_cleared_in_a_copy),
+        cmocka_unit_test(only_strict_validation_refuses_a_buffer_that_is_not_aligned),
+        cmocka_unit_test(only_strict_validation_refuses_nullable_map_entries_and_keys),
+        cmocka_unit_test(a_schema_of_very_many_columns_and_metadata_keys_is_written_and_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
