@@ -125,9 +125,14 @@ NOCK_API void nock_rows_release(nock_rows *rows);
  * @name Rows that go to a writer
  * @{ */
 
-/** A row builder that sends a batch to `writer` at 65,536 rows or 64 MiB, and before dictionary
- * indices, run ends or offsets run out. It takes the writer over, even if it fails, so that the
- * writer cannot be finished while rows are pending. */
+/** A row builder that sends a batch to `writer` at its `batch_rows` or `batch_bytes`, and before
+ * dictionary indices, run ends or offsets run out. It takes the writer over, even if it fails, so
+ * that the writer cannot be finished while rows are pending.
+ *
+ * A row that the output cannot hold is refused when it is added. A file has one dictionary for all
+ * of its rows, those that it had before included, so a value for which that has no room fails with
+ * NOCK_DICTIONARY_FULL. An ordered dictionary goes on from the order that the output has. Once the
+ * writer has failed, every row is refused. */
 NOCK_API nock_rows *nock_rows_attach(nock_writer *writer, nock_error *err);
 
 /** Sends the pending rows, then does nock_writer_flush(). An unfinished row is an error. */
@@ -137,7 +142,8 @@ NOCK_API bool nock_rows_flush(nock_rows *rows, nock_error *err);
 NOCK_API bool nock_rows_sync(nock_rows *rows, nock_error *err);
 
 /** Sends the pending rows, does nock_writer_finish() and releases the row builder, whatever the
- * outcome. If `err` is set already, nothing is published. */
+ * outcome. If `err` is set already, nothing is published, but a recording still gets every row that
+ * was accepted. */
 NOCK_API bool nock_rows_close(nock_rows *rows, nock_error *err);
 
 /** @} */

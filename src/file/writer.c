@@ -1,10 +1,11 @@
 #include "file/writer.h"
 
 #include "file/types.h"
+#include "type/join.h"
 
 #include <nock/format.h>
 
-enum { BATCH_ROWS = 65536, BATCH_BYTES = 64 << 20 };
+enum { DEFAULT_BATCH_BYTES = 64 << 20 };
 
 /* An option that a type would have to ignore is refused. */
 static bool check_applies(const nock_file_type *type, const nock_write_options *options,
@@ -29,8 +30,8 @@ static bool check_applies(const nock_file_type *type, const nock_write_options *
            nock_fail(err, NOCK_MISUSE, "%s is for Arrow output, not for %s", unfit, type->name);
 }
 
-static bool settle_options(const nock_file_type *type, nock_write_options *options,
-                           nock_error *err) {
+static bool resolve_options(const nock_file_type *type, nock_write_options *options,
+                            nock_error *err) {
     if (options->batch_rows < NOCK_BATCHES_AS_GIVEN || options->batch_bytes < 0 ||
         options->threads < 0)
         return nock_fail(err, NOCK_MISUSE, "a batch size or thread count is negative");
@@ -42,8 +43,8 @@ static bool settle_options(const nock_file_type *type, nock_write_options *optio
         if (!options->compression) options->compression = nock_format_compression(options->format);
         if (!options->batch_rows) options->batch_rows = nock_format_batch_rows(options->format);
     }
-    if (!options->batch_rows) options->batch_rows = BATCH_ROWS;
-    if (!options->batch_bytes) options->batch_bytes = BATCH_BYTES;
+    if (!options->batch_rows) options->batch_rows = NOCK_DEFAULT_BATCH_ROWS;
+    if (!options->batch_bytes) options->batch_bytes = DEFAULT_BATCH_BYTES;
     options->limits = nock_limits_resolve(&options->limits);
     return nock_metadata_check(options->metadata, err) &&
            nock_metadata_check(options->footer_metadata, err);
@@ -64,6 +65,7 @@ static bool accept(nock_writer *writer, const nock_schema *schema, nock_error *e
         nock_converter_release(writer->converter);
         writer->converter = converter;
     }
+    if (!nock_metadata_guard_admit(&writer->guard, schema, err)) return false;
     nock_schema_release(writer->accepted);
     writer->accepted = nock_schema_retain(schema);
     return true;
@@ -72,6 +74,8 @@ static bool accept(nock_writer *writer, const nock_schema *schema, nock_error *e
 static bool start(nock_writer *writer, const nock_file_type *type, nock_sink sink,
                   const nock_schema *schema, const nock_write_options *options, nock_error *err) {
     bool in_place = options->append || options->record;
+    writer->type = type;
+    writer->records = options->record;
     writer->converts = options->format != NULL;
     writer->limits = options->limits;
     writer->batch_rows = options->batch_rows;
@@ -79,6 +83,11 @@ static bool start(nock_writer *writer, const nock_file_type *type, nock_sink sin
     writer->output = (in_place ? nock_output_open_in_place : nock_output_open)(sink, err);
     if (err->code || !(writer->file = type->create_writer(writer->output, schema, options, err)))
         return false;
+    /* A format states the metadata itself. Rows that are appended must agree with the target's. */
+    if (type->has_batches && !writer->converts &&
+        nock_metadata_guard_init(&writer->guard, writer->file->schema, options, err) &&
+        options->append)
+        nock_metadata_guard_admit(&writer->guard, schema, err);
     if (options->batch_rows != NOCK_BATCHES_AS_GIVEN)
         writer->rebatcher =
             nock_rebatcher_create(writer->file->schema, options->batch_rows, options->batch_bytes,
@@ -90,10 +99,13 @@ nock_writer *nock_writer_open(nock_sink sink, const nock_schema *schema,
                               const nock_write_options *given, nock_error *err) {
     nock_write_options options = given ? *given : (nock_write_options){0};
     const nock_file_type *type = nock_file_type_for(sink, &options, err);
-    if (!type || !settle_options(type, &options, err)) return NULL;
-    nock_schema *written =
+    if (!type || !resolve_options(type, &options, err)) return NULL;
+    nock_schema *whole =
         options.format ? nock_format_schema(options.format, err) : nock_schema_retain(schema);
-    if (!written) nock_fail(err, NOCK_MISUSE, "a writer needs a schema");
+    if (!whole) nock_fail(err, NOCK_MISUSE, "a writer needs a schema");
+    nock_schema *written =
+        whole ? nock_schema_drop_metadata(whole, options.drop_metadata, err) : NULL;
+    nock_schema_release(whole);
     nock_writer *writer = nock_alloc_zeroed(1, sizeof *writer, err);
     if (writer && start(writer, type, sink, written, &options, err) && writer->converts && schema)
         accept(writer, schema, err);
@@ -115,6 +127,7 @@ void nock_writer_release(nock_writer *writer) {
     nock_rebatcher_release(writer->rebatcher);
     nock_converter_release(writer->converter);
     nock_schema_release(writer->accepted);
+    nock_metadata_guard_free(&writer->guard);
     nock_free(writer);
 }
 
@@ -147,13 +160,13 @@ static bool write_complete_batches(nock_writer *writer, bool flush, nock_error *
     return !err->code;
 }
 
-bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error *err) {
-    if (!batch) return nock_fail(err, NOCK_MISUSE, "the batch is missing");
-    if (!ready(writer, err) || !accept(writer, batch->schema, err)) return false;
-    nock_batch *converted = NULL;
-    if (writer->converter && !(batch = converted = nock_converter_apply(
-                                   writer->converter, batch, 0, writer->file->task_group, err)))
-        return false;
+bool nock_writer_end_batch(nock_writer *writer, nock_error *err) {
+    if (!ready(writer, err)) return false;
+    write_complete_batches(writer, true, err);
+    return keep_failure(writer, err);
+}
+
+bool nock_writer_put(nock_writer *writer, const nock_batch *batch, nock_error *err) {
     /* The rebatcher drops a batch of no rows, whose dictionaries may be all that a table has. */
     if (!writer->rebatcher || (!batch->rows.length && !batch->metadata.count)) {
         writer->file->methods->write(writer->file, batch, err);
@@ -161,8 +174,24 @@ bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error 
         nock_rebatcher_push(writer->rebatcher, batch);
         write_complete_batches(writer, false, err);
     }
-    nock_batch_release(converted);
     return keep_failure(writer, err);
+}
+
+bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error *err) {
+    if (!batch) return nock_fail(err, NOCK_MISUSE, "the batch is missing");
+    if (!ready(writer, err) || !accept(writer, batch->schema, err)) return false;
+    if (writer->is_exclusive)
+        return nock_fail(
+            err, NOCK_MISUSE,
+            "a row builder has taken the writer over; write batches before nock_rows_attach()");
+    nock_batch *converted = NULL;
+    if (writer->converter && !(batch = converted = nock_converter_apply(
+                                   writer->converter, batch, 0, writer->file->task_group, err)))
+        return false;
+    if (!writer->type->has_batches || nock_batch_check_nulls(batch, err))
+        nock_writer_put(writer, batch, err);
+    nock_batch_release(converted);
+    return !err->code;
 }
 
 bool nock_writer_drain(nock_writer *writer, nock_stream *stream, nock_error *err) {

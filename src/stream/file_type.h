@@ -52,6 +52,8 @@ typedef struct nock_file_writer {
     const nock_schema *schema;   /* as it is written; batches come with an equal one */
     nock_task_group *task_group; /* may be NULL */
     int64_t torn_bytes;          /* cut off before appending */
+    /* A field has one dictionary for all batches, so a batch fails if its entries do not fit in. */
+    bool merges_dictionaries;
 } nock_file_writer;
 
 /* The output outlives the writer. After a failure, the only call is `release`. */
@@ -62,6 +64,9 @@ typedef struct nock_writer_methods {
     /* Writes what ends the file. The output is then published. */
     bool (*finish)(nock_file_writer *writer, nock_error *err);
     void (*release)(nock_file_writer *writer);
+    /* A reference to the entries that the output has so far for a dictionary type of `schema`. It
+     * is NULL for a file type that stores no dictionaries. */
+    nock_array *(*dictionary)(nock_file_writer *writer, const nock_type *type, nock_error *err);
 } nock_writer_methods;
 
 typedef struct nock_file_type {
@@ -78,7 +83,6 @@ typedef struct nock_file_type {
     /* The options have their defaults filled in, and last only for this call. */
     nock_file_writer *(*create_writer)(nock_output *output, const nock_schema *schema,
                                        const nock_write_options *options, nock_error *err);
-
 } nock_file_type;
 
 #endif

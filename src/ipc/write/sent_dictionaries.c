@@ -33,7 +33,7 @@ void nock_sent_free(sent *self) {
     for (int64_t i = 0; self->slots && i < self->ids.count; i++) {
         nock_merger_release(self->slots[i].merger);
         nock_array_release(self->slots[i].sent);
-        nock_array_release(self->slots[i].news);
+        nock_array_release(self->slots[i].unsent);
         nock_vector_free(&self->slots[i].blocks);
     }
     nock_free(self->slots);
@@ -63,27 +63,28 @@ static const int64_t *merge(sent *self, slot *each, const nock_array *values, co
     each->touched = true;
     if (outcome == NOCK_MERGE_OVERFLOWS)
         nock_fail_at(
-            err, NOCK_LIMIT, path, -1,
+            err, NOCK_DICTIONARY_FULL, path, -1,
             "a file has one dictionary for all of its batches, and together theirs have more "
             "entries than %s can count; write a stream, use a wider index type or prune "
             "unused entries",
             nock_type_id_name(each->type->index_id));
     if (outcome == NOCK_MERGE_DISORDERS)
         nock_fail_at(
-            err, NOCK_INVALID, path, -1,
+            err, NOCK_DICTIONARY_ORDER, path, -1,
             "a file has one dictionary for all of its batches, and their ordered dictionaries do "
             "not settle one order; write a stream, or give every batch the same dictionary");
     return err->code ? NULL : map;
 }
 
-static slot *slot_of(sent *self, const nock_type *type) {
+slot *nock_sent_find(sent *self, const nock_type *type) {
     return &self->slots[nock_dictionary_slot(&self->ids, type->dictionary_id)];
 }
 
 /* Merges every dictionary in the array, and returns whether any of its indices must change. */
 static bool merge_all(sent *self, const nock_array *array, const nock_type *type,
                       const nock_path *path, nock_error *err) {
-    if (type->values) return merge(self, slot_of(self, type), array->dictionary, path, err) != NULL;
+    if (type->values)
+        return merge(self, nock_sent_find(self, type), array->dictionary, path, err) != NULL;
     bool moved = false;
     for (int64_t i = 0; i < type->field_count && !err->code; i++)
         if (nock_type_has(type->fields[i].type, NOCK_LAYOUT_DICTIONARY))
@@ -92,26 +93,30 @@ static bool merge_all(sent *self, const nock_array *array, const nock_type *type
     return moved;
 }
 
+/* With `whole`, the array gets the whole merged dictionary even if its indices stay as they are. */
 static nock_array *translate_leaf(sent *self, const nock_array *array, const nock_type *type,
-                                  const nock_path *path, nock_error *err) {
-    slot *each = slot_of(self, type);
+                                  bool whole, const nock_path *path, nock_error *err) {
+    slot *each = nock_sent_find(self, type);
     /* Pruned parts of an ordered dictionary could not be put in order again. */
     bool prunes = self->prunes && !(type->ordered && grows(self));
     nock_array *kept = prunes ? nock_dictionary_prune(array, err) : nock_array_retain(array);
     const int64_t *map = kept ? merge(self, each, kept->dictionary, path, err) : NULL;
-    if (!map) return kept;
-    const nock_array *values = nock_merger_values(each->merger, err);
+    if (!map && (!whole || err->code)) return kept;
+    nock_array *values = whole ? nock_sent_whole(self, each, err)
+                               : nock_array_retain(nock_merger_values(each->merger, err));
     nock_array *moved = values ? nock_dictionary_remap(kept, map, values, err) : NULL;
+    nock_array_release(values);
     nock_array_release(kept);
     return moved;
 }
 
 /* A copy of the tree in `arena` whose indices point into the merged dictionaries. */
 static const nock_array *translate(sent *self, nock_arena *arena, const nock_array *array,
-                                   const nock_type *type, const nock_path *path, nock_error *err) {
+                                   const nock_type *type, bool whole, const nock_path *path,
+                                   nock_error *err) {
     if (err->code || !nock_type_has(type, NOCK_LAYOUT_DICTIONARY)) return array;
     if (type->values) {
-        nock_array *leaf = translate_leaf(self, array, type, path, err);
+        nock_array *leaf = translate_leaf(self, array, type, whole, path, err);
         return leaf && nock_arena_adopt(arena, &leaf->arena->owner, err) ? leaf : NULL;
     }
     nock_array *node = nock_node_copy(arena, array, err);
@@ -119,31 +124,34 @@ static const nock_array *translate(sent *self, nock_arena *arena, const nock_arr
         nock_arena_alloc(arena, type->field_count * (int64_t)sizeof(void *), err);
     if (!node || !children) return NULL;
     for (int64_t i = 0; i < type->field_count; i++)
-        children[i] = translate(self, arena, array->children[i], type->fields[i].type,
+        children[i] = translate(self, arena, array->children[i], type->fields[i].type, whole,
                                 &(nock_path){path, &type->fields[i]}, err);
     node->children = children;
     return node;
 }
 
 /* A reference to the column with its indices pointing into the merged dictionaries. */
-static nock_array *stage(sent *self, const nock_array *column, const nock_type *type,
-                         const nock_path *path, nock_error *err) {
+static nock_array *reindex(sent *self, const nock_array *column, const nock_type *type, bool whole,
+                           const nock_path *path, nock_error *err) {
     if (!nock_type_has(type, NOCK_LAYOUT_DICTIONARY) ||
-        (!self->prunes && !merge_all(self, column, type, path, err)))
+        (!self->prunes && !whole && !merge_all(self, column, type, path, err)))
         return nock_array_retain(column);
-    if (type->values) return translate_leaf(self, column, type, path, err);
-    /* Slots that no row covers must neither cost time nor keep an entry. */
-    nock_array *tight = nock_canonical_copy(column, 0, column->length, self->byte_limit, err);
+    if (type->values) return translate_leaf(self, column, type, whole, path, err);
+    /* The canonical copy drops slots that no row covers, which would cost time and keep entries
+     * from being pruned. */
+    nock_array *canonical = nock_canonical_copy(column, 0, column->length, self->byte_limit, err);
     nock_arena *arena = nock_arena_new(nock_arena_room(4, 4), err);
-    const nock_array *staged = arena ? translate(self, arena, tight, type, path, err) : NULL;
-    nock_array_release(tight);
-    if (!err->code) return (nock_array *)staged;
+    const nock_array *reindexed =
+        arena ? translate(self, arena, canonical, type, whole, path, err) : NULL;
+    nock_array_release(canonical);
+    if (!err->code) return (nock_array *)reindexed;
     nock_arena_drop(arena);
     return NULL;
 }
 
-/* Sets the slot's news, which may in turn touch the slots of inner dictionaries. */
-static void find_news(sent *self, slot *each, bool whole, nock_error *err) {
+/* Works out what is to be sent of a dictionary: its new entries, or all if `whole`. That may in
+ * turn touch the slots of inner dictionaries. */
+static void find_unsent(sent *self, slot *each, bool whole, nock_error *err) {
     const nock_array *values = nock_merger_values(each->merger, err);
     if (!values) return;
     int64_t known = each->sent ? each->sent->length : 0;
@@ -153,36 +161,38 @@ static void find_news(sent *self, slot *each, bool whole, nock_error *err) {
         each->sent = nock_array_retain(values);
         return;
     }
-    each->news_is_delta = each->sent && !each->restarted && !whole;
-    if (!each->news_is_delta) known = 0;
+    each->unsent_is_delta = each->sent && !each->restarted && !whole;
+    if (!each->unsent_is_delta) known = 0;
     nock_array *fresh = nock_array_slice(values, known, values->length - known, err);
-    if (fresh) each->news = stage(self, fresh, each->type->values, NULL, err);
+    if (fresh) each->unsent = reindex(self, fresh, each->type->values, false, NULL, err);
     nock_array_release(fresh);
     nock_array_release(each->sent);
     each->sent = nock_array_retain(values);
 }
 
-static bool post_news(sent *self, bool concluding, nock_error *err) {
+/* Sends what the present batch needs or, with `copies`, the whole dictionaries that need a copy.
+ * Outer dictionaries are looked at first, as they touch inner ones, and are sent last. */
+static bool post_unsent(sent *self, bool copies, nock_error *err) {
     for (int64_t i = self->ids.count - 1; i >= 0 && !err->code; i--) {
         slot *each = self->inner_first[i];
-        each->needs_copy |= concluding && each->touched;
-        if (concluding ? each->needs_copy : each->touched) find_news(self, each, concluding, err);
+        each->needs_copy |= copies && each->touched;
+        if (copies ? each->needs_copy : each->touched) find_unsent(self, each, copies, err);
     }
     for (int64_t i = 0; i < self->ids.count; i++) {
         slot *each = self->inner_first[i];
         each->touched = each->restarted = false;
-        if (!each->news) continue;
-        each->needs_copy |= each->news_is_delta && !self->deltas;
-        bool listed = self->is_file && (concluding || !each->needs_copy);
-        if (concluding) each->blocks.size = 0;
-        nock_outgoing outgoing = {.array = each->news,
+        if (!each->unsent) continue;
+        each->needs_copy |= each->unsent_is_delta && !self->deltas;
+        bool listed = self->is_file && (copies || !each->needs_copy);
+        if (copies) each->blocks.size = 0;
+        nock_outgoing outgoing = {.array = each->unsent,
                                   .is_dictionary = true,
-                                  .is_delta = each->news_is_delta,
+                                  .is_delta = each->unsent_is_delta,
                                   .dictionary_id = each->type->dictionary_id,
                                   .blocks = listed ? &each->blocks : NULL};
         nock_sender_post(self->sender, &outgoing, err);
-        nock_array_release(each->news);
-        each->news = NULL;
+        nock_array_release(each->unsent);
+        each->unsent = NULL;
     }
     return !err->code;
 }
@@ -194,7 +204,7 @@ nock_array *nock_sent_update(sent *self, const nock_batch *batch, nock_error *er
         const nock_field *field = &self->row->fields[i];
         if (!nock_type_has(field->type, NOCK_LAYOUT_DICTIONARY)) continue;
         nock_array *column =
-            stage(self, rows->children[i], field->type, &(nock_path){NULL, field}, err);
+            reindex(self, rows->children[i], field->type, false, &(nock_path){NULL, field}, err);
         if (column && column != rows->children[i] && !changed) {
             changed =
                 (nock_array *)nock_batch_create(batch->schema, rows->children, rows->length, err);
@@ -204,13 +214,38 @@ nock_array *nock_sent_update(sent *self, const nock_batch *batch, nock_error *er
             changed->children[i] = column;
         nock_array_release(column);
     }
-    if (post_news(self, false, err)) return changed ? changed : nock_array_retain(rows);
+    if (post_unsent(self, false, err)) return changed ? changed : nock_array_retain(rows);
     nock_array_release(changed);
     return NULL;
 }
 
-bool nock_sent_conclude(sent *self, nock_vector *blocks, nock_error *err) {
-    if (!post_news(self, true, err) || !nock_sender_settle(self->sender, err)) return false;
+nock_array *nock_sent_whole(sent *self, slot *each, nock_error *err) {
+    const nock_array *values = nock_merger_values(each->merger, err);
+    if (!values || !self->is_file || !each->sent ||
+        !nock_type_has(values->type, NOCK_LAYOUT_DICTIONARY))
+        return nock_array_retain(values);
+    /* The inner dictionaries have all of these entries already, so merging only finds them. */
+    nock_array *whole = reindex(self, values, each->type->values, true, NULL, err);
+    for (int64_t i = 0; i < self->ids.count; i++) self->slots[i].touched = false;
+    return whole;
+}
+
+bool nock_sent_needs_copies(const sent *self) {
+    for (int64_t i = 0; i < self->ids.count; i++)
+        if (self->slots[i].needs_copy) return true;
+    return false;
+}
+
+bool nock_sent_resend_all(sent *self, nock_error *err) {
+    for (int64_t i = 0; i < self->ids.count; i++)
+        self->slots[i].needs_copy = self->slots[i].sent != NULL;
+    if (!post_unsent(self, true, err) || !nock_sender_settle(self->sender, err)) return false;
+    for (int64_t i = 0; i < self->ids.count; i++) self->slots[i].needs_copy = false;
+    return true;
+}
+
+bool nock_sent_finish(sent *self, nock_vector *blocks, nock_error *err) {
+    if (!post_unsent(self, true, err) || !nock_sender_settle(self->sender, err)) return false;
     for (int64_t i = 0; i < self->ids.count; i++)
         nock_vector_append(blocks, self->inner_first[i]->blocks.data,
                            self->inner_first[i]->blocks.size, err);

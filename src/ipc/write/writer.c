@@ -1,30 +1,21 @@
 #include "ipc/write/writer.h"
 
 #include "base/names.h"
-
-static bool has_key(nock_metadata metadata, nock_bytes key) {
-    for (int64_t i = 0; i < metadata.count; i++)
-        if (nock_bytes_equal(metadata.pairs[i].key, key)) return true;
-    return false;
-}
+#include "ipc/write/second_pass.h"
+#include "type/metadata.h"
 
 nock_schema *nock_schema_with(const nock_type *type, nock_metadata base, nock_metadata changes,
                               nock_error *err) {
-    nock_pair *pairs = nock_alloc((base.count + changes.count) * (int64_t)sizeof *pairs, err);
-    if (!pairs) return NULL;
-    int64_t count = 0;
-    for (int64_t i = 0; i < base.count; i++)
-        if (!has_key(changes, base.pairs[i].key)) pairs[count++] = base.pairs[i];
-    for (int64_t i = 0; i < changes.count; i++) pairs[count++] = changes.pairs[i];
-    nock_schema *schema = nock_schema_make(type, (nock_metadata){pairs, count}, err);
-    nock_free(pairs);
+    nock_metadata metadata = nock_metadata_set(base, changes, err);
+    nock_schema *schema = nock_schema_make(type, metadata, err);
+    nock_free((void *)metadata.pairs);
     return schema;
 }
 
 bool nock_ipc_writer_shape(nock_ipc_writer *writer, const nock_schema *schema, bool is_file,
                            nock_error *err) {
     writer->head.schema = nock_schema_retain(schema);
-    writer->is_file = writer->dictionaries.is_file = is_file;
+    writer->is_file = writer->dictionaries.is_file = writer->head.merges_dictionaries = is_file;
     return nock_sent_init(&writer->dictionaries, schema->type, err);
 }
 
@@ -40,6 +31,7 @@ bool nock_ipc_writer_begin(nock_ipc_writer *writer, nock_error *err) {
     nock_ipc_writer_opening(writer->head.schema, nock_schema_metadata(writer->footer_metadata),
                             writer->is_file, &opening, err);
     nock_output_write(writer->sender.output, opening.data, opening.size, err);
+    writer->schema_end = writer->sender.output->position;
     nock_vector_free(&opening);
     return !err->code;
 }
@@ -73,8 +65,11 @@ nock_ipc_writer *nock_ipc_writer_new(nock_output *output, const nock_write_optio
         check_options(options, err) ? nock_alloc_zeroed(1, sizeof *writer, err) : NULL;
     if (!writer) return NULL;
     nock_sender *sender = &writer->sender;
-    static const nock_writer_methods methods = {nock_ipc_writer_write, nock_ipc_writer_flush,
-                                                nock_ipc_writer_finish, nock_ipc_writer_release};
+    static const nock_writer_methods methods = {.write = nock_ipc_writer_write,
+                                                .flush = nock_ipc_writer_flush,
+                                                .finish = nock_ipc_writer_finish,
+                                                .release = nock_ipc_writer_release,
+                                                .dictionary = nock_ipc_writer_dictionary};
     writer->head.methods = &methods;
     writer->head.task_group = &sender->task_group;
     writer->in_place = options->append || options->record;
@@ -135,14 +130,29 @@ bool nock_ipc_writer_write(nock_file_writer *file, const nock_batch *batch, nock
 
 bool nock_ipc_writer_flush(nock_file_writer *file, bool sync, nock_error *err) {
     nock_sender *sender = &((nock_ipc_writer *)file)->sender;
+    ((nock_ipc_writer *)file)->was_synced |= sync;
     /* If the sync then fails, no further message is written. */
     if (nock_sender_settle(sender, err) && sync) sender->synced = sender->output->position;
     return !err->code;
 }
 
+nock_array *nock_ipc_writer_dictionary(nock_file_writer *file, const nock_type *type,
+                                       nock_error *err) {
+    nock_sent_dictionaries *dictionaries = &((nock_ipc_writer *)file)->dictionaries;
+    return nock_sent_whole(dictionaries, nock_sent_find(dictionaries, type), err);
+}
+
+/* Rows that were synced to a caller's descriptor must survive a crash, so they are never moved. */
+static bool may_move_batches(const nock_ipc_writer *writer) {
+    const nock_output *output = writer->sender.output;
+    bool is_descriptor =
+        output->target ? nock_target_is_direct(output->target) : output->is_regular;
+    return !writer->in_place && !(writer->was_synced && is_descriptor);
+}
+
 static void write_footer(nock_ipc_writer *writer, nock_error *err) {
     nock_vector blocks = {0}, footer = {0};
-    nock_sent_conclude(&writer->dictionaries, &blocks, err);
+    nock_sent_finish(&writer->dictionaries, &blocks, err);
     /* In place, a footer must not reach the storage before what it lists. */
     if (writer->in_place && blocks.size) nock_output_sync(writer->sender.output, err);
     nock_footer_encode(&footer, writer->head.schema, nock_schema_metadata(writer->footer_metadata),
@@ -158,6 +168,9 @@ bool nock_ipc_writer_finish(nock_file_writer *file, nock_error *err) {
     if (writer->empty && !writer->has_rows) nock_ipc_writer_emit(writer, writer->empty, err);
     nock_ipc_writer_flush(file, writer->in_place, err);
     if (writer->in_place) nock_output_sync(output, err);
+    if (writer->is_file && !err->code && may_move_batches(writer))
+        nock_put_dictionaries_first(&writer->dictionaries, &writer->batch_blocks,
+                                    writer->schema_end, err);
     nock_output_write(output, NOCK_END_MARKER, 8, err);
     if (writer->is_file && !err->code) write_footer(writer, err);
     return writer->in_place ? nock_output_sync(output, err) : !err->code;

@@ -11,6 +11,8 @@ typedef struct nock_ipc_writer {
     bool is_file, in_place, keeps_empty_batches;
     nock_batch *empty; /* holds the dictionaries of a table that has no rows so far */
     bool has_rows;
+    bool was_synced;
+    int64_t schema_end; /* the position behind the schema message */
     nock_sender sender;
     nock_sent_dictionaries dictionaries;
     nock_vector batch_blocks;
@@ -23,6 +25,7 @@ nock_ipc_writer *nock_ipc_writer_new(nock_output *output, const nock_write_optio
 /* The schema to write: its dictionaries numbered, and `metadata` set in its own. */
 nock_schema *nock_ipc_schema(const nock_schema *given, nock_metadata metadata, nock_error *err);
 
+/* Whether the option, or else the name of the sink, asks for the file framing. */
 bool nock_ipc_wants_file(nock_sink sink, nock_framing framing);
 
 /* Sets the schema, which must carry dictionary ids, and the framing. */
@@ -45,6 +48,8 @@ bool nock_ipc_writer_emit(nock_ipc_writer *writer, const nock_batch *batch, nock
 bool nock_ipc_writer_write(nock_file_writer *file, const nock_batch *batch, nock_error *err);
 bool nock_ipc_writer_flush(nock_file_writer *file, bool sync, nock_error *err);
 bool nock_ipc_writer_finish(nock_file_writer *file, nock_error *err);
+nock_array *nock_ipc_writer_dictionary(nock_file_writer *file, const nock_type *type,
+                                       nock_error *err);
 void nock_ipc_writer_release(nock_file_writer *file);
 
 #endif

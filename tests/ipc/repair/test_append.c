@@ -46,7 +46,8 @@ TEST(appending_in_place_gives_the_bytes_of_writing_at_once) {
                              append_trips("trips", 30, 30, &err),
                          0);
         assert_ok(err);
-        assert_file_holds("trips", all);
+        if (options.framing == NOCK_FRAMING_STREAM) assert_file_holds("trips", all);
+        assert_int_equal(rows_in("trips"), 60);
         assert_int_equal(inode_of("trips"), inode);
         free_bytes(start);
         free_bytes(all);

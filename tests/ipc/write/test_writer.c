@@ -90,7 +90,8 @@ TEST(a_closed_pipe_is_an_error_that_sticks) {
     close(ends[1]);
 }
 
-/* One dictionary column whose rows are the words' letters, over a dictionary of `entries`. */
+/* One dictionary column with a row for each character of `rows`, and an entry for each of
+ * `entries`. */
 static nock_batch *letters(const char *type_text, const char *entries, const char *rows) {
     nock_error err = {0};
     nock_schema *schema = nock_schema_parse(type_text, &err);
@@ -210,6 +211,30 @@ TEST(a_batch_of_another_schema_is_refused_and_harms_nothing) {
     nock_batch_release(other);
 }
 
+TEST(a_null_in_a_not_null_column_of_the_callers_batch_is_refused_and_harms_nothing) {
+    nock_error err = {0};
+    nock_schema *schema = nock_schema_parse("x: int8 not null", &err);
+    nock_builder *builder = nock_builder_create(nock_type_of(NOCK_INT8), &err);
+    nock_append_int(builder, 1, &err);
+    nock_append_null(builder, &err);
+    const nock_array *column = nock_builder_finish(builder, &err);
+    nock_batch *both = nock_batch_create(schema, &column, 2, &err),
+               *first = nock_batch_slice(both, 0, 1, &err);
+    nock_writer *writer = nock_create("a.arrow", schema, NULL, &err);
+    assert_ok(err);
+    assert_false(nock_writer_write(writer, both, &err));
+    assert_int_equal(err.detail, NOCK_NULL_NOT_ALLOWED);
+    assert_error(err, NOCK_INVALID, "column x");
+    nock_writer_write(writer, first, &err);
+    assert_true(nock_writer_finish(writer, &err));
+    assert_int_equal(info_of(nock_source_path("a.arrow")).rows, 1);
+    nock_batch_release(first);
+    nock_batch_release(both);
+    nock_array_release(column);
+    nock_builder_release(builder);
+    nock_schema_release(schema);
+}
+
 TEST(metadata_is_kept_at_every_level_and_a_batch_with_its_own_keeps_its_bounds) {
     nock_pair pairs[] = {{{"k", 1}, {"a\0b", 3}}, {{"k", 1}, {"", 0}}};
     nock_metadata metadata = {pairs, 2};
@@ -290,6 +315,8 @@ int main(void) {
         cmocka_unit_test(dictionaries_that_cannot_merge_end_a_batch_in_a_stream_and_fail_in_a_file),
         cmocka_unit_test(readers_meet_a_delta_only_if_deltas_are_asked_for),
         cmocka_unit_test(a_batch_of_another_schema_is_refused_and_harms_nothing),
+        cmocka_unit_test(
+            a_null_in_a_not_null_column_of_the_callers_batch_is_refused_and_harms_nothing),
         cmocka_unit_test(metadata_is_kept_at_every_level_and_a_batch_with_its_own_keeps_its_bounds),
         cmocka_unit_test(no_byte_of_a_row_that_is_sliced_away_is_written),
         cmocka_unit_test(buffers_that_barely_compress_can_stay_as_they_are),
