@@ -30,12 +30,6 @@ typedef enum nock_ending {
     NOCK_END_OF_INPUT   /**< As NOCK_END_AUTO, but wait until the source is closed. */
 } nock_ending;
 
-/** The type that one column is to be read as. */
-typedef struct nock_type_choice {
-    const char *column;
-    const char *type; /**< Type text; for a column with decimals also `int64` or `decimal`. */
-} nock_type_choice;
-
 /** What to read, and how. */
 typedef struct nock_read_options {
     const char *const *columns;    /**< Names in the order wanted, ended by NULL. NULL means all. */
@@ -66,6 +60,13 @@ NOCK_API nock_stream *nock_map(const char *path, const nock_read_options *option
 /** The batches of any source. A file that arrives through a pipe is spooled to a temporary file. */
 NOCK_API nock_stream *nock_read(nock_source source, const nock_read_options *options,
                                 nock_error *err);
+
+/** The rows of several sources, one after another, joined as nock_stream_chain() describes. Each is
+ * read with the options, whose `rows` count over all of them and whose `format` must last as long
+ * as the stream. Files are opened one at a time. */
+NOCK_API nock_stream *nock_read_all(const nock_source *sources, int64_t count,
+                                    const nock_read_options *options,
+                                    const nock_chain_options *chaining, nock_error *err);
 
 /** @name Random access
  * A reader over a seekable source may be used from several threads at once. A stream that arrives

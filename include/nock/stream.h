@@ -28,6 +28,21 @@ NOCK_API const nock_schema *nock_stream_schema(const nock_stream *stream);
  * failed gives the same error from then on, never a clean end. */
 NOCK_API nock_batch *nock_stream_next(nock_stream *stream, nock_error *err);
 
+/** The metadata in the footer of the file that a stream comes from; of several, what they agree on.
+ */
+NOCK_API nock_metadata nock_stream_footer_metadata(const nock_stream *stream);
+
+/** How far a stream has come in what it reads. All is zero for a stream that reads no source. */
+typedef struct nock_progress {
+    int64_t input;    /**< Which of several is being read. */
+    int64_t position; /**< The byte of that input at which the latest batch ends. */
+    bool is_live;     /**< It is a pipe or the like, so the next batch may be long in coming. */
+    nock_reserved reserved[4];
+} nock_progress;
+
+/** The progress after the latest batch. */
+NOCK_API nock_progress nock_stream_progress(const nock_stream *stream);
+
 /** Ends the stream, read to its end or not. */
 NOCK_API void nock_stream_release(nock_stream *stream);
 

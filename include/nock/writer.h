@@ -61,6 +61,10 @@ typedef struct nock_write_options {
 /** The name of file type `i`, or NULL if there are not that many. */
 NOCK_API const char *nock_file_type_name(int64_t i);
 
+/** The name of the file type that these options would write to the sink. Type 0 is Arrow. */
+NOCK_API const char *nock_sink_file_type(nock_sink sink, const nock_write_options *options,
+                                         nock_error *err);
+
 /** Whether these options would write text to the sink, and not binary data. */
 NOCK_API bool nock_sink_is_text(nock_sink sink, const nock_write_options *options, nock_error *err);
 

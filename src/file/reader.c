@@ -109,6 +109,13 @@ nock_stream *nock_reader_stream(nock_reader *reader, const nock_row_range *rows,
     if (!ready(reader, err)) return NULL;
     nock_row_range rest = rows ? *rows : reader->rows;
     nock_stream *stream = reader->methods->scan(reader->file, &rest, err);
+    if (stream) {
+        const nock_file_reader *file = reader->file;
+        stream->own_supply = (nock_supply){.position = &file->position,
+                                           .is_live = !file->is_seekable,
+                                           .footer = file->footer_metadata};
+        stream->supply = &stream->own_supply;
+    }
     stream = nock_stream_slice(stream, rest, err);
     return reader->converter ? nock_stream_through(stream, reader->converter, 1, err) : stream;
 }

@@ -57,7 +57,9 @@ static const nock_file_type *type_named(const char *name, nock_error *err) {
 
 const nock_file_type *nock_file_type_for(nock_sink sink, const nock_write_options *options,
                                          nock_error *err) {
+    static const nock_write_options defaults;
     if (err->code) return NULL;
+    if (!options) options = &defaults;
     if (options->file_type) return type_named(options->file_type, err);
     const char *suffix = sink.kind == NOCK_IO_PATH && sink.name ? strrchr(sink.name, '.') : NULL;
     if (!suffix || options->framing) return types[0];
@@ -72,7 +74,12 @@ const nock_file_type *nock_file_type_for(nock_sink sink, const nock_write_option
 }
 
 bool nock_sink_is_text(nock_sink sink, const nock_write_options *options, nock_error *err) {
-    const nock_file_type *type =
-        nock_file_type_for(sink, options ? options : &(nock_write_options){0}, err);
+    const nock_file_type *type = nock_file_type_for(sink, options, err);
     return type && type->is_text;
+}
+
+const char *nock_sink_file_type(nock_sink sink, const nock_write_options *options,
+                                nock_error *err) {
+    const nock_file_type *type = nock_file_type_for(sink, options, err);
+    return type ? type->name : NULL;
 }

@@ -1,5 +1,6 @@
 /* The adapter that reads a stream's columns as other types. */
 #include "stream/adapters.h"
+#include "stream/type_requests.h"
 
 /* A batch of more rows than the first is converted a piece at a time, to bound the new memory. */
 enum { MOST_AT_ONCE = 1 << 20, PIECE_ROWS = 1 << 16 };
@@ -60,4 +61,33 @@ nock_stream *nock_stream_through(nock_stream *input, nock_converter *converter, 
         nock_adapter_start(&self->adapter, nock_converter_schema(converter), next, err);
     if (output && !output->task_group) output->task_group = &self->own_threads;
     return output;
+}
+
+static bool is_never_categorical(void *context, const nock_type *dictionary, nock_error *err) {
+    (void)context, (void)dictionary, (void)err;
+    return false;
+}
+
+nock_stream *nock_stream_convert(nock_stream *stream, const nock_convert_options *given,
+                                 nock_error *err) {
+    nock_convert_options options = given ? *given : (nock_convert_options){0};
+    if (!stream) nock_fail(err, NOCK_MISUSE, "the stream is missing");
+    if (options.threads < 0) nock_fail(err, NOCK_MISUSE, "the thread count is negative");
+    if (!stream || err->code) {
+        nock_stream_release(stream);
+        return NULL;
+    }
+    const nock_schema *from = stream->schema;
+    nock_schema *to = nock_schema_as_requested(
+        from, nock_type_requests(from, from, options.simple, options.types, err),
+        (nock_categories){is_never_categorical, NULL}, err);
+    if (to != from) {
+        int64_t limit = nock_limits_resolve(&options.limits).batch_bytes;
+        nock_converter *converter =
+            to ? nock_converter_create(from, to, options.zero_copy, limit, err) : NULL;
+        stream = nock_stream_through(stream, converter, options.threads, err);
+        nock_converter_release(converter);
+    }
+    nock_schema_release(to);
+    return stream;
 }

@@ -21,6 +21,17 @@ const nock_schema *nock_stream_schema(const nock_stream *stream) {
     return stream ? stream->schema : NULL;
 }
 
+nock_metadata nock_stream_footer_metadata(const nock_stream *stream) {
+    return nock_schema_metadata(stream && stream->supply ? stream->supply->footer : NULL);
+}
+
+nock_progress nock_stream_progress(const nock_stream *stream) {
+    const nock_supply *supply = stream ? stream->supply : NULL;
+    if (!supply) return (nock_progress){0};
+    return (nock_progress){supply->input, supply->position ? *supply->position : 0,
+                           .is_live = supply->is_live};
+}
+
 nock_batch *nock_stream_next(nock_stream *stream, nock_error *err) {
     if (!stream) nock_fail(err, NOCK_MISUSE, "the stream is missing");
     if (err->code || !stream) return NULL;

@@ -14,6 +14,14 @@ typedef struct nock_origin {
     int64_t first_row; /* of that batch, if the rows before it were cut off */
 } nock_origin;
 
+/* What a stream knows of the input behind it. */
+typedef struct nock_supply {
+    int64_t input;
+    const atomic_int_fast64_t *position; /* may be NULL */
+    bool is_live;
+    const nock_schema *footer; /* only its metadata counts; may be NULL */
+} nock_supply;
+
 struct nock_stream {
     nock_schema *schema;
     nock_next_fn *next;
@@ -22,6 +30,8 @@ struct nock_stream {
     /* Counts the batches, unless `next` sets it otherwise. */
     nock_origin origin;
     nock_task_group *task_group; /* the threads of its source, which adapters share; may be NULL */
+    const nock_supply *supply;   /* that of the first stream among adapters; may be NULL */
+    nock_supply own_supply;
     bool ended;
     nock_error failure;
 };

@@ -114,9 +114,12 @@ nock_source trickle(nock_bytes *rest) { return nock_source_callback(read_a_littl
 
 static char folder[] = "scratch-XXXXXX";
 
+static bool is_in_scratch_folder;
+
 int enter_scratch_folder(void **state) {
     (void)state;
-    return mkdtemp(folder) ? chdir(folder) : -1;
+    is_in_scratch_folder = mkdtemp(folder) && chdir(folder) == 0;
+    return is_in_scratch_folder ? 0 : -1;
 }
 
 static int each_file(int (*action)(const char *)) {
@@ -135,6 +138,9 @@ int files_in_folder(void) { return each_file(NULL); }
 
 int leave_scratch_folder(void **state) {
     (void)state;
+    /* cmocka tears a group down even if setting it up failed. */
+    if (!is_in_scratch_folder) return -1;
+    is_in_scratch_folder = false;
     each_file(remove);
     return chdir("..") == 0 ? rmdir(folder) : -1;
 }

@@ -1,0 +1,221 @@
+/* Several inputs read as one table. A file is opened once for its schema and again for its rows, so
+ * any number of files takes two descriptors. */
+#include "array/arena.h"
+#include "file/reader.h"
+#include "os/path_kind.h"
+#include "stream/chain.h"
+#include "type/join.h"
+
+typedef struct input {
+    nock_source source;  /* with a name of its own, and without `release` once that is handed on */
+    nock_reader *reader; /* while it is open */
+    bool can_reopen;
+} input;
+
+typedef struct inputs {
+    nock_chain chain;
+    nock_arena *arena; /* holds this, and the text that the options point to */
+    nock_read_options options;
+    nock_joining joining;
+    nock_schema *footer;
+    nock_stream *stream; /* of the input before `next` */
+    nock_row_range rows; /* counted from the first row of input `first` */
+    int64_t first, next, count;
+    input *list;
+} inputs;
+
+static const char *copy_text(inputs *self, const char *text, nock_error *err) {
+    size_t size = text ? strlen(text) + 1 : 0;
+    char *copy = size ? nock_arena_alloc(self->arena, (int64_t)size, err) : NULL;
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+static const char *const *copy_texts(inputs *self, const char *const *texts, nock_error *err) {
+    int64_t count = 0;
+    while (texts && texts[count]) count++;
+    const char **copy =
+        texts ? nock_arena_alloc(self->arena, (count + 1) * (int64_t)sizeof *copy, err) : NULL;
+    for (int64_t i = 0; copy && i <= count; i++) copy[i] = copy_text(self, texts[i], err);
+    return copy;
+}
+
+static void copy_options(inputs *self, nock_error *err) {
+    const nock_type_choice *types = self->options.types;
+    int64_t count = 0;
+    while (types && types[count].column) count++;
+    nock_type_choice *copy =
+        types ? nock_arena_alloc(self->arena, (count + 1) * (int64_t)sizeof *copy, err) : NULL;
+    for (int64_t i = 0; copy && i < count; i++)
+        copy[i] = (nock_type_choice){copy_text(self, types[i].column, err),
+                                     copy_text(self, types[i].type, err)};
+    if (copy) copy[count] = (nock_type_choice){NULL, NULL};
+    self->options.types = copy;
+    self->options.columns = copy_texts(self, self->options.columns, err);
+    self->options.rows = NULL;
+    nock_chain_options *chaining = &self->joining.options;
+    chaining->drop_metadata = copy_texts(self, chaining->drop_metadata, err);
+}
+
+static void close_input(input *in) {
+    nock_reader_release(in->reader);
+    in->reader = NULL;
+}
+
+static void release(nock_chain *chain) {
+    inputs *self = (inputs *)chain;
+    nock_stream_release(self->stream);
+    for (input *in = self->list; in < self->list + self->count; in++) {
+        close_input(in);
+        if (in->source.release) in->source.release(in->source.context);
+    }
+    nock_schema_release(self->footer);
+    nock_joining_free(&self->joining);
+    nock_arena_drop(self->arena);
+}
+
+static bool blame_misfit(const inputs *self, const input *in, nock_error *err) {
+    const char *first = self->list[0].source.name;
+    if (first && in->source.name)
+        return nock_error_prefix(
+            err, "%s has %s than %s", in->source.name,
+            err->detail == NOCK_METADATA_DIFFERS ? "other metadata" : "another schema", first);
+    return nock_error_prefix(err, "input %lld does not fit those before it",
+                             (long long)(in - self->list));
+}
+
+static bool open_input(inputs *self, input *in, nock_error *err) {
+    in->reader = nock_reader_open(in->source, &self->options, err);
+    in->source.release = NULL;
+    return in->reader != NULL;
+}
+
+/* A file may have changed since its schema was joined. */
+static nock_reader *reader_of(inputs *self, input *in, nock_error *err) {
+    if (!in->reader && open_input(self, in, err) &&
+        !nock_joining_check(&self->joining, in->reader->schema, err))
+        blame_misfit(self, in, err);
+    return err->code ? NULL : in->reader;
+}
+
+static bool join_footer(inputs *self, const nock_reader *reader, nock_error *err) {
+    nock_schema *own = nock_schema_of_fields(NULL, 0, nock_reader_footer_metadata(reader), err);
+    nock_joining footers = {.options = self->joining.options, .schema = self->footer};
+    footers.left_out = self->joining.left_out;
+    nock_joining_add(&footers, own, err);
+    self->joining.left_out = footers.left_out;
+    self->chain.supply.footer = self->footer = footers.schema;
+    nock_schema_release(own);
+    return !err->code;
+}
+
+/* One program may fill named pipes one after another, so each is opened only in its turn. */
+static void join_schemas(inputs *self, nock_error *err) {
+    for (int64_t i = 0; i < self->count && !err->code; i++) {
+        input *in = &self->list[i];
+        bool is_path = in->source.kind == NOCK_IO_PATH || in->source.kind == NOCK_IO_MAPPED;
+        nock_path_kind kind =
+            is_path && in->source.name ? nock_path_kind_of(in->source.name) : NOCK_PATH_OTHER;
+        in->can_reopen = kind == NOCK_PATH_FILE && !in->source.release;
+        if (i && (kind == NOCK_PATH_NAMED_PIPE || self->joining.options.ignore_metadata)) continue;
+        if (!open_input(self, in, err)) return;
+        if (!nock_joining_add(&self->joining, in->reader->schema, err) ||
+            !join_footer(self, in->reader, err))
+            blame_misfit(self, in, err);
+        if (i && in->can_reopen) close_input(in);
+    }
+}
+
+/* The rows of an input, or -1 if counting would use it up. */
+static int64_t count_rows(inputs *self, input *in, nock_error *err) {
+    if (!in->reader && !in->can_reopen) return -1;
+    nock_reader *reader = reader_of(self, in, err);
+    int64_t rows = nock_reader_is_seekable(reader) ? nock_reader_row_count(reader, err) : -1;
+    if (in->can_reopen) close_input(in);
+    return rows;
+}
+
+/* Passes over the inputs before the range, and returns the range that is still to be cut out of the
+ * chain's rows. */
+static nock_row_range skip_rows(inputs *self, nock_row_range rows, nock_error *err) {
+    if (self->count == 1) {
+        self->rows = rows;
+        return NOCK_ALL_ROWS;
+    }
+    self->rows = NOCK_ALL_ROWS;
+    if (rows.start < 0 || rows.stop < 0) {
+        int64_t total = 0;
+        for (int64_t i = 0, length; i < self->count; i++) {
+            if ((length = count_rows(self, &self->list[i], err)) < 0) return rows;
+            total = nock_sum(total, length);
+        }
+        rows = nock_row_range_resolve(rows, total);
+    }
+    for (; rows.start; self->first = ++self->next) {
+        bool is_last = self->first + 1 == self->count;
+        int64_t length = is_last ? INT64_MAX : count_rows(self, &self->list[self->first], err);
+        if (length < 0) {
+            self->rows.stop = rows.stop;
+            return (nock_row_range){rows.start, INT64_MAX};
+        }
+        if (length > rows.start || is_last) break;
+        rows.start -= length;
+        if (rows.stop != INT64_MAX) rows.stop = nock_max(rows.stop - length, 0);
+    }
+    self->rows = rows;
+    return NOCK_ALL_ROWS;
+}
+
+static nock_stream *advance(nock_chain *chain, nock_error *err) {
+    inputs *self = (inputs *)chain;
+    nock_stream_release(self->stream);
+    self->stream = NULL;
+    if (self->next == self->count) return NULL;
+    nock_row_range rows = self->rows;
+    if (self->next > self->first) {
+        if (rows.stop != INT64_MAX) rows.stop -= rows.start + chain->rows;
+        rows.start = 0;
+        if (rows.stop <= 0) return NULL;
+    }
+    input *in = &self->list[chain->supply.input = self->next++];
+    chain->name = in->source.name;
+    nock_reader *reader = reader_of(self, in, err);
+    self->stream = nock_reader_stream(reader, &rows, err);
+    close_input(in);
+    return self->stream;
+}
+
+static inputs *take_sources(const nock_source *sources, int64_t count, nock_error *err) {
+    if (count < 1 || !sources) nock_fail(err, NOCK_MISUSE, "there are no sources to read");
+    int64_t list_size = nock_product(count, sizeof(input));
+    nock_arena *arena = nock_arena_new(nock_sum(list_size, sizeof(inputs) + 1024), err);
+    if (!arena) {
+        for (int64_t i = 0; sources && i < count; i++)
+            if (sources[i].release) sources[i].release(sources[i].context);
+        return NULL;
+    }
+    /* The arena has room for these two. */
+    inputs *self = nock_arena_alloc(arena, sizeof *self, err);
+    *self = (inputs){.chain = {advance, release}, .arena = arena, .count = count};
+    self->list = nock_arena_alloc(arena, list_size, err);
+    for (int64_t i = 0; sources && i < count; i++) {
+        self->list[i] = (input){.source = sources[i]};
+        self->list[i].source.name = copy_text(self, sources[i].name, err);
+    }
+    return self;
+}
+
+nock_stream *nock_read_all(const nock_source *sources, int64_t count,
+                           const nock_read_options *options, const nock_chain_options *chaining,
+                           nock_error *err) {
+    inputs *self = take_sources(sources, count, err);
+    if (!self) return NULL;
+    if (options) self->options = *options;
+    if (chaining) self->joining.options = *chaining;
+    nock_row_range rows = self->options.rows ? *self->options.rows : NOCK_ALL_ROWS;
+    copy_options(self, err);
+    join_schemas(self, err);
+    if (!err->code) rows = skip_rows(self, rows, err);
+    nock_stream *stream = nock_chain_start(&self->chain, self->joining.schema, err);
+    if (stream) nock_joining_report(&self->joining);
+    return nock_stream_slice(stream, rows, err);
+}

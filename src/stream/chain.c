@@ -1,0 +1,149 @@
+#include "stream/chain.h"
+
+#include "type/join.h"
+
+#include <stdlib.h>
+
+static nock_schema *joined_with(const nock_joining *joining, const nock_schema *schema,
+                                nock_vector *left_out, nock_error *err) {
+    if (joining->options.ignore_metadata) {
+        if (joining->schema) nock_schema_expect(joining->schema, schema, err);
+        return err->code ? NULL : nock_schema_retain(joining->schema ? joining->schema : schema);
+    }
+    nock_schema *kept = nock_schema_drop_metadata(schema, joining->options.drop_metadata, err);
+    if (!kept || !joining->schema) return kept;
+    nock_schema *joined = nock_schema_join(joining->schema, kept, left_out, err);
+    nock_schema_release(kept);
+    return joined;
+}
+
+bool nock_joining_add(nock_joining *joining, const nock_schema *schema, nock_error *err) {
+    nock_schema *joined = err->code ? NULL : joined_with(joining, schema, &joining->left_out, err);
+    if (!joined) return false;
+    nock_schema_release(joining->schema);
+    joining->schema = joined;
+    return true;
+}
+
+bool nock_joining_check(const nock_joining *joining, const nock_schema *schema, nock_error *err) {
+    nock_schema *joined = joined_with(joining, schema, NULL, err);
+    nock_metadata promised = joining->schema->metadata, needed = nock_schema_metadata(joined);
+    for (int64_t i = 0; joined && i < promised.count && !err->code; i++)
+        if (i >= needed.count || !nock_metadata_equal((nock_metadata){&promised.pairs[i], 1},
+                                                      (nock_metadata){&needed.pairs[i], 1}))
+            nock_fail(
+                err, NOCK_METADATA_DIFFERS,
+                "the metadata under the key %.100s differs, and it is too late to leave it out",
+                promised.pairs[i].key.data);
+    nock_schema_release(joined);
+    return !err->code;
+}
+
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void nock_joining_report(const nock_joining *joining) {
+    if (!joining->options.left_out) return;
+    nock_vector keys = {0};
+    nock_error err = {0};
+    const char *text = (const char *)joining->left_out.data;
+    for (int64_t at = 0; at < joining->left_out.size; at += (int64_t)strlen(text + at) + 1)
+        nock_vector_append(&keys, &(const char *){text + at}, sizeof text, &err);
+    const char **sorted = NOCK_ITEMS(const char *, keys);
+    int64_t count = NOCK_ITEM_COUNT(const char *, keys);
+    if (count) qsort((void *)sorted, (size_t)count, sizeof *sorted, by_text);
+    for (int64_t i = 0; i < count; i++)
+        if (!i || strcmp(sorted[i - 1], sorted[i]) != 0)
+            joining->options.left_out(joining->options.context, sorted[i]);
+    nock_vector_free(&keys);
+}
+
+void nock_joining_free(nock_joining *joining) {
+    nock_schema_release(joining->schema);
+    nock_vector_free(&joining->left_out);
+}
+
+/* Takes over the batch. */
+static nock_batch *with_schema(nock_batch *batch, const nock_schema *schema, nock_error *err) {
+    if (batch->schema == schema) return batch;
+    nock_batch *result = nock_batch_derive(batch, schema, batch->rows.children, err);
+    nock_batch_release(batch);
+    return result;
+}
+
+static nock_batch *next(void *context, nock_error *err) {
+    nock_chain *chain = context;
+    while (chain->current || (chain->current = chain->advance(chain, err))) {
+        const nock_stream *input = chain->current;
+        chain->supply.position = input->supply ? input->supply->position : NULL;
+        chain->supply.is_live = input->supply && input->supply->is_live;
+        nock_batch *batch = nock_stream_next(chain->current, err);
+        if (batch) {
+            chain->output->origin = input->origin;
+            chain->output->origin.name = chain->name;
+            chain->rows = nock_sum(chain->rows, batch->rows.length);
+            return with_schema(batch, chain->output->schema, err);
+        }
+        chain->supply.position = NULL;
+        chain->current = NULL;
+        if (err->code) break;
+    }
+    return NULL;
+}
+
+static void release(void *context) { ((nock_chain *)context)->release(context); }
+
+nock_stream *nock_chain_start(nock_chain *chain, const nock_schema *schema, nock_error *err) {
+    nock_stream *output = nock_stream_create(schema, next, release, chain, err);
+    if (!output) return NULL;
+    output->supply = &chain->supply;
+    return chain->output = output;
+}
+
+typedef struct stream_list {
+    nock_chain chain;
+    int64_t next, count;
+    nock_stream *streams[];
+} stream_list;
+
+static nock_stream *next_in_list(nock_chain *chain, nock_error *err) {
+    (void)err;
+    stream_list *list = (stream_list *)chain;
+    if (list->next == list->count) return NULL;
+    chain->supply.input = list->next;
+    chain->name = list->streams[list->next]->origin.name;
+    return list->streams[list->next++];
+}
+
+static void release_list(nock_chain *chain) {
+    stream_list *list = (stream_list *)chain;
+    for (int64_t i = 0; i < list->count; i++) nock_stream_release(list->streams[i]);
+    nock_free(list);
+}
+
+nock_stream *nock_stream_chain(nock_stream *const *streams, int64_t count,
+                               const nock_chain_options *options, nock_error *err) {
+    if (count < 1 || !streams) nock_fail(err, NOCK_MISUSE, "there are no streams to chain");
+    nock_joining joining = {.options = options ? *options : (nock_chain_options){0}};
+    for (int64_t i = 0; streams && i < count && !err->code; i++)
+        if (!streams[i])
+            nock_fail(err, NOCK_MISUSE, "stream %lld is missing", (long long)i);
+        else if (!nock_joining_add(&joining, streams[i]->schema, err))
+            nock_error_prefix(err, "stream %lld does not fit those before it", (long long)i);
+    stream_list *list =
+        nock_alloc_zeroed(1, nock_sum(sizeof *list, nock_product(count, sizeof(void *))), err);
+    for (int64_t i = 0; streams && i < count; i++)
+        if (list)
+            list->streams[list->count++] = streams[i];
+        else
+            nock_stream_release(streams[i]);
+    nock_stream *output = NULL;
+    if (list) {
+        list->chain = (nock_chain){.advance = next_in_list, .release = release_list};
+        output = nock_chain_start(&list->chain, joining.schema, err);
+    }
+    if (output) nock_joining_report(&joining);
+    nock_joining_free(&joining);
+    return output;
+}
