@@ -35,7 +35,7 @@ static bool validate(const settings *s, char **file, nock_error *err) {
     progress_clear();
     if (err->code) return false;
     print_safe(nock_string(input_name(*file)), 0, err);
-    printf(": %sok%s, %s in %s\n", screen.green, screen.plain, count_of(in.delivered, "row").text,
+    printf(": %sok%s, %s in %s\n", screen.green, screen.plain, count_of(in.rows, "row").text,
            count_of(in.batches, "batch").text);
     return !err->code;
 }

@@ -2,7 +2,7 @@
 #ifndef NOCK_CLI_COMMANDS_H
 #define NOCK_CLI_COMMANDS_H
 
-#include "input.h"
+#include "output.h"
 #include "progress.h"
 #include "terminal.h"
 
@@ -16,11 +16,5 @@ int run_cat(settings *s);
 int run_diff(settings *s);
 int run_convert(settings *s);
 int run_recover(settings *s);
-
-/* Prints the rest of an input as `s->text` says, and reports how that went. `path` may be `-`. */
-int print_input(input *in, settings *s, const char *path, nock_error *err);
-
-/* Standard output for `-`, and a file for any other path. */
-nock_sink sink_for(const char *path);
 
 #endif

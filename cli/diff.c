@@ -16,7 +16,7 @@ typedef struct example {
 
 /* A column of the first file. */
 typedef struct column {
-    int64_t partner; /* its place in the second file */
+    int64_t partner; /* its index in the second file */
     bool is_comparable;
     int64_t differences; /* counted to one past the examples */
     example *first, *last;
@@ -27,12 +27,13 @@ typedef struct comparison {
     input inputs[2];
     column *columns;
     int64_t column_count, most_examples;
+    int64_t first_row; /* of the first file, that is compared */
     bool differs;
 } comparison;
 
 typedef struct named {
     const nock_field *field;
-    int64_t place;
+    int64_t index;
 } named;
 
 static int by_name(const named *a, const named *b) {
@@ -41,10 +42,10 @@ static int by_name(const named *a, const named *b) {
     return memcmp(a->field->name, b->field->name, (size_t)a->field->name_size);
 }
 
-static int by_name_then_place(const void *left, const void *right) {
+static int by_name_then_index(const void *left, const void *right) {
     const named *a = left, *b = right;
     int order = by_name(a, b);
-    return order ? order : a->place < b->place ? -1 : 1;
+    return order ? order : a->index < b->index ? -1 : 1;
 }
 
 static named *sorted_names(const nock_schema *schema) {
@@ -52,7 +53,7 @@ static named *sorted_names(const nock_schema *schema) {
     named *names = allocate(count, sizeof *names);
     for (size_t i = 0; i < count; i++)
         names[i] = (named){nock_schema_field(schema, (int64_t)i), (int64_t)i};
-    qsort(names, count, sizeof *names, by_name_then_place);
+    qsort(names, count, sizeof *names, by_name_then_index);
     return names;
 }
 
@@ -63,8 +64,8 @@ static void match_columns(comparison *c, bool *has_partner) {
     for (int64_t i = 0, k = 0; i < c->column_count; i++) {
         while (k < b_count && by_name(&b[k], &a[i]) < 0) k++;
         bool found = k < b_count && by_name(&b[k], &a[i]) == 0;
-        c->columns[a[i].place].partner = found ? b[k].place : UNMATCHED;
-        if (found) has_partner[b[k++].place] = true;
+        c->columns[a[i].index].partner = found ? b[k].index : UNMATCHED;
+        if (found) has_partner[b[k++].index] = true;
     }
     free(a);
     free(b);
@@ -177,7 +178,7 @@ static void compare_schemas(comparison *c, nock_error *err) {
         compare_metadata(c, NULL, nock_schema_metadata(a), nock_schema_metadata(b), err);
 }
 
-/* Long values that start alike are shown from shortly before the place where they part. */
+/* Long values that start alike are shown from shortly before where they part. */
 static void show_values(example *e, char *const texts[2], nock_error *err) {
     int width = screen.width > 46 ? screen.width - 7 : 40;
     int64_t same = 0;
@@ -241,7 +242,7 @@ static int64_t rows_at_hand(cursor *at, input *in, nock_error *err) {
 /* Reads both inputs to their ends, so that a fault in the longer one is trouble too. */
 static void compare_rows(comparison *c, nock_error *err) {
     cursor cursors[2] = {{0}};
-    for (int64_t row = c->inputs[0].rows.start; !err->code;) {
+    for (int64_t row = c->first_row; !err->code;) {
         int64_t a = rows_at_hand(&cursors[0], &c->inputs[0], err);
         int64_t b = rows_at_hand(&cursors[1], &c->inputs[1], err);
         if (!a && !b) break;
@@ -278,12 +279,12 @@ static void print_examples(comparison *c, int64_t i, nock_error *err) {
 static void print_row_findings(comparison *c, nock_error *err) {
     for (int64_t i = 0; i < c->column_count; i++)
         if (c->columns[i].differences) print_examples(c, i, err);
-    if (c->inputs[0].delivered == c->inputs[1].delivered) return;
+    if (c->inputs[0].rows == c->inputs[1].rows) return;
     print_heading(c, NULL, "the numbers of rows differ", err);
     for (int side = 0; side < 2; side++) {
         printf("  ");
         begin_side(side);
-        fputs(count_of(c->inputs[side].delivered, "row").text, stdout);
+        fputs(count_of(c->inputs[side].rows, "row").text, stdout);
         end_side();
     }
 }
@@ -302,8 +303,9 @@ static void free_columns(comparison *c) {
 
 static void open_side(comparison *c, int side, const settings *s, nock_error *err) {
     input *in = &c->inputs[side];
-    if (input_open(in, s, &s->files[side], 1, err) && in->rows.start < 0)
-        input_resolve_rows(in, err);
+    if (!side)
+        c->first_row = s->rows.start < 0 ? resolved_rows(s, s->files[0], err).start : s->rows.start;
+    input_open(in, s, &s->files[side], 1, err);
     in->quiet = side;
 }
 
@@ -319,13 +321,13 @@ static void decode_lone_categoricals(comparison *c, int side, settings *own, noc
     for (int64_t i = 0; own->read.simple && i < columns; i++) {
         const nock_field *field = nock_schema_field(schema, i);
         const nock_field *partner = nock_schema_field(other, i);
-        nock_error shared_name = {0}; /* which no choice can tell apart */
+        int64_t namesakes = 0; /* no choice can tell apart columns that share a name */
         if (partner && nock_type_values(field->type) &&
             nock_type_equal(partner->type, nock_type_values(field->type)) &&
-            nock_schema_find(schema, field->name, &shared_name) == i)
+            nock_schema_lookup(schema, nock_string(field->name), &namesakes) == i && namesakes == 1)
             types[count++] = (nock_type_choice){field->name, "values"};
     }
-    if (count > own->type_count && can_open_twice(own->files[side])) {
+    if (count > own->type_count && can_open_twice(own, own->files[side])) {
         input_close(&c->inputs[side]);
         open_side(c, side, own, err);
     }

@@ -61,7 +61,7 @@ static const command commands[] = {
     {"convert", "IN... OUT", 2, ANY, SHOWING | WRITING | CONVERTING, run_convert,
      "join, recompress or cut files, or write CSV or JSON Lines",
      "An OUT that ends in .csv or .jsonl gets text. OUT appears whole or not at all.\n"
-     "It may be one of the inputs; any other file is replaced only with --force.\n",
+     "A file that exists is replaced only with --force, unless it is the sole input.\n",
      "  nock convert --compression zstd trips.arrow trips.arrow\n"
      "  nock convert parts/*.arrow all.arrow\n"
      "  nock convert --append today.arrow all.arrow\n"

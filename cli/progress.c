@@ -1,16 +1,13 @@
 /* A thread draws the bar, so that it appears during one long call into the library too. */
 #include "progress.h"
 
+#include "system.h"
 #include "terminal.h"
 
-#include <poll.h>
-#include <pthread.h>
 #include <stdatomic.h>
-#include <unistd.h>
 
 enum { CELLS = 24, TICKS_A_SECOND = 10 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_wanted, is_shown;
 static atomic_int thousandths;
 static _Atomic int64_t rows_done;
@@ -21,7 +18,7 @@ static void draw(int tick) {
     int done = thousandths, block = tick % (2 * CELLS);
     if (block >= CELLS) block = 2 * CELLS - 1 - block;
     for (int i = 0; i < CELLS; i++)
-        end = stpcpy(end, (done < 0 ? i == block : i < done * CELLS / 1000) ? "█" : "░");
+        end += sprintf(end, "%s", (done < 0 ? i == block : i < done * CELLS / 1000) ? "█" : "░");
     if (done >= 0) end += sprintf(end, " %3d%%", done / 10);
     sprintf(end, "  %d s  %s\x1b[K", tick / TICKS_A_SECOND,
             rows_done ? count_of(rows_done, "row").text : "");
@@ -29,15 +26,9 @@ static void draw(int tick) {
     write_error(line);
 }
 
-static void *keep_drawing(void *unused) {
-    for (int tick = 1; poll(NULL, 0, 1000 / TICKS_A_SECOND) <= 0; tick++) {
-        pid_t foreground = tcgetpgrp(STDERR_FILENO);
-        pthread_mutex_lock(&lock);
-        if (is_wanted && tick >= TICKS_A_SECOND && (foreground < 0 || foreground == getpgrp()))
-            draw(tick);
-        pthread_mutex_unlock(&lock);
-    }
-    return unused;
+static void draw_if_wanted(void) {
+    static int tick;
+    if (++tick >= TICKS_A_SECOND && is_wanted && is_in_foreground()) draw(tick);
 }
 
 void progress_show(double done, int64_t rows) {
@@ -46,9 +37,7 @@ void progress_show(double done, int64_t rows) {
     thousandths = done < 0 ? -1 : done < 1 ? (int)(1000 * done) : 1000;
     rows_done = rows;
     is_wanted = true;
-    pthread_t thread;
-    if (!is_started && pthread_create(&thread, NULL, keep_drawing, NULL) == 0)
-        pthread_detach(thread);
+    if (!is_started) start_ticking(draw_if_wanted, 1000 / TICKS_A_SECOND);
     is_started = true;
 }
 
@@ -58,7 +47,7 @@ void progress_abandon(void) {
 }
 
 void progress_clear(void) {
-    pthread_mutex_lock(&lock);
+    pause_ticking();
     progress_abandon();
-    pthread_mutex_unlock(&lock);
+    resume_ticking();
 }

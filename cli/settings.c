@@ -15,6 +15,7 @@ enum key {
     BATCH_ROWS,
     COMPRESSION,
     DELTAS,
+    DROP_METADATA,
     FIRST_STREAM,
     FORCE,
     FRAMING,
@@ -51,7 +52,7 @@ static const option_row options[] = {
     {JSON, DESCRIBING, "json", NULL, "print one JSON object"},
     {BATCHES, INSPECTING, "batches", NULL, "list every record batch and dictionary"},
     {WITH_METADATA, COMPARING, "with-metadata", NULL, "compare schema and field metadata too"},
-    {TO, PRINTING, "to", "FORM", "table, jsonl or csv"},
+    {TO, PRINTING, "to", "TYPE", "table, jsonl, csv or arrow"},
     {VERBATIM, PRINTING, "verbatim", NULL, "CSV: put no ' before text that looks like a formula"},
     {WIDTH, PRINTING, "width", "N", "fit a table into N columns of the terminal"},
     {'c', SELECTING, "columns", "A,B", "only these columns, in this order"},
@@ -61,7 +62,7 @@ static const option_row options[] = {
     {FORCE, WRITING, "force", NULL, "replace OUT if it exists"},
     {APPEND, CONVERTING, "append", NULL, "add the rows to OUT, or start it"},
     {FRAMING, WRITING, "framing", "KIND", "file or stream; stream for - and .arrows"},
-    {COMPRESSION, WRITING, "compression", "CODEC", "none (the default), lz4 or zstd[:LEVEL]"},
+    {COMPRESSION, WRITING, "compression", "CODEC", "none, lz4 or zstd[:LEVEL]"},
     {NO_CHECKSUMS, WRITING, "no-checksums", NULL, "leave checksums out of compressed buffers"},
     {MIN_SAVING, WRITING, "min-saving", "PERCENT", "store buffers raw that would shrink by less"},
     {BATCH_ROWS, WRITING, "batch-rows", "N", "rows in a batch; the default is 65536"},
@@ -70,9 +71,11 @@ static const option_row options[] = {
     {DELTAS, WRITING, "deltas", NULL, "write growing dictionaries as deltas"},
     {PRUNE, WRITING, "prune", NULL, "leave out dictionary entries that no row uses"},
     {METADATA, WRITING, "metadata", "KEY=VALUE", "set schema metadata; may be repeated"},
+    {DROP_METADATA, WRITING, "drop-metadata", "KEY",
+     "leave out schema and field metadata under KEY"},
     {THREADS, DECODING, "threads", "N", "threads at work; the default is one a core, up to 8"},
     {FIRST_STREAM, ENDING, "first-stream", NULL, "stop at the first end marker"},
-    {WAIT, ENDING, "wait", NULL, "after an end marker, wait until the pipe closes"},
+    {WAIT, ENDING, "wait", NULL, "read until the input closes, which is the default"},
     {LIMIT, READING, "limit", "NAME=VALUE", "change a limit on input, such as batch_bytes=16G"},
     {'h', READING, "help", NULL, "show this help"},
 };
@@ -113,6 +116,10 @@ static void set_writing(settings *s, int key, char *value, nock_error *err) {
     case BATCH_BYTES: write->batch_bytes = parse_size(value, err); break;
     case KEEP_BATCHES: write->batch_rows = NOCK_BATCHES_AS_GIVEN; break;
     case DELTAS: write->deltas = true; break;
+    case DROP_METADATA:
+        s->dropped_keys[s->dropped_key_count++] = value;
+        write->drop_metadata = s->dropped_keys;
+        break;
     case PRUNE: write->prune_dictionaries = true; break;
     default: {
         const char *text = split_pair(value, "KEY=VALUE", err);
@@ -122,8 +129,16 @@ static void set_writing(settings *s, int key, char *value, nock_error *err) {
     }
 }
 
+static const char *parse_file_type(char *word, nock_error *err) {
+    enum { MOST_TYPES = 32 };
+    const char *names[MOST_TYPES];
+    int count = 0;
+    while (count < MOST_TYPES && (names[count] = nock_file_type_name(count))) count++;
+    return nock_file_type_name(parse_word(word, names, count, err));
+}
+
 static void set_option(settings *s, const option_row *row, char *value, nock_error *err) {
-    static const char *const forms[] = {"jsonl", "csv", "table"};
+
     switch (row->key) {
     case 'h': s->help = true; break;
     case 'n': s->count = parse_number(value, 0, INT64_MAX, err); break;
@@ -141,10 +156,7 @@ static void set_option(settings *s, const option_row *row, char *value, nock_err
     case FIRST_STREAM: s->read.ending = NOCK_END_AT_MARKER; break;
     case WAIT: s->read.ending = NOCK_END_OF_INPUT; break;
     case LIMIT: parse_limit(value, &s->read.limits, err); break;
-    case TO:
-        s->has_form = true;
-        s->text.form = (nock_text_form)parse_word(value, forms, 3, err);
-        break;
+    case TO: s->write.file_type = parse_file_type(value, err); break;
     case ROWS:
         s->has_rows = true;
         s->rows = parse_range(value, err);
@@ -154,7 +166,7 @@ static void set_option(settings *s, const option_row *row, char *value, nock_err
             (nock_type_choice){value, split_pair(value, "COLUMN=TYPE", err)};
         s->read.types = s->types;
         break;
-    default: s->arrow_option = row->name; set_writing(s, row->key, value, err);
+    default: set_writing(s, row->key, value, err);
     }
     if (err->code) nock_error_prefix(err, "--%s", row->name);
 }
@@ -190,12 +202,13 @@ static void make_lists(settings *s, int argc, char **argv) {
     size_t bytes = 1;
     for (int i = 0; i < argc; i++) bytes += strlen(argv[i]) + 1;
     s->columns = allocate(bytes, sizeof *s->columns);
+    s->dropped_keys = allocate((size_t)argc + 1, sizeof *s->dropped_keys);
     s->types = allocate((size_t)argc + 1, sizeof *s->types);
     s->pairs = allocate((size_t)argc + 1, sizeof *s->pairs);
 }
 
 bool settings_parse(settings *s, unsigned groups, int argc, char **argv, nock_error *err) {
-    *s = (settings){.count = -1, .rows = {0, INT64_MAX}};
+    *s = (settings){.count = -1, .rows = {0, INT64_MAX}, .read.ending = NOCK_END_OF_INPUT};
     make_lists(s, argc, argv);
     struct option known[OPTION_COUNT + 1] = {{0}}, *next = known;
     char letters[2 * OPTION_COUNT + 1] = "", *letter = letters;
@@ -216,13 +229,14 @@ bool settings_parse(settings *s, unsigned groups, int argc, char **argv, nock_er
     }
     s->files = argv + optind;
     s->file_count = argc - optind;
-    s->write.threads = s->text.threads = s->read.threads;
+    s->write.threads = s->read.threads;
     s->write.limits = s->read.limits;
     return !err->code;
 }
 
 void settings_free(settings *s) {
     free(s->columns);
+    free(s->dropped_keys);
     free(s->types);
     free(s->pairs);
 }

@@ -29,14 +29,14 @@ typedef struct settings {
     nock_text_options text;
     nock_row_range rows;
     int64_t count; /* -n, or -1 */
-    bool has_form, has_rows;
+    bool has_rows;
     bool help, json, batches, follow, force, with_metadata;
-    const char *arrow_option; /* one that was given and has no meaning for text output */
-    /* What the options above point into. */
-    const char **columns;
+    bool keeps_metadata; /* the output does, so that of the inputs has to agree */
+                         /* What the options above point into. */
+    const char **columns, **dropped_keys;
     nock_type_choice *types;
     nock_pair *pairs;
-    int column_count, type_count;
+    int column_count, type_count, dropped_key_count;
 } settings;
 
 /* `argv[0]` is the command's name. The result points into `argv`, whose text it changes, and is to

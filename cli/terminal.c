@@ -1,54 +1,29 @@
 #include "terminal.h"
 
 #include "progress.h"
+#include "system.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 screen_info screen;
 
 static int failure_status;
 
-void write_error(const char *text) {
-    ssize_t written = write(STDERR_FILENO, text, strlen(text));
-    (void)written; /* there is nowhere left to report it */
-}
-
-/* The handlers block one another, so nothing cuts the clean-up short. */
-static void end_by_signal(int number) {
+static void clean_up(bool is_mapping_fault) {
     nock_outputs_abandon();
     progress_abandon();
-    if (number == SIGBUS) {
-        write_error("nock: an input shrank, or its disk failed, while it was being read\n");
-        _exit(failure_status);
-    }
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void set_signals(void) {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGBUS};
-    struct sigaction action = {.sa_handler = end_by_signal}, before;
-    sigfillset(&action.sa_mask);
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
-        sigaction(endings[i], NULL, &before);
-        if (before.sa_handler != SIG_IGN) sigaction(endings[i], &action, NULL); /* mind nohup */
-    }
-    /* These two become errors of the write that caused them. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    if (!is_mapping_fault) return;
+    write_error("nock: an input shrank, or its disk failed, while it was being read\n");
+    _Exit(failure_status);
 }
 
 static int find_width(void) {
-    struct winsize size;
     const char *variable = getenv("COLUMNS");
     long width = variable ? strtol(variable, NULL, 10) : 0;
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col) width = size.ws_col;
+    if (terminal_columns()) width = terminal_columns();
     if (width <= 0) return screen.is_terminal ? 80 : WIDEST_LINE;
     return width < WIDEST_LINE ? (int)width : WIDEST_LINE;
 }
@@ -56,7 +31,7 @@ static int find_width(void) {
 void terminal_start(int failure) {
     const char *kind = getenv("TERM");
     bool is_dumb = kind && strcmp(kind, "dumb") == 0;
-    screen.is_terminal = isatty(STDOUT_FILENO);
+    screen.is_terminal = is_terminal(STANDARD_OUTPUT_FD);
     screen.width = find_width();
     bool color = screen.has_color = screen.is_terminal && !is_dumb && !getenv("NO_COLOR");
     screen.bold = color ? "\x1b[1m" : "";
@@ -65,9 +40,9 @@ void terminal_start(int failure) {
     screen.green = color ? "\x1b[32m" : "";
     screen.cyan = color ? "\x1b[36m" : "";
     screen.plain = color ? "\x1b[0m" : "";
-    screen.may_draw_progress = isatty(STDERR_FILENO) && !is_dumb;
+    screen.may_draw_progress = is_terminal(STANDARD_ERROR_FD) && !is_dumb;
     failure_status = failure;
-    set_signals();
+    on_fatal_signals(clean_up);
 }
 
 /* The first failure of standard output, whose cause a later flush would no longer give. */
@@ -80,7 +55,8 @@ static int flush_output(void) {
 int terminal_finish(int status) {
     nock_error err = {0};
     progress_clear();
-    if (flush_output()) nock_fail_os(&err, flush_output(), STANDARD_OUTPUT);
+    int failure = flush_output();
+    if (failure && failure != EPIPE) nock_fail_os(&err, failure, STANDARD_OUTPUT);
     return report(&err) ? failure_status : status;
 }
 
@@ -89,7 +65,7 @@ void *allocate(size_t count, size_t size) {
     if (memory) return memory;
     nock_outputs_abandon();
     note("out of memory");
-    _exit(failure_status);
+    _Exit(failure_status);
 }
 
 int print_safe(nock_bytes text, int width, nock_error *err) {
@@ -137,16 +113,26 @@ void note(const char *format, ...) {
     fprintf(stderr, "nock: %s\n", line.message);
 }
 
+/* What the command line can do about an error. */
+static const char *advice_for(const nock_error *err) {
+    if (err->detail >= NOCK_LIMIT_DEPTH && err->detail <= NOCK_LIMIT_EXPANDED_BYTES)
+        return "--limit NAME=VALUE changes a limit";
+    switch (err->detail) {
+    case NOCK_SECOND_STREAM: return "--first-stream stops before it";
+    case NOCK_OUTPUT_EXISTS: return "--force replaces it";
+    case NOCK_UNKNOWN_FILE_TYPE: return "--to TYPE or --framing KIND says what to write";
+    case NOCK_METADATA_DIFFERS: return "--drop-metadata KEY leaves that key out";
+    case NOCK_NEEDS_TYPE_CHOICE: return "--type COLUMN=TYPE makes the choice";
+    default: return err->os_error == EFAULT ? "an input shrank while it was being read" : NULL;
+    }
+}
+
 int report(nock_error *err) {
+    if (!err->code) return STATUS_OK;
     int status = err->code == NOCK_MISUSE ? STATUS_USAGE : STATUS_FAILED;
-    if (!err->code || (err->os_error == EPIPE && strstr(err->message, STANDARD_OUTPUT)))
-        status = STATUS_OK;
-    else
-        note("%s", err->message);
-    if (err->code == NOCK_LIMIT && strstr(err->message, "limit"))
-        note("--limit NAME=VALUE changes a limit");
-    if (strstr(err->message, "second stream")) note("--first-stream stops before it");
-    if (err->os_error == EFAULT) note("an input shrank while it was being read");
+    note("%s", err->message);
+    const char *advice = advice_for(err);
+    if (advice) note("%s", advice);
     nock_error_clear(err);
     return status;
 }

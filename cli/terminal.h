@@ -48,11 +48,7 @@ phrase size_of(int64_t bytes);
 /* A line on standard error. Text from outside is safe in it. */
 void note(const char *format, ...) NOCK_PRINTF(1, 2);
 
-/* Prints the error, if there is one, clears it and returns the exit status that it calls for. A
- * closed pipe on standard output is no error. */
+/* Prints the error, if there is one, clears it and returns the exit status that it calls for. */
 int report(nock_error *err);
-
-/* Writes to standard error without stdio, so a signal handler may call it. */
-void write_error(const char *text);
 
 #endif

@@ -11,8 +11,9 @@ TEST(the_name_of_the_output_chooses_its_form) {
                   "nock info b.arrows | grep -o 'stream,'; nock convert a.arrow - | nock info - | "
                   "grep -o 'stream,'",
                   "ARROW1{\"id\":0}\nid\r\nstream,\nstream,\n");
-    assert_says("nock convert a.arrow b.parquet", 2, "would hold Arrow");
-    assert_says("nock convert --compression lz4 a.arrow c.csv", 2, "--compression");
+    assert_says("nock convert a.arrow b.parquet", 2, "does not write .parquet");
+    assert_says("nock convert a.arrow b.xlsx", 2, "--to");
+    assert_says("nock convert --compression lz4 a.arrow c.csv", 2, "compression is for Arrow");
 }
 
 TEST(convert_keeps_metadata_and_takes_the_writers_options) {
@@ -38,7 +39,7 @@ TEST(a_batch_keeps_its_own_metadata) {
     nock_writer *writer = nock_create("b", nock_stream_schema(stream), NULL, &err);
     nock_writer_write(writer, marked, &err);
     assert_true(nock_writer_finish(writer, &err));
-    assert_prints("nock convert a.arrow b c", "");
+    assert_int_equal(run("nock convert a.arrow b c"), 0);
 
     nock_reader *reader = nock_reader_open(nock_source_path("c"), NULL, &err);
     nock_batch *second = nock_reader_batch(reader, 1, &err);
@@ -62,12 +63,49 @@ TEST(inputs_of_different_schemas_are_refused_by_column) {
     assert_prints("rm b; ls -A | grep -v '^.err'", UNTOUCHED);
 }
 
-TEST(an_existing_output_needs_force_unless_it_is_an_input_or_no_regular_file) {
+TEST(an_existing_output_needs_force_unless_it_is_the_sole_input_or_no_regular_file) {
     assert_says("cp a.arrows b; nock convert --rows :3 a.arrow b", 2, "--force");
     assert_prints("cmp a.arrows b; nock convert --force --rows :3 a.arrow b; nock count b", "3\n");
-    assert_prints("nock convert b a.arrow ./b; nock count b", "28\n");
+    assert_says("nock convert b a.arrow b", 2, "--force");
+    assert_prints("nock convert --force b a.arrow ./b; nock convert b ./b; nock count b", "28\n");
+    assert_says("ln -s b link; nock convert --rows :1 b link", 2, "--force");
+    assert_says("nock convert --rows :1 link b", 2, "--force");
+    assert_says("ln b twin; nock convert --rows :1 b twin", 2, "--force");
+    assert_says("nock convert --rows :1 - b < b", 2, "--force");
     assert_prints("nock convert b /dev/null; nock convert b /dev/stdout > c; nock count c", "28\n");
     assert_says("nock convert b - >> b", 2, "also an input");
+}
+
+TEST(in_place_the_framing_and_codec_stay_unless_options_change_them) {
+    if (!nock_compression_available(NOCK_LZ4)) skip();
+#define LAYOUT                                                                                     \
+    "; nock info --json b.arrow | grep -o '\"\\(framing\\|compression\\)\":\"[a-z4]*' | cut "      \
+    "-d'\"' -f4 | xargs"
+    assert_prints("nock convert --framing stream --compression lz4 a.arrow b.arrow;"
+                  "nock convert --metadata k=v b.arrow b.arrow" LAYOUT,
+                  "stream lz4\n");
+    assert_prints("nock convert --compression none b.arrow b.arrow" LAYOUT, "stream none\n");
+    assert_prints("nock convert --framing file b.arrow b.arrow" LAYOUT, "file none\n");
+}
+
+TEST(a_join_reports_the_metadata_that_it_leaves_out_and_refuses_a_change_of_meaning) {
+    assert_says("nock convert --metadata origin=x a.arrows b; nock convert a.arrows b c", 0,
+                "key origin");
+    assert_prints("nock schema c | grep -c origin; true", "0\n");
+    assert_says("nock convert --metadata 'huggingface={\"info\":{\"features\":1}}' a.arrows d;"
+                "nock convert --metadata 'huggingface={\"info\":{\"features\":2}}' a.arrows e;"
+                "nock convert d e f",
+                1, "--drop-metadata");
+    assert_has(ran.err, "huggingface");
+    assert_prints("nock cat d e | wc -l", "50\n");
+    assert_prints("nock convert --drop-metadata huggingface d e f; nock count f", "50\n");
+}
+
+TEST(named_pipes_are_opened_in_their_turn) {
+    write_trips("big.arrows", 30000);
+    assert_prints(
+        "mkfifo p q; (cat big.arrows > p; cat a.arrows > q) & nock convert p q b; nock count b",
+        "30025\n");
 }
 
 TEST(binary_is_not_written_to_a_terminal) {
@@ -121,6 +159,26 @@ static pid_t start_stalled(const char *command, int *pipe, int *output) {
     return child;
 }
 
+TEST(a_file_that_is_converted_in_place_is_locked_before_it_is_read) {
+    int pipe, output;
+    pid_t child = start_stalled("exec nock convert --force a.arrows pipe a.arrows", &pipe, &output);
+    assert_says("nock convert --append a.arrow a.arrows", 1, "another writer");
+    assert_says("nock convert a.arrows a.arrows", 1, "another writer");
+    assert_prints("cat a.arrow > pipe", "");
+    close(pipe);
+    assert_int_equal(finish(child, output), 0);
+    assert_prints("nock count a.arrows", "50\n");
+}
+
+TEST(an_output_that_appears_meanwhile_is_not_replaced) {
+    int pipe, output;
+    pid_t child = start_stalled("exec nock convert a.arrows pipe b", &pipe, &output);
+    assert_prints("echo precious > b; cat a.arrows > pipe", "");
+    close(pipe);
+    assert_int_equal(finish(child, output), 2);
+    assert_prints("cat b", "precious\n");
+}
+
 TEST(a_signal_leaves_no_temporary_file_and_undoes_an_append) {
     static const char *const commands[] = {
         "exec nock convert a.arrows pipe b.arrow", "exec nock convert a.arrows pipe b.csv",
@@ -157,13 +215,18 @@ int main(void) {
         in_folder(a_batch_keeps_its_own_metadata),
         in_folder(many_inputs_are_joined_with_few_descriptors),
         in_folder(inputs_of_different_schemas_are_refused_by_column),
-        in_folder(an_existing_output_needs_force_unless_it_is_an_input_or_no_regular_file),
+        in_folder(an_existing_output_needs_force_unless_it_is_the_sole_input_or_no_regular_file),
+        in_folder(in_place_the_framing_and_codec_stay_unless_options_change_them),
+        in_folder(a_join_reports_the_metadata_that_it_leaves_out_and_refuses_a_change_of_meaning),
+        in_folder(named_pipes_are_opened_in_their_turn),
         in_folder(binary_is_not_written_to_a_terminal),
         in_folder(append_starts_a_file_adds_to_it_and_refuses_before_changing_it),
         in_folder(append_reports_the_torn_tail_that_it_cuts),
         in_folder(recover_says_what_it_saved_and_never_changes_its_input),
         in_folder(a_full_disk_is_an_error_and_leaves_nothing),
         in_folder(a_closed_pipe_ends_the_command_quietly),
+        in_folder(a_file_that_is_converted_in_place_is_locked_before_it_is_read),
+        in_folder(an_output_that_appears_meanwhile_is_not_replaced),
         in_folder(a_signal_leaves_no_temporary_file_and_undoes_an_append),
         in_folder(an_input_that_shrinks_under_the_command_is_an_error_and_no_crash),
     };
