@@ -2,6 +2,7 @@
 
 import argparse
 import ctypes
+import dataclasses
 import importlib.metadata
 import os
 import platform
@@ -16,9 +17,7 @@ from pathlib import Path
 import report
 from data import Store
 from measure import BENCH, BUILD, CACHE, CORES, Job, accepts_damage, measure, profile
-from workloads import WORKLOADS, proofs
-
-LIBRARY_LIMIT_KB = 600
+from workloads import BASELINE, WORKLOADS, proofs
 
 
 def parse_options():
@@ -32,7 +31,8 @@ def parse_options():
     add("--alone", action="store_true", help="leave out the peers and limits")
     add("--memory", action="store_true", help="also print peak memory and output sizes")
     add("--under", metavar="TOOL", help="run nock alone under a tool, such as 'perf record'")
-    add("--docs", action="store_true", help="rewrite the figures and chart in docs/")
+    add("--baseline", type=Path, metavar="CHECKOUT", help="time nock beside another checkout's")
+    add("--docs", action="store_true", help="rewrite bench/results.md and the figures in docs/")
     options = parser.parse_args()
     options.workloads = [
         workload.scaled(options.scale)
@@ -44,7 +44,7 @@ def parse_options():
     if options.under and len(options.workloads) > 1:
         names = "; ".join(workload.name for workload in options.workloads)
         parser.error(f"--under takes one workload, and these match: {names}")
-    if options.docs and (options.names or options.alone):
+    if options.docs and (options.names or options.alone or options.baseline):
         parser.error("--docs needs the whole benchmark")
     return options
 
@@ -77,11 +77,14 @@ def describe_setup(options):
         f"liblz4 {lz4}, libzstd {zstd}), Arrow C++ and pyarrow {version('pyarrow')}, "
         f"arrow-rs {arrow_rs}, nanoarrow {nanoarrow}, polars {version('polars')}, "
         f"DuckDB {version('duckdb')}.\n"
-        f"Stripped, libnock.so is {size} KB, against a target of {LIBRARY_LIMIT_KB} KB."
+        f"Stripped, libnock.so is {size} KB."
     )
 
 
 def entrants_of(workload, options):
+    if options.baseline:
+        build = options.baseline.resolve() / "build"
+        return [workload.nock, dataclasses.replace(workload.nock, label=BASELINE, build=build)]
     alone = options.alone or options.under
     return [workload.nock] + [e for e in workload.against if not alone or e.driver == "nock"]
 
@@ -96,9 +99,10 @@ def read_afresh(path):
 
 def prepare(options, store):
     drivers = {e.driver for w in options.workloads for e in entrants_of(w, options)}
-    make = ["make", "-s", "-C", BENCH, f"-j{len(CORES)}", "library", *sorted(drivers)]
-    if subprocess.run(make, check=False).returncode:
-        sys.exit("The drivers did not build.")
+    for folder in [BENCH, *([options.baseline / "bench"] if options.baseline else [])]:
+        make = ["make", "-s", "-C", folder, f"-j{len(CORES)}", "library", *sorted(drivers)]
+        if subprocess.run(make, check=False).returncode:
+            sys.exit(f"The drivers in {folder} did not build.")
     for proof in proofs(drivers):
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
             job = Job(proof, store, Path(scratch))
@@ -139,20 +143,19 @@ def main():
     prepare(options, store)
     rows = [run_workload(workload, options, store) for workload in options.workloads]
     verdicts = [row.verdict() for row in rows]
-    tally = f"{verdicts.count('met')} of {len(rows)} workloads meet their targets."
-    sections = {
-        "setup": describe_setup(options),
-        "times": f"{report.time_table(rows)}\n\n{tally}",
-        "memory": report.memory_table(rows),
-    }
-    print(sections["setup"], sections["times"], sep="\n\n")
+    setup, times = describe_setup(options), report.time_table(rows)
+    times += f"\n\n{verdicts.count('met')} of {len(rows)} workloads meet their targets."
+    print(setup, report.baseline_table(rows) if options.baseline else times, sep="\n\n")
     if options.memory:
-        print("\nPeak memory / output size, in MB", sections["memory"], sep="\n\n")
+        print("\nPeak memory / output size, in MB", report.memory_table(rows), sep="\n\n")
     if "FAILED" in verdicts:
         return 1
     if options.docs:
-        report.update_page(BENCH.parent / "docs/performance.md", sections)
-        (BENCH.parent / "docs/performance.svg").write_text(report.chart(rows))
+        docs = BENCH.parent / "docs"
+        sections = {"setup": setup, "times": times, "memory": report.memory_table(rows)}
+        report.update_page(BENCH / "results.md", sections)
+        report.update_page(docs / "performance.md", {"setup": setup, **report.summary(rows)})
+        (docs / "performance.svg").write_text(report.chart(report.headlines(rows)))
     return 0
 
 

@@ -17,7 +17,7 @@ from workloads import Entrant
 
 BENCH = Path(__file__).resolve().parent
 BUILD = BENCH.parent / "build"
-OWN = BUILD / "bench" / "own"
+OWN = Path("bench", "own")  # within a build folder
 CACHE = Path(os.environ["NOCK_BENCH_CACHE"])
 CORES = sorted(os.sched_getaffinity(0))
 LEAST_ROUNDS, MOST_ROUNDS, SECONDS_A_WORKLOAD = 3, 25, 0.5
@@ -92,6 +92,7 @@ class Runner:
     def __init__(self, job, entrant, wrapper=(), stderr=None):
         self.job, self.result = job, Result(entrant)
         self.wrapper, self.stderr = list(wrapper), stderr
+        self.build = entrant.build or BUILD
         self.is_limit = entrant.driver == "limits"
         self.settings = job.settings | entrant.settings
         if self.is_limit and job.workload.data.codec:
@@ -108,13 +109,13 @@ class Runner:
     def arguments(self):
         driver = self.result.entrant.driver
         python = [sys.executable, BENCH / "drivers" / "modules.py"]
-        folder = OWN if driver in ("nock", "limits") else CACHE / "bin"
+        folder = self.build / OWN if driver in ("nock", "limits") else CACHE / "bin"
         program = python if driver in ("python", "module") else [folder / driver]
         return program + [f"{name}={value}" for name, value in self.settings.items()]
 
     def spawn(self, stdout=subprocess.PIPE):
         """The process inherits as many cores as it may use threads, so no library takes more."""
-        environment = os.environ | {"PYTHONPATH": str(OWN / "module")}
+        environment = os.environ | {"PYTHONPATH": str(self.build / OWN / "module")}
         if self.job.workload.tier:
             environment["NOCK_SIMD"] = self.job.workload.tier
         os.sched_setaffinity(0, CORES[-self.settings["threads"] :])
@@ -209,7 +210,9 @@ class CommandRunner(ColdRunner):
 
     def arguments(self):
         words = self.settings["line"].split()
-        return [BUILD / "nock"] + [w.format(output=self.output, **self.settings) for w in words]
+        return [self.build / "nock"] + [
+            w.format(output=self.output, **self.settings) for w in words
+        ]
 
     def execute(self, verb, watch):
         prints = "{output}" not in self.settings["line"]

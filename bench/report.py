@@ -3,9 +3,10 @@
 import html
 import math
 import re
+import statistics
 from dataclasses import dataclass
 
-from workloads import BEST, NO_CHECKSUMS, PEERS, Workload
+from workloads import BASELINE, BEST, HEADLINES, NO_CHECKSUMS, PEERS, Workload
 
 LABELS = [peer.label for peer in PEERS]
 
@@ -56,13 +57,14 @@ def by_ratio(rows):
     return sorted(rows, key=lambda row: row.ratio() or math.inf)
 
 
-def duration(result):
+def duration(result, with_spread=True):
     if result.failure:
         return "failed"
     seconds = result.median
     unit, size = next(u for u in [("ms", 1e-3), ("µs", 1e-6), ("ns", 0)] if seconds >= u[1])
     value = seconds / (size or 1e-9)
-    return f"{value:.{(value < 100) + (value < 10)}f} {unit} ±{result.spread:.0%}"
+    text = f"{value:.{(value < 100) + (value < 10)}f} {unit}"
+    return f"{text} ±{result.spread:.0%}" if with_spread else text
 
 
 def footprint(result):
@@ -107,32 +109,72 @@ def memory_table(rows):
     return markdown(["workload", "nock", *LABELS], lines)
 
 
+def baseline_table(rows):
+    """The ratio is the baseline's time divided by this checkout's."""
+    lines = [
+        [row.workload.name, f"{row.ratio(BASELINE) or 0:.2f}", *map(duration, row.results)]
+        for row in sorted(rows, key=lambda row: row.ratio(BASELINE) or 0)
+    ]
+    return markdown(["workload", "ratio", "nock", BASELINE], lines)
+
+
+def headlines(rows):
+    named = {row.workload.name: row for row in rows}
+    return [named[name] for name in HEADLINES]
+
+
+def short_table(rows):
+    def line(row):
+        per = f", per {row.workload.per}" if row.workload.per else ""
+        rival = f"{duration(row.rival(), False)}, {row.rival().entrant.label}"
+        ours = duration(row.results[0], False)
+        return [row.workload.name + per, ours, rival, f"{row.ratio():.2f}"]
+
+    return markdown(["workload", "nock", "fastest peer", "ratio"], [line(row) for row in rows])
+
+
+def summary(rows):
+    """The sections of the manual's page."""
+    rated = [row for row in by_ratio(rows) if row.ratio()]
+    losses = [row for row in rated if round(row.ratio(), 2) < 1]
+    ratios = [row.ratio() for row in rated]
+    totals = (
+        f"Of {len(rated)} workloads that have a peer, {sum(ratio >= 2 for ratio in ratios)} run at "
+        f"twice its speed or more and {len(losses)} are slower.\n"
+        f"The median ratio is {statistics.median(ratios):.2f}."
+    )
+    return {
+        "headlines": f"{short_table(headlines(rows))}\n\n{totals}",
+        "losses": short_table(losses) if losses else "There are none.",
+    }
+
+
 def chart(rows):
     """A bar for each ratio, on a logarithmic axis that starts at a tie."""
     rows = [row for row in reversed(by_ratio(rows)) if row.ratio()]
     logs = [math.log2(row.ratio()) for row in rows]
     low, high = math.floor(min([*logs, 0])), math.ceil(max([*logs, 1]))
-    bottom = 48 + 15 * len(rows)
+    bottom = 50 + 24 * len(rows)
 
     def x(log):
-        return round(230 + 520 * (log - low) / (high - low), 1)
+        return round(190 + 540 * (log - low) / (high - low), 1)
 
     def text(left, top, anchor, words):
         return f'<text x="{left}" y="{top}" text-anchor="{anchor}">{html.escape(words)}</text>'
 
     parts = [text(440, 18, "middle", "nock's speed relative to the fastest peer")]
     for log in range(low, high + 1):
-        parts.append(f'<path d="M{x(log)} 44V{bottom}" stroke="{"#ddd" if log else "#444"}"/>')
+        parts.append(f'<path d="M{x(log)} 46V{bottom}" stroke="{"#ddd" if log else "#444"}"/>')
         parts.append(text(x(log), 38, "middle", f"{2**log}x" if log >= 0 else f"1/{2**-log}"))
     for i, (row, log) in enumerate(zip(rows, logs, strict=True)):
-        top, color = 58 + 15 * i, "#2f6fb0" if log >= 0 else "#d2691e"
+        top, color = 66 + 24 * i, "#2f6fb0" if log >= 0 else "#d2691e"
         label = f"{row.ratio():.2f}x {row.rival().entrant.label}"
-        parts.append(text(220, top, "end", row.workload.name))
-        parts.append(f'<path d="M{x(0)} {top - 4}H{x(log)}" stroke="{color}" stroke-width="10"/>')
+        parts.append(text(180, top, "end", row.workload.name))
+        parts.append(f'<path d="M{x(0)} {top - 4}H{x(log)}" stroke="{color}" stroke-width="15"/>')
         parts.append(text(x(max(log, 0)) + 5, top, "start", label))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 880 {bottom + 10}" '
-        'font-family="sans-serif" font-size="11">\n'
+        'font-family="sans-serif" font-size="13">\n'
         '<rect width="100%" height="100%" fill="#fff"/>\n' + "\n".join(parts) + "\n</svg>\n"
     )
 

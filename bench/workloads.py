@@ -17,6 +17,7 @@ The settings that reach the drivers, beside `op`, `input`, `other`, `threads`, `
 
 import dataclasses
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from data import BLOCK, Data
 
@@ -27,6 +28,7 @@ class Entrant:
     driver: str  # a target of bench/Makefile
     settings: dict = field(default_factory=dict)
     is_peer: bool = False  # whether it does the same work, and so counts in the ratio
+    build: Path | None = None  # the build folder of another checkout of nock
 
     def but(self, label, **settings):
         """A variant that is shown beside the peers."""
@@ -55,7 +57,7 @@ class Workload:
         return dataclasses.replace(self, data=self.data.scaled(scale), other=other)
 
 
-BEST = "best"
+BEST, BASELINE = "best", "baseline"
 NOCK = Entrant("nock", "nock")
 MODULE = Entrant("nock", "module", {"library": "nock"})
 CPP = Entrant("C++", "arrow", is_peer=True)
@@ -97,6 +99,25 @@ UNUSUAL = {
     "large dictionary": Data("large_dictionary", 32 * BLOCK),
     "changing dictionary": Data("changing", 32 * BLOCK, stream=True),
 }
+
+# What the manual shows: one row for each kind of work.
+HEADLINES = [
+    "map mixed",
+    "map text",
+    "map views",
+    "read mixed",
+    "read mixed, 2 threads",
+    "map 16-row batches",
+    "map mixed, zstd",
+    "write mixed",
+    "write mixed, zstd",
+    "append int64",
+    "append short string",
+    "C Data, validated",
+    "filter mixed",
+    "CSV mixed",
+    "JSON Lines mixed",
+]
 
 WORKLOADS = []
 
