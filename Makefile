@@ -7,7 +7,7 @@ PIP := $(VENV)/bin/pip --quiet --disable-pip-version-check
 CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 
 .PHONY: all configure demo test sanitize asan tsan lint docs install package wheel module interop \
-	spark check-install bench fuzz coverage clean
+	spark check-install abi check-abi bench fuzz coverage clean
 
 all: configure
 	ninja -C build nock libnock.so libnock.a example_demo
@@ -70,9 +70,17 @@ module: wheel
 interop: all module build/node/npm.stamp
 	$(VENV)/bin/pytest -m 'not spark' tests/python tests/interop tests/docs
 
+check-abi: all module
+	@$(NEED) clang go
+	$(VENV)/bin/pytest -m 'not spark' tests/abi tests/released
+
+abi: all
+	@$(NEED) clang
+	$(PYTHON) scripts/abi.py build >tests/abi/abi.txt
+
 spark: all module $(VENV)/spark.stamp
 	@$(NEED) java
-	$(VENV)/bin/pytest -m spark tests/spark tests/docs
+	$(VENV)/bin/pytest -m spark tests/spark tests/docs tests/released
 
 check-install: package module docs
 	@$(NEED) clang aarch64

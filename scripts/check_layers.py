@@ -10,12 +10,15 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-ORDER = """os base simd scalar codec type array check compare build/core build compute/cast compute
-    stream cdata ipc/wire ipc/read ipc/write ipc/repair ipc text csv json display file""".split()
-STANDARD_HEADERS = set(
-    """assert errno float inttypes limits math stdarg stdatomic stdbool stddef stdint stdio stdlib
-    string""".split()
-)
+ORDER = [
+    "os", "base", "simd", "scalar", "codec", "type", "array", "check", "compare", "build/core",
+    "build", "compute/cast", "compute", "stream", "cdata", "ipc/wire", "ipc/read", "ipc/write",
+    "ipc/repair", "ipc", "text", "csv", "json", "display", "file",
+]  # fmt: skip
+STANDARD_HEADERS = {
+    "assert", "errno", "float", "inttypes", "limits", "math", "stdarg", "stdatomic", "stdbool",
+    "stddef", "stdint", "stdio", "stdlib", "string",
+}  # fmt: skip
 OTHER_HEADERS = {
     "simd": {"arm_neon", "emmintrin", "immintrin"},
     "codec": {"lz4", "lz4frame", "zstd", "zstd_errors"},

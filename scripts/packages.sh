@@ -62,6 +62,7 @@ for group in "$@"; do
         ;;
     docs) program doxygen ;;
     node) program npm ;;
+    go) program golang-go go ;;
     java) program default-jre-headless java ;;
     *) echo "$0: there is no group '$group'" >&2 && exit 2 ;;
     esac

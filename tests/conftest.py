@@ -16,6 +16,17 @@ def built(name):
     return path
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Where the outside files are known to be there, no test that uses them may be skipped."""
+    report = yield
+    uses_them = {"gold_folder", "corpus_folder"} & set(getattr(item, "fixturenames", ()))
+    if report.skipped and uses_them and os.environ.get("NOCK_REQUIRE_TEST_DATA"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped, though NOCK_REQUIRE_TEST_DATA is set: {report.longrepr}"
+    return report
+
+
 def outside(variable, what):
     if not os.environ.get(variable):
         pytest.skip(f"set {variable} to {what}")

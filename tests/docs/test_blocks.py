@@ -1,45 +1,34 @@
 """Each fenced `c` or `python` block in the docs is a program that succeeds beside trips.arrow."""
 
 import re
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
+from programs import TOP, blocks_of, run_block
 
-TOP = Path(__file__).parents[2]
-FENCE = re.compile(r"^( *)```(c|python) *\n(.*?)^\1``` *$", re.MULTILINE | re.DOTALL)
-
-
-def blocks():
-    for page in [*TOP.glob("README.md"), *sorted(TOP.glob("docs/*.md"))]:
-        text = page.read_text()
-        for match in FENCE.finditer(text):
-            indent, language, code = match.groups()
-            line = text.count("\n", 0, match.start()) + 1
-            code = re.sub(f"^{indent}", "", code, flags=re.MULTILINE)
-            marks = [pytest.mark.spark] if "pyspark" in code else []
-            yield pytest.param(language, code, id=f"{page.name}:{line}", marks=marks)
+BLOCKS = list(blocks_of(TOP))
 
 
 def test_the_docs_have_blocks_in_both_languages():
-    assert {block.values[0] for block in blocks()} == {"c", "python"}
+    assert {block.language for block in BLOCKS} == {"c", "python"}
 
 
-@pytest.mark.parametrize(("language", "code"), list(blocks()))
-def test_block_runs(language, code, tmp_path, trips, libnock_path, monkeypatch):
-    monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
-    monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-    folder = tmp_path / "run"
-    folder.mkdir()
-    shutil.copy(trips, folder)
-    if language == "c":
-        command = [tmp_path / "block"]
-        flags = ["-std=gnu11", "-Wall", "-Wextra", "-Werror", f"-I{TOP}/include"]
-        libraries = [libnock_path, f"-Wl,-rpath,{libnock_path.parent}", "-pthread", "-lm"]
-        (tmp_path / "block.c").write_text(code)
-        subprocess.run(["cc", *flags, "block.c", *libraries, "-oblock"], cwd=tmp_path, check=True)
-    else:
-        command = [sys.executable, "-c", code]
-    subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, check=True, timeout=300)
+@pytest.mark.parametrize(
+    "block",
+    [pytest.param(b, id=b.where, marks=[pytest.mark.spark] * b.needs_spark) for b in BLOCKS],
+)
+def test_block_runs(block, tmp_path, trips, libnock_path):
+    run_block(block, tmp_path, trips, libnock_path)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*TOP.glob("*.md"), *TOP.glob("docs/*.md")], ids=lambda p: p.name)
+def test_each_link_leads_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors_of(target), f"{name}#{anchor}"
