@@ -239,7 +239,7 @@ TEST(a_format_reads_other_files_that_have_its_columns) {
     assert_reads_as(source(others[0]), options, "city: utf8, tags: list<utf8>");
     assert_refused(others[1], options, NOCK_MISUSE, "no column is called \"tags\"");
     assert_refused(others[2], options, NOCK_INVALID,
-                   "column city: int64 does not read as the format's utf8");
+                   "column city: it is stored as int64, which cannot be converted");
     for (int i = 0; i < 3; i++) nock_free((void *)others[i].data);
     nock_format_release((nock_format *)options.format);
     nock_schema_release(schema);
