@@ -179,7 +179,7 @@ static void start_following(nock_scanner *scanner, nock_error *err) {
 }
 
 /* The bytes that no later append or recording truncates. Those cut off a recording's torn messages,
- * so where there may be any, the good ones are found by going through them all. */
+ * so where there may be any, the last good batch is found by going through them all. */
 static int64_t lasting_size(const nock_scanner *first, nock_error *err) {
     const nock_input *input = first->window.input;
     int64_t size = input->tail ? input->tail_start : input->size;
@@ -193,7 +193,7 @@ static int64_t lasting_size(const nock_scanner *first, nock_error *err) {
     nock_message message;
     int64_t end = 0;
     while (nock_scanner_next(&scanner, &message, &problem))
-        if (message.offset < size) end = nock_max(end, nock_message_end(&message));
+        if (message.kind == NOCK_KIND_BATCH) end = nock_max(end, nock_message_end(&message));
     nock_scanner_close(&scanner);
     if (nock_error_is_environment(&problem)) *err = problem;
     return nock_min(end, size);
