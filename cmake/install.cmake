@@ -13,7 +13,8 @@ install(DIRECTORY include/nock TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/nock)
-write_basic_package_version_file(nock-config-version.cmake COMPATIBILITY SameMinorVersion)
+# Source written for an earlier minor version still builds; the soname guards the binaries.
+write_basic_package_version_file(nock-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT nock NAMESPACE nock:: FILE nock-targets.cmake DESTINATION ${package_folder})
 install(FILES cmake/nock-config.cmake ${PROJECT_BINARY_DIR}/nock-config-version.cmake
   DESTINATION ${package_folder})

@@ -1,8 +1,11 @@
+/* The thread pool, forks, the hash seed and the memory pool. */
 #include "base/memory_pool.h"
 #include "base/threads.h"
 #include "support/check.h"
 
 #include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { TASKS = 64 };
 
@@ -49,7 +52,82 @@ TEST(a_cancelled_job_leaves_no_task_running) {
     assert_int_equal(job.finished, TASKS);
 }
 
-TEST(pooled_blocks_are_reused_and_never_overlap) {
+typedef struct guarded {
+    nock_mutex mutex;
+    int first, second; /* equal whenever the mutex is free */
+    atomic_bool stop;
+} guarded;
+
+static void change(void *context, int64_t index, nock_error *err) {
+    (void)index, (void)err;
+    guarded *shared = context;
+    nock_fork_hold();
+    nock_mutex_lock(&shared->mutex);
+    shared->first++;
+    nock_fork_hold();
+    sched_yield();
+    nock_fork_release();
+    sched_yield();
+    shared->second++;
+    nock_mutex_unlock(&shared->mutex);
+    nock_fork_release();
+}
+
+static void *keep_changing(void *context) {
+    nock_task_group task_group = {.threads = 2};
+    while (!((guarded *)context)->stop) {
+        change(context, 0, NULL);
+        nock_fork_hold();
+        nock_parallel_for(&task_group, 3, change, context, &(nock_error){0});
+        nock_fork_release();
+    }
+    return NULL;
+}
+
+TEST(a_child_inherits_no_mutex_that_was_locked_inside_a_hold) {
+    guarded shared = {.mutex = NOCK_MUTEX_INIT};
+    pthread_t threads[2];
+    for (int i = 0; i < 2; i++) pthread_create(&threads[i], NULL, keep_changing, &shared);
+    int failures = 0;
+    for (int round = 0, status; round < 20; round++) {
+        change(&shared, 0, NULL);
+        pid_t child = fork();
+        if (!child) {
+            alarm(20);
+            change(&shared, 0, NULL);
+            _exit(shared.first != shared.second);
+        }
+        failures += waitpid(child, &status, 0) != child || status;
+    }
+    shared.stop = true;
+    for (int i = 0; i < 2; i++) pthread_join(threads[i], NULL);
+    assert_int_equal(failures, 0);
+}
+
+/* The pipe carries back the seed that a new child chooses or inherits. */
+static uint64_t seed_of_child(void) {
+    int ends[2];
+    uint64_t seed = 0;
+    assert_int_equal(pipe(ends), 0);
+    if (!fork()) {
+        seed = nock_process_seed();
+        _exit(write(ends[1], &seed, sizeof seed) < 0);
+    }
+    assert_int_equal(read(ends[0], &seed, sizeof seed), sizeof seed);
+    wait(NULL);
+    close(ends[0]);
+    close(ends[1]);
+    return seed;
+}
+
+TEST(each_process_chooses_a_seed_and_keeps_it_across_a_fork) {
+    assert_int_not_equal(seed_of_child(), seed_of_child());
+    uint64_t seed = nock_process_seed();
+    assert_int_equal(nock_process_seed(), seed);
+    assert_int_equal(seed_of_child(), seed);
+}
+
+TEST(pooled_allocations_are_reused_and_never_overlap) {
     nock_error err = {0};
     nock_allocation *allocations[24];
     for (int64_t i = 0; i < 24; i++) {
@@ -77,7 +155,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_task_runs_once_and_a_task_group_keeps_to_its_thread_count),
         cmocka_unit_test(a_cancelled_job_leaves_no_task_running),
-        cmocka_unit_test(pooled_blocks_are_reused_and_never_overlap),
+        cmocka_unit_test(a_child_inherits_no_mutex_that_was_locked_inside_a_hold),
+        cmocka_unit_test(each_process_chooses_a_seed_and_keeps_it_across_a_fork),
+        cmocka_unit_test(pooled_allocations_are_reused_and_never_overlap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -62,6 +62,19 @@ def test_pkg_config_links_the_static_library(prefix, run, check_copy):
     check_copy("./copy")
 
 
+@pytest.mark.parametrize("library", ["libnock.so", "libnock.a"])
+def test_a_plugin_can_be_unloaded_after_threaded_work(prefix, run, tmp_path, library):
+    table = pa.table({"a": range(1 << 20)})
+    with pa.ipc.new_stream(tmp_path / "large.arrows", table.schema) as writer:
+        writer.write_table(table, max_chunksize=1 << 17)
+    (package,) = prefix.rglob("nock.pc")
+    flags = run("pkg-config", "--static", "--cflags", "--libs", package).split()
+    flags[flags.index("-lnock")] = f"-l:{library}"
+    run("cc", "-shared", "-fPIC", CONSUMER / "plugin.c", *flags, "-oplugin.so")
+    run("cc", CONSUMER / "host.c", "-ldl", "-ohost")
+    run("./host", "./plugin.so", LD_LIBRARY_PATH=package.parents[1])
+
+
 def test_find_package_gives_both_libraries(prefix, build_consumer, check_copy):
     build_consumer(f"CMAKE_PREFIX_PATH={prefix}")
     check_copy("build/copy")
