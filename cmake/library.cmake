@@ -22,7 +22,10 @@ pkg_check_modules(NOCK_XXHASH REQUIRED libxxhash)
 # The language, warnings and sanitizers of every target in this project.
 function(nock_configure target)
   set_target_properties(${target} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF)
-  target_compile_definitions(${target} PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64)
+  target_compile_definitions(${target} PRIVATE _FILE_OFFSET_BITS=64)
+  if(NOT target STREQUAL "nock_objects")
+    target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  endif()
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wstrict-prototypes
     -Wmissing-prototypes -Wvla $<$<BOOL:${NOCK_WERROR}>:-Werror>)
   if(NOCK_SANITIZE)
@@ -42,6 +45,11 @@ target_compile_options(nock_objects PRIVATE
   -fno-semantic-interposition -ffunction-sections -fdata-sections)
 target_compile_definitions(nock_objects PRIVATE XXH_INLINE_ALL ${nock_codec_definitions})
 target_link_libraries(nock_objects PRIVATE PkgConfig::NOCK_DEPS)
+
+# Outside src/os the standard headers declare only standard C, so a call to anything else fails.
+file(GLOB os_sources ${PROJECT_SOURCE_DIR}/src/os/*.c)
+set_source_files_properties(${os_sources} PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)
+target_compile_options(nock_objects PRIVATE -Werror=implicit-function-declaration)
 
 # -O3 everywhere makes the library a quarter larger to save a few percent of its instructions, so
 # only the kernels get it.

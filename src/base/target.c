@@ -72,7 +72,7 @@ bool nock_target_is_ours(const nock_target *target) {
 }
 
 static bool is_in_place(const nock_target *target) {
-    return target->fd >= 0 && target->fd == target->lock->fd;
+    return target->lock && target->fd >= 0 && target->fd == target->lock->fd;
 }
 
 void nock_target_release(nock_target *target) {

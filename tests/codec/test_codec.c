@@ -91,7 +91,7 @@ TEST(the_library_accepts_the_checksums_that_nock_writes) {
 TEST(each_codec_round_trips_and_names_a_wrong_size_or_checksum) {
     for (nock_compression compression = NOCK_LZ4; compression <= NOCK_ZSTD; compression++) {
         nock_error err = {0};
-        nock_codec_cache cache = {0};
+        static nock_codec_cache cache;
         nock_codec *codec = nock_codec_take(&cache, &err);
         nock_codec_options options = {.compression = compression, .checksums = true};
         int64_t size = nock_compress(codec, &options, (nock_buffer){raw, 5000}, frames, &err);

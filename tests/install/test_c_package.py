@@ -115,11 +115,15 @@ def test_the_command_comes_with_its_manual_and_completions(prefix):
         assert list(prefix.glob(f"share/{name}")), name
 
 
-def test_the_shared_library_keeps_to_its_size_budget_and_exports_the_public_calls_alone(prefix, run):
+def test_the_shared_library_keeps_to_its_size_budget_and_exports_the_public_calls_alone(
+    prefix, run
+):
     (library,) = prefix.rglob("libnock.so")
     assert library.stat().st_size < SIZE_BUDGET
     exported = set(run("nm", "--dynamic", "--defined-only", "-j", library).split())
-    text = run("cc", "-E", f"-I{prefix}/include", prefix / "include/nock/nock.h")
+    text = run(
+        "cc", "-E", "-DNOCK_NO_INLINE", f"-I{prefix}/include", prefix / "include/nock/nock.h"
+    )
     assert exported == set(re.findall(r'visibility\("default"\)[^;]*?\b(nock_\w+) *\(', text))
 
 
