@@ -4,6 +4,7 @@ import ctypes
 import datetime
 import decimal
 import gc
+import struct
 from ctypes import CFUNCTYPE, POINTER, addressof, byref, c_char, c_int, c_int64, c_size_t, c_void_p
 
 import duckdb
@@ -28,7 +29,7 @@ Deallocate = CFUNCTYPE(None, c_void_p, c_void_p)
 
 
 class Error(ctypes.Structure):
-    _fields_ = [("code", c_int), ("os_error", c_int), ("message", c_char * 504)]
+    _fields_ = [("code", c_int), ("os_error", c_int), ("message", c_char * 504), ("detail", c_int)]
 
 
 class Allocator(ctypes.Structure):
@@ -100,10 +101,10 @@ class Nock:
             addressof(array), addressof(schema)
         )
         seen = seen_by_pyarrow(result)
-        for place, address in after.items():
+        for position, address in after.items():
             # An empty buffer points at zeros of nock's own, and a view's sizes are listed afresh.
-            if place[-1] < 2 or address in seen:
-                assert address == before[place]
+            if position[-1] < 2 or address in seen:
+                assert address == before[position]
         return result
 
 
@@ -223,6 +224,24 @@ def test_polars_consumes_and_produces_a_stream(nock):
     frame = polars.DataFrame(Through(nock, trips()))
     assert frame.to_dicts() == trips().to_pylist()
     polars.testing.assert_frame_equal(polars.DataFrame(Through(nock, frame[1:])), frame[1:])
+
+
+def test_polars_is_not_misled_by_what_lies_under_nulls(nock):
+    def with_null(type_, *buffers):
+        return pa.Array.from_buffers(type_, 3, [pa.py_buffer(b) for b in (b"\5", *buffers)])
+
+    sound, outside = (struct.pack("<i4sii", 20, b"aaaa", at, at) for at in (0, 1 << 20))
+    indices = with_null(pa.int32(), struct.pack("<3i", 0, 1 << 30, 0))
+    table = pa.table(
+        {
+            "view": with_null(pa.string_view(), sound + outside + sound, b"a" * 20),
+            "text": with_null(pa.utf8(), struct.pack("<4i", 0, 1, 2, 3), b"a\xf0a"),
+            "coded": pa.DictionaryArray.from_arrays(indices, ["a"]),
+        }
+    )
+    frame = polars.DataFrame(Through(nock, table))
+    found = frame.select(polars.all().cast(polars.String).str.contains("a"))
+    assert found.rows() == [(True,) * 3, (None,) * 3, (True,) * 3]
 
 
 def test_duckdb_consumes_and_produces_a_stream(nock):
