@@ -104,8 +104,8 @@ const nock_batch *nock_exported_batch(const struct ArrowArray *root) {
     return ((const root_buffers *)(const void *)root->buffers)->batch;
 }
 
-static bool export_root(const nock_array *array, const nock_batch *batch, struct ArrowArray *out,
-                        nock_error *err) {
+NOCK_INLINE bool export_root(const nock_array *array, const nock_batch *batch,
+                             struct ArrowArray *out, nock_error *err) {
     if (!array || !out) {
         if (out) *out = (struct ArrowArray){0};
         return nock_fail(err, NOCK_MISUSE, "export needs an array or batch, and a struct to fill");

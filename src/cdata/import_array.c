@@ -155,6 +155,7 @@ NOCK_INLINE outcome import_node(const importer *im, const struct ArrowArray *in,
         same_slots(in, previous, node->type->layout == NOCK_LAYOUT_VIEW))
         return UNCHANGED;
     if (im->validation == NOCK_VALIDATE_TRUSTED) return CHECKED;
+    if (!node->validity) return nock_check_values(node, path, im->err) ? CHECKED : FAILED;
     const uint8_t *values = node->buffers[1].data, *data = node->buffers[2].data;
     if (!nock_check_and_clean(node, path, im->err)) return FAILED;
     im->source->cleaned |= node->buffers[1].data != values || node->buffers[2].data != data;
@@ -264,7 +265,8 @@ nock_batch *nock_batch_import_after(struct ArrowArray *in, const nock_schema *sc
     if (kept && batch) {
         check_columns(batch, validation, err);
         const nock_batch *own = nock_exported_batch(kept);
-        batch->caller_made = !own || own->caller_made || !nock_schema_equal(own->schema, schema);
+        batch->caller_made = !own || own->caller_made ||
+                             (own->schema != schema && !nock_schema_equal(own->schema, schema));
         /* The columns are narrowed now, and a batch has no offset or buffer of its own. */
         batch->rows.offset = 0;
         batch->rows.buffers[0] = (nock_buffer){NULL, 0};

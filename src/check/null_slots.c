@@ -24,11 +24,14 @@ static bool null_slots_matter(const nock_array *node) {
     return false;
 }
 
-static bool passes_without_nulls(const nock_array *node) {
-    nock_array bare = *node;
-    bare.buffers[0] = (nock_buffer){NULL, 0};
-    nock_array_set_nulls(&bare, 0);
-    return nock_check_values(&bare, NULL, &(nock_error){0});
+/* Checks the null slots as if they were values, and leaves `err` clear. */
+static bool passes_without_nulls(nock_array *node, nock_error *err) {
+    const uint8_t *validity = node->validity;
+    node->validity = NULL;
+    bool passes = nock_check_slots(node, NULL, err);
+    node->validity = validity;
+    if (!passes) nock_error_clear(err);
+    return passes;
 }
 
 /* Where the bytes of a slot begin in the buffer that is cleaned. */
@@ -62,9 +65,9 @@ static bool is_zeros_without_entries(const nock_array *node) {
 
 bool nock_check_and_clean(nock_array *node, const nock_path *path, nock_error *err) {
     if (!node->validity || !null_slots_matter(node)) return nock_check_values(node, path, err);
-    if (err->code) return false;
-    if (passes_without_nulls(node)) return nock_check_null_count(node, path, err);
-    if (!nock_check_values(node, path, err)) return false;
+    if (err->code || !nock_check_null_count(node, path, err)) return false;
+    if (passes_without_nulls(node, err)) return true;
+    if (!nock_check_slots(node, path, err)) return false;
     if (is_zeros_without_entries(node)) return true;
     nock_layout layout = node->type->layout;
     if (layout == NOCK_LAYOUT_BYTES) return clean_buffer(node, 2, err);

@@ -27,8 +27,10 @@ bool nock_check_values(const nock_array *node, const nock_path *path, nock_error
  * null slots are zero. A node that needs no copy costs no more than nock_check_values(). */
 bool nock_check_and_clean(nock_array *node, const nock_path *path, nock_error *err);
 
-/* The parts of nock_check_values() for a node that has a bitmap, and for the view layout. */
+/* The parts of nock_check_values(): the null count of a node that has a bitmap, all the rest, and
+ * that rest for the view layout. */
 bool nock_check_null_count(const nock_array *node, const nock_path *path, nock_error *err);
+bool nock_check_slots(const nock_array *node, const nock_path *path, nock_error *err);
 bool nock_check_views(const nock_array *node, const nock_path *path, nock_error *err);
 
 /* What NOCK_VALIDATE_STRICT adds, for a well-formed array and its children but not dictionaries.

@@ -194,9 +194,7 @@ static bool check_runs(const nock_array *node, const nock_path *path, nock_error
                   (long long)nock_signed_at(ends, last), (long long)rows);
 }
 
-bool nock_check_values(const nock_array *node, const nock_path *path, nock_error *err) {
-    if (NOCK_UNLIKELY(err->code)) return false;
-    if (node->buffers[0].data && !nock_check_null_count(node, path, err)) return false;
+bool nock_check_slots(const nock_array *node, const nock_path *path, nock_error *err) {
     switch (node->type->layout) {
     case NOCK_LAYOUT_BYTES: return check_bytes(node, path, err);
     case NOCK_LAYOUT_VIEW: return nock_check_views(node, path, err);
@@ -213,4 +211,10 @@ bool nock_check_values(const nock_array *node, const nock_path *path, nock_error
     case NOCK_LAYOUT_STRUCT: break;
     }
     return true;
+}
+
+bool nock_check_values(const nock_array *node, const nock_path *path, nock_error *err) {
+    if (NOCK_UNLIKELY(err->code)) return false;
+    if (node->buffers[0].data && !nock_check_null_count(node, path, err)) return false;
+    return nock_check_slots(node, path, err);
 }
