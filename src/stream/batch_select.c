@@ -1,7 +1,7 @@
 /* Batches from builders, and concat, take and filter of batches. A batch is its struct array. */
-#include "array/path.h"
 #include "compute/select.h"
 #include "stream/building.h"
+#include "type/path.h"
 
 #include <nock/select.h>
 

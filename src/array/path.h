@@ -1,2 +1,0 @@
-/* Errors that name the column and row. */
-#include "type/path.h"
