@@ -131,8 +131,7 @@ static bool add_node(fetcher *self, const nock_type *type, nock_extent slots) {
     return true;
 }
 
-/* Views may have any number of large data buffers, so those of a large batch are read in parallel.
- */
+/* Views may have many large data buffers, so those of a large batch are read in parallel. */
 static bool read_buffers(fetcher *self, const nock_type *type) {
     int64_t count = NOCK_ITEM_COUNT(nock_supplied_buffer, self->unread);
     if (type->view_count && self->decoding->is_split)

@@ -108,8 +108,7 @@ static bool check_sizes(nock_decoding *decoding, nock_error *err) {
     const nock_plan *plan = decoding->plan;
     const nock_message *message = &decoding->message;
     int64_t stored = 0, *raw = &decoding->raw_bytes, limit = decoding->decoder->limits.batch_bytes;
-    /* A body is not measured if it would pass no limit even with every buffer covering all of it.
-     */
+    /* A small body stays within every limit however its buffers overlap. */
     *raw = message->body_size;
     if (plan->is_whole && !message->is_compressed &&
         nock_product(*raw, message->buffers.count) <= nock_min(FREE_OVERLAP, limit))

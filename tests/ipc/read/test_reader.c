@@ -1,3 +1,4 @@
+/* Reading IPC files and streams through the public calls, from every kind of source. */
 #include "support/trips.h"
 
 #include <errno.h>
