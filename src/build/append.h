@@ -36,8 +36,7 @@ static inline int64_t nock_builder_claimed(const nock_builder *builder, const no
 /* Fails if a child holds anything that no slot of its parent covers. */
 bool nock_builder_check_complete(nock_builder *builder, nock_error *err);
 
-/* Ends an append that began at `length`. If it failed, this undoes it and names the column and row.
- */
+/* If the append that began at `length` failed, undoes it and names the column and row. */
 bool nock_builder_undo_failed(nock_builder *builder, int64_t length, nock_error *err);
 
 /* Appends a value that has been checked, as nock_put_value() takes it. */

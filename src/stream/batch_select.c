@@ -29,6 +29,7 @@ nock_batch *nock_batch_from_builder(const nock_schema *schema, nock_builder *bui
     return fill_batch(batch, nock_builder_finish_unchecked(builder, err), err);
 }
 
+// NOLINTBEGIN(clang-analyzer-core.NullDereference): a missing batch fails before it is read here
 static nock_batch *batch_like(const nock_batch *model, nock_array *rows, nock_error *err) {
     nock_batch *batch =
         rows ? fill_batch(new_batch(model->schema, rows->length, err), rows, err) : NULL;
@@ -58,6 +59,8 @@ nock_batch *nock_batch_concat(const nock_batch *const *batches, int64_t count, n
     nock_error_prefix(err, "batch %lld", (long long)failed);
     return NULL;
 }
+
+// NOLINTEND(clang-analyzer-core.NullDereference)
 
 nock_batch *nock_batch_take(const nock_batch *batch, const nock_array *indices, nock_error *err) {
     for (int64_t i = 0; nock_array_null_count(indices) && i < nock_batch_column_count(batch); i++) {

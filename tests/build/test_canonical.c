@@ -188,7 +188,7 @@ static void check_limit(sample *s) {
 
 TEST(the_byte_limit_is_exact) { for_samples(check_limit); }
 
-static void check_pieces(sample *s) {
+static void check_parts(sample *s) {
     nock_append_array(s->builder, s->array, 0, 0, &err);
     for (int64_t done = 0, count; done < s->length; done += count) {
         const nock_array *from = random_below(&s->seed, 2) ? s->array : s->twin;
@@ -202,7 +202,7 @@ static void check_pieces(sample *s) {
     assert_identical(copy_of(s->array, 0, s->length), nock_builder_finish(s->builder, &err));
 }
 
-TEST(pieces_and_truncations_leave_no_trace) { for_samples(check_pieces); }
+TEST(appending_in_parts_and_truncating_leave_no_trace) { for_samples(check_parts); }
 
 static void check_concat(sample *s) {
     int64_t cut = random_below(&s->seed, s->length + 1);
@@ -350,7 +350,7 @@ int main(void) {
         cmocka_unit_test(what_a_builder_makes_is_found_canonical_without_its_mark),
         cmocka_unit_test(a_range_that_is_found_canonical_has_the_bytes_and_size_of_its_copy),
         cmocka_unit_test(the_byte_limit_is_exact),
-        cmocka_unit_test(pieces_and_truncations_leave_no_trace),
+        cmocka_unit_test(appending_in_parts_and_truncating_leave_no_trace),
         cmocka_unit_test(concat_restores_slices_and_merges_dictionaries),
         cmocka_unit_test(take_gives_the_rows_that_it_names),
         cmocka_unit_test(filter_keeps_the_rows_that_are_true),

@@ -159,9 +159,9 @@ typedef struct outcomes {
 static void check_conversion(const nock_array *array, const nock_type *to, outcomes *seen) {
     nock_error err = {0};
     nock_array *result = convert_to(array, to, false, INT64_MAX, &err);
-    const char *place = strstr(err.message, ", row ");
-    if (place) {
-        if (fits(array, strtol(place + strlen(", row "), NULL, 10) - FIRST_ROW, to))
+    const char *row_text = strstr(err.message, ", row ");
+    if (row_text) {
+        if (fits(array, strtol(row_text + strlen(", row "), NULL, 10) - FIRST_ROW, to))
             fail_msg("%s as %s: %s", nock_type_brief(array->type).text, nock_type_brief(to).text,
                      err.message);
         seen->refused++;
