@@ -2,7 +2,7 @@
 
 #include "os/search.h"
 
-enum { STEP = 256 << 10, FIRST_TRUST = 1 << 20, LEAST_ALLOCATION = 2048 };
+enum { STEP = 256 << 10, FIRST_TRUST = 1 << 20, LEAST_ALLOCATION = 2048, FIRST_READ = 1024 };
 
 /* Makes the window start at `offset` with room for `size` bytes, keeping those that it has. */
 static uint8_t *make_room(nock_window *window, int64_t offset, int64_t size, nock_error *err) {
@@ -29,7 +29,8 @@ static bool fill_in_order(nock_window *window, int64_t offset, int64_t size, noc
         if (!got) return false;
     }
     while (window->end - offset < size && !input->drained) {
-        /* A size is only a claim, so room is made for no more than has been seen to arrive. */
+        /* The size may come from a damaged header, so memory grows only with the bytes that arrive.
+         */
         int64_t trusted = nock_max(FIRST_TRUST, 2 * input->received);
         int64_t room = nock_min(size, trusted) + window->ahead;
         uint8_t *data = make_room(window, offset, room, err);
@@ -45,7 +46,9 @@ static bool fill_in_order(nock_window *window, int64_t offset, int64_t size, noc
 
 static bool fill_by_offset(nock_window *window, int64_t offset, int64_t size, nock_error *err) {
     nock_input *input = window->input;
-    int64_t room = nock_min(nock_sum(size, window->ahead), input->size - offset);
+    /* The first bytes tell the file's type, and what follows them is always wanted next. */
+    int64_t ahead = offset ? window->ahead : nock_max(window->ahead, FIRST_READ);
+    int64_t room = nock_min(nock_sum(size, ahead), input->size - offset);
     uint8_t *data = room > 0 ? make_room(window, offset, room, err) : NULL;
     if (!data) return false;
     int64_t kept = window->end - offset;

@@ -7,7 +7,7 @@
 
 #include <stddef.h>
 
-enum { MOST_TRIES = 100 };
+enum { MOST_TRIES = 100, FOOTER_GUESS = 2000 };
 
 static bool fail_restless(nock_error *err) {
     return nock_fail(err, NOCK_INPUT_CHANGED, "its end kept changing while it was being opened");
@@ -96,12 +96,23 @@ static void copy_tail(nock_input *input, nock_footer *footer, tail *copy, nock_e
         read_into(copy, input, copy->start, copy->end - copy->start, err);
 }
 
+/* Takes the last bytes, and with the same read most footers. */
+static nock_last_bytes show_end(nock_window *window, nock_error *err) {
+    nock_last_bytes last = {.size = window->input->size};
+    int64_t shown = nock_min(last.size, FOOTER_GUESS), count = nock_min(shown, NOCK_LAST_BYTES);
+    if (nock_window_show(window, last.size - shown, shown, err) == shown)
+        memcpy(last.bytes + NOCK_LAST_BYTES - count, nock_window_at(window, last.size - count),
+               (size_t)count);
+    return last;
+}
+
 /* One try. It returns false if a writer has changed the end, and then `err` means nothing. */
 static bool try_file(nock_input *input, const nock_limits *limits, bool will_follow,
                      nock_footer *footer, tail *copy, nock_error *err) {
-    nock_last_bytes before = nock_last_bytes_read(input, err);
-    if (nock_footer_find(input, 0, limits, footer, err) && footer->file_end == input->size &&
-        !(will_follow && is_recording(footer)))
+    nock_window window = nock_window_on(input);
+    nock_last_bytes before = show_end(&window, err);
+    if (nock_footer_find_through(window, 0, limits, footer, err) &&
+        footer->file_end == input->size && !(will_follow && is_recording(footer)))
         copy_tail(input, footer, copy, err);
     if (nock_error_is_environment(err)) return true;
     if (!err->code && !footer->is_unfinished)

@@ -84,9 +84,8 @@ static bool parse_last(nock_window *window, const nock_limits *limits, nock_foot
            parse(window, window->input->size, limits, footer, err);
 }
 
-bool nock_footer_find(nock_input *input, int64_t file_start, const nock_limits *limits,
-                      nock_footer *footer, nock_error *err) {
-    nock_window window = nock_window_on(input);
+bool nock_footer_find_through(nock_window window, int64_t file_start, const nock_limits *limits,
+                              nock_footer *footer, nock_error *err) {
     nock_error problem = {0};
     *footer = (nock_footer){.file_start = file_start};
     bool found = parse_last(&window, limits, footer, &problem);
@@ -94,12 +93,18 @@ bool nock_footer_find(nock_input *input, int64_t file_start, const nock_limits *
     if (problem.code && (footer->is_unfinished || nock_error_is_environment(&problem)))
         *err = problem;
     if (!found && !search(&window, limits, footer, err) && !err->code &&
-        parse(&window, input->size, limits, footer, err) && starts_later(&window, footer, err))
+        parse(&window, window.input->size, limits, footer, err) &&
+        starts_later(&window, footer, err))
         nock_fail(err, NOCK_TRUNCATED,
                   "a file whose footer is missing has another glued behind it" NOCK_RECOVER_HINT);
     if (err->code) nock_window_close(&window);
     footer->allocation = window.allocation;
     return !err->code;
+}
+
+bool nock_footer_find(nock_input *input, int64_t file_start, const nock_limits *limits,
+                      nock_footer *footer, nock_error *err) {
+    return nock_footer_find_through(nock_window_on(input), file_start, limits, footer, err);
 }
 
 int64_t nock_footer_tail(const nock_footer *footer, nock_window *window, nock_error *err) {

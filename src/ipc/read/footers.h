@@ -10,6 +10,11 @@
 bool nock_footer_find(nock_input *input, int64_t file_start, const nock_limits *limits,
                       nock_footer *footer, nock_error *err);
 
+/* The same through a window, which it takes over, and which may show the end of the input already.
+ */
+bool nock_footer_find_through(nock_window window, int64_t file_start, const nock_limits *limits,
+                              nock_footer *footer, nock_error *err);
+
 /* Where the bytes start that an append would overwrite and a reader needs: the footer, or complete
  * copies of dictionaries between the end marker and it. */
 int64_t nock_footer_tail(const nock_footer *footer, nock_window *window, nock_error *err);

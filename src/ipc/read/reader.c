@@ -1,4 +1,4 @@
-/* Opening an IPC input, and taking its schema. */
+/* Opening an IPC input, and checking the schemas of its parts. */
 #include "ipc/read/reader.h"
 
 #include "type/join.h"

@@ -27,12 +27,13 @@ typedef struct nock_scanner {
     bool skips_bodies; /* large bodies are not wanted whole, so reading ahead is a waste */
     int64_t position;  /* of the next message in a stream, or of the next part */
     int64_t part_start;
-    int64_t next_block, listed_bytes;
+    int64_t next_block;                   /* of a file's footer */
+    int64_t listed_bytes;                 /* of the messages read through it */
     int64_t parts, batches, dictionaries; /* seen so far */
-    int64_t sees_from;
+    int64_t sees_from;   /* the dictionary batches before this part, which do not apply to it */
     nock_stream_end end; /* of a seekable stream, as it was when the input was opened */
-    int64_t
-        verify_from; /* where the part's messages may start to be torn, or -1 until that is known */
+    /* Messages from here on may be torn. It is INT64_MAX in a finished part, and -1 until known. */
+    int64_t verify_from;
     nock_message last; /* of a stream that arrives in order, whose body may be still to come */
 } nock_scanner;
 

@@ -78,34 +78,3 @@ bool nock_message_parse(nock_message *message, nock_error *err) {
                      "the message at byte %lld is a tensor, not part of a table",
                      (long long)message->offset);
 }
-
-int nock_message_parse_prefix(nock_message *message, const uint8_t *bytes, int64_t size,
-                              const nock_limits *limits, nock_error *err) {
-    message->kind = NOCK_KIND_NOTHING;
-    message->header_size = message->body_size = 0;
-    int prefix_size = message->prefix_size =
-        size >= 4 && !memcmp(bytes, NOCK_CONTINUATION, 4) ? 8 : 4;
-    if (size < prefix_size) return prefix_size;
-    if (!memcmp(bytes, NOCK_MAGIC, 4)) {
-        message->kind = NOCK_KIND_MAGIC;
-        return prefix_size;
-    }
-    int64_t length = nock_load_int32(bytes + prefix_size - 4, 0);
-    message->header_size = prefix_size + length;
-    if (!length) message->kind = NOCK_KIND_END_MARKER;
-    /* Without a continuation marker, only a plausible length tells a prefix from other bytes. */
-    if (length < 0 || (prefix_size == 4 && (length % 4 || length > limits->metadata_bytes)))
-        return nock_fail(err, NOCK_INVALID, "no message starts at byte %lld",
-                         (long long)message->offset);
-    return prefix_size;
-}
-
-bool nock_message_check_header_size(const nock_message *message, const nock_limits *limits,
-                                    nock_error *err) {
-    int64_t size = message->header_size - message->prefix_size;
-    return size <= limits->metadata_bytes ||
-           nock_fail(
-               err, NOCK_LIMIT_METADATA_BYTES,
-               "the header at byte %lld has %lld bytes, more than %lld (limit: metadata_bytes)",
-               (long long)message->offset, (long long)size, (long long)limits->metadata_bytes);
-}

@@ -83,12 +83,38 @@ bool nock_check_version(int64_t version, nock_error *err);
  * that is more than `size`, call it again with that many. It sets `prefix_size`, `header_size`, and
  * `kind` to an end marker, the magic, or NOCK_KIND_NOTHING where a header follows. Set `offset`
  * first, for errors, on which it returns 0. */
-int nock_message_parse_prefix(nock_message *message, const uint8_t *bytes, int64_t size,
-                              const nock_limits *limits, nock_error *err);
+static inline int nock_message_parse_prefix(nock_message *message, const uint8_t *bytes,
+                                            int64_t size, const nock_limits *limits,
+                                            nock_error *err) {
+    message->kind = NOCK_KIND_NOTHING;
+    message->header_size = message->body_size = 0;
+    int prefix_size = message->prefix_size =
+        size >= 4 && !memcmp(bytes, NOCK_CONTINUATION, 4) ? 8 : 4;
+    if (size < prefix_size) return prefix_size;
+    if (!memcmp(bytes, NOCK_MAGIC, 4)) {
+        message->kind = NOCK_KIND_MAGIC;
+        return prefix_size;
+    }
+    int64_t length = nock_load_int32(bytes + prefix_size - 4, 0);
+    message->header_size = prefix_size + length;
+    if (!length) message->kind = NOCK_KIND_END_MARKER;
+    /* Without a continuation marker, only a plausible length tells a prefix from other bytes. */
+    if (length < 0 || (prefix_size == 4 && (length % 4 || length > limits->metadata_bytes)))
+        return nock_fail(err, NOCK_INVALID, "no message starts at byte %lld",
+                         (long long)message->offset);
+    return prefix_size;
+}
 
 /* Fails if the header that a prefix announces is too large to be fetched. */
-bool nock_message_check_header_size(const nock_message *message, const nock_limits *limits,
-                                    nock_error *err);
+static inline bool nock_message_check_header_size(const nock_message *message,
+                                                  const nock_limits *limits, nock_error *err) {
+    int64_t size = message->header_size - message->prefix_size;
+    return size <= limits->metadata_bytes ||
+           nock_fail(
+               err, NOCK_LIMIT_METADATA_BYTES,
+               "the header at byte %lld has %lld bytes, more than %lld (limit: metadata_bytes)",
+               (long long)message->offset, (long long)size, (long long)limits->metadata_bytes);
+}
 
 /* Parses the message's `flat`, which is the header behind the prefix, into its other members. */
 bool nock_message_parse(nock_message *message, nock_error *err);
