@@ -1,10 +1,11 @@
 """Read and write Apache Arrow IPC files and streams, with no other package needed."""
 
-from ._files import Reader, open, read, write
 from ._nock import Error, InvalidError, LimitError, TruncatedError, UnsupportedError
 from ._nock import version as __version__
+from ._reading import Reader, open, read
 from ._schema import Field, Schema
 from ._table import Array, Batch, Column, Table
+from ._writing import TornTailWarning, write
 
 __all__ = [
     "Array",
@@ -17,6 +18,7 @@ __all__ = [
     "Reader",
     "Schema",
     "Table",
+    "TornTailWarning",
     "TruncatedError",
     "UnsupportedError",
     "__version__",

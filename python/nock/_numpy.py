@@ -47,7 +47,7 @@ def to_numpy(column: Column, copy: bool | None) -> Any:
 
     views = []
     for batch in filter(_nock.batch_length, column._batches):
-        array = _nock.batch_array(batch, True)
+        array = _nock.first_column(batch)
         address = _nock.array_address(array)
         if address is None:
             raise _nock.Error(f"column {column.name!r} has nulls; use to_pylist()")
@@ -64,3 +64,15 @@ def to_numpy(column: Column, copy: bool | None) -> Any:
     else:
         values = numpy.concatenate(views)
     return values.transpose(0, *(1 + meant for _, meant in dimensions))
+
+
+def as_array(column: Column, dtype: Any, copy: bool | None) -> Any:
+    """What `numpy.array` and `numpy.asarray` ask of a column."""
+    stored = element_dtype(column, *_nock.field_layout((column.schema._handle, 0))[:2])
+    if dtype is None or numpy.dtype(dtype) == stored:
+        return to_numpy(column, copy)
+    if copy is False:
+        raise _nock.Error(
+            f"column {column.name!r} is {column.type}, so {numpy.dtype(dtype)} needs a copy"
+        )
+    return to_numpy(column, None).astype(dtype)

@@ -1,4 +1,5 @@
 from os import PathLike
+from socket import socket
 from typing import Protocol, TypeAlias
 
 from _typeshed import ReadableBuffer, SupportsRead, SupportsWrite
@@ -13,5 +14,7 @@ class HasSchema(Protocol):
     def __arrow_c_schema__(self) -> object: ...
 
 Data: TypeAlias = HasStream | HasArray | HasSchema
-Source: TypeAlias = str | PathLike[str] | PathLike[bytes] | ReadableBuffer | SupportsRead[bytes]
-Dest: TypeAlias = str | PathLike[str] | PathLike[bytes] | SupportsWrite[bytes]
+Source: TypeAlias = (
+    str | PathLike[str] | PathLike[bytes] | ReadableBuffer | SupportsRead[bytes] | socket
+)
+Dest: TypeAlias = str | PathLike[str] | PathLike[bytes] | SupportsWrite[bytes] | socket

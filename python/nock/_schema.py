@@ -28,36 +28,50 @@ class Field:
 class Schema:
     """The columns of a table, by position or by name, and its metadata."""
 
-    __slots__ = ("_handle",)
+    # Fields and metadata are kept once made, so that looking up each of many keys is not quadratic.
+    __slots__ = ("_fields", "_handle", "_metadata")
 
     def __init__(self, handle: _nock.SchemaHandle) -> None:
         self._handle = handle
+        self._fields: dict[int, Field] = {}
+        self._metadata: dict[str, str] | None = None
 
     @property
     def names(self) -> list[str]:
-        return [field.name for field in self]
+        return [_nock.field_name((self._handle, i)) for i in range(len(self))]
 
     @property
     def metadata(self) -> dict[str, str]:
         """Bytes that are not UTF-8 are kept as surrogates, as in file names."""
-        return _nock.schema_metadata(self._handle)
+        if self._metadata is None:
+            self._metadata = _nock.schema_metadata(self._handle)
+        return self._metadata
 
     def index(self, column: str | int) -> int:
         """The position of a column. A name that is missing or ambiguous is a KeyError."""
         if isinstance(column, str):
-            return _nock.schema_find(self._handle, column)
+            position, count = self._lookup(column)
+            # schema_find() raises an error that lists the near names.
+            return position if count == 1 else _nock.schema_find(self._handle, column)
         if not -len(self) <= column < len(self):
             raise IndexError(f"there is no column {column} among {len(self)}")
         return column % len(self)
 
+    def _lookup(self, name: str) -> tuple[int, int]:
+        """The first column of this name, and how many have it."""
+        return _nock.schema_lookup(self._handle, name.encode(errors="surrogatepass"))
+
     def __getitem__(self, column: str | int) -> Field:
-        return Field((self._handle, self.index(column)))
+        i = self.index(column)
+        if i not in self._fields:
+            self._fields[i] = Field((self._handle, i))
+        return self._fields[i]
 
     def __iter__(self) -> Iterator[Field]:
         return (Field((self._handle, i)) for i in range(len(self)))
 
     def __contains__(self, name: object) -> bool:
-        return name in self.names
+        return isinstance(name, str) and self._lookup(name)[1] > 0
 
     def __len__(self) -> int:
         return _nock.schema_length(self._handle)

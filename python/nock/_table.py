@@ -40,7 +40,7 @@ class _Rows:
         return "\n".join(lines)
 
     def __reduce__(self) -> tuple[object, ...]:
-        from ._files import to_bytes
+        from ._writing import to_bytes
 
         return _unpickle, (type(self), to_bytes(self))
 
@@ -54,7 +54,7 @@ class _Rows:
 
 
 def _unpickle(cls: type[_Rows], data: bytes) -> _Rows:
-    from ._files import read
+    from ._reading import read
 
     table = read(data)
     return cls(table.schema, table._batches)
@@ -63,7 +63,7 @@ def _unpickle(cls: type[_Rows], data: bytes) -> _Rows:
 def select(
     schema: Schema, batches: Iterable[_nock.BatchHandle], column: str | int
 ) -> tuple[Schema, tuple[_nock.BatchHandle, ...]]:
-    """What a Column is made of."""
+    """The schema and batches of a table that has only this column."""
     i = schema.index(column)
     single = _nock.field_schema((schema._handle, i))
     return Schema(single), tuple(_nock.batch_select(batch, i, single) for batch in batches)
@@ -107,7 +107,9 @@ class Column(_Rows):
         return (value for chunk in self.chunks for value in chunk.to_pylist())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        return self.to_numpy(copy=copy).__array__(dtype)
+        from ._numpy import as_array
+
+        return as_array(self, dtype, copy)
 
     def __arrow_array__(self, type: Any = None) -> Any:
         """For `pyarrow.array`, which takes no stream."""
@@ -129,7 +131,7 @@ class Array(Column):
     __slots__ = ()
 
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
-        array = _nock.batch_array(self._batches[0], True)
+        array = _nock.first_column(self._batches[0])
         return self.__arrow_c_schema__(), _nock.export_array(array)
 
 
@@ -172,12 +174,14 @@ class Table(_Rows):
 class Batch(Table):
     """A table of one batch."""
 
-    __slots__ = ()
+    __slots__ = ("_metadata",)
 
     @property
     def metadata(self) -> dict[str, str]:
         """The metadata that was written with this one batch."""
-        return _nock.batch_metadata(self._batches[0])
+        if not hasattr(self, "_metadata"):
+            self._metadata = _nock.batch_metadata(self._batches[0])
+        return self._metadata
 
     def column(self, column: str | int) -> Array:
         return Array(*select(self.schema, self._batches, column))
@@ -186,5 +190,4 @@ class Batch(Table):
         return self.column(column)
 
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
-        array = _nock.batch_array(self._batches[0], False)
-        return self.__arrow_c_schema__(), _nock.export_array(array)
+        return self.__arrow_c_schema__(), _nock.export_batch(self._batches[0])

@@ -4,10 +4,17 @@
 #define NOCK_PYTHON_BINDING_H
 
 #define Py_LIMITED_API 0x030B0000
-#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
 #include <nock/nock.h>
+
+/* The module must run on 3.11 whichever Python's headers built it. From 3.12 on these macros add no
+ * reference, which 3.11 needs; use Py_NewRef(). For a like reason PY_SSIZE_T_CLEAN is not defined:
+ * the headers of 3.13 ignore it, so the `#` formats would fail on 3.11 in their builds alone. */
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
 
 #define FUNCTION(name) static PyObject *name(PyObject *Py_UNUSED(module), PyObject *args)
 #define ENTRY(name)                                                                                \
@@ -26,9 +33,26 @@ PyObject *nock_py_raise(const nock_error *err);
 /* Turns the exception that is set into `err`, keeps it for nock_py_raise(), and returns false. */
 bool nock_py_fail(nock_error *err);
 
-/* For work that runs without the GIL: now and then takes it to run Python's signal handlers, and
- * fails if one raises. `*due` starts as 0, which means at once. */
-bool nock_py_check_signals(int64_t *due, nock_error *err);
+/* Long work that runs without the GIL. Start it as `{PyEval_SaveThread()}`.
+ *
+ * It takes the GIL back through `thread`. That is safe in a daemon thread while Python shuts down,
+ * which ends the thread, whereas PyGILState_Ensure() can crash then. */
+typedef struct nock_py_work {
+    PyThreadState *thread;
+    int64_t checked_ms; /* when signals were last checked; 0 makes the next check happen */
+} nock_py_work;
+
+/* Now and then takes the GIL to run Python's signal handlers, and fails if one raises. */
+bool nock_py_check_signals(nock_py_work *work, nock_error *err);
+
+/* column_stream.c */
+
+/* Turns a stream of one column's chunks into a stream of batches that have that one column. If
+ * memory runs out, it releases the stream and fails. */
+bool nock_py_chunks_to_batches(struct ArrowArrayStream *stream, nock_error *err);
+
+/* Exports the first column of each batch as a bare array. It takes `batches` over. */
+bool nock_py_export_chunks(nock_stream *batches, struct ArrowArrayStream *out, nock_error *err);
 
 /* handles.c */
 
@@ -49,11 +73,17 @@ int nock_py_reader(PyObject *capsule, void *out);
 /* The same for a pair of a schema and an index, which names a field. */
 int nock_py_field(PyObject *pair, void *out);
 
+/* The same for a bytes object, as nock_bytes. */
+int nock_py_bytes(PyObject *object, void *out);
+
 /* Takes the stream out of its capsule, which is of no use afterwards. */
 nock_stream *nock_py_take_stream(PyObject *capsule);
 
 /* The items of a tuple, each through one of the converters, and a NULL. Use PyMem_Free() on it. */
 void *nock_py_items(PyObject *tuple, int (*convert)(PyObject *, void *));
+
+/* A tuple of str as C strings that it owns, and a NULL. Use PyMem_Free() on the array. */
+const char **nock_py_strings(PyObject *tuple);
 
 /* Text that nock allocated as a str, or `err` raised if it is set. It frees the text. */
 PyObject *nock_py_text(char *text, const nock_error *err);

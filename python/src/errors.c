@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <time.h>
 
 /* An exception that passes through nock waits under this key in its thread's state, while the error
@@ -16,7 +17,8 @@ static PyObject *exceptions[NOCK_NO_MEMORY + 1];
 static bool add_exception(PyObject *module, nock_code code, const char *name, PyObject *base,
                           const char *doc) {
     exceptions[code] = PyErr_NewExceptionWithDoc(name, doc, base, NULL);
-    return PyModule_AddObjectRef(module, name + strlen("nock."), exceptions[code]) == 0;
+    return PyModule_AddObjectRef(module, name + strlen("nock."), exceptions[code]) == 0 &&
+           PyObject_SetAttrString(exceptions[code], "detail", Py_None) == 0;
 }
 
 bool nock_py_add_exceptions(PyObject *module) {
@@ -34,16 +36,32 @@ bool nock_py_add_exceptions(PyObject *module) {
                          "A size passed one of nock's limits.");
 }
 
+/* What to do about an error, where that is an option of this module. */
+static const char *advice(nock_detail detail) {
+    return detail == NOCK_METADATA_DIFFERS ? "; to write without a key, give drop_metadata=[KEY]"
+                                           : "";
+}
+
+static PyObject *new_exception(const nock_error *err) {
+    PyObject *message = PyUnicode_FromFormat("%s%s", err->message, advice(err->detail));
+    PyObject *exception = err->os_error
+                              ? PyObject_CallFunction(PyExc_OSError, "iN", err->os_error, message)
+                              : PyObject_CallFunction(exceptions[err->code], "N", message);
+    if (!exception) return NULL;
+    PyObject *detail = Py_BuildValue("z", err->detail ? nock_detail_name(err->detail) : NULL);
+    if (!detail || PyObject_SetAttrString(exception, "detail", detail) < 0) Py_CLEAR(exception);
+    Py_XDECREF(detail);
+    return exception;
+}
+
 PyObject *nock_py_raise(const nock_error *err) {
     PyObject *state = PyThreadState_GetDict();
     PyObject *exception = err->os_error == ECANCELED ? PyDict_GetItemString(state, KEPT) : NULL;
     if (exception) {
         Py_INCREF(exception);
         PyDict_DelItemString(state, KEPT);
-    } else if (err->os_error) {
-        exception = PyObject_CallFunction(PyExc_OSError, "is", err->os_error, err->message);
     } else {
-        exception = PyObject_CallFunction(exceptions[err->code], "s", err->message);
+        exception = new_exception(err);
     }
     if (exception) PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
     Py_XDECREF(exception);
@@ -69,15 +87,16 @@ bool nock_py_fail(nock_error *err) {
     return false;
 }
 
-bool nock_py_check_signals(int64_t *due, nock_error *err) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+bool nock_py_check_signals(nock_py_work *work, nock_error *err) {
+    struct timespec time = {0};
+    (void)timespec_get(&time, TIME_UTC);
     int64_t now = (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
-    if (!err->code && now >= *due) {
-        *due = now + SIGNAL_INTERVAL_MS;
-        PyGILState_STATE gil = PyGILState_Ensure();
+    /* The clock can be set back, so a difference in either direction counts. */
+    if (!err->code && llabs(now - work->checked_ms) >= SIGNAL_INTERVAL_MS) {
+        work->checked_ms = now;
+        PyEval_RestoreThread(work->thread);
         if (PyErr_CheckSignals() < 0) nock_py_fail(err);
-        PyGILState_Release(gil);
+        work->thread = PyEval_SaveThread();
     }
     return !err->code;
 }

@@ -1,9 +1,6 @@
 /* The Arrow PyCapsule protocol, in both directions. */
 #include "binding.h"
 
-#include <errno.h>
-#include <stdlib.h>
-
 /* Defines new_NAME(&out), a capsule that owns a struct, which starts out marked released. */
 #define DEFINE_CAPSULE(name, Struct)                                                               \
     static void destroy_##name(PyObject *capsule) {                                                \
@@ -66,7 +63,19 @@ FUNCTION(export_array) {
     return filled(capsule, &err);
 }
 
-FUNCTION(export_stream) {
+FUNCTION(export_batch) {
+    nock_batch *batch;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_batch, &batch)) return NULL;
+    struct ArrowArray *out;
+    nock_error err = {0};
+    PyObject *capsule = new_arrow_array(&out);
+    if (capsule) nock_batch_export(batch, out, &err);
+    return filled(capsule, &err);
+}
+
+typedef bool export_fn(nock_stream *stream, struct ArrowArrayStream *out, nock_error *err);
+
+static PyObject *export_with(export_fn *export, PyObject *args) {
     PyObject *handle;
     if (!PyArg_ParseTuple(args, "O", &handle)) return NULL;
     struct ArrowArrayStream *out;
@@ -74,67 +83,26 @@ FUNCTION(export_stream) {
     PyObject *capsule = new_arrow_array_stream(&out);
     nock_stream *stream = capsule ? nock_py_take_stream(handle) : NULL;
     if (stream)
-        nock_stream_export(stream, out, &err);
+        export(stream, out, &err);
     else
         Py_CLEAR(capsule);
     return filled(capsule, &err);
 }
 
-/* The protocol's chunked column is a stream of bare arrays, where nock's streams hold batches. */
-typedef struct chunks {
-    nock_stream *batches; /* of the one column */
-    nock_error err;
-} chunks;
+FUNCTION(export_stream) { return export_with(nock_stream_export, args); }
 
-static int chunks_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) {
-    chunks *self = stream->private_data;
-    const nock_field *field = nock_schema_field(nock_stream_schema(self->batches), 0);
-    return nock_field_export(field, out, &self->err) ? 0 : EINVAL;
+FUNCTION(export_chunks) { return export_with(nock_py_export_chunks, args); }
+
+/* The protocol gives a table and a struct column the same form. A table's struct is seldom marked
+ * nullable, and then it has no name. `seems_column` settles what that leaves open. */
+static bool is_table(const struct ArrowSchema *schema, bool seems_column) {
+    if (!schema->format || strcmp(schema->format, "+s") != 0) return false;
+    bool is_named = schema->name && schema->name[0];
+    return !(schema->flags & ARROW_FLAG_NULLABLE) || !(is_named || seems_column);
 }
 
-static int chunks_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
-    chunks *self = stream->private_data;
-    nock_batch *batch = nock_stream_next(self->batches, &self->err);
-    out->release = NULL;
-    if (batch) nock_array_export(nock_batch_column(batch, 0), out, &self->err);
-    nock_batch_release(batch);
-    return self->err.code ? EINVAL : 0;
-}
-
-static const char *chunks_error(struct ArrowArrayStream *stream) {
-    return ((chunks *)stream->private_data)->err.message;
-}
-
-static void chunks_release(struct ArrowArrayStream *stream) {
-    nock_stream_release(((chunks *)stream->private_data)->batches);
-    free(stream->private_data);
-    stream->release = NULL;
-}
-
-FUNCTION(export_chunks) {
-    PyObject *handle;
-    if (!PyArg_ParseTuple(args, "O", &handle)) return NULL;
-    struct ArrowArrayStream *out;
-    chunks *self = calloc(1, sizeof *self);
-    PyObject *capsule = self ? new_arrow_array_stream(&out) : PyErr_NoMemory();
-    if (!self || !capsule) {
-        free(self);
-        return NULL;
-    }
-    *out =
-        (struct ArrowArrayStream){chunks_schema, chunks_next, chunks_error, chunks_release, self};
-    self->batches = nock_py_take_stream(handle);
-    if (!self->batches) Py_CLEAR(capsule);
-    return capsule;
-}
-
-/* A struct is a table, and any other type is the one column of a table. */
-static bool is_table(const struct ArrowSchema *schema) {
-    return schema->format && strcmp(schema->format, "+s") == 0;
-}
-
-static nock_schema *import_table_schema(struct ArrowSchema *in, nock_error *err) {
-    return is_table(in) ? nock_schema_import(in, err) : nock_field_import(in, err);
+static nock_schema *import_as(bool table, struct ArrowSchema *in, nock_error *err) {
+    return table ? nock_schema_import(in, err) : nock_field_import(in, err);
 }
 
 static nock_batch *import_column(struct ArrowArray *in, const nock_schema *schema,
@@ -148,21 +116,24 @@ static nock_batch *import_column(struct ArrowArray *in, const nock_schema *schem
 
 FUNCTION(import_schema) {
     struct ArrowSchema *in;
-    if (!PyArg_ParseTuple(args, "O&", as_arrow_schema, &in)) return NULL;
+    int seems_column;
+    if (!PyArg_ParseTuple(args, "O&p", as_arrow_schema, &in, &seems_column)) return NULL;
     nock_error err = {0};
-    return nock_py_wrap_schema(import_table_schema(in, &err), &err);
+    return nock_py_wrap_schema(import_as(is_table(in, seems_column), in, &err), &err);
 }
 
 FUNCTION(import_array) {
     struct ArrowSchema *type;
     struct ArrowArray *lent;
-    if (!PyArg_ParseTuple(args, "(O&O&)", as_arrow_schema, &type, as_arrow_array, &lent))
+    int seems_column;
+    if (!PyArg_ParseTuple(args, "(O&O&)p", as_arrow_schema, &type, as_arrow_array, &lent,
+                          &seems_column))
         return NULL;
     struct ArrowArray in = *lent;
     lent->release = NULL;
     nock_error err = {0};
-    bool table = is_table(type);
-    nock_schema *schema = import_table_schema(type, &err);
+    bool table = is_table(type, seems_column || in.null_count > 0);
+    nock_schema *schema = import_as(table, type, &err);
 
     PyThreadState *thread = PyEval_SaveThread();
     const nock_batch *batch =
@@ -174,59 +145,33 @@ FUNCTION(import_array) {
     return nock_py_wrap_stream(stream, &err);
 }
 
-typedef struct foreign_chunks {
-    struct ArrowArrayStream in;
-    nock_schema *schema;
-} foreign_chunks;
-
-static nock_batch *next_foreign_chunk(void *context, nock_error *err) {
-    foreign_chunks *self = context;
-    struct ArrowArray chunk = {0};
-    int status = self->in.get_next(&self->in, &chunk);
-    if (status == 0) return chunk.release ? import_column(&chunk, self->schema, err) : NULL;
-    const char *message = self->in.get_last_error(&self->in);
-    nock_fail_os(err, status, "%s", message ? message : "the producer failed");
-    return NULL;
-}
-
-static void release_foreign_chunks(void *context) {
-    foreign_chunks *self = context;
-    self->in.release(&self->in);
-    nock_schema_release(self->schema);
-    free(self);
-}
-
-static nock_stream *import_any_stream(struct ArrowArrayStream *in, nock_error *err) {
+/* If the producer cannot give its schema, nock_stream_import() asks again and reports that. */
+static nock_stream *import_any_stream(struct ArrowArrayStream *in, bool seems_column,
+                                      nock_error *err) {
     struct ArrowSchema type = {0};
-    if (in->get_schema(in, &type) != 0 || !type.release) return nock_stream_import(in, NULL, err);
-    if (is_table(&type)) {
+    if (in->get_schema && in->get_next && in->get_schema(in, &type) == 0 && type.release) {
+        bool table = is_table(&type, seems_column);
         type.release(&type);
-        return nock_stream_import(in, NULL, err);
+        if (!table && !nock_py_chunks_to_batches(in, err)) return NULL;
     }
-    foreign_chunks *self = malloc(sizeof *self);
-    if (!self) {
-        type.release(&type);
-        in->release(in);
-        nock_fail(err, NOCK_NO_MEMORY, "out of memory");
-        return NULL;
-    }
-    *self = (foreign_chunks){*in, nock_field_import(&type, err)};
-    return nock_stream_create(self->schema, next_foreign_chunk, release_foreign_chunks, self, err);
+    return nock_stream_import(in, NULL, err);
 }
 
 FUNCTION(import_stream) {
     struct ArrowArrayStream *lent;
-    if (!PyArg_ParseTuple(args, "O&", as_arrow_array_stream, &lent)) return NULL;
+    int seems_column;
+    if (!PyArg_ParseTuple(args, "O&p", as_arrow_array_stream, &lent, &seems_column)) return NULL;
     struct ArrowArrayStream in = *lent;
     lent->release = NULL;
     nock_error err = {0};
     PyThreadState *thread = PyEval_SaveThread();
-    nock_stream *stream = import_any_stream(&in, &err);
+    nock_stream *stream = import_any_stream(&in, seems_column, &err);
     PyEval_RestoreThread(thread);
     return nock_py_wrap_stream(stream, &err);
 }
 
-PyMethodDef nock_py_exchange_functions[] = {
-    ENTRY(export_schema), ENTRY(export_field),  ENTRY(export_array),
-    ENTRY(export_stream), ENTRY(export_chunks), ENTRY(import_schema),
-    ENTRY(import_array),  ENTRY(import_stream), {0}};
+PyMethodDef nock_py_exchange_functions[] = {ENTRY(export_schema), ENTRY(export_field),
+                                            ENTRY(export_array),  ENTRY(export_batch),
+                                            ENTRY(export_stream), ENTRY(export_chunks),
+                                            ENTRY(import_schema), ENTRY(import_array),
+                                            ENTRY(import_stream), {0}};

@@ -73,6 +73,14 @@ int nock_py_field(PyObject *pair, void *out) {
     return field != NULL;
 }
 
+int nock_py_bytes(PyObject *object, void *out) {
+    char *data;
+    Py_ssize_t size;
+    if (PyBytes_AsStringAndSize(object, &data, &size) < 0) return 0;
+    *(nock_bytes *)out = (nock_bytes){data, size};
+    return 1;
+}
+
 nock_stream *nock_py_take_stream(PyObject *capsule) {
     nock_stream *stream;
     if (!nock_py_stream(capsule, &stream)) return NULL;
@@ -93,6 +101,10 @@ void *nock_py_items(PyObject *tuple, int (*convert)(PyObject *, void *)) {
     }
     return items;
 }
+
+static int as_string(PyObject *object, void *text) { return PyArg_Parse(object, "s", text); }
+
+const char **nock_py_strings(PyObject *tuple) { return nock_py_items(tuple, as_string); }
 
 PyObject *nock_py_text(char *text, const nock_error *err) {
     PyObject *result = err->code ? nock_py_raise(err) : PyUnicode_FromString(text);

@@ -19,6 +19,13 @@ static PyObject *metadata_dict(nock_metadata metadata) {
     return dict;
 }
 
+FUNCTION(parse_schema) {
+    const char *text;
+    if (!PyArg_ParseTuple(args, "s", &text)) return NULL;
+    nock_error err = {0};
+    return nock_py_wrap_schema(nock_schema_parse(text, &err), &err);
+}
+
 FUNCTION(schema_length) {
     nock_schema *schema;
     if (!PyArg_ParseTuple(args, "O&", nock_py_schema, &schema)) return NULL;
@@ -51,6 +58,20 @@ FUNCTION(schema_find) {
     nock_error err = {0};
     int64_t i = nock_schema_find(schema, name, &err);
     return i < 0 ? PyErr_Format(PyExc_KeyError, "%s", err.message) : PyLong_FromLongLong(i);
+}
+
+FUNCTION(schema_lookup) {
+    nock_schema *schema;
+    nock_bytes name;
+    if (!PyArg_ParseTuple(args, "O&O&", nock_py_schema, &schema, nock_py_bytes, &name)) return NULL;
+    int64_t count, first = nock_schema_lookup(schema, name, &count);
+    return Py_BuildValue("LL", (long long)first, (long long)count);
+}
+
+FUNCTION(field_name) {
+    const nock_field *field;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_field, &field)) return NULL;
+    return lenient_text((nock_bytes){field->name, field->name_size});
 }
 
 FUNCTION(field_parts) {
@@ -95,13 +116,10 @@ FUNCTION(batch_select) {
     return nock_py_wrap_batch(selected, &err);
 }
 
-/* The batch as a struct array, or its first column. */
-FUNCTION(batch_array) {
+FUNCTION(first_column) {
     nock_batch *batch;
-    int first_column;
-    if (!PyArg_ParseTuple(args, "O&p", nock_py_batch, &batch, &first_column)) return NULL;
-    const nock_array *array = first_column ? nock_batch_column(batch, 0) : nock_batch_array(batch);
-    return nock_py_wrap_array(nock_array_retain(array), &(nock_error){0});
+    if (!PyArg_ParseTuple(args, "O&", nock_py_batch, &batch)) return NULL;
+    return nock_py_wrap_array(nock_array_retain(nock_batch_column(batch, 0)), &(nock_error){0});
 }
 
 /* The first rows of a stream as a table for people. */
@@ -142,8 +160,8 @@ static const nock_type *element_type(const nock_type *type) {
     return nock_type_get_id(type) == NOCK_FIXED_SIZE_LIST ? nock_type_field(type, 0)->type : type;
 }
 
-/* For NumPy: the name of the element type, its unit, and each dimension of a row as its size in
- * memory and the dimension that is meant at its place. */
+/* For NumPy: the name of the element type, its unit, and a pair for each dimension of a row: its
+ * size in memory order, and the entry of the tensor's permutation at that position. */
 FUNCTION(field_layout) {
     const nock_field *field;
     if (!PyArg_ParseTuple(args, "O&", nock_py_field, &field)) return NULL;
@@ -167,7 +185,7 @@ FUNCTION(array_address) {
     if (!PyArg_ParseTuple(args, "O&", nock_py_array, &array)) return NULL;
     bool nested = nock_type_is_nested(nock_array_type(array));
     const nock_array *elements = nested ? nock_array_child(array, 0) : array;
-    if (nock_array_null_count(array) || nock_array_null_count(elements)) Py_RETURN_NONE;
+    if (nock_array_null_count(array) || nock_array_null_count(elements)) return Py_NewRef(Py_None);
     nock_error err = {0};
     nock_fixed_span span = nock_array_fixed(elements, &err);
     return err.code ? nock_py_raise(&err) : PyLong_FromVoidPtr((void *)span.values);
@@ -177,5 +195,6 @@ PyMethodDef nock_py_inspect_functions[] = {
     ENTRY(schema_length), ENTRY(schema_metadata), ENTRY(schema_text),
     ENTRY(schema_equal),  ENTRY(schema_find),     ENTRY(field_parts),
     ENTRY(field_schema),  ENTRY(batch_length),    ENTRY(batch_metadata),
-    ENTRY(batch_select),  ENTRY(batch_array),     ENTRY(preview),
-    ENTRY(field_layout),  ENTRY(array_address),   {0}};
+    ENTRY(batch_select),  ENTRY(first_column),    ENTRY(schema_lookup),
+    ENTRY(preview),       ENTRY(field_layout),    ENTRY(array_address),
+    ENTRY(parse_schema),  ENTRY(field_name),      {0}};

@@ -1,3 +1,4 @@
+/* The module's entry point. */
 #include "binding.h"
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "nock._nock", .m_size = -1};

@@ -29,22 +29,8 @@ static int64_t read_from_python(void *context, void *buffer, int64_t size, nock_
     return count;
 }
 
-/* If asking fails, the next read reports why. */
-static bool ready_in_python(void *context, int milliseconds) {
-    if (!Py_IsInitialized()) return true;
-    PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *object = ((nock_py_hold *)context)->object;
-    PyObject *answer = PyObject_CallMethod(object, "ready", "i", milliseconds);
-    bool ready = answer != Py_False;
-    if (!answer && PyErr_ExceptionMatches(PyExc_KeyboardInterrupt)) PyErr_SetInterrupt();
-    PyErr_Clear();
-    Py_XDECREF(answer);
-    PyGILState_Release(gil);
-    return ready;
-}
-
-/* `object` is a path in bytes, a memoryview that only nock has, an InOrder from nock._io, or what
- * owns a descriptor. */
+/* `object` is a path in bytes, a memoryview that only nock has, a read function, or what owns a
+ * descriptor. */
 static bool make_source(PyObject *object, const char *name, bool mapped, nock_source *source) {
     if (PyBytes_Check(object)) {
         const char *path;
@@ -59,7 +45,6 @@ static bool make_source(PyObject *object, const char *name, bool mapped, nock_so
         PyBuffer_Release(&view);
     } else if (PyCallable_Check(object)) {
         *source = nock_source_callback(read_from_python, NULL);
-        source->ready = ready_in_python;
     } else {
         *source = nock_source_fd(PyObject_AsFileDescriptor(object));
         if (source->fd < 0) return false;
@@ -69,8 +54,6 @@ static bool make_source(PyObject *object, const char *name, bool mapped, nock_so
     source->context = nock_py_hold_create(object);
     return source->context != NULL;
 }
-
-static int as_text(PyObject *object, void *text) { return PyArg_Parse(object, "s", text); }
 
 static nock_type_choice *type_choices(PyObject *pairs) {
     Py_ssize_t count = PyTuple_Size(pairs);
@@ -88,18 +71,19 @@ static nock_type_choice *type_choices(PyObject *pairs) {
 FUNCTION(open_reader) {
     PyObject *object, *columns, *types, *result = NULL;
     const char *name;
-    int mapped, simple, threads;
-    if (!PyArg_ParseTuple(args, "Oyp(OpO!i)", &object, &name, &mapped, &columns, &simple,
-                          &PyTuple_Type, &types, &threads))
+    int mapped, at_marker, simple, threads;
+    if (!PyArg_ParseTuple(args, "Oypp(OpO!i)", &object, &name, &mapped, &at_marker, &columns,
+                          &simple, &PyTuple_Type, &types, &threads))
         return NULL;
 
-    const char **names = columns == Py_None ? NULL : nock_py_items(columns, as_text);
+    const char **names = columns == Py_None ? NULL : nock_py_strings(columns);
     nock_type_choice *choices = PyErr_Occurred() ? NULL : type_choices(types);
     nock_source source;
     if (choices && make_source(object, name, mapped, &source)) {
         nock_read_options options = {.columns = names,
                                      .simple = simple,
                                      .types = choices->column ? choices : NULL,
+                                     .ending = at_marker ? NOCK_END_AT_MARKER : NOCK_END_OF_INPUT,
                                      .threads = threads};
         nock_error err = {0};
         PyThreadState *thread = PyEval_SaveThread();
@@ -122,7 +106,7 @@ FUNCTION(reader_schema) {
 static PyObject *count_with(int64_t (*count)(nock_reader *, nock_error *), PyObject *args) {
     nock_reader *reader;
     if (!PyArg_ParseTuple(args, "O&", nock_py_reader, &reader)) return NULL;
-    if (!nock_reader_is_seekable(reader)) Py_RETURN_NONE;
+    if (!nock_reader_is_seekable(reader)) return Py_NewRef(Py_None);
     nock_error err = {0};
     PyThreadState *thread = PyEval_SaveThread();
     int64_t total = count(reader, &err);
@@ -133,6 +117,23 @@ static PyObject *count_with(int64_t (*count)(nock_reader *, nock_error *), PyObj
 FUNCTION(row_count) { return count_with(nock_reader_row_count, args); }
 
 FUNCTION(batch_count) { return count_with(nock_reader_batch_count, args); }
+
+FUNCTION(is_seekable) {
+    nock_reader *reader;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_reader, &reader)) return NULL;
+    return PyBool_FromLong(nock_reader_is_seekable(reader));
+}
+
+FUNCTION(stored_batch_length) {
+    nock_reader *reader;
+    long long i;
+    if (!PyArg_ParseTuple(args, "O&L", nock_py_reader, &reader, &i)) return NULL;
+    nock_error err = {0};
+    PyThreadState *thread = PyEval_SaveThread();
+    int64_t length = nock_reader_batch_length(reader, i, &err);
+    PyEval_RestoreThread(thread);
+    return err.code ? nock_py_raise(&err) : PyLong_FromLongLong(length);
+}
 
 FUNCTION(reader_batch) {
     nock_reader *reader;
@@ -169,6 +170,12 @@ FUNCTION(stream_of) {
     return nock_py_wrap_stream(stream, &err);
 }
 
+FUNCTION(stream_schema) {
+    nock_stream *stream;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_stream, &stream)) return NULL;
+    return nock_py_wrap_schema(nock_schema_retain(nock_stream_schema(stream)), &(nock_error){0});
+}
+
 FUNCTION(next_batch) {
     nock_stream *stream;
     if (!PyArg_ParseTuple(args, "O&", nock_py_stream, &stream)) return NULL;
@@ -176,20 +183,20 @@ FUNCTION(next_batch) {
     PyThreadState *thread = PyEval_SaveThread();
     nock_batch *batch = nock_stream_next(stream, &err);
     PyEval_RestoreThread(thread);
-    if (!batch && !err.code) Py_RETURN_NONE;
+    if (!batch && !err.code) return Py_NewRef(Py_None);
     return nock_py_wrap_batch(batch, &err);
 }
 
 /* Takes the GIL back once for a whole group of batches, not once for each. */
-static bool append_group(nock_stream *stream, PyObject *list, int64_t *due, nock_error *err) {
+static bool append_group(nock_stream *stream, PyObject *list, nock_error *err) {
     enum { GROUP = 2048 };
     nock_batch *group[GROUP];
     int count = 0;
-    PyThreadState *thread = PyEval_SaveThread();
-    while (count < GROUP && nock_py_check_signals(due, err) &&
+    nock_py_work work = {.thread = PyEval_SaveThread()};
+    while (count < GROUP && nock_py_check_signals(&work, err) &&
            (group[count] = nock_stream_next(stream, err)))
         count++;
-    PyEval_RestoreThread(thread);
+    PyEval_RestoreThread(work.thread);
 
     for (int i = 0; i < count; i++) {
         if (err->code) {
@@ -209,16 +216,23 @@ FUNCTION(all_batches) {
     PyObject *list = PyList_New(0);
     if (!list) return NULL;
     nock_error err = {0};
-    int64_t due = 0;
-    while (append_group(stream, list, &due, &err)) {
+    while (append_group(stream, list, &err)) {
     }
     PyObject *batches = err.code ? NULL : PyList_AsTuple(list);
     Py_DECREF(list);
     return err.code ? nock_py_raise(&err) : batches;
 }
 
-PyMethodDef nock_py_reader_functions[] = {ENTRY(open_reader),  ENTRY(reader_schema),
-                                          ENTRY(row_count),    ENTRY(batch_count),
-                                          ENTRY(reader_batch), ENTRY(reader_stream),
-                                          ENTRY(stream_of),    ENTRY(next_batch),
-                                          ENTRY(all_batches),  {0}};
+PyMethodDef nock_py_reader_functions[] = {ENTRY(open_reader),
+                                          ENTRY(reader_schema),
+                                          ENTRY(row_count),
+                                          ENTRY(batch_count),
+                                          ENTRY(reader_batch),
+                                          ENTRY(reader_stream),
+                                          ENTRY(stream_of),
+                                          ENTRY(next_batch),
+                                          ENTRY(stream_schema),
+                                          ENTRY(all_batches),
+                                          ENTRY(is_seekable),
+                                          ENTRY(stored_batch_length),
+                                          {0}};

@@ -46,7 +46,7 @@ static bool plan_fill(plan *self, const nock_type *type, PyObject *choose) {
     return true;
 }
 
-/* Adds a note of the place to the exception that is set, and returns false. */
+/* Adds a note that names a field or row to the exception that is set, and returns false. */
 static bool fail_in(const char *format, ...) {
     PyObject *type, *exception, *traceback;
     PyErr_Fetch(&type, &exception, &traceback);
@@ -62,7 +62,7 @@ static bool fail_in(const char *format, ...) {
 
 static PyObject *convert(const plan *self, const nock_array *array, int64_t i, nock_error *err);
 
-/* The keys are in the order of the fields up to the first that repeats a name. */
+/* Names the first field whose name an earlier one has. Up to it, fields and keys go in step. */
 static PyObject *refuse_repeated_name(const plan *self, nock_error *err) {
     const plan *field = self->children;
     PyObject *key;
@@ -146,7 +146,7 @@ static PyObject *convert_value(const plan *self, const nock_value *value, nock_e
     case NOCK_KIND_MAP: return convert_list(self, value->list, err);
     case NOCK_KIND_STRUCT: return convert_struct(self, value->place, err);
     }
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *convert(const plan *self, const nock_array *array, int64_t i, nock_error *err) {

@@ -110,6 +110,67 @@ def test_forked_workers_can_use_what_the_parent_had_open(long_file):
     subprocess.run(python(code, long_file), check=True, timeout=60)
 
 
+def test_a_child_is_refused_the_loop_that_a_thread_of_its_parent_was_in(table, encode):
+    code = """
+        import io, signal, threading
+        data = io.BytesIO(sys.stdin.buffer.read())
+        inside, resume = threading.Event(), threading.Event()
+        class Source:
+            def read(self, size):
+                if threading.current_thread() is not threading.main_thread():
+                    inside.set()
+                    resume.wait()
+                return data.read(min(size, 8))
+        batches = iter(nock.open(Source()))
+        (thread := threading.Thread(target=next, args=[batches])).start()
+        inside.wait()
+        if (child := os.fork()) == 0:
+            signal.alarm(20)
+            try:
+                next(batches)
+            except nock.Error as error:
+                os._exit(0 if "forked" in str(error) else 1)
+            os._exit(1)
+        resume.set()
+        thread.join()
+        assert os.waitpid(child, 0)[1] == 0
+        assert sum(map(len, batches)) == 70
+    """
+    subprocess.run(python(code), input=encode(table), check=True, timeout=60)
+
+
+@pytest.mark.parametrize("append", [False, True])
+@pytest.mark.parametrize("framing", ["file", "stream"])
+def test_a_daemon_thread_that_is_writing_at_exit_harms_nothing(
+    table, encode, tmp_path, framing, append
+):
+    code = f"""
+        import threading
+        data, begun = sys.stdin.buffer.read(), threading.Event()
+        class Endless:
+            rest, copies = b"", 0
+            def read(self, size):
+                if not self.rest:
+                    self.rest, self.copies = data, self.copies + 1
+                if self.copies == 500:
+                    begun.set()
+                piece, self.rest = self.rest[:size], self.rest[size:]
+                return piece
+        def work():
+            nock.write(nock.open(Endless()), sys.argv[1], batch_rows=100, append={append})
+        threading.Thread(target=work, daemon=True).start()
+        begun.wait()
+    """
+    (path := tmp_path / "target").write_bytes(encode(table, framing))
+    result = subprocess.run(python(code, path), input=encode(table), stderr=-1, timeout=60)
+    assert (result.returncode, result.stderr) == (0, b"")
+    reopen = pa.ipc.open_file if framing == "file" else pa.ipc.open_stream
+    assert reopen(path.read_bytes()).read_all() == pa.table(nock.read(path)) == table
+    assert list(tmp_path.iterdir()) == [path]
+    nock.write(table, path, append=True)
+    assert reopen(path.read_bytes()).read_all() == pa.concat_tables([table, table])
+
+
 def test_data_can_be_released_by_a_thread_that_the_gil_waits_for(path):
     # PyDLL keeps the GIL during a call, so the release runs on a thread that cannot get it.
     code = """

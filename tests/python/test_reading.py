@@ -1,15 +1,15 @@
 import gc
 import gzip
 import io
+import mmap
 import os
 import pickle
-import socket
 import subprocess
 import sys
-import threading
 from decimal import Decimal
 
 import nock
+import numpy as np
 import pyarrow as pa
 import pytest
 
@@ -70,6 +70,49 @@ def test_rows_slice_as_lists_do(path, table, rows):
     with nock.open(path, rows=rows) as reader:
         assert reader.to_pylist() == table.to_pylist()[rows]
         assert reader.num_rows == len(range(100)[rows])
+
+
+@framings
+@pytest.mark.parametrize(
+    "rows",
+    [None, slice(None), slice(25, 65), slice(30, 60), slice(-5, None), slice(-1), slice(9, 3)],
+)
+def test_batches_by_index_are_those_of_a_loop(table, encode, framing, rows):
+    batches = table.to_batches()
+    batches.insert(1, batches[0][:0])
+    sink = io.BytesIO()
+    with (pa.ipc.new_file if framing == "file" else pa.ipc.new_stream)(
+        sink, table.schema
+    ) as writer:
+        for i, batch in enumerate(batches):
+            writer.write_batch(batch, custom_metadata={"page": str(i)})
+    reader = nock.open(sink.getvalue(), rows=rows)
+    looped = [(batch.to_pylist(), batch.metadata) for batch in reader]
+    count = reader.num_batches
+    indexed = [reader.batch(i) for i in range(-count, count)]
+    assert [(batch.to_pylist(), batch.metadata) for batch in indexed] == looped * 2
+    with pytest.raises(IndexError):
+        reader.batch(count)
+
+
+def test_every_name_of_a_wide_table_can_be_looked_up(encode):
+    # At this size a search through all names or keys for each one would take hours.
+    names = [f"column {i}" for i in range(40_000)]
+    metadata = {f"key {i}": str(i) for i in range(200_000)}
+    fields = [pa.field(name, pa.null()) for name in names]
+    fields[0] = fields[0].with_metadata(metadata)
+    table = nock.read(encode(pa.schema(fields, metadata).empty_table()))
+    assert all(name in table and f"{name}!" not in table for name in names)
+    assert [table[name].name for name in names] == names
+    assert {key: table.schema.metadata[key] for key in metadata} == metadata
+    assert {key: table.schema[0].metadata[key] for key in metadata} == metadata
+
+
+def test_a_repeated_name_is_in_the_schema_but_selects_nothing(encode):
+    table = nock.read(encode(pa.table([[1], [2]], names=["n", "n"])))
+    assert [name in table for name in ("n", "n\0", "\ud800", 0)] == [True, False, False, False]
+    with pytest.raises(KeyError):
+        table["n"]
 
 
 def test_columns_come_in_the_order_asked(path, table):
@@ -153,9 +196,21 @@ def test_bytes_are_shared_and_a_buffer_that_can_change_is_copied(table, encode):
     assert start < pa.table(nock.read(data))["id"].chunk(0).buffers()[1].address < start + len(data)
 
     mutable = bytearray(data)
-    found = nock.read(mutable), nock.read(memoryview(mutable).toreadonly())
+    view, array = memoryview(mutable).toreadonly(), np.frombuffer(mutable, "u1")
+    array.flags.writeable = False
+    found = [nock.read(source) for source in (mutable, view, array, pa.py_buffer(view))]
     mutable[:] = bytes(len(data))
-    assert pa.table(found[0]) == pa.table(found[1]) == table
+    assert [pa.table(rows) for rows in found] == [table] * 4
+
+
+def test_a_read_only_mapping_is_copied_since_its_file_can_change(path, table):
+    with (
+        path.open("r+b", 0) as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped,
+    ):
+        found = nock.read(mapped)
+        file.write(bytes(len(mapped)))
+        assert pa.table(found) == table
 
 
 def test_a_shared_buffer_is_let_go_with_the_last_array(table, encode):
@@ -165,39 +220,6 @@ def test_a_shared_buffer_is_let_go_with_the_last_array(table, encode):
         mutable.clear()
     del found
     mutable.clear()
-
-
-def test_a_live_stream_gives_each_batch_as_it_arrives(table):
-    read_end, write_end = os.pipe()
-    seen = threading.Semaphore(0)
-    in_time = []
-
-    def produce():
-        with open(write_end, "wb", 0) as pipe, pa.ipc.new_stream(pipe, table.schema) as writer:
-            for batch in table.to_batches():
-                writer.write_batch(batch)
-                in_time.append(seen.acquire(timeout=10))
-
-    producer = threading.Thread(target=produce)
-    producer.start()
-    with open(read_end, "rb") as pipe, nock.open(pipe) as reader:
-        assert reader.num_rows is None
-        for _ in reader:
-            seen.release()
-        with pytest.raises(nock.Error, match="once"):
-            reader.read_all()
-    producer.join()
-    assert in_time == [True] * 4
-
-
-@pytest.mark.parametrize("buffering", [0, 512, 1 << 20])
-def test_a_socket_that_stays_open_ends_with_its_last_stream(table, encode, buffering):
-    near, far = socket.socketpair()
-    near.settimeout(10)
-    with near, far, near.makefile("rb", buffering) as file:
-        for copies in 1, 2:
-            far.sendall(encode(table) * copies)
-            assert nock.read(file).num_rows == 100 * copies
 
 
 @framings
@@ -245,6 +267,17 @@ def test_errors_have_the_class_of_their_cause(path, tmp_path, table, encode):
         nock.read(text)
 
 
+def test_errors_carry_their_detail(path):
+    with pytest.raises(nock.Error) as caught:
+        nock.read(path, columns=["fares"])
+    assert (
+        caught.value.detail == pickle.loads(pickle.dumps(caught.value)).detail == "no_such_column"
+    )
+    with pytest.raises(FileNotFoundError) as caught:
+        nock.read(path.with_name("absent"))
+    assert caught.value.detail is nock.Error("made by hand").detail is None
+
+
 @pytest.mark.parametrize(
     "options",
     [
@@ -257,6 +290,7 @@ def test_errors_have_the_class_of_their_cause(path, tmp_path, table, encode):
         {"columns": ["id\0"]},
         {"types": {"id": int}},
         {"threads": 0},
+        {"ending": "never"},
     ],
 )
 def test_wrong_arguments_are_refused(path, options):

@@ -86,7 +86,7 @@ def test_encodings_give_their_values(column):
         (-(2**63), pa.duration("s")),
     ],
 )
-def test_a_value_that_python_cannot_hold_is_an_error_with_its_place(encode, stored, arrow_type):
+def test_a_value_that_python_cannot_hold_is_an_error_that_names_its_row(encode, stored, arrow_type):
     integers = pa.array([0, stored], pa.int32() if arrow_type.bit_width == 32 else pa.int64())
     table = nock.read(encode(pa.table({"at": integers.view(arrow_type)})))
     with pytest.raises((nock.Error, OverflowError)) as caught:
@@ -134,6 +134,15 @@ def test_numpy_joins_chunks_only_where_a_copy_is_allowed(path, column):
     with pytest.raises(ValueError, match="4 chunks"):
         ids.to_numpy(copy=False)
     assert column(pa.array([], pa.list_(pa.int8(), 3))).to_numpy().shape == (0, 3)
+
+
+def test_numpy_changes_the_dtype_only_where_a_copy_is_allowed(column):
+    numbers = column(pa.array([1, 2]))
+    assert np.shares_memory(np.asarray(numbers, "i8", copy=False), numbers.to_numpy())
+    assert np.asarray(numbers, "f4").tolist() == [1.0, 2.0]
+    for dtype in "f8", ">i8", object:
+        with pytest.raises(ValueError, match="copy"):
+            np.asarray(numbers, dtype, copy=False)
 
 
 def test_numpy_is_refused_what_it_cannot_show(column):

@@ -2,6 +2,7 @@ import gzip
 import io
 import os
 import threading
+import warnings
 
 import nock
 import pandas as pd
@@ -77,6 +78,19 @@ def test_wrappers_and_short_writes_get_every_byte(table, tmp_path):
     assert read_file(gzip.decompress((tmp_path / "zipped").read_bytes())) == table
 
 
+def test_a_file_object_that_can_seek_gets_a_growing_dictionary_as_a_path_does(tmp_path):
+    words = pa.chunked_array([pa.array([word]).dictionary_encode() for word in "abc"])
+    nock.write(words, path := tmp_path / "out.arrow", batch_rows=None)
+    expected = path.read_bytes()
+    nock.write(words, buffer := io.BytesIO(), batch_rows=None)
+    assert buffer.getvalue() == expected
+    for mode in "wb", "w+b", "ab":
+        path.unlink()
+        with path.open(mode) as file:
+            nock.write(words, file, batch_rows=None)
+        assert path.read_bytes() == expected, mode
+
+
 def test_a_named_pipe_works_at_both_ends(table, tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     writer = threading.Thread(target=nock.write, args=(table, pipe))
@@ -133,6 +147,95 @@ def test_append_adds_rows_and_refuses_another_schema(table, path):
     assert path.read_bytes() == before
 
 
+def test_an_append_keeps_the_compression_unless_one_is_given(tmp_path):
+    table, path = pa.table({"n": [7] * 10000}), tmp_path / "out.arrow"
+    nock.write(table, path, compression="zstd")
+    nock.write(table, path, append=True)
+    assert path.stat().st_size < 20_000
+    nock.write(table, path, compression="none", append=True)
+    assert path.stat().st_size > 80_000
+    assert read_file(path) == pa.concat_tables([table] * 3)
+
+
+def test_an_append_warns_of_the_torn_tail_that_it_cuts(table, tmp_path):
+    path = tmp_path / "recording.arrows"
+    nock.write(table, path, batch_rows=None)
+    with warnings.catch_warnings(action="error"):
+        nock.write(table, path, batch_rows=None, append=True)
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.warns(nock.TornTailWarning, match=r"recording\.arrows.* bytes") as seen:
+        nock.write(table, path, append=True)
+    assert [warning.filename for warning in seen] == [__file__]
+    assert read_stream(path.read_bytes()) == pa.concat_tables([table, table[:90], table])
+
+
+def test_an_append_needs_drop_metadata_where_meanings_differ(path):
+    def labelled(labels):
+        return pa.table([[0]], pa.schema([pa.field("n", pa.int8(), metadata={"labels": labels})]))
+
+    nock.write(labelled("cat dog"), path)
+    with pytest.raises(nock.InvalidError, match=r"labels.*drop_metadata") as caught:
+        nock.write(labelled("dog cat"), path, append=True)
+    assert caught.value.detail == "metadata_differs"
+    nock.write(labelled("dog cat"), path, append=True, drop_metadata=["labels"])
+    assert (len(read_file(path)), read_file(path).field("n").metadata or {}) == (2, {})
+
+
+def test_drop_metadata_leaves_keys_out(table, path):
+    nock.write(table, path, metadata={"kept": "1"}, drop_metadata=["source"])
+    assert read_file(path).schema.metadata == {b"kept": b"1"}
+
+
+TEXTS = {"csv": b"n,s\r\n1,a\r\n", "jsonl": b'{"n":1,"s":"a"}\n'}
+
+
+@pytest.mark.parametrize("kind", TEXTS)
+def test_the_file_type_follows_the_suffix_unless_it_is_given(tmp_path, kind):
+    table, path = pa.table({"n": [1], "s": ["a"]}), tmp_path / f"out.{kind}"
+    nock.write(table, path)
+    assert path.read_bytes() == TEXTS[kind]
+    with path.open("wb") as file:
+        nock.write(table, file)
+    assert path.read_bytes() == TEXTS[kind]
+    with gzip.open(f"{path}.gz", "wb") as file:
+        nock.write(table, file)
+    assert gzip.decompress(path.with_name(f"{path.name}.gz").read_bytes()) == TEXTS[kind]
+    nock.write(table, buffer := io.BytesIO(), file_type=kind)
+    assert buffer.getvalue() == TEXTS[kind]
+    nock.write(table, path, file_type="arrow")
+    assert read_file(path) == table
+    with pytest.raises(nock.Error, match="compression"):
+        nock.write(table, path, compression="zstd")
+
+
+def test_verbatim_turns_the_formula_guard_off(tmp_path):
+    table, path = pa.table({"s": ["=1+1"]}), tmp_path / "out.csv"
+    for verbatim in False, True:
+        nock.write(table, path, verbatim=verbatim)
+        assert ("'=1+1" not in path.read_text()) == verbatim
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out.arrow.gz"])
+def test_a_name_that_promises_another_format_is_refused(table, tmp_path, name):
+    path = tmp_path / name
+    with pytest.raises(nock.Error) as caught:
+        nock.write(table, path)
+    assert (caught.value.detail, path.exists()) == ("unknown_file_type", False)
+    with path.open("wb") as file, pytest.raises(nock.Error, match=name):
+        nock.write(table, file)
+    assert path.read_bytes() == b""
+    nock.write(table, path, framing="file")
+    assert read_file(path.read_bytes()) == table
+
+
+def test_a_reader_does_not_replace_its_file_once_that_has_changed(table, path):
+    reader = nock.open(path)
+    nock.write(table, path, append=True)
+    with pytest.raises(nock.Error) as caught:
+        nock.write(reader, path)
+    assert (caught.value.detail, len(read_file(path))) == ("input_changed", 200)
+
+
 def test_a_file_can_be_rewritten_from_its_own_reader(table, path):
     nock.write(nock.open(path, columns=["id"], memory_map=True), path, compression="zstd")
     assert read_file(path) == table.select(["id"])
@@ -152,6 +255,23 @@ def test_anything_that_speaks_the_protocol_can_be_written(path):
         assert read_file(path)[0].to_pylist() == [1, 2]
     nock.write(pa.schema({"n": pa.int8()}), path)
     assert read_file(path) == pa.schema({"n": pa.int8()}).empty_table()
+
+
+@pytest.mark.parametrize("values", [[{"a": 1}, None], [{"a": 1}, {"a": 2}]])
+def test_a_lone_struct_column_stays_one_column(path, values):
+    chunked = pa.chunked_array([values[:1], values[1:]], pa.struct({"a": pa.int64()}))
+    sliced = pl.Series("s", [{"a": 0}, *values])[1:]
+    for data in pa.array(values), chunked, sliced, pl.Series(values), pd.Series(values):
+        nock.write(data, path)
+        assert [column.to_pylist() for column in read_file(path)] == [values]
+
+
+def test_a_dictionary_that_a_lone_columns_chunks_share_is_checked_once(path):
+    # Checking it for each chunk would go through 2 TB.
+    words = pa.array(["é" * (10 << 20)])
+    chunk = pa.DictionaryArray.from_arrays(pa.array([0], pa.int8()), words)
+    nock.write(pa.chunked_array([chunk] * 100_000), path)
+    assert nock.open(path).num_rows == 100_000
 
 
 def test_a_failing_producer_leaves_the_old_file(table, path):
@@ -204,6 +324,8 @@ def test_failures_of_the_destination_reach_the_caller(table, tmp_path):
         {"dest": io.StringIO()},
         {"framing": "feather"},
         {"compression": "gzip"},
+        {"file_type": "xlsx"},
+        {"drop_metadata": [1]},
         {"batch_rows": 0},
         {"metadata": {"n": 1}},
         {"threads": -1},

@@ -1,22 +1,38 @@
-"""Opening, reading and writing."""
+"""Opening a source and reading its batches."""
 
 from __future__ import annotations
 
-import io
+import os
 import sys
 from _thread import allocate_lock
 
 from . import _nock
-from ._io import FRAMINGS, open_source, write_sink
 from ._schema import Schema
-from ._table import Batch, Column, Table, _Rows, select
+from ._sources import FileState, open_source
+from ._table import Batch, Column, Table, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from _thread import LockType
     from collections.abc import Iterable, Iterator, Mapping
     from typing import Any, Self
 
-    from ._protocols import Data, Dest, Source
+    from ._protocols import Source
+
+
+class _LockPerProcess(dict[int, "LockType"]):
+    """A lock for each process id, since the thread that holds a lock does not survive a fork."""
+
+    def here(self) -> LockType:
+        pid = os.getpid()
+        if pid not in self:
+            if any(lock.locked() for owner, lock in self.copy().items() if owner != pid):
+                raise _nock.Error(
+                    "another thread was taking a batch from this loop or pipe when the process "
+                    "forked; start a new loop, or open the source again"
+                )
+            self.setdefault(pid, allocate_lock())
+        return self[pid]
 
 
 class _Batches:
@@ -25,14 +41,14 @@ class _Batches:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._stream = reader._stream()
-        self._lock = allocate_lock()
+        self._lock = _LockPerProcess()
 
     def __iter__(self) -> Self:
         return self
 
     def __next__(self) -> Batch:
         self._reader._open_handle()
-        with self._lock:
+        with self._lock.here():
             batch = _nock.next_batch(self._stream)
         if batch is None:
             raise StopIteration
@@ -46,22 +62,31 @@ class Reader:
     through a pipe or from a file object other than a plain file or BytesIO can be read once.
     """
 
-    def __init__(self, handle: _nock.ReaderHandle, rows: slice | None) -> None:
+    def __init__(
+        self, handle: _nock.ReaderHandle, rows: slice | None, file: FileState | None
+    ) -> None:
         self._handle: _nock.ReaderHandle | None = handle
-        self._rows = rows
-        self._lock = allocate_lock()
+        self._bounds = _bounds(rows)
+        self._file = file
+        self._parts: list[tuple[int, range | None]] | None = None
+        self._lock = _LockPerProcess()
         self.schema = Schema(_nock.reader_schema(handle))
 
     @property
     def num_rows(self) -> int | None:
         """The rows that a pass delivers, or None for a stream that can be read only once."""
         total = _nock.row_count(self._open_handle())
-        return total if total is None or self._rows is None else len(range(total)[self._rows])
+        if total is None or not self._bounds:
+            return total
+        return len(range(total)[slice(*self._bounds)])
 
     @property
     def num_batches(self) -> int | None:
-        """The batches in the whole input, or None for a stream that can be read only once."""
-        return _nock.batch_count(self._open_handle())
+        """The batches that a pass delivers, or None for a stream that can be read only once."""
+        handle = self._open_handle()
+        if self._bounds and _nock.is_seekable(handle):
+            return len(self._parts_in_bounds())
+        return _nock.batch_count(handle)
 
     @property
     def column_names(self) -> list[str]:
@@ -72,12 +97,17 @@ class Reader:
         return self._handle is None
 
     def batch(self, index: int) -> Batch:
-        """One batch of the input, whole, whatever `rows` is."""
-        count = self.num_batches
+        """The batch that a pass delivers at this position."""
+        handle, count = self._open_handle(), self.num_batches
         if count is not None and not -count <= index < count:
             raise IndexError(f"there is no batch {index} among {count}")
-        batch = _nock.reader_batch(self._open_handle(), index % count if count else index)
-        return Batch(self.schema, (batch,))
+        stored, rows = index % count if count else index, None
+        if count and self._bounds:
+            stored, rows = self._parts_in_bounds()[index]
+        if rows is None:
+            return Batch(self.schema, (_nock.reader_batch(handle, stored),))
+        stream = _nock.reader_stream(handle, rows.start, rows.stop)
+        return Batch(self.schema, _nock.all_batches(stream))
 
     def read_all(self) -> Table:
         return Table(self.schema, _nock.all_batches(self._stream()))
@@ -125,11 +155,31 @@ class Reader:
         return handle
 
     def _stream(self) -> _nock.StreamHandle:
-        with self._lock:  # a reader over a pipe is for one thread at a time
-            return _nock.reader_stream(self._open_handle(), *_bounds(self._rows))
+        handle = self._open_handle()
+        if _nock.is_seekable(handle):
+            return _nock.reader_stream(handle, *self._bounds)
+        with self._lock.here():  # a reader over a pipe is for one thread at a time
+            return _nock.reader_stream(handle, *self._bounds)
+
+    def _parts_in_bounds(self) -> list[tuple[int, range | None]]:
+        """Each stored batch that has wanted rows, with those rows unless it is wanted whole."""
+        if self._parts is None:
+            handle, start = self._open_handle(), 0
+            wanted = range(_nock.row_count(handle) or 0)[slice(*self._bounds)]
+            parts: list[tuple[int, range | None]] = []
+            for i in range(_nock.batch_count(handle) or 0):
+                if start >= wanted.stop:
+                    break
+                stop = start + _nock.stored_batch_length(handle, i)
+                if rows := range(max(start, wanted.start), min(stop, wanted.stop)):
+                    parts.append((i, None if len(rows) == stop - start else rows))
+                start = stop
+            self._parts = parts
+        return self._parts
 
 
 def _bounds(rows: slice | None) -> tuple[int, ...]:
+    """The start and stop of a slice, or nothing if it takes every row."""
     if rows is None:
         return ()
     if not isinstance(rows, slice):
@@ -137,10 +187,11 @@ def _bounds(rows: slice | None) -> tuple[int, ...]:
     if rows.step not in (None, 1):
         raise ValueError("rows cannot have a step")
     bounds = (rows.start or 0, sys.maxsize if rows.stop is None else rows.stop)
-    return tuple(max(-sys.maxsize, min(bound, sys.maxsize)) for bound in bounds)
+    start, stop = (max(-sys.maxsize, min(bound, sys.maxsize)) for bound in bounds)
+    return () if (start, stop) == (0, sys.maxsize) else (start, stop)
 
 
-def _count(name: str, value: int | None) -> int:
+def positive(name: str, value: int | None) -> int:
     """A positive option, or 0 for None."""
     if value is not None and value < 1:
         raise ValueError(f"{name} must be at least 1, or None")
@@ -155,21 +206,28 @@ def open(
     types: Mapping[str, str] | None = None,
     memory_map: bool = False,
     threads: int | None = None,
+    *,
+    ending: str | None = None,
 ) -> Reader:
     """Opens an Arrow IPC file or stream, told apart by content.
 
-    source: a path, a bytes-like object, or a binary file object from its present position on.
+    source: a path, a bytes-like object, a socket, or a binary file object from its position on.
     columns: the names of the columns to read, in the order wanted.
     rows: a slice of the rows, without a step.
     simple: read one type for each kind of value, such as large_utf8 for all text.
     types: the types that columns are to be read as, such as ``{"price": "float64"}``.
     memory_map: point into the source instead of copying. It must not change while in use.
     threads: the threads at work; None means one a core, at most 8.
+    ending: "marker" stops at a stream's end marker and leaves the rest unread, and "input" reads
+        until the source is closed. None means "marker" for a socket and otherwise "input".
     """
-    _bounds(rows)
+    _bounds(rows)  # a wrong argument must not use a pipe up
+    if ending not in (None, "marker", "input"):
+        raise ValueError(f"ending must be 'marker', 'input' or None, not {ending!r}")
     names = None if columns is None else (columns,) if isinstance(columns, str) else tuple(columns)
-    options = names, simple, tuple((types or {}).items()), _count("threads", threads)
-    return Reader(open_source(source, memory_map, options), rows)
+    options = names, simple, tuple((types or {}).items()), positive("threads", threads)
+    file = FileState(source) if isinstance(source, (str, os.PathLike)) else None
+    return Reader(open_source(source, memory_map, ending, options), rows, file)
 
 
 def read(
@@ -180,69 +238,9 @@ def read(
     types: Mapping[str, str] | None = None,
     memory_map: bool = False,
     threads: int | None = None,
+    *,
+    ending: str | None = None,
 ) -> Table:
     """Reads all batches of a file or stream. The options are those of `open`."""
-    with open(source, columns, rows, simple, types, memory_map, threads) as reader:
+    with open(source, columns, rows, simple, types, memory_map, threads, ending=ending) as reader:
         return reader.read_all()
-
-
-def _stream_of(data: Any) -> _nock.StreamHandle:
-    if isinstance(data, (Reader, _Rows)):
-        return data._stream()
-    if hasattr(data, "__arrow_c_stream__"):
-        return _nock.import_stream(data.__arrow_c_stream__())
-    if hasattr(data, "__arrow_c_array__"):
-        return _nock.import_array(data.__arrow_c_array__())
-    if hasattr(data, "__arrow_c_schema__"):
-        return _nock.stream_of(_nock.import_schema(data.__arrow_c_schema__()), ())
-    raise TypeError(
-        f"expected Arrow data, which has __arrow_c_stream__ or __arrow_c_array__, "
-        f"not {type(data).__name__}"
-    )
-
-
-def _encoded(text: str | bytes) -> bytes:
-    if not isinstance(text, (str, bytes)):
-        raise TypeError(f"metadata must be str or bytes, not {type(text).__name__}")
-    return text.encode(errors="surrogateescape") if isinstance(text, str) else text
-
-
-def write(
-    data: Data,
-    dest: Dest,
-    framing: str | None = None,
-    compression: str | None = None,
-    batch_rows: int | None = 65536,
-    metadata: Mapping[str, str | bytes] | Mapping[bytes, str | bytes] | None = None,
-    append: bool = False,
-    threads: int | None = None,
-) -> None:
-    """Writes anything that speaks the Arrow PyCapsule protocol.
-
-    dest: a path, which changes only if the whole write succeeds, or a binary file object.
-    framing: "file" or "stream". None means a stream for a name that ends in ``.arrows`` and for
-        what cannot seek, and otherwise a file.
-    compression: "lz4" or "zstd", with an optional level as in "zstd:9".
-    batch_rows: the rows in each batch; None keeps batches as they are given.
-    metadata: entries to set in the schema's metadata.
-    append: add the rows to the file or stream at the path, or start one.
-    threads: the threads at work; None means one a core, at most 8.
-    """
-    if isinstance(framing, str):
-        framing = framing.strip().lower()
-    if framing not in FRAMINGS:
-        raise ValueError(f"framing must be 'file', 'stream' or None, not {framing!r}")
-    options = (
-        "none" if compression is None else compression,
-        _count("batch_rows", batch_rows),
-        tuple((_encoded(key), _encoded(value)) for key, value in (metadata or {}).items()),
-        append,
-        _count("threads", threads),
-    )
-    write_sink(_stream_of(data), dest, framing, options)
-
-
-def to_bytes(rows: Any) -> bytes:
-    buffer = io.BytesIO()
-    write(rows, buffer, "stream", batch_rows=None)
-    return buffer.getvalue()

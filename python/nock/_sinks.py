@@ -1,0 +1,113 @@
+"""Python's file objects as nock's sinks."""
+
+from __future__ import annotations
+
+import io
+import os
+
+from . import _nock
+from ._file_objects import is_regular, name_of, unbuffered, wait_for
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import IO, Any
+
+FRAMINGS = {None: 0, "file": 1, "stream": 2}
+COPY_SIZE = 1 << 18
+
+
+def write_some(file: Any, data: bytes | memoryview) -> int:
+    """How many bytes a file object takes, which is 0 if it is non-blocking and full."""
+    try:
+        count = file.write(data)
+    except BlockingIOError as error:
+        return getattr(error, "characters_written", 0)
+    if type(count) is int:
+        return count
+    # From a raw file None means that it would block. Many small file objects return nothing.
+    return 0 if isinstance(file, io.RawIOBase) else len(data)
+
+
+def write_function(file: Any) -> Callable[[bytes], None]:
+    def write_all(data: bytes) -> None:
+        rest: bytes | memoryview = data
+        while rest:
+            if count := write_some(file, rest):
+                rest = memoryview(rest)[count:]
+            else:
+                wait_for(file, writing=True)
+
+    return write_all
+
+
+def flush(file: Any) -> None:
+    while hasattr(file, "flush"):
+        try:
+            file.flush()
+            return
+        except BlockingIOError:
+            wait_for(file, writing=True)
+
+
+def name_of_content(file: Any) -> bytes:
+    """The name whose suffix says what a file object is to be given.
+
+    The name of a file object that compresses, such as a GzipFile, is that of the compressed file.
+    """
+    name = name_of(file)
+    stem, suffix = os.path.splitext(name)
+    compressed = suffix.lower() in (b".gz", b".bz2", b".xz", b".lzma", b".zst", b".zstd", b".lz4")
+    return stem if compressed and type(unbuffered(file)) is not io.FileIO else name
+
+
+def spool_for(stream: _nock.StreamHandle) -> IO[bytes] | None:
+    """A temporary file to write through, if the stream has dictionaries and one can be made.
+
+    A dictionary that grows is moved before a file's first batch by a second pass, which the library
+    cannot make over a Python object.
+    """
+    if "dictionary<" not in _nock.schema_text(_nock.stream_schema(stream)):
+        return None
+    import tempfile
+
+    try:
+        return tempfile.TemporaryFile(buffering=0)
+    except OSError:
+        return None
+
+
+def write_file(
+    stream: _nock.StreamHandle,
+    file: Any,
+    file_type: str | None,
+    framing: str | None,
+    options: _nock.WriteOptions,
+) -> None:
+    name = name_of_content(file)
+    file_type, has_framings = _nock.file_type_for(name, file_type, FRAMINGS[framing])
+    seekable = hasattr(file, "seekable") and file.seekable()
+    if has_framings and framing is None:
+        framing = "file" if seekable and not name.lower().endswith(b".arrows") else "stream"
+    arguments = name_of(file), file_type, FRAMINGS[framing], None, options
+    if is_regular(file) and file.writable():
+        file.flush()
+        os.lseek(file.fileno(), file.tell(), os.SEEK_SET)
+        try:
+            _nock.write_stream(stream, file.fileno(), *arguments)
+        finally:
+            # The buffer remembers a position. Seeking to the end first makes it ask again.
+            position = os.lseek(file.fileno(), 0, os.SEEK_CUR)
+            file.seek(0, io.SEEK_END)
+            file.seek(position)
+        return
+    write_all = write_function(file)
+    if framing == "file" and seekable and (spool := spool_for(stream)):
+        with spool:
+            _nock.write_stream(stream, spool.fileno(), *arguments)
+            spool.seek(0)
+            while piece := spool.read(COPY_SIZE):
+                write_all(piece)
+    else:
+        _nock.write_stream(stream, write_all, *arguments)
+    flush(file)

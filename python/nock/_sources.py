@@ -1,0 +1,148 @@
+"""Python's paths, buffers and file objects as nock's sources."""
+
+from __future__ import annotations
+
+import io
+import os
+import stat
+
+from . import _nock
+from ._file_objects import (
+    as_binary_file,
+    can_block,
+    descriptor_mode,
+    is_from_socket_module,
+    is_regular,
+    name_of,
+    unbuffered,
+    wait_for,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+
+class Descriptor:
+    """A descriptor that stays open for as long as nock holds on to it."""
+
+    def __init__(self, fd: int) -> None:
+        self.fd = fd
+
+    def fileno(self) -> int:
+        return self.fd
+
+    def read(self, size: int) -> bytes:
+        return os.read(self.fd, size)
+
+    def __del__(self, close: Callable[[int], None] = os.close) -> None:
+        close(self.fd)
+
+
+class FileState:
+    """A path, and what is needed to tell later whether its file has changed."""
+
+    def __init__(self, path: str | os.PathLike[str] | os.PathLike[bytes]) -> None:
+        self.path = os.fsencode(path)
+        self.signature = self.look()
+
+    def look(self) -> tuple[int, ...] | None:
+        try:
+            status = os.stat(self.path)
+        except OSError:
+            return None
+        return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def is_socket(file: Any) -> bool:
+    return (
+        type(file) is io.BufferedRWPair  # what makefile("rwb") gives; it hides its two halves
+        or is_from_socket_module(unbuffered(file), "SocketIO")
+        or stat.S_ISSOCK(descriptor_mode(file))
+    )
+
+
+def read_arrived(file: Any, size: int) -> bytes | None:
+    """Some bytes, no bytes at the end, or None if a non-blocking file has nothing yet."""
+    if not isinstance(file, (io.BufferedReader, io.BufferedRWPair)):
+        data: bytes | None = file.read(size)
+        return data
+    # read1() does not wait for more than has arrived, so a live stream's batches are not held back.
+    # It gives no bytes both at the end and for "nothing yet", which readinto1() tells apart.
+    if data := file.read1(size):
+        return data
+    byte = bytearray(1)
+    count: int | None = file.readinto1(byte)
+    return None if count is None else bytes(byte[:count])
+
+
+def read_function(file: Any) -> Callable[[int], bytes]:
+    def read(size: int) -> bytes:
+        while True:
+            try:
+                if (data := read_arrived(file, size)) is not None:
+                    return data
+            except BlockingIOError:
+                pass
+            wait_for(file, writing=False)
+
+    return read
+
+
+def unchanging(view: memoryview) -> memoryview:
+    """Bytes that changed after validation could send a read out of bounds.
+
+    Only a `bytes` object is known never to change. Any other buffer that calls itself read-only may
+    be a view of memory that something else writes.
+    """
+    return view if type(view.obj) is bytes else memoryview(view.tobytes())
+
+
+def open_rest(file: Any, mapped: bool, options: _nock.ReadOptions) -> _nock.ReaderHandle:
+    """Opens a BytesIO or a regular file for random access, and leaves it at its end."""
+    start = file.tell()
+    end = file.seek(0, io.SEEK_END)
+    if 0 < end <= start:
+        raise _nock.Error("the file object is at its end; seek(0) goes back to its start")
+    if type(file) is io.BytesIO:
+        source: object = memoryview(file.getvalue())[start:]
+    elif mapped and end > 0:
+        import mmap
+
+        source = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[start:]
+    else:
+        source = Descriptor(os.dup(file.fileno()))
+        os.lseek(file.fileno(), start, os.SEEK_SET)
+    try:
+        return _nock.open_reader(source, name_of(file), mapped, False, options)
+    finally:
+        file.seek(0, io.SEEK_END)
+
+
+def open_source(
+    source: Any, mapped: bool, ending: str | None, options: _nock.ReadOptions
+) -> _nock.ReaderHandle:
+    at_marker = ending == "marker"
+    if isinstance(source, (str, os.PathLike)):
+        path = os.fsencode(source)
+        opened = read_function(Descriptor(os.open(path, os.O_RDONLY))) if can_block(path) else path
+        return _nock.open_reader(opened, path, mapped, at_marker, options)
+
+    try:
+        view = memoryview(source)
+    except TypeError:
+        pass
+    else:
+        if not view.c_contiguous:
+            view = memoryview(view.tobytes())
+        view = view if mapped else unchanging(view)
+        return _nock.open_reader(view, name_of(source), mapped, at_marker, options)
+
+    file = as_binary_file(source, "read", "a path, a bytes-like object, a socket or a file object")
+    # Only reading in order leaves a file object just behind the marker.
+    if not at_marker and (type(file) is io.BytesIO or (is_regular(file) and file.readable())):
+        return open_rest(file, mapped, options)
+    if ending is None:
+        at_marker = is_socket(file)
+    return _nock.open_reader(read_function(file), name_of(source), mapped, at_marker, options)
