@@ -5,16 +5,18 @@ Spark finds `DefaultSource` by itself in any installed module whose name starts 
 
 from __future__ import annotations
 
+import errno
 import glob
 import json
 import os
 import re
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 import nock
 import pyarrow as pa
@@ -27,8 +29,8 @@ from pyspark.sql.datasource import (
     InputPartition,
     WriterCommitMessage,
 )
-from pyspark.sql.pandas.types import from_arrow_type, to_arrow_schema
-from pyspark.sql.types import StructField, StructType
+from pyspark.sql.pandas import types as conversions
+from pyspark.sql.types import DataType, StructField, StructType, YearMonthIntervalType
 
 PARTITION_BYTES = 128 << 20
 BATCH_ROWS = 65536
@@ -48,6 +50,35 @@ NEAREST = {
 }
 
 
+def allow_year_month_intervals() -> None:
+    """Fills a gap in pyspark, whose JVM side exchanges these intervals in both directions.
+
+    pyspark checks the batches of a source against `to_arrow_type`, which has no case for them.
+    """
+    original = conversions.to_arrow_type
+
+    def to_arrow_type(dt: DataType, **options: object) -> pa.DataType:
+        if isinstance(dt, YearMonthIntervalType):
+            # pyarrow has no function that makes this type, so nock supplies it.
+            schema = nock.Schema(nock._nock.parse_schema("months: interval_months"))
+            return pa.field(schema[0]).type
+        return original(dt, **options)
+
+    try:
+        original(YearMonthIntervalType())
+    except TypeError:
+        conversions.to_arrow_type = to_arrow_type
+
+
+allow_year_month_intervals()
+
+
+def is_tagged(struct: pa.DataType) -> bool:
+    """Whether metadata marks a struct as a Spark type of its own, such as variant."""
+    tests = conversions.is_variant, conversions.is_geometry, conversions.is_geography
+    return any(test(struct) for test in tests)
+
+
 def nearest_type(stored: pa.DataType) -> pa.DataType:
     """The Arrow type that holds the same values and that Spark has a name for."""
     kind = re.split(r"\W", str(stored))[0]
@@ -60,35 +91,87 @@ def nearest_type(stored: pa.DataType) -> pa.DataType:
     if kind == "map":
         return pa.map_(nearest_type(stored.key_type), nearest_type(stored.item_type))
     if kind == "struct":
-        return pa.struct([(field.name, nearest_type(field.type)) for field in stored])
+        return pa.struct([f.with_type(nearest_type(f.type)).with_nullable(True) for f in stored])
     if kind.startswith("decimal"):
         scale = max(stored.scale, 0)
         precision = max(stored.precision - stored.scale, 0) + scale
         if precision <= 38:
             return pa.decimal128(precision, scale)
-    if kind.startswith("decimal") or kind.endswith(("union", "interval")):
+    if kind.startswith("decimal") or kind.endswith(("union", "time_interval", "nano_interval")):
         raise TypeError(f"Spark has no type for {stored}")
     return NEAREST.get(kind, stored)
+
+
+def nullable_type(stored: pa.DataType, for_comparing: bool = False) -> pa.DataType:
+    """The same layout, with nulls allowed wherever Spark allows them.
+
+    `for_comparing` also hides which zone a timestamp has, and treats a tagged struct as any other.
+    """
+
+    def child(field: pa.Field) -> pa.Field:
+        return field.with_type(nullable_type(field.type, for_comparing)).with_nullable(True)
+
+    if pa.types.is_map(stored):
+        key = child(stored.key_field).with_nullable(False)
+        return pa.map_(key, child(stored.item_field), stored.keys_sorted)
+    if pa.types.is_list(stored):
+        return pa.list_(child(stored.value_field))
+    if pa.types.is_struct(stored) and (for_comparing or not is_tagged(stored)):
+        return pa.struct(map(child, stored))
+    if pa.types.is_timestamp(stored) and stored.tz and for_comparing:
+        return pa.timestamp(stored.unit, "UTC")
+    return stored
+
+
+def nullable_schema(schema: pa.Schema, for_comparing: bool = False) -> pa.Schema:
+    fields = (f.with_type(nullable_type(f.type, for_comparing)).with_nullable(True) for f in schema)
+    return pa.schema(fields, schema.metadata)
+
+
+def relabelled(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
+    """The same buffers under another schema of the same layout."""
+    capsules = schema.__arrow_c_schema__(), batch.__arrow_c_array__()[1]
+    return pa.record_batch(SimpleNamespace(__arrow_c_array__=lambda _=None: capsules))
+
+
+def stream_as(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> pa.RecordBatchReader:
+    return pa.RecordBatchReader.from_batches(schema, (relabelled(b, schema) for b in batches))
+
+
+def arrow_schema(path: Path) -> pa.Schema:
+    with nock.open(path) as reader:
+        return pa.schema(reader.schema)
+
+
+def batches_in(paths: list[Path]) -> Iterator[pa.RecordBatch]:
+    """Opens each file only when its first batch is wanted."""
+    for path in paths:
+        with nock.open(path) as reader:
+            yield from map(pa.record_batch, reader)
 
 
 def spark_schema(path: Path, columns: list[str] | None) -> StructType:
     fields = []
     with nock.open(path, columns) as reader:
-        for field in reader.schema:
+        for field in map(pa.field, reader.schema):
             reader.schema.index(field.name)  # Spark cannot tell columns of one name apart
             try:
-                data_type = from_arrow_type(nearest_type(pa.field(field).type))
+                data_type = conversions.from_arrow_type(nearest_type(field.type))
             except TypeError as error:
                 raise TypeError(
                     f"{path}: column {field.name!r}: {error}; the option `columns` leaves it out"
                 ) from None
-            fields.append(StructField(field.name, data_type))
+            metadata = conversions.from_arrow_metadata(field.metadata)
+            fields.append(StructField(field.name, data_type, metadata=metadata))
     return StructType(fields)
 
 
 def check_schema(path: Path, wanted: StructType) -> None:
     for found, field in zip(spark_schema(path, wanted.names), wanted, strict=True):
-        if found.dataType.simpleString() != field.dataType.simpleString():
+        # Several Spark types share one Arrow type, as `interval day` and `interval hour` do.
+        stored = conversions.to_arrow_type(field.dataType, timezone="UTC")
+        expected = conversions.from_arrow_type(nearest_type(stored))
+        if found.dataType.simpleString() != expected.simpleString():
             raise TypeError(
                 f"{path}: column {field.name!r} is {found.dataType.simpleString()}, "
                 f"not {field.dataType.simpleString()}"
@@ -112,9 +195,13 @@ def open_decoded(path: Path, columns: list[str]) -> nock.Reader:
 
 
 def local_path(text: str) -> Path:
-    if re.match(r"(?!file:)\w+://", text):
-        raise ValueError(f"{text}: nock needs a path on a file system that all executors share")
-    return Path(os.path.abspath(re.sub("^file:(//)?", "", text)))
+    """As in Hadoop, whatever stands before a colon that no slash precedes is a scheme."""
+    path = re.sub(r"(?i)^file:(//(localhost)?(?=/)|(?=/[^/]))", "", text)
+    if not path or re.match(r"[^/]*:", path):
+        raise ValueError(
+            f"{text!r} is not a local path; nock needs a file system that all executors mount"
+        )
+    return Path(os.path.abspath(path))
 
 
 def files_in(path: Path) -> list[Path]:
@@ -162,7 +249,7 @@ class Reader(DataSourceReader):
         return ranges
 
     def read(self, partition: BatchRange) -> Iterator[pa.RecordBatch]:
-        wanted = to_arrow_schema(self.schema, timezone="UTC")
+        wanted = conversions.to_arrow_schema(self.schema, timezone="UTC")
         with open_decoded(partition.path, self.schema.names) as reader:
             for i in partition.batches:
                 batch = pa.record_batch(reader.batch(i))
@@ -193,13 +280,35 @@ class Part(WriterCommitMessage):
     empty: bool
 
 
+def sync(path: Path) -> None:
+    """Waits until the storage holds a file's bytes, or a folder's names."""
+    fd = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(fd)
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # which means that the file system has nothing to sync
+            raise
+    finally:
+        os.close(fd)
+
+
+def make_folder(path: Path) -> None:
+    """Makes a folder and its missing parents, so that they survive a power cut."""
+    if not path.is_dir():
+        make_folder(path.parent)
+        path.mkdir(exist_ok=True)
+        sync(path.parent)
+
+
 def rename_all(moves: list[tuple[Path, Path]]) -> None:
-    """Makes every move, or none."""
+    """Makes every move and syncs the folders moved into, or else takes every move back."""
     done = []
     try:
         for source, target in moves:
             source.rename(target)
             done.append((source, target))
+        for folder in dict.fromkeys(target.parent for _, target in moves):
+            sync(folder)
     except BaseException:
         for source, target in reversed(done):
             target.rename(source)
@@ -217,53 +326,97 @@ class Writer(DataSourceArrowWriter):
         self.one_file = self.target.is_file() or (
             self.target.suffix in (".arrow", ".arrows") and not self.target.is_dir()
         )
-        if not overwrite and self.target.is_dir():
-            for existing in files_in(self.target)[:1]:
+        if not overwrite and self.target.exists():
+            for existing in [file for file in files_in(self.target) if file.stat().st_size][:1]:
                 check_schema(existing, schema)
                 if len(spark_schema(existing, None)) != len(schema):
                     raise TypeError(f"{existing}: it has columns that the DataFrame lacks")
         self.job = uuid.uuid4().hex
         self.staging = self.target.with_name(f".nock-{self.job}")
-        self.staging.mkdir(parents=True)
+        make_folder(self.staging)
 
     def write(self, iterator: Iterator[pa.RecordBatch]) -> Part:
         task = TaskContext.get()
         name = f"part-{task.partitionId():05}-{self.job}-{task.taskAttemptId()}.arrow"
         first = next(iterator, None)
         if first is None:
-            data = to_arrow_schema(self.schema, timezone="UTC")
+            schema, batches = conversions.to_arrow_schema(self.schema, timezone="UTC"), iterator
         else:
-            data = pa.RecordBatchReader.from_batches(first.schema, chain([first], iterator))
+            schema, batches = first.schema, chain([first], iterator)
+        # As in Spark's own sources every column is nullable, so that any rows can be appended.
+        data = stream_as(nullable_schema(schema), batches)
         nock.write(data, self.staging / name, None, self.compression, self.batch_rows, threads=1)
+        if not self.one_file:
+            sync(self.staging / name)
         return Part(self.staging / name, first is None)
 
     def commit(self, messages: list[Part]) -> None:
         parts = [part.path for part in messages if not part.empty] or [messages[0].path]
         if self.one_file:
-            self.join(parts)
+            self.commit_file(parts)
         elif self.target.exists() and not self.overwrite:
             rename_all([(part, self.target / part.name) for part in parts])
         else:
-            new, old = self.staging / "new", self.staging / "old"
-            new.mkdir()
-            moves = [(part, new / part.name) for part in parts]
-            if self.target.exists():
-                shutil.copymode(self.target, new)
-                moves.append((self.target, old))
-            rename_all([*moves, (new, self.target)])
+            self.replace_folder(parts)
         shutil.rmtree(self.staging, ignore_errors=True)
 
-    def join(self, parts: list[Path]) -> None:
-        batches = (pa.record_batch(batch) for part in parts for batch in nock.open(part))
-        data = pa.RecordBatchReader.from_batches(pa.schema(nock.open(parts[0]).schema), batches)
-        nock.write(
-            data, self.target, None, self.compression, self.batch_rows, append=not self.overwrite
-        )
+    def replace_folder(self, parts: list[Path]) -> None:
+        """Leaves the old folder in the staging folder, and the new one synced in its place."""
+        new, old = self.staging / "new", self.staging / "old"
+        new.mkdir()
+        moves = [(new, self.target)]
+        if self.target.exists():
+            shutil.copystat(self.target, new)
+            moves.insert(0, (self.target, old))
+        rename_all([(part, new / part.name) for part in parts])
+        rename_all(moves)
+
+    def commit_file(self, parts: list[Path]) -> None:
+        if not self.overwrite and self.target.exists() and self.target.stat().st_size:
+            self.append_to_file(parts)
+        else:
+            data = stream_as(arrow_schema(parts[0]), batches_in(parts))
+            self.write_target(data, append=not self.overwrite)
+        sync(self.target)
+        sync(self.target.parent)
+
+    def append_to_file(self, parts: list[Path]) -> None:
+        """The rows take the file's column order, time zones, nullability and metadata."""
+        stored, given = arrow_schema(self.target), arrow_schema(parts[0])
+        for field in nullable_schema(stored, for_comparing=True):
+            if field.type != nullable_type(given.field(field.name).type, for_comparing=True):
+                raise TypeError(
+                    f"{self.target}: column {field.name!r} is stored as "
+                    f"{stored.field(field.name).type}, so {given.field(field.name).type} "
+                    "cannot be appended; append to a folder, whose files may differ"
+                )
+
+        def rows(paths: list[Path]) -> Iterator[pa.RecordBatch]:
+            return (batch.select(stored.names) for batch in batches_in(paths))
+
+        try:
+            self.write_target(stream_as(stored, rows(parts)), append=True)
+        except nock.Error as error:
+            if error.detail != "null_not_allowed":
+                raise
+            # An append cannot change the schema, so the file is written anew to allow the nulls.
+            with self.target.open("rb") as file:
+                framing = "file" if file.read(6) == b"ARROW1" else "stream"
+            data = stream_as(nullable_schema(stored), rows([self.target, *parts]))
+            self.write_target(data, framing=framing)
+
+    def write_target(
+        self, data: pa.RecordBatchReader, append: bool = False, framing: str | None = None
+    ) -> None:
+        options = framing, self.compression, self.batch_rows
+        nock.write(data, self.target, *options, append=append, file_type="arrow")
 
     def abort(self, messages: list[Part | None]) -> None:
-        if (self.staging / "old").exists() and not self.target.exists():
-            (self.staging / "old").rename(self.target)  # `commit` was killed between two renames
-        shutil.rmtree(self.staging, ignore_errors=True)
+        old = self.staging / "old"
+        if old.exists() and not self.target.exists():
+            rename_all([(old, self.target)])  # `commit` was killed between two renames
+        if not old.exists():  # otherwise the new folder is not known to be synced
+            shutil.rmtree(self.staging, ignore_errors=True)
 
 
 class DefaultSource(DataSource):

@@ -9,9 +9,11 @@ from pathlib import Path
 import nock
 import pyarrow as pa
 import pyspark
+import pyspark_nock
 import pytest
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.types import LongType, StructField, StructType
 
 pytestmark = pytest.mark.spark
 
@@ -193,3 +195,98 @@ def test_a_task_that_is_tried_again_writes_its_rows_once(spark, tmp_path):
     frame = spark.range(10, numPartitions=2).mapInArrow(fail_first_attempt, "id long")
     save(frame, tmp_path / "out", "overwrite")
     assert stored_ids(tmp_path / "out") == list(range(10))
+
+
+@pytest.mark.parametrize("name", ["folder", "one.arrow"])
+def test_sparks_own_types_come_back_and_can_be_appended(spark, tmp_path, name):
+    path = tmp_path / name
+    frame = spark.range(2, numPartitions=3).selectExpr(
+        "id",
+        """if(id = 0, parse_json('{"a": [1, 2.5]}'), null) as variant""",
+        "array(named_struct('v', parse_json('7'))) as nested",
+        "if(id = 0, interval '1-2' year to month, null) as months",
+        "array(interval '3' year) as years",
+        "interval '3' day as days",
+        "timestamp '2024-02-29 12:00:00Z' as at",
+        "map('k', timestamp '2024-02-29 12:00:00Z') as times",
+    )
+    save(frame.withMetadata("id", {"comment": "the key"}), path, "append")
+    spark.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
+    try:
+        save(frame.withColumn("id", F.lit(None).cast("long")), path, "append")
+    finally:
+        spark.conf.set("spark.sql.session.timeZone", "UTC")
+
+    found = load(spark, path)
+    assert found.schema["variant"].dataType.simpleString() == "variant"
+    assert found.schema["months"].dataType.simpleString() == "interval year to month"
+    if path.is_file():
+        assert found.schema["id"].metadata == {"comment": "the key"}
+    values = ["to_json(variant)", "to_json(nested[0].v)", "int(months)", "int(years[0]) / 12"]
+    values += ["days", "unix_seconds(at)", "unix_seconds(times.k)"]
+    same = ("7", 3, timedelta(3), 1709208000, 1709208000)
+    expected = [('{"a":[1,2.5]}', same[0], 14, *same[1:]), (None, same[0], None, *same[1:])]
+    rows = found.selectExpr(*values).collect()
+    assert sorted(map(tuple, rows), key=str) == sorted(expected * 2, key=str)
+
+
+def commit(target, overwrite, rows):
+    """Does the driver's part of a job whose one task wrote `rows`, without starting Spark."""
+    schema = pyspark_nock.conversions.from_arrow_schema(rows.schema)
+    writer = pyspark_nock.Writer(schema, overwrite, {"path": str(target)})
+    nock.write(rows, part := writer.staging / "part.arrow")
+    try:
+        writer.commit([pyspark_nock.Part(part, False)])
+    except BaseException:
+        writer.abort([])
+        raise
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_nulls_can_be_appended_to_a_file_that_forbids_them(tmp_path, nested):
+    def rows(values, nullable):
+        field = pa.field("id", pa.int64(), nullable)
+        if nested:
+            field, values = pa.field("id", pa.list_(field)), [values]
+        return pa.table([values], pa.schema([field]))
+
+    nock.write(rows([1], False), path := tmp_path / "one.arrow", "stream")
+    commit(path, False, rows([2], True))
+    assert pa.ipc.open_stream(path.read_bytes()).schema == rows([1], False).schema
+    commit(path, False, rows([None], True))
+    expected = pa.concat_tables(rows([value], True) for value in (1, 2, None))
+    assert pa.ipc.open_stream(path.read_bytes()).read_all() == expected
+
+
+@pytest.mark.parametrize(
+    "path", ["dbfs:/out", "s3a://b/out", "hdfs:out", "my-fs+2:/out", "file://host/out", ""]
+)
+def test_a_path_with_a_scheme_is_never_taken_for_a_local_one(tmp_path, monkeypatch, path):
+    monkeypatch.chdir(tmp_path)
+    source = pyspark_nock.DefaultSource({"path": path})
+    with pytest.raises(ValueError, match="not a local path"):
+        source.writer(StructType([StructField("id", LongType())]), True)
+    with pytest.raises(ValueError, match="not a local path"):
+        source.schema()
+    assert not list(tmp_path.iterdir())
+
+
+def test_local_paths_may_have_the_file_scheme_or_a_later_colon():
+    for text in "/a/b:c", "file:/a/b:c", "FILE:///a/b:c", "file://localhost/a/b:c":
+        assert pyspark_nock.local_path(text) == Path("/a/b:c")
+
+
+def test_an_overwrite_keeps_the_old_folder_until_the_new_is_synced(tmp_path, monkeypatch):
+    commit(target := tmp_path / "out", True, pa.table({"id": [1]}))
+    before, synced = snapshot(tmp_path), []
+
+    def failing_sync(path):
+        synced.append(path.name)
+        if path == tmp_path and stored_ids(target) == [2]:
+            raise OSError("the disk failed")
+
+    monkeypatch.setattr(pyspark_nock, "sync", failing_sync)
+    with pytest.raises(OSError, match="the disk failed"):
+        commit(target, True, pa.table({"id": [2]}))
+    assert "new" in synced[:-1]
+    assert snapshot(tmp_path) == before
