@@ -35,9 +35,6 @@ bool nock_fd_resize(int fd, int64_t size);
 /* Succeeds too where there is no storage to wait for, as with a pipe. */
 bool nock_fd_sync(int fd);
 
-/* Whether a read would return, with bytes or at the end, within `milliseconds`. */
-bool nock_fd_ready(int fd, int milliseconds);
-
 /* Leaves the position of the descriptor as it is. */
 bool nock_fd_write_at(int fd, const void *bytes, int64_t size, int64_t offset);
 

@@ -22,16 +22,14 @@ int nock_fd_open(const char *path, int flags, int mode) {
     return (int)TEMP_FAILURE_RETRY(open(path, flags | O_CLOEXEC | O_NOCTTY, mode));
 }
 
-static bool await(int fd, short event, int milliseconds) {
+static bool await(int fd, short event) {
     struct pollfd entry = {.fd = fd, .events = event};
-    return TEMP_FAILURE_RETRY(poll(&entry, 1, milliseconds)) != 0;
+    return TEMP_FAILURE_RETRY(poll(&entry, 1, -1)) != 0;
 }
 
 static bool should_retry(int fd, short event) {
-    return errno == EINTR || (errno == EAGAIN && await(fd, event, -1));
+    return errno == EINTR || (errno == EAGAIN && await(fd, event));
 }
-
-bool nock_fd_ready(int fd, int milliseconds) { return await(fd, POLLIN, milliseconds); }
 
 int64_t nock_fd_read(int fd, void *buffer, int64_t size) {
     for (;;) {

@@ -121,9 +121,8 @@ def test_the_shared_library_keeps_to_its_size_budget_and_exports_the_public_call
     (library,) = prefix.rglob("libnock.so")
     assert library.stat().st_size < SIZE_BUDGET
     exported = set(run("nm", "--dynamic", "--defined-only", "-j", library).split())
-    text = run(
-        "cc", "-E", "-DNOCK_NO_INLINE", f"-I{prefix}/include", prefix / "include/nock/nock.h"
-    )
+    preprocess = ["cc", "-E", f"-I{prefix}/include", prefix / "include/nock/nock.h"]
+    text = run(*preprocess) + run(*preprocess, "-DNOCK_NO_INLINE")
     assert exported == set(re.findall(r'visibility\("default"\)[^;]*?\b(nock_\w+) *\(', text))
 
 
