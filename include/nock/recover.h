@@ -18,11 +18,15 @@ typedef struct nock_recovery {
 } nock_recovery;
 
 /** The whole, valid batches of a source, which is never changed. `*report` is complete when the
- * stream has ended and must live as long. Of the options, only `limits` and `threads` count. */
+ * stream has ended and must live as long. Of the options, only `limits` and `threads` count.
+ *
+ * Rows that an append or a recording never committed are left out, and do not count as lost. The
+ * stream ends with NOCK_INVALID if it has saved no row of a source that seems to have had some. */
 NOCK_API nock_stream *nock_salvage(nock_source source, const nock_read_options *options,
                                    nock_recovery *report, nock_error *err);
 
-/** Writes what nock_salvage() finds to a sink, which must not be the source's file. */
+/** Writes what nock_salvage() finds to a sink, which must not be the source's file. If that
+ * fails, nothing is published. */
 NOCK_API bool nock_recover(nock_source source, nock_sink sink, const nock_write_options *options,
                            nock_recovery *report, nock_error *err);
 

@@ -14,21 +14,16 @@
 
 enum { ATTEMPTS = 100, TEMPORARY_NAME_BYTES = 32 };
 
-/* What must be done if the writing is given up. */
-typedef enum undo { UNDO_NOTHING, UNDO_REMOVE_TEMPORARY, UNDO_RESTORE } undo;
-
 struct nock_target {
     _Atomic(nock_target *) next;
-    int64_t process; /* a forked child must not undo its parent's work */
-    _Atomic undo undo;
+    int64_t process;                /* a forked child must not undo its parent's work */
+    atomic_bool has_temporary_name; /* which must be removed if the writing is given up */
     nock_lock *lock;
     int fd; /* the lock's own, when the file at the path is written in place */
     bool owns_lock, must_be_new;
     bool adds_rows;    /* it appends or records, and so may replace only a file that it has read */
     bool is_temporary; /* `fd` is a file that has yet to be renamed to the path */
     bool name_synced;
-    int64_t cut, tail_size;
-    uint8_t *tail;
     char temporary[NOCK_PATH_BYTES + TEMPORARY_NAME_BYTES];
 };
 
@@ -48,16 +43,9 @@ static void unlock_list(void) {
 }
 
 static void discard_unpublished(nock_target *target) {
-    if (target->undo == UNDO_NOTHING || target->process != nock_process_id()) return;
-    switch ((undo)target->undo) {
-    case UNDO_NOTHING: break;
-    case UNDO_REMOVE_TEMPORARY: nock_file_remove(target->temporary); break;
-    case UNDO_RESTORE:
-        if (nock_fd_resize(target->fd, target->cut))
-            nock_fd_write(target->fd, target->tail, target->tail_size);
-        break;
-    }
-    target->undo = UNDO_NOTHING;
+    if (!target->has_temporary_name || target->process != nock_process_id()) return;
+    nock_file_remove(target->temporary);
+    target->has_temporary_name = false;
 }
 
 void nock_outputs_abandon(void) {
@@ -90,7 +78,6 @@ void nock_target_release(nock_target *target) {
         nock_lock_release(lock);
     else if (is_in_place(target))
         nock_stamp_fd(lock->fd, &lock->stamp);
-    nock_free(target->tail);
     nock_free(target);
 }
 
@@ -158,20 +145,20 @@ static const char *choose_temporary_name(nock_target *target) {
     const char *path = target->lock->path;
     (void)snprintf(target->temporary, sizeof target->temporary, "%.*s.nock-%016llx",
                    nock_path_folder_length(path), path, (unsigned long long)nock_random_bits());
-    target->undo = UNDO_REMOVE_TEMPORARY;
+    target->has_temporary_name = true;
     return target->temporary;
 }
 
 /* A replacement stays private until it is published. */
 static bool create_temporary(nock_target *target, nock_error *err) {
     nock_open_mode mode = target->lock->fd >= 0 ? NOCK_OPEN_CREATE_PRIVATE : NOCK_OPEN_CREATE;
-    target->undo = UNDO_NOTHING;
+    target->has_temporary_name = false;
     target->is_temporary = true;
     target->name_synced = false;
     target->fd = nock_file_create_unnamed(target->lock->path, mode);
     if (target->fd < 0) target->fd = nock_file_open(choose_temporary_name(target), mode);
     if (target->fd >= 0) return true;
-    target->undo = UNDO_NOTHING;
+    target->has_temporary_name = false;
     return nock_fail_os(err, errno, "cannot create it");
 }
 
@@ -217,20 +204,6 @@ bool nock_target_is_direct(const nock_target *target) {
     return !target->is_temporary && !is_in_place(target);
 }
 
-bool nock_target_cut(nock_target *target, int64_t size, nock_error *err) {
-    nock_file_stamp stamp = {0};
-    nock_stamp_fd(target->fd, &stamp);
-    int64_t end = stamp.size;
-    target->cut = size;
-    target->tail_size = nock_max(end - size, 0);
-    if (!(target->tail = nock_alloc(target->tail_size, err))) return false;
-    errno = EIO;
-    if (end < size || nock_fd_read_at(target->fd, target->tail, end - size, size) != end - size)
-        return nock_fail_os(err, errno, "cannot read its end");
-    if (!target->is_temporary) target->undo = UNDO_RESTORE;
-    return nock_fd_resize(target->fd, size) || nock_fail_os(err, errno, "cannot write to it");
-}
-
 bool nock_target_start_over(nock_target *target, nock_error *err) {
     if (target->is_temporary) return true;
     if (!nock_stamp_fd(target->fd, &target->lock->stamp))
@@ -246,7 +219,7 @@ static bool check_writes(const nock_target *target, nock_error *err) {
 
 /* Gives the temporary file a name and the lock that it must have by the time it is at the path. */
 static bool name_temporary(nock_target *target, nock_error *err) {
-    if (target->undo != UNDO_REMOVE_TEMPORARY &&
+    if (!target->has_temporary_name &&
         !nock_file_give_name(target->fd, choose_temporary_name(target)))
         return nock_fail_os(err, errno, "cannot move it into place");
     return nock_file_try_lock(target->fd) || nock_fail_locked(err, "another writer has it locked");
@@ -296,7 +269,7 @@ bool nock_target_publish(nock_target *target, nock_error *err) {
         nock_lock_move(target->lock, target->fd);
         target->is_temporary = false;
     }
-    target->undo = UNDO_NOTHING;
+    target->has_temporary_name = false;
     return true;
 }
 

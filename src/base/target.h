@@ -21,9 +21,6 @@ int nock_target_fd(const nock_target *target);
 /* Whether the path names a descriptor, pipe or device, whose bytes can only be written in order. */
 bool nock_target_is_direct(const nock_target *target);
 
-/* Cuts a file that is open in place to `size` bytes, and remembers the rest to put it back. */
-bool nock_target_cut(nock_target *target, int64_t size, nock_error *err);
-
 /* Leaves a file that is open in place as it is, and starts one to replace it. */
 bool nock_target_start_over(nock_target *target, nock_error *err);
 

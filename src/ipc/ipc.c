@@ -3,21 +3,28 @@
 #include "ipc/read/identify.h"
 #include "ipc/read/reader.h"
 #include "ipc/repair/append.h"
+#include "ipc/write/writer.h"
+
+static nock_file_writer *create_plain(nock_output *output, const nock_schema *schema, bool is_file,
+                                      const nock_write_options *options, nock_error *err) {
+    nock_ipc_writer *writer = nock_ipc_writer_new(output, options, err);
+    if (!writer) return NULL;
+    if (nock_ipc_writer_shape(writer, schema, is_file, err) && nock_ipc_writer_begin(writer, err))
+        return &writer->head;
+    nock_ipc_writer_release(&writer->head);
+    return NULL;
+}
 
 static nock_file_writer *create(nock_output *output, const nock_schema *given,
                                 const nock_write_options *options, nock_error *err) {
-    nock_ipc_writer *writer = nock_ipc_writer_new(output, options, err);
-    if (!writer) return NULL;
     nock_schema *schema = nock_ipc_schema(given, options->metadata, err);
+    if (!schema) return NULL;
     bool is_file = nock_ipc_wants_file(output->sink, options->framing);
-    if (schema && writer->in_place)
-        nock_ipc_writer_resume(writer, schema, is_file, options, err);
-    else if (schema && nock_ipc_writer_shape(writer, schema, is_file, err))
-        nock_ipc_writer_begin(writer, err);
+    nock_file_writer *writer =
+        (options->append || options->record ? nock_append_open
+                                            : create_plain)(output, schema, is_file, options, err);
     nock_schema_release(schema);
-    if (!err->code) return &writer->head;
-    writer->head.methods->release(&writer->head);
-    return NULL;
+    return writer;
 }
 
 const nock_file_type nock_ipc_file_type = {

@@ -124,8 +124,14 @@ TEST(append_starts_a_file_adds_to_it_and_refuses_before_changing_it) {
     assert_prints("cmp b before", "");
 }
 
-TEST(append_reports_the_torn_tail_that_it_cuts) {
-    assert_says("head -c -40 a.arrows > b; nock convert --append a.arrow b", 0, "torn");
+TEST(append_cuts_only_the_torn_tail_of_a_recording_and_reports_it) {
+    assert_says("head -c -40 a.arrows > b; nock convert --append a.arrow b", 1, "nock recover");
+    nock_error err = {0};
+    nock_stream *trips = nock_open("a.arrows", NULL, &err);
+    nock_write_options options = {.record = true, .batch_rows = 10};
+    assert_true(nock_write(nock_sink_path("c.arrows"), trips, &options, &err));
+    nock_stream_release(trips);
+    assert_says("head -c -40 c.arrows > b; nock convert --append a.arrow b", 0, "torn");
     assert_prints("nock count b", "45\n");
 }
 
@@ -179,7 +185,7 @@ TEST(an_output_that_appears_meanwhile_is_not_replaced) {
     assert_prints("cat b", "precious\n");
 }
 
-TEST(a_signal_leaves_no_temporary_file_and_undoes_an_append) {
+TEST(a_signal_leaves_no_temporary_file_and_no_appended_row) {
     static const char *const commands[] = {
         "exec nock convert a.arrows pipe b.arrow", "exec nock convert a.arrows pipe b.csv",
         "exec nock convert --append --batch-rows 1 big pipe a.arrow"};
@@ -193,7 +199,8 @@ TEST(a_signal_leaves_no_temporary_file_and_undoes_an_append) {
         assert_int_equal(finish(child, output), 128 + signals[i]);
         close(pipe);
     }
-    assert_prints("cmp a.arrow before; rm pipe big before; ls -A | grep -v '^.err'", UNTOUCHED);
+    assert_prints("nock diff a.arrow before; rm pipe big before; ls -A | grep -v '^.err'",
+                  UNTOUCHED);
 }
 
 TEST(an_input_that_shrinks_under_the_command_is_an_error_and_no_crash) {
@@ -221,13 +228,13 @@ int main(void) {
         in_folder(named_pipes_are_opened_in_their_turn),
         in_folder(binary_is_not_written_to_a_terminal),
         in_folder(append_starts_a_file_adds_to_it_and_refuses_before_changing_it),
-        in_folder(append_reports_the_torn_tail_that_it_cuts),
+        in_folder(append_cuts_only_the_torn_tail_of_a_recording_and_reports_it),
         in_folder(recover_says_what_it_saved_and_never_changes_its_input),
         in_folder(a_full_disk_is_an_error_and_leaves_nothing),
         in_folder(a_closed_pipe_ends_the_command_quietly),
         in_folder(a_file_that_is_converted_in_place_is_locked_before_it_is_read),
         in_folder(an_output_that_appears_meanwhile_is_not_replaced),
-        in_folder(a_signal_leaves_no_temporary_file_and_undoes_an_append),
+        in_folder(a_signal_leaves_no_temporary_file_and_no_appended_row),
         in_folder(an_input_that_shrinks_under_the_command_is_an_error_and_no_crash),
     };
     return cmocka_run_group_tests(tests, set_environment, NULL);

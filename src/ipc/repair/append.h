@@ -1,11 +1,12 @@
-/* Appending to a file or stream, and recording. */
+/* Opening a target to append to it or to record in it. */
 #ifndef NOCK_IPC_REPAIR_APPEND_H
 #define NOCK_IPC_REPAIR_APPEND_H
 
-#include "ipc/write/writer.h"
+#include "stream/file_type.h"
 
-/* Readies a writer whose output is open in place to go on from what the file holds. */
-bool nock_ipc_writer_resume(nock_ipc_writer *writer, const nock_schema *schema, bool is_file,
-                            const nock_write_options *options, nock_error *err);
+/* A writer that goes on from what an output holds, which is open in place. `schema` has dictionary
+ * ids. It and `is_file` are what an empty target gets. */
+nock_file_writer *nock_append_open(nock_output *output, const nock_schema *schema, bool is_file,
+                                   const nock_write_options *options, nock_error *err);
 
 #endif

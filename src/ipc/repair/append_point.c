@@ -1,27 +1,51 @@
 #include "ipc/repair/append_point.h"
+
 #include "ipc/read/identify.h"
 
-#include "ipc/wire/checksum.h"
+/* What is known of a target while it is examined. */
+typedef struct survey {
+    nock_probe *probe;
+    nock_append_point *found;
+    bool will_record;
+    nock_unfinished record;
+    int64_t first; /* where the messages behind the schema start */
+} survey;
 
-/* Where the messages behind the leading schema start, or 0 if there is none that fits. A footer's
- * metadata must stand there too, or a kill would lose it. */
-static int64_t pass_schema(nock_probe *probe, bool has_metadata, nock_append_point *found,
-                           nock_error *err) {
-    int64_t at = found->is_file ? nock_window_skip_zeros(&probe->window, 8, err) : 0;
+/* Whether a schema message has the metadata of the footer that the reader has met. */
+static bool agrees_with_footer(nock_ipc_reader *reader, const nock_message *message,
+                               nock_error *err) {
+    const nock_limits *limits = &reader->decoder.limits;
+    nock_vector pairs = {0};
+    bool big_endian;
+    nock_schema *schema =
+        nock_schema_decode(message->flat, message->schema, limits, &big_endian, err);
+    bool agrees = schema && nock_metadata_equal(schema->metadata, reader->head.stored->metadata) &&
+                  nock_metadata_equal(
+                      nock_pairs_decode(message->flat, message->metadata, limits, &pairs, err),
+                      nock_schema_metadata(reader->head.footer_metadata));
+    nock_schema_release(schema);
+    nock_vector_free(&pairs);
+    return agrees;
+}
+
+/* Sets `first`, unless there is no leading schema that fits. */
+static bool pass_schema(survey *self, bool has_footer, nock_error *err) {
+    nock_probe *probe = self->probe;
+    int64_t at = self->found->state.is_file ? nock_window_skip_zeros(&probe->window, 8, err) : 0;
     nock_message message;
     if (!nock_probe_at(probe, at, &message, err) || message.kind != NOCK_KIND_SCHEMA ||
         !nock_probe_schema(probe, &message, err))
-        return 0;
-    found->needs_rewrite |= message.version != NOCK_V5 || message.prefix_size != 8 ||
-                            nock_message_end(&message) % 8 ||
-                            (has_metadata && !message.metadata.count);
-    return nock_message_end(&message);
+        return false;
+    self->first = self->found->state.marker = nock_message_end(&message);
+    self->found->needs_rewrite |= message.version != NOCK_V5 || message.prefix_size != 8 ||
+                                  self->first % 8 ||
+                                  (has_footer && !agrees_with_footer(probe->reader, &message, err));
+    return true;
 }
 
 /* Whether the listed messages follow each other from `at` on, none of the dictionaries behind the
- * last batch. With `copies` behind the end marker, the gaps are the dictionaries that they repeat.
- */
-static bool is_plain_stream(const nock_append_point *found, int64_t at, bool copies) {
+ * last batch. With `has_copies`, the gaps are the deltas that the copies stand for. */
+static bool is_plain_stream(const nock_append_point *found, int64_t at, bool has_copies) {
     const nock_block *batches = NOCK_ITEMS(nock_block, found->batches);
     int64_t count = NOCK_ITEM_COUNT(nock_block, found->batches), listed = at;
     for (int64_t i = 0; i < count; at = nock_block_end(batches[i++])) {
@@ -30,21 +54,23 @@ static bool is_plain_stream(const nock_append_point *found, int64_t at, bool cop
     }
     for (int64_t i = 0; i < NOCK_ITEM_COUNT(nock_block, found->dictionaries); i++) {
         nock_block block = NOCK_ITEMS(nock_block, found->dictionaries)[i];
-        if (block.offset < found->cut)
+        if (block.offset < found->state.marker)
             listed = nock_sum(listed, nock_block_end(block) - block.offset);
-        else if (!copies)
+        else if (!has_copies)
             return false;
     }
-    return found->cut % 8 == 0 && (copies || listed == found->cut);
+    return found->state.marker % 8 == 0 && (has_copies || listed == found->state.marker);
 }
 
-static void find_by_footer(nock_probe *probe, const nock_footer *footer, nock_append_point *found,
-                           nock_error *err) {
+static void find_by_footer(survey *self, const nock_footer *footer, nock_error *err) {
+    nock_probe *probe = self->probe;
+    nock_append_point *found = self->found;
+    nock_target_state *state = &found->state;
     if (!nock_ipc_reader_meet_schema(probe->reader, footer->flat, footer->schema, footer->metadata,
                                      err))
         return;
-    int64_t first = pass_schema(probe, footer->metadata.count, found, err), last_dictionary = 0;
-    found->cut = first;
+    bool has_schema = pass_schema(self, true, err);
+    int64_t last_dictionary = 0;
     for (int64_t i = 0; i < nock_footer_count(footer); i++) {
         nock_block block = nock_footer_block(footer, i);
         bool is_batch = i >= footer->dictionaries.count;
@@ -56,14 +82,39 @@ static void find_by_footer(nock_probe *probe, const nock_footer *footer, nock_ap
         nock_vector_append(is_batch ? &found->batches : &found->dictionaries, &block, sizeof block,
                            err);
         if (is_batch)
-            found->cut = nock_block_end(block);
+            state->marker = nock_block_end(block);
         else
             last_dictionary = nock_max(last_dictionary, block.offset);
     }
-    bool is_marked = nock_window_has(&probe->window, found->cut, NOCK_END_MARKER, 8, err);
+    state->has_marker = nock_window_has(&probe->window, state->marker, NOCK_END_MARKER, 8, err);
+    found->is_finished = !state->has_record;
+    if (found->is_finished)
+        state->tail = (nock_tail){state->has_marker ? state->marker + 8 : footer->start,
+                                  footer->start, footer->flat.size};
+    /* An append that was killed just before it committed has replaced the end marker already. */
+    bool is_closed = state->has_marker || state->has_record;
     found->needs_rewrite |=
-        !first || footer->file_end != probe->size || (!is_marked && found->cut != footer->start) ||
-        !is_plain_stream(found, first, is_marked && last_dictionary > found->cut);
+        !has_schema || footer->file_end != probe->size ||
+        (!is_closed && state->marker != footer->start) ||
+        !is_plain_stream(found, self->first, is_closed && last_dictionary > state->marker);
+}
+
+/* Returns false if the file has no footer. */
+static bool try_footer(survey *self, nock_error *err) {
+    nock_ipc_reader *reader = self->probe->reader;
+    nock_footer footer;
+    nock_error problem = {0};
+    bool is_there = nock_footer_find(&reader->input, 0, &reader->decoder.limits, &footer, &problem);
+    if (nock_error_is_environment(&problem) || problem.code == NOCK_LIMIT ||
+        problem.code == NOCK_UNSUPPORTED || (self->found->state.has_record && !is_there))
+        *err = problem;
+    if (is_there) {
+        self->found->batches.size = self->found->dictionaries.size = 0;
+        self->found->torn_bytes = 0;
+        find_by_footer(self, &footer, err);
+    }
+    nock_allocation_release(footer.allocation);
+    return is_there || err->code;
 }
 
 static bool refuse_damage(int64_t at, nock_error *err) {
@@ -72,127 +123,168 @@ static bool refuse_damage(int64_t at, nock_error *err) {
                      (long long)at);
 }
 
-/* Whether the bytes at the cut are what a crash leaves, with nothing whole behind them. */
-static bool is_torn_tail(nock_probe *probe, const nock_append_point *found, bool is_sealed,
-                         nock_error *err) {
-    nock_message message = {0};
-    nock_window *window = &probe->window;
-    nock_probe_at(probe, found->cut, &message, err);
-    bool has_header = nock_probe_is_cut_short(probe, &message);
-    /* The values of a recording may be Arrow themselves, so only its own kind counts behind them.
-     */
-    nock_checksum seal;
-    if (has_header && nock_message_checksum(&message, &seal)) {
-        int64_t at = found->cut;
-        do at = nock_probe_search(probe, at + 1, probe->size, false, err);
-        while (at < probe->size && !nock_probe_starts_part(probe, at, err));
-        return at == probe->size;
+/* Whether cutting a recording at `from` would lose another file or stream of its schema or, with
+ * `any`, a batch that is whole. Its values may be Arrow too, so nothing else counts. */
+static bool has_rows_behind(nock_probe *probe, int64_t from, bool any, nock_error *err) {
+    for (; (from = nock_probe_search(probe, from, probe->size, any, err)) < probe->size; from++) {
+        nock_message message;
+        if (nock_probe_starts_part(probe, from, err) ||
+            (nock_probe_at(probe, from, &message, err) && message.kind == NOCK_KIND_BATCH &&
+             !nock_probe_is_torn(probe, from, err)))
+            return true;
     }
-    int64_t header_end = found->cut + nock_max(message.header_size, 8);
-    bool runs_out =
-        probe->cause.code == NOCK_TRUNCATED || is_sealed ||
-        nock_window_skip_zeros(window, nock_min(header_end - 1, probe->size), err) == probe->size;
-    bool was_closed =
-        !has_header &&
-        (found->is_file ? nock_window_has(window, probe->size - 6, NOCK_MAGIC, 6, err)
-                        : nock_window_has(window, probe->size - 8, NOCK_END_MARKER, 8, err));
-    return runs_out && !was_closed &&
-           nock_probe_search(probe, found->cut + 1, probe->size, true, err) == probe->size;
+    return false;
 }
 
-/* Moves the cut back before the last messages if their bytes did not all reach the storage. */
-static void drop_torn(nock_probe *probe, nock_append_point *found, int64_t from, bool is_sealed,
-                      nock_error *err) {
-    int64_t torn = -1;
+static void drop_blocks_from(nock_vector *blocks, int64_t offset) {
+    int64_t count = NOCK_ITEM_COUNT(nock_block, *blocks);
+    while (count && NOCK_ITEMS(nock_block, *blocks)[count - 1].offset >= offset) count--;
+    blocks->size = count * (int64_t)sizeof(nock_block);
+}
+
+/* Moves the end back before the last messages of a recording, if not all of their bytes reached the
+ * storage. `is_closed` says that the walk came to the end of the committed messages, and
+ * `is_cut_short` that it came to one which runs past the end of the file. */
+static void drop_torn_tail(survey *self, bool is_closed, bool is_cut_short, nock_error *err) {
+    nock_probe *probe = self->probe;
+    nock_append_point *found = self->found;
+    nock_target_state *state = &found->state;
+    const nock_limits *limits = &probe->reader->decoder.limits;
+    int64_t end = state->marker, from = nock_max(self->first, self->record.synced);
+    if (from > end || has_rows_behind(probe, end + 1, !is_closed && !is_cut_short, err))
+        refuse_damage(end, err);
+    from = nock_max(from, nock_walk_messages(&probe->reader->input, from, limits, err).synced);
+    int64_t torn = end;
     nock_message message;
-    for (int64_t at = from; at < found->cut && nock_probe_at(probe, at, &message, err);
-         at = nock_message_end(&message)) {
-        if (message.kind == NOCK_KIND_SCHEMA) continue;
-        bool is_torn = nock_probe_is_torn(probe, at, err);
-        if (is_torn && !is_sealed)
-            nock_fail(err, NOCK_TRUNCATED,
-                      "zeros may have taken the place of its last values" NOCK_RECOVER_HINT);
-        if (!is_torn && torn >= 0) refuse_damage(torn, err);
-        if (is_torn && torn < 0) torn = at;
+    for (; from < end && nock_probe_at(probe, from, &message, err);
+         from = nock_message_end(&message)) {
+        if (!nock_message_is_intact(&probe->window, &message, err))
+            torn = nock_min(torn, from);
+        else if (torn < end && message.kind == NOCK_KIND_BATCH)
+            refuse_damage(torn, err);
     }
-    if (torn >= 0) found->cut = torn;
-    nock_vector *lists[] = {&found->dictionaries, &found->batches};
-    for (int i = 0; i < 2; i++)
-        while (
-            lists[i]->size &&
-            NOCK_ITEMS(nock_block, *lists[i])[NOCK_ITEM_COUNT(nock_block, *lists[i]) - 1].offset >=
-                found->cut)
-            lists[i]->size -= sizeof(nock_block);
+    drop_blocks_from(&found->dictionaries, torn);
+    drop_blocks_from(&found->batches, torn);
+    state->has_marker &= torn == end;
+    state->marker = torn;
+    /* Room is no torn tail. Where the end marker was lost, the two cannot be told apart. */
+    if (state->has_record && is_closed)
+        found->torn_bytes = end - torn;
+    else
+        found->torn_bytes = (state->has_record ? self->record.offset : probe->size) - torn -
+                            (state->has_marker ? 8 : 0);
 }
 
-static void find_by_walking(nock_probe *probe, nock_append_point *found, nock_error *err) {
-    int64_t first = found->cut = pass_schema(probe, false, found, err), doubtful = first;
-    if (!first) {
+/* How many batches the footer of an unfinished recording has committed. The stream within the file
+ * is ahead of it if the recording was killed in a commit. */
+static int64_t committed_batches(survey *self, nock_error *err) {
+    nock_ipc_reader *reader = self->probe->reader;
+    if (!self->record.is_recording || !self->found->state.is_file) return INT64_MAX;
+    nock_footer footer;
+    nock_error problem = {0};
+    bool is_there = nock_footer_find(&reader->input, 0, &reader->decoder.limits, &footer, &problem);
+    if (nock_error_is_environment(&problem) && !err->code) *err = problem;
+    nock_allocation_release(footer.allocation);
+    return is_there ? footer.batches.count : INT64_MAX;
+}
+
+/* Lists the whole, committed messages from the schema on. Returns whether the last has a checksum.
+ * `*next` is what stands behind them, with the probe's cause set if that is not whole. */
+static bool walk(survey *self, nock_message *next, nock_error *err) {
+    nock_append_point *found = self->found;
+    nock_checksum checksum;
+    bool has_checksum = false;
+    int64_t batches_left = committed_batches(self, err);
+    while (nock_probe_at(self->probe, found->state.marker, next, err) &&
+           nock_message_has_data(next) && (next->kind != NOCK_KIND_BATCH || batches_left--)) {
+        nock_block block = {next->offset, (int32_t)next->header_size, 0, next->body_size};
+        nock_vector_append(next->kind == NOCK_KIND_BATCH ? &found->batches : &found->dictionaries,
+                           &block, sizeof block, err);
+        has_checksum = nock_message_checksum(next, &checksum);
+        found->state.marker = nock_message_end(next);
+    }
+    return has_checksum;
+}
+
+/* Whether a stream that has no record is whole, as it is or once it is rewritten. */
+static bool accept_stream(survey *self, bool is_recording, bool next_is_whole, nock_error *err) {
+    nock_probe *probe = self->probe;
+    nock_append_point *found = self->found;
+    bool has_marker = found->state.has_marker;
+    int64_t behind = found->state.marker + (has_marker ? 8 : 0);
+    if (nock_window_skip_zeros(&probe->window, behind, err) >= probe->size) {
+        /* A stream needs no end marker. Some writers end theirs with four or eight zeros. */
+        found->is_finished = has_marker || (!is_recording && behind == probe->size);
+        found->needs_rewrite = !found->is_finished && !is_recording && probe->size - behind <= 8;
+    } else {
+        found->needs_rewrite =
+            next_is_whole && (!is_recording || has_rows_behind(probe, behind, false, err));
+    }
+    return found->is_finished || found->needs_rewrite;
+}
+
+static void find_by_walking(survey *self, nock_error *err) {
+    nock_probe *probe = self->probe;
+    nock_target_state *state = &self->found->state;
+    if (!pass_schema(self, false, err)) {
         nock_fail(err, probe->cause.code ? probe->cause.code : NOCK_INVALID, "%s" NOCK_RECOVER_HINT,
-                  found->is_file ? "it has neither a footer nor a whole schema at its start"
+                  state->is_file ? "it has neither a footer nor a whole schema at its start"
                                  : "it does not start with a whole schema");
         return;
     }
-    nock_message message;
-    nock_checksum seal;
-    bool is_there, is_sealed = false;
-    while ((is_there = nock_probe_at(probe, found->cut, &message, err)) &&
-           (message.kind == NOCK_KIND_BATCH || message.kind == NOCK_KIND_DICTIONARY)) {
-        nock_block block = {message.offset, (int32_t)message.header_size, 0, message.body_size};
-        nock_vector_append(message.kind == NOCK_KIND_BATCH ? &found->batches : &found->dictionaries,
-                           &block, sizeof block, err);
-        is_sealed = nock_message_checksum(&message, &seal);
-        doubtful = is_sealed && seal.synced >= first ? nock_min(seal.synced, message.offset)
-                                                     : message.offset;
-        found->cut = nock_message_end(&message);
-    }
-    if (found->needs_rewrite || err->code) return;
-    if (is_there) {
-        int64_t behind = message.kind == NOCK_KIND_END_MARKER ? found->cut + 8 : found->cut;
-        if (!found->is_file)
-            found->needs_rewrite =
-                nock_window_skip_zeros(&probe->window, behind, err) < probe->size;
-        else if (nock_probe_search(probe, behind, probe->size, false, err) < probe->size)
-            refuse_damage(behind, err);
-        else
-            found->torn_bytes = probe->size - behind;
+    nock_message next = {0};
+    nock_checksum checksum;
+    bool is_recording =
+        walk(self, &next, err) || (self->will_record && state->marker == self->first);
+    bool is_whole = !probe->cause.code, is_cut_short = nock_probe_is_cut_short(probe, &next);
+    if (is_cut_short) is_recording = nock_message_checksum(&next, &checksum);
+    if (state->has_record) is_recording = self->record.is_recording;
+    state->has_marker = is_whole && next.kind == NOCK_KIND_END_MARKER;
+    if (self->found->needs_rewrite || err->code ||
+        (!state->is_file && !state->has_record && accept_stream(self, is_recording, is_whole, err)))
         return;
-    }
-    if (found->cut < probe->size && !is_torn_tail(probe, found, is_sealed, err))
-        refuse_damage(found->cut, err);
-    drop_torn(probe, found, doubtful, is_sealed, err);
-    found->torn_bytes = probe->size - found->cut;
+    if (is_recording)
+        drop_torn_tail(self, state->has_marker || (is_whole && next.kind == NOCK_KIND_BATCH),
+                       is_cut_short, err);
+    else if (state->has_record && !state->has_marker)
+        refuse_damage(state->marker, err);
+    else if (!state->has_record)
+        nock_fail(err, NOCK_TRUNCATED,
+                  "it is truncated or damaged at byte %lld, and appending would cut off what is "
+                  "left" NOCK_RECOVER_HINT,
+                  (long long)state->marker);
 }
 
-/* Returns false if the file has no footer. */
-static bool try_footer(nock_probe *probe, nock_append_point *found, nock_error *err) {
-    nock_footer footer;
-    nock_error problem = {0};
-    bool is_there =
-        nock_footer_find(probe->window.input, 0, &probe->reader->decoder.limits, &footer, &problem);
-    if (nock_error_is_environment(&problem) || problem.code == NOCK_LIMIT ||
-        problem.code == NOCK_UNSUPPORTED)
-        *err = problem;
-    if (is_there) {
-        found->batches.size = found->dictionaries.size = 0;
-        find_by_footer(probe, &footer, found, err);
-    }
-    nock_allocation_release(footer.allocation);
-    return is_there || err->code;
+/* Looks for the record of an unfinished append or recording, and the tail that it leads to. */
+static void read_record(survey *self, nock_error *err) {
+    nock_window *window = &self->probe->window;
+    nock_target_state *state = &self->found->state;
+    int64_t trailer = state->size - NOCK_TRAILER_SIZE;
+    state->has_record = nock_probe_last_record(self->probe, 0, state->is_file, &self->record, err);
+    if (!state->has_record || !state->is_file || !nock_window_show(window, trailer, 4, err)) return;
+    int64_t footer = trailer - nock_load_int32(nock_window_at(window, trailer), 0);
+    if (footer > 0 && footer < trailer)
+        state->tail = (nock_tail){self->record.copies, footer, self->record.footer_size};
 }
 
-bool nock_append_point_find(nock_probe *probe, nock_append_point *found, nock_error *err) {
-    if (!nock_identify(&probe->window, err)) return false;
-    found->is_file = nock_window_has(&probe->window, 0, NOCK_MAGIC, NOCK_MAGIC_SIZE, err);
-    /* Without the magic at its end a file is mostly torn, and a search for a footer reads all of
-     * it. */
-    bool is_closed =
-        found->is_file && nock_window_has(&probe->window, probe->size - NOCK_MAGIC_SIZE, NOCK_MAGIC,
-                                          NOCK_MAGIC_SIZE, err);
-    if (err->code || (is_closed && try_footer(probe, found, err))) return !err->code;
+bool nock_append_point_find(nock_probe *probe, bool will_record, nock_append_point *found,
+                            nock_error *err) {
+    survey self = {.probe = probe, .found = found, .will_record = will_record};
+    nock_window *window = &probe->window;
+    if (!nock_identify(window, err)) return false;
+    bool is_file = nock_window_has(window, 0, NOCK_MAGIC, NOCK_MAGIC_SIZE, err);
+    found->state = (nock_target_state){.is_file = is_file, .size = probe->size};
+    read_record(&self, err);
+    /* After a power cut, the footer of an unfinished recording may not match its messages. Without
+     * the magic at its end a file is mostly torn, and a search for a footer reads all of it. */
+    bool has_footer =
+        is_file && !self.record.is_recording &&
+        nock_window_has(window, probe->size - NOCK_MAGIC_SIZE, NOCK_MAGIC, NOCK_MAGIC_SIZE, err);
+    if (err->code || (has_footer && try_footer(&self, err))) return !err->code;
     nock_error problem = {0};
-    find_by_walking(probe, found, &problem);
-    bool may_be_glued = problem.code == NOCK_INVALID && found->is_file && !is_closed;
-    if (problem.code && !(may_be_glued && try_footer(probe, found, err))) *err = problem;
+    find_by_walking(&self, &problem);
+    bool may_be_glued =
+        is_file && !has_footer && !found->state.has_record && !nock_error_is_environment(&problem);
+    if (problem.code && !(may_be_glued && try_footer(&self, err))) *err = problem;
     return !err->code;
 }

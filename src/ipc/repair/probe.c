@@ -1,6 +1,7 @@
 #include "ipc/repair/probe.h"
 
-#include "ipc/wire/checksum.h"
+#include "ipc/read/committed.h"
+#include "ipc/read/last_bytes.h"
 
 enum {
     AHEAD = 4096,
@@ -18,7 +19,8 @@ nock_probe nock_probe_on(nock_ipc_reader *reader) {
     return probe;
 }
 
-static bool answer(const nock_probe *probe, nock_error *err) {
+/* Returns whether the last look succeeded, and hands a failure of the system on to `err`. */
+static bool look_succeeded(const nock_probe *probe, nock_error *err) {
     if (nock_error_is_environment(&probe->cause) && !err->code) *err = probe->cause;
     return !probe->cause.code;
 }
@@ -34,14 +36,14 @@ bool nock_probe_at(nock_probe *probe, int64_t offset, nock_message *message, noc
              !nock_window_has(&probe->window, offset, NOCK_MAGIC, 8, cause)))
             nock_fail(cause, NOCK_TRUNCATED, "no message starts at byte %lld", (long long)offset);
     }
-    return answer(probe, err);
+    return look_succeeded(probe, err);
 }
 
 bool nock_probe_schema(nock_probe *probe, const nock_message *message, nock_error *err) {
     nock_error_clear(&probe->cause);
     nock_ipc_reader_meet_schema(probe->reader, message->flat, message->schema, message->metadata,
                                 &probe->cause);
-    return answer(probe, err);
+    return look_succeeded(probe, err);
 }
 
 /* Runs of ones are common in data, so the size and the root link are judged before any parsing. */
@@ -105,10 +107,10 @@ bool nock_probe_starts_part(nock_probe *probe, int64_t offset, nock_error *err) 
 
 bool nock_probe_is_torn(nock_probe *probe, int64_t offset, nock_error *err) {
     nock_message message;
-    nock_checksum seal;
+    nock_checksum checksum;
     if (!nock_probe_at(probe, offset, &message, err)) return true;
-    if (nock_message_checksum(&message, &seal))
-        return !nock_checksum_holds(&probe->window, &message, &seal, err);
+    if (nock_message_checksum(&message, &checksum))
+        return !nock_checksum_holds(&probe->window, &message, &checksum, err);
     int64_t end = nock_message_end(&message), from = 0, to = 0;
     for (int64_t i = 0; i < message.buffers.count; i++) {
         const uint8_t *entry = message.flat.data + message.buffers.at + 16 * i;
@@ -122,4 +124,24 @@ bool nock_probe_is_torn(nock_probe *probe, int64_t offset, nock_error *err) {
     int64_t body = nock_message_body(&message);
     return nock_window_skip_zeros(&probe->window, nock_max(body + from, (body + to - 1) & -SECTOR),
                                   err) >= nock_min(end + 4, probe->size);
+}
+
+bool nock_probe_last_record(nock_probe *probe, int64_t start, bool is_file, nock_unfinished *record,
+                            nock_error *err) {
+    nock_last_bytes last = nock_last_bytes_read(&probe->reader->input, err);
+    if (!err->code && nock_last_bytes_record(&last, start, is_file, record)) return true;
+    *record = (nock_unfinished){0};
+    return false;
+}
+
+int64_t nock_probe_skip_room(nock_probe *probe, int64_t start, bool is_file, int64_t from,
+                             nock_error *err) {
+    nock_unfinished record;
+    if (nock_probe_last_record(probe, start, is_file, &record, err)) return probe->size;
+    probe->effort -= probe->size - from;
+    /* The room may still hold earlier records. */
+    for (int64_t end;
+         probe->effort > 0 && (end = nock_find_record(&probe->window, start, from, &record, err));)
+        from = nock_min(end + (is_file ? NOCK_TRAILER_SIZE : 0), probe->size);
+    return from;
 }

@@ -1,9 +1,10 @@
 /* Looking for messages in a seekable input that may be damaged. Only a failure of the system sets
- * the error; bytes that are no message are an answer. */
+ * the error; finding no message does not. */
 #ifndef NOCK_IPC_REPAIR_PROBE_H
 #define NOCK_IPC_REPAIR_PROBE_H
 
 #include "ipc/read/reader.h"
+#include "ipc/wire/unfinished.h"
 
 typedef struct nock_probe {
     nock_ipc_reader *reader; /* whose schema, once it has one, tells its messages from others */
@@ -32,9 +33,19 @@ bool nock_probe_is_cut_short(const nock_probe *probe, const nock_message *messag
 /* Whether a file or stream of the reader's schema starts at `offset`. */
 bool nock_probe_starts_part(nock_probe *probe, int64_t offset, nock_error *err);
 
-/* Whether zeros seem to have taken the place of the end of a message. With a seal this is exact.
- * Otherwise it is so if zeros follow a message whose values are zero for their last 16 bytes, or
- * from the start of a disk's sector on, which those of a whole message can be too. */
+/* Whether zeros seem to have taken the place of the end of a message. With a checksum this is
+ * exact. Otherwise it is so if zeros follow a message whose values are zero for their last 16
+ * bytes, or from the start of a disk's sector on, which those of a whole message can be too. */
 bool nock_probe_is_torn(nock_probe *probe, int64_t offset, nock_error *err);
+
+/* Whether the input ends with the record of an unfinished file or stream that starts at `start`. If
+ * not, `*record` is zeroed. */
+bool nock_probe_last_record(nock_probe *probe, int64_t start, bool is_file, nock_unfinished *record,
+                            nock_error *err);
+
+/* Where the file or stream at `start` ends if it is unfinished, and else `from`, which is behind
+ * its end marker. More may be glued behind it. */
+int64_t nock_probe_skip_room(nock_probe *probe, int64_t start, bool is_file, int64_t from,
+                             nock_error *err);
 
 #endif

@@ -1,12 +1,12 @@
 /* Recovery: first a survey lists the messages that seem whole, then each batch is tried. */
+#include "ipc/repair/salvage.h"
+
 #include "ipc/read/identify.h"
 #include "ipc/repair/probe.h"
-#include "ipc/wire/checksum.h"
-
-#include "ipc/repair/salvage.h"
 
 enum { FIRST_SCHEMA_GUESS = 64 << 10 };
 
+/* A batch that seems whole, and the range of dictionary messages that apply to it. */
 typedef struct candidate {
     int64_t offset, size, sees_from, sees_to;
     int64_t sees_later; /* in a file, a batch may come before its dictionaries */
@@ -20,7 +20,12 @@ typedef struct salvage {
     nock_vector candidates;
     int64_t next;
 
-    /* The part that the survey is in. */
+    bool may_have_rows; /* something that is no whole batch suggests that there was one */
+    int64_t end;        /* of the input, or of its committed rows if an append is unfinished */
+
+    /* The file or stream that the survey is in. It is ours if it has the schema that is saved, and
+     * closed once its end marker or footer has been passed. */
+    int64_t start;
     bool in_file, is_ours, is_closed;
     bool footerless; /* no file from here on has a footer, so looking for one is a waste */
     int64_t first_candidate, sees_from, seen;
@@ -44,6 +49,7 @@ static void end_part(salvage *self) {
     for (int64_t i = self->first_candidate; self->in_file && i < count; i++)
         NOCK_ITEMS(candidate, self->candidates)[i].sees_later = self->seen;
     self->first_candidate = count;
+    self->may_have_rows |= self->is_ours && !self->is_closed && (self->in_file || self->seen);
 }
 
 static void begin_part(salvage *self, bool in_file, const nock_message *schema, nock_error *err) {
@@ -65,6 +71,7 @@ static void note_gap(salvage *self) {
     if (!self->in_file) self->sees_from = self->seen;
 }
 
+/* Counts bytes as not lost. */
 static void account(salvage *self, int64_t bytes) {
     if (self->is_ours) self->report->lost_bytes -= bytes;
 }
@@ -103,7 +110,10 @@ static int64_t survey_by_footer(salvage *self, int64_t start, nock_error *err) {
     const nock_limits *limits = &self->reader->decoder.limits;
     nock_footer footer;
     nock_error problem = {0};
-    if (self->footerless) return 0;
+    nock_unfinished record;
+    nock_probe_last_record(&self->probe, start, true, &record, err);
+    /* After a power cut, the footer of an unfinished recording may not match its messages. */
+    if (self->footerless || record.is_recording) return 0;
     self->probe.effort -= start ? self->probe.size - start : 0;
     if (!nock_footer_find(&self->reader->input, start, limits, &footer, &problem)) {
         if (nock_error_is_environment(&problem)) *err = problem;
@@ -118,12 +128,10 @@ static int64_t survey_by_footer(salvage *self, int64_t start, nock_error *err) {
     int64_t unlisted = footer.file_end - start;
     for (int64_t i = 0; i < nock_footer_count(&footer) && !err->code; i++) {
         nock_message message;
-        nock_checksum seal;
         nock_error_clear(&problem);
         if (nock_footer_read(&footer, i, &self->probe.window, limits, &message, &problem) &&
             message.header_size + message.body_size <= unlisted &&
-            (!nock_message_checksum(&message, &seal) ||
-             nock_checksum_holds(&self->probe.window, &message, &seal, &problem))) {
+            nock_message_is_intact(&self->probe.window, &message, &problem)) {
             unlisted -= message.header_size + message.body_size;
             note(self, &message, err);
             continue;
@@ -161,6 +169,7 @@ static bool find_bare_schema(salvage *self, int64_t at, nock_error *err) {
 
 /* Returns where the messages of the file at `start` begin, or where it ends. */
 static int64_t begin_file(salvage *self, int64_t start, nock_error *err) {
+    self->start = start;
     int64_t at = survey_by_footer(self, start, err);
     if (at) return at;
     at = start + 8 +
@@ -194,11 +203,11 @@ static int64_t true_end(salvage *self, const nock_message *message, nock_error *
 }
 
 static int64_t survey_message(salvage *self, nock_message *message, nock_error *err) {
-    nock_checksum seal;
-    bool is_sealed = nock_message_checksum(message, &seal);
+    nock_checksum checksum;
+    bool has_checksum = nock_message_checksum(message, &checksum);
     bool is_torn = nock_probe_is_torn(&self->probe, message->offset, err);
     int64_t end = nock_message_end(message);
-    int64_t found = is_sealed && !is_torn ? end : true_end(self, message, err);
+    int64_t found = has_checksum && !is_torn ? end : true_end(self, message, err);
     if (found == end && !is_torn) {
         note(self, message, err);
     } else if (message->kind == NOCK_KIND_BATCH) {
@@ -209,31 +218,62 @@ static int64_t survey_message(salvage *self, nock_message *message, nock_error *
     return found;
 }
 
+/* Returns where the next file or stream may start. Uncommitted rows are neither saved nor lost. */
+static int64_t pass_end_marker(salvage *self, int64_t offset, nock_error *err) {
+    nock_probe *probe = &self->probe;
+    nock_message next;
+    int64_t end = offset + 8;
+    if (!self->is_closed && end < probe->size &&
+        !(nock_probe_at(probe, end, &next, err) &&
+          (next.kind == NOCK_KIND_SCHEMA || next.kind == NOCK_KIND_MAGIC)))
+        end = nock_probe_skip_room(probe, self->start, self->in_file, end, err);
+    self->is_closed = true;
+    account(self, end - offset);
+    return end;
+}
+
+/* Damage may hide the end marker behind which the rows of an unfinished append lie. */
+static int64_t committed_end(nock_probe *probe, nock_error *err) {
+    nock_unfinished record;
+    bool is_file = nock_window_has(&probe->window, 0, NOCK_MAGIC, NOCK_MAGIC_SIZE, err);
+    bool is_uncommitted =
+        nock_probe_last_record(probe, 0, is_file, &record, err) && !record.is_recording &&
+        (is_file || nock_window_has(&probe->window, record.synced, NOCK_END_MARKER, 8, err));
+    return is_uncommitted ? record.synced : probe->size;
+}
+
 static void survey(salvage *self, nock_error *err) {
     nock_probe *probe = &self->probe;
-    for (int64_t at = 0; at < probe->size && !err->code;) {
+    int64_t at = 0;
+    for (self->end = committed_end(probe, err); at < self->end && !err->code;) {
         nock_message message = {0};
         if (!nock_probe_at(probe, at, &message, err)) {
             /* What looks like a batch within a body that is cut short is one of its values. */
             bool any = !self->is_closed && !nock_probe_is_cut_short(probe, &message);
+            self->may_have_rows |= !self->is_closed;
             note_gap(self);
-            at = nock_probe_search(probe, at + 1, probe->size, any, err);
+            at = nock_probe_search(probe, at + 1, self->end, any, err);
         } else if (message.kind == NOCK_KIND_MAGIC) {
             at = begin_file(self, at, err);
-        } else if (message.kind == NOCK_KIND_SCHEMA || message.kind == NOCK_KIND_END_MARKER) {
-            if (message.kind == NOCK_KIND_SCHEMA)
-                begin_part(self, false, &message, err);
-            else
-                self->is_closed = true;
+        } else if (message.kind == NOCK_KIND_END_MARKER) {
+            at = pass_end_marker(self, at, err);
+        } else if (message.kind == NOCK_KIND_SCHEMA) {
+            self->start = at;
+            begin_part(self, false, &message, err);
             account(self, message.header_size);
             at = nock_message_end(&message);
         } else if (self->is_closed) {
-            /* Behind a file's end marker lie copies of dictionaries. Nothing else has a schema. */
+            /* Copies of dictionaries lie behind a file's end marker. A batch there is not trusted.
+             */
             self->report->lost_batches += message.kind == NOCK_KIND_BATCH;
             at = true_end(self, &message, err);
         } else {
             at = survey_message(self, &message, err);
         }
+    }
+    if (at < probe->size) {
+        self->is_closed = true;
+        account(self, probe->size - at);
     }
     end_part(self);
 }
@@ -273,6 +313,8 @@ static nock_batch *next(void *context, nock_error *err) {
         self->report->lost_bytes -= found->size;
         return batch;
     }
+    if (!self->report->rows && (self->report->lost_batches || self->may_have_rows))
+        nock_fail(err, NOCK_INVALID, "none of its batches is whole, so no row can be saved");
     if (err->code) nock_input_blame(&self->reader->input, err);
     return NULL;
 }

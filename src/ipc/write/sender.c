@@ -3,16 +3,17 @@
 #include "array/size.h"
 #include "ipc/wire/checksum.h"
 
-enum { WORTH_A_THREAD = 64 << 10, MOST_PIECES = 64, LONE_BATCH_BYTES = 96 << 20 };
+enum { WORTH_A_THREAD = 64 << 10, MOST_PARTS = 64, LONE_BATCH_BYTES = 96 << 20 };
 
-typedef struct nock_letter {
+/* A message whose columns are encoded in parts, one task each. */
+typedef struct queued_message {
     nock_work work;
     nock_outgoing outgoing;
     nock_encoder *encoder;
     const nock_array *const *columns;
-    int64_t column_count, piece_count;
-    nock_body_part *pieces[MOST_PIECES];
-} letter;
+    int64_t column_count, part_count;
+    nock_body_part *parts[MOST_PARTS];
+} queued_message;
 
 /* Starts a message at the end of `out` and returns the links to its header and metadata. */
 static void begin_message(nock_vector *out, nock_message_kind kind, int64_t body_size,
@@ -30,6 +31,7 @@ static void begin_message(nock_vector *out, nock_message_kind kind, int64_t body
     links[1] = fields[NOCK_MESSAGE_METADATA].at;
 }
 
+/* Sets the size in the prefix. `more` bytes will be added to the header. */
 static bool end_message(nock_vector *out, int64_t start, int64_t more, nock_error *err) {
     nock_flat_pad(out, err);
     if (!err->code) nock_store_int32(out->data + start, 1, (int32_t)(out->size + more - start - 8));
@@ -50,16 +52,15 @@ typedef struct totals {
     int64_t nodes, buffers, variadic_counts, body;
 } totals;
 
-static totals add_up(const letter *mail) {
+NOCK_INLINE totals add_up(const queued_message *message) {
     totals sum = {0};
-    for (int64_t i = 0; i < mail->piece_count; i++) {
-        const nock_body_part *piece = mail->pieces[i];
-
-        sum.nodes += piece->nodes.size;
-        sum.buffers += piece->buffers.size;
-        sum.variadic_counts += piece->variadic_counts.size;
-        for (int64_t j = 0; j < NOCK_ITEM_COUNT(nock_buffer, piece->buffers); j++)
-            sum.body += (NOCK_ITEMS(nock_buffer, piece->buffers)[j].size + 7) & -8;
+    for (int64_t i = 0; i < message->part_count; i++) {
+        const nock_body_part *part = message->parts[i];
+        sum.nodes += part->nodes.size;
+        sum.buffers += part->buffers.size;
+        sum.variadic_counts += part->variadic_counts.size;
+        for (int64_t j = 0; j < NOCK_ITEM_COUNT(nock_buffer, part->buffers); j++)
+            sum.body += (NOCK_ITEMS(nock_buffer, part->buffers)[j].size + 7) & -8;
     }
     return sum;
 }
@@ -69,14 +70,15 @@ static uint8_t *put_list(uint8_t *to, const nock_vector *list) {
     return to + list->size;
 }
 
-static void put_lists(uint8_t *nodes, uint8_t *buffers, uint8_t *counts, const letter *mail) {
+NOCK_INLINE void put_lists(uint8_t *nodes, uint8_t *buffers, uint8_t *counts,
+                           const queued_message *message) {
     int64_t offset = 0;
-    for (int64_t i = 0; i < mail->piece_count; i++) {
-        const nock_body_part *piece = mail->pieces[i];
-        nodes = put_list(nodes, &piece->nodes);
-        counts = put_list(counts, &piece->variadic_counts);
-        for (int64_t j = 0; j < NOCK_ITEM_COUNT(nock_buffer, piece->buffers); j++, buffers += 16) {
-            int64_t size = NOCK_ITEMS(nock_buffer, piece->buffers)[j].size;
+    for (int64_t i = 0; i < message->part_count; i++) {
+        const nock_body_part *part = message->parts[i];
+        nodes = put_list(nodes, &part->nodes);
+        counts = put_list(counts, &part->variadic_counts);
+        for (int64_t j = 0; j < NOCK_ITEM_COUNT(nock_buffer, part->buffers); j++, buffers += 16) {
+            int64_t size = NOCK_ITEMS(nock_buffer, part->buffers)[j].size;
             nock_store_int64(buffers, 0, offset);
             nock_store_int64(buffers, 1, size);
             offset += (size + 7) & -8;
@@ -84,11 +86,11 @@ static void put_lists(uint8_t *nodes, uint8_t *buffers, uint8_t *counts, const l
     }
 }
 
-static bool put_header(nock_sender *sender, const letter *mail, totals sum, nock_error *err) {
-    const nock_outgoing *outgoing = &mail->outgoing;
-    nock_compression compression = sender->encoder.codec.compression;
+/* Replaces what `out` holds with the header, and returns where its list of buffers is, or 0. */
+NOCK_INLINE int64_t put_header(nock_vector *out, const queued_message *message, totals sum,
+                               nock_compression compression, bool has_checksum, nock_error *err) {
+    const nock_outgoing *outgoing = &message->outgoing;
     bool is_compressed = nock_is_compressed(compression);
-    nock_vector *out = &sender->header;
     int64_t links[2];
     out->size = 0;
     begin_message(out, outgoing->is_dictionary ? NOCK_KIND_DICTIONARY : NOCK_KIND_BATCH, sum.body,
@@ -120,26 +122,45 @@ static bool put_header(nock_sender *sender, const letter *mail, totals sum, nock
         counts = nock_flat_put_vector(out, fields[NOCK_BATCH_VARIADIC_COUNTS].at,
                                       sum.variadic_counts / 8, 8, err);
     nock_pairs_encode(out, links[1], outgoing->metadata, err);
-    if (!end_message(out, 0, sender->adds_checksums ? sizeof(nock_checksum) : 0, err)) return false;
-    put_lists(out->data + nodes, out->data + buffers, out->data + counts, mail);
-    return true;
+    if (!end_message(out, 0, has_checksum ? sizeof(nock_checksum) : 0, err)) return 0;
+    put_lists(out->data + nodes, out->data + buffers, out->data + counts, message);
+    return buffers;
 }
 
-static void write_letter(nock_sender *sender, const letter *mail, nock_error *err) {
+bool nock_dictionary_header(nock_vector *out, int64_t id, const nock_array *values,
+                            nock_body_part *part, const int64_t *offsets, nock_error *err) {
+    if (err->code) return false;
+    queued_message message = {
+        .outgoing = {.array = values, .is_dictionary = true, .dictionary_id = id},
+        .part_count = 1,
+        .parts = {part}};
+    int64_t count = NOCK_ITEM_COUNT(nock_buffer, part->buffers);
+    totals sum = add_up(&message);
+    sum.body = offsets[count];
+    int64_t buffers = put_header(out, &message, sum, NOCK_UNCOMPRESSED, false, err);
+    for (int64_t i = 0; buffers && i < count; i++)
+        nock_store_int64(out->data + buffers, 2 * i, offsets[i]);
+    return buffers != 0;
+}
+
+static void write_message(nock_sender *sender, const queued_message *message, nock_error *err) {
     nock_output *output = sender->output;
-    totals sum = add_up(mail);
-    if (!put_header(sender, mail, sum, err)) return;
+    totals sum = add_up(message);
+    if (!put_header(&sender->header, message, sum, sender->encoder.codec.compression,
+                    sender->adds_checksums, err))
+        return;
     if (sender->adds_checksums) {
-        nock_checksum seal =
-            nock_checksum_make(&sender->header, mail->pieces, mail->piece_count, sender->synced);
-        nock_vector_append(&sender->header, &seal, sizeof seal, err);
+        nock_checksum checksum = nock_checksum_make(&sender->header, message->parts,
+                                                    message->part_count, sender->synced);
+        nock_vector_append(&sender->header, &checksum, sizeof checksum, err);
     }
     nock_block block = {output->position, (int32_t)sender->header.size, 0, sum.body};
-    if (mail->outgoing.blocks) nock_vector_append(mail->outgoing.blocks, &block, sizeof block, err);
+    if (message->outgoing.blocks)
+        nock_vector_append(message->outgoing.blocks, &block, sizeof block, err);
     nock_output_write(output, sender->header.data, sender->header.size, err);
     nock_output_begin_body(output, sum.body, sum.buffers / 16, err);
-    for (int64_t i = 0; i < mail->piece_count; i++) {
-        const nock_vector *list = &mail->pieces[i]->buffers;
+    for (int64_t i = 0; i < message->part_count; i++) {
+        const nock_vector *list = &message->parts[i]->buffers;
         nock_output_add_buffers(output, NOCK_ITEMS(nock_buffer, *list),
                                 NOCK_ITEM_COUNT(nock_buffer, *list), err);
     }
@@ -147,73 +168,74 @@ static void write_letter(nock_sender *sender, const letter *mail, nock_error *er
 }
 
 static void encode(void *context, int64_t i, nock_error *err) {
-    letter *mail = context;
-    int64_t from = 0, to = mail->column_count;
-    if (mail->piece_count > 1) {
-        from = to * i / mail->piece_count;
-        to = to * (i + 1) / mail->piece_count;
+    queued_message *message = context;
+    int64_t from = 0, to = message->column_count;
+    if (message->part_count > 1) {
+        from = to * i / message->part_count;
+        to = to * (i + 1) / message->part_count;
     }
     if (to)
-        nock_body_part_encode(mail->pieces[i], mail->encoder, mail->columns + from, to - from, err);
+        nock_body_part_encode(message->parts[i], message->encoder, message->columns + from,
+                              to - from, err);
 }
 
-static void send_first(nock_sender *sender, nock_error *err) {
-    letter *mail = nock_pipeline_take(&sender->messages, err);
-    if (!err->code) write_letter(sender, mail, err);
-    for (int64_t i = 0; i < mail->piece_count; i++) nock_body_part_clear(mail->pieces[i]);
-    nock_array_release(mail->outgoing.array);
-    mail->outgoing.array = NULL;
+static void write_oldest(nock_sender *sender, nock_error *err) {
+    queued_message *message = nock_pipeline_take(&sender->messages, err);
+    if (!err->code) write_message(sender, message, err);
+    for (int64_t i = 0; i < message->part_count; i++) nock_body_part_clear(message->parts[i]);
+    nock_array_release(message->outgoing.array);
+    message->outgoing.array = NULL;
 }
 
 void nock_sender_init(nock_sender *sender, nock_output *output, int threads) {
     sender->output = output;
     sender->task_group.threads = threads;
-    sender->messages =
-        (nock_pipeline){&sender->task_group, sizeof(letter), 2, .lone_bytes = LONE_BATCH_BYTES};
+    sender->messages = (nock_pipeline){&sender->task_group, sizeof(queued_message), 2,
+                                       .lone_bytes = LONE_BATCH_BYTES};
 }
 
 bool nock_sender_post(nock_sender *sender, const nock_outgoing *outgoing, nock_error *err) {
-    letter *mail = nock_pipeline_reserve(&sender->messages, err);
-    if (!mail) return false;
+    queued_message *message = nock_pipeline_reserve(&sender->messages, err);
+    if (!message) return false;
     const nock_array *array = outgoing->array;
     bool threaded = sender->task_group.threads > 1;
-    mail->outgoing = *outgoing;
+    message->outgoing = *outgoing;
     nock_array_retain(array);
-    mail->encoder = &sender->encoder;
-    mail->columns = outgoing->is_dictionary ? &mail->outgoing.array : array->children;
-    mail->column_count = outgoing->is_dictionary ? 1 : array->type->field_count;
+    message->encoder = &sender->encoder;
+    message->columns = outgoing->is_dictionary ? &message->outgoing.array : array->children;
+    message->column_count = outgoing->is_dictionary ? 1 : array->type->field_count;
     int64_t bytes = threaded ? nock_min(nock_array_size(array, 0, array->length, NOCK_SIZE_STORED),
                                         LONE_BATCH_BYTES - 1)
                              : 0;
-    mail->piece_count =
-        nock_max(nock_min(nock_min(mail->column_count, MOST_PIECES), bytes / WORTH_A_THREAD), 1);
-    for (int64_t i = 0; i < mail->piece_count; i++)
-        if (!mail->pieces[i] &&
-            !(mail->pieces[i] = nock_alloc_zeroed(1, sizeof(nock_body_part), err)))
+    message->part_count =
+        nock_max(nock_min(nock_min(message->column_count, MOST_PARTS), bytes / WORTH_A_THREAD), 1);
+    for (int64_t i = 0; i < message->part_count; i++)
+        if (!message->parts[i] &&
+            !(message->parts[i] = nock_alloc_zeroed(1, sizeof(nock_body_part), err)))
             return false;
-    nock_pipeline_submit(&sender->messages, encode, mail->piece_count, bytes,
+    nock_pipeline_submit(&sender->messages, encode, message->part_count, bytes,
                          nock_is_compressed(sender->encoder.codec.compression) ||
                              bytes >= WORTH_A_THREAD);
-    while (!err->code && nock_pipeline_is_full(&sender->messages)) send_first(sender, err);
+    while (!err->code && nock_pipeline_is_full(&sender->messages)) write_oldest(sender, err);
     return !err->code;
 }
 
 bool nock_sender_settle(nock_sender *sender, nock_error *err) {
-    while (!err->code && sender->messages.count) send_first(sender, err);
+    while (!err->code && sender->messages.count) write_oldest(sender, err);
     return !err->code;
 }
 
-static void free_letter(void *item) {
-    letter *mail = item;
-    nock_array_release(mail->outgoing.array);
-    for (int i = 0; i < MOST_PIECES && mail->pieces[i]; i++) {
-        nock_body_part_free(mail->pieces[i]);
-        nock_free(mail->pieces[i]);
+static void free_message(void *item) {
+    queued_message *message = item;
+    nock_array_release(message->outgoing.array);
+    for (int i = 0; i < MOST_PARTS && message->parts[i]; i++) {
+        nock_body_part_free(message->parts[i]);
+        nock_free(message->parts[i]);
     }
 }
 
 void nock_sender_free(nock_sender *sender) {
-    nock_pipeline_free(&sender->messages, free_letter);
+    nock_pipeline_free(&sender->messages, free_message);
     nock_vector_free(&sender->header);
     nock_codec_cache_clear(&sender->encoder.codecs);
 }

@@ -1,4 +1,4 @@
-/* Messages on their way out: encoded on the task group, written in order by the caller. */
+/* Encodes IPC messages on the thread pool, and writes them in order on the caller's thread. */
 #ifndef NOCK_IPC_WRITE_SENDER_H
 #define NOCK_IPC_WRITE_SENDER_H
 
@@ -12,12 +12,12 @@ typedef struct nock_sender {
     nock_encoder encoder;
     nock_task_group task_group;
     bool adds_checksums; /* see nock_checksum */
-    int64_t synced;      /* for seals */
+    int64_t synced;      /* the offset up to which the output is on the storage, for checksums */
     nock_pipeline messages;
     nock_vector header;
 } nock_sender;
 
-/* The sender starts zeroed. Its encoder and checksums are set afterwards. */
+/* The sender starts zeroed. Its encoder and `adds_checksums` are set afterwards. */
 void nock_sender_init(nock_sender *sender, nock_output *output, int threads);
 
 /* What a message is to carry. */
@@ -33,10 +33,15 @@ typedef struct nock_outgoing {
 void nock_schema_message(nock_vector *out, const nock_schema *schema, nock_metadata metadata,
                          nock_error *err);
 
-/* The outgoing's array is retained until it is written, which may be during a later call. */
+/* Replaces what `out` holds with the header of an uncompressed dictionary, whose values are encoded
+ * in `part`. `offsets` says where each buffer starts in the body, and then where that ends. */
+bool nock_dictionary_header(nock_vector *out, int64_t id, const nock_array *values,
+                            nock_body_part *part, const int64_t *offsets, nock_error *err);
+
+/* Queues a message. Its array is retained until it is written, which may be during a later call. */
 bool nock_sender_post(nock_sender *sender, const nock_outgoing *outgoing, nock_error *err);
 
-/* Hands every message to the output. */
+/* Writes every queued message to the output. */
 bool nock_sender_settle(nock_sender *sender, nock_error *err);
 
 /* Drops the messages that are not written yet. It leaves the output alone. */

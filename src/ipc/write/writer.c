@@ -72,7 +72,6 @@ nock_ipc_writer *nock_ipc_writer_new(nock_output *output, const nock_write_optio
                                                 .dictionary = nock_ipc_writer_dictionary};
     writer->head.methods = &methods;
     writer->head.task_group = &sender->task_group;
-    writer->in_place = options->append || options->record;
     writer->keeps_empty_batches = options->batch_rows == NOCK_BATCHES_AS_GIVEN;
     nock_sender_init(sender, output, nock_thread_count(options->threads));
     sender->encoder.codec =
@@ -147,14 +146,12 @@ static bool may_move_batches(const nock_ipc_writer *writer) {
     const nock_output *output = writer->sender.output;
     bool is_descriptor =
         output->target ? nock_target_is_direct(output->target) : output->is_regular;
-    return !writer->in_place && !(writer->was_synced && is_descriptor);
+    return !(writer->was_synced && is_descriptor);
 }
 
 static void write_footer(nock_ipc_writer *writer, nock_error *err) {
     nock_vector blocks = {0}, footer = {0};
     nock_sent_finish(&writer->dictionaries, &blocks, err);
-    /* In place, a footer must not reach the storage before what it lists. */
-    if (writer->in_place && blocks.size) nock_output_sync(writer->sender.output, err);
     nock_footer_encode(&footer, writer->head.schema, nock_schema_metadata(writer->footer_metadata),
                        &blocks, &writer->batch_blocks, err);
     nock_output_write(writer->sender.output, footer.data, footer.size, err);
@@ -166,12 +163,11 @@ bool nock_ipc_writer_finish(nock_file_writer *file, nock_error *err) {
     nock_ipc_writer *writer = (nock_ipc_writer *)file;
     nock_output *output = writer->sender.output;
     if (writer->empty && !writer->has_rows) nock_ipc_writer_emit(writer, writer->empty, err);
-    nock_ipc_writer_flush(file, writer->in_place, err);
-    if (writer->in_place) nock_output_sync(output, err);
+    nock_ipc_writer_flush(file, false, err);
     if (writer->is_file && !err->code && may_move_batches(writer))
         nock_put_dictionaries_first(&writer->dictionaries, &writer->batch_blocks,
                                     writer->schema_end, err);
     nock_output_write(output, NOCK_END_MARKER, 8, err);
     if (writer->is_file && !err->code) write_footer(writer, err);
-    return writer->in_place ? nock_output_sync(output, err) : !err->code;
+    return !err->code;
 }

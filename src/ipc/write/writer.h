@@ -8,7 +8,7 @@
 typedef struct nock_ipc_writer {
     nock_file_writer head;        /* whose schema has dictionary ids */
     nock_schema *footer_metadata; /* only its metadata counts */
-    bool is_file, in_place, keeps_empty_batches;
+    bool is_file, keeps_empty_batches;
     nock_batch *empty; /* holds the dictionaries of a table that has no rows so far */
     bool has_rows;
     bool was_synced;

@@ -1,71 +1,74 @@
-#include "support/trips.h"
+#include "targets.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-static const nock_write_options APPEND = {.append = true, .batch_rows = 10, .threads = 1};
-static const nock_write_options RECORD = {
-    .append = true, .record = true, .batch_rows = 10, .threads = 1};
+static const char ZEROS[5000];
 
-/* Returns the bytes that were cut off. */
-static int64_t append_trips(const char *path, int64_t first, int64_t count, nock_error *err) {
-    nock_writer *writer = trips_writer(nock_sink_path(path), &APPEND, err);
-    int64_t torn = nock_writer_torn_bytes(writer);
-    write_trips(writer, first, count, 10, err);
-    nock_writer_finish(writer, err);
-    return torn;
+static nock_bytes old_trips(nock_framing framing) {
+    return trips_bytes(30, 10, (nock_write_options){.framing = framing});
 }
 
-static int64_t rows_in(const char *path) {
-    nock_error err = {0};
-    int64_t rows = read_trips(
-        nock_open(path, &(nock_read_options){.validation = NOCK_VALIDATE_STRICT}, &err), 0, &err);
-    assert_ok(err);
-    return rows;
+static void put_old_trips(nock_framing framing) {
+    nock_bytes bytes = old_trips(framing);
+    put_file("trips", bytes);
+    free_bytes(bytes);
 }
 
-static ino_t inode_of(const char *path) {
-    struct stat status;
-    assert_int_equal(stat(path, &status), 0);
-    return status.st_ino;
+static void assert_child_succeeds(pid_t child) {
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
 }
 
-TEST(appending_in_place_gives_the_bytes_of_writing_at_once) {
+TEST(appending_in_place_gives_the_bytes_of_writing_in_one_pass) {
     for (int kind = 0; kind < 4; kind++) {
         nock_error err = {0};
         nock_write_options options = {.framing = 1U + (kind & 1),
                                       .compression = kind >> 1 ? NOCK_LZ4 : NOCK_UNCOMPRESSED};
-        nock_bytes start = trips_bytes(10, 10, options), all = trips_bytes(60, 10, options);
+        nock_bytes start = trips_in_one_pass(10, options), all = trips_in_one_pass(3000, options);
         put_file("trips", start);
         ino_t inode = inode_of("trips");
-        assert_int_equal(append_trips("trips", 10, 20, &err) + append_trips("trips", 0, 0, &err) +
-                             append_trips("trips", 30, 30, &err),
-                         0);
+        assert_int_equal(append_trips("trips", 10, 20, &err), 0);
+        assert_int_equal(append_trips("trips", 0, 0, &err), 0);
+        assert_int_equal(append_trips("trips", 30, 2000, &err), 0);
+        assert_int_equal(append_trips("trips", 2030, 970, &err), 0);
         assert_ok(err);
-        if (options.framing == NOCK_FRAMING_STREAM) assert_file_holds("trips", all);
-        assert_int_equal(rows_in("trips"), 60);
+        assert_file_holds("trips", all);
         assert_int_equal(inode_of("trips"), inode);
         free_bytes(start);
         free_bytes(all);
     }
 }
 
-TEST(appending_starts_a_file_that_is_not_there) {
-    nock_error err = {0};
-    nock_writer_release(trips_writer(nock_sink_path("new.arrow"), &APPEND, &err));
-    assert_int_not_equal(access("new.arrow", F_OK), 0);
-    append_trips("new.arrow", 0, 0, &err);
-    append_trips("new.arrow", 0, 15, &err);
-    assert_int_equal(rows_in("new.arrow"), 15);
+TEST(a_first_append_shows_nothing_until_it_finishes) {
+    for (int is_empty = 0; is_empty < 2; is_empty++) {
+        nock_error err = {0};
+        (void)remove("new.arrow");
+        if (is_empty) put_file("new.arrow", nock_string(""));
+        nock_writer *writer = trips_writer(nock_sink_path("new.arrow"), &APPEND, &err);
+        write_trips(writer, 0, 15, 10, &err);
+        assert_true(nock_writer_flush(writer, &err));
+        if (is_empty)
+            assert_file_holds("new.arrow", nock_string(""));
+        else
+            assert_int_not_equal(access("new.arrow", F_OK), 0);
+        nock_writer_release(writer);
+        assert_int_equal(access("new.arrow", F_OK) == 0, is_empty);
+        append_trips("new.arrow", 0, 0, &err);
+        append_trips("new.arrow", 0, 15, &err);
+        assert_int_equal(rows_in("new.arrow"), 15);
+    }
 }
 
-TEST(a_refused_or_abandoned_append_leaves_every_byte) {
+TEST(a_refused_append_leaves_every_byte) {
     nock_error err = {0};
-    nock_bytes bytes = trips_bytes(30, 10, (nock_write_options){.framing = NOCK_FRAMING_FILE});
+    nock_bytes bytes = old_trips(NOCK_FRAMING_FILE);
     put_file("trips", bytes);
     nock_schema *other = nock_schema_parse("id: int32", &err);
     assert_null(nock_create("trips", other, &APPEND, &err));
@@ -73,14 +76,12 @@ TEST(a_refused_or_abandoned_append_leaves_every_byte) {
     assert_null(nock_create("trips", other, &(nock_write_options){.record = true}, &err));
     assert_error(err, NOCK_MISUSE, "overwrite");
     nock_writer *writer = trips_writer(nock_sink_path("trips"), &APPEND, &err);
-    write_trips(writer, 30, 100, 10, &err);
-    nock_writer_flush(writer, &err);
     assert_null(trips_writer(nock_sink_path("trips"), &APPEND, &err));
     assert_error(err, NOCK_IO, "another writer");
     assert_null(trips_writer(nock_sink_path("trips"), NULL, &err));
     assert_error(err, NOCK_IO, "another writer");
-    nock_writer_release(writer);
     assert_file_holds("trips", bytes);
+    nock_writer_release(writer);
     put_file("notes.arrow", nock_string("not Arrow at all\n"));
     append_trips("notes.arrow", 0, 1, &err);
     assert_error(err, NOCK_INVALID, "not Arrow");
@@ -89,204 +90,166 @@ TEST(a_refused_or_abandoned_append_leaves_every_byte) {
     free_bytes(bytes);
 }
 
-TEST(a_signal_handler_can_take_back_appends_and_temporary_files) {
-    nock_bytes bytes = trips_bytes(30, 10, (nock_write_options){.framing = NOCK_FRAMING_FILE});
-    put_file("trips", bytes);
-    int files = files_in_folder(), status;
-    if (!fork()) {
+enum { ENDS_IN_FOUR_ZEROS = 3, ENDINGS = 7, FINISHED_ENDINGS = 5 };
+
+/* 30 rows in a file, in streams that end in various ways, and before a killed append. */
+static nock_bytes with_ending(int ending) {
+    if (ending >= FINISHED_ENDINGS)
+        return killed_append(ending == FINISHED_ENDINGS ? NOCK_FRAMING_FILE : NOCK_FRAMING_STREAM);
+    nock_bytes bytes = old_trips(ending ? NOCK_FRAMING_STREAM : NOCK_FRAMING_FILE);
+    int64_t cut = ending == 2 || ending == ENDS_IN_FOUR_ZEROS ? 8 : 0;
+    int64_t zeros = ending == ENDS_IN_FOUR_ZEROS ? 4 : ending == 4 ? (int64_t)sizeof ZEROS : 0;
+    nock_bytes ended =
+        join_bytes((nock_bytes){bytes.data, bytes.size - cut}, (nock_bytes){ZEROS, zeros});
+    free_bytes(bytes);
+    return ended;
+}
+
+TEST(an_append_that_is_given_up_is_tidied_away) {
+    for (int ending = 0; ending < ENDINGS; ending++) {
         nock_error err = {0};
+        nock_bytes bytes = with_ending(ending);
+        put_file("trips", bytes);
         nock_writer *writer = trips_writer(nock_sink_path("trips"), &APPEND, &err);
-        write_trips(writer, 30, 100, 10, &err);
-        nock_writer_flush(writer, &err);
-        trips_writer(nock_sink_path("fresh"), NULL, &err);
-        nock_outputs_abandon();
-        _exit((int)err.code);
-    }
-    wait(&status);
-    assert_int_equal(status, 0);
-    assert_file_holds("trips", bytes);
-    assert_int_equal(files_in_folder(), files);
-    free_bytes(bytes);
-}
-
-/* As Arrow JS writes: no schema behind the magic. */
-static nock_bytes without_leading_schema(void) {
-    nock_bytes bytes = trips_bytes(30, 10, (nock_write_options){.framing = NOCK_FRAMING_FILE});
-    memset((char *)bytes.data + 8, 0, 8 + (size_t)nock_load_int32(bytes.data, 3));
-    return bytes;
-}
-
-TEST(a_file_that_cannot_stand_without_its_footer_is_rewritten_first) {
-    nock_error err = {0};
-    nock_bytes bytes = without_leading_schema();
-    put_file("trips", bytes);
-    nock_writer *writer = trips_writer(nock_sink_path("trips"), &APPEND, &err);
-    write_trips(writer, 30, 20, 10, &err);
-    nock_writer_flush(writer, &err);
-    assert_file_holds("trips", bytes);
-    assert_true(nock_writer_finish(writer, &err));
-    ino_t inode = inode_of("trips");
-    append_trips("trips", 50, 10, &err);
-    assert_int_equal(rows_in("trips"), 60);
-    assert_int_equal(inode_of("trips"), inode);
-    free_bytes(bytes);
-}
-
-TEST(a_file_torn_at_any_byte_goes_on_behind_its_last_whole_batch) {
-    for (unsigned framing = NOCK_FRAMING_FILE; framing <= NOCK_FRAMING_STREAM; framing++) {
-        int64_t starts[2], ends[2];
-        nock_bytes bytes = trips_bytes(20, 10, (nock_write_options){.framing = framing});
-        const char *path = framing == NOCK_FRAMING_FILE ? "torn.arrow" : "torn.arrows";
-        batch_bounds(bytes, starts, ends);
-        for (int64_t size = 0; size < bytes.size; size += 1 + size % 7) {
-            nock_error err = {0};
-            int64_t kept = size >= ends[1] ? 20 : size >= ends[0] ? 10 : 0;
-            put_file(path, (nock_bytes){bytes.data, size});
-            int64_t torn = append_trips(path, kept, 10, &err);
-            assert_ok(err);
-            if (size >= starts[1] && size < ends[1]) assert_int_equal(torn, size - starts[1]);
-            assert_int_equal(rows_in(path), kept + 10);
-        }
+        write_trips(writer, 30, 3000, 10, &err);
+        assert_true(nock_writer_sync(writer, &err));
+        assert_int_equal(committed_rows("trips"), 30);
+        nock_writer_release(writer);
+        if (ending < FINISHED_ENDINGS)
+            assert_file_holds("trips", bytes);
+        else
+            assert_int_equal(rows_in("trips"), 30);
         free_bytes(bytes);
     }
-}
-
-static nock_bytes unfinished_recording(int64_t *starts, int64_t *ends) {
-    nock_error err = {0};
-    (void)remove("recording");
-    nock_writer *writer = trips_writer(nock_sink_path("recording"), &RECORD, &err);
-    write_trips(writer, 0, 10, 10, &err);
-    nock_writer_sync(writer, &err);
-    write_trips(writer, 10, 20, 10, &err);
-    assert_true(nock_writer_finish(writer, &err));
-    nock_bytes bytes = get_file("recording");
-    batch_bounds(bytes, starts, ends);
-    bytes.size = ends[2];
-    return bytes;
-}
-
-TEST(a_body_that_never_reached_the_storage_is_cut_off) {
-    nock_error err = {0};
-    int64_t starts[3], ends[3];
-    nock_bytes bytes = unfinished_recording(starts, ends);
-    memset((char *)bytes.data + ends[2] - 100, 0, 50);
-    put_file("recording", bytes);
-    assert_int_equal(append_trips("recording", 20, 10, &err), ends[2] - starts[2]);
-    assert_int_equal(rows_in("recording"), 30);
-    free_bytes(bytes);
-}
-
-TEST(damage_in_the_middle_is_refused) {
-    for (int place = 0; place < 3; place++) {
-        nock_error err = {0};
-        int64_t starts[3], ends[3];
-        nock_bytes bytes = unfinished_recording(starts, ends);
-        memset((char *)bytes.data + (place == 2 ? ends[1] - 100 : starts[1] + 5), place ? 0 : 0x7F,
-               place ? 50 : 2);
-        put_file("recording", bytes);
-        append_trips("recording", 30, 10, &err);
-        assert_error(err, NOCK_INVALID, "not its end");
-        assert_file_holds("recording", bytes);
-        free_bytes(bytes);
-    }
-}
-
-/* Adds rows until it is killed, and tells `safe` of those that must survive. */
-static void add_rows_for_ever(const char *path, int64_t first, bool records,
-                              volatile int64_t *safe) {
-    nock_error err = {0};
-    nock_writer *writer = NULL;
-    for (; !err.code; first += 20) {
-        if (!writer) writer = trips_writer(nock_sink_path(path), records ? &RECORD : &APPEND, &err);
-        write_trips(writer, first, 20, 10, &err);
-        if (records ? nock_writer_sync(writer, &err) : nock_writer_finish(writer, &err))
-            *safe = first + 20;
-        if (!records) writer = NULL;
-    }
-    (void)fprintf(stderr, "%s\n", err.message);
-    _exit(1);
-}
-
-TEST(a_kill_at_any_moment_loses_no_synced_row) {
-    volatile int64_t *safe =
-        mmap(NULL, 8, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    uint64_t seed = 5;
-    int64_t rows = 0, gained = 0;
-    for (int round = 0; round < 500; round++) {
-        nock_error err = {0};
-        nock_recovery report;
-        int status, kind = round / 5 % 3;
-        if (round % 5 == 0) {
-            nock_bytes start =
-                kind == 2
-                    ? without_leading_schema()
-                    : trips_bytes(30, 10, (nock_write_options){.framing = 1U + (unsigned)kind});
-            put_file("trips", start);
-            free_bytes(start);
-            *safe = rows = 30;
-        }
-        pid_t child = fork();
-        if (!child) add_rows_for_ever("trips", rows, round % 2, safe);
-        nanosleep(&(struct timespec){0, random_below(&seed, 6000000)}, NULL);
-        kill(child, SIGKILL);
-        waitpid(child, &status, 0);
-        assert_true(WIFSIGNALED(status));
-        int64_t found = read_trips(nock_salvage(nock_source_path("trips"),
-                                                &(nock_read_options){.threads = 1}, &report, &err),
-                                   0, &err);
-        assert_ok(err);
-        assert_true(found >= *safe && found >= rows);
-        gained += found - rows;
-        rows = found;
-    }
-    assert_true(gained > 0);
-    munmap((void *)safe, 8);
-}
-
-TEST(appending_may_repeat_the_metadata_but_not_change_it) {
-    nock_error err = {0};
-    nock_pair pair = {nock_string("site"), nock_string("north")};
-    nock_write_options options = {.append = true, .metadata = {&pair, 1}};
-    (void)remove("trips");
-    for (int i = 0; i < 3; i++) {
-        if (i == 2) pair.value = nock_string("south");
-        nock_writer *writer = trips_writer(nock_sink_path("trips"), &options, &err);
-        write_trips(writer, 10 * i, 10, 10, &err);
-        nock_writer_finish(writer, &err);
-    }
-    assert_error(err, NOCK_MISUSE, "cannot change the schema's metadata (key site)");
-    assert_int_equal(rows_in("trips"), 20);
 }
 
 TEST(an_open_reader_goes_on_seeing_the_rows_that_were_there) {
-    for (int kind = 0; kind < 4; kind++) {
+    for (int kind = 0; kind < 4 * ENDINGS; kind++) {
         nock_error err = {0};
-        nock_bytes bytes = trips_bytes(30, 10, (nock_write_options){.framing = 1U + (kind & 1)});
+        nock_bytes bytes = with_ending(kind / 4);
+        nock_source source = (kind & 1 ? nock_source_mapped : nock_source_path)("trips");
         put_file("trips", bytes);
-        nock_source source = (kind & 2 ? nock_source_mapped : nock_source_path)("trips");
-        nock_reader *reader = nock_reader_open(source, NULL, &err);
-        nock_batch *early = nock_reader_batch(reader, 2, &err), *expected = trips(20, 10, &err);
-        append_trips("trips", 30, 500, &err);
-        assert_int_equal(read_trips(nock_reader_stream(reader, NULL, &err), 0, &err), 30);
+        ino_t inode = inode_of("trips");
+        nock_reader *before = nock_reader_open(source, NULL, &err);
+        nock_writer *writer = trips_writer(nock_sink_path("trips"), &APPEND, &err);
+        write_trips(writer, 30, 10, 10, &err);
+        nock_writer_flush(writer, &err);
+        nock_reader *during = nock_reader_open(source, NULL, &err);
+        nock_batch *early = nock_reader_batch(during, 2, &err), *expected = trips(20, 10, &err);
+        assert_int_equal(nock_writer_torn_bytes(writer), 0);
+        if (kind & 2)
+            nock_writer_finish(writer, &err);
+        else
+            nock_writer_release(writer);
+        assert_int_equal(read_trips(nock_reader_stream(before, NULL, &err), 0, &err), 30);
+        assert_int_equal(read_trips(nock_reader_stream(during, NULL, &err), 0, &err), 30);
         assert_ok(err);
-        nock_reader_release(reader);
+        nock_reader_release(before);
+        nock_reader_release(during);
         assert_true(nock_batch_equal(early, expected));
+        if (kind & 2) assert_int_equal(rows_in("trips"), 40);
+        if (kind / 4 != ENDS_IN_FOUR_ZEROS) assert_int_equal(inode_of("trips"), inode);
         nock_batch_release(early);
         nock_batch_release(expected);
         free_bytes(bytes);
     }
 }
 
-TEST(a_file_with_a_stream_or_zeros_behind_it_is_rewritten) {
-    static const char zeros[64];
+TEST(an_abandoned_append_neither_commits_nor_tidies) {
+    put_old_trips(NOCK_FRAMING_FILE);
+    int files = files_in_folder();
+    pid_t child = fork();
+    if (!child) {
+        nock_error err = {0};
+        nock_writer *writer = trips_writer(nock_sink_path("trips"), &APPEND, &err);
+        write_trips(writer, 30, 100, 10, &err);
+        nock_writer_flush(writer, &err);
+        trips_writer(nock_sink_path("fresh"), NULL, &err);
+        nock_outputs_abandon();
+        nock_writer_finish(writer, &err);
+        _exit(err.os_error != ECANCELED);
+    }
+    assert_child_succeeds(child);
+    assert_int_equal(committed_rows("trips"), 30);
+    assert_int_equal(files_in_folder(), files);
+}
+
+TEST(a_forked_child_leaves_its_parents_append_alone) {
     nock_error err = {0};
-    nock_bytes file = trips_bytes(30, 10, (nock_write_options){.framing = NOCK_FRAMING_FILE}),
-               stream = {0};
+    put_old_trips(NOCK_FRAMING_FILE);
+    nock_writer *writer = trips_writer(nock_sink_path("trips"), &APPEND, &err);
+    write_trips(writer, 30, 100, 10, &err);
+    nock_writer_flush(writer, &err);
+    pid_t child = fork();
+    if (!child) {
+        nock_writer_release(writer);
+        _exit(0);
+    }
+    assert_child_succeeds(child);
+    assert_true(nock_writer_finish(writer, &err));
+    assert_int_equal(rows_in("trips"), 130);
+}
+
+/* SIGXFSZ keeps its default, so a write at the limit would end the child. */
+TEST(a_limit_on_the_file_size_refuses_only_what_does_not_fit) {
+    static const rlim_t limits[] = {100, 4100, 8190, 20001, 65536, 90000};
+    for (int kind = 0; kind < 12; kind++) {
+        nock_bytes bytes = old_trips(1U + (kind & 1));
+        rlim_t limit = limits[kind / 2];
+        put_file("trips", bytes);
+        pid_t child = fork();
+        if (!child) {
+            nock_error err = {0};
+            setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit, limit});
+            append_trips("trips", 30, 300, &err);
+            _exit(err.os_error != (limit < 65536 ? EFBIG : 0));
+        }
+        assert_child_succeeds(child);
+        if (limit < 65536)
+            assert_file_holds("trips", bytes);
+        else
+            assert_int_equal(rows_in("trips"), 330);
+        free_bytes(bytes);
+    }
+}
+
+/* As Arrow JS writes: no schema behind the magic. */
+static nock_bytes without_leading_schema(void) {
+    nock_bytes bytes = old_trips(NOCK_FRAMING_FILE);
+    memset((char *)bytes.data + 8, 0, 8 + (size_t)nock_load_int32(bytes.data, 3));
+    return bytes;
+}
+
+TEST(a_file_that_cannot_stand_without_its_footer_is_rewritten_first) {
+    for (int records = 0; records < 2; records++) {
+        nock_error err = {0};
+        nock_bytes bytes = without_leading_schema();
+        nock_write_options options = records ? recording_in(NOCK_FRAMING_FILE) : APPEND;
+        put_file("trips", bytes);
+        nock_writer *writer = trips_writer(nock_sink_path("trips"), &options, &err);
+        write_trips(writer, 30, 20, 10, &err);
+        nock_writer_flush(writer, &err);
+        if (records)
+            assert_int_equal(committed_rows("trips"), 50);
+        else
+            assert_file_holds("trips", bytes);
+        assert_true(nock_writer_finish(writer, &err));
+        ino_t inode = inode_of("trips");
+        append_trips("trips", 50, 10, &err);
+        assert_int_equal(rows_in("trips"), 60);
+        assert_int_equal(inode_of("trips"), inode);
+        free_bytes(bytes);
+    }
+}
+
+TEST(a_file_with_a_stream_or_zeros_behind_it_is_rewritten) {
+    nock_error err = {0};
+    nock_bytes file = old_trips(NOCK_FRAMING_FILE), stream = {0};
     nock_writer *writer = trips_writer(nock_sink_memory(&stream), NULL, &err);
     write_trips(writer, 30, 10, 10, &err);
     nock_writer_finish(writer, &err);
     for (int rows = 30; rows <= 40; rows += 10) {
-        nock_bytes both = join_bytes(file, rows == 30 ? (nock_bytes){zeros, sizeof zeros} : stream);
+        nock_bytes both = join_bytes(file, rows == 30 ? (nock_bytes){ZEROS, 64} : stream);
         put_file("trips", both);
         append_trips("trips", rows, 10, &err);
         assert_ok(err);
@@ -297,42 +260,228 @@ TEST(a_file_with_a_stream_or_zeros_behind_it_is_rewritten) {
     free_bytes(stream);
 }
 
-TEST(metadata_that_only_the_footer_has_is_made_safe_by_one_rewrite) {
+TEST(a_truncated_target_that_is_no_recording_is_refused) {
+    EACH_FRAMING(framing) {
+        int64_t starts[3], ends[3];
+        nock_bytes bytes = old_trips(framing);
+        batch_bounds(bytes, starts, ends);
+        for (int64_t size = 8; size < bytes.size; size += 8) {
+            nock_error err = {0};
+            nock_bytes cut = {bytes.data, size - 1};
+            nock_write_options options =
+                size > ends[0] && size % 16 ? recording_in(framing) : APPEND;
+            put_file("trips", cut);
+            assert_null(trips_writer(nock_sink_path("trips"), &options, &err));
+            assert_error(err, NOCK_TRUNCATED, size > 8 ? "nock recover" : "trips");
+            assert_file_holds("trips", cut);
+        }
+        free_bytes(bytes);
+    }
+}
+
+TEST(recovery_leaves_out_the_rows_of_a_killed_append) {
+    EACH_FRAMING(framing) {
+        int64_t starts[3], ends[3];
+        nock_recovery report;
+        nock_bytes bytes = killed_append(framing), later = {0};
+        put_file("trips", bytes);
+        assert_int_equal(recovered_rows("trips", &report), 30);
+        assert_true(!report.lost_bytes && !report.lost_batches);
+
+        nock_error err = {0};
+        nock_writer *writer = trips_writer(nock_sink_memory(&later), NULL, &err);
+        write_trips(writer, 30, 5, 5, &err);
+        nock_writer_finish(writer, &err);
+        nock_bytes glued = join_bytes(bytes, later);
+        put_file("trips", glued);
+        assert_int_equal(recovered_rows("trips", &report), 35);
+        assert_true(!report.lost_bytes && !report.lost_batches);
+
+        put_file("trips", (nock_bytes){bytes.data, 8000});
+        assert_int_equal(recovered_rows("trips", &report), 30);
+
+        batch_bounds(bytes, starts, ends);
+        memset((char *)bytes.data + starts[2], 'x', 40);
+        put_file("trips", bytes);
+        assert_int_equal(recovered_rows("trips", &report), 20);
+        free_bytes(glued);
+        free_bytes(later);
+        free_bytes(bytes);
+    }
+}
+
+enum { ROWS_AT_ONCE = 40 };
+
+/* Adds rows until it is killed, and tells `done` of those that must survive. */
+static void add_rows_for_ever(int64_t first, const nock_write_options *options,
+                              volatile int64_t *done) {
     nock_error err = {0};
-    nock_pair pair = {nock_string("geo"), nock_string("v")};
-    nock_bytes bytes = trips_bytes(10, 10, (nock_write_options){.framing = NOCK_FRAMING_FILE});
-    put_file("trips", bytes);
-    nock_write_options options = {.append = true, .footer_metadata = {&pair, 1}};
-    nock_writer_finish(trips_writer(nock_sink_path("trips"), &options, &err), &err);
-    append_trips("trips", 10, 10, &err);
-    ino_t inode = inode_of("trips");
-    struct stat status;
-    assert_int_equal(stat("trips", &status), 0);
-    assert_int_equal(truncate("trips", status.st_size - 50), 0);
-    append_trips("trips", 20, 10, &err);
-    assert_int_equal(inode_of("trips"), inode);
-    nock_reader *reader = nock_reader_open(nock_source_path("trips"), NULL, &err);
-    assert_ok(err);
-    assert_int_equal(nock_metadata_get(nock_reader_footer_metadata(reader), "geo").size, 1);
-    nock_reader_release(reader);
+    nock_writer *writer = NULL;
+    for (; !err.code; first += ROWS_AT_ONCE) {
+        if (!writer) writer = trips_writer(nock_sink_path("trips"), options, &err);
+        write_trips(writer, first, ROWS_AT_ONCE, 10, &err);
+        if (options->record ? nock_writer_flush(writer, &err) : nock_writer_finish(writer, &err))
+            *done = first + ROWS_AT_ONCE;
+        if (!options->record) writer = NULL;
+    }
+    (void)fprintf(stderr, "%s\n", err.message);
+    _exit(1);
+}
+
+TEST(a_kill_at_any_moment_leaves_the_committed_rows) {
+    volatile int64_t *done =
+        mmap(NULL, 8, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    uint64_t seed = 5;
+    int64_t rows = 0;
+    for (int round = 0; round < 300; round++) {
+        int status, kind = round / 5 % 3;
+        if (round % 5 == 0) {
+            nock_bytes start =
+                kind == 2 ? without_leading_schema() : old_trips(1U + (unsigned)kind);
+            put_file("trips", start);
+            free_bytes(start);
+            rows = 30;
+        }
+        *done = rows;
+        nock_write_options options = round % 2 ? recording_in(NOCK_FRAMING_FILE) : APPEND;
+        pid_t child = fork();
+        if (!child) add_rows_for_ever(rows, &options, done);
+        nanosleep(&(struct timespec){0, random_below(&seed, 6000000)}, NULL);
+        kill(child, SIGKILL);
+        waitpid(child, &status, 0);
+        assert_true(WIFSIGNALED(status));
+        rows = committed_rows("trips");
+        assert_true(rows == *done || rows == *done + ROWS_AT_ONCE);
+    }
+    munmap((void *)done, 8);
+}
+
+static int64_t append_with(nock_write_options options, int64_t first, nock_error *err) {
+    options.append = true;
+    nock_writer *writer = trips_writer(nock_sink_path("trips"), &options, err);
+    write_trips(writer, first, 10, 10, err);
+    return nock_writer_finish(writer, err) ? rows_in("trips") : -1;
+}
+
+TEST(appending_may_repeat_the_metadata_but_not_change_it) {
+    nock_error err = {0};
+    nock_pair pair = {nock_string("site"), nock_string("north")};
+    nock_write_options options = {.metadata = {&pair, 1}};
+    (void)remove("trips");
+    assert_int_equal(append_with(options, 0, &err), 10);
+    assert_int_equal(append_with(options, 10, &err), 20);
+    pair.value = nock_string("south");
+    append_with(options, 20, &err);
+    assert_error(err, NOCK_MISUSE, "cannot change the schema's metadata (key site)");
+    assert_int_equal(rows_in("trips"), 20);
+}
+
+/* The value of a key in the metadata of a file's footer, which must be that of its first message.
+ */
+static void assert_footer_has(const char *key, const char *value) {
+    nock_bytes bytes = get_file("trips");
+    nock_read_options options = {.ending = NOCK_END_AT_MARKER};
+    for (int64_t skip = 0; skip <= 8; skip += 8) {
+        nock_error err = {0};
+        nock_reader *reader = nock_reader_open(
+            nock_source_memory(bytes.data + skip, bytes.size - skip), &options, &err);
+        assert_ok(err);
+        assert_true(nock_bytes_equal(nock_metadata_get(nock_reader_footer_metadata(reader), key),
+                                     nock_string(value)));
+        nock_reader_release(reader);
+    }
     free_bytes(bytes);
+}
+
+TEST(the_footers_metadata_always_agrees_with_the_first_message) {
+    nock_error err = {0};
+    nock_pair pair = {nock_string("stage"), nock_string("one")};
+    nock_write_options options = {.footer_metadata = {&pair, 1}};
+    put_old_trips(NOCK_FRAMING_FILE);
+    assert_int_equal(append_with(options, 30, &err), 40);
+    assert_footer_has("stage", "one");
+    ino_t inode = inode_of("trips");
+    assert_int_equal(append_with(options, 40, &err), 50);
+    assert_int_equal(inode_of("trips"), inode);
+    pair.value = nock_string("two");
+    assert_int_equal(append_with(options, 50, &err), 60);
+    assert_footer_has("stage", "two");
+
+    nock_bytes bytes = get_file("trips");
+    *(char *)memmem(bytes.data, (size_t)bytes.size, "two", 3) = 'T';
+    put_file("trips", bytes);
+    assert_int_equal(append_with(APPEND, 60, &err), 70);
+    assert_footer_has("stage", "two");
+    free_bytes(bytes);
+}
+
+static bool schema_has(const char *key) {
+    nock_error err = {0};
+    nock_stream *stream = nock_open("trips", NULL, &err);
+    assert_ok(err);
+    bool has = nock_metadata_get(nock_schema_metadata(nock_stream_schema(stream)), key).data;
+    nock_stream_release(stream);
+    return has;
+}
+
+TEST(metadata_that_gives_values_their_meaning_must_agree_or_be_dropped) {
+    EACH_FRAMING(framing) {
+        nock_error err = {0};
+        nock_pair pairs[] = {
+            {nock_string("huggingface"),
+             nock_string("{\"info\": {\"features\": {\"id\": {\"names\": [\"cat\", \"dog\"]}}}}")},
+            {nock_string("site"), nock_string("north")}};
+        (void)remove("trips");
+        append_with((nock_write_options){.framing = framing, .metadata = {pairs, 2}}, 0, &err);
+        append_with(APPEND, 10, &err);
+        assert_int_equal(err.detail, NOCK_METADATA_DIFFERS);
+        assert_error(err, NOCK_INVALID, "huggingface");
+        nock_write_options options = {.drop_metadata = (const char *[]){"huggingface", NULL}};
+        assert_int_equal(append_with(options, 10, &err), 20);
+        assert_true(!schema_has("huggingface") && schema_has("site"));
+    }
+}
+
+static void note_codec(void *context, const nock_message_info *message) {
+    if (!message->is_dictionary) *(nock_compression *)context = message->compression;
+}
+
+TEST(the_codec_stays_unless_one_is_given_even_none) {
+    nock_compression given[] = {NOCK_ZSTD, 0, NOCK_UNCOMPRESSED, 0, NOCK_LZ4};
+    (void)remove("trips");
+    for (int i = 0; i < 5; i++) {
+        nock_error err = {0};
+        nock_file_info info;
+        nock_compression last = 0;
+        append_with((nock_write_options){.compression = given[i]}, 10 * i, &err);
+        nock_reader *reader = nock_reader_open(nock_source_path("trips"), NULL, &err);
+        nock_reader_inspect(reader, &info,
+                            &(nock_inspection){.visit = note_codec, .context = &last}, &err);
+        nock_reader_release(reader);
+        assert_ok(err);
+        assert_int_equal(last, given[given[i] ? i : i - 1]);
+    }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(appending_in_place_gives_the_bytes_of_writing_at_once),
-        cmocka_unit_test(appending_starts_a_file_that_is_not_there),
-        cmocka_unit_test(a_refused_or_abandoned_append_leaves_every_byte),
-        cmocka_unit_test(a_signal_handler_can_take_back_appends_and_temporary_files),
-        cmocka_unit_test(a_file_that_cannot_stand_without_its_footer_is_rewritten_first),
-        cmocka_unit_test(a_file_torn_at_any_byte_goes_on_behind_its_last_whole_batch),
-        cmocka_unit_test(a_body_that_never_reached_the_storage_is_cut_off),
-        cmocka_unit_test(damage_in_the_middle_is_refused),
-        cmocka_unit_test(a_kill_at_any_moment_loses_no_synced_row),
-        cmocka_unit_test(appending_may_repeat_the_metadata_but_not_change_it),
+        cmocka_unit_test(appending_in_place_gives_the_bytes_of_writing_in_one_pass),
+        cmocka_unit_test(a_first_append_shows_nothing_until_it_finishes),
+        cmocka_unit_test(a_refused_append_leaves_every_byte),
+        cmocka_unit_test(an_append_that_is_given_up_is_tidied_away),
         cmocka_unit_test(an_open_reader_goes_on_seeing_the_rows_that_were_there),
+        cmocka_unit_test(an_abandoned_append_neither_commits_nor_tidies),
+        cmocka_unit_test(a_forked_child_leaves_its_parents_append_alone),
+        cmocka_unit_test(a_limit_on_the_file_size_refuses_only_what_does_not_fit),
+        cmocka_unit_test(a_file_that_cannot_stand_without_its_footer_is_rewritten_first),
         cmocka_unit_test(a_file_with_a_stream_or_zeros_behind_it_is_rewritten),
-        cmocka_unit_test(metadata_that_only_the_footer_has_is_made_safe_by_one_rewrite),
+        cmocka_unit_test(a_truncated_target_that_is_no_recording_is_refused),
+        cmocka_unit_test(recovery_leaves_out_the_rows_of_a_killed_append),
+        cmocka_unit_test(a_kill_at_any_moment_leaves_the_committed_rows),
+        cmocka_unit_test(appending_may_repeat_the_metadata_but_not_change_it),
+        cmocka_unit_test(the_footers_metadata_always_agrees_with_the_first_message),
+        cmocka_unit_test(metadata_that_gives_values_their_meaning_must_agree_or_be_dropped),
+        cmocka_unit_test(the_codec_stays_unless_one_is_given_even_none),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -2,6 +2,8 @@
  */
 #include "support/trips.h"
 
+#include <unistd.h>
+
 enum { ROWS = 40, EACH = 10, BATCHES = ROWS / EACH, KINDS = 5 };
 
 static const nock_write_options kinds[KINDS] = {
@@ -210,8 +212,8 @@ TEST(a_footer_that_puts_a_batch_beyond_all_bounds_is_refused) {
     int64_t starts[1], ends[1];
     nock_bytes bytes = trips_bytes(10, 10, (nock_write_options){.framing = NOCK_FRAMING_FILE});
     assert_int_equal(batch_bounds(bytes, starts, ends), 1);
-    char *place = memmem(bytes.data + ends[0], (size_t)(bytes.size - ends[0]), starts, 8);
-    nock_store_int64(place, 0, INT64_MAX);
+    char *block = memmem(bytes.data + ends[0], (size_t)(bytes.size - ends[0]), starts, 8);
+    nock_store_int64(block, 0, INT64_MAX);
     assert_int_equal(read_trips(nock_read(source_of(bytes), NULL, &err), 0, &err), 0);
     assert_error(err, NOCK_INVALID, "batch 0: the footer puts it at");
     free_bytes(bytes);
@@ -233,7 +235,7 @@ TEST(a_body_lost_behind_the_last_sync_is_an_error_though_later_ones_arrived) {
     free_bytes(bytes);
 }
 
-TEST(recovery_and_strict_validation_check_the_seals_of_a_finished_recording) {
+TEST(recovery_and_strict_validation_check_the_checksums_of_a_finished_recording) {
     for (unsigned framing = NOCK_FRAMING_FILE; framing <= NOCK_FRAMING_STREAM; framing++) {
         nock_error err = {0};
         nock_recovery report;
@@ -263,6 +265,29 @@ static nock_bytes add_values(const char *path, const nock_bytes *values, int cou
     nock_schema_release(schema);
     assert_ok(err);
     return get_file(path);
+}
+
+TEST(recovery_fails_if_it_saves_nothing_of_a_table_that_had_rows) {
+    for (int kind = 0; kind < 2; kind++) {
+        nock_error err = {0};
+        nock_recovery report;
+        int64_t starts[BATCHES], ends[BATCHES];
+        nock_bytes bytes = trips_bytes(ROWS, EACH, kinds[kind]);
+        nock_bytes empty = trips_bytes(0, EACH, kinds[kind]);
+        batch_bounds(bytes, starts, ends);
+        int64_t sizes[] = {starts[0] - 20, starts[0], starts[0] + 20, ends[0] - 1};
+        (void)remove("saved");
+        for (int i = 0; i < 4; i++) {
+            nock_recover(nock_source_memory(bytes.data, sizes[i]), nock_sink_path("saved"), NULL,
+                         &report, &err);
+            assert_error(err, NOCK_INVALID, "no row can be saved");
+            assert_int_not_equal(access("saved", F_OK), 0);
+        }
+        empty.size -= kind ? 8 : 30;
+        assert_true(nock_recover(source_of(empty), nock_sink_path("saved"), NULL, &report, &err));
+        free_bytes(empty);
+        free_bytes(bytes);
+    }
 }
 
 static int64_t count_salvaged(nock_bytes bytes) {
@@ -315,7 +340,9 @@ TEST(zeros_from_the_start_of_a_sector_tear_a_batch_however_few_values_they_take)
     nock_bytes bytes = add_values("sector", &(nock_bytes){text, size}, 1, false);
     assert_int_equal(bytes.size, 1024 + 8 + 8);
     memset((char *)bytes.data + 1024, 0, 16);
-    assert_int_equal(count_salvaged(bytes), 0);
+    nock_recovery report;
+    assert_int_equal(salvaged(bytes, 0, &report), 0);
+    assert_int_equal(report.lost_batches, 1);
     free_bytes(bytes);
     free_bytes(empty);
 }
@@ -332,7 +359,9 @@ int main(void) {
         cmocka_unit_test(a_flipped_bit_in_a_compressed_body_is_an_error_or_changes_nothing),
         cmocka_unit_test(a_footer_that_puts_a_batch_beyond_all_bounds_is_refused),
         cmocka_unit_test(a_body_lost_behind_the_last_sync_is_an_error_though_later_ones_arrived),
-        cmocka_unit_test(recovery_and_strict_validation_check_the_seals_of_a_finished_recording),
+        cmocka_unit_test(
+            recovery_and_strict_validation_check_the_checksums_of_a_finished_recording),
+        cmocka_unit_test(recovery_fails_if_it_saves_nothing_of_a_table_that_had_rows),
         cmocka_unit_test(values_that_are_arrow_themselves_do_not_pass_for_batches),
         cmocka_unit_test(
             zeros_from_the_start_of_a_sector_tear_a_batch_however_few_values_they_take),
