@@ -24,9 +24,7 @@ static bool read_and_check(nock_scanner *scanner, nock_message *message, nock_er
 }
 
 /* Whether what was read is no more than the present end of a growing file. */
-static bool is_still_to_come(const nock_scanner *scanner, const nock_message *message,
-                             const nock_error *err) {
-    if (err->code) return err->code == NOCK_TRUNCATED;
+static bool is_still_to_come(const nock_scanner *scanner, const nock_message *message) {
     bool is_zeros = message->kind == NOCK_KIND_END_MARKER && message->prefix_size == 4;
     return message->kind == NOCK_KIND_NOTHING || (is_zeros && !scanner->is_early);
 }
@@ -52,6 +50,34 @@ static bool is_final_marker(nock_scanner *scanner, const nock_last_bytes *last, 
     return !scanner->is_embedded || (find_footer(scanner, err) && !scanner->footer.is_unfinished);
 }
 
+/* Where the committed messages of a file that is being written end. A writer adds a batch to the
+ * embedded stream before it adds it to the footer, and drops it again if it is killed in between.
+ */
+static int64_t find_committed_end(nock_scanner *scanner, const nock_last_bytes *last,
+                                  nock_error *err) {
+    nock_unfinished record;
+    if (!nock_last_bytes_record(last, scanner->part_start, true, &record)) return last->size;
+    const nock_footer *footer = &scanner->footer;
+    nock_error problem = {0};
+    if (find_footer(scanner, &problem) && footer->batches.count)
+        return nock_sum(footer->file_start,
+                        nock_block_end(nock_footer_block(footer, nock_footer_count(footer) - 1)));
+    /* A footer that seems damaged is being moved, and the next look finds it. */
+    if (nock_error_is_environment(&problem) || problem.code == NOCK_LIMIT) *err = problem;
+    return 0;
+}
+
+/* Whether a message can be relied on. `last` is NULL unless it was taken just before the message.
+ */
+static bool is_settled(nock_scanner *scanner, const nock_message *message,
+                       const nock_last_bytes *last, nock_error *err) {
+    if (message->kind == NOCK_KIND_END_MARKER) return last && is_final_marker(scanner, last, err);
+    if (!scanner->is_embedded || !nock_message_has_data(message)) return true;
+    if (last && message->offset >= scanner->committed_end)
+        scanner->committed_end = find_committed_end(scanner, last, err);
+    return message->offset < scanner->committed_end;
+}
+
 bool nock_scanner_await(nock_scanner *scanner, nock_message *message, nock_error *err) {
     nock_window *window = &scanner->window;
     nock_last_bytes last;
@@ -62,12 +88,10 @@ bool nock_scanner_await(nock_scanner *scanner, nock_message *message, nock_error
             nock_window_close(window);
             last = nock_last_bytes_refresh(window->input, err);
         }
-        read_and_check(scanner, message, err);
-        if (!is_still_to_come(scanner, message, err)) {
-            if (err->code || message->kind != NOCK_KIND_END_MARKER) return !err->code;
-            if (is_fresh && is_final_marker(scanner, &last, err)) return true;
-            if (err->code && err->code != NOCK_TRUNCATED) return false;
-        }
+        if (read_and_check(scanner, message, err) && !is_still_to_come(scanner, message) &&
+            is_settled(scanner, message, is_fresh ? &last : NULL, err))
+            return true;
+        if (err->code && err->code != NOCK_TRUNCATED) return false;
         message->kind = NOCK_KIND_NOTHING;
         if (is_fresh && !wait_for_more(scanner, err)) return !err->code;
     }

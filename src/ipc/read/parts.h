@@ -23,8 +23,8 @@ static inline bool nock_scanner_leaves_rest(const nock_scanner *scanner) {
 }
 
 /* Reads the header at the scanner's position in a file that is being followed, and waits until it
- * is there and is not an end marker that a writer will turn into a prefix. When the caller's
- * function ends the stream, the message is one of nothing. */
+ * is there and committed, and is not an end marker that a writer will turn into a prefix. When the
+ * caller's function ends the stream, the message is one of nothing. */
 bool nock_scanner_await(nock_scanner *scanner, nock_message *message, nock_error *err);
 
 /* Reads the header at the scanner's position. */

@@ -27,6 +27,7 @@ typedef struct nock_scanner {
     bool skips_bodies; /* large bodies are not wanted whole, so reading ahead is a waste */
     int64_t position;  /* of the next message in a stream, or of the next part */
     int64_t part_start;
+    int64_t committed_end;                /* of an embedded stream, when it was last looked up */
     int64_t next_block;                   /* of a file's footer */
     int64_t listed_bytes;                 /* of the messages read through it */
     int64_t parts, batches, dictionaries; /* seen so far */

@@ -3,9 +3,8 @@
 #define XXH_NO_INLINE_HINTS 1
 #include <xxhash.h>
 
-_Static_assert(sizeof(XXH3_state_t) <= sizeof(nock_checksum_state) &&
-                   _Alignof(XXH3_state_t) <= _Alignof(nock_checksum_state),
-               "the state has room for XXH3's");
+_Static_assert(sizeof(XXH3_state_t) <= sizeof(nock_checksum_state), "XXH3's state has room");
+_Static_assert(_Alignof(XXH3_state_t) <= 64, "XXH3's state is aligned");
 
 void nock_checksum_start(nock_checksum_state *state) {
     memset(state, 0, sizeof *state);

@@ -198,6 +198,31 @@ TEST(following_waits_at_an_end_marker_that_has_a_record_behind_it) {
     nock_vector_free(&stream);
 }
 
+static bool stop_at_once(void *context) {
+    (void)context;
+    return false;
+}
+
+TEST(following_a_recorded_file_delivers_no_batch_that_its_footer_lacks) {
+    nock_vector file = unfinished_file(true);
+    nock_unfinished record;
+    uint8_t *at = file.data + file.size - NOCK_LAST_BYTES;
+    memcpy(&record, at, sizeof record);
+    record.is_recording = true;
+    memcpy(at, &record, sizeof record);
+    nock_error err = {0};
+    nock_footer footer = {.flat = {file.data + ROOM, record.footer_size, false}};
+    assert_true(nock_footer_parse(&footer, &err));
+    for (int64_t batches = 0; batches <= 3; batches++) {
+        nock_store_int32(file.data + ROOM + footer.batches.at - 4, 0, (int32_t)batches);
+        assert_int_equal(
+            rows_by(0, bytes_of(file), &(nock_read_options){.follow = stop_at_once}, &err),
+            10 * batches);
+        assert_ok(err);
+    }
+    nock_vector_free(&file);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
@@ -207,6 +232,7 @@ int main(void) {
         cmocka_unit_test(an_open_reader_sees_neither_a_later_commit_nor_a_truncation),
         cmocka_unit_test(a_mapped_reader_outlives_the_cutting_of_a_torn_tail),
         cmocka_unit_test(following_waits_at_an_end_marker_that_has_a_record_behind_it),
+        cmocka_unit_test(following_a_recorded_file_delivers_no_batch_that_its_footer_lacks),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }
