@@ -20,6 +20,13 @@ NOCK_API nock_batch *nock_batch_create(const nock_schema *schema, const nock_arr
 NOCK_API nock_batch *nock_batch_from_array(const nock_schema *schema, const nock_array *rows,
                                            nock_error *err);
 
+/** Some of the batch's columns, which it shares, under another schema and without the batch's
+ * metadata. `indices` has a column of the batch for each of the schema's. A batch that was read
+ * from a file stays writable as it is, unless `schema` makes one of its nullable columns `not
+ * null`. */
+NOCK_API nock_batch *nock_batch_project(const nock_batch *batch, const nock_schema *schema,
+                                        const int64_t *indices, nock_error *err);
+
 /** The same rows with a copy of `metadata`, which is written and read with this one batch. */
 NOCK_API nock_batch *nock_batch_with_metadata(const nock_batch *batch, nock_metadata metadata,
                                               nock_error *err);

@@ -76,6 +76,28 @@ nock_batch *nock_batch_derive(const nock_batch *from, const nock_schema *schema,
     return derive(from, schema, columns, from->metadata, err);
 }
 
+nock_batch *nock_batch_project(const nock_batch *batch, const nock_schema *schema,
+                               const int64_t *indices, nock_error *err) {
+    int64_t count = nock_schema_field_count(schema);
+    if (!batch || (count && !indices)) {
+        nock_fail(err, NOCK_MISUSE, "the batch or the indices of its columns are missing");
+        return NULL;
+    }
+    const nock_array **columns = nock_alloc_zeroed(count, sizeof *columns, err);
+    bool stricter = false;
+    for (int64_t i = 0; columns && i < count; i++) {
+        const nock_field *old = nock_schema_field(batch->schema, indices[i]);
+        if (!old)
+            nock_fail(err, NOCK_NO_SUCH_COLUMN, "there is no column %lld", (long long)indices[i]);
+        stricter |= old && !old->not_null && schema->type->fields[i].not_null;
+        columns[i] = nock_batch_column(batch, indices[i]);
+    }
+    nock_batch *result = derive(batch, schema, columns, (nock_metadata){0}, err);
+    if (result) result->caller_made |= stricter;
+    nock_free(columns);
+    return result;
+}
+
 bool nock_batch_check_nulls(const nock_batch *batch, nock_error *err) {
     if (err->code || !batch->caller_made || !batch->rows.type->has_not_null) return !err->code;
     return nock_check_not_null(&batch->rows, NULL, err) &&

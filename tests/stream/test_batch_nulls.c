@@ -68,16 +68,20 @@ TEST(batches_made_from_a_batch_have_its_origin) {
         expect(nock_batch_slice(batch, 0, 1, &err), NULL);
         expect(nock_batch_with_metadata(batch, (nock_metadata){0}, &err), refusal);
         expect(nock_batch_derive(batch, batch->schema, batch->rows.children, &err), refusal);
+        expect(nock_batch_project(batch, batch->schema, &(int64_t){0}, &err), refusal);
         expect(through_c_data(batch, batch->schema), refusal);
         nock_batch_release(batch);
     }
 }
 
-TEST(importing_under_a_stricter_schema_makes_a_batch_the_callers) {
+TEST(a_stricter_schema_makes_a_batch_the_callers) {
     nock_batch *batch = batch_of(COLUMN("int8", NONE), false);
     batch->caller_made = false;
     nock_schema *strict = nock_schema_parse("x: int8 not null", &err);
     expect(through_c_data(batch, strict), "column x, row 0");
+    expect(nock_batch_project(batch, strict, &(int64_t){0}, &err), "column x, row 0");
+    assert_null(nock_batch_project(batch, strict, &(int64_t){1}, &err));
+    assert_error(err, NOCK_MISUSE, "no column 1");
     nock_schema_release(strict);
     nock_batch_release(batch);
 }
@@ -86,7 +90,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_null_is_found_at_any_depth_unless_its_parent_is_null),
         cmocka_unit_test(batches_made_from_a_batch_have_its_origin),
-        cmocka_unit_test(importing_under_a_stricter_schema_makes_a_batch_the_callers),
+        cmocka_unit_test(a_stricter_schema_makes_a_batch_the_callers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
