@@ -1,9 +1,10 @@
 /** @file
- * Writing Arrow IPC files and streams, little-endian with V5 metadata.
+ * Writing tables: as Arrow IPC files and streams, little-endian with V5 metadata, or as text.
+ * docs/writing.md is the manual, and docs/appending.md covers `append` and `record`.
  *
- * The bytes depend only on the rows, their dictionaries, the options and the codec's version. No
- * byte of a value that is null or sliced away reaches the output. One thread uses a writer at a
- * time. After a failure of the output, every later call fails too.
+ * The bytes depend only on the rows, their dictionaries, the options, the codec's version and
+ * whether the sink can seek. No byte of a value that is null or sliced away reaches the output. One
+ * thread uses a writer at a time. After a failure of the output, every later call fails too.
  */
 #ifndef NOCK_WRITER_H
 #define NOCK_WRITER_H
@@ -30,7 +31,9 @@ typedef struct nock_write_options {
     /** Rows in every batch but the last: 65,536. A batch that carries metadata keeps its bounds. */
     int64_t batch_rows;
     int64_t batch_bytes; /**< A batch ends early rather than hold more values than this: 64 MiB. */
-    bool deltas; /**< Write a growing dictionary as plain deltas, which polars does not read. */
+    /** Write a growing dictionary as deltas, which polars does not read. Otherwise a stream
+     * replaces it, and a file holds it whole before the first batch. */
+    bool deltas;
     bool prune_dictionaries; /**< Leave out the entries that no row uses. */
     nock_metadata metadata; /**< Set in the schema's metadata, replacing entries of the same key. */
     nock_metadata footer_metadata; /**< The same for a file's footer. */
@@ -38,11 +41,11 @@ typedef struct nock_write_options {
      * the members above are zero. Its columns must read as the types of the batches. */
     const nock_format *format;
     /** Add rows to the file or stream at the path, or start one. It keeps its own framing and
-     * metadata, and its compression unless one is given. Without `record`, a writer that fails or
-     * is released unfinished puts the file back as it was. */
+     * metadata, and its compression unless one is given. Without `record`, readers see the old rows
+     * until the writer finishes, and for good if it never does. */
     bool append;
-    /** Write in place, so that flushed rows can be read and synced rows survive a crash. The path
-     * must be new or empty, unless `append` is set. */
+    /** Commit the rows at each flush, and now and then in between, so that they can be read and,
+     * once synced, survive a crash. The path must be new or empty, unless `append` is set. */
     bool record;
     int threads; /**< As for reading. */
     nock_limits limits;
@@ -50,8 +53,8 @@ typedef struct nock_write_options {
      * what the suffix of a path stands for. A suffix that promises a format which nock does not
      * write, such as `.xlsx`, is an error, and any other gets Arrow. */
     const char *file_type;
-    const nock_text_options
-        *text; /**< For the text types; its `form` and `threads` are not used. */
+    /** For the text types; its `form` and `threads` are not used. */
+    const nock_text_options *text;
     /** Keys to leave out of the schema's and the fields' metadata, ended by NULL. An append removes
      * them from its target too. */
     const char *const *drop_metadata;
@@ -79,7 +82,10 @@ NOCK_API nock_writer *nock_writer_open(nock_sink sink, const nock_schema *schema
 /** The schema that is written. */
 NOCK_API const nock_schema *nock_writer_schema(const nock_writer *writer);
 
-/** Adds the rows of a batch. One that does not match the schema is refused and harms nothing. */
+/** Adds the rows of a batch. These are refused and harm nothing: a batch that does not match the
+ * schema; and for Arrow output, one that the caller made or imported with a null in a `not null`
+ * field, or one whose metadata gives values another meaning than that of an earlier batch
+ * (NOCK_METADATA_DIFFERS). */
 NOCK_API bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error *err);
 
 /** Adds every batch of a stream. */
@@ -101,8 +107,8 @@ NOCK_API void nock_writer_release(nock_writer *writer);
 /** The bytes of a torn tail that were cut off when the writer was opened to append. */
 NOCK_API int64_t nock_writer_torn_bytes(const nock_writer *writer);
 
-/** Removes the temporary file, or undoes the append, of every unfinished output of this process.
- * It is async-signal-safe, for a handler that goes on to end the process. */
+/** Removes the temporary file of every unfinished output of this process, and keeps appends from
+ * committing. It is async-signal-safe, for a handler that goes on to end the process. */
 NOCK_API void nock_outputs_abandon(void);
 
 /** Writes a whole stream: open, drain and finish. */
