@@ -95,14 +95,15 @@ typedef struct decimal {
     int exponent;
 } decimal;
 
-/* For significand * 2^exponent. `uneven` says that the float below is nearer than the one above.
- * The values are kept times four, so that the midpoints between floats are integers too. */
-NOCK_INLINE decimal shortest(uint64_t significand, int exponent, bool uneven) {
-    int k = (exponent * 1262611 - (uneven ? 524031 : 0)) >> 22; /* log10 of the interval's width */
+/* For significand * 2^exponent. `asymmetric` says that the float below is nearer than the one
+ * above. The values are kept times four, so that the midpoints between floats are integers too. */
+NOCK_INLINE decimal shortest(uint64_t significand, int exponent, bool asymmetric) {
+    int k =
+        (exponent * 1262611 - (asymmetric ? 524031 : 0)) >> 22; /* log10 of the interval's width */
     int shift = exponent + ((-k * 1741647) >> 19) + 1;
     nock_uint128 power = powers[-k - LEAST_POWER];
     uint64_t odd = significand & 1; /* ties round to even, so an odd float owns neither bound */
-    uint64_t lower = scale_to_odd(power, (4 * significand - 2 + uneven) << shift) + odd;
+    uint64_t lower = scale_to_odd(power, (4 * significand - 2 + asymmetric) << shift) + odd;
     uint64_t value = scale_to_odd(power, 4 * significand << shift);
     uint64_t upper = scale_to_odd(power, (4 * significand + 2) << shift) - odd;
 
@@ -175,8 +176,8 @@ NOCK_INLINE char *put_float(char *out, uint64_t bits, int fraction_bits, int bia
         hidden = 0;
         exponent = 1;
     }
-    bool uneven = !fraction && exponent > 1;
-    return put_digits(out, shortest(hidden | fraction, exponent - bias - fraction_bits, uneven),
+    bool asymmetric = !fraction && exponent > 1;
+    return put_digits(out, shortest(hidden | fraction, exponent - bias - fraction_bits, asymmetric),
                       room);
 }
 

@@ -1,5 +1,5 @@
-/* The builder is the judge of what fits a batch, since it holds exactly the canonical values. Input
- * bypasses it where nock_array_size() is sure to give the same answer. */
+/* A builder decides what fits a batch, since it holds exactly the canonical values. Rows skip the
+ * builder, and so are not copied, where nock_array_size() is sure to give the same answer. */
 #include "stream/rebatcher.h"
 
 #include "array/size.h"
@@ -13,7 +13,7 @@ struct nock_rebatcher {
     int64_t rows, bytes, limit;
     nock_batch *input;
     int64_t start; /* of what is left of the input */
-    /* Pending rows are in the builder, or else in one piece of input that may yet go uncopied. */
+    /* Pending rows are in the builder, or else in one slice of input that may yet go uncopied. */
     nock_builder *builder;
     nock_batch *held;
     int64_t held_size;

@@ -1,4 +1,4 @@
-/* Working out, once for a type, how its values are written. */
+/* Works out, once for a type, how its values are written. */
 #include "text/formatter.h"
 
 #include "scalar/digits.h"

@@ -16,7 +16,8 @@ typedef struct range {
     nock_work work;
     const nock_formatter *formatter;
     nock_batch *batch;
-    int64_t start, stop, reached;
+    int64_t start, stop;
+    int64_t reached; /* the first row that did not fit the buffer, or `stop` */
     nock_text_buffer buffer;
     char *out;
 } range;
@@ -50,12 +51,12 @@ static int64_t format_batch(nock_text_buffer *buffer, char **out, const nock_for
 
 static void format_range(void *context, int64_t index, nock_error *err) {
     (void)index, (void)err;
-    range *p = context;
-    char *out = p->buffer.start;
-    p->buffer.stopped = false;
-    p->buffer.altered = 0;
-    p->reached = format_batch(&p->buffer, &out, p->formatter, p->batch, p->start, p->stop);
-    p->out = out;
+    range *r = context;
+    char *out = r->buffer.start;
+    r->buffer.stopped = false;
+    r->buffer.altered = 0;
+    r->reached = format_batch(&r->buffer, &out, r->formatter, r->batch, r->start, r->stop);
+    r->out = out;
 }
 
 static bool format_here(nock_line_writer *lines, const nock_batch *batch, int64_t start,
@@ -76,14 +77,14 @@ static bool drain(nock_line_writer *lines) {
 }
 
 static bool write_oldest(nock_line_writer *lines, nock_error *err) {
-    range *p = nock_pipeline_take(&lines->ranges, err);
-    int64_t size = p->out - p->buffer.start;
-    lines->buffer.altered += p->buffer.altered;
-    lines->row_bytes = size / (p->stop - p->start) + 1;
-    bool written = drain(lines) && nock_output_write(lines->output, p->buffer.start, size, err) &&
-                   (p->reached == p->stop || format_here(lines, p->batch, p->reached, p->stop));
-    nock_batch_release(p->batch);
-    p->batch = NULL;
+    range *r = nock_pipeline_take(&lines->ranges, err);
+    int64_t size = r->out - r->buffer.start;
+    lines->buffer.altered += r->buffer.altered;
+    lines->row_bytes = size / (r->stop - r->start) + 1;
+    bool written = drain(lines) && nock_output_write(lines->output, r->buffer.start, size, err) &&
+                   (r->reached == r->stop || format_here(lines, r->batch, r->reached, r->stop));
+    nock_batch_release(r->batch);
+    r->batch = NULL;
     return written;
 }
 
@@ -96,13 +97,13 @@ static bool write_waiting(nock_line_writer *lines, nock_error *err) {
 static bool start_range(nock_line_writer *lines, const nock_batch *batch, int64_t start,
                         int64_t stop, nock_error *err) {
     if (nock_pipeline_is_full(&lines->ranges) && !write_oldest(lines, err)) return false;
-    range *p = nock_pipeline_reserve(&lines->ranges, err);
-    if (!p || (!p->buffer.start && !open_buffer(lines, &p->buffer, RANGE_CAPACITY, err)))
+    range *r = nock_pipeline_reserve(&lines->ranges, err);
+    if (!r || (!r->buffer.start && !open_buffer(lines, &r->buffer, RANGE_CAPACITY, err)))
         return false;
-    p->formatter = &lines->formatter;
-    p->batch = nock_batch_retain(batch);
-    p->start = start;
-    p->stop = stop;
+    r->formatter = &lines->formatter;
+    r->batch = nock_batch_retain(batch);
+    r->start = start;
+    r->stop = stop;
     nock_pipeline_submit(&lines->ranges, format_range, 1, RANGE_CAPACITY, true);
     return true;
 }
@@ -138,9 +139,9 @@ static bool flush(nock_file_writer *writer, bool sync, nock_error *err) {
 static bool finish(nock_file_writer *writer, nock_error *err) { return flush(writer, false, err); }
 
 static void free_range(void *item) {
-    range *p = item;
-    nock_batch_release(p->batch);
-    free_buffer(&p->buffer);
+    range *r = item;
+    nock_batch_release(r->batch);
+    free_buffer(&r->buffer);
 }
 
 static void release(nock_file_writer *writer) {

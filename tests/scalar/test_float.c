@@ -62,10 +62,10 @@ static void check_nearest(uint64_t bits, int width) {
     if (!isfinite(value_of(bits, width))) return;
     char text[NOCK_SCALAR_ROOM], rounded[64];
     print(text, bits, width);
-    int exponent, rounded_exponent, places = 0;
+    int exponent, rounded_exponent, decimals = 0;
     uint64_t digits = digits_of(text, &exponent);
-    for (uint64_t rest = digits / 10; rest; rest /= 10) places++;
-    snprintf(rounded, sizeof rounded, "%.*e", places, value_of(bits, width));
+    for (uint64_t rest = digits / 10; rest; rest /= 10) decimals++;
+    snprintf(rounded, sizeof rounded, "%.*e", decimals, value_of(bits, width));
     if (read_back(rounded, width) == bits && digits_of(rounded, &rounded_exponent) != digits)
         fail_msg("%s is nearer than %s", rounded, text);
 }

@@ -39,7 +39,7 @@ bool nock_sent_init(nock_sent_dictionaries *self, const nock_type *row, nock_err
 void nock_sent_free(nock_sent_dictionaries *self);
 
 /* Takes `values` as what an existing output has sent of a dictionary. */
-bool nock_sent_resume(nock_sent_dictionary *slot, const nock_array *values, nock_error *err);
+bool nock_sent_resume(nock_sent_dictionary *each, const nock_array *values, nock_error *err);
 
 /* Posts the dictionary messages that a batch needs, and returns its rows with indices to match. */
 nock_array *nock_sent_update(nock_sent_dictionaries *self, const nock_batch *batch,
@@ -50,7 +50,7 @@ nock_sent_dictionary *nock_sent_find(nock_sent_dictionaries *self, const nock_ty
 
 /* A reference to every entry sent so far, which may be none. In a file, dictionaries inside the
  * entries are whole too, so the indices are those that the file holds. It sends nothing. */
-nock_array *nock_sent_whole(nock_sent_dictionaries *self, nock_sent_dictionary *slot,
+nock_array *nock_sent_whole(nock_sent_dictionaries *self, nock_sent_dictionary *each,
                             nock_error *err);
 
 bool nock_sent_needs_copies(const nock_sent_dictionaries *self);

@@ -14,9 +14,9 @@ static nock_bytes write_in_pieces(const nock_schema *schema, int64_t rows, uint6
     for (int64_t done = 0, count; done < rows; done += count) {
         count = seed ? random_below(seed, rows - done + 1) : rows;
         nock_batch *table = random_batch(schema, rows, values, seed ? random_next(seed) : 0);
-        nock_batch *piece = nock_batch_slice(table, done, count, &err);
-        nock_writer_write(writer, piece, &err);
-        nock_batch_release(piece);
+        nock_batch *slice = nock_batch_slice(table, done, count, &err);
+        nock_writer_write(writer, slice, &err);
+        nock_batch_release(slice);
         nock_batch_release(table);
     }
     nock_writer_finish(writer, &err);
