@@ -2,7 +2,7 @@
 
 _nock_values() {
     case $1 in
-    --to) echo table jsonl csv ;;
+    --to) echo table jsonl csv arrow ;;
     --framing) echo file stream ;;
     --compression) echo none lz4 zstd ;;
     --limit) echo depth= fields= metadata_bytes= batch_bytes= expanded_values= expanded_bytes= ;;

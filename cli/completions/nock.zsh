@@ -4,7 +4,7 @@
 local nock=$words[1] line
 local -a entries match mbegin mend
 local -A values=(
-  --to '(table jsonl csv)'
+  --to '(table jsonl csv arrow)'
   --framing '(file stream)'
   --compression '(none lz4 zstd)'
   --limit 'compadd -S = depth fields metadata_bytes batch_bytes expanded_values expanded_bytes'

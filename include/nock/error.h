@@ -64,7 +64,7 @@ typedef struct nock_error {
     int os_error; /**< The `errno` behind a NOCK_IO, or 0. */
     /** The cause, after the file, batch, column path and row where they apply. It is one line of
      * valid UTF-8 in which control characters are escaped, so it is safe to print. */
-    char message[504];
+    char message[500];
     nock_detail detail; /**< Tell errors apart by this and by `code`, never by the message. */
 } nock_error;
 

@@ -15,19 +15,24 @@ NOCK_BEGIN_C
 /** How much of the data is checked. Bounds in metadata always are. */
 typedef enum nock_validation {
     NOCK_VALIDATE_FULL, /**< Everything that memory safety and the meaning of values rest on. */
-    /** Also what the format forbids but real files hold: a date64 off midnight, a decimal beyond
-     * its precision, a time beyond a day, a null in a non-nullable field, a missing end marker. */
+    /** Also what the format forbids but real files hold, such as a null in a non-nullable field or
+     * a footer that disagrees with its stream; docs/validation.md has the list. */
     NOCK_VALIDATE_STRICT,
     NOCK_VALIDATE_TRUSTED /**< No value checks, so bad data can crash the program. */
 } nock_validation;
 
 /** What happens at a stream's end marker. */
 typedef enum nock_ending {
-    /** Whatever is glued behind is read on if its schema is the same, and is an error if not. A
-     * pipe or socket that stays silent for a quarter of a second counts as ended. */
+    /** A socket is a conversation, and ends as with NOCK_END_AT_MARKER. Any other source ends as
+     * with NOCK_END_OF_INPUT. */
     NOCK_END_AUTO,
-    NOCK_END_AT_MARKER, /**< Stop, and leave the source just behind the marker. */
-    NOCK_END_OF_INPUT   /**< As NOCK_END_AUTO, but wait until the source is closed. */
+    /** Stop, and leave the source just behind the marker, or behind a file's footer. A file from
+     * polars or from before Arrow 0.15 has no messages that lead there, so in a pipe it is read
+     * until that is closed. */
+    NOCK_END_AT_MARKER,
+    /** Read until the source is closed. Whatever is glued behind is read on if it has the same
+     * columns and the same metadata that gives them meaning, and is NOCK_SECOND_STREAM if not. */
+    NOCK_END_OF_INPUT
 } nock_ending;
 
 /** What to read, and how. */
@@ -40,11 +45,14 @@ typedef struct nock_read_options {
     bool zero_copy;                /**< Fail rather than copy, decompress or convert a buffer. */
     nock_validation validation;
     nock_ending ending;
-    /** Threads at work, the caller's included. 1 starts none; 0 means one a core, at most 8. */
+    /** Threads at work, the caller's included. 1 starts none; 0 means one for each core that the
+     * process may use, at most 8. */
     int threads;
     nock_limits limits;
     /** Follows a file that is still being written. Called whenever the next batch is not there
-     * yet: wait a moment and return true to look again, or false to end the stream. */
+     * yet: wait a moment and return true to look again, or false to end the stream. Following goes
+     * on into glued streams and files, and ends when the file ends as a finished one does. It fails
+     * with NOCK_INPUT_CHANGED if the file is rewritten, or replaced or removed at its path. */
     bool (*follow)(void *context);
     void *follow_context;
     nock_reserved reserved[16];
@@ -91,7 +99,8 @@ NOCK_API const nock_schema *nock_reader_stored_schema(const nock_reader *reader)
 /** The metadata in a file's footer. */
 NOCK_API nock_metadata nock_reader_footer_metadata(const nock_reader *reader);
 
-/** Whether batches can be read in any order, and more than once. */
+/** Whether batches can be read in any order, and more than once: not from a pipe, nor while
+ * following. */
 NOCK_API bool nock_reader_is_seekable(const nock_reader *reader);
 
 /** The batches of `rows`; NULL means the rows of the options. */
@@ -107,7 +116,8 @@ NOCK_API int64_t nock_reader_batch_count(nock_reader *reader, nock_error *err);
 /** The rows in record batch `i`, or -1. */
 NOCK_API int64_t nock_reader_batch_length(nock_reader *reader, int64_t i, nock_error *err);
 
-/** Record batch `i`, whole, with the dictionaries that stand for it. */
+/** Record batch `i` of the whole input, whatever the options' `rows`, with the dictionaries that
+ * stand for it. */
 NOCK_API nock_batch *nock_reader_batch(nock_reader *reader, int64_t i, nock_error *err);
 
 /** The byte up to which the reader's latest stream has come. After NOCK_END_AT_MARKER has ended

@@ -195,7 +195,8 @@ static inputs *take_sources(const nock_source *sources, int64_t count, nock_erro
     }
     /* The arena has room for these two. */
     inputs *self = nock_arena_alloc(arena, sizeof *self, err);
-    *self = (inputs){.chain = {advance, release}, .arena = arena, .count = count};
+    *self =
+        (inputs){.chain = {.advance = advance, .release = release}, .arena = arena, .count = count};
     self->list = nock_arena_alloc(arena, list_size, err);
     for (int64_t i = 0; sources && i < count; i++) {
         self->list[i] = (input){.source = sources[i]};

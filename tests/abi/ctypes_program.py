@@ -19,7 +19,7 @@ from ctypes import (
 
 
 class Error(Structure):
-    _fields_ = (("code", c_int), ("os_error", c_int), ("message", c_char * 504), ("detail", c_int))
+    _fields_ = (("code", c_int), ("os_error", c_int), ("message", c_char * 500), ("detail", c_int))
 
 
 class Bytes(Structure):

@@ -115,7 +115,7 @@ TEST(only_strict_validation_minds_a_missing_end_marker) {
 TEST(a_glued_stream_is_read_on_unless_it_differs_or_is_not_wanted) {
     assert_prints("(cat a.arrows; sleep 0.4; cat a.arrows) | nock count --wait -", "50\n");
     assert_says("cp a.arrows two; nock convert -c id a.arrow - >> two; nock cat two", 1,
-                "a second stream");
+                "--first-stream");
     assert_prints("nock count --first-stream two", "25\n");
 }
 
