@@ -7,7 +7,7 @@
 
 #include <stddef.h>
 
-enum { MOST_TRIES = 100, FOOTER_GUESS = 2000 };
+enum { MOST_TRIES = 100, MOST_DOUBTS = 3, FOOTER_GUESS = 2000 };
 
 static bool fail_restless(nock_error *err) {
     return nock_fail(err, NOCK_INPUT_CHANGED, "its end kept changing while it was being opened");
@@ -106,30 +106,51 @@ static nock_last_bytes show_end(nock_window *window, nock_error *err) {
     return last;
 }
 
-/* One try. It returns false if a writer has changed the end, and then `err` means nothing. */
-static bool try_file(nock_input *input, const nock_limits *limits, bool will_follow,
-                     nock_footer *footer, tail *copy, nock_error *err) {
+/* What a try has shown. Unless it is settled, its footer and its error mean nothing. */
+typedef enum outcome {
+    SETTLED,
+    CHANGED,
+    /* It failed, though the end is as it was. An append that was abandoned meanwhile leaves the
+     * same end, and so may one that is tried again, so a failure counts only once it is repeated.
+     */
+    DOUBTFUL
+} outcome;
+
+static outcome try_file(nock_input *input, const nock_limits *limits, bool will_follow,
+                        nock_footer *footer, tail *copy, nock_error *err) {
     nock_window window = nock_window_on(input);
     nock_last_bytes before = show_end(&window, err);
     if (nock_footer_find_through(window, 0, limits, footer, err) &&
         footer->file_end == input->size && !(will_follow && is_recording(footer)))
         copy_tail(input, footer, copy, err);
-    if (nock_error_is_environment(err)) return true;
-    if (!err->code && !footer->is_unfinished)
-        return !nock_input_refresh(input, err) || input->size == before.size;
+    if (nock_error_is_environment(err)) return SETTLED;
+    if (!err->code && !footer->is_unfinished && footer->file_end == before.size)
+        return nock_input_refresh(input, err) && input->size != before.size ? CHANGED : SETTLED;
     nock_error problem = {0};
     nock_last_bytes after = nock_last_bytes_refresh(input, &problem);
-    if (problem.code) *err = problem;
-    /* A file that another library is still writing has no footer, however often one looks. */
-    bool has_trailer = nock_last_bytes_are(&after, NOCK_MAGIC, NOCK_MAGIC_SIZE);
-    return problem.code || (err->code && !has_trailer) || is_same_file_end(before, &after);
+    if (problem.code) {
+        *err = problem;
+        return SETTLED;
+    }
+    if (!nock_last_bytes_are(&after, NOCK_MAGIC, NOCK_MAGIC_SIZE)) {
+        /* nock's writers never leave a file without a trailer, so another try would find no more.
+         */
+        input->size = before.size;
+        return footer->is_unfinished ? CHANGED : SETTLED;
+    }
+    if (!is_same_file_end(before, &after)) return CHANGED;
+    nock_unfinished record;
+    bool missed_record = !footer->is_unfinished && nock_last_bytes_record(&after, 0, true, &record);
+    return err->code || missed_record ? DOUBTFUL : SETTLED;
 }
 
 bool nock_committed_file(nock_input *input, const nock_limits *limits, bool will_follow,
                          nock_footer *footer, nock_error *err) {
-    for (int tries = 0; tries < MOST_TRIES; tries++) {
+    for (int tries = 0, doubts = 0; tries < MOST_TRIES; tries++) {
         tail copy = {0};
-        bool is_settled = try_file(input, limits, will_follow, footer, &copy, err);
+        outcome found = try_file(input, limits, will_follow, footer, &copy, err);
+        doubts = found == DOUBTFUL ? doubts + 1 : 0;
+        bool is_settled = found == SETTLED || doubts == MOST_DOUBTS;
         if (is_settled && !err->code) {
             if (!copy.allocation) return true;
             nock_input_keep_tail(input, copy.allocation, copy.start, copy.end);
