@@ -126,7 +126,7 @@ int64_t nock_dictionaries_note(nock_dictionaries *store, const nock_message *mes
     if (last && last->ordinal < message->sees_from) last = NULL;
     if (last && !message->is_delta && in_file) {
         nock_fail(err, NOCK_INVALID,
-                  "it rereferences an earlier one, which only a stream may do, not a file");
+                  "it replaces an earlier one, which only a stream may do, not a file");
         blame(store, message->dictionary_id, message->offset, err);
         return -1;
     }
