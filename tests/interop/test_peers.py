@@ -197,18 +197,76 @@ def test_peers_read_what_is_appended_and_what_is_recovered(foreign, framing, noc
     assert_peers_read(saved, framing, 150_000)
 
 
-def test_killing_an_append_loses_no_row_whoever_wrote_the_file(foreign, nock_command):
-    before, saved = foreign.read_bytes(), foreign.with_stem("saved")
-    append = [nock_command, "convert", "--append", later_rows(foreign), foreign]
+def read_with_pyarrow(path, framing):
+    table = (pa.ipc.open_file if framing == "file" else pa.ipc.open_stream)(path).read_all()
+    table.validate(full=True)
+    return table
+
+
+def kill_appends(command, path, framing, kills):
+    """Kills the append at moments spread over its run. Each time nock and pyarrow must read the old
+    rows or all of them, and after the old rows a second try must add the new ones once."""
+    before, old = path.read_bytes(), read_with_pyarrow(path, framing)
     start = time.monotonic()
-    subprocess.run(append, check=True)
-    span, whole = time.monotonic() - start, pl.DataFrame(nock.read(foreign, simple=True))
-    for step in range(12):
-        foreign.write_bytes(before)
-        with subprocess.Popen(append) as process:
-            time.sleep(span * step / 12)
+    subprocess.run(command, check=True)
+    span, whole = time.monotonic() - start, read_with_pyarrow(path, framing)
+    for step in range(kills):
+        path.write_bytes(before)
+        with subprocess.Popen(command) as process:
+            time.sleep(span * step / kills)
             process.kill()
-        subprocess.run([nock_command, "recover", "--force", foreign, saved], check=True)
-        rows = pl.DataFrame(nock.read(saved, simple=True)).cast({"city": pl.String})
-        assert len(rows) in (150_000, 170_000)
-        assert rows.equals(whole.cast({"city": pl.String}).head(len(rows)))
+        table = read_with_pyarrow(path, framing)
+        assert table.equals(old) or table.equals(whole)
+        assert pa.table(nock.read(path)).equals(table)
+        if len(table) == len(old) and path.read_bytes() != before:
+            subprocess.run(command, check=True)
+            assert read_with_pyarrow(path, framing).equals(whole)
+
+
+def test_a_killed_append_leaves_the_old_rows_or_all_whoever_wrote_the_file(
+    foreign, framing, nock_command
+):
+    command = [nock_command, "convert", "--append", later_rows(foreign), foreign]
+    kill_appends(command, foreign, framing, 12)
+
+
+def test_500_kills_of_an_append_leave_the_old_rows_or_all(path, framing, nock_command):
+    # The footer is longer than a page, and the new rows outgrow their first room.
+    nock.write(TABLE.slice(0, 2_000), path, batch_rows=10)
+    nock.write(TABLE.slice(30_000, 20_000), more := path.with_name("more.arrow"))
+    command = [nock_command, "convert", "--append", "--batch-rows", "2000", more, path]
+    kill_appends(command, path, framing, 500)
+
+
+@pytest.fixture(scope="module")
+def recorder(tmp_path_factory, libnock_path):
+    source, program = Path(__file__).with_name("recorder.c"), tmp_path_factory.mktemp("c") / "run"
+    options = [f"-I{source.parents[2] / 'include'}", f"-Wl,-rpath,{libnock_path.parent}"]
+    subprocess.run(["cc", *options, source, libnock_path, "-o", program], check=True)
+    return program
+
+
+def test_peers_read_a_recording_after_each_flush(path, framing, recorder):
+    """Each batch brings a new city, and there are more batches than the first footer can list."""
+    expected = {"id": [], "city": []}
+    schema = pa.schema([SCHEMA.field("id"), SCHEMA.field("city")])
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen([recorder, path], **pipes) as process:
+        with pa.ipc.new_stream(process.stdin, schema) as feed:
+            for i in range(100):
+                batch = {"id": [2 * i, 2 * i + 1], "city": [f"東 {i}", "東 0"]}
+                feed.write_batch(pa.record_batch(batch, schema))
+                assert process.stdout.readline() == b"flushed\n"
+                for name, values in batch.items():
+                    expected[name] += values
+                assert read_with_pyarrow(path, framing).to_pydict() == expected
+                if framing == "file":
+                    assert pa.ipc.open_file(path).get_batch(i).to_pydict() == batch
+                    assert pl.scan_ipc(path).select(pl.len()).collect().item() == 2 * i + 2
+                    assert pa.table(arro3.io.read_ipc(path)).to_pydict() == expected
+                frame = pl.read_ipc(path) if framing == "file" else pl.read_ipc_stream(path)
+                assert frame.to_dict(as_series=False) == expected
+                assert nock.open(path).batch(i)["city"].to_pylist() == batch["city"]
+        process.stdin.close()
+    assert process.returncode == 0
+    assert read_with_pyarrow(path, framing).to_pydict() == expected
