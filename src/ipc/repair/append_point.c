@@ -86,6 +86,8 @@ static void find_by_footer(survey *self, const nock_footer *footer, nock_error *
         else
             last_dictionary = nock_max(last_dictionary, block.offset);
     }
+    /* A recording that an append went on from may have ended with a dictionary. */
+    if (state->has_record) state->marker = nock_max(state->marker, self->record.synced);
     state->has_marker = nock_window_has(&probe->window, state->marker, NOCK_END_MARKER, 8, err);
     found->is_finished = !state->has_record;
     if (found->is_finished)
@@ -123,17 +125,21 @@ static bool refuse_damage(int64_t at, nock_error *err) {
                      (long long)at);
 }
 
-/* Whether cutting a recording at `from` would lose another file or stream of its schema or, with
- * `any`, a batch that is whole. Its values may be Arrow too, so nothing else counts. */
-static bool has_rows_behind(nock_probe *probe, int64_t from, bool any, nock_error *err) {
+/* Whether cutting a recording at `from` would lose a file or stream that is glued to it or, with
+ * `any`, a batch that is whole. Values may be Arrow too, so `in_values` only its own schema counts.
+ */
+static bool has_rows_behind(nock_probe *probe, int64_t from, bool any, bool in_values,
+                            nock_error *err) {
     for (; (from = nock_probe_search(probe, from, probe->size, any, err)) < probe->size; from++) {
         nock_message message;
-        if (nock_probe_starts_part(probe, from, err) ||
-            (nock_probe_at(probe, from, &message, err) && message.kind == NOCK_KIND_BATCH &&
-             !nock_probe_is_torn(probe, from, err)))
+        if (!nock_probe_at(probe, from, &message, err)) continue;
+        probe->effort -= message.body_size;
+        if (nock_message_has_data(&message)
+                ? message.kind == NOCK_KIND_BATCH && !nock_probe_is_torn(probe, from, err)
+                : !in_values || nock_probe_starts_part(probe, from, err))
             return true;
     }
-    return false;
+    return probe->effort <= 0;
 }
 
 static void drop_blocks_from(nock_vector *blocks, int64_t offset) {
@@ -151,7 +157,8 @@ static void drop_torn_tail(survey *self, bool is_closed, bool is_cut_short, nock
     nock_target_state *state = &found->state;
     const nock_limits *limits = &probe->reader->decoder.limits;
     int64_t end = state->marker, from = nock_max(self->first, self->record.synced);
-    if (from > end || has_rows_behind(probe, end + 1, !is_closed && !is_cut_short, err))
+    if (from > end || has_rows_behind(probe, end, !is_closed && !is_cut_short,
+                                      is_cut_short || state->has_record, err))
         refuse_damage(end, err);
     from = nock_max(from, nock_walk_messages(&probe->reader->input, from, limits, err).synced);
     int64_t torn = end;
@@ -218,7 +225,7 @@ static bool accept_stream(survey *self, bool is_recording, bool next_is_whole, n
         found->needs_rewrite = !found->is_finished && !is_recording && probe->size - behind <= 8;
     } else {
         found->needs_rewrite =
-            next_is_whole && (!is_recording || has_rows_behind(probe, behind, false, err));
+            next_is_whole && (!is_recording || has_rows_behind(probe, behind, false, false, err));
     }
     return found->is_finished || found->needs_rewrite;
 }

@@ -16,10 +16,9 @@ typedef struct nock_appender {
     nock_output *messages;
     nock_room room;
     nock_interim_footer footer; /* of a file */
-    /* An append that is given up puts back the bytes of a finished target from the end marker on.
-     */
-    bool was_finished, has_committed;
-    nock_vector old_ending;
+    bool was_finished;      /* the target, when it was opened */
+    bool has_committed;     /* for the last time */
+    nock_vector old_ending; /* a finished target's bytes from the end marker on, to put back */
 } nock_appender;
 
 /* An appender whose plain writer has no schema yet. Release it through its methods. */

@@ -155,11 +155,36 @@ TEST(a_crash_in_an_append_or_in_giving_it_up_leaves_the_old_rows_or_all) {
     }
 }
 
+/* Appends 10 rows to "crashed", of which the first try is killed too. The stream within a file must
+ * then have the rows that its footer has. */
+static void append_after_a_second_kill(int64_t rows) {
+    nock_error err = {0};
+    nock_bytes crashed = get_file("crashed");
+    put_file("twice", crashed);
+    nock_writer *writer = trips_writer(nock_sink_path("twice"), &APPEND, &err);
+    write_trips(writer, rows, 10, 10, &err);
+    assert_true(nock_writer_flush(writer, &err));
+    nock_bytes killed = get_file("twice");
+    nock_writer_release(writer);
+    put_file("twice", killed);
+    append_trips("twice", rows, 10, &err);
+    nock_bytes all = get_file("twice");
+    int64_t magic = all.data[0] == 'A' ? 8 : 0;
+    nock_stream *stream = nock_read(nock_source_memory(all.data + magic, all.size - magic),
+                                    &(nock_read_options){.ending = NOCK_END_AT_MARKER}, &err);
+    assert_int_equal(read_trips(stream, 0, &err), rows + 10);
+    assert_ok(err);
+    free_bytes(crashed);
+    free_bytes(killed);
+    free_bytes(all);
+}
+
 /* A power cut may take the rows that were not synced, and reopening may then need recovery. */
 static void check_recording(const step *next, bool is_power_cut) {
     nock_error err = {0};
     nock_write_options options = recording_in(NOCK_FRAMING_FILE);
     int64_t seen = is_power_cut ? 0 : committed_rows("crashed");
+    if (!is_power_cut) append_after_a_second_kill(seen);
     nock_writer *writer = trips_writer(nock_sink_path("crashed"), &options, &err);
     if (!writer && is_power_cut) {
         nock_recovery report;

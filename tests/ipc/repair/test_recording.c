@@ -234,6 +234,30 @@ TEST(a_recording_that_is_truncated_in_its_room_shows_no_earlier_state) {
     free_bytes(bytes);
 }
 
+TEST(another_table_that_is_glued_to_a_recording_is_no_torn_tail) {
+    nock_error err = {0};
+    nock_bytes other = {0};
+    nock_schema *schema = nock_schema_parse("other: int8", &err);
+    nock_writer_finish(nock_writer_open(nock_sink_memory(&other), schema, NULL, &err), &err);
+    for (int kind = 0; kind < 4; kind++) {
+        int64_t starts[3], ends[3];
+        nock_writer *writer = start_recording(recording_in(1U + (kind & 1)), &err);
+        write_trips(writer, 0, 30, 10, &err);
+        assert_true(nock_writer_finish(writer, &err));
+        nock_bytes bytes = get_file("recording");
+        batch_bounds(bytes, starts, ends);
+        nock_bytes both = join_bytes(kind & 2 ? (nock_bytes){bytes.data, ends[2]} : bytes, other);
+        put_file("recording", both);
+        append_trips("recording", 30, 10, &err);
+        assert_error(err, NOCK_INVALID, "recording: ");
+        assert_file_holds("recording", both);
+        free_bytes(both);
+        free_bytes(bytes);
+    }
+    nock_schema_release(schema);
+    free_bytes(other);
+}
+
 TEST(a_recording_goes_on_after_a_release_even_if_its_last_bytes_are_lost) {
     for (int kind = 0; kind < 4; kind++) {
         nock_error err = {0};
@@ -263,6 +287,7 @@ int main(void) {
         cmocka_unit_test(a_body_that_never_reached_the_storage_is_cut_off),
         cmocka_unit_test(damage_in_the_middle_is_refused),
         cmocka_unit_test(a_recording_that_is_truncated_in_its_room_shows_no_earlier_state),
+        cmocka_unit_test(another_table_that_is_glued_to_a_recording_is_no_torn_tail),
         cmocka_unit_test(a_recording_goes_on_after_a_release_even_if_its_last_bytes_are_lost),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
