@@ -110,10 +110,8 @@ FUNCTION(batch_select) {
     nock_schema *schema;
     if (!PyArg_ParseTuple(args, "O&LO&", nock_py_batch, &batch, &i, nock_py_schema, &schema))
         return NULL;
-    const nock_array *column = nock_batch_column(batch, i);
     nock_error err = {0};
-    nock_batch *selected = nock_batch_create(schema, &column, nock_batch_length(batch), &err);
-    return nock_py_wrap_batch(selected, &err);
+    return nock_py_wrap_batch(nock_batch_project(batch, schema, &(int64_t){i}, &err), &err);
 }
 
 FUNCTION(first_column) {

@@ -1,8 +1,10 @@
 import gzip
 import io
 import os
+import subprocess
 import threading
 import warnings
+from pathlib import Path
 
 import nock
 import pandas as pd
@@ -157,16 +159,42 @@ def test_an_append_keeps_the_compression_unless_one_is_given(tmp_path):
     assert read_file(path) == pa.concat_tables([table] * 3)
 
 
-def test_an_append_warns_of_the_torn_tail_that_it_cuts(table, tmp_path):
-    path = tmp_path / "recording.arrows"
-    nock.write(table, path, batch_rows=None)
-    with warnings.catch_warnings(action="error"):
-        nock.write(table, path, batch_rows=None, append=True)
-    path.write_bytes(path.read_bytes()[:-20])
+# Records the rows of one file in another, and stops without finishing.
+RECORDER = """
+#include <nock/nock.h>
+int main(int argc, char **argv) {
+    nock_error err = {0};
+    nock_stream *stream = nock_open(argv[1], NULL, &err);
+    nock_write_options options = {.record = true, .batch_rows = NOCK_BATCHES_AS_GIVEN};
+    nock_writer *writer = nock_create(argv[2], nock_stream_schema(stream), &options, &err);
+    nock_writer_drain(writer, stream, &err);
+    return !nock_writer_flush(writer, &err);
+}
+"""
+
+
+def test_an_append_warns_of_the_torn_tail_that_it_cuts(table, path, tmp_path, libnock_path):
+    recorder, recording = tmp_path / "recorder", tmp_path / "recording.arrows"
+    flags = [f"-I{Path(__file__).parents[2]}/include", f"-Wl,-rpath,{libnock_path.parent}"]
+    command = ["cc", *flags, "-o", recorder, "-xc", "-", "-xnone", libnock_path]
+    subprocess.run(command, input=RECORDER, text=True, check=True)
+    subprocess.run([recorder, path, recording], check=True)
+    data = recording.read_bytes()
+    recording.write_bytes(data[: data.rindex(b"Oslo")])
+
     with pytest.warns(nock.TornTailWarning, match=r"recording\.arrows.* bytes") as seen:
-        nock.write(table, path, append=True)
+        nock.write(table, recording, append=True)
     assert [warning.filename for warning in seen] == [__file__]
-    assert read_stream(path.read_bytes()) == pa.concat_tables([table, table[:90], table])
+    with warnings.catch_warnings(action="error"):
+        nock.write(table, recording, append=True)
+    assert read_stream(recording.read_bytes()) == pa.concat_tables([table[:90], table, table])
+
+
+def test_an_append_refuses_a_truncated_file_that_is_no_recording(table, path):
+    path.write_bytes(truncated := path.read_bytes()[:-400])
+    with pytest.raises(nock.TruncatedError, match="recover"):
+        nock.write(table, path, append=True)
+    assert path.read_bytes() == truncated
 
 
 def test_an_append_needs_drop_metadata_where_meanings_differ(path):
@@ -291,6 +319,17 @@ def test_a_failing_producer_leaves_the_old_file(table, path):
 def test_malformed_data_is_refused(path):
     with pytest.raises(nock.InvalidError, match="UTF-8"):
         nock.write(pa.table({"text": pa.array([b"\xff"]).view(pa.string())}), path)
+
+
+def test_forbidden_nulls_are_refused_unless_they_come_from_a_file(encode, path):
+    table = pa.table([[1, None]], pa.schema([pa.field("n", pa.int64(), nullable=False)]))
+    with pytest.raises(nock.InvalidError) as caught:
+        nock.write(table, path)
+    assert caught.value.detail == "null_not_allowed"
+    stored = nock.read(encode(table))
+    for data in stored, stored["n"]:
+        nock.write(data, path)
+        assert read_file(path) == table
 
 
 def test_a_used_capsule_is_refused(table, path):
