@@ -19,12 +19,15 @@ if TYPE_CHECKING:
 RETRY_SECONDS = 0.002
 
 
-def can_block(path: bytes) -> bool:
+def status_of(path: bytes) -> os.stat_result | None:
     try:
-        mode = os.stat(path).st_mode
+        return os.stat(path)
     except OSError:
-        return False  # nock will say what is wrong with it
-    return stat.S_ISFIFO(mode) or stat.S_ISCHR(mode)
+        return None  # nock will say what is wrong with the path
+
+
+def can_block(status: os.stat_result | None) -> bool:
+    return status is not None and (stat.S_ISFIFO(status.st_mode) or stat.S_ISCHR(status.st_mode))
 
 
 def unbuffered(file: Any) -> Any:

@@ -7,8 +7,9 @@ import sys
 from _thread import allocate_lock
 
 from . import _nock
+from ._file_objects import status_of
 from ._schema import Schema
-from ._sources import FileState, open_source
+from ._sources import open_object, open_path
 from ._table import Batch, Column, Table, select
 
 TYPE_CHECKING = False
@@ -19,20 +20,29 @@ if TYPE_CHECKING:
 
     from ._protocols import Source
 
+CLOSED = "the reader is closed"
+
+_forks = 0  # between the process that imported nock and this one
+
+
+def _count_fork() -> None:
+    global _forks
+    _forks += 1
+
+
+os.register_at_fork(after_in_child=_count_fork)
+
 
 class _LockPerProcess(dict[int, "LockType"]):
-    """A lock for each process id, since the thread that holds a lock does not survive a fork."""
+    """A lock for each value of `_forks`, as the thread that holds one does not survive a fork."""
 
-    def here(self) -> LockType:
-        pid = os.getpid()
-        if pid not in self:
-            if any(lock.locked() for owner, lock in self.copy().items() if owner != pid):
-                raise _nock.Error(
-                    "another thread was taking a batch from this loop or pipe when the process "
-                    "forked; start a new loop, or open the source again"
-                )
-            self.setdefault(pid, allocate_lock())
-        return self[pid]
+    def __missing__(self, forks: int) -> LockType:
+        if any(lock.locked() for owner, lock in self.copy().items() if owner != forks):
+            raise _nock.Error(
+                "another thread was taking a batch from this loop or pipe when the process "
+                "forked; start a new loop, or open the source again"
+            )
+        return self.setdefault(forks, allocate_lock())
 
 
 class _Batches:
@@ -41,14 +51,15 @@ class _Batches:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._stream = reader._stream()
-        self._lock = _LockPerProcess()
+        self._locks = _LockPerProcess()
 
     def __iter__(self) -> Self:
         return self
 
     def __next__(self) -> Batch:
-        self._reader._open_handle()
-        with self._lock.here():
+        if self._reader._handle is None:
+            raise _nock.Error(CLOSED)
+        with self._locks[_forks]:
             batch = _nock.next_batch(self._stream)
         if batch is None:
             raise StopIteration
@@ -63,13 +74,16 @@ class Reader:
     """
 
     def __init__(
-        self, handle: _nock.ReaderHandle, rows: slice | None, file: FileState | None
+        self,
+        handle: _nock.ReaderHandle,
+        bounds: tuple[int, ...],
+        origin: tuple[bytes, os.stat_result | None] | None = None,
     ) -> None:
         self._handle: _nock.ReaderHandle | None = handle
-        self._bounds = _bounds(rows)
-        self._file = file
+        self._bounds = bounds
+        self._origin = origin  # the path, and its status just before it was opened
         self._parts: list[tuple[int, range | None]] | None = None
-        self._lock = _LockPerProcess()
+        self._locks = _LockPerProcess()
         self.schema = Schema(_nock.reader_schema(handle))
 
     @property
@@ -151,14 +165,14 @@ class Reader:
     def _open_handle(self) -> _nock.ReaderHandle:
         handle = self._handle
         if handle is None:
-            raise _nock.Error("the reader is closed")
+            raise _nock.Error(CLOSED)
         return handle
 
     def _stream(self) -> _nock.StreamHandle:
         handle = self._open_handle()
         if _nock.is_seekable(handle):
             return _nock.reader_stream(handle, *self._bounds)
-        with self._lock.here():  # a reader over a pipe is for one thread at a time
+        with self._locks[_forks]:  # a reader over a pipe is for one thread at a time
             return _nock.reader_stream(handle, *self._bounds)
 
     def _parts_in_bounds(self) -> list[tuple[int, range | None]]:
@@ -221,13 +235,16 @@ def open(
     ending: "marker" stops at a stream's end marker and leaves the rest unread, and "input" reads
         until the source is closed. None means "marker" for a socket and otherwise "input".
     """
-    _bounds(rows)  # a wrong argument must not use a pipe up
+    bounds = _bounds(rows)
     if ending not in (None, "marker", "input"):
         raise ValueError(f"ending must be 'marker', 'input' or None, not {ending!r}")
     names = None if columns is None else (columns,) if isinstance(columns, str) else tuple(columns)
     options = names, simple, tuple((types or {}).items()), positive("threads", threads)
-    file = FileState(source) if isinstance(source, (str, os.PathLike)) else None
-    return Reader(open_source(source, memory_map, ending, options), rows, file)
+    if not isinstance(source, (str, os.PathLike)):
+        return Reader(open_object(source, memory_map, ending, options), bounds)
+    path = os.fsencode(source)
+    status = status_of(path)
+    return Reader(open_path(path, status, memory_map, ending, options), bounds, (path, status))
 
 
 def read(

@@ -40,21 +40,6 @@ class Descriptor:
         close(self.fd)
 
 
-class FileState:
-    """A path, and what is needed to tell later whether its file has changed."""
-
-    def __init__(self, path: str | os.PathLike[str] | os.PathLike[bytes]) -> None:
-        self.path = os.fsencode(path)
-        self.signature = self.look()
-
-    def look(self) -> tuple[int, ...] | None:
-        try:
-            status = os.stat(self.path)
-        except OSError:
-            return None
-        return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
-
-
 def is_socket(file: Any) -> bool:
     return (
         type(file) is io.BufferedRWPair  # what makefile("rwb") gives; it hides its two halves
@@ -120,15 +105,21 @@ def open_rest(file: Any, mapped: bool, options: _nock.ReadOptions) -> _nock.Read
         file.seek(0, io.SEEK_END)
 
 
-def open_source(
+def open_path(
+    path: bytes,
+    status: os.stat_result | None,
+    mapped: bool,
+    ending: str | None,
+    options: _nock.ReadOptions,
+) -> _nock.ReaderHandle:
+    source = read_function(Descriptor(os.open(path, os.O_RDONLY))) if can_block(status) else path
+    return _nock.open_reader(source, path, mapped, ending == "marker", options)
+
+
+def open_object(
     source: Any, mapped: bool, ending: str | None, options: _nock.ReadOptions
 ) -> _nock.ReaderHandle:
     at_marker = ending == "marker"
-    if isinstance(source, (str, os.PathLike)):
-        path = os.fsencode(source)
-        opened = read_function(Descriptor(os.open(path, os.O_RDONLY))) if can_block(path) else path
-        return _nock.open_reader(opened, path, mapped, at_marker, options)
-
     try:
         view = memoryview(source)
     except TypeError:

@@ -6,7 +6,7 @@ import io
 import os
 
 from . import _nock
-from ._file_objects import as_binary_file, can_block
+from ._file_objects import as_binary_file, can_block, status_of
 from ._reading import Reader, positive
 from ._sinks import FRAMINGS, write_file
 from ._table import _Rows
@@ -62,12 +62,16 @@ def _warn_of_torn_tail(path: bytes, torn_bytes: int) -> None:
     warnings.warn(message, TornTailWarning, stacklevel=4)
 
 
-def _refuse_if_outdated(data: object, path: bytes) -> None:
+def _version(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _refuse_if_outdated(source: bytes, then: os.stat_result | None, path: bytes) -> None:
     """A reader must not replace its own file once another writer has changed that."""
-    file = data._file if isinstance(data, Reader) else None
-    if not file or file.look() in (file.signature, None):
+    now = status_of(source)
+    if not then or not now or _version(then) == _version(now):
         return
-    if os.path.realpath(file.path) == os.path.realpath(path):
+    if os.path.realpath(source) == os.path.realpath(path):
         error = _nock.Error(
             f"{os.fsdecode(path)}: it has changed since the reader was opened, and replacing it "
             "would undo that; open it again"
@@ -119,22 +123,25 @@ def write(
         positive("threads", threads),
     )
 
+    origin = data._origin if isinstance(data, Reader) else None
+
     def opened(torn_bytes: int) -> None:
         """Runs once the writer has locked the file, and before it takes any row."""
         if torn_bytes:
             _warn_of_torn_tail(path, torn_bytes)
-        if not append:
-            _refuse_if_outdated(data, path)
+        if origin and not append:
+            _refuse_if_outdated(*origin, path)
 
     stream = _stream_of(data)
     if not isinstance(dest, (str, os.PathLike)):
         file = as_binary_file(dest, "write", "a path, a socket or a file object")
         write_file(stream, file, file_type, framing, options)
-    elif can_block(path := os.fsencode(dest)):
+    elif can_block(status_of(path := os.fsencode(dest))):
         with io.FileIO(path, "w") as file:
             write_file(stream, file, file_type, framing, options)
     else:
-        _nock.write_stream(stream, path, path, file_type, FRAMINGS[framing], opened, options)
+        on_open = opened if append or origin else None
+        _nock.write_stream(stream, path, path, file_type, FRAMINGS[framing], on_open, options)
 
 
 def to_bytes(rows: Any) -> bytes:
