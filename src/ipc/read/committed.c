@@ -7,7 +7,7 @@
 
 #include <stddef.h>
 
-enum { MOST_TRIES = 100, MOST_DOUBTS = 3, FOOTER_GUESS = 2000 };
+enum { MOST_TRIES = 100, MOST_DOUBTS = 3, COMPARED_AT_ONCE = 256 << 10, FOOTER_GUESS = 2000 };
 
 static bool fail_restless(nock_error *err) {
     return nock_fail(err, NOCK_INPUT_CHANGED, "its end kept changing while it was being opened");
@@ -144,11 +144,26 @@ static outcome try_file(nock_input *input, const nock_limits *limits, bool will_
     return err->code || missed_record ? DOUBTFUL : SETTLED;
 }
 
+/* Whether the file holds the same bytes again. An abandoned append may have overwritten them and
+ * put them back while they were copied. */
+static bool is_true_copy(const tail *copy, nock_input *input, nock_error *err) {
+    nock_window window = nock_window_on(input);
+    bool is_same = true;
+    for (int64_t at = copy->start; is_same && at < copy->end; at += COMPARED_AT_ONCE)
+        is_same = nock_window_has(&window, at, (const char *)tail_at(copy, at),
+                                  nock_min(copy->end - at, COMPARED_AT_ONCE), err);
+    nock_window_close(&window);
+    return is_same;
+}
+
 bool nock_committed_file(nock_input *input, const nock_limits *limits, bool will_follow,
                          nock_footer *footer, nock_error *err) {
     for (int tries = 0, doubts = 0; tries < MOST_TRIES; tries++) {
         tail copy = {0};
         outcome found = try_file(input, limits, will_follow, footer, &copy, err);
+        if (found == SETTLED && !err->code && copy.allocation && !is_recording(footer) &&
+            !is_true_copy(&copy, input, err) && !err->code)
+            found = CHANGED;
         doubts = found == DOUBTFUL ? doubts + 1 : 0;
         bool is_settled = found == SETTLED || doubts == MOST_DOUBTS;
         if (is_settled && !err->code) {
