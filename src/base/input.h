@@ -23,8 +23,8 @@ typedef struct nock_input {
     int fd; /* or -1 */
     bool owns_fd;
     int64_t base; /* where offset 0 lies in `fd` */
-    nock_allocation
-        *tail; /* NULL, or a copy of the bytes from `tail_start` on, read in their place */
+    /* NULL, or a copy of the bytes from `tail_start` on, read in their place */
+    nock_allocation *tail;
     int64_t tail_start;
 
     /* The rest is for a source that is read in order. */
