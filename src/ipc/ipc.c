@@ -9,7 +9,8 @@ static nock_file_writer *create_plain(nock_output *output, const nock_schema *sc
                                       const nock_write_options *options, nock_error *err) {
     nock_ipc_writer *writer = nock_ipc_writer_new(output, options, err);
     if (!writer) return NULL;
-    if (nock_ipc_writer_shape(writer, schema, is_file, err) && nock_ipc_writer_begin(writer, err))
+    if (nock_ipc_writer_set_schema(writer, schema, is_file, err) &&
+        nock_ipc_writer_begin(writer, err))
         return &writer->head;
     nock_ipc_writer_release(&writer->head);
     return NULL;

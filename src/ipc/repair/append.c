@@ -62,7 +62,7 @@ static nock_appender *rewrite(opening *self, nock_error *err) {
     nock_schema *schema = old ? nock_ipc_schema(self->schema, (nock_metadata){0}, err) : NULL;
     nock_appender *appender = start_over(self, schema, self->point.state.is_file, err);
     for (nock_batch *batch; (batch = nock_stream_next(old, err)); nock_batch_release(batch))
-        self->error_has_name = !nock_ipc_writer_emit(appender->plain, batch, err);
+        self->error_has_name = !nock_ipc_writer_write_as_given(appender->plain, batch, err);
     nock_stream_release(old);
     nock_schema_release(schema);
     return unless_failed(appender, err);

@@ -144,7 +144,7 @@ nock_appender *nock_appender_new(nock_output *output, bool in_place,
 
 bool nock_appender_shape(nock_appender *self, const nock_schema *schema, bool is_file,
                          nock_error *err) {
-    if (err->code || !nock_ipc_writer_shape(self->plain, schema, is_file, err)) return false;
+    if (err->code || !nock_ipc_writer_set_schema(self->plain, schema, is_file, err)) return false;
     const nock_writer_methods *methods = self->head.methods;
     self->head = self->plain->head;
     self->head.methods = methods;

@@ -12,8 +12,8 @@ nock_schema *nock_schema_with(const nock_type *type, nock_metadata base, nock_me
     return schema;
 }
 
-bool nock_ipc_writer_shape(nock_ipc_writer *writer, const nock_schema *schema, bool is_file,
-                           nock_error *err) {
+bool nock_ipc_writer_set_schema(nock_ipc_writer *writer, const nock_schema *schema, bool is_file,
+                                nock_error *err) {
     writer->head.schema = nock_schema_retain(schema);
     writer->is_file = writer->dictionaries.is_file = writer->head.merges_dictionaries = is_file;
     return nock_sent_init(&writer->dictionaries, schema->type, err);
@@ -100,7 +100,8 @@ void nock_ipc_writer_release(nock_file_writer *file) {
     nock_free(writer);
 }
 
-bool nock_ipc_writer_emit(nock_ipc_writer *writer, const nock_batch *batch, nock_error *err) {
+bool nock_ipc_writer_write_as_given(nock_ipc_writer *writer, const nock_batch *batch,
+                                    nock_error *err) {
     nock_outgoing outgoing = {.array = nock_sent_update(&writer->dictionaries, batch, err),
                               .metadata = batch->metadata,
                               .blocks = writer->is_file ? &writer->batch_blocks : NULL};
@@ -121,7 +122,7 @@ static bool has_entries(const nock_array *array) {
 bool nock_ipc_writer_write(nock_file_writer *file, const nock_batch *batch, nock_error *err) {
     nock_ipc_writer *writer = (nock_ipc_writer *)file;
     if (batch->rows.length || batch->metadata.count || writer->keeps_empty_batches)
-        return nock_ipc_writer_emit(writer, batch, err);
+        return nock_ipc_writer_write_as_given(writer, batch, err);
     if (!writer->has_rows && !writer->empty && has_entries(&batch->rows))
         writer->empty = nock_batch_retain(batch);
     return true;
@@ -162,7 +163,8 @@ static void write_footer(nock_ipc_writer *writer, nock_error *err) {
 bool nock_ipc_writer_finish(nock_file_writer *file, nock_error *err) {
     nock_ipc_writer *writer = (nock_ipc_writer *)file;
     nock_output *output = writer->sender.output;
-    if (writer->empty && !writer->has_rows) nock_ipc_writer_emit(writer, writer->empty, err);
+    if (writer->empty && !writer->has_rows)
+        nock_ipc_writer_write_as_given(writer, writer->empty, err);
     nock_ipc_writer_flush(file, false, err);
     if (writer->is_file && !err->code && may_move_batches(writer))
         nock_put_dictionaries_first(&writer->dictionaries, &writer->batch_blocks,

@@ -29,8 +29,8 @@ nock_schema *nock_ipc_schema(const nock_schema *given, nock_metadata metadata, n
 bool nock_ipc_wants_file(nock_sink sink, nock_framing framing);
 
 /* Sets the schema, which must carry dictionary ids, and the framing. */
-bool nock_ipc_writer_shape(nock_ipc_writer *writer, const nock_schema *schema, bool is_file,
-                           nock_error *err);
+bool nock_ipc_writer_set_schema(nock_ipc_writer *writer, const nock_schema *schema, bool is_file,
+                                nock_error *err);
 
 /* A schema with the entries of `changes` set in `base`. `type` may be NULL. */
 nock_schema *nock_schema_with(const nock_type *type, nock_metadata base, nock_metadata changes,
@@ -42,7 +42,8 @@ void nock_ipc_writer_opening(const nock_schema *schema, nock_metadata metadata, 
 bool nock_ipc_writer_begin(nock_ipc_writer *writer, nock_error *err);
 
 /* Writes a batch with the bounds that it has. */
-bool nock_ipc_writer_emit(nock_ipc_writer *writer, const nock_batch *batch, nock_error *err);
+bool nock_ipc_writer_write_as_given(nock_ipc_writer *writer, const nock_batch *batch,
+                                    nock_error *err);
 
 /* The methods of the file type; stream/file_type.h describes them. */
 bool nock_ipc_writer_write(nock_file_writer *file, const nock_batch *batch, nock_error *err);
