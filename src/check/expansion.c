@@ -252,11 +252,8 @@ static bool refuse(nock_detail detail, const char *what, int64_t found, int64_t 
 
 bool nock_check_expansion(const nock_array *column, const nock_limits *limits,
                           const nock_path *path, nock_error *err) {
-    const nock_type *type = column->type;
     if (NOCK_UNLIKELY(err->code)) return false;
-    if (type->layout == NOCK_LAYOUT_BITS || type->layout == NOCK_LAYOUT_BYTES ||
-        (type->layout == NOCK_LAYOUT_FIXED && type->width))
-        return true;
+    if (!nock_may_expand(column->type)) return true;
     bounds s = {.bytes_limit = limits->expanded_bytes};
     bound_node(column, column->length, 1, &s);
     amount excess = minus(s.most, s.stored);

@@ -43,6 +43,12 @@ bool nock_check_not_null(const nock_array *array, const nock_path *path, nock_er
 bool nock_check_not_null_in_dictionaries(const nock_array *array, const nock_path *path,
                                          nock_error *err);
 
+/* Whether a column could show more than it stores. Flat values each have bytes of their own. */
+static inline bool nock_may_expand(const nock_type *type) {
+    if (type->layout == NOCK_LAYOUT_FIXED) return !type->width;
+    return type->layout != NOCK_LAYOUT_BYTES && type->layout != NOCK_LAYOUT_BITS;
+}
+
 /* Holds a well-formed column to `expanded_values` and `expanded_bytes` of resolved limits. It takes
  * next to no time for ordinary columns and never grows with a large dictionary of flat values. */
 bool nock_check_expansion(const nock_array *column, const nock_limits *limits,

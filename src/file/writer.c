@@ -5,8 +5,6 @@
 
 #include <nock/format.h>
 
-enum { DEFAULT_BATCH_BYTES = 64 << 20 };
-
 /* An option that a type would have to ignore is refused. */
 static bool check_applies(const nock_file_type *type, const nock_write_options *options,
                           nock_error *err) {
@@ -44,7 +42,7 @@ static bool resolve_options(const nock_file_type *type, nock_write_options *opti
         if (!options->batch_rows) options->batch_rows = nock_format_batch_rows(options->format);
     }
     if (!options->batch_rows) options->batch_rows = NOCK_DEFAULT_BATCH_ROWS;
-    if (!options->batch_bytes) options->batch_bytes = DEFAULT_BATCH_BYTES;
+    if (!options->batch_bytes) options->batch_bytes = NOCK_DEFAULT_BATCH_BYTES;
     options->limits = nock_limits_resolve(&options->limits);
     return nock_metadata_check(options->metadata, err) &&
            nock_metadata_check(options->footer_metadata, err);

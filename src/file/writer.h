@@ -7,8 +7,6 @@
 #include "stream/file_type.h"
 #include "stream/rebatcher.h"
 
-enum { NOCK_DEFAULT_BATCH_ROWS = 65536 };
-
 struct nock_writer {
     const nock_file_type *type;
     nock_file_writer *file;

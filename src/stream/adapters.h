@@ -9,8 +9,6 @@
 
 #define NOCK_ALL_ROWS ((nock_row_range){0, INT64_MAX})
 
-enum { NOCK_DEFAULT_BATCH_ROWS = 65536, NOCK_DEFAULT_BATCH_BYTES = 64 << 20 };
-
 /* The first member of an adapter's state. */
 typedef struct nock_adapter {
     nock_stream *input, *output;

@@ -25,7 +25,8 @@ typedef struct nock_file_reader {
 /* Errors of these calls name the input, except those of `open` and `select`. */
 typedef struct nock_reader_methods {
     /* Takes over the input and the window on it, which may show its first bytes, and reads the
-     * schema. Of the options it uses those that concern bytes, not columns, rows or types. */
+     * schema. Of the options it uses those that concern bytes, not columns, rows or types.
+     * It calls nock_input_map() once it knows which bytes are safe to map. */
     nock_file_reader *(*open)(nock_window *start, const nock_read_options *options,
                               nock_error *err);
     /* Called once, before any batch is read. From then on only these columns of the stored schema

@@ -17,6 +17,7 @@ struct nock_rebatcher {
     nock_builder *builder;
     nock_batch *held;
     int64_t held_size;
+    bool caller_made; /* some input so far was, so what is built of it is too */
 };
 
 nock_rebatcher *nock_rebatcher_create(const nock_schema *schema, int64_t rows, int64_t bytes,
@@ -44,6 +45,7 @@ void nock_rebatcher_push(nock_rebatcher *rebatcher, const nock_batch *batch) {
     nock_batch_release(rebatcher->input);
     rebatcher->input = nock_batch_retain(batch);
     rebatcher->start = 0;
+    rebatcher->caller_made |= batch->caller_made;
 }
 
 static void advance(nock_rebatcher *rebatcher, int64_t count) {
@@ -68,7 +70,9 @@ static nock_batch *take_pending(nock_rebatcher *rebatcher, nock_error *err) {
     nock_batch *held = rebatcher->held;
     rebatcher->held = NULL;
     if (held || !built(rebatcher)) return held;
-    return nock_batch_from_builder(rebatcher->schema, rebatcher->builder, err);
+    nock_batch *batch = nock_batch_from_builder(rebatcher->schema, rebatcher->builder, err);
+    if (batch) batch->caller_made = rebatcher->caller_made;
+    return batch;
 }
 
 /* The most rows whose size is within the budget, given that `count` are over it. */

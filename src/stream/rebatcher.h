@@ -10,6 +10,8 @@
 
 #include "stream/batch.h"
 
+enum { NOCK_DEFAULT_BATCH_ROWS = 65536, NOCK_DEFAULT_BATCH_BYTES = 64 << 20 };
+
 typedef struct nock_rebatcher nock_rebatcher;
 
 /* `limit` bounds the bytes of a single row, which may be more than `bytes`. */

@@ -41,7 +41,7 @@ def case(request, corpus_folder):
     return path, twin, ["--first-stream"] if path.name == GLUED else []
 
 
-def spelled_time(scalar):
+def time_as_text(scalar):
     kind = scalar.type
     if pa.types.is_interval(kind):
         return text.interval(*scalar.value)
@@ -52,23 +52,23 @@ def spelled_time(scalar):
     return (text.time if pa.types.is_time(kind) else text.duration)(scalar.value, kind.unit)
 
 
-def spelled(scalar):
+def as_text(scalar):
     wrappers = pa.DictionaryScalar | pa.UnionScalar | pa.RunEndEncodedScalar | pa.ExtensionScalar
     if not scalar.is_valid:
         return None
     if isinstance(scalar, pa.UuidScalar):
         return str(scalar.as_py())
     if isinstance(scalar, wrappers):
-        return spelled(scalar.value)
+        return as_text(scalar.value)
     if isinstance(scalar, pa.MapScalar):
-        return [text.record(["key", "value"], spelled(entry).values()) for entry in scalar.values]
+        return [text.record(["key", "value"], as_text(entry).values()) for entry in scalar.values]
     if isinstance(scalar, pa.ListScalar):
-        return [spelled(item) for item in scalar.values]
+        return [as_text(item) for item in scalar.values]
     if isinstance(scalar, pa.StructScalar):
         names = [field.name for field in scalar.type]
-        return text.record(names, [spelled(scalar[i]) for i in range(len(names))])
+        return text.record(names, [as_text(scalar[i]) for i in range(len(names))])
     if pa.types.is_temporal(scalar.type):
-        return spelled_time(scalar)
+        return time_as_text(scalar)
     value = scalar.as_py()
     if pa.types.is_floating(scalar.type):
         return text.Float(value, scalar.type.bit_width)
@@ -76,7 +76,7 @@ def spelled(scalar):
 
 
 def rows_of(table):
-    columns = [[spelled(scalar) for scalar in column] for column in table.columns]
+    columns = [[as_text(scalar) for scalar in column] for column in table.columns]
     return [text.record(table.schema.names, [c[i] for c in columns]) for i in range(len(table))]
 
 

@@ -177,6 +177,23 @@ TEST(a_chain_refuses_metadata_that_would_change_what_values_mean) {
     nock_stream_release(chain);
 }
 
+TEST(rebatching_does_not_get_a_forbidden_null_past_the_writer) {
+    nock_schema *schema = nock_schema_parse("x: int8 not null", &err);
+    nock_array *column = COLUMN("int8", INT(1), NONE);
+    nock_batch *batch = nock_batch_create(schema, (const nock_array *[]){column}, 2, &err);
+    nock_stream *stream = nock_stream_rebatch(
+        nock_stream_of(schema, (const nock_batch *[]){batch, batch}, 2, &err), 4, 0, &err);
+    assert_ok(err);
+    nock_bytes bytes;
+    assert_false(nock_write(nock_sink_memory(&bytes), stream, NULL, &err));
+    assert_int_equal(err.detail, NOCK_NULL_NOT_ALLOWED);
+    nock_error_clear(&err);
+    nock_stream_release(stream);
+    nock_batch_release(batch);
+    nock_array_release(column);
+    nock_schema_release(schema);
+}
+
 /* Cutting a table in two, chaining the parts and rebatching them gives the table. */
 TEST(adapters_keep_the_rows_of_any_table) {
     for (uint64_t round = 1; round <= 60; round++) {
@@ -235,6 +252,7 @@ int main(void) {
         cmocka_unit_test(simple_types_decode_the_dictionaries_of_a_stream),
         cmocka_unit_test(a_chain_leaves_out_and_reports_the_entries_that_disagree),
         cmocka_unit_test(a_chain_refuses_metadata_that_would_change_what_values_mean),
+        cmocka_unit_test(rebatching_does_not_get_a_forbidden_null_past_the_writer),
         cmocka_unit_test(adapters_keep_the_rows_of_any_table),
         cmocka_unit_test(each_allocation_may_fail),
     };

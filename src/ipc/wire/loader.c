@@ -221,12 +221,6 @@ static bool load_children(loader *self, nock_array *node, const nock_path *path)
     return true;
 }
 
-/* Whether the column has limits on expansion to meet. Flat values each have bytes of their own. */
-NOCK_INLINE bool may_expand(const nock_type *type) {
-    if (type->layout == NOCK_LAYOUT_FIXED) return !type->width;
-    return type->layout != NOCK_LAYOUT_BYTES && type->layout != NOCK_LAYOUT_BITS;
-}
-
 NOCK_INLINE nock_array *load_column(loader *self, const nock_field *field, nock_extent rows) {
     const nock_decoding *decoding = self->decoding;
     const nock_decoder *decoder = self->decoder;
@@ -239,7 +233,7 @@ NOCK_INLINE nock_array *load_column(loader *self, const nock_field *field, nock_
                      (long long)node->length, (long long)rows.count);
         return NULL;
     }
-    if (may_expand(field->type) && decoder->validation != NOCK_VALIDATE_TRUSTED &&
+    if (nock_may_expand(field->type) && decoder->validation != NOCK_VALIDATE_TRUSTED &&
         !nock_check_expansion(node, &decoder->limits, path, self->err))
         return NULL;
     if (decoder->validation == NOCK_VALIDATE_STRICT && !nock_check_strict(node, &named, self->err))
