@@ -46,8 +46,12 @@ void *nock_pipeline_take(nock_pipeline *pipeline, nock_error *err) {
     else
         nock_parallel_for(job->task_group, job->count, job->run, item, err);
     pipeline->bytes -= item->bytes;
-    /* An empty pipeline stays at its slot, so work without threads needs only one item. */
-    if (--pipeline->count) pipeline->oldest = slot(pipeline, 1);
+    /* The item moves to the slot that is reserved next, so that no more items are made than wait at
+     * once, and their buffers are still in the cache when they are used again. */
+    int spare = slot(pipeline, pipeline->count--);
+    pipeline->items[pipeline->oldest] = pipeline->items[spare];
+    pipeline->items[spare] = item;
+    pipeline->oldest = slot(pipeline, 1);
     return item;
 }
 

@@ -217,11 +217,8 @@ static bool check_writes(const nock_target *target, nock_error *err) {
     return (copy >= 0 && nock_file_close(copy)) || nock_fail_os(err, errno, "cannot write to it");
 }
 
-/* Gives the temporary file a name and the lock that it must have by the time it is at the path. */
-static bool name_temporary(nock_target *target, nock_error *err) {
-    if (!target->has_temporary_name &&
-        !nock_file_give_name(target->fd, choose_temporary_name(target)))
-        return nock_fail_os(err, errno, "cannot move it into place");
+/* The temporary file must have its lock by the time that it is at the path. */
+static bool lock_temporary(const nock_target *target, nock_error *err) {
     return nock_file_try_lock(target->fd) || nock_fail_locked(err, "another writer has it locked");
 }
 
@@ -230,7 +227,10 @@ static bool replace_locked_file(nock_target *target, nock_error *err) {
     nock_lock *lock = target->lock;
     /* Without this a power cut could leave an empty file where there was a good one. */
     if (!nock_fd_sync(target->fd)) return nock_fail_os(err, errno, "cannot sync it");
-    if (!name_temporary(target, err)) return false;
+    if (!target->has_temporary_name &&
+        !nock_file_give_name(target->fd, choose_temporary_name(target)))
+        return nock_fail_os(err, errno, "cannot move it into place");
+    if (!lock_temporary(target, err)) return false;
     nock_file_copy_access(lock->fd, target->fd);
     return check_locked_file(lock, err) && lock->fd >= 0 &&
            (nock_file_rename(target->temporary, lock->path) ||
@@ -242,8 +242,10 @@ static bool move_into_place(nock_target *target, nock_error *err) {
     nock_lock *lock = target->lock;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         if (lock->fd >= 0 && replace_locked_file(target, err)) return true;
-        if (err->code || !name_temporary(target, err)) return false;
-        if (nock_file_rename_to_new(target->temporary, lock->path)) return true;
+        if (err->code || !lock_temporary(target, err)) return false;
+        if (target->has_temporary_name ? nock_file_rename_to_new(target->temporary, lock->path)
+                                       : nock_file_give_name(target->fd, lock->path))
+            return true;
         if (errno != EEXIST) break;
         if (target->adds_rows && !target->must_be_new)
             return nock_fail_locked(err, "another writer has created it meanwhile; try again");

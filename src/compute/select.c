@@ -31,14 +31,14 @@ static nock_builder *builder_for(const nock_type *type, bool borrows_views, nock
 static void prefetch_inputs(const nock_array *const *arrays, int64_t i, int64_t count) {
     enum { COLUMNS = 64 };
     if (i + 4 >= count) return;
-    NOCK_PREFETCH(&arrays[i + 4]->children);
+    nock_prefetch(&arrays[i + 4]->children);
     const nock_array *far = arrays[i + 3], *next = arrays[i + 2], *near = arrays[i + 1];
     int64_t columns = nock_min(near->type->field_count, COLUMNS);
     for (int64_t k = 0; k < columns; k++) {
-        NOCK_PREFETCH(&far->children[k]);
-        NOCK_PREFETCH(next->children[k]);
-        NOCK_PREFETCH(&next->children[k]->buffers[2]);
-        NOCK_PREFETCH(near->children[k]->buffers[1].data);
+        nock_prefetch(&far->children[k]);
+        nock_prefetch(next->children[k]);
+        nock_prefetch(&next->children[k]->buffers[2]);
+        nock_prefetch(near->children[k]->buffers[1].data);
     }
 }
 

@@ -15,7 +15,13 @@
 #define NOCK_UNUSED __attribute__((unused))
 /* The function runs when the library is unloaded, and when the process exits. */
 #define NOCK_AT_UNLOAD __attribute__((destructor))
-#define NOCK_PREFETCH(address) __builtin_prefetch(address)
+
+/* GCC takes a function that only prefetches for one without effects, and drops the calls to it. The
+ * empty volatile statement is an effect. */
+NOCK_INLINE void nock_prefetch(const void *address) {
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}
 
 #if defined(__SANITIZE_ADDRESS__)
 #define NOCK_SANITIZES_ADDRESSES true

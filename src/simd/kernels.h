@@ -65,7 +65,7 @@ static inline const nock_kernels *nock_simd(void) {
  * harmless but slow, so this is for long ranges only. */
 NOCK_INLINE void nock_prefetch_ahead(const uint8_t *from, int size) {
     enum { DISTANCE = 4096, LINE = 64 };
-    for (int i = 0; i < size; i += LINE) NOCK_PREFETCH(from + DISTANCE + i);
+    for (int i = 0; i < size; i += LINE) nock_prefetch(from + DISTANCE + i);
 }
 
 /* The low 64 bits of a decimal of `width` bytes. */

@@ -11,8 +11,8 @@ void nock_copy_long_strings(uint8_t *to, const nock_string_ref *values, int64_t 
         if (values[i].size <= above) continue;
         if (values[i].data != from + size) {
             const nock_string_ref *ahead = &values[nock_min(i + LOOKAHEAD, count - 1)];
-            NOCK_PREFETCH(ahead->data + (ahead->size >> 1));
-            NOCK_PREFETCH(ahead->data + ahead->size);
+            nock_prefetch(ahead->data + (ahead->size >> 1));
+            nock_prefetch(ahead->data + ahead->size);
             memcpy(to, from, (size_t)size);
             to += size;
             from = values[i].data;

@@ -23,7 +23,7 @@ static void locate_views(const nock_array *source, const int64_t *rows, int64_t 
         int64_t within = (int64_t)((uintptr_t)view->bytes - (uintptr_t)buffer->data);
         int64_t offset = (view->offset & outside) | (within & ~outside);
         values[i] = ref_within(buffer->data + offset, view->size, buffer->data + buffer->size);
-        NOCK_PREFETCH(values[i].data);
+        nock_prefetch(values[i].data);
     }
 }
 

@@ -77,7 +77,7 @@ static void prefetch_next(const nock_decoding *decoding) {
     int64_t size = message->header_size + message->body_size;
     if (size > MOST_PREFETCHED) return;
     const uint8_t *next = decoding->body + message->body_size;
-    for (const uint8_t *line = next; line < next + size; line += 64) NOCK_PREFETCH(line);
+    for (const uint8_t *line = next; line < next + size; line += 64) nock_prefetch(line);
 }
 
 bool nock_body_prepare(nock_decoding *decoding, nock_window *window, nock_error *err) {
