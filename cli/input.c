@@ -50,7 +50,7 @@ bool input_open(input *in, const settings *s, char **files, int count, nock_erro
     nock_read_options options = s->read;
     options.rows = &s->rows;
     nock_chain_options chaining = {.drop_metadata = s->write.drop_metadata,
-                                   .ignore_metadata = !s->keeps_metadata,
+                                   .lazy = !s->keeps_metadata,
                                    .left_out = s->write.append ? NULL : note_left_out};
     *in = (input){files, count, .stream = nock_read_all(sources, count, &options, &chaining, err)};
     in->schema = nock_stream_schema(in->stream);

@@ -45,7 +45,7 @@ static const command commands[] = {
      "Of a file, only the last batches are read.\n" ROWS_GO,
      "  nock tail -n 3 trips.arrow\n"
      "  nock tail --follow recording.arrows\n"},
-    {"cat", "FILE...", 1, ANY, SHOWING, run_cat, "show all rows", ROWS_GO,
+    {"cat", "FILE...", 1, ANY, SHOWING | JOINING, run_cat, "show all rows", ROWS_GO,
      "  nock cat trips.arrow | jq .fare\n"
      "  nock cat --rows 100:200 --to csv trips.arrow\n"},
     {"validate", "FILE...", 1, ANY, READING | ENDING | DECODING | VALIDATING, run_validate,

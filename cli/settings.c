@@ -71,7 +71,7 @@ static const option_row options[] = {
     {DELTAS, WRITING, "deltas", NULL, "write growing dictionaries as deltas"},
     {PRUNE, WRITING, "prune", NULL, "leave out dictionary entries that no row uses"},
     {METADATA, WRITING, "metadata", "KEY=VALUE", "set schema metadata; may be repeated"},
-    {DROP_METADATA, WRITING, "drop-metadata", "KEY",
+    {DROP_METADATA, WRITING | JOINING, "drop-metadata", "KEY",
      "leave out schema and field metadata under KEY"},
     {THREADS, DECODING, "threads", "N", "threads at work; the default is one a core, up to 8"},
     {FIRST_STREAM, ENDING, "first-stream", NULL, "stop at the first end marker"},

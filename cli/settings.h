@@ -18,7 +18,8 @@ enum option_group {
     DESCRIBING = 1 << 9,
     INSPECTING = 1 << 10,
     COMPARING = 1 << 11,
-    ENDING = 1 << 12
+    ENDING = 1 << 12,
+    JOINING = 1 << 13
 };
 
 typedef struct settings {
@@ -31,7 +32,7 @@ typedef struct settings {
     int64_t count; /* -n, or -1 */
     bool has_rows;
     bool help, json, batches, follow, force, with_metadata;
-    bool keeps_metadata; /* the output does, so that of the inputs has to agree */
+    bool keeps_metadata; /* the output does, so every input is opened before it starts */
                          /* What the options above point into. */
     const char **columns, **dropped_keys;
     nock_type_choice *types;

@@ -59,8 +59,9 @@ NOCK_API nock_stream *nock_stream_rebatch(nock_stream *stream, int64_t rows, int
 typedef struct nock_chain_options {
     /** Keys to leave out of the schema's and the fields' metadata, ended by NULL. */
     const char *const *drop_metadata;
-    /** Compare no metadata and keep that of the first input, for a consumer that uses none. */
-    bool ignore_metadata;
+    /** For a consumer that stores no metadata, such as text: keep the first input's entries, and
+     * let nock_read_all() open each input only in its turn. What gives meaning must still agree. */
+    bool lazy;
     /** Called, before the stream is returned, for each key on which the inputs disagree. */
     void (*left_out)(void *context, const char *key);
     void *context;

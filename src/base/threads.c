@@ -34,11 +34,19 @@ static int most_default_threads(void) {
     return known;
 }
 
-int nock_thread_count(int option) {
-    if (option > 0) return option < MOST_THREADS ? option : MOST_THREADS;
+nock_task_group nock_task_group_of(int option) {
+    if (option > 0) return (nock_task_group){.threads = (int)nock_min(option, MOST_THREADS)};
     int processors = nock_allowed_processors();
-    if (processors == 1) return 1;
-    return (int)nock_min(processors ? processors : DEFAULT_THREADS, most_default_threads());
+    return (nock_task_group){
+        .threads = (int)nock_min(processors ? processors : DEFAULT_THREADS, DEFAULT_THREADS),
+        .heeds_quota = true};
+}
+
+/* Reading the quota takes a tenth as long as a short command, so it waits for the first job. */
+static int free_workers(const nock_task_group *group) {
+    int threads =
+        group->heeds_quota ? (int)nock_min(group->threads, most_default_threads()) : group->threads;
+    return threads - 1 - group->workers;
 }
 
 static void dequeue(nock_job *job) {
@@ -74,7 +82,7 @@ static void run_task(nock_job *job, bool as_worker) {
 
 static nock_job *job_for_worker(void) {
     nock_job *job = forks || unloading ? NULL : queue;
-    while (job && job->task_group->workers + 1 >= job->task_group->threads) job = job->next;
+    while (job && free_workers(job->task_group) <= 0) job = job->next;
     return job;
 }
 
@@ -182,7 +190,7 @@ void nock_job_start(nock_job *job) {
     while (*link) link = &(*link)->next;
     *link = job;
     job->next = NULL;
-    int64_t wanted = nock_min(job->count, job->task_group->threads - 1 - job->task_group->workers);
+    int64_t wanted = nock_min(job->count, free_workers(job->task_group));
     for (int64_t i = nock_min(wanted, sleeping); i > 0; i--) nock_condition_signal(&work_offered);
     while (workers - busy < wanted && workers < MOST_THREADS && !unloading &&
            nock_thread_start(work))

@@ -8,10 +8,11 @@
 
 #include <nock/error.h>
 
-/* The jobs of one reader or writer, which share its thread count. Zero all but `threads`. */
+/* The jobs of one reader or writer, which share its thread count. Zero `workers`. */
 typedef struct nock_task_group {
-    int threads; /* the caller's included */
-    int workers; /* that are running its tasks */
+    int threads;      /* the caller's included */
+    int workers;      /* that are running its tasks */
+    bool heeds_quota; /* it uses no more threads than a container's CPU quota pays for */
 } nock_task_group;
 
 /* Tasks must not call user callbacks, which may need the caller's thread. Each gets an error
@@ -30,9 +31,9 @@ typedef struct nock_job {
     struct nock_job *next;
 } nock_job;
 
-/* The thread count that an option stands for. For 0 it is one for each processor that the process
- * may use, within its container's CPU quota, and at most 8. */
-int nock_thread_count(int option);
+/* The group that an option for threads stands for. For 0 it has one for each processor that the
+ * process may use, within its container's CPU quota, and at most 8. */
+nock_task_group nock_task_group_of(int option);
 
 /* Offers the tasks to workers. If none can start, nock_job_wait() runs them all. */
 void nock_job_start(nock_job *job);

@@ -116,7 +116,7 @@ static void join_schemas(inputs *self, nock_error *err) {
         nock_path_kind kind =
             is_path && in->source.name ? nock_path_kind_of(in->source.name) : NOCK_PATH_OTHER;
         in->can_reopen = kind == NOCK_PATH_FILE && !in->source.release;
-        if (i && (kind == NOCK_PATH_NAMED_PIPE || self->joining.options.ignore_metadata)) continue;
+        if (i && (kind == NOCK_PATH_NAMED_PIPE || self->joining.options.lazy)) continue;
         if (!open_input(self, in, err)) return;
         if (!nock_joining_add(&self->joining, in->reader->schema, err) ||
             !join_footer(self, in->reader, err))

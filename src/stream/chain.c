@@ -6,10 +6,6 @@
 
 static nock_schema *joined_with(const nock_joining *joining, const nock_schema *schema,
                                 nock_vector *left_out, nock_error *err) {
-    if (joining->options.ignore_metadata) {
-        if (joining->schema) nock_schema_expect(joining->schema, schema, err);
-        return err->code ? NULL : nock_schema_retain(joining->schema ? joining->schema : schema);
-    }
     nock_schema *kept = nock_schema_drop_metadata(schema, joining->options.drop_metadata, err);
     if (!kept || !joining->schema) return kept;
     nock_schema *joined = nock_schema_join(joining->schema, kept, left_out, err);
@@ -20,6 +16,10 @@ static nock_schema *joined_with(const nock_joining *joining, const nock_schema *
 bool nock_joining_add(nock_joining *joining, const nock_schema *schema, nock_error *err) {
     nock_schema *joined = err->code ? NULL : joined_with(joining, schema, &joining->left_out, err);
     if (!joined) return false;
+    if (joining->schema && joining->options.lazy) {
+        nock_schema_release(joined);
+        return true;
+    }
     nock_schema_release(joining->schema);
     joining->schema = joined;
     return true;
@@ -28,7 +28,7 @@ bool nock_joining_add(nock_joining *joining, const nock_schema *schema, nock_err
 bool nock_joining_check(const nock_joining *joining, const nock_schema *schema, nock_error *err) {
     nock_schema *joined = joined_with(joining, schema, NULL, err);
     nock_metadata promised = joining->schema->metadata, needed = nock_schema_metadata(joined);
-    for (int64_t i = 0; joined && i < promised.count && !err->code; i++)
+    for (int64_t i = 0; joined && !joining->options.lazy && i < promised.count && !err->code; i++)
         if (i >= needed.count || !nock_metadata_equal((nock_metadata){&promised.pairs[i], 1},
                                                       (nock_metadata){&needed.pairs[i], 1}))
             nock_fail(
@@ -44,7 +44,7 @@ static int by_text(const void *a, const void *b) {
 }
 
 void nock_joining_report(const nock_joining *joining) {
-    if (!joining->options.left_out) return;
+    if (!joining->options.left_out || joining->options.lazy) return;
     nock_vector keys = {0};
     nock_error err = {0};
     const char *text = (const char *)joining->left_out.data;

@@ -56,7 +56,7 @@ nock_stream *nock_stream_through(nock_stream *input, nock_converter *converter, 
     if (!self) return NULL;
     self->adapter.clear = clear;
     self->converter = nock_converter_retain(converter);
-    self->own_threads.threads = nock_thread_count(threads);
+    self->own_threads = nock_task_group_of(threads);
     nock_stream *output =
         nock_adapter_start(&self->adapter, nock_converter_schema(converter), next, err);
     if (output && !output->task_group) output->task_group = &self->own_threads;

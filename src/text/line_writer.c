@@ -163,7 +163,7 @@ nock_line_writer *nock_line_writer_new(nock_output *output, const nock_schema *s
     lines->has_shared_values =
         nock_type_has(type, NOCK_LAYOUT_DICTIONARY) || nock_type_has(type, NOCK_LAYOUT_RUN_END);
     lines->output = output;
-    lines->task_group.threads = nock_thread_count(threads);
+    lines->task_group = nock_task_group_of(threads);
     lines->head = (nock_file_writer){.methods = &methods,
                                      .schema = nock_schema_retain(schema),
                                      .task_group = &lines->task_group};

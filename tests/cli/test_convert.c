@@ -97,7 +97,8 @@ TEST(a_join_reports_the_metadata_that_it_leaves_out_and_refuses_a_change_of_mean
                 "nock convert d e f",
                 1, "--drop-metadata");
     assert_has(ran.err, "huggingface");
-    assert_prints("nock cat d e | wc -l", "50\n");
+    assert_says("nock cat d e", 1, "--drop-metadata");
+    assert_prints("nock cat --drop-metadata huggingface d e b | wc -l", "75\n");
     assert_prints("nock convert --drop-metadata huggingface d e f; nock count f", "50\n");
 }
 

@@ -35,7 +35,7 @@ static nock_ipc_reader *adopt(nock_window *start, const nock_read_options *optio
     decoder->zero_copy = options->zero_copy;
     decoder->validation = options->validation;
     decoder->limits = nock_limits_resolve(&options->limits);
-    decoder->task_group.threads = nock_thread_count(options->threads);
+    decoder->task_group = nock_task_group_of(options->threads);
     reader->head.input = start->input = &reader->input;
     reader->head.task_group = &decoder->task_group;
     reader->first = (nock_scanner){.reader = reader, .window = *start};

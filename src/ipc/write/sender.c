@@ -189,7 +189,7 @@ static void write_oldest(nock_sender *sender, nock_error *err) {
 
 void nock_sender_init(nock_sender *sender, nock_output *output, int threads) {
     sender->output = output;
-    sender->task_group.threads = threads;
+    sender->task_group = nock_task_group_of(threads);
     sender->messages = (nock_pipeline){&sender->task_group, sizeof(queued_message), 2,
                                        .lone_bytes = LONE_BATCH_BYTES};
 }

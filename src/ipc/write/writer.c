@@ -73,7 +73,7 @@ nock_ipc_writer *nock_ipc_writer_new(nock_output *output, const nock_write_optio
     writer->head.methods = &methods;
     writer->head.task_group = &sender->task_group;
     writer->keeps_empty_batches = options->batch_rows == NOCK_BATCHES_AS_GIVEN;
-    nock_sender_init(sender, output, nock_thread_count(options->threads));
+    nock_sender_init(sender, output, options->threads);
     sender->encoder.codec =
         (nock_codec_options){options->compression, options->level, !options->no_checksums};
     sender->encoder.min_saving = options->min_saving;
