@@ -10,7 +10,7 @@ endforeach()
 install(TARGETS nock_shared nock_static EXPORT nock
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/nock TYPE INCLUDE)
-install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE tests/abi/abi.txt TYPE DOC)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/nock)
 # Source written for an earlier minor version still builds; the soname guards the binaries.

@@ -24,15 +24,16 @@ NOCK_BEGIN_C
 NOCK_API nock_format *nock_format_sniff(nock_source source, nock_error *err);
 
 /** The same for the columns that a reader delivers, as the types that it delivers. A reader with
- * `simple` does not open while a decimal is undeclared; to show such a column, open the reader
- * with `columns` alone and change the format afterwards. */
+ * `simple` does not open while a decimal is undeclared (has no type chosen); to show such a column,
+ * open the reader with `columns` alone and change the format afterwards. */
 NOCK_API nock_format *nock_reader_format(nock_reader *reader, nock_error *err);
 
 /** A format for writing batches of `schema`, with the writer's defaults. Nothing is known of
  * their dictionaries, so under simple types none is a categorical. */
 NOCK_API nock_format *nock_format_create(const nock_schema *schema, nock_error *err);
 
-/** Frees the format. Readers and writers need it only while they open. */
+/** Frees the format. Readers and writers need it only while they open, but nock_read_all()
+ * opens its sources in turn, and needs it until its stream is released. */
 NOCK_API void nock_format_release(nock_format *format);
 
 /** @}

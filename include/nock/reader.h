@@ -21,17 +21,17 @@ typedef enum nock_validation {
     NOCK_VALIDATE_TRUSTED /**< No value checks, so bad data can crash the program. */
 } nock_validation;
 
-/** What happens at a stream's end marker. */
+/** What happens at a stream's end-of-stream marker, or end marker for short. */
 typedef enum nock_ending {
-    /** A socket is a conversation, and ends as with NOCK_END_AT_MARKER. Any other source ends as
-     * with NOCK_END_OF_INPUT. */
+    /** A socket ends as with NOCK_END_AT_MARKER, since its peer may keep it open. Any other source
+     * ends as with NOCK_END_OF_INPUT. */
     NOCK_END_AUTO,
     /** Stop, and leave the source just behind the marker, or behind a file's footer. A file from
      * polars or from before Arrow 0.15 has no messages that lead there, so in a pipe it is read
      * until that is closed. */
     NOCK_END_AT_MARKER,
-    /** Read until the source is closed. Whatever is glued behind is read on if it has the same
-     * columns and the same metadata that gives them meaning, and is NOCK_SECOND_STREAM if not. */
+    /** Read until the source is closed. A file or stream that follows is read too if it has the
+     * same columns and the same metadata that gives them meaning, else it is NOCK_SECOND_STREAM. */
     NOCK_END_OF_INPUT
 } nock_ending;
 
@@ -51,8 +51,9 @@ typedef struct nock_read_options {
     nock_limits limits;
     /** Follows a file that is still being written. Called whenever the next batch is not there
      * yet: wait a moment and return true to look again, or false to end the stream. Following goes
-     * on into glued streams and files, and ends when the file ends as a finished one does. It fails
-     * with NOCK_INPUT_CHANGED if the file is rewritten, or replaced or removed at its path. */
+     * on into concatenated streams and files, and ends when the file ends as a finished one does.
+     * It fails with NOCK_INPUT_CHANGED if the file is rewritten, or replaced or removed at its
+     * path. */
     bool (*follow)(void *context);
     void *follow_context;
     nock_reserved reserved[16];
@@ -117,7 +118,7 @@ NOCK_API int64_t nock_reader_batch_count(nock_reader *reader, nock_error *err);
 NOCK_API int64_t nock_reader_batch_length(nock_reader *reader, int64_t i, nock_error *err);
 
 /** Record batch `i` of the whole input, whatever the options' `rows`, with the dictionaries that
- * stand for it. */
+ * are in effect at that batch. */
 NOCK_API nock_batch *nock_reader_batch(nock_reader *reader, int64_t i, nock_error *err);
 
 /** The byte up to which the reader's latest stream has come. After NOCK_END_AT_MARKER has ended

@@ -14,8 +14,8 @@ NOCK_BEGIN_C
  *
  * Dictionaries are merged: the first keeps its entries, used or not, and each later one adds those
  * that are new. More entries than the index type can count is NOCK_DICTIONARY_FULL. Ordered
- * dictionaries merge only if together they fix the order of all entries; otherwise it is
- * NOCK_DICTIONARY_ORDER. */
+ * dictionaries merge only if their shared entries come in the same order, and new entries follow
+ * the last entry so far; otherwise it is NOCK_DICTIONARY_ORDER. */
 NOCK_API nock_array *nock_array_concat(const nock_array *const *arrays, int64_t count,
                                        nock_error *err);
 

@@ -34,7 +34,7 @@ typedef struct nock_source {
     /** Called once with `context`, on any thread, when nock is done with the source and with every
      * array that points into it, or when opening fails. */
     void (*release)(void *context);
-    /** Not called. A callback is read until it returns 0, unless nock_ending says otherwise. */
+    /** Ignored. A callback is read until it returns 0, unless nock_ending says otherwise. */
     bool (*ready)(void *context, int milliseconds);
     nock_reserved reserved[6];
 } nock_source;

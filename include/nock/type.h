@@ -125,7 +125,8 @@ NOCK_API nock_type *nock_type_map(const nock_field *entries, bool keys_sorted, n
 /** A struct. Names may repeat. */
 NOCK_API nock_type *nock_type_struct(const nock_field *fields, int64_t count, nock_error *err);
 
-/** A sparse or dense union. `codes` gives each member's type code; NULL means 0, 1, 2 and so on. */
+/** A sparse or dense union. Its members are its children, and `codes` gives each one's type code,
+ * which the specification also calls a type id; NULL means 0, 1, 2 and so on. */
 NOCK_API nock_type *nock_type_union(nock_type_id id, const nock_field *members, const int8_t *codes,
                                     int64_t count, nock_error *err);
 

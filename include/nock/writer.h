@@ -3,8 +3,9 @@
  * docs/writing.md is the manual, and docs/appending.md covers `append` and `record`.
  *
  * The bytes depend only on the rows, their dictionaries, the options, the codec's version and
- * whether the sink can seek. No byte of a value that is null or sliced away reaches the output. One
- * thread uses a writer at a time. After a failure of the output, every later call fails too.
+ * whether the sink can seek. No byte of a value that is null or sliced away reaches the output, but
+ * dictionary entries that no row uses do, unless `prune_dictionaries` is set. One thread uses a
+ * writer at a time. After a failure of the output, every later call fails too.
  */
 #ifndef NOCK_WRITER_H
 #define NOCK_WRITER_H
@@ -104,7 +105,8 @@ NOCK_API bool nock_writer_finish(nock_writer *writer, nock_error *err);
 /** Releases a writer without finishing. A recording keeps what was flushed. */
 NOCK_API void nock_writer_release(nock_writer *writer);
 
-/** The bytes of a torn tail that were cut off when the writer was opened to append. */
+/** The bytes that were cut off when the writer was opened to append: a recording's torn tail,
+ * which is what a crash left incomplete at its end. */
 NOCK_API int64_t nock_writer_torn_bytes(const nock_writer *writer);
 
 /** Removes the temporary file of every unfinished output of this process, and keeps appends from

@@ -69,7 +69,7 @@ nock_array *nock_node_copy(nock_arena *arena, const nock_array *array, nock_erro
 
 nock_arena *nock_arena_for_slice(const nock_array *array, int64_t room, nock_error *err) {
     nock_arena *source = array->arena->sliced_from ? array->arena->sliced_from : array->arena;
-    int64_t nodes = nock_layouts[array->type->layout].aligned ? array->type->node_count : 1;
+    int64_t nodes = nock_layouts[array->type->layout].slices_children ? array->type->node_count : 1;
     nock_arena *arena = nock_arena_new(nock_arena_room(nock_min(nodes, 1 << 20), 1) + room, err);
     if (!arena) return NULL;
     arena->sliced_from = source;

@@ -82,8 +82,8 @@ static inline nock_array *nock_node_create(nock_arena *arena, const nock_type *t
  * table of children. */
 nock_array *nock_node_copy(nock_arena *arena, const nock_array *array, nock_error *err);
 
-/* An arena for narrowed copies of `array` and its aligned descendants, which holds what they need.
- */
+/* An arena for narrowed copies of `array` and the descendants sliced with it, which holds what they
+ * need. */
 nock_arena *nock_arena_for_slice(const nock_array *array, int64_t room, nock_error *err);
 
 #endif

@@ -95,7 +95,7 @@ bool nock_array_narrow(nock_array *node, int64_t start, int64_t length, nock_err
         node->canonical = false;
         if (node->null_count) nock_array_count_nulls(node);
     }
-    if (!nock_layouts[type->layout].aligned || !type->field_count) return true;
+    if (!nock_layouts[type->layout].slices_children || !type->field_count) return true;
     int64_t count = type->field_count;
     int64_t scale = nock_child_scale(type);
     nock_array *copies = nock_arena_alloc(node->arena, count * (int64_t)sizeof *copies, err);

@@ -10,8 +10,8 @@
 /* Every array that leaves the library keeps these invariants:
  * - Buffers 1 and 2 are never NULL, have nock_buffer_alignment() and cover offset + length slots.
  *   Nothing may be read past a buffer's size.
- * - The children of an aligned layout have exactly length (times list_size) slots, and an offset
- *   of at least the parent's (times list_size), since only slicing gives the parent one.
+ * - The children of a layout that slices them have exactly length (times list_size) slots, and an
+ * offset of at least the parent's (times list_size), since only slicing gives the parent one.
  * - What lies under a null means nothing, and nock does not follow it. Offsets stay ordered there.
  *   For the sake of other libraries, validation also cleans null slots (check/validate.h). */
 struct nock_array {

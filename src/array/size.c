@@ -9,7 +9,7 @@ int64_t nock_own_slot_size(const nock_type *type) {
 
 int64_t nock_slot_size(const nock_type *type) {
     int64_t size = 0;
-    for (int64_t i = 0; nock_layouts[type->layout].aligned && i < type->field_count; i++)
+    for (int64_t i = 0; nock_layouts[type->layout].slices_children && i < type->field_count; i++)
         size = nock_sum(size, nock_slot_size(type->fields[i].type));
     if (type->layout == NOCK_LAYOUT_FIXED_LIST) size = nock_product(size, type->list_size);
     return nock_sum(size, nock_own_slot_size(type));
@@ -46,7 +46,7 @@ int64_t nock_array_size(const nock_array *array, int64_t start, int64_t count,
         nock_extent part = {0, array->children[i]->length};
         if (type->layout == NOCK_LAYOUT_LIST || type->layout == NOCK_LAYOUT_FIXED_LIST)
             part = nock_range_covers(array, start, count);
-        else if (nock_layouts[type->layout].aligned)
+        else if (nock_layouts[type->layout].slices_children)
             part = (nock_extent){start, count};
         size = nock_sum(size, nock_array_size(array->children[i], part.start, part.count, kind));
     }

@@ -30,7 +30,7 @@ static inline bool nock_size_is_bounded(const nock_type *type) {
 /* What one slot takes in the type's own buffers, apart from the data of a string. */
 int64_t nock_own_slot_size(const nock_type *type);
 
-/* The same with the slots of aligned children: what every slot takes, whatever its value. */
+/* The same with the slots of children sliced with it: what every slot takes, whatever its value. */
 int64_t nock_slot_size(const nock_type *type);
 
 #endif

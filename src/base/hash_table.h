@@ -1,8 +1,8 @@
 /* A hash table from values to their positions in some array. A short value is its own key, so
  * finding it reads nothing else; for any other the caller checks each candidate.
  *
- * Keys are scattered with the process's random seed, so input cannot be made to collide. The cells
- * cannot be listed, so no result depends on the seed. */
+ * Keys are scattered with the process's random seed, so input cannot be made to collide. The
+ * buckets cannot be listed, so no result depends on the seed. */
 #ifndef NOCK_BASE_HASH_TABLE_H
 #define NOCK_BASE_HASH_TABLE_H
 
@@ -17,19 +17,19 @@ typedef struct nock_key {
     uint64_t low, high, kind;
 } nock_key;
 
-typedef struct nock_hash_table_cell {
+typedef struct nock_hash_table_bucket {
     uint64_t low, high;
-    uint64_t tag; /* the position plus one, above a byte for the kind; 0 if the cell is free */
-} nock_hash_table_cell;
+    uint64_t tag; /* the position plus one, above a byte for the kind; 0 if the bucket is free */
+} nock_hash_table_bucket;
 
 /* Zeroed means empty. */
 typedef struct nock_hash_table {
-    nock_hash_table_cell *cells;
+    nock_hash_table_bucket *buckets;
     nock_allocation *allocation;
     uint64_t mask;
     int shift;
     int64_t count;
-    uint64_t seeds[2]; /* from the process's seed, once there are cells */
+    uint64_t seeds[2]; /* from the process's seed, once there are buckets */
 } nock_hash_table;
 
 static inline nock_key nock_short_key(nock_bytes value) {
@@ -58,15 +58,16 @@ static inline uint64_t nock_hash_table_home(const nock_hash_table *table, nock_k
     return folded * UINT64_C(0x9E3779B97F4A7C15) >> table->shift;
 }
 
-/* The next position stored under `key` from cell `*at` on, or -1. */
+/* The next position stored under `key` from bucket `*at` on, or -1. */
 static inline int64_t nock_hash_table_next(const nock_hash_table *table, nock_key key,
                                            uint64_t *at) {
-    if (!table->cells) return -1;
+    if (!table->buckets) return -1;
     for (;;) {
-        const nock_hash_table_cell *cell = &table->cells[(*at)++ & table->mask];
-        if (!cell->tag) return -1;
-        if (!((cell->low ^ key.low) | (cell->high ^ key.high) | ((cell->tag & 0xFF) ^ key.kind)))
-            return (int64_t)(cell->tag >> 8) - 1;
+        const nock_hash_table_bucket *bucket = &table->buckets[(*at)++ & table->mask];
+        if (!bucket->tag) return -1;
+        if (!((bucket->low ^ key.low) | (bucket->high ^ key.high) |
+              ((bucket->tag & 0xFF) ^ key.kind)))
+            return (int64_t)(bucket->tag >> 8) - 1;
     }
 }
 

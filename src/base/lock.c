@@ -58,7 +58,7 @@ static void try_to_acquire(nock_lock *lock, nock_error *err) {
     bool is_readable = fd >= 0;
     if (fd < 0 && errno == EACCES) fd = nock_file_open(lock->path, NOCK_OPEN_WRITE);
     if (fd < 0) {
-        if (errno != ENOENT) nock_fail_os(err, errno, "cannot write to it");
+        if (errno != ENOENT) nock_fail_os(err, errno, "cannot open it for writing");
         return;
     }
     if (!nock_file_try_lock(fd)) {
@@ -80,7 +80,7 @@ bool nock_lock_acquire(nock_lock *lock, nock_error *err) {
         if (attempt == ATTEMPTS) return nock_fail_locked(err, "other writers keep replacing it");
         nock_file_stamp named;
         if (!nock_stamp_path(lock->path, &named))
-            return errno == ENOENT || nock_fail_os(err, errno, "cannot write to it");
+            return errno == ENOENT || nock_fail_os(err, errno, "cannot look up its path");
         lock->is_special = !named.is_regular;
         if (named.is_regular) try_to_acquire(lock, err);
     }

@@ -38,7 +38,7 @@ static bool attach(nock_output *output, bool in_place, nock_error *err) {
         return nock_fail(err, NOCK_MISUSE, "the sink has nothing to write to");
     }
     if (!nock_stamp_fd(nock_output_fd(output), &stamp))
-        return nock_fail_os(err, errno, "cannot write to it");
+        return nock_fail_os(err, errno, "cannot get its status");
     output->is_regular = stamp.is_regular;
     return true;
 }
@@ -71,7 +71,7 @@ static bool send_parts(nock_output *output, nock_fd_part *parts, int64_t count, 
     if (target && size >= LEAST_PREALLOCATED && !nock_target_is_direct(target))
         nock_file_preallocate(fd, output->position - size, size);
     if (target && nock_targets_abandoned()) {
-        nock_fail_os(err, ECANCELED, "cannot write to it");
+        nock_fail_os(err, ECANCELED, "the output was abandoned");
     } else if (!(output->is_regular ? nock_fd_write_parts : nock_fd_write_quietly)(fd, parts,
                                                                                    count)) {
         nock_fail_os(err, errno, "cannot write to it");

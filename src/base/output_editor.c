@@ -24,7 +24,7 @@ static void release(nock_output_editor *editor, nock_error *err) {
     nock_free(editor->buffer);
     if (editor->fd >= 0 && editor->fd != nock_output_fd(editor->output) &&
         !nock_file_close(editor->fd) && !err->code)
-        fail_system(editor, "cannot write to it", err);
+        fail_system(editor, "cannot close it", err);
 }
 
 bool nock_output_editor_open(nock_output_editor *editor, nock_output *output, nock_bytes signature,
@@ -88,7 +88,7 @@ bool nock_output_editor_close(nock_output_editor *editor, int64_t size, nock_err
         if (memory_up_to(editor, size, err)) output->pending.size = size;
     } else if (!err->code && ((editor->ends_file && !nock_fd_resize(editor->fd, end)) ||
                               !nock_fd_seek(nock_output_fd(output), end))) {
-        fail_system(editor, "cannot write to it", err);
+        fail_system(editor, "cannot set its size or position", err);
     }
     output->position = size;
     release(editor, err);

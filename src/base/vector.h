@@ -1,4 +1,4 @@
-/* A growing run of bytes, for text and for arrays of any one struct. Zeroed means empty. */
+/* A growing buffer of bytes, for text and for arrays of any one struct. Zeroed means empty. */
 #ifndef NOCK_BASE_VECTOR_H
 #define NOCK_BASE_VECTOR_H
 

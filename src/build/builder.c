@@ -36,7 +36,8 @@ nock_builder *nock_builder_child(nock_builder *builder, int64_t i, nock_error *e
 
 bool nock_builder_reserve(nock_builder *builder, int64_t slots, int64_t bytes, nock_error *err) {
     if (!nock_builder_usable(builder, err)) return false;
-    if (slots < 0 || bytes < 0) return nock_fail(err, NOCK_MISUSE, "cannot reserve less than none");
+    if (slots < 0 || bytes < 0)
+        return nock_fail(err, NOCK_MISUSE, "cannot reserve a negative number of slots or bytes");
     const nock_builder_head *head = &builder->head;
     nock_layout layout = builder->type->layout;
     if (nock_builder_make_room(builder, slots, err) && bytes > head->data_room - head->data_size &&
@@ -62,7 +63,7 @@ bool nock_builder_add_entries(nock_builder *builder, const nock_array *values, n
 static bool check_root(const nock_builder *builder, const char *verb, nock_error *err) {
     if (!nock_builder_usable(builder, err)) return false;
     return !builder->parent ||
-           nock_fail(err, NOCK_MISUSE, "cannot %s a builder that belongs to another", verb);
+           nock_fail(err, NOCK_MISUSE, "cannot %s a child builder; use its root", verb);
 }
 
 bool nock_builder_truncate(nock_builder *builder, int64_t length, nock_error *err) {

@@ -1,5 +1,6 @@
-/* The one layout that a sequence of values has in what nock writes. Builders make it, whatever they
- * are given, so the writer cleans a column by appending it to one.
+/* The canonical layout: the one layout that a sequence of values has in what nock writes. It is
+ * unrelated to Arrow's canonical extension types. Builders make it, whatever they are given, so the
+ * writer cleans a column by appending it to one.
  *
  * - Bits, values, indices and views under nulls are zero; a null string or list covers nothing.
  * - Under a null struct or fixed-size list, and in a sparse union's other members, children hold

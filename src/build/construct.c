@@ -118,7 +118,7 @@ static bool check_child(const nock_array *node, int64_t i, const nock_array *chi
         return nock_fail(err, NOCK_INVALID, "child %s is %s, but the type says %s", name,
                          nock_type_brief(child->type).text, nock_type_brief(wanted).text);
     int64_t length = nock_product(node->length, nock_child_scale(type));
-    if (nock_layouts[type->layout].aligned && child->length != length)
+    if (nock_layouts[type->layout].slices_children && child->length != length)
         return nock_fail(err, NOCK_INVALID, "child %s has %lld slots, but its parent needs %lld",
                          name, (long long)child->length, (long long)length);
     return true;

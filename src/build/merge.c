@@ -178,9 +178,11 @@ bool nock_builder_merge(nock_builder *builder, const nock_array *values, nock_er
     case NOCK_MERGE_FAILED: return false;
     case NOCK_MERGE_OVERFLOWS: return nock_builder_fail_full(builder, err);
     case NOCK_MERGE_DISORDERS:
-        return nock_builder_fail(builder, err, NOCK_DICTIONARY_ORDER,
-                                 "the ordered dictionaries do not fix one order for their entries; "
-                                 "give each of them all the entries, in the same order");
+        return nock_builder_fail(
+            builder, err, NOCK_DICTIONARY_ORDER,
+            "ordered dictionaries merge only if shared entries are in the same "
+            "order and new ones come last; give each of them all the entries, "
+            "in the same order");
     }
     nock_builder_mark_growth(builder, entries, tree->root->head.length, err);
     added = nock_merger_added(state->merger) - added;

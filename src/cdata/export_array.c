@@ -10,14 +10,14 @@ typedef struct exported {
     const void *buffers[3];
 } exported;
 
-typedef struct exporter {
+typedef struct array_exporter {
     nock_arena *arena;
     int64_t structs;
     nock_error *err;
-} exporter;
+} array_exporter;
 
 /* Behind its data buffers, a view array has one that gives their sizes. */
-static bool add_data_buffers(exporter *e, const nock_array *node, struct ArrowArray *out) {
+static bool add_data_buffers(array_exporter *e, const nock_array *node, struct ArrowArray *out) {
     int64_t count = node->variadic_count;
     int64_t *sizes = nock_arena_alloc(e->arena, (2 * count + 3) * 8, e->err);
     if (!sizes) return false;
@@ -34,12 +34,12 @@ static bool add_data_buffers(exporter *e, const nock_array *node, struct ArrowAr
     return true;
 }
 
-static bool export_children(exporter *e, const nock_array *node, int64_t before,
+static bool export_children(array_exporter *e, const nock_array *node, int64_t before,
                             struct ArrowArray *out);
 
-/* In C Data a parent's offset applies to its aligned children too, so a child shows the `before`
- * slots that slicing the parent took from it. `buffers` has room for three. */
-NOCK_INLINE bool export_node(exporter *e, const nock_array *node, int64_t before,
+/* In C Data a parent's offset applies to the children sliced with it too, so a child shows the
+ * `before` slots that slicing the parent took from it. `buffers` has room for three. */
+NOCK_INLINE bool export_node(array_exporter *e, const nock_array *node, int64_t before,
                              struct ArrowArray *out, const void **buffers) {
     const nock_type *type = node->type;
     const nock_layout_info *layout = &nock_layouts[type->layout];
@@ -61,7 +61,7 @@ NOCK_INLINE bool export_node(exporter *e, const nock_array *node, int64_t before
     return !type->depth || export_children(e, node, before, out);
 }
 
-static bool export_children(exporter *e, const nock_array *node, int64_t before,
+static bool export_children(array_exporter *e, const nock_array *node, int64_t before,
                             struct ArrowArray *out) {
     const nock_type *type = node->type;
     int64_t count = nock_type_arity(type), skipped = 0;
@@ -73,7 +73,7 @@ static bool export_children(exporter *e, const nock_array *node, int64_t before,
         out->dictionary = &children->array;
         return export_node(e, node->dictionary, 0, out->dictionary, children->buffers);
     }
-    if (nock_layouts[type->layout].aligned) {
+    if (nock_layouts[type->layout].slices_children) {
         /* A node without buffers is exported at offset 0, as some consumers ignore a batch's
          * offset. */
         if (!out->buffers[0]) out->offset = 0;
@@ -114,7 +114,7 @@ NOCK_INLINE bool export_root(const nock_array *array, const nock_batch *batch,
     int64_t nodes = array->type->node_count + array->type->view_count +
                     (nock_type_has(array->type, NOCK_LAYOUT_DICTIONARY) ? 6 : 0);
     int64_t room = nock_product(nodes, sizeof(exported) + 16);
-    exporter e = {.arena = nock_arena_new(room, err), .structs = 1, .err = err};
+    array_exporter e = {.arena = nock_arena_new(room, err), .structs = 1, .err = err};
     root_buffers *root = e.arena ? nock_arena_alloc(e.arena, sizeof *root, err) : NULL;
     if (root && nock_arena_hold(e.arena, &array->arena->owner, err) &&
         export_node(&e, array, 0, out, root->buffers)) {

@@ -3,27 +3,27 @@
 
 NOCK_DEFINE_RELEASE(ArrowSchema)
 
-typedef struct exporter {
+typedef struct schema_exporter {
     nock_arena *arena;
     nock_vector scratch;
     int64_t structs;
     nock_error *err;
-} exporter;
+} schema_exporter;
 
 /* Moves the scratch bytes into the arena, with a NUL behind them. */
-static const char *keep_scratch(exporter *e) {
+static const char *keep_scratch(schema_exporter *e) {
     nock_bytes bytes = {(const char *)e->scratch.data, e->scratch.size};
     uint8_t *room = nock_arena_alloc(e->arena, bytes.size + 1, e->err);
     e->scratch.size = 0;
     return room && bytes.data ? nock_bytes_copy(bytes, &room).data : NULL;
 }
 
-static void put_count(exporter *e, int64_t count) {
+static void put_count(schema_exporter *e, int64_t count) {
     if (count > INT32_MAX) nock_fail(e->err, NOCK_LIMIT, "metadata is too large to export");
     nock_vector_append(&e->scratch, &(int32_t){(int32_t)count}, 4, e->err);
 }
 
-static void put_pairs(exporter *e, const nock_pair *pairs, int64_t count) {
+static void put_pairs(schema_exporter *e, const nock_pair *pairs, int64_t count) {
     for (int64_t i = 0; i < 2 * count; i++) {
         nock_bytes text = i % 2 ? pairs[i / 2].value : pairs[i / 2].key;
         put_count(e, text.size);
@@ -31,7 +31,7 @@ static void put_pairs(exporter *e, const nock_pair *pairs, int64_t count) {
     }
 }
 
-static const char *export_metadata(exporter *e, const nock_field *field) {
+static const char *export_metadata(schema_exporter *e, const nock_field *field) {
     nock_pair extension[2];
     int count = nock_type_extension_pairs(field->type, extension);
     if (!count && !field->metadata.count) return NULL;
@@ -41,7 +41,7 @@ static const char *export_metadata(exporter *e, const nock_field *field) {
     return keep_scratch(e);
 }
 
-static const char *export_name(exporter *e, const nock_field *field) {
+static const char *export_name(schema_exporter *e, const nock_field *field) {
     nock_bytes name = nock_string(field->name);
     if (name.size < nock_field_given_name(field).size)
         nock_fail(e->err, NOCK_UNSUPPORTED,
@@ -51,7 +51,7 @@ static const char *export_name(exporter *e, const nock_field *field) {
     return keep_scratch(e);
 }
 
-static bool export_field(exporter *e, const nock_field *field, struct ArrowSchema *out) {
+static bool export_field(schema_exporter *e, const nock_field *field, struct ArrowSchema *out) {
     const nock_type *type = field->type;
     int64_t count = type->field_count, flags = field->not_null ? 0 : ARROW_FLAG_NULLABLE;
     if (type->ordered)
@@ -82,7 +82,7 @@ static bool export_field(exporter *e, const nock_field *field, struct ArrowSchem
 static bool export_root(const nock_field *field, struct ArrowSchema *out, nock_error *err) {
     if (!field || !field->type || !out)
         nock_fail(err, NOCK_MISUSE, "export needs a type or schema, and a struct to fill");
-    exporter e = {.arena = nock_arena_new(512, err), .err = err};
+    schema_exporter e = {.arena = nock_arena_new(512, err), .err = err};
     if (e.arena && field && field->type && out) export_field(&e, field, out);
     nock_vector_free(&e.scratch);
     if (e.arena && !err->code) {

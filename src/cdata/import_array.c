@@ -12,13 +12,13 @@ typedef struct moved {
     bool cleaned; /* some buffer was replaced by a copy with harmless null slots */
 } moved;
 
-typedef struct importer {
+typedef struct array_importer {
     nock_arena *arena;
     nock_validation validation;
     moved *source;
     bool previous_cleaned;
     nock_error *err;
-} importer;
+} array_importer;
 
 typedef enum outcome { FAILED, CHECKED, UNCHANGED } outcome;
 
@@ -61,7 +61,8 @@ NOCK_INLINE bool check_struct(const struct ArrowArray *in, const nock_type *type
     return false;
 }
 
-static bool import_data_buffers(const importer *im, const struct ArrowArray *in, nock_array *node) {
+static bool import_data_buffers(const array_importer *im, const struct ArrowArray *in,
+                                nock_array *node) {
     int64_t count = in->n_buffers - 3;
     const void *sizes = in->buffers[in->n_buffers - 1];
     if (!count) return true;
@@ -79,7 +80,8 @@ static bool import_data_buffers(const importer *im, const struct ArrowArray *in,
 }
 
 /* A NULL buffer counts as empty, which nock_check_shape() refuses where slots need it. */
-NOCK_INLINE bool import_buffers(const importer *im, const struct ArrowArray *in, nock_array *node) {
+NOCK_INLINE bool import_buffers(const array_importer *im, const struct ArrowArray *in,
+                                nock_array *node) {
     const nock_type *type = node->type;
     const nock_layout_info *layout = &nock_layouts[type->layout];
     int64_t slots = nock_sum(in->offset, in->length);
@@ -131,12 +133,12 @@ NOCK_INLINE bool import_plain(const struct ArrowArray *in, nock_array *node) {
     return true;
 }
 
-static outcome import_children(const importer *im, const struct ArrowArray *in,
+static outcome import_children(const array_importer *im, const struct ArrowArray *in,
                                const struct ArrowArray *previous, nock_array *node,
                                const nock_path *path);
 
 /* Fills `node`, which is initialised with its type. */
-NOCK_INLINE outcome import_node(const importer *im, const struct ArrowArray *in,
+NOCK_INLINE outcome import_node(const array_importer *im, const struct ArrowArray *in,
                                 const struct ArrowArray *previous, nock_array *node,
                                 const nock_path *path) {
     if (import_plain(in, node))
@@ -163,13 +165,13 @@ NOCK_INLINE outcome import_node(const importer *im, const struct ArrowArray *in,
 }
 
 /* import_node() is inlined only into the loop over children, where a wide batch spends its time. */
-static outcome import_tree(const importer *im, const struct ArrowArray *in,
+static outcome import_tree(const array_importer *im, const struct ArrowArray *in,
                            const struct ArrowArray *previous, nock_array *node,
                            const nock_path *path) {
     return import_node(im, in, previous, node, path);
 }
 
-static outcome import_children(const importer *im, const struct ArrowArray *in,
+static outcome import_children(const array_importer *im, const struct ArrowArray *in,
                                const struct ArrowArray *previous, nock_array *node,
                                const nock_path *path) {
     const nock_type *type = node->type;
@@ -222,7 +224,7 @@ static const struct ArrowArray *consume(struct ArrowArray *in, nock_array *root,
     if (in) in->release = NULL;
     nock_owner_init(&kept->owner, destroy_moved);
     kept->cleaned = false;
-    importer im = {root->arena, validation, kept, previous && was_cleaned(previous), err};
+    array_importer im = {root->arena, validation, kept, previous && was_cleaned(previous), err};
     if (!nock_arena_adopt(root->arena, &kept->owner, err) ||
         import_tree(&im, &kept->array, previous, root, NULL) == FAILED)
         return NULL;

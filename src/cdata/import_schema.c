@@ -2,11 +2,11 @@
 #include "cdata/cdata.h"
 #include "check/validate.h"
 
-typedef struct importer {
+typedef struct schema_importer {
     nock_arena *scratch;
     int64_t fields_left; /* structs may be shared, so a small graph can stand for a huge tree */
     nock_error *err;
-} importer;
+} schema_importer;
 
 static nock_bytes take_text(const char **at, nock_error *err) {
     nock_bytes text = {*at + 4, err->code ? 0 : nock_load_int32(*at, 0)};
@@ -16,7 +16,7 @@ static nock_bytes take_text(const char **at, nock_error *err) {
 }
 
 /* The pairs point into the producer's memory. */
-static nock_pair *import_metadata(importer *im, const char *at, int64_t *count) {
+static nock_pair *import_metadata(schema_importer *im, const char *at, int64_t *count) {
     *count = at ? nock_load_int32(at, 0) : 0;
     if (*count < 0) nock_fail(im->err, NOCK_INVALID, "metadata has a negative count");
     if (!at || im->err->code) return NULL;
@@ -29,7 +29,7 @@ static nock_pair *import_metadata(importer *im, const char *at, int64_t *count) 
     return pairs;
 }
 
-static bool check_struct(importer *im, const struct ArrowSchema *in, int depth) {
+static bool check_struct(schema_importer *im, const struct ArrowSchema *in, int depth) {
     if (!in || !in->release)
         nock_fail(im->err, NOCK_MISUSE, "the ArrowSchema is missing or was released");
     else if (depth > NOCK_MAX_DEPTH)
@@ -43,11 +43,11 @@ static bool check_struct(importer *im, const struct ArrowSchema *in, int depth) 
     return in && !im->err->code;
 }
 
-static bool import_field(importer *im, const struct ArrowSchema *in, nock_field *field,
+static bool import_field(schema_importer *im, const struct ArrowSchema *in, nock_field *field,
                          const nock_path *path, int depth);
 
 /* If this fails, the message names the field already. */
-static bool import_children(importer *im, const struct ArrowSchema *in, nock_type *model,
+static bool import_children(schema_importer *im, const struct ArrowSchema *in, nock_type *model,
                             const nock_path *path, int depth) {
     nock_field *fields =
         nock_arena_alloc(im->scratch, in->n_children * (int64_t)sizeof *fields, im->err);
@@ -64,7 +64,7 @@ static bool import_children(importer *im, const struct ArrowSchema *in, nock_typ
 
 /* The scratch arena holds the field's type. A depth of -1 means a whole schema, whose metadata
  * cannot name an extension. */
-static bool import_field(importer *im, const struct ArrowSchema *in, nock_field *field,
+static bool import_field(schema_importer *im, const struct ArrowSchema *in, nock_field *field,
                          const nock_path *path, int depth) {
     nock_error *err = im->err;
     nock_bytes name = nock_string(in && in->release && in->name ? in->name : "");
@@ -95,7 +95,7 @@ static bool import_field(importer *im, const struct ArrowSchema *in, nock_field 
 /* Reads `in`, passes the field to `make` while the producer's memory lives, and releases `in`. */
 static void *consume(struct ArrowSchema *in, int depth,
                      void *(*make)(const nock_field *field, nock_error *err), nock_error *err) {
-    importer im = {nock_arena_new(2048, err), nock_limits_resolve(NULL).fields, err};
+    schema_importer im = {nock_arena_new(2048, err), nock_limits_resolve(NULL).fields, err};
     nock_field field;
     void *made =
         im.scratch && import_field(&im, in, &field, NULL, depth) ? make(&field, err) : NULL;

@@ -126,6 +126,6 @@ bool nock_check_shape(nock_array *node, const nock_path *path, nock_error *err) 
         !check_bitmap(node, path, err))
         return false;
     nock_layout layout = node->type->layout;
-    if (nock_layouts[layout].aligned) return align_children(node, path, err);
+    if (nock_layouts[layout].slices_children) return align_children(node, path, err);
     return layout != NOCK_LAYOUT_RUN_END || check_run_counts(node, path, err);
 }

@@ -8,11 +8,11 @@
 /* A node is made well-formed by these two, in order, after its children and dictionary are.
  *
  * The first takes constant time and reads no values. It checks the length, offset and null count,
- * the sizes of the buffers, and that aligned children have at least offset + length (times
- * list_size) slots, as C Data and IPC lay them out; it then narrows them to line up with the node.
- * An empty array's missing offsets become a single zero. A null count of -1 is counted, and any
- * count is replaced where the layout has no bitmap. It sets `validity`. The caller must have
- * aligned the buffers. */
+ * the sizes of the buffers, and that children sliced with their parent have at least offset +
+ * length (times list_size) slots, as C Data and IPC lay them out; it then narrows them to line up
+ * with the node. An empty array's missing offsets become a single zero. A null count of -1 is
+ * counted, and any count is replaced where the layout has no bitmap. It sets `validity`. The caller
+ * must have aligned the buffers. */
 bool nock_check_shape(nock_array *node, const nock_path *path, nock_error *err);
 
 /* The second checks the node's own values: the null count against buffers[0], offsets, UTF-8,

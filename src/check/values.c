@@ -37,7 +37,8 @@ static bool refuse_offsets(const nock_array *node, int64_t end, const nock_path 
 
 NOCK_INLINE bool offsets_fit(const nock_array *node, int64_t start, int64_t count, int64_t end) {
     return nock_offset_at(node, start) >= 0 && nock_offset_at(node, start + count) <= end &&
-           nock_simd()->find_descent(nock_slot(node, start), count, node->type->width, 0) == count;
+           nock_simd()->find_out_of_order(nock_slot(node, start), count, node->type->width, 0) ==
+               count;
 }
 
 static bool check_offsets(const nock_array *node, int64_t end, const nock_path *path,
@@ -184,7 +185,7 @@ static bool check_runs(const nock_array *node, const nock_path *path, nock_error
     if (nock_signed_at(ends, 0) < 1)
         return REFUSE(-1, "run ends must be positive, but the first is %lld",
                       (long long)nock_signed_at(ends, 0));
-    int64_t run = nock_simd()->find_descent(nock_slot(ends, 0), last, ends->type->width, 1);
+    int64_t run = nock_simd()->find_out_of_order(nock_slot(ends, 0), last, ends->type->width, 1);
     if (run < last)
         return REFUSE(-1, "run ends must increase, but run %lld ends at %lld and the next at %lld",
                       (long long)run, (long long)nock_signed_at(ends, run),

@@ -167,7 +167,8 @@ static bool check_group(checker *c, int64_t start, int64_t count, const nock_pat
     uint64_t valid = nock_valid_word(c->node, start, count), outside;
     if (!valid) return true;
     const nock_view *views = nock_view_at(c->node, start);
-    bool inline_sound = c->kernels->sort_views((const uint8_t *)views, count, c->text, &outside);
+    bool inline_sound =
+        c->kernels->classify_views((const uint8_t *)views, count, c->text, &outside);
     uint64_t doubtful = inline_sound ? 0 : valid & ~outside;
     if ((valid & outside) && !outside_views_are_sound(c, views, valid & outside)) doubtful = valid;
     for (; doubtful; doubtful &= doubtful - 1)

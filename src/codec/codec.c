@@ -6,28 +6,28 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const nock_codec_row uncompressed = {.name = "none", .best_ratio = 1};
+static const nock_codec_descriptor uncompressed = {.name = "none", .best_ratio = 1};
 
-static const nock_codec_row *const rows[] = {
+static const nock_codec_descriptor *const descriptors[] = {
     [NOCK_COMPRESSION_AUTO] = &uncompressed,
     [NOCK_UNCOMPRESSED] = &uncompressed,
-    [NOCK_LZ4] = &nock_lz4_frame_row,
-    [NOCK_ZSTD] = &nock_zstd_row,
+    [NOCK_LZ4] = &nock_lz4_frame_descriptor,
+    [NOCK_ZSTD] = &nock_zstd_descriptor,
 };
 
-enum { ROWS = NOCK_COUNT(rows) };
+enum { CODECS = NOCK_COUNT(descriptors) };
 
 struct nock_codec {
-    void *compressors[ROWS], *decompressors[ROWS];
+    void *compressors[CODECS], *decompressors[CODECS];
 };
 
 const char *nock_compression_name(nock_compression compression) {
-    return (unsigned)compression < ROWS ? rows[compression]->name : "unknown";
+    return (unsigned)compression < CODECS ? descriptors[compression]->name : "unknown";
 }
 
 bool nock_compression_available(nock_compression compression) {
-    return (unsigned)compression < ROWS &&
-           (!nock_is_compressed(compression) || rows[compression]->decompress);
+    return (unsigned)compression < CODECS &&
+           (!nock_is_compressed(compression) || descriptors[compression]->decompress);
 }
 
 static bool fail_unavailable(nock_compression compression, nock_error *err) {
@@ -37,12 +37,12 @@ static bool fail_unavailable(nock_compression compression, nock_error *err) {
 
 bool nock_codec_check(nock_compression compression, int level, nock_error *err) {
     if (!nock_compression_available(compression)) return fail_unavailable(compression, err);
-    const nock_codec_row *row = rows[compression];
+    const nock_codec_descriptor *descriptor = descriptors[compression];
     if (level && !nock_is_compressed(compression))
         return nock_fail(err, NOCK_MISUSE, "a level needs lz4 or zstd");
-    if (level < row->least_level || level > row->most_level)
-        return nock_fail(err, NOCK_MISUSE, "%s has no level %d; its highest is %d", row->name,
-                         level, row->most_level);
+    if (level < descriptor->least_level || level > descriptor->most_level)
+        return nock_fail(err, NOCK_MISUSE, "%s has no level %d; its highest is %d",
+                         descriptor->name, level, descriptor->most_level);
     return true;
 }
 
@@ -57,8 +57,8 @@ bool nock_compression_parse(const char *text, nock_compression *compression, int
     int number = (int)strtol(digits, &end, 10);
     bool whole = text && !text[nock_max(after_name, after_level)] && !*end;
     const char *wanted = nock_equal_ignoring_case(name, "uncompressed") ? uncompressed.name : name;
-    for (int i = NOCK_UNCOMPRESSED; whole && i < ROWS; i++) {
-        if (!nock_equal_ignoring_case(wanted, rows[i]->name)) continue;
+    for (int i = NOCK_UNCOMPRESSED; whole && i < CODECS; i++) {
+        if (!nock_equal_ignoring_case(wanted, descriptors[i]->name)) continue;
         *compression = (nock_compression)i;
         *level = number;
         return nock_codec_check(*compression, number, err);
@@ -69,10 +69,10 @@ bool nock_compression_parse(const char *text, nock_compression *compression, int
 }
 
 int64_t nock_codec_most_raw(nock_compression compression, int64_t stored) {
-    return nock_product(stored, rows[compression]->best_ratio);
+    return nock_product(stored, descriptors[compression]->best_ratio);
 }
 
-/* This must lie above the bound that each row's library states. */
+/* This must lie above the bound that each descriptor's library states. */
 int64_t nock_codec_most_stored(int64_t raw) { return nock_sum(raw, raw / 128 + 128); }
 
 nock_codec *nock_codec_take(nock_codec_cache *cache, nock_error *err) {
@@ -85,9 +85,9 @@ nock_codec *nock_codec_take(nock_codec_cache *cache, nock_error *err) {
 
 static void destroy(nock_codec *codec) {
     if (!codec) return;
-    for (int i = 0; i < ROWS; i++) {
-        if (codec->compressors[i]) rows[i]->free_compressor(codec->compressors[i]);
-        if (codec->decompressors[i]) rows[i]->free_decompressor(codec->decompressors[i]);
+    for (int i = 0; i < CODECS; i++) {
+        if (codec->compressors[i]) descriptors[i]->free_compressor(codec->compressors[i]);
+        if (codec->decompressors[i]) descriptors[i]->free_decompressor(codec->decompressors[i]);
     }
     nock_free(codec);
 }
@@ -105,10 +105,10 @@ void nock_codec_cache_clear(nock_codec_cache *cache) {
 
 bool nock_decompress(nock_codec *codec, nock_compression compression, nock_buffer stored,
                      uint8_t *out, int64_t size, nock_error *err) {
-    const nock_codec_row *row = rows[compression];
-    if (!row->decompress) return fail_unavailable(compression, err);
+    const nock_codec_descriptor *descriptor = descriptors[compression];
+    if (!descriptor->decompress) return fail_unavailable(compression, err);
     nock_codec_result result =
-        row->decompress(&codec->decompressors[compression], stored, out, size);
+        descriptor->decompress(&codec->decompressors[compression], stored, out, size);
     switch (result.status) {
     case NOCK_CODEC_DONE:
         if (result.size == size) return true;
@@ -117,32 +117,34 @@ bool nock_decompress(nock_codec *codec, nock_compression compression, nock_buffe
         if (result.size > size) break;
         return nock_fail(err, NOCK_INVALID,
                          "a buffer says it has %lld bytes, but its %s frame holds more",
-                         (long long)size, row->name);
+                         (long long)size, descriptor->name);
     case NOCK_CODEC_NO_MEMORY:
-        return nock_fail(err, NOCK_NO_MEMORY, "out of memory for %s", row->name);
+        return nock_fail(err, NOCK_NO_MEMORY, "out of memory for %s", descriptor->name);
     case NOCK_CODEC_BAD_CHECKSUM:
         return nock_fail(err, NOCK_CHECKSUM_DIFFERS,
-                         "a buffer's %s frame is damaged (the checksum does not match)", row->name);
+                         "a buffer's %s frame is damaged (the checksum does not match)",
+                         descriptor->name);
     case NOCK_CODEC_FAILED:
-        return nock_fail(err, NOCK_INVALID, "a buffer's %s frame is damaged (%s)", row->name,
+        return nock_fail(err, NOCK_INVALID, "a buffer's %s frame is damaged (%s)", descriptor->name,
                          result.reason);
     }
     return nock_fail(err, NOCK_INVALID,
                      "a buffer says it has %lld bytes, but its %s frame holds %lld",
-                     (long long)size, row->name, (long long)result.size);
+                     (long long)size, descriptor->name, (long long)result.size);
 }
 
 int64_t nock_compress(nock_codec *codec, const nock_codec_options *options, nock_buffer raw,
                       uint8_t *out, nock_error *err) {
-    const nock_codec_row *row = rows[options->compression];
-    if (!row->compress) {
+    const nock_codec_descriptor *descriptor = descriptors[options->compression];
+    if (!descriptor->compress) {
         fail_unavailable(options->compression, err);
         return -1;
     }
-    nock_codec_result result = row->compress(&codec->compressors[options->compression], options,
-                                             raw, out, nock_codec_most_stored(raw.size));
+    nock_codec_result result =
+        descriptor->compress(&codec->compressors[options->compression], options, raw, out,
+                             nock_codec_most_stored(raw.size));
     if (result.status == NOCK_CODEC_DONE) return result.size;
-    nock_fail(err, NOCK_NO_MEMORY, "cannot compress with %s: %s", row->name,
+    nock_fail(err, NOCK_NO_MEMORY, "cannot compress with %s: %s", descriptor->name,
               result.reason ? result.reason : "out of memory");
     return -1;
 }

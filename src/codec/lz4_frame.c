@@ -72,7 +72,7 @@ static nock_codec_result compress(void **context, const nock_codec_options *opti
 }
 #endif
 
-const nock_codec_row nock_lz4_frame_row = {
+const nock_codec_descriptor nock_lz4_frame_descriptor = {
     .name = "lz4",
     .least_level = -65536,
     .most_level = 12,

@@ -1,5 +1,4 @@
-/* What a row of the table of codecs holds. A new codec takes a value of nock_compression, a file
- * that defines its row, a line in codec.c and one in cmake/library.cmake. */
+/* What a codec offers. docs/architecture.md lists what a new codec touches. */
 #ifndef NOCK_CODEC_TABLE_H
 #define NOCK_CODEC_TABLE_H
 
@@ -19,8 +18,8 @@ typedef struct nock_codec_result {
     const char *reason; /* the library's words, when it has failed */
 } nock_codec_result;
 
-/* A row turns one whole buffer into another, so its stored form may be frames or a bare block. */
-typedef struct nock_codec_row {
+/* A codec turns one whole buffer into another, so its stored form may be frames or a bare block. */
+typedef struct nock_codec_descriptor {
     const char *name;
     int least_level, most_level;
     int64_t best_ratio; /* the most raw bytes that one stored byte can stand for */
@@ -33,8 +32,8 @@ typedef struct nock_codec_row {
     /* These are called only for a context that is not NULL. */
     void (*free_compressor)(void *context);
     void (*free_decompressor)(void *context);
-} nock_codec_row;
+} nock_codec_descriptor;
 
-extern const nock_codec_row nock_lz4_frame_row, nock_zstd_row;
+extern const nock_codec_descriptor nock_lz4_frame_descriptor, nock_zstd_descriptor;
 
 #endif

@@ -49,7 +49,7 @@ static nock_codec_result compress(void **context, const nock_codec_options *opti
 }
 #endif
 
-const nock_codec_row nock_zstd_row = {
+const nock_codec_descriptor nock_zstd_descriptor = {
     .name = "zstd",
     .least_level = -131072,
     .most_level = 22,

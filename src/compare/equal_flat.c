@@ -128,7 +128,7 @@ static bool outside_values_equal(const nock_pairing *p, const nock_view *a, cons
 static bool views_equal(const nock_pairing *p, int64_t start, int64_t count) {
     const nock_view *a = nock_view_at(p->a, start), *b = nock_view_at(p->b, start + p->shift);
     uint64_t outside = 0, odd = 0, valid = nock_valid_word(p->a, start, count);
-    nock_simd()->sort_views((const uint8_t *)a, count, false, &outside);
+    nock_simd()->classify_views((const uint8_t *)a, count, false, &outside);
     for (uint64_t left = valid & ~outside; left; left &= left - 1) {
         int i = nock_trailing_zeros(left);
         odd |= (nock_load_uint64(&a[i], 0) ^ nock_load_uint64(&b[i], 0)) |

@@ -1,3 +1,4 @@
+/* CSV as a file type: its writer, which is a line writer with the CSV dialect. */
 #include "csv/csv.h"
 
 #include "csv/dialect.h"

@@ -1,3 +1,4 @@
+/* The table for people as a file type: its writer, which hands batches to the grid. */
 #include "display/display.h"
 
 #include "display/grid.h"

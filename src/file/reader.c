@@ -142,7 +142,8 @@ nock_batch *nock_reader_batch(nock_reader *reader, int64_t i, nock_error *err) {
         nock_converter_apply(reader->converter, stored, 0, reader->file->task_group, err);
     nock_batch_release(stored);
     if (!batch)
-        nock_origin_blame(&(nock_origin){.name = reader->file->input->name, .batch = i}, err);
+        nock_origin_locate_error(&(nock_origin){.name = reader->file->input->name, .batch = i},
+                                 err);
     return batch;
 }
 

@@ -21,7 +21,7 @@ static bool check_applies(const nock_file_type *type, const nock_write_options *
     else if (options->batch_rows > 0 || options->batch_bytes)
         unfit = "a batch size";
     else if (options->deltas || options->prune_dictionaries)
-        unfit = "a choice about dictionaries";
+        unfit = options->deltas ? "`deltas`" : "`prune_dictionaries`";
     else if (options->metadata.count || options->footer_metadata.count)
         unfit = "metadata";
     return !unfit ||
@@ -30,9 +30,11 @@ static bool check_applies(const nock_file_type *type, const nock_write_options *
 
 static bool resolve_options(const nock_file_type *type, nock_write_options *options,
                             nock_error *err) {
-    if (options->batch_rows < NOCK_BATCHES_AS_GIVEN || options->batch_bytes < 0 ||
-        options->threads < 0)
-        return nock_fail(err, NOCK_MISUSE, "a batch size or thread count is negative");
+    const char *negative = options->batch_rows < NOCK_BATCHES_AS_GIVEN ? "batch_rows"
+                           : options->batch_bytes < 0                  ? "batch_bytes"
+                           : options->threads < 0                      ? "threads"
+                                                                       : NULL;
+    if (negative) return nock_fail(err, NOCK_MISUSE, "the option `%s` is negative", negative);
     if (!check_applies(type, options, err)) return false;
     if (!type->has_batches) {
         options->batch_rows = NOCK_BATCHES_AS_GIVEN;

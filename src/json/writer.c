@@ -1,3 +1,4 @@
+/* JSON Lines as a file type: its writer, which is a line writer with the JSON dialect. */
 #include "json/json.h"
 
 #include "text/line_writer.h"

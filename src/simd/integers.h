@@ -89,7 +89,7 @@ STEP int64_t find(rule which, const nock_slots *slots, const uint8_t *others, ui
     return find_at_width(which, slots, others, value, 1);
 }
 
-KERNEL int64_t find_descent(const uint8_t *values, int64_t count, int width, int step) {
+KERNEL int64_t find_out_of_order(const uint8_t *values, int64_t count, int width, int step) {
     nock_slots slots = {.values = values, .count = count, .width = width};
     return find(DESCENT, &slots, values + width, (uint64_t)step);
 }
@@ -120,13 +120,13 @@ KERNEL int64_t count_bits(const uint8_t *bytes, int64_t size) {
     return (int64_t)total;
 }
 
-/* The including tier has defined classify_text(), sort_views() and copy_plain() too. */
+/* The including tier has defined classify_text(), classify_views() and copy_plain() too. */
 #define KERNEL_TABLE(tier)                                                                         \
     {                                                                                              \
         .name = (tier), .classify_text = classify_text, .count_bits = count_bits,                  \
-        .scale_decimals = scale_decimals, .find_descent = find_descent, .find_above = find_above,  \
-        .find_overrun = find_overrun, .find_unequal = find_unequal, .sort_views = sort_views,      \
-        .copy_plain = copy_plain                                                                   \
+        .scale_decimals = scale_decimals, .find_out_of_order = find_out_of_order,                  \
+        .find_above = find_above, .find_overrun = find_overrun, .find_unequal = find_unequal,      \
+        .classify_views = classify_views, .copy_plain = copy_plain                                 \
     }
 
 #endif

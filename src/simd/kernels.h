@@ -27,7 +27,7 @@ typedef struct nock_kernels {
     int64_t (*count_bits)(const uint8_t *bytes, int64_t size);
     /* The next value does not exceed this one by at least `step`, which is 0 or 1. There are
      * `count + 1` signed values, and the first is not negative. */
-    int64_t (*find_descent)(const uint8_t *values, int64_t count, int width, int step);
+    int64_t (*find_out_of_order)(const uint8_t *values, int64_t count, int width, int step);
     /* The value, read as unsigned, is above `most`, which fits the width. */
     int64_t (*find_above)(const nock_slots *slots, uint64_t most);
     /* The start or the size is negative, or their sum is above `most`, which fits the width. The
@@ -37,7 +37,7 @@ typedef struct nock_kernels {
     int64_t (*find_unequal)(const nock_slots *slots, const uint8_t *others, uint64_t shift);
     /* Sets a bit of `*outside` for each of 1 to 64 views whose size is not 0 to 12. Returns whether
      * all the others are padded with zeros and, if `text` is set, hold UTF-8. */
-    bool (*sort_views)(const uint8_t *views, int64_t count, bool text, uint64_t *outside);
+    bool (*classify_views)(const uint8_t *views, int64_t count, bool text, uint64_t *outside);
     /* Copies text up to its first stop, and returns how much that is. Unlike the others, it touches
      * up to NOCK_COPY_SLACK bytes behind the end of both ranges. */
     int64_t (*copy_plain)(uint8_t *to, const uint8_t *text, int64_t size, nock_stops stops);

@@ -88,7 +88,7 @@ KERNEL nock_text_kind classify_text(const uint8_t *text, int64_t size) {
     return state == WHOLE ? kind : NOCK_NOT_UTF8;
 }
 
-KERNEL bool sort_views(const uint8_t *views, int64_t count, bool text, uint64_t *outside) {
+KERNEL bool classify_views(const uint8_t *views, int64_t count, bool text, uint64_t *outside) {
     /* Read from `12 - size` on, this covers the padding of a view. */
     static const uint8_t padding_mask[28] = {[16 ... 27] = 0xFF};
     vector padding = {0}, seen = {0};

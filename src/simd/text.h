@@ -127,7 +127,7 @@ STEP bool inline_views_are_utf8(const uint8_t *views, int64_t size) {
     return !any(faults);
 }
 
-KERNEL bool sort_views(const uint8_t *views, int64_t count, bool text, uint64_t *outside) {
+KERNEL bool classify_views(const uint8_t *views, int64_t count, bool text, uint64_t *outside) {
     /* The least size at which each byte of a view is in use. */
     static const uint8_t used_from[16] = {0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
     vector padding = {0}, seen = {0};

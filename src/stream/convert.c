@@ -2,7 +2,7 @@
 #include "stream/adapters.h"
 #include "stream/type_requests.h"
 
-/* A batch of more rows than the first is converted a piece at a time, to bound the new memory. */
+/* A batch of more than MOST_AT_ONCE rows is converted in pieces, to bound the new memory. */
 enum { MOST_AT_ONCE = 1 << 20, PIECE_ROWS = 1 << 16 };
 
 typedef struct converting {
@@ -46,7 +46,7 @@ static nock_batch *next(void *context, nock_error *err) {
     nock_batch *batch = nock_converter_apply(self->converter, piece, output->origin.first_row,
                                              output->task_group, err);
     nock_batch_release(piece);
-    if (!batch) nock_origin_blame(&output->origin, err);
+    if (!batch) nock_origin_locate_error(&output->origin, err);
     return batch;
 }
 

@@ -1,4 +1,4 @@
-/* What a file type offers: one row of the table in file/types.c. A type's folder defines its row.
+/* What a file type offers: one entry of the table in file/types.c. A type's folder defines it.
  * Choosing the type, atomic output, converting, rebatching and errors that stick are the same for
  * every type, and are left to src/file. */
 #ifndef NOCK_STREAM_FILE_TYPE_H

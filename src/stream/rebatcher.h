@@ -1,4 +1,4 @@
-/* Cutting and joining batches at rows that depend only on the rows.
+/* Cutting and joining batches at bounds that depend on the data, not on how it was batched.
  *
  * A batch ends at `rows` rows; or before the row that would take the size of its canonical values
  * past `bytes`, or overflow a 32-bit offset or a run end; or before a row whose dictionary cannot

@@ -1,6 +1,6 @@
 #include "stream/stream.h"
 
-bool nock_origin_blame(const nock_origin *origin, nock_error *err) {
+bool nock_origin_locate_error(const nock_origin *origin, nock_error *err) {
     nock_error_prefix(err, "batch %lld", (long long)origin->batch);
     return origin->name && nock_error_prefix(err, "%s", origin->name);
 }

@@ -37,6 +37,6 @@ struct nock_stream {
 };
 
 /* Puts the input's name and the batch's number before an error that is set, and returns false. */
-bool nock_origin_blame(const nock_origin *origin, nock_error *err);
+bool nock_origin_locate_error(const nock_origin *origin, nock_error *err);
 
 #endif

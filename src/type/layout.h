@@ -35,8 +35,8 @@ typedef enum nock_role {
 
 typedef struct nock_layout_info {
     uint8_t roles[3];
-    uint8_t first, end; /* the buffers that Arrow exchanges are [first, end) */
-    bool aligned;       /* children line up with the parent, and are sliced with it */
+    uint8_t first, end;   /* the buffers that Arrow exchanges are [first, end) */
+    bool slices_children; /* children line up with the parent, and are sliced with it */
 } nock_layout_info;
 
 extern const nock_layout_info nock_layouts[NOCK_LAYOUT_RUN_END + 1];

@@ -143,7 +143,7 @@ typedef struct nock_brief {
 
 nock_brief nock_type_brief(const nock_type *type);
 
-/* The slots of each child that one slot of an aligned layout covers. */
+/* The slots of each child that one slot covers, in a layout that slices its children. */
 static inline int64_t nock_child_scale(const nock_type *type) {
     return type->layout == NOCK_LAYOUT_FIXED_LIST ? type->list_size : 1;
 }

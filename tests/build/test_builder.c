@@ -191,7 +191,7 @@ TEST(a_nested_value_is_what_its_children_were_given) {
     assert_null(nock_builder_finish(lists, &err));
     assert_error(err, NOCK_MISUSE, "unfinished");
     assert_null(nock_builder_finish(item, &err));
-    assert_error(err, NOCK_MISUSE, "belongs to another");
+    assert_error(err, NOCK_MISUSE, "a child builder");
     nock_append_nested(lists, &err);
     nock_append_nested(lists, &err);
     nock_append_null(item, &err);

@@ -144,7 +144,7 @@ static void assert_encodes_as(const nock_array *array, int64_t start, const nock
     assert_int_equal(array->variadic_count, copy->variadic_count);
     if (copy->variadic_count) assert_int_equal(array->variadic->size, copy->variadic->size);
     for (int64_t i = 0; i < type->field_count; i++) {
-        if (nock_layouts[layout].aligned)
+        if (nock_layouts[layout].slices_children)
             first = start * (layout == NOCK_LAYOUT_FIXED_LIST ? type->list_size : 1);
         else if (!covering)
             assert_int_equal(array->children[i]->length, copy->children[i]->length);

@@ -149,7 +149,7 @@ TEST(merges_that_fail_say_why_in_their_detail) {
     const nock_array *parts[] = {COLUMN(ordered, INT(1), INT(2)), COLUMN(ordered, INT(2), INT(1))};
     assert_null(nock_array_concat(parts, 2, &err));
     assert_int_equal(err.detail, NOCK_DICTIONARY_ORDER);
-    assert_error(err, NOCK_INVALID, "do not fix one order");
+    assert_error(err, NOCK_INVALID, "shared entries are in the same order");
     for (int i = 0; i < 2; i++) nock_array_release(parts[i]);
 
     for (int part = 0; part < 2; part++) {

@@ -105,7 +105,7 @@ static void assert_well_formed(const nock_array *array, const nock_type *type) {
     int64_t scale = type->id == NOCK_FIXED_SIZE_LIST ? type->list_size : 1;
     for (int64_t i = 0; i < type->field_count; i++) {
         assert_well_formed(array->children[i], type->fields[i].type);
-        if (!nock_layouts[type->layout].aligned) continue;
+        if (!nock_layouts[type->layout].slices_children) continue;
         assert_int_equal(array->children[i]->length, array->length * scale);
         assert_true(array->children[i]->offset >= array->offset * scale);
     }

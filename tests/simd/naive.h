@@ -45,7 +45,7 @@ static bool counts(const nock_slots *slots, int64_t i) {
     return !slots->validity || nock_bitmap_get(slots->validity, slots->first_bit + i);
 }
 
-static int64_t naive_find_descent(const uint8_t *values, int64_t count, int width, int step) {
+static int64_t naive_find_out_of_order(const uint8_t *values, int64_t count, int width, int step) {
     for (int64_t i = 0; i < count; i++) {
         int64_t value = signed_element(values, width, i),
                 next = signed_element(values, width, i + 1);
@@ -79,7 +79,8 @@ static int64_t naive_find_unequal(const nock_slots *slots, const uint8_t *others
     return slots->count;
 }
 
-static bool naive_sort_views(const uint8_t *views, int64_t count, bool text, uint64_t *outside) {
+static bool naive_classify_views(const uint8_t *views, int64_t count, bool text,
+                                 uint64_t *outside) {
     bool sound = true;
     *outside = 0;
     for (int64_t i = 0; i < count; i++, views += 16) {
@@ -115,8 +116,8 @@ static bool naive_scale_decimals(const uint8_t *decimals, int64_t count, int wid
 }
 
 static const nock_kernels naive_kernels = {
-    "naive",          naive_classify_text, naive_count_bits,   naive_find_descent,
-    naive_find_above, naive_find_overrun,  naive_find_unequal, naive_sort_views,
+    "naive",          naive_classify_text, naive_count_bits,   naive_find_out_of_order,
+    naive_find_above, naive_find_overrun,  naive_find_unequal, naive_classify_views,
     naive_copy_plain, naive_scale_decimals};
 
 #endif

@@ -102,8 +102,8 @@ static int try_views(const nock_kernels *a, const nock_kernels *b) {
         maybe_damage(&seed, views, count * 16);
         uint64_t a_outside, b_outside;
         bool text = round % 3;
-        wrong += a->sort_views(views, count, text, &a_outside) !=
-                 b->sort_views(views, count, text, &b_outside);
+        wrong += a->classify_views(views, count, text, &a_outside) !=
+                 b->classify_views(views, count, text, &b_outside);
         wrong += a_outside != b_outside;
     }
     return wrong;
@@ -147,8 +147,8 @@ static int try_integers(const nock_kernels *a, const nock_kernels *b) {
         for (int i = 0; i < 6; i++) bits[i] = random_next(&seed);
         uint8_t *values = ramp(&seed, 0, count + 1, width, first, rise);
         values[width - 1] &= 0x7F;
-        wrong += a->find_descent(values, count, width, step) !=
-                 b->find_descent(values, count, width, step);
+        wrong += a->find_out_of_order(values, count, width, step) !=
+                 b->find_out_of_order(values, count, width, step);
 
         nock_slots slots = {values + width, count, width, round % 3 ? (const uint8_t *)bits : NULL,
                             random_below(&seed, 64)};

@@ -75,7 +75,7 @@ bool nock_builder_make_room(nock_builder *builder, int64_t count, nock_error *er
         return true;
     if (!nock_builder_grow(builder, count, err)) return false;
     if (type->layout == NOCK_LAYOUT_FIXED_LIST) count = nock_product(count, type->list_size);
-    for (int64_t i = 0; nock_layouts[type->layout].aligned && i < type->field_count; i++)
+    for (int64_t i = 0; nock_layouts[type->layout].slices_children && i < type->field_count; i++)
         if (!nock_builder_make_room(&builder->children[i], count, err)) return false;
     return true;
 }
@@ -88,7 +88,7 @@ void nock_builder_plan_range(nock_builder *builder, const nock_array *source, in
     if (type->layout == NOCK_LAYOUT_BYTES || type->layout == NOCK_LAYOUT_LIST ||
         type->layout == NOCK_LAYOUT_FIXED_LIST)
         part = nock_range_covers(source, start, count);
-    else if (!nock_layouts[type->layout].aligned)
+    else if (!nock_layouts[type->layout].slices_children)
         return;
     if (type->layout == NOCK_LAYOUT_BYTES) builder->last_data_size += part.count;
     for (int64_t i = 0; i < type->field_count; i++)

@@ -76,8 +76,9 @@ static nock_array *share(nock_builder *builder, nock_arena *arena, nock_shift sh
     node->canonical = !tree->shifts &&
                       !(tree->snapshots && nock_type_has(type, NOCK_LAYOUT_RUN_END)) &&
                       !(tree->borrows_views && nock_type_has(type, NOCK_LAYOUT_VIEW));
-    nock_shift below = {
-        shift.rows, nock_layouts[type->layout].aligned ? shift.scale * nock_child_scale(type) : 0};
+    nock_shift below = {shift.rows, nock_layouts[type->layout].slices_children
+                                        ? shift.scale * nock_child_scale(type)
+                                        : 0};
     bool splits = !builder->parent && type->field_count > 1 && !tree->shifts;
     for (int64_t i = 0; i < type->field_count; i++) {
         nock_builder *child = &builder->children[i];

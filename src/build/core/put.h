@@ -9,7 +9,8 @@
 
 #include "build/core/state.h"
 
-/* These append slots. `blank` is NOCK_ROW_NULL or NOCK_ROW_FILLER, as any of `rows` may be. */
+/* These append slots. A blank is a slot with no source: a null (NOCK_ROW_NULL), or the placeholder
+ * that build/canonical.h calls filler (NOCK_ROW_FILLER). Any of `rows` may be a blank too. */
 
 bool nock_put_range(nock_builder *builder, const nock_array *source, int64_t start, int64_t count,
                     nock_error *err);

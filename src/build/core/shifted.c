@@ -4,12 +4,12 @@
 
 enum { SPARE_ROWS = NOCK_SHIFTS - 1 };
 
-/* Whether the builder and its aligned descendants can count the spare rows too. */
+/* Whether the builder and the descendants sliced with it can count the spare rows too. */
 static bool can_shift(const nock_builder *builder, int64_t scale) {
     const nock_type *type = builder->type;
     int64_t most = type->layout == NOCK_LAYOUT_RUN_END ? builder->children->head.most : INT64_MAX;
     if (nock_product(scale, SPARE_ROWS) >= most - builder->head.length) return false;
-    for (int64_t i = 0; nock_layouts[type->layout].aligned && i < type->field_count; i++)
+    for (int64_t i = 0; nock_layouts[type->layout].slices_children && i < type->field_count; i++)
         if (!can_shift(&builder->children[i], nock_product(scale, nock_child_scale(type))))
             return false;
     return true;

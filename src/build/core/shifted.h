@@ -3,7 +3,7 @@
  * A builder must copy a bitmap that a snapshot reads before it writes to it, which is quadratic
  * when small appends and snapshots alternate, as with dictionary deltas. Once that gets costly,
  * each node with a bitmap is given the offset that makes it end on a byte boundary, over the copies
- * of array/shifted_bits.h. An offset applies to all the buffers of a node and to its aligned
+ * of array/shifted_bits.h. An offset applies to all the buffers of a node and to its sliced
  * children, so those get copies too, which have spare slots in front. */
 #ifndef NOCK_BUILD_CORE_SHIFTED_H
 #define NOCK_BUILD_CORE_SHIFTED_H

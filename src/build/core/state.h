@@ -107,7 +107,7 @@ bool nock_builder_grow_data(nock_builder *builder, int64_t more, nock_error *err
 bool nock_builder_fail_limit(nock_builder *builder, nock_error *err);
 bool nock_builder_fail_offsets(nock_builder *builder, nock_error *err);
 
-/* Makes room for slots that are sure to come, in aligned children too, if the limit admits them. */
+/* Makes room for slots that are sure to come, in sliced children too, if the limit admits them. */
 bool nock_builder_make_room(nock_builder *builder, int64_t count, nock_error *err);
 
 /* Notes the room that a range will take, so that an empty builder allocates only once. */

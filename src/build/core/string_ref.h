@@ -4,7 +4,7 @@
 
 #include "build/core/state.h"
 
-/* A value that is located, for builder_views.c to store. */
+/* A pointer to a string and its size, for views.c to store. */
 typedef struct nock_string_ref {
     const uint8_t *data;
     int64_t size;

@@ -65,7 +65,7 @@ static nock_array *look_up(nock_pass *pass, nock_cast_input in) {
     const nock_array *dictionary = in.array->dictionary, *known = cache->stored;
     if (known && !cache->converted) {
         if (nock_array_starts_with(dictionary, known)) {
-            nock_fail(pass->err, NOCK_INVALID, "an entry of the dictionary does not fit");
+            nock_fail(pass->err, NOCK_INVALID, "an entry of the dictionary cannot be converted");
             return nock_pass_reject_value(pass, in, 0);
         }
         known = NULL;

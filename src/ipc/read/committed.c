@@ -208,7 +208,7 @@ static nock_stream_end find_stream_end(nock_input *input, const nock_last_bytes 
 /* Whether a writer has changed the end in a way that makes what was found worthless. */
 static bool has_stream_changed(nock_input *input, const nock_last_bytes *before,
                                const nock_stream_end *end, nock_error *err) {
-    /* Whatever messages lead to from a record is committed. */
+    /* Messages that can be reached from the record's `synced` offset are committed. */
     if (!input->may_change || (end->marker && end->is_unfinished)) return false;
     if (end->marker) return nock_input_refresh(input, err) && input->size != before->size;
     nock_unfinished record;

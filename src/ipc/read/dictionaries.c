@@ -50,7 +50,7 @@ void nock_dictionaries_free(nock_dictionaries *store) {
         nock_merger_release(slot->merger);
         nock_plan_free(&slot->plan);
     }
-    nock_vector_free(&store->run_slots);
+    nock_vector_free(&store->group_slots);
     nock_free(store->slots);
     store->slots = NULL;
 }
@@ -72,28 +72,28 @@ static void blame(const nock_dictionaries *store, int64_t id, int64_t offset, no
 }
 
 /* Arrow Java sends a dictionary before the dictionaries within its values. So a message may refer
- * to every message of its run, also to later ones. */
+ * to every message of its group, also to later ones. */
 static void end_run(nock_dictionaries *store, int64_t ordinal) {
-    for (int64_t i = 0; i < NOCK_ITEM_COUNT(int64_t, store->run_slots); i++) {
-        const dictionary *slot = &store->slots[NOCK_ITEMS(int64_t, store->run_slots)[i]];
+    for (int64_t i = 0; i < NOCK_ITEM_COUNT(int64_t, store->group_slots); i++) {
+        const dictionary *slot = &store->slots[NOCK_ITEMS(int64_t, store->group_slots)[i]];
         entry *entries = NOCK_ITEMS(entry, slot->entries);
         for (int64_t k = NOCK_ITEM_COUNT(entry, slot->entries) - 1;
-             k >= 0 && entries[k].ordinal >= store->run_start; k--)
+             k >= 0 && entries[k].ordinal >= store->group_start; k--)
             entries[k].sees_to = nock_max(entries[k].sees_to, ordinal);
     }
-    store->run_slots.size = 0;
-    store->run_start = ordinal;
+    store->group_slots.size = 0;
+    store->group_start = ordinal;
 }
 
 static bool join_run(nock_dictionaries *store, int64_t index, const nock_message *message,
                      int64_t ordinal, nock_error *err) {
     if (!store->decoder->ids.nested) return true;
-    if (message->offset != store->run_end) end_run(store, ordinal);
-    store->run_end = nock_message_end(message);
+    if (message->offset != store->group_end) end_run(store, ordinal);
+    store->group_end = nock_message_end(message);
     const nock_vector *entries = &store->slots[index].entries;
     int64_t count = NOCK_ITEM_COUNT(entry, *entries);
-    return (count && NOCK_ITEMS(entry, *entries)[count - 1].ordinal >= store->run_start) ||
-           nock_vector_append(&store->run_slots, &index, sizeof index, err);
+    return (count && NOCK_ITEMS(entry, *entries)[count - 1].ordinal >= store->group_start) ||
+           nock_vector_append(&store->group_slots, &index, sizeof index, err);
 }
 
 /* Drops the entries that the latest state does not need: all of them before a replacement, and
@@ -113,7 +113,7 @@ static void forget(dictionary *slot, bool is_replaced) {
 
 int64_t nock_dictionaries_note(nock_dictionaries *store, const nock_message *message,
                                int64_t ordinal, bool in_file, nock_error *err) {
-    int64_t index = nock_dictionary_slot(&store->decoder->ids, message->dictionary_id);
+    int64_t index = nock_dictionary_index_of(&store->decoder->ids, message->dictionary_id);
     if (index < 0) {
         nock_fail(err, NOCK_INVALID, "no column has the id %lld of the dictionary at byte %lld",
                   (long long)message->dictionary_id, (long long)message->offset);
@@ -176,7 +176,7 @@ static nock_array *decode(nock_dictionaries *store, dictionary *slot, int64_t nu
         message->kind != NOCK_KIND_DICTIONARY)
         nock_fail(err, NOCK_INPUT_CHANGED, "the input changed while it was being read");
     message->sees_from = wanted->sees_from;
-    message->sees_to = wanted->ordinal >= store->run_start ? INT64_MAX : wanted->sees_to;
+    message->sees_to = wanted->ordinal >= store->group_start ? INT64_MAX : wanted->sees_to;
     decoding.keep.count = message->rows;
     if (!err->code && nock_dictionaries_supply(store, &decoding, err))
         batch = nock_decode(&decoding, window, err);
@@ -196,7 +196,7 @@ static bool apply(nock_dictionaries *store, int64_t index, int64_t last, nock_wi
     int64_t base = entries[last].base;
     int64_t next = slot->applied && entries[slot->applied - 1].base == base ? slot->applied : base;
     if (slot->damaged > base && slot->damaged <= last + 1) {
-        nock_fail(err, NOCK_INVALID, "it is damaged");
+        nock_fail(err, NOCK_INVALID, "this message has already failed to decode");
         blame(store, type->dictionary_id, entries[slot->damaged - 1].offset, err);
     }
     if (err->code || !plan_values(slot, type, err)) return false;
@@ -262,7 +262,7 @@ nock_array *nock_dictionaries_get(nock_dictionaries *store, int64_t index, int64
 static bool supply(nock_dictionaries *store, nock_decoding *decoding, const nock_type *type,
                    nock_error *err) {
     if (type->values) {
-        int64_t slot = nock_dictionary_slot(&store->decoder->ids, type->dictionary_id);
+        int64_t slot = nock_dictionary_index_of(&store->decoder->ids, type->dictionary_id);
         const nock_array **values = &NOCK_ITEMS(const nock_array *, decoding->dictionaries)[slot];
         if (!*values)
             *values = nock_dictionaries_get(store, slot, decoding->message.sees_from,
@@ -288,7 +288,7 @@ bool nock_dictionaries_supply(nock_dictionaries *store, nock_decoding *decoding,
 void nock_dictionaries_used(const nock_dictionary_ids *ids, const nock_type *type, bool *used) {
     if (!nock_type_has(type, NOCK_LAYOUT_DICTIONARY)) return;
     if (type->values) {
-        int64_t slot = nock_dictionary_slot(ids, type->dictionary_id);
+        int64_t slot = nock_dictionary_index_of(ids, type->dictionary_id);
         used[slot] = true;
         type = nock_dictionary_type(ids, slot)->values;
     }

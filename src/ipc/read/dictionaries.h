@@ -13,10 +13,10 @@ typedef struct nock_dictionaries {
      * grow with the number of messages that have been decoded or replaced. */
     bool keeps_history;
     struct nock_dictionary *slots; /* one for each of the decoder's ids */
-    /* A run is dictionary messages with nothing between them. These are the ordinal of the latest
-     * run's first message, the run's end in the input, and the slots that it has messages for. */
-    int64_t run_start, run_end;
-    nock_vector run_slots;
+    /* A group is dictionary messages with nothing between them. These are the ordinal of the latest
+     * group's first message, the group's end in the input, and the slots that it changes. */
+    int64_t group_start, group_end;
+    nock_vector group_slots;
 } nock_dictionaries;
 
 /* Free it even if this fails. */

@@ -72,7 +72,7 @@ static nock_extent values_covered(const nock_type *type, const nock_supplied_buf
                                   int64_t count) {
     if (offsets->stored.size < nock_buffer_need(type, 1, count)) return WHOLE;
     int64_t first = nock_load_offset(offsets->data, type->width, 0) & -8;
-    if (first < 0 || nock_simd()->find_descent(offsets->data, count, type->width, 0) < count)
+    if (first < 0 || nock_simd()->find_out_of_order(offsets->data, count, type->width, 0) < count)
         return WHOLE;
     return (nock_extent){first, nock_load_offset(offsets->data, type->width, count) - first};
 }
@@ -117,9 +117,11 @@ static bool add_node(fetcher *self, const nock_type *type, nock_extent slots) {
     const nock_message *message = &self->decoding->message;
     int64_t length = nock_load_int64(message->flat.data + message->nodes.at, 2 * self->node++);
     if (slots.count >= 0 && !nock_within(slots.start, slots.count, length))
-        return nock_fail(self->err, NOCK_INVALID, "it has too few rows");
+        return nock_fail(self->err, NOCK_INVALID,
+                         "a field node has length %lld, too short for %lld slots from slot %lld",
+                         (long long)length, (long long)slots.count, (long long)slots.start);
     nock_extent below = WHOLE;
-    if (slots.count >= 0 && nock_layouts[type->layout].aligned) {
+    if (slots.count >= 0 && nock_layouts[type->layout].slices_children) {
         int64_t scale = nock_child_scale(type);
         below = (nock_extent){nock_product(slots.start, scale), nock_product(slots.count, scale)};
     }

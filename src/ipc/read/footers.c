@@ -78,7 +78,7 @@ static bool parse_last(nock_window *window, const nock_limits *limits, nock_foot
     if (!footer->file_start)
         return parse(window, window->input->size, limits, footer, err) &&
                (footer->is_unfinished || nock_footer_count(footer)) && fits(footer);
-    /* Parsing it for each of many glued files would take quadratic time. */
+    /* Parsing it for each of many concatenated files would take quadratic time. */
     nock_last_bytes last = nock_last_bytes_read(window->input, err);
     return nock_last_bytes_record(&last, footer->file_start, true, &footer->unfinished) &&
            parse(window, window->input->size, limits, footer, err);
@@ -95,8 +95,9 @@ bool nock_footer_find_through(nock_window window, int64_t file_start, const nock
     if (!found && !search(&window, limits, footer, err) && !err->code &&
         parse(&window, window.input->size, limits, footer, err) &&
         starts_later(&window, footer, err))
-        nock_fail(err, NOCK_TRUNCATED,
-                  "a file whose footer is missing has another glued behind it" NOCK_RECOVER_HINT);
+        nock_fail(
+            err, NOCK_TRUNCATED,
+            "a file whose footer is missing has another concatenated to it" NOCK_RECOVER_HINT);
     if (err->code) nock_window_close(&window);
     footer->allocation = window.allocation;
     return !err->code;

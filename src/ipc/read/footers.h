@@ -5,7 +5,7 @@
 #include "ipc/read/messages.h"
 #include "ipc/wire/footer.h"
 
-/* Finds the footer of the file that starts at `file_start`. More may be glued behind that file, and
+/* Finds the footer of the file that starts at `file_start`. More may follow that file, and
  * then the footer at the end of the input is another file's. */
 bool nock_footer_find(nock_input *input, int64_t file_start, const nock_limits *limits,
                       nock_footer *footer, nock_error *err);

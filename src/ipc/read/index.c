@@ -157,7 +157,7 @@ bool nock_ipc_reader_is_categorical(nock_file_reader *file, const nock_type *dic
     nock_ipc_reader *reader = (nock_ipc_reader *)file;
     if (err->code || !has_random_access(reader) || !nock_id_is_text(dictionary->values->id))
         return false;
-    int64_t slot = nock_dictionary_slot(&reader->decoder.ids, dictionary->dictionary_id);
+    int64_t slot = nock_dictionary_index_of(&reader->decoder.ids, dictionary->dictionary_id);
     lock(reader);
     nock_array *values = slot >= 0 && build_history(reader, err)
                              ? nock_dictionaries_if_growing(&reader->history, slot, err)

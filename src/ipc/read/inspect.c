@@ -10,7 +10,8 @@ typedef struct column_totals {
 
 static void assign_dictionaries(column_totals *totals, const nock_type *type, int64_t column) {
     if (type->values) {
-        int64_t slot = nock_dictionary_slot(&totals->decoding.decoder->ids, type->dictionary_id);
+        int64_t slot =
+            nock_dictionary_index_of(&totals->decoding.decoder->ids, type->dictionary_id);
         totals->column_of[slot] = column;
         type = type->values;
     }
@@ -34,7 +35,7 @@ static bool start_totals(column_totals *totals, nock_ipc_reader *reader, nock_er
 static bool add_dictionary(column_totals *totals, nock_window *window, nock_error *err) {
     nock_decoding *decoding = &totals->decoding;
     nock_message *message = &decoding->message;
-    int64_t slot = nock_dictionary_slot(&decoding->decoder->ids, message->dictionary_id);
+    int64_t slot = nock_dictionary_index_of(&decoding->decoder->ids, message->dictionary_id);
     if (slot < 0) return true;
     nock_column_info *column = &totals->columns[totals->column_of[slot]];
     if (!nock_body_locate_all(decoding, window, err)) return false;

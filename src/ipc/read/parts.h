@@ -1,4 +1,5 @@
-/* Beginning the parts of an input, and going from one to the next. Only the scanner uses this. */
+/* Beginning the parts of an input, which are the files and streams concatenated in it, and going
+ * from one to the next. Only the scanner uses this. */
 #ifndef NOCK_IPC_READ_PARTS_H
 #define NOCK_IPC_READ_PARTS_H
 
@@ -22,9 +23,9 @@ static inline bool nock_scanner_leaves_rest(const nock_scanner *scanner) {
            (ending == NOCK_END_AT_MARKER || (ending == NOCK_END_AUTO && input->is_socket));
 }
 
-/* Reads the header at the scanner's position in a file that is being followed, and waits until it
- * is there and committed, and is not an end marker that a writer will turn into a prefix. When the
- * caller's function ends the stream, the message is one of nothing. */
+/* Reads the header at the scanner's position in a file that is being followed, waiting until it is
+ * committed. It also waits at the end marker of an unfinished file, which the next commit
+ * overwrites. If the `follow` callback ends the stream, the message's kind is NOCK_KIND_NOTHING. */
 bool nock_scanner_await(nock_scanner *scanner, nock_message *message, nock_error *err);
 
 /* Reads the header at the scanner's position. */

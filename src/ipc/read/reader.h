@@ -11,7 +11,7 @@
 
 typedef struct nock_ipc_reader nock_ipc_reader;
 
-/* An input is one or more parts glued together, each a file or a stream. A scanner gives the
+/* An input is one or more concatenated parts, each a file or a stream. A scanner gives the
  * dictionary and batch messages of them all; a file's come through its footer, dictionaries first.
  */
 typedef struct nock_scanner {

@@ -125,9 +125,9 @@ static bool refuse_damage(int64_t at, nock_error *err) {
                      (long long)at);
 }
 
-/* Whether cutting a recording at `from` would lose a file or stream that is glued to it or, with
- * `any`, a batch that is whole. Values may be Arrow too, so `in_values` only its own schema counts.
- */
+/* Whether cutting a recording at `from` would lose a file or stream that is concatenated to it or,
+ * with `any`, a batch that is whole. Values may be Arrow too, so `in_values` only its own schema
+ * counts. */
 static bool has_rows_behind(nock_probe *probe, int64_t from, bool any, bool in_values,
                             nock_error *err) {
     for (; (from = nock_probe_search(probe, from, probe->size, any, err)) < probe->size; from++) {
@@ -290,8 +290,8 @@ bool nock_append_point_find(nock_probe *probe, bool will_record, nock_append_poi
     if (err->code || (has_footer && try_footer(&self, err))) return !err->code;
     nock_error problem = {0};
     find_by_walking(&self, &problem);
-    bool may_be_glued =
+    bool may_be_concatenated =
         is_file && !has_footer && !found->state.has_record && !nock_error_is_environment(&problem);
-    if (problem.code && !(may_be_glued && try_footer(&self, err))) *err = problem;
+    if (problem.code && !(may_be_concatenated && try_footer(&self, err))) *err = problem;
     return !err->code;
 }

@@ -16,9 +16,9 @@ typedef struct nock_appender {
     nock_output *messages;
     nock_room room;
     nock_interim_footer footer; /* of a file */
-    bool was_finished;      /* the target, when it was opened */
-    bool has_committed;     /* for the last time */
-    nock_vector old_ending; /* a finished target's bytes from the end marker on, to put back */
+    bool was_finished;          /* the target, when it was opened */
+    bool has_committed;         /* the final commit is done */
+    nock_vector old_ending;     /* a finished target's bytes from the end marker on, to put back */
 } nock_appender;
 
 /* An appender whose plain writer has no schema yet. Release it through its methods. */

@@ -1,8 +1,8 @@
 /* A complete dictionary that a footer lists in place of deltas, and that can grow where it lies.
  *
- * It is one uncompressed message. Its buffers have slack, and its header has two halves, of which
- * the root link chooses one. A longer dictionary has the same bytes at the start of each buffer, so
- * it takes only the new bytes, the idle half and then the link to replace a shorter one. */
+ * It is one uncompressed message. Its buffers have slack, and its header is stored twice: the
+ * FlatBuffers root offset points to the half in use. To grow the dictionary, write the new bytes
+ * into the slack, write the unused half, and then point the root offset at that half. */
 #ifndef NOCK_IPC_REPAIR_DICTIONARY_COPY_H
 #define NOCK_IPC_REPAIR_DICTIONARY_COPY_H
 

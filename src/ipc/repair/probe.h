@@ -44,7 +44,7 @@ bool nock_probe_last_record(nock_probe *probe, int64_t start, bool is_file, nock
                             nock_error *err);
 
 /* Where the file or stream at `start` ends if it is unfinished, and else `from`, which is behind
- * its end marker. More may be glued behind it. */
+ * its end marker. More may follow it. */
 int64_t nock_probe_skip_room(nock_probe *probe, int64_t start, bool is_file, int64_t from,
                              nock_error *err);
 

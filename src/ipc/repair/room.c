@@ -27,8 +27,10 @@ nock_room nock_room_on(nock_target *target, nock_target_state state, bool is_rec
 }
 
 static bool may_change(const nock_room *room, nock_error *err) {
-    return !err->code && (nock_target_is_ours(room->target) ||
-                          nock_fail_os(err, ECANCELED, "cannot write to it"));
+    return !err->code &&
+           (nock_target_is_ours(room->target) ||
+            nock_fail_os(err, ECANCELED,
+                         "the output was abandoned, or belongs to the parent process"));
 }
 
 bool nock_room_write_at(nock_room *room, const void *bytes, int64_t size, int64_t offset,
@@ -49,7 +51,7 @@ bool nock_room_sync(nock_room *room, nock_error *err) {
 
 bool nock_room_resize(nock_room *room, int64_t size, nock_error *err) {
     return may_change(room, err) && (nock_fd_resize(nock_target_fd(room->target), size) ||
-                                     nock_fail_os(err, errno, "cannot write to it"));
+                                     nock_fail_os(err, errno, "cannot resize it"));
 }
 
 int64_t nock_room_plan(const nock_room *room, int64_t need, int64_t size, nock_error *err) {
@@ -62,7 +64,7 @@ int64_t nock_room_plan(const nock_room *room, int64_t need, int64_t size, nock_e
     int64_t start = nock_max(reach + nock_min(spare, (most - reach) / 2), room->now.size);
     start = nock_round_up(start + size + RECORD_SPACE, PAGE) - RECORD_SPACE - size;
     if (reach > most || start > most)
-        nock_fail_os(err, EFBIG, "cannot write to it");
+        nock_fail_os(err, EFBIG, "cannot make room in it");
     else if (room->now.tail.footer && start + size - room->now.tail.footer > INT32_MAX - PAGE)
         nock_fail(err, NOCK_LIMIT,
                   "its dictionaries and footer are too large to move; write a new file instead");
@@ -119,7 +121,8 @@ bool nock_room_move(nock_room *room, nock_tail tail, nock_vector *bytes, nock_er
     }
     add_record(room, tail, record_at, bytes, err);
     if (!write_synced(room, bytes, write_from, err)) return false;
-    /* A search for a footer in a truncated or glued input must not find one that is out of date. */
+    /* A search for a footer in a truncated or concatenated input must not find one that is out of
+     * date. */
     static const uint8_t zeros[NOCK_LAST_BYTES];
     if (now->is_file && now->has_record)
         nock_room_write_at(room, zeros, sizeof zeros, now->size - NOCK_LAST_BYTES, err);

@@ -1,4 +1,4 @@
-/* The room behind the end marker of a file or stream, where messages wait to be committed.
+/* The room: a staging area behind a target's end marker, where messages wait to be committed.
  *
  * ipc/wire/unfinished.h shows the layout. Every step here leaves the committed rows readable,
  * because whatever readers depend on changes by a truncation or by one write within a page. Errors
@@ -9,7 +9,7 @@
 #include "base/target.h"
 #include "base/vector.h"
 
-/* Where the part of a file lies that must stay behind the room. All is zero if there is none. */
+/* A file's tail: its dictionary copies and footer, which stay behind the room. Zero if none. */
 typedef struct nock_tail {
     int64_t start; /* of the dictionary copies, or of the footer if there are none */
     int64_t footer, footer_size;
@@ -36,8 +36,9 @@ typedef struct nock_room {
 
 nock_room nock_room_on(nock_target *target, nock_target_state state, bool is_recording);
 
-/* Chooses where a tail of `size` bytes goes, so that the room comes nearer to reaching `need` and
- * usually passes it by far. A stream's tail has no bytes. Returns 0 on an error. */
+/* Chooses where a tail of `size` bytes goes. The room then usually ends well past offset `need`,
+ * but may fall short of it, and the caller must then move the tail again. A stream's tail has no
+ * bytes. Returns 0 on an error. */
 int64_t nock_room_plan(const nock_room *room, int64_t need, int64_t size, nock_error *err);
 
 /* Puts a tail where it was planned and makes it the one that readers use. The room then ends there.
@@ -51,7 +52,8 @@ bool nock_room_add(nock_room *room, const void *bytes, int64_t size, nock_error 
  * prefix. They must be followed by an end marker of their own. */
 bool nock_room_join(nock_room *room, nock_error *err);
 
-/* Puts `ending` where the end marker belongs and cuts off all behind it. Nothing may be joined. */
+/* Puts `ending` where the end marker belongs and cuts off all behind it. It must not follow a call
+ * of nock_room_join(). */
 bool nock_room_remove(nock_room *room, const nock_vector *ending, nock_error *err);
 
 /* System calls on the target. */

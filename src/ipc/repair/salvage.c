@@ -88,9 +88,9 @@ static void note(salvage *self, nock_message *message, nock_error *err) {
             self->report->lost_batches++;
         return;
     }
-    int64_t slot = self->is_ours
-                       ? nock_dictionary_slot(&self->reader->decoder.ids, message->dictionary_id)
-                       : -1;
+    int64_t slot =
+        self->is_ours ? nock_dictionary_index_of(&self->reader->decoder.ids, message->dictionary_id)
+                      : -1;
     if (slot < 0) note_gap(self);
     if (slot < 0 || (message->is_delta && self->based_at[slot] != self->gaps)) return;
     nock_error problem = {0};
@@ -186,7 +186,7 @@ static int64_t begin_file(salvage *self, int64_t start, nock_error *err) {
     return at;
 }
 
-/* A torn message claims the start of whatever was glued behind it. Returns that start, or the
+/* A torn message claims the start of whatever was concatenated to it. Returns that start, or the
  * message's end. A value that holds a whole Arrow file must not be taken for one. */
 static int64_t true_end(salvage *self, const nock_message *message, nock_error *err) {
     nock_probe *probe = &self->probe;

@@ -40,7 +40,7 @@ bool nock_dictionary_ids_collect(nock_dictionary_ids *ids, const nock_type *type
     return true;
 }
 
-int64_t nock_dictionary_slot(const nock_dictionary_ids *ids, int64_t id) {
+int64_t nock_dictionary_index_of(const nock_dictionary_ids *ids, int64_t id) {
     if (id >= 0 && id < ids->count && nock_dictionary_type(ids, id)->dictionary_id == id) return id;
     for (int64_t low = 0, high = ids->count; low < high;) {
         int64_t middle = (low + high) / 2;

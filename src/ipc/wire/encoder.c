@@ -50,7 +50,8 @@ static nock_extent slots_below(const nock_array *array, int64_t child, int64_t s
                                int64_t count) {
     const nock_type *type = array->type;
     int64_t scale = nock_child_scale(type);
-    if (nock_layouts[type->layout].aligned) return (nock_extent){start * scale, count * scale};
+    if (nock_layouts[type->layout].slices_children)
+        return (nock_extent){start * scale, count * scale};
     return (nock_extent){0, array->children[child]->length};
 }
 

@@ -31,7 +31,8 @@ NOCK_INLINE bool nock_flat_holds(nock_flat *flat, int64_t at, int64_t size) {
     return false;
 }
 
-/* Where the offset stored at `link` leads; there are four bytes to read there. */
+/* A link is the position of a uoffset. Returns the position that the uoffset points to, where
+ * there are four bytes to read, or 0. */
 NOCK_INLINE int64_t nock_flat_follow(nock_flat *flat, int64_t link) {
     if (!nock_flat_holds(flat, link, 4)) return 0;
     int64_t at = link + nock_load_uint32(flat->data + link, 0);

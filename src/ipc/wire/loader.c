@@ -132,7 +132,7 @@ static bool load_variadic(loader *self, nock_array *node) {
 }
 
 static bool attach_dictionary(loader *self, nock_array *node) {
-    int64_t slot = nock_dictionary_slot(&self->decoder->ids, node->type->dictionary_id);
+    int64_t slot = nock_dictionary_index_of(&self->decoder->ids, node->type->dictionary_id);
     node->dictionary = NOCK_ITEMS(const nock_array *, self->decoding->dictionaries)[slot];
     return nock_arena_hold(self->arena, &node->dictionary->arena->owner, self->err);
 }

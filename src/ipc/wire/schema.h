@@ -46,12 +46,12 @@ typedef struct nock_dictionary_ids {
 /* Refuses an id that has two value types. Free `types` in any case. */
 bool nock_dictionary_ids_collect(nock_dictionary_ids *ids, const nock_type *type, nock_error *err);
 
-static inline const nock_type *nock_dictionary_type(const nock_dictionary_ids *ids, int64_t slot) {
-    return NOCK_ITEMS(const nock_type *, ids->types)[slot];
+static inline const nock_type *nock_dictionary_type(const nock_dictionary_ids *ids, int64_t index) {
+    return NOCK_ITEMS(const nock_type *, ids->types)[index];
 }
 
 /* The index of an id among the types, or -1. */
-int64_t nock_dictionary_slot(const nock_dictionary_ids *ids, int64_t id);
+int64_t nock_dictionary_index_of(const nock_dictionary_ids *ids, int64_t id);
 
 /* Whether two equal types also give their dictionaries the same ids. */
 bool nock_dictionary_ids_match(const nock_type *a, const nock_type *b);

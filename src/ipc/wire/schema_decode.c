@@ -26,7 +26,9 @@ static decoder decoder_of(nock_flat flat, const nock_limits *limits, nock_error 
 static bool spend(decoder *self, int64_t tables, int64_t text) {
     self->tables_left -= tables;
     self->text_left -= text;
-    if (self->flat.broken) return nock_fail(self->err, NOCK_INVALID, "the metadata is damaged");
+    if (self->flat.broken)
+        return nock_fail(self->err, NOCK_INVALID,
+                         "the metadata is damaged: an offset or a size in it is invalid");
     if (self->tables_left >= 0 && self->text_left >= 0) return true;
     if (self->tables_left >= 0 && self->limits->metadata_bytes < most_shared_text(self->flat))
         return nock_fail(self->err, NOCK_LIMIT_METADATA_BYTES,

@@ -1,5 +1,6 @@
-/* The record that ends a file or stream while an append or a recording is at work on it, and after
- * one was killed. docs/appending.md describes the steps that the writer takes.
+/* The record: a trailer of 40 bytes that ends a file or stream while an append or a recording is at
+ * work on it, and after one was killed. docs/appending.md describes the steps that the writer
+ * takes.
  *
  *     stream:  messages  end marker  room  record
  *     file:    messages  end marker  room  dictionary copies  footer  record  length  ARROW1
@@ -17,7 +18,7 @@
 
 /* Offsets count from the start of the file or stream. */
 typedef struct nock_unfinished {
-    int64_t offset; /* of this record, which tells it from one in a value or in a glued input */
+    int64_t offset; /* of this record, which tells it from one in a value or in a later part */
     /* Where a message or the end marker starts. All before it is committed and on the storage. */
     int64_t synced;
     /* In a file, where the dictionary copies start, or the footer if there are none. The bytes from

@@ -77,7 +77,7 @@ static const int64_t *merge(sent *self, slot *each, const nock_array *values, co
 }
 
 slot *nock_sent_find(sent *self, const nock_type *type) {
-    return &self->slots[nock_dictionary_slot(&self->ids, type->dictionary_id)];
+    return &self->slots[nock_dictionary_index_of(&self->ids, type->dictionary_id)];
 }
 
 /* Merges every dictionary in the array, and returns whether any of its indices must change. */

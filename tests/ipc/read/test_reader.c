@@ -235,7 +235,7 @@ TEST(what_follows_the_end_is_never_dropped_in_silence) {
         read_trips(nock_read(source_of(junk), NULL, &err), 0, &err);
         assert_error(err, NOCK_INVALID, "behind its end");
         if (!kind) assert_null(nock_read(source_of(torn), NULL, &err));
-        if (!kind) assert_error(err, NOCK_TRUNCATED, "glued");
+        if (!kind) assert_error(err, NOCK_TRUNCATED, "concatenated");
         nock_bytes each[] = {first, both, junk, torn};
         for (int i = 0; i < 4; i++) free_bytes(each[i]);
     }
