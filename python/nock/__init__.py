@@ -5,7 +5,7 @@ from ._nock import version as __version__
 from ._reading import Reader, open, read
 from ._schema import Field, Schema
 from ._table import Array, Batch, Column, Table
-from ._writing import TornTailWarning, write
+from ._writing import FormulaGuardWarning, TornTailWarning, write
 
 __all__ = [
     "Array",
@@ -13,6 +13,7 @@ __all__ = [
     "Column",
     "Error",
     "Field",
+    "FormulaGuardWarning",
     "InvalidError",
     "LimitError",
     "Reader",

@@ -83,7 +83,8 @@ def write_file(
     file_type: str | None,
     framing: str | None,
     options: _nock.WriteOptions,
-) -> None:
+) -> int:
+    """Returns the number of fields that the CSV formula guard changed."""
     name = name_of_content(file)
     file_type, has_framings = _nock.file_type_for(name, file_type, FRAMINGS[framing])
     seekable = hasattr(file, "seekable") and file.seekable()
@@ -94,20 +95,20 @@ def write_file(
         file.flush()
         os.lseek(file.fileno(), file.tell(), os.SEEK_SET)
         try:
-            _nock.write_stream(stream, file.fileno(), *arguments)
+            return _nock.write_stream(stream, file.fileno(), *arguments)
         finally:
             # The buffer remembers a position. Seeking to the end first makes it ask again.
             position = os.lseek(file.fileno(), 0, os.SEEK_CUR)
             file.seek(0, io.SEEK_END)
             file.seek(position)
-        return
     write_all = write_function(file)
     if framing == "file" and seekable and (spool := spool_for(stream)):
         with spool:
-            _nock.write_stream(stream, spool.fileno(), *arguments)
+            formulas = _nock.write_stream(stream, spool.fileno(), *arguments)
             spool.seek(0)
             while piece := spool.read(COPY_SIZE):
                 write_all(piece)
     else:
-        _nock.write_stream(stream, write_all, *arguments)
+        formulas = _nock.write_stream(stream, write_all, *arguments)
     flush(file)
+    return formulas

@@ -27,6 +27,12 @@ class TornTailWarning(UserWarning):
     __module__ = "nock"
 
 
+class FormulaGuardWarning(UserWarning):
+    """CSV fields that a spreadsheet would run as formulas were written with a ``'`` before them."""
+
+    __module__ = "nock"
+
+
 def _stream_of(data: Any) -> _nock.StreamHandle:
     if isinstance(data, (Reader, _Rows)):
         return data._stream()
@@ -60,6 +66,17 @@ def _warn_of_torn_tail(path: bytes, torn_bytes: int) -> None:
 
     message = f"{os.fsdecode(path)}: cut off a torn tail of {torn_bytes:,} bytes before appending"
     warnings.warn(message, TornTailWarning, stacklevel=4)
+
+
+def _warn_of_formulas(count: int) -> None:
+    import warnings
+
+    fields = "1 field" if count == 1 else f"{count:,} fields"
+    message = (
+        f"put ' before {fields} that a spreadsheet would run as a formula; "
+        "verbatim=True writes text unchanged"
+    )
+    warnings.warn(message, FormulaGuardWarning, stacklevel=3)
 
 
 def _version(status: os.stat_result) -> tuple[int, ...]:
@@ -108,6 +125,7 @@ def write(
     file_type: what to write, such as "csv". None means what the suffix of the name stands for.
     drop_metadata: keys to leave out of the metadata of the schema and its fields.
     verbatim: in CSV, put no ``'`` before text that a spreadsheet would run as a formula.
+        Without it, a FormulaGuardWarning says how many fields got one.
     """
     if isinstance(framing, str):
         framing = framing.strip().lower()
@@ -135,13 +153,17 @@ def write(
     stream = _stream_of(data)
     if not isinstance(dest, (str, os.PathLike)):
         file = as_binary_file(dest, "write", "a path, a socket or a file object")
-        write_file(stream, file, file_type, framing, options)
+        formulas = write_file(stream, file, file_type, framing, options)
     elif can_block(status_of(path := os.fsencode(dest))):
         with io.FileIO(path, "w") as file:
-            write_file(stream, file, file_type, framing, options)
+            formulas = write_file(stream, file, file_type, framing, options)
     else:
         on_open = opened if append or origin else None
-        _nock.write_stream(stream, path, path, file_type, FRAMINGS[framing], on_open, options)
+        formulas = _nock.write_stream(
+            stream, path, path, file_type, FRAMINGS[framing], on_open, options
+        )
+    if formulas:
+        _warn_of_formulas(formulas)
 
 
 def to_bytes(rows: Any) -> bytes:

@@ -102,6 +102,7 @@ static void write_all(writing *self, nock_sink sink, nock_stream *stream, nock_e
     PyEval_RestoreThread(self->work.thread);
 }
 
+/* Returns the number of fields that the CSV formula guard changed. */
 FUNCTION(write_stream) {
     writing self = {0};
     nock_write_options *options = &self.options;
@@ -120,19 +121,22 @@ FUNCTION(write_stream) {
     nock_pair *pairs = metadata_pairs(metadata);
     const char **keys = pairs ? nock_py_strings(dropped) : NULL;
     nock_error err = {0};
+    int64_t formulas = 0;
     if (keys) {
-        const nock_text_options text = {.verbatim = verbatim};
+        const nock_text_options text = {.verbatim = verbatim, .formulas = &formulas};
         options->framing = (nock_framing)framing;
         options->batch_rows = batch_rows;
         options->metadata = (nock_metadata){pairs, PyTuple_Size(metadata)};
         options->drop_metadata = keys[0] ? keys : NULL;
         options->append = append;
-        options->text = verbatim ? &text : NULL;
+        options->text = &text;
         if (compression)
             nock_compression_parse(compression, &options->compression, &options->level, &err);
         write_all(&self, sink, stream, &err);
     }
-    PyObject *result = !keys ? NULL : err.code ? nock_py_raise(&err) : Py_NewRef(Py_None);
+    PyObject *result = !keys      ? NULL
+                       : err.code ? nock_py_raise(&err)
+                                  : PyLong_FromLongLong(formulas);
     PyMem_Free(pairs);
     PyMem_Free(keys);
     return result;

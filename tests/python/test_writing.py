@@ -236,11 +236,20 @@ def test_the_file_type_follows_the_suffix_unless_it_is_given(tmp_path, kind):
         nock.write(table, path, compression="zstd")
 
 
-def test_verbatim_turns_the_formula_guard_off(tmp_path):
-    table, path = pa.table({"s": ["=1+1"]}), tmp_path / "out.csv"
-    for verbatim in False, True:
-        nock.write(table, path, verbatim=verbatim)
-        assert ("'=1+1" not in path.read_text()) == verbatim
+@pytest.mark.filterwarnings("error")
+def test_verbatim_turns_the_formula_guard_and_its_warning_off(tmp_path):
+    nock.write(pa.table({"s": ["=1+1"]}), path := tmp_path / "out.csv", verbatim=True)
+    assert path.read_bytes() == b"s\r\n=1+1\r\n"
+
+
+def test_the_formula_guard_warns_with_its_count(tmp_path):
+    table, path, memory = pa.table({"s": ["=1+1", "a", "@A1"]}), tmp_path / "a.csv", io.BytesIO()
+    with open(tmp_path / "b.csv", "wb") as file:
+        for dest in path, file, memory:
+            with pytest.warns(nock.FormulaGuardWarning, match="2 fields.*verbatim=True") as seen:
+                nock.write(table, dest, file_type="csv")
+            assert [warning.filename for warning in seen] == [__file__]
+    assert path.read_bytes() == memory.getvalue() == b"s\r\n'=1+1\r\na\r\n'@A1\r\n"
 
 
 @pytest.mark.parametrize("name", ["out.xlsx", "out.arrow.gz"])
