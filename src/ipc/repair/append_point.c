@@ -92,7 +92,7 @@ static void find_by_footer(survey *self, const nock_footer *footer, nock_error *
     found->is_finished = !state->has_record;
     if (found->is_finished)
         state->tail = (nock_tail){state->has_marker ? state->marker + 8 : footer->start,
-                                  footer->start, footer->flat.size};
+                                  footer->start, footer->flat.size, false};
     /* An append that was killed just before it committed has replaced the end marker already. */
     bool is_closed = state->has_marker || state->has_record;
     found->needs_rewrite |=
@@ -271,7 +271,8 @@ static void read_record(survey *self, nock_error *err) {
     if (!state->has_record || !state->is_file || !nock_window_show(window, trailer, 4, err)) return;
     int64_t footer = trailer - nock_load_int32(nock_window_at(window, trailer), 0);
     if (footer > 0 && footer < trailer)
-        state->tail = (nock_tail){self->record.copies, footer, self->record.footer_size};
+        state->tail = (nock_tail){self->record.copies, footer, self->record.footer_size,
+                                  self->record.is_recording};
 }
 
 bool nock_append_point_find(nock_probe *probe, bool will_record, nock_append_point *found,

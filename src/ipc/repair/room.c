@@ -78,7 +78,7 @@ static void add_record(const nock_room *room, nock_tail tail, int64_t offset, no
                               .synced = room->synced,
                               .copies = room->now.is_file ? tail.start : 0,
                               .footer_size = (int32_t)tail.footer_size,
-                              .is_recording = room->is_recording};
+                              .is_recording = room->is_recording || tail.is_of_recording};
     memcpy(record.mark, NOCK_UNFINISHED_MARK, sizeof record.mark);
     nock_vector_append(out, &record, sizeof record, err);
     if (!room->now.is_file) return;

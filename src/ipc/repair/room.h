@@ -13,6 +13,9 @@
 typedef struct nock_tail {
     int64_t start; /* of the dictionary copies, or of the footer if there are none */
     int64_t footer, footer_size;
+    /* An earlier recording left it, so it may list other dictionary entries than the messages hold.
+     */
+    bool is_of_recording;
 } nock_tail;
 
 /* What a target is like when it is opened. */

@@ -155,7 +155,7 @@ TEST(a_crash_in_an_append_or_in_giving_it_up_leaves_the_old_rows_or_all) {
     }
 }
 
-/* Appends 10 rows to "crashed", of which the first try is killed too. The stream within a file must
+/* Appends to "crashed" twice, of which the first try is killed too. The stream within a file must
  * then have the rows that its footer has. */
 static void append_after_a_second_kill(int64_t rows) {
     nock_error err = {0};
@@ -167,12 +167,12 @@ static void append_after_a_second_kill(int64_t rows) {
     nock_bytes killed = get_file("twice");
     nock_writer_release(writer);
     put_file("twice", killed);
-    append_trips("twice", rows, 10, &err);
+    append_trips("twice", rows, 50, &err);
     nock_bytes all = get_file("twice");
     int64_t magic = all.data[0] == 'A' ? 8 : 0;
     nock_stream *stream = nock_read(nock_source_memory(all.data + magic, all.size - magic),
                                     &(nock_read_options){.ending = NOCK_END_AT_MARKER}, &err);
-    assert_int_equal(read_trips(stream, 0, &err), rows + 10);
+    assert_int_equal(read_trips(stream, 0, &err), rows + 50);
     assert_ok(err);
     free_bytes(crashed);
     free_bytes(killed);
@@ -245,11 +245,40 @@ TEST(a_flush_costs_no_more_in_a_long_recording_than_in_a_short_one) {
     assert_in_range(journal.syncs, 0, 100);
 }
 
+static void check_embedded_stream(const step *next, bool is_power_cut) {
+    (void)next;
+    if (!is_power_cut) append_after_a_second_kill(committed_rows("crashed"));
+}
+
+/* A recording that is killed in a commit may leave other dictionary entries in its footer than in
+ * its stream. That footer is longer than a page here, so an append moves it in several steps. */
+TEST(a_killed_append_to_a_recording_killed_in_a_commit_keeps_the_dictionaries_right) {
+    nock_error err = {0};
+    nock_bytes old = old_target(1);
+    nock_writer *writer = start(old, recording_in(NOCK_FRAMING_FILE), &err);
+    write_trips(writer, old_rows, 40, 10, &err);
+    assert_true(nock_writer_flush(writer, &err));
+    nock_writer_release(writer);
+    /* The last write is the count of batches. */
+    crash(old, NOCK_ITEM_COUNT(step, journal.steps) - 1, NULL);
+    journal.steps.size = 0;
+    assert_int_equal(committed_rows("crashed"), old_rows);
+    nock_bytes killed = get_file("crashed");
+    writer = start(killed, APPEND, &err);
+    write_trips(writer, old_rows, 10, 10, &err);
+    assert_true(nock_writer_finish(writer, &err));
+    check_each_crash(killed, check_embedded_stream);
+    free_bytes(killed);
+    free_bytes(old);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_crash_in_an_append_or_in_giving_it_up_leaves_the_old_rows_or_all),
         cmocka_unit_test(a_crash_in_a_recording_leaves_the_flushed_or_the_synced_rows),
         cmocka_unit_test(a_flush_costs_no_more_in_a_long_recording_than_in_a_short_one),
+        cmocka_unit_test(
+            a_killed_append_to_a_recording_killed_in_a_commit_keeps_the_dictionaries_right),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }
