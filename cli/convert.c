@@ -27,11 +27,14 @@ static void keep_layout(settings *s, nock_error *err) {
 int run_convert(settings *s) {
     nock_error err = {0};
     const char *path = output_path(s);
+    bool in_place = is_also_an_input(s);
+    /* Every input is Arrow, which in place it stays, whatever its name. */
+    if (in_place && !s->write.file_type) s->write.file_type = nock_file_type_name(0);
     output out;
     output_choose(&out, s, path, &err);
     if (s->write.append && out.is_standard)
         nock_fail(&err, NOCK_MISUSE, "--append needs the path of a file");
-    bool in_place = is_also_an_input(s);
+
     if (in_place && out.is_standard_file)
         nock_fail(&err, NOCK_MISUSE, "standard output is also an input");
     if (in_place && s->write.append)
