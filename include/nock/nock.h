@@ -14,6 +14,7 @@
 #include <nock/cdata.h>
 #include <nock/compare.h>
 #include <nock/construct.h>
+#include <nock/device.h>
 #include <nock/error.h>
 #include <nock/format.h>
 #include <nock/io.h>
