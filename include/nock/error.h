@@ -44,6 +44,7 @@ typedef enum nock_detail {
     NOCK_NULL_NOT_ALLOWED,         /**< There is a null in a `not null` field. */
     NOCK_DICTIONARY_ORDER,         /**< Ordered dictionaries do not settle one order. */
     NOCK_INPUT_CHANGED,            /**< The input was rewritten or replaced while it was read. */
+    NOCK_FIELD_MISSING, /**< An input lacks a column or struct field; `unify` fills in nulls. */
 
     /** These six are the members of nock_limits, in order. */
     NOCK_LIMIT_DEPTH = 501,

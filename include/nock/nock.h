@@ -12,10 +12,12 @@
 #include <nock/bits.h>
 #include <nock/builder.h>
 #include <nock/cdata.h>
+#include <nock/common.h>
 #include <nock/compare.h>
 #include <nock/construct.h>
 #include <nock/device.h>
 #include <nock/error.h>
+#include <nock/folder.h>
 #include <nock/format.h>
 #include <nock/io.h>
 #include <nock/memory.h>

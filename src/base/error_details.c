@@ -22,6 +22,7 @@ const char *nock_detail_name(nock_detail detail) {
     case NOCK_NULL_NOT_ALLOWED: return "null_not_allowed";
     case NOCK_DICTIONARY_ORDER: return "dictionary_order";
     case NOCK_INPUT_CHANGED: return "input_changed";
+    case NOCK_FIELD_MISSING: return "field_missing";
     case NOCK_LIMIT_DEPTH: return "limit_depth";
     case NOCK_LIMIT_FIELDS: return "limit_fields";
     case NOCK_LIMIT_METADATA_BYTES: return "limit_metadata_bytes";
