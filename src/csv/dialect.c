@@ -66,8 +66,8 @@ NOCK_INLINE bool needs_quotes(const nock_text_buffer *buffer, char *out, nock_by
 }
 
 NOCK_INLINE char *put_field(nock_text_buffer *buffer, char *out, nock_bytes text, const char *end,
-                            bool guards, bool for_terminal) {
-    bool copied = false, quoted = needs_quotes(buffer, out, text, end, &copied);
+                            bool guards, bool for_terminal, bool must_quote) {
+    bool copied = false, quoted = must_quote || needs_quotes(buffer, out, text, end, &copied);
     bool guarded =
         guards && text.size && nock_may_start_formula(text.data[0]) && nock_is_formula(text);
     if (copied && !guarded && !for_terminal) return out + text.size;
@@ -83,9 +83,28 @@ NOCK_INLINE char *put_field(nock_text_buffer *buffer, char *out, nock_bytes text
     return nock_put_closing_quotes(buffer, out, quoted);
 }
 
+static inline bool is_space(char c) { return c == ' ' || c == '\t'; }
+
+/* Readers skip a line that has only spaces and tabs. */
+static bool is_blank(nock_bytes text) {
+    while (text.size && is_space(text.data[0])) nock_skip_bytes(&text, 1);
+    return !text.size;
+}
+
+static char *put_quoted(nock_text_buffer *buffer, char *out, nock_bytes text, const char *end,
+                        bool guards, bool for_terminal) {
+    return put_field(buffer, out, text, end, guards, for_terminal, true);
+}
+
+/* Defines `name`, and `name_alone` for a field that is the only one of its line. */
 #define PUT_FIELD(name, guards, for_terminal)                                                      \
     static char *name(nock_text_buffer *buffer, char *out, nock_bytes text, const char *end) {     \
-        return put_field(buffer, out, text, end, guards, for_terminal);                            \
+        return put_field(buffer, out, text, end, guards, for_terminal, false);                     \
+    }                                                                                              \
+    static char *name##_alone(nock_text_buffer *buffer, char *out, nock_bytes text,                \
+                              const char *end) {                                                   \
+        return is_blank(text) ? put_quoted(buffer, out, text, end, guards, for_terminal)           \
+                              : name(buffer, out, text, end);                                      \
     }
 
 PUT_FIELD(put_guarded, true, false)
@@ -101,12 +120,22 @@ NOCK_INLINE char *put_short_field(char *out, nock_bytes text) {
 
 NOCK_TEXT_FORMATTERS(field_formatters, put_short_field);
 
-nock_dialect nock_csv_dialect(const nock_text_options *options) {
-    static nock_put_text_fn *const put_text[2][2] = {
-        {put_guarded, put_verbatim}, {put_guarded_for_terminal, put_verbatim_for_terminal}};
+NOCK_INLINE char *put_short_field_alone(char *out, nock_bytes text) {
+    return text.size && is_space(text.data[0]) ? NULL : put_short_field(out, text);
+}
+
+NOCK_TEXT_FORMATTERS(lone_field_formatters, put_short_field_alone);
+
+nock_dialect nock_csv_dialect(const nock_text_options *options, bool has_one_column) {
+    static nock_put_text_fn *const put_text[2][2][2] = {
+        {{put_guarded, put_verbatim}, {put_guarded_for_terminal, put_verbatim_for_terminal}},
+        {{put_guarded_alone, put_verbatim_alone},
+         {put_guarded_for_terminal_alone, put_verbatim_for_terminal_alone}}};
     return (nock_dialect){
-        .put_text = put_text[options->terminal][options->verbatim],
-        .text_formatters = options->terminal ? NULL : field_formatters,
+        .put_text = put_text[has_one_column][options->terminal][options->verbatim],
+        .text_formatters = options->terminal ? NULL
+                           : has_one_column  ? lone_field_formatters
+                                             : field_formatters,
         .empty_quotes = 1,
         .quotes_nested_values = true,
         .inner = options->terminal ? &json_for_terminal : &json,

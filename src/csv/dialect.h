@@ -8,6 +8,6 @@
 
 /* Of the options it uses `verbatim` and `terminal`. The text buffer's `altered` counts the fields
  * that the formula guard changes. */
-nock_dialect nock_csv_dialect(const nock_text_options *options);
+nock_dialect nock_csv_dialect(const nock_text_options *options, bool has_one_column);
 
 #endif

@@ -22,7 +22,7 @@ static nock_file_writer *create(nock_output *output, const nock_schema *schema,
     nock_line_writer *lines = nock_line_writer_new(output, schema, options->threads, err);
     if (!lines) return NULL;
     nock_text_options text = options->text ? *options->text : (nock_text_options){0};
-    nock_dialect dialect = nock_csv_dialect(&text);
+    nock_dialect dialect = nock_csv_dialect(&text, schema->type->field_count == 1);
     /* Readers skip a blank line, and its row with it. In a column of text `""` is another value. */
     const nock_type *row = schema->type;
     if (row->field_count == 1 && !nock_id_is_text(nock_leaf_type(row->fields[0].type)->id))

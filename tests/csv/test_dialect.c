@@ -34,7 +34,7 @@ TEST(verbatim_csv_leaves_formulas_be) {
 
 static void assert_guard(const char *text, bool is_guarded) {
     char expected[200];
-    const char *quote = strpbrk(text, ",\t\r\n") ? "\"" : "";
+    const char *quote = strpbrk(text, ",\t\r\n") || !text[strspn(text, " ")] ? "\"" : "";
     snprintf(expected, sizeof expected,
              "t\r\n%s%s%s%s\r\nand enough text behind it for the fast path\r\n", quote,
              is_guarded ? "'" : "", text, quote);
@@ -77,6 +77,15 @@ TEST(csv_guards_text_that_could_compute_whatever_hides_it) {
     for (int64_t i = 0; i < COUNT(texts); i++) assert_guard(texts[i], true);
 }
 
+TEST(blank_text_in_a_lone_column_is_quoted) {
+    assert_printed(batch_of("x: utf8", GROUP(GROUP(TEXT("  ")), GROUP(TEXT(" a")))), csv,
+                   "x\r\n\"  \"\r\n a\r\n");
+    assert_printed(batch_of("x: dictionary<int8, utf8>", GROUP(GROUP(TEXT(" \t")))), csv,
+                   "x\r\n\" \t\"\r\n");
+    assert_printed(batch_of("x: utf8, y: utf8", GROUP(GROUP(TEXT(" "), TEXT(" ")))), csv,
+                   "x,y\r\n , \r\n");
+}
+
 TEST(a_null_in_a_lone_column_is_quoted_unless_the_column_is_text) {
     static const char *const quoted[] = {"x: int8", "x: null", "x: list<utf8>",
                                          "x: dictionary<int8, date32>",
@@ -110,6 +119,7 @@ int main(void) {
         cmocka_unit_test(verbatim_csv_leaves_formulas_be),
         cmocka_unit_test(csv_leaves_text_that_cannot_compute_as_it_is),
         cmocka_unit_test(csv_guards_text_that_could_compute_whatever_hides_it),
+        cmocka_unit_test(blank_text_in_a_lone_column_is_quoted),
         cmocka_unit_test(a_null_in_a_lone_column_is_quoted_unless_the_column_is_text),
         cmocka_unit_test(csv_for_a_terminal_has_no_raw_control_characters),
         cmocka_unit_test(a_byte_order_mark_does_not_hide_a_formula),
