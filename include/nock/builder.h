@@ -94,7 +94,8 @@ NOCK_INLINE_API bool nock_append_nested(nock_builder *builder, nock_error *err);
 
 /** @}
  * @name Many slots
- * `validity` is a bitmap whose clear bits mark nulls, or NULL if there are none.
+ * `validity` is a bitmap whose clear bits mark nulls, or NULL if there are none. It starts at
+ * bit 0, so the span of a slice, whose bitmap has an offset, goes through nock_append_array().
  * @{ */
 
 /** `count` nulls. */
