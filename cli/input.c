@@ -41,7 +41,11 @@ nock_row_range resolved_rows(const settings *s, const char *file, nock_error *er
 
 static void note_left_out(void *context, const char *key) {
     (void)context;
-    note("the inputs disagree on the metadata under the key %s, so it is left out", key);
+    if (strcmp(key, "pandas") == 0)
+        note("the pandas index is stored only as a range, which cannot be cut to these rows, so it "
+             "is lost");
+    else
+        note("the inputs disagree on the metadata under the key %s, so it is left out", key);
 }
 
 bool input_open(input *in, const settings *s, char **files, int count, nock_error *err) {

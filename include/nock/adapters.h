@@ -62,7 +62,8 @@ typedef struct nock_chain_options {
     /** For a consumer that stores no metadata, such as text: keep the first input's entries, and
      * let nock_read_all() open each input only in its turn. What gives meaning must still agree. */
     bool lazy;
-    /** Called, before the stream is returned, for each key on which the inputs disagree. */
+    /** Called, before the stream is returned, for each key on which the inputs disagree.
+     * nock_read_all() also calls it with `pandas` if a row range loses a named index. */
     void (*left_out)(void *context, const char *key);
     void *context;
     nock_reserved reserved[8];
@@ -72,7 +73,8 @@ typedef struct nock_chain_options {
  *
  * Metadata that gives values their meaning must agree, or it is NOCK_METADATA_DIFFERS: that of
  * every field, and the schema's keys `huggingface`, `pandas` and `geo`, but for their parts that
- * describe only one file. Any other entry of the schema is kept only if all inputs have it alike.
+ * describe only one file. A named pandas index range must go on from each input to the next. Any
+ * other entry of the schema is kept only if all inputs have it alike.
  */
 NOCK_API nock_stream *nock_stream_chain(nock_stream *const *streams, int64_t count,
                                         const nock_chain_options *options, nock_error *err);

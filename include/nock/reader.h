@@ -31,7 +31,8 @@ typedef enum nock_ending {
      * until that is closed. */
     NOCK_END_AT_MARKER,
     /** Read until the source is closed. A file or stream that follows is read too if it has the
-     * same columns and the same metadata that gives them meaning, else it is NOCK_SECOND_STREAM. */
+     * same columns, else it is NOCK_SECOND_STREAM. If the metadata that gives them meaning
+     * disagrees, it is NOCK_METADATA_DIFFERS. */
     NOCK_END_OF_INPUT
 } nock_ending;
 
@@ -56,7 +57,10 @@ typedef struct nock_read_options {
      * path. */
     bool (*follow)(void *context);
     void *follow_context;
-    nock_reserved reserved[16];
+    /** Keys, ended by NULL, to treat as absent from the metadata of the stored schema and its
+     * fields. Glued parts that disagree on them can then be read. */
+    const char *const *drop_metadata;
+    nock_reserved reserved[15];
 } nock_read_options;
 
 /** The batches of the file or stream at `path`, copied into memory that nock owns. */

@@ -18,7 +18,8 @@ typedef struct nock_recovery {
 } nock_recovery;
 
 /** The whole, valid batches of a source, which is never changed. `*report` is complete when the
- * stream has ended and must live as long. Of the options, only `limits` and `threads` count.
+ * stream has ended and must live as long. Of the options, only `limits`, `threads` and
+ * `drop_metadata` count. The metadata of glued parts is joined as nock_stream_chain() describes.
  *
  * Rows that an append or a recording never committed are left out, and do not count as lost. The
  * stream ends with NOCK_INVALID if it has saved no row of a source that seems to have had some. */

@@ -7,7 +7,9 @@ ArrayHandle = NewType("ArrayHandle", object)
 StreamHandle = NewType("StreamHandle", object)
 ReaderHandle = NewType("ReaderHandle", object)
 FieldHandle: TypeAlias = tuple[SchemaHandle, int]
-ReadOptions: TypeAlias = tuple[tuple[str, ...] | None, bool, tuple[tuple[str, str], ...], int]
+ReadOptions: TypeAlias = tuple[
+    tuple[str, ...] | None, bool, tuple[tuple[str, str], ...], int, tuple[str, ...]
+]
 WriteOptions: TypeAlias = tuple[
     str | None, int, tuple[tuple[bytes, bytes], ...], tuple[str, ...], bool, bool, int
 ]

@@ -212,6 +212,10 @@ def positive(name: str, value: int | None) -> int:
     return value or 0
 
 
+def metadata_keys(keys: Iterable[str] | None) -> tuple[str, ...]:
+    return (keys,) if isinstance(keys, str) else tuple(keys or ())
+
+
 def open(
     source: Source,
     columns: Iterable[str] | None = None,
@@ -222,6 +226,7 @@ def open(
     threads: int | None = None,
     *,
     ending: str | None = None,
+    drop_metadata: Iterable[str] = (),
 ) -> Reader:
     """Opens an Arrow IPC file or stream, told apart by content.
 
@@ -234,12 +239,14 @@ def open(
     threads: the threads at work; None means one a core, at most 8.
     ending: "marker" stops at a stream's end marker and leaves the rest unread, and "input" reads
         until the source is closed. None means "marker" for a socket and otherwise "input".
+    drop_metadata: keys to leave out of the metadata of the schema and its fields.
     """
     bounds = _bounds(rows)
     if ending not in (None, "marker", "input"):
         raise ValueError(f"ending must be 'marker', 'input' or None, not {ending!r}")
     names = None if columns is None else (columns,) if isinstance(columns, str) else tuple(columns)
-    options = names, simple, tuple((types or {}).items()), positive("threads", threads)
+    keys = metadata_keys(drop_metadata)
+    options = names, simple, tuple((types or {}).items()), positive("threads", threads), keys
     if not isinstance(source, (str, os.PathLike)):
         return Reader(open_object(source, memory_map, ending, options), bounds)
     path = os.fsencode(source)
@@ -257,7 +264,18 @@ def read(
     threads: int | None = None,
     *,
     ending: str | None = None,
+    drop_metadata: Iterable[str] = (),
 ) -> Table:
     """Reads all batches of a file or stream. The options are those of `open`."""
-    with open(source, columns, rows, simple, types, memory_map, threads, ending=ending) as reader:
+    with open(
+        source,
+        columns,
+        rows,
+        simple,
+        types,
+        memory_map,
+        threads,
+        ending=ending,
+        drop_metadata=drop_metadata,
+    ) as reader:
         return reader.read_all()

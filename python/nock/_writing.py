@@ -7,7 +7,7 @@ import os
 
 from . import _nock
 from ._file_objects import as_binary_file, can_block, status_of
-from ._reading import Reader, positive
+from ._reading import Reader, metadata_keys, positive
 from ._sinks import FRAMINGS, write_file
 from ._table import _Rows
 
@@ -135,7 +135,7 @@ def write(
         compression,
         _batch_rows(batch_rows),
         tuple((_encoded(key), _encoded(value)) for key, value in (metadata or {}).items()),
-        (drop_metadata,) if isinstance(drop_metadata, str) else tuple(drop_metadata or ()),
+        metadata_keys(drop_metadata),
         append,
         verbatim,
         positive("threads", threads),

@@ -38,8 +38,7 @@ bool nock_py_add_exceptions(PyObject *module) {
 
 /* What to do about an error, where that is an option of this module. */
 static const char *advice(nock_detail detail) {
-    return detail == NOCK_METADATA_DIFFERS ? "; to write without a key, give drop_metadata=[KEY]"
-                                           : "";
+    return detail == NOCK_METADATA_DIFFERS ? "; to leave a key out, give drop_metadata=[KEY]" : "";
 }
 
 static PyObject *new_exception(const nock_error *err) {

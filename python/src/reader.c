@@ -69,14 +69,15 @@ static nock_type_choice *type_choices(PyObject *pairs) {
 }
 
 FUNCTION(open_reader) {
-    PyObject *object, *columns, *types, *result = NULL;
+    PyObject *object, *columns, *types, *dropped, *result = NULL;
     const char *name;
     int mapped, at_marker, simple, threads;
-    if (!PyArg_ParseTuple(args, "Oypp(OpO!i)", &object, &name, &mapped, &at_marker, &columns,
-                          &simple, &PyTuple_Type, &types, &threads))
+    if (!PyArg_ParseTuple(args, "Oypp(OpO!iO)", &object, &name, &mapped, &at_marker, &columns,
+                          &simple, &PyTuple_Type, &types, &threads, &dropped))
         return NULL;
 
     const char **names = columns == Py_None ? NULL : nock_py_strings(columns);
+    const char **keys = PyErr_Occurred() ? NULL : nock_py_strings(dropped);
     nock_type_choice *choices = PyErr_Occurred() ? NULL : type_choices(types);
     nock_source source;
     if (choices && make_source(object, name, mapped, &source)) {
@@ -84,7 +85,8 @@ FUNCTION(open_reader) {
                                      .simple = simple,
                                      .types = choices->column ? choices : NULL,
                                      .ending = at_marker ? NOCK_END_AT_MARKER : NOCK_END_OF_INPUT,
-                                     .threads = threads};
+                                     .threads = threads,
+                                     .drop_metadata = keys && keys[0] ? keys : NULL};
         nock_error err = {0};
         PyThreadState *thread = PyEval_SaveThread();
         nock_reader *reader = nock_reader_open(source, &options, &err);
@@ -92,6 +94,7 @@ FUNCTION(open_reader) {
         result = nock_py_wrap_reader(reader, &err);
     }
     PyMem_Free(names);
+    PyMem_Free(keys);
     PyMem_Free(choices);
     return result;
 }

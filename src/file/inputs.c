@@ -5,11 +5,13 @@
 #include "os/path_kind.h"
 #include "stream/chain.h"
 #include "type/join.h"
+#include "type/meaning.h"
 
 typedef struct input {
     nock_source source;  /* with a name of its own, and without `release` once that is handed on */
     nock_reader *reader; /* while it is open */
     bool can_reopen;
+    bool is_joined; /* its schema has gone into that of the chain */
 } input;
 
 typedef struct inputs {
@@ -30,12 +32,22 @@ static const char *copy_text(inputs *self, const char *text, nock_error *err) {
     return copy ? memcpy(copy, text, size) : NULL;
 }
 
-static const char *const *copy_texts(inputs *self, const char *const *texts, nock_error *err) {
+static int64_t count_texts(const char *const *texts) {
     int64_t count = 0;
     while (texts && texts[count]) count++;
-    const char **copy =
-        texts ? nock_arena_alloc(self->arena, (count + 1) * (int64_t)sizeof *copy, err) : NULL;
-    for (int64_t i = 0; copy && i <= count; i++) copy[i] = copy_text(self, texts[i], err);
+    return count;
+}
+
+/* The texts of both lists, or NULL if neither is given. */
+static const char *const *copy_texts(inputs *self, const char *const *texts,
+                                     const char *const *more, nock_error *err) {
+    if (!texts && !more) return NULL;
+    int64_t first = count_texts(texts), count = first + count_texts(more);
+    const char **copy = nock_arena_alloc(self->arena, (count + 1) * (int64_t)sizeof *copy, err);
+    if (!copy) return NULL;
+    for (int64_t i = 0; texts && i < first; i++) copy[i] = copy_text(self, texts[i], err);
+    for (int64_t i = first; more && i < count; i++) copy[i] = copy_text(self, more[i - first], err);
+    copy[count] = NULL;
     return copy;
 }
 
@@ -50,10 +62,11 @@ static void copy_options(inputs *self, nock_error *err) {
                                      copy_text(self, types[i].type, err)};
     if (copy) copy[count] = (nock_type_choice){NULL, NULL};
     self->options.types = copy;
-    self->options.columns = copy_texts(self, self->options.columns, err);
+    self->options.columns = copy_texts(self, self->options.columns, NULL, err);
     self->options.rows = NULL;
     nock_chain_options *chaining = &self->joining.options;
-    chaining->drop_metadata = copy_texts(self, chaining->drop_metadata, err);
+    self->options.drop_metadata = chaining->drop_metadata =
+        copy_texts(self, chaining->drop_metadata, self->options.drop_metadata, err);
 }
 
 static void close_input(input *in) {
@@ -92,7 +105,7 @@ static bool open_input(inputs *self, input *in, nock_error *err) {
 /* A file may have changed since its schema was joined. */
 static nock_reader *reader_of(inputs *self, input *in, nock_error *err) {
     if (!in->reader && open_input(self, in, err) &&
-        !nock_joining_check(&self->joining, in->reader->schema, err))
+        !nock_joining_check(&self->joining, in->reader->schema, in->is_joined, err))
         blame_misfit(self, in, err);
     return err->code ? NULL : in->reader;
 }
@@ -121,6 +134,7 @@ static void join_schemas(inputs *self, nock_error *err) {
         if (!nock_joining_add(&self->joining, in->reader->schema, err) ||
             !join_footer(self, in->reader, err))
             blame_misfit(self, in, err);
+        in->is_joined = true;
         if (i && in->can_reopen) close_input(in);
     }
 }
@@ -130,8 +144,29 @@ static int64_t count_rows(inputs *self, input *in, nock_error *err) {
     if (!in->reader && !in->can_reopen) return -1;
     nock_reader *reader = reader_of(self, in, err);
     int64_t rows = nock_reader_is_seekable(reader) ? nock_reader_row_count(reader, err) : -1;
-    if (in->can_reopen) close_input(in);
+    if (in->can_reopen && in != self->list) close_input(in);
     return rows;
+}
+
+static int64_t count_all_rows(inputs *self, nock_error *err) {
+    int64_t total = 0;
+    for (int64_t i = 0, length; i < self->count; i++) {
+        if ((length = count_rows(self, &self->list[i], err)) < 0) return -1;
+        total = nock_sum(total, length);
+    }
+    return total;
+}
+
+/* The joined schema, with metadata that is true of a range of its rows. */
+static nock_schema *schema_for(inputs *self, nock_row_range rows, bool *loses_index,
+                               nock_error *err) {
+    const nock_schema *whole = self->joining.schema;
+    if (err->code || self->joining.options.lazy || (!rows.start && rows.stop == INT64_MAX))
+        return nock_schema_retain(whole);
+    int64_t total = nock_schema_has_named_range(whole, err) ? count_all_rows(self, err) : -1;
+    rows = nock_row_range_resolve(rows, nock_max(total, 0));
+    int64_t stop = nock_min(rows.stop, total), start = nock_min(rows.start, stop);
+    return nock_schema_for_slice(whole, start, stop - start, total, loses_index, err);
 }
 
 /* Passes over the inputs before the range, and returns the range that is still to be cut out of the
@@ -143,11 +178,8 @@ static nock_row_range skip_rows(inputs *self, nock_row_range rows, nock_error *e
     }
     self->rows = NOCK_ALL_ROWS;
     if (rows.start < 0 || rows.stop < 0) {
-        int64_t total = 0;
-        for (int64_t i = 0, length; i < self->count; i++) {
-            if ((length = count_rows(self, &self->list[i], err)) < 0) return rows;
-            total = nock_sum(total, length);
-        }
+        int64_t total = count_all_rows(self, err);
+        if (total < 0) return rows;
         rows = nock_row_range_resolve(rows, total);
     }
     for (; rows.start; self->first = ++self->next) {
@@ -215,8 +247,14 @@ nock_stream *nock_read_all(const nock_source *sources, int64_t count,
     nock_row_range rows = self->options.rows ? *self->options.rows : NOCK_ALL_ROWS;
     copy_options(self, err);
     join_schemas(self, err);
+    bool loses_index = false;
+    nock_schema *schema = schema_for(self, rows, &loses_index, err);
+    self->chain.keeps_metadata = !self->joining.options.lazy;
     if (!err->code) rows = skip_rows(self, rows, err);
-    nock_stream *stream = nock_chain_start(&self->chain, self->joining.schema, err);
+    nock_stream *stream = nock_chain_start(&self->chain, schema, err);
+    nock_schema_release(schema);
     if (stream) nock_joining_report(&self->joining);
+    if (stream && loses_index && self->joining.options.left_out)
+        self->joining.options.left_out(self->joining.options.context, "pandas");
     return nock_stream_slice(stream, rows, err);
 }

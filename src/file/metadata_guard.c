@@ -46,7 +46,7 @@ bool nock_metadata_guard_admit(nock_metadata_guard *guard, const nock_schema *sc
     nock_schema *stated =
         nock_schema_drop_metadata(schema, NOCK_ITEMS(const char *, guard->ignored), err);
     if (stated && guard->first)
-        nock_schema_release(nock_schema_join(guard->first, stated, NULL, err));
+        nock_schema_check_meaning(guard->first, stated, err);
     else if (stated)
         guard->first = nock_schema_retain(stated);
     nock_schema_release(stated);

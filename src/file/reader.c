@@ -113,7 +113,8 @@ nock_stream *nock_reader_stream(nock_reader *reader, const nock_row_range *rows,
         const nock_file_reader *file = reader->file;
         stream->own_supply = (nock_supply){.position = &file->position,
                                            .is_live = !file->is_seekable,
-                                           .footer = file->footer_metadata};
+                                           .footer = file->footer_metadata,
+                                           .outgrown = file->outgrown};
         stream->supply = &stream->own_supply;
     }
     stream = nock_stream_slice(stream, rest, err);

@@ -4,7 +4,9 @@
 bool nock_recover(nock_source source, nock_sink sink, const nock_write_options *given,
                   nock_recovery *report, nock_error *err) {
     nock_write_options options = given ? *given : (nock_write_options){0};
-    nock_read_options reading = {.limits = options.limits, .threads = options.threads};
+    nock_read_options reading = {.limits = options.limits,
+                                 .threads = options.threads,
+                                 .drop_metadata = options.drop_metadata};
     const nock_file_reader *reader = NULL;
     nock_stream *stream = nock_salvage_open(source, &reading, report, &reader, err);
     if (!stream) return false;

@@ -197,7 +197,10 @@ bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error 
 bool nock_writer_drain(nock_writer *writer, nock_stream *stream, nock_error *err) {
     if (ready(writer, err) && stream) accept(writer, nock_stream_schema(stream), err);
     for (nock_batch *batch; (batch = nock_stream_next(stream, err)); nock_batch_release(batch))
-        nock_writer_write(writer, batch, err);
+        if (writer->type->is_text || nock_stream_check_metadata(stream, writer->file->schema, err))
+            nock_writer_write(writer, batch, err);
+        else
+            keep_failure(writer, err);
     return !err->code;
 }
 

@@ -4,38 +4,48 @@
 
 #include <stdlib.h>
 
-static nock_schema *joined_with(const nock_joining *joining, const nock_schema *schema,
-                                nock_vector *left_out, nock_error *err) {
-    nock_schema *kept = nock_schema_drop_metadata(schema, joining->options.drop_metadata, err);
-    if (!kept || !joining->schema) return kept;
-    nock_schema *joined = nock_schema_join(joining->schema, kept, left_out, err);
-    nock_schema_release(kept);
-    return joined;
-}
-
 bool nock_joining_add(nock_joining *joining, const nock_schema *schema, nock_error *err) {
-    nock_schema *joined = err->code ? NULL : joined_with(joining, schema, &joining->left_out, err);
-    if (!joined) return false;
-    if (joining->schema && joining->options.lazy) {
-        nock_schema_release(joined);
+    nock_schema *kept = nock_schema_drop_metadata(schema, joining->options.drop_metadata, err);
+    if (!kept) return false;
+    if (!joining->schema) {
+        joining->schema = kept;
         return true;
     }
+    nock_schema *joined = NULL;
+    if (joining->options.lazy)
+        nock_schema_check_meaning(joining->schema, kept, err);
+    else
+        joined = nock_schema_join(joining->schema, kept, &joining->left_out, err);
+    nock_schema_release(kept);
+    if (!joined) return !err->code;
     nock_schema_release(joining->schema);
     joining->schema = joined;
     return true;
 }
 
-bool nock_joining_check(const nock_joining *joining, const nock_schema *schema, nock_error *err) {
-    nock_schema *joined = joined_with(joining, schema, NULL, err);
-    nock_metadata promised = joining->schema->metadata, needed = nock_schema_metadata(joined);
-    for (int64_t i = 0; joined && !joining->options.lazy && i < promised.count && !err->code; i++)
-        if (i >= needed.count || !nock_metadata_equal((nock_metadata){&promised.pairs[i], 1},
-                                                      (nock_metadata){&needed.pairs[i], 1}))
+static void check_entries(const nock_schema *promised, const nock_schema *schema, bool is_joined,
+                          nock_error *err) {
+    /* This refuses a named index range that does not fit, and says why. */
+    if (!is_joined) nock_schema_release(nock_schema_for_append(promised, schema, err));
+    bool *is_untrue = nock_schema_find_untrue(promised, schema, err);
+    for (int64_t i = 0; is_untrue && i < promised->metadata.count && !err->code; i++) {
+        nock_bytes key = promised->metadata.pairs[i].key;
+        /* The promised index range already holds that of an input that was joined. */
+        if (is_untrue[i] && !(is_joined && nock_bytes_equal(key, nock_string("pandas"))))
             nock_fail(
                 err, NOCK_METADATA_DIFFERS,
                 "the metadata under the key %.100s differs, and it is too late to leave it out",
-                promised.pairs[i].key.data);
-    nock_schema_release(joined);
+                key.data);
+    }
+    nock_free(is_untrue);
+}
+
+bool nock_joining_check(const nock_joining *joining, const nock_schema *schema, bool is_joined,
+                        nock_error *err) {
+    nock_schema *kept = nock_schema_drop_metadata(schema, joining->options.drop_metadata, err);
+    if (kept && nock_schema_check_meaning(joining->schema, kept, err) && !joining->options.lazy)
+        check_entries(joining->schema, kept, is_joined, err);
+    nock_schema_release(kept);
     return !err->code;
 }
 
@@ -79,6 +89,11 @@ static nock_batch *next(void *context, nock_error *err) {
         chain->supply.position = input->supply ? input->supply->position : NULL;
         chain->supply.is_live = input->supply && input->supply->is_live;
         nock_batch *batch = nock_stream_next(chain->current, err);
+        if (batch && chain->keeps_metadata &&
+            !nock_stream_check_metadata(input, chain->output->schema, err)) {
+            nock_batch_release(batch);
+            return NULL;
+        }
         if (batch) {
             chain->output->origin = input->origin;
             chain->output->origin.name = chain->name;
@@ -140,7 +155,9 @@ nock_stream *nock_stream_chain(nock_stream *const *streams, int64_t count,
             nock_stream_release(streams[i]);
     nock_stream *output = NULL;
     if (list) {
-        list->chain = (nock_chain){.advance = next_in_list, .release = release_list};
+        list->chain = (nock_chain){.advance = next_in_list,
+                                   .release = release_list,
+                                   .keeps_metadata = !joining.options.lazy};
         output = nock_chain_start(&list->chain, joining.schema, err);
     }
     if (output) nock_joining_report(&joining);

@@ -14,8 +14,10 @@ typedef struct nock_joining {
 
 bool nock_joining_add(nock_joining *joining, const nock_schema *schema, nock_error *err);
 
-/* Fails if adding `schema` would change the joined one, which has been promised to a consumer. */
-bool nock_joining_check(const nock_joining *joining, const nock_schema *schema, nock_error *err);
+/* Fails if the rows of `schema` make the joined one untrue, which has been promised to a consumer.
+ * `is_joined` says that the same input was added before. */
+bool nock_joining_check(const nock_joining *joining, const nock_schema *schema, bool is_joined,
+                        nock_error *err);
 
 /* Tells the options' callback of each key that was left out. */
 void nock_joining_report(const nock_joining *joining);
@@ -27,7 +29,8 @@ typedef struct nock_chain {
     /* Lends the next input, or gives NULL after the last. It sets `name`. */
     nock_stream *(*advance)(struct nock_chain *chain, nock_error *err);
     void (*release)(struct nock_chain *chain);
-    const char *name; /* of the current input; it lasts as long as the chain */
+    const char *name;    /* of the current input; it lasts as long as the chain */
+    bool keeps_metadata; /* the consumer does, so it must be true of every glued part */
     nock_stream *current, *output;
     int64_t rows;       /* delivered so far */
     nock_supply supply; /* whose `input` and `footer` the inputs keep */

@@ -1,5 +1,6 @@
 /* The adapter that keeps some columns of a stream. */
 #include "stream/adapters.h"
+#include "type/join.h"
 
 typedef struct selecting {
     nock_adapter adapter;
@@ -25,7 +26,7 @@ static nock_schema *selected_schema(const nock_schema *whole, const int64_t *col
                                     nock_error *err) {
     nock_field *fields = nock_alloc_zeroed(count, sizeof *fields, err);
     for (int64_t i = 0; fields && i < count; i++) fields[i] = whole->type->fields[columns[i]];
-    nock_schema *schema = nock_schema_of_fields(fields, count, whole->metadata, err);
+    nock_schema *schema = nock_schema_of_selection(fields, count, whole->metadata, err);
     nock_free(fields);
     return schema;
 }

@@ -4,6 +4,7 @@
 
 #include "base/threads.h"
 #include "stream/batch.h"
+#include "type/outgrown.h"
 
 #include <nock/stream.h>
 
@@ -19,7 +20,8 @@ typedef struct nock_supply {
     int64_t input;
     const atomic_int_fast64_t *position; /* may be NULL */
     bool is_live;
-    const nock_schema *footer; /* only its metadata counts; may be NULL */
+    const nock_schema *footer;     /* only its metadata counts; may be NULL */
+    const nock_outgrown *outgrown; /* may be NULL */
 } nock_supply;
 
 struct nock_stream {
@@ -38,5 +40,15 @@ struct nock_stream {
 
 /* Puts the input's name and the batch's number before an error that is set, and returns false. */
 bool nock_origin_locate_error(const nock_origin *origin, nock_error *err);
+
+/* For a consumer that stores `written`, after each batch: fails with NOCK_METADATA_DIFFERS if a
+ * glued part of the stream's input has made one of its entries untrue. */
+static inline bool nock_stream_check_metadata(const nock_stream *stream, const nock_schema *written,
+                                              nock_error *err) {
+    if (!stream->supply || !stream->supply->outgrown) return true;
+    if (nock_outgrown_check(stream->supply->outgrown, written, err)) return true;
+    if (stream->origin.name) nock_error_prefix(err, "%s", stream->origin.name);
+    return false;
+}
 
 #endif

@@ -88,14 +88,6 @@ nock_schema *nock_schema_drop_metadata(const nock_schema *schema, const char *co
 
 /* Comparing */
 
-static bool refuse(const nock_path *path, nock_bytes key, bool both_have_it, nock_error *err) {
-    return nock_fail_at(err, NOCK_METADATA_DIFFERS, path, -1,
-                        "the metadata key %.*s %s, so the same values may mean different things",
-                        (int)nock_min(key.size, 200), key.data,
-                        both_have_it ? "differs between the tables"
-                                     : "is in only one of the tables");
-}
-
 /* Compares the values that two lists have under one key. */
 static bool same_values(nock_sorted_metadata a, nock_sorted_metadata b, nock_error *err) {
     if (a.count != b.count) return false;
@@ -136,7 +128,7 @@ static bool check_fields(const nock_type *a, const nock_type *b, const nock_path
         if (find_disagreements(a->fields[i].metadata, b->fields[i].metadata, &keys, err) &&
             keys.size) {
             const nock_pair *first = as_metadata(keys).pairs;
-            refuse(&path, first->key, first->value.size > 0, err);
+            nock_meaning_refuse(&path, first->key, first->value.size > 0, err);
         }
         nock_vector_free(&keys);
         check_fields(a->fields[i].type, b->fields[i].type, &path, err);
@@ -146,45 +138,37 @@ static bool check_fields(const nock_type *a, const nock_type *b, const nock_path
 
 /* Joining */
 
-/* The entries that a join or append sets, and the text of their values. */
-typedef struct changes {
+/* `schema` with the entries `kept`, to which a change for each of the three keys is made. Frees the
+ * changes. */
+static nock_schema *with_changes(const nock_schema *schema, nock_metadata kept,
+                                 nock_combined changes[NOCK_MEANING_COUNT], nock_error *err) {
     nock_pair pairs[NOCK_MEANING_COUNT];
-    char *values[NOCK_MEANING_COUNT];
-    int64_t count;
-} changes;
-
-static void combine_key(nock_meaning meaning, const nock_schema *first, const nock_schema *second,
-                        bool appending, changes *changed, nock_error *err) {
-    const char *key = nock_meaning_keys[meaning];
-    nock_bytes a = nock_metadata_get(first->metadata, key);
-    nock_bytes b = nock_metadata_get(second->metadata, key);
-    if (!a.data && !b.data) return;
-    bool adopted = !a.data;
-    if (!a.data || !b.data) {
-        if (meaning != NOCK_MEANING_PANDAS) refuse(NULL, nock_string(key), false, err);
-        if (err->code || appending) return;
-        a = b = a.data ? a : b;
-    }
-    char **value = &changed->values[meaning];
-    if (!nock_meaning_combine(meaning, a, b, appending, value, err))
-        refuse(NULL, nock_string(key), true, err);
-    else if (*value || adopted)
-        changed->pairs[changed->count++] =
-            (nock_pair){nock_string(key), *value ? nock_string(*value) : a};
+    int64_t valued = 0;
+    for (int i = 0; i < NOCK_MEANING_COUNT; i++)
+        if (changes[i].value)
+            pairs[valued++] =
+                (nock_pair){nock_string(nock_meaning_keys[i]), nock_string(changes[i].value)};
+    int64_t count = valued;
+    for (int i = 0; i < NOCK_MEANING_COUNT; i++)
+        if (changes[i].is_changed && !changes[i].value)
+            pairs[count++] = (nock_pair){.key = nock_string(nock_meaning_keys[i])};
+    /* The keys that go come last in the result, and are cut off there. */
+    nock_metadata all = count ? nock_metadata_set(kept, (nock_metadata){pairs, count}, err) : kept;
+    nock_schema *result =
+        remake(schema, schema->type, (nock_metadata){all.pairs, all.count - (count - valued)}, err);
+    if (count) nock_free((void *)all.pairs);
+    for (int i = 0; i < NOCK_MEANING_COUNT; i++) nock_free(changes[i].value);
+    return result;
 }
 
 /* Makes the refusals, and gives `first` with the three keys as they must be and `kept` of its
  * entries. */
 static nock_schema *combine(const nock_schema *first, const nock_schema *second, nock_metadata kept,
-                            bool appending, nock_error *err) {
-    changes changed = {0};
-    for (int meaning = 0; meaning < NOCK_MEANING_COUNT && !err->code; meaning++)
-        combine_key((nock_meaning)meaning, first, second, appending, &changed, err);
-    nock_metadata all = nock_metadata_set(kept, (nock_metadata){changed.pairs, changed.count}, err);
-    nock_schema *result = remake(first, first->type, all, err);
-    nock_free((void *)all.pairs);
-    for (int i = 0; i < NOCK_MEANING_COUNT; i++) nock_free(changed.values[i]);
-    return result;
+                            nock_combining how, nock_error *err) {
+    nock_combined changes[NOCK_MEANING_COUNT] = {{0}};
+    for (int i = 0; i < NOCK_MEANING_COUNT && !err->code; i++)
+        changes[i] = nock_meaning_combine((nock_meaning)i, first, second, how, err);
+    return with_changes(first, kept, changes, err);
 }
 
 static bool check_columns(const nock_schema *first, const nock_schema *second, nock_error *err) {
@@ -192,10 +176,11 @@ static bool check_columns(const nock_schema *first, const nock_schema *second, n
            check_fields(first->type, second->type, NULL, err);
 }
 
-static bool gives_meaning(nock_bytes key) {
-    for (int i = 0; i < NOCK_MEANING_COUNT; i++)
-        if (nock_bytes_equal(key, nock_string(nock_meaning_keys[i]))) return true;
-    return false;
+/* NOCK_MEANING_COUNT for any other key. */
+static nock_meaning meaning_of_key(nock_bytes key) {
+    int i = 0;
+    while (i < NOCK_MEANING_COUNT && !nock_bytes_equal(key, nock_string(nock_meaning_keys[i]))) i++;
+    return (nock_meaning)i;
 }
 
 /* Appends the keys that `report` does not list yet. A key that holds NUL is listed up to that. */
@@ -226,10 +211,10 @@ nock_schema *nock_schema_join(const nock_schema *first, const nock_schema *secon
     nock_pair *pairs = NOCK_ITEMS(nock_pair, keys);
     nock_metadata others = {pairs, 0};
     for (int64_t i = 0; i < NOCK_ITEM_COUNT(nock_pair, keys); i++)
-        if (!gives_meaning(pairs[i].key)) pairs[others.count++] = pairs[i];
+        if (meaning_of_key(pairs[i].key) == NOCK_MEANING_COUNT) pairs[others.count++] = pairs[i];
     nock_sorted_metadata sorted = nock_metadata_sort(others, err);
     nock_metadata kept = without(first->metadata, sorted, err);
-    nock_schema *result = combine(first, second, kept, false, err);
+    nock_schema *result = combine(first, second, kept, NOCK_COMBINE_JOIN, err);
     if (result && left_out && others.count) report_keys(others, left_out, err);
     nock_free((void *)kept.pairs);
     nock_free(sorted.pairs);
@@ -242,5 +227,64 @@ nock_schema *nock_schema_join(const nock_schema *first, const nock_schema *secon
 nock_schema *nock_schema_for_append(const nock_schema *target, const nock_schema *incoming,
                                     nock_error *err) {
     if (!check_columns(target, incoming, err)) return NULL;
-    return combine(target, incoming, target->metadata, true, err);
+    return combine(target, incoming, target->metadata, NOCK_COMBINE_APPEND, err);
+}
+
+bool nock_schema_check_meaning(const nock_schema *first, const nock_schema *second,
+                               nock_error *err) {
+    if (check_columns(first, second, err))
+        nock_schema_release(combine(first, second, first->metadata, NOCK_COMBINE_COMPARE, err));
+    return !err->code;
+}
+
+static bool is_outgrown(nock_meaning meaning, const nock_schema *first, const nock_schema *later,
+                        nock_error *err) {
+    nock_error problem = {0};
+    nock_combined needed =
+        nock_meaning_combine(meaning, first, later, NOCK_COMBINE_APPEND, &problem);
+    nock_free(needed.value);
+    if (problem.code && problem.detail != NOCK_METADATA_DIFFERS) *err = problem;
+    return problem.code || needed.is_changed;
+}
+
+bool *nock_schema_find_untrue(const nock_schema *first, const nock_schema *later, nock_error *err) {
+    nock_vector keys = {0};
+    find_disagreements(first->metadata, later->metadata, &keys, err);
+    nock_sorted_metadata differing = nock_metadata_sort(as_metadata(keys), err);
+    bool outgrown[NOCK_MEANING_COUNT] = {0};
+    for (int i = 0; i < NOCK_MEANING_COUNT && !err->code; i++)
+        outgrown[i] = is_outgrown((nock_meaning)i, first, later, err);
+    bool *is_untrue = nock_alloc_zeroed(first->metadata.count, sizeof(bool), err);
+    for (int64_t i = 0; is_untrue && i < first->metadata.count; i++) {
+        nock_bytes key = first->metadata.pairs[i].key;
+        nock_meaning meaning = meaning_of_key(key);
+        is_untrue[i] = meaning == NOCK_MEANING_COUNT
+                           ? nock_metadata_with_key(differing, key).count > 0
+                           : outgrown[meaning];
+    }
+    nock_free(differing.pairs);
+    nock_vector_free(&keys);
+    return is_untrue;
+}
+
+/* Some of the columns or rows */
+
+nock_schema *nock_schema_of_selection(const nock_field *fields, int64_t count,
+                                      nock_metadata metadata, nock_error *err) {
+    nock_schema *plain = nock_schema_of_fields(fields, count, metadata, err);
+    if (!plain) return NULL;
+    nock_combined changes[NOCK_MEANING_COUNT] = {{0}};
+    changes[NOCK_MEANING_GEO] = nock_meaning_trim(NOCK_MEANING_GEO, plain, err);
+    nock_schema *result = with_changes(plain, plain->metadata, changes, err);
+    nock_schema_release(plain);
+    return result;
+}
+
+nock_schema *nock_schema_for_slice(const nock_schema *schema, int64_t start, int64_t count,
+                                   int64_t total, bool *loses_index, nock_error *err) {
+    nock_combined changes[NOCK_MEANING_COUNT] = {{0}};
+    for (int i = 0; i < NOCK_MEANING_COUNT && !err->code; i++)
+        changes[i] =
+            nock_meaning_slice((nock_meaning)i, schema, start, count, total, loses_index, err);
+    return with_changes(schema, schema->metadata, changes, err);
 }

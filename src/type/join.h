@@ -2,8 +2,8 @@
  *
  * Some metadata gives values their meaning: any on a field, at any depth, and the schema keys
  * `huggingface`, `pandas` and `geo`. Inputs must agree on it. An input without a `pandas` key
- * states nothing and so agrees; any other missing key disagrees. type/meaning.h says which parts of
- * those three keys do not count. */
+ * states nothing and so agrees, unless the other has a named index range; any other missing key
+ * disagrees. type/meaning.h says which parts of those three keys do not count. */
 #ifndef NOCK_TYPE_JOIN_H
 #define NOCK_TYPE_JOIN_H
 
@@ -18,7 +18,7 @@ nock_schema *nock_schema_drop_metadata(const nock_schema *schema, const char *co
 
 /* The schema of the rows of both, or `first`, retained, if that is right as it is. Fails with
  * NOCK_SCHEMA_DIFFERS or NOCK_METADATA_DIFFERS. Folded over many schemas, it gives the same entries
- * whatever their order.
+ * whatever their order, but for a pandas index range, which must go on from one to the next.
  *
  * Other schema entries stay only if both have them with equal values. The key of each that is left
  * out is appended to `left_out`, followed by a NUL, unless it is there already. `left_out` may be
@@ -28,8 +28,26 @@ nock_schema *nock_schema_join(const nock_schema *first, const nock_schema *secon
 
 /* The schema that `target` needs once rows of `incoming` are appended, with the same refusals. The
  * target's other entries stay. The result is `target`, retained, unless it states something that
- * the new rows make untrue; then the target must be rewritten with the result. */
+ * the new rows make untrue, or lacks the `pandas` key that they have; then the target must be
+ * rewritten with the result. */
 nock_schema *nock_schema_for_append(const nock_schema *target, const nock_schema *incoming,
                                     nock_error *err);
+
+/* The same refusals for a consumer that stores no metadata, to which index ranges do not matter. */
+bool nock_schema_check_meaning(const nock_schema *first, const nock_schema *second,
+                               nock_error *err);
+
+/* For each entry of the metadata of `first`, whether it is untrue once the rows of `later` follow.
+ * Free the result with nock_free(). */
+bool *nock_schema_find_untrue(const nock_schema *first, const nock_schema *later, nock_error *err);
+
+/* A schema of some of another's fields, and its metadata. The `geo` key loses the other columns,
+ * since it must name only those that are there; pandas and `datasets` pass over such entries. */
+nock_schema *nock_schema_of_selection(const nock_field *fields, int64_t count,
+                                      nock_metadata metadata, nock_error *err);
+
+/* The schema for some of the rows; nock_meaning_slice() describes the arguments. */
+nock_schema *nock_schema_for_slice(const nock_schema *schema, int64_t start, int64_t count,
+                                   int64_t total, bool *loses_index, nock_error *err);
 
 #endif

@@ -1,6 +1,7 @@
 #include "type/meaning.h"
 
-#include <jansson.h>
+#include "type/pandas_range.h"
+
 #include <stdlib.h>
 
 const char *const nock_meaning_keys[] = {"huggingface", "pandas", "geo"};
@@ -51,11 +52,15 @@ static void remove_huggingface_row_facts(json_t *root) {
                          "post_processing_size", "size_in_bytes"));
 }
 
-/* An index that is a range is stored in no column, and a frame has at most one. */
-static void remove_pandas_range(json_t *root) {
-    json_t *levels = json_object_get(root, "index_columns");
-    if (json_array_size(levels) == 1 && member_is(json_array_get(levels, 0), "kind", "range"))
-        json_array_clear(levels);
+/* Text is `object` in pandas 2, `str` in pandas 3, and `string` if that was asked for. */
+static void remove_pandas_text_types(const json_t *entries) {
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        json_t *entry = json_array_get(entries, i);
+        if (member_is(entry, "numpy_type", "str") || member_is(entry, "numpy_type", "string") ||
+            (member_is(entry, "numpy_type", "object") &&
+             member_is(entry, "pandas_type", "unicode")))
+            remove_members(entry, NAMES("numpy_type", "pandas_type", "metadata"));
+    }
 }
 
 static void remove_pandas_writer_facts(json_t *root) {
@@ -76,6 +81,8 @@ static void remove_pandas_writer_facts(json_t *root) {
             (member_is(column, "numpy_type", "bool") || member_is(column, "numpy_type", "object")))
             json_object_del(column, "numpy_type");
     }
+    remove_pandas_text_types(columns);
+    remove_pandas_text_types(json_object_get(root, "column_indexes"));
 }
 
 /* A box lists its least coordinates and then its greatest. One that crosses the antimeridian has
@@ -142,27 +149,132 @@ static void remove_geo_file_facts(json_t *root) {
     }
 }
 
-/* The parts of a value that must agree. */
-static json_t *parse_meaning(nock_meaning meaning, nock_bytes text, nock_error *err) {
+/* Columns that the schema lacks */
+
+/* A schema of no columns stands for a footer, whose entries are about columns elsewhere. */
+static bool lacks(const nock_schema *schema, const char *name) {
+    return name && schema->type->field_count &&
+           nock_schema_lookup(schema, nock_string(name), NULL) < 0;
+}
+
+static const char *pandas_field_name(const json_t *entry) {
+    return json_string_value(json_is_string(entry) ? entry : json_object_get(entry, "field_name"));
+}
+
+static void trim_list(json_t *entries, const nock_schema *schema) {
+    for (size_t i = json_array_size(entries); i--;)
+        if (lacks(schema, pandas_field_name(json_array_get(entries, i))))
+            json_array_remove(entries, i);
+}
+
+/* Returns whether it removed the last column. */
+static bool trim_object(json_t *columns, const nock_schema *schema) {
+    size_t before = json_object_size(columns);
+    const char *name;
+    json_t *column;
+    void *next;
+    json_object_foreach_safe(columns, next, name, column) {
+        if (lacks(schema, name)) json_object_del(columns, name);
+    }
+    return before && !json_object_size(columns);
+}
+
+/* One schema's value of a key. */
+typedef struct statement {
+    nock_bytes text; /* has no data if the key is missing, or is only about columns that are */
+    json_t *root;    /* without those columns; NULL if the text is not JSON */
+} statement;
+
+static statement statement_of(nock_meaning meaning, const nock_schema *schema, nock_error *err) {
+    nock_bytes text = nock_metadata_get(schema->metadata, nock_meaning_keys[meaning]);
     json_t *root = parse(text, err);
+    json_t *columns = meaning == NOCK_MEANING_HUGGINGFACE
+                          ? json_object_get(json_object_get(root, "info"), "features")
+                          : json_object_get(root, "columns");
+    if (meaning == NOCK_MEANING_PANDAS) {
+        trim_list(columns, schema);
+        trim_list(json_object_get(root, "index_columns"), schema);
+    } else if (trim_object(columns, schema)) {
+        json_decref(root);
+        return (statement){0};
+    }
+    const char *other = json_object_iter_key(json_object_iter(columns));
+    if (meaning == NOCK_MEANING_GEO && other &&
+        lacks(schema, json_string_value(json_object_get(root, "primary_column"))) &&
+        json_object_set_new(root, "primary_column", json_string(other)))
+        nock_fail(err, NOCK_NO_MEMORY, "out of memory");
+    return (statement){text, root};
+}
+
+/* `root` as a change to the schema's value. NULL stands for a key that is to go. */
+static nock_combined change_to(const json_t *root, nock_meaning meaning, const nock_schema *schema,
+                               nock_error *err) {
+    nock_bytes text = nock_metadata_get(schema->metadata, nock_meaning_keys[meaning]);
+    if (!root) return (nock_combined){text.data != NULL, NULL};
+    json_t *old = parse(text, err);
+    bool is_changed = !err->code && !json_equal(root, old);
+    json_decref(old);
+    return (nock_combined){is_changed, is_changed ? print(root, 0, err) : NULL};
+}
+
+nock_combined nock_meaning_trim(nock_meaning meaning, const nock_schema *schema, nock_error *err) {
+    statement trimmed = statement_of(meaning, schema, err);
+    if (trimmed.text.data && !trimmed.root) return (nock_combined){0};
+    nock_combined result = change_to(trimmed.root, meaning, schema, err);
+    json_decref(trimmed.root);
+    return result;
+}
+
+/* Comparing and combining */
+
+static json_t *copy_of(const json_t *root, nock_error *err) {
+    json_t *copy = json_deep_copy(root);
+    if (root && !copy) nock_fail(err, NOCK_NO_MEMORY, "out of memory");
+    return copy;
+}
+
+/* pyarrow finds a column's entry by name, so their order does not count. */
+static void key_pandas_columns_by_name(json_t *root, nock_error *err) {
+    const json_t *columns = json_object_get(root, "columns");
+    json_t *by_name = json_object();
+    for (size_t i = 0; i < json_array_size(columns); i++) {
+        json_t *column = json_array_get(columns, i);
+        const char *name = pandas_field_name(column);
+        if (name && json_object_set(by_name, name, column))
+            nock_fail(err, NOCK_NO_MEMORY, "out of memory");
+    }
+    if (json_is_array(columns) && json_object_size(by_name) == json_array_size(columns) &&
+        json_object_set(root, "columns", by_name))
+        nock_fail(err, NOCK_NO_MEMORY, "out of memory");
+    json_decref(by_name);
+}
+
+/* The parts of a value that must agree. */
+static json_t *meaning_of(nock_meaning meaning, const json_t *value, nock_error *err) {
+    json_t *root = copy_of(value, err);
     if (meaning == NOCK_MEANING_HUGGINGFACE) remove_huggingface_row_facts(root);
     if (meaning == NOCK_MEANING_GEO) remove_geo_file_facts(root);
     if (meaning == NOCK_MEANING_PANDAS) {
-        remove_pandas_range(root);
+        nock_pandas_range_remove(root);
         remove_pandas_writer_facts(root);
+        key_pandas_columns_by_name(root, err);
     }
     return root;
 }
 
-/* A value as it must be once the rows that `other` describes are added. */
-static json_t *parse_extended(nock_meaning meaning, nock_bytes text, const json_t *other,
-                              bool appending, nock_error *err) {
-    json_t *root = parse(text, err);
+/* `own`, which is `first` or `second`, as it must be for the rows of both. */
+static json_t *extended(nock_meaning meaning, const json_t *own, const json_t *first,
+                        const json_t *second, bool appending, nock_error *err) {
+    json_t *root = copy_of(own, err);
+    if (!root) return NULL;
     /* `datasets` finds cached results by the fingerprint, so a stale one gives the old rows. */
     if (meaning == NOCK_MEANING_HUGGINGFACE) remove_huggingface_row_facts(root);
-    if (meaning == NOCK_MEANING_GEO) remove_geo_row_facts(root, other, appending, err);
-    /* pyarrow ignores a range whose length is not that of the table. */
-    if (meaning == NOCK_MEANING_PANDAS && !appending) remove_pandas_range(root);
+    if (meaning == NOCK_MEANING_GEO)
+        remove_geo_row_facts(root, own == first ? second : first, appending, err);
+    /* A stale range that has no name misleads no reader, and is not worth a rewrite. */
+    if (meaning == NOCK_MEANING_PANDAS &&
+        (!appending || nock_pandas_range_is_named(first) || nock_pandas_range_is_named(second)))
+        nock_pandas_range_join(root, first, second, err);
     return root;
 }
 
@@ -175,27 +287,77 @@ static bool sorts_after(const json_t *a, const json_t *b, nock_error *err) {
     return after;
 }
 
-static bool agree(nock_meaning meaning, nock_bytes first, nock_bytes second, nock_error *err) {
-    if (nock_bytes_equal(first, second)) return true;
-    json_t *a = parse_meaning(meaning, first, err), *b = parse_meaning(meaning, second, err);
-    bool equal = json_equal(a, b);
-    json_decref(a);
-    json_decref(b);
-    return equal;
+bool nock_meaning_refuse(const nock_path *path, nock_bytes key, bool both_have_it,
+                         nock_error *err) {
+    return nock_fail_at(err, NOCK_METADATA_DIFFERS, path, -1,
+                        "the metadata key %.*s %s, so the same values may mean different things",
+                        (int)nock_min(key.size, 200), key.data,
+                        both_have_it ? "differs between the tables"
+                                     : "is in only one of the tables");
 }
 
-bool nock_meaning_combine(nock_meaning meaning, nock_bytes first, nock_bytes second, bool appending,
-                          char **combined, nock_error *err) {
-    *combined = NULL;
-    if (!agree(meaning, first, second, err)) return false;
-    json_t *a = parse(first, err), *b = parse(second, err);
-    json_t *ours = parse_extended(meaning, first, b, appending, err);
-    json_t *theirs = appending ? NULL : parse_extended(meaning, second, a, false, err);
-    const json_t *result = ours && theirs && sorts_after(theirs, ours, err) ? theirs : ours;
-    if (result && !json_equal(result, a)) *combined = print(result, 0, err);
+static bool check_agreement(nock_meaning meaning, statement first, statement second,
+                            nock_error *err) {
+    nock_bytes key = nock_string(nock_meaning_keys[meaning]);
+    if (err->code) return false;
+    if (!first.text.data != !second.text.data)
+        return meaning == NOCK_MEANING_PANDAS || nock_meaning_refuse(NULL, key, false, err);
+    if (nock_bytes_equal(first.text, second.text)) return true;
+    json_t *a = meaning_of(meaning, first.root, err), *b = meaning_of(meaning, second.root, err);
+    if (!json_equal(a, b)) nock_meaning_refuse(NULL, key, true, err);
     json_decref(a);
     json_decref(b);
+    return !err->code;
+}
+
+static nock_combined combine(nock_meaning meaning, const nock_schema *first, statement a,
+                             statement b, bool appending, nock_error *err) {
+    if (a.text.data && !a.root) return (nock_combined){0};
+    if (b.text.data && !b.root) return (nock_combined){true, nock_copy_text(b.text, err)};
+    bool keeps_first = appending && a.root;
+    json_t *ours = extended(meaning, a.root, a.root, b.root, appending, err);
+    json_t *theirs = keeps_first ? NULL : extended(meaning, b.root, a.root, b.root, false, err);
+    const json_t *root = !ours || (theirs && sorts_after(theirs, ours, err)) ? theirs : ours;
+    nock_combined result = {0};
+    if (!appending || (root && !json_equal(root, a.root)))
+        result = change_to(root, meaning, first, err);
     json_decref(ours);
     json_decref(theirs);
-    return !err->code;
+    return result;
+}
+
+nock_combined nock_meaning_combine(nock_meaning meaning, const nock_schema *first,
+                                   const nock_schema *second, nock_combining how, nock_error *err) {
+    nock_combined result = {0};
+    const char *key = nock_meaning_keys[meaning];
+    nock_bytes x = nock_metadata_get(first->metadata, key);
+    nock_bytes y = nock_metadata_get(second->metadata, key);
+    if (how == NOCK_COMBINE_COMPARE && !x.data == !y.data && nock_bytes_equal(x, y)) return result;
+    statement a = statement_of(meaning, first, err), b = statement_of(meaning, second, err);
+    if (check_agreement(meaning, a, b, err) && how != NOCK_COMBINE_COMPARE)
+        result = combine(meaning, first, a, b, how == NOCK_COMBINE_APPEND, err);
+    json_decref(a.root);
+    json_decref(b.root);
+    return result;
+}
+
+/* Some of the rows */
+
+bool nock_schema_has_named_range(const nock_schema *schema, nock_error *err) {
+    json_t *root = parse(nock_metadata_get(schema->metadata, "pandas"), err);
+    bool is_named = nock_pandas_range_is_named(root);
+    json_decref(root);
+    return is_named;
+}
+
+nock_combined nock_meaning_slice(nock_meaning meaning, const nock_schema *schema, int64_t start,
+                                 int64_t count, int64_t total, bool *loses_index, nock_error *err) {
+    json_t *root = parse(nock_metadata_get(schema->metadata, nock_meaning_keys[meaning]), err);
+    if (!root) return (nock_combined){0};
+    if (meaning == NOCK_MEANING_HUGGINGFACE) remove_huggingface_row_facts(root);
+    if (meaning == NOCK_MEANING_PANDAS && nock_pandas_range_is_named(root))
+        *loses_index = !nock_pandas_range_slice(root, start, count, total, err);
+    nock_combined result = change_to(root, meaning, schema, err);
+    json_decref(root);
+    return result;
 }

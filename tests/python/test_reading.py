@@ -310,3 +310,12 @@ def test_import_loads_no_module_that_start_up_has_not():
     code = "import sys; old = {*sys.modules}; import nock; print(*{*sys.modules} - old)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {name.split(".")[0] for name in loaded} <= {"nock", "__future__", "errno"}
+
+
+def test_drop_metadata_lets_glued_streams_that_disagree_be_read(encode):
+    tables = [pa.table({"x": [1]}, metadata={"huggingface": labels}) for labels in ("ab", "ba")]
+    glued = b"".join(bytes(encode(table, "stream")) for table in tables)
+    with pytest.raises(nock.InvalidError, match=r"huggingface.*drop_metadata"):
+        nock.read(glued)
+    table = nock.read(glued, drop_metadata=["huggingface"])
+    assert (table.num_rows, dict(table.schema.metadata)) == (2, {})

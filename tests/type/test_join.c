@@ -10,7 +10,7 @@
 #define NONE ((nock_metadata){0})
 
 #define GEO(version, crs, facts)                                                                   \
-    "{\"version\":\"" version "\",\"columns\":{\"g\":{\"crs\":\"" crs "\"," facts "}}}"
+    "{\"version\":\"" version "\",\"columns\":{\"a\":{\"crs\":\"" crs "\"," facts "}}}"
 #define POINTS(box) "\"geometry_types\":[\"Point\"],\"bbox\":" box
 #define PANDAS(index, dtype, version)                                                              \
     "{\"index_columns\":[" index "],\"columns\":[{\"numpy_type\":\"" dtype "\"}],"                 \
@@ -109,7 +109,57 @@ TEST(a_pandas_range_and_version_do_not_count) {
     assert_joined("pandas", PANDAS("", "a", "1"), NULL, PANDAS("", "a", "1"));
     assert_string_equal(combined("pandas", three, five, true), "(same)");
     assert_string_equal(combined("pandas", three, NULL, true), "(same)");
-    assert_string_equal(combined("pandas", NULL, three, true), "(same)");
+    assert_string_equal(combined("pandas", NULL, three, true), PANDAS("", "Int64", "2.1"));
+}
+
+#define INDEX(name, start, stop, step)                                                             \
+    "{\"index_columns\":[{\"kind\":\"range\",\"name\":" name ",\"start\":" #start                  \
+    ",\"stop\":" #stop ",\"step\":" #step "}]}"
+#define YEARS(start, stop, step) INDEX("\"year\"", start, stop, step)
+
+TEST(ranges_that_continue_are_combined_and_other_named_ones_refused) {
+    static const char *const cases[][3] = {{YEARS(1, 4, 1), YEARS(4, 6, 1), YEARS(1, 6, 1)},
+                                           {YEARS(9, 4, -2), YEARS(3, 0, -2), YEARS(9, -1, -2)},
+                                           {YEARS(0, 1, 1), YEARS(5, 15, 5), YEARS(0, 15, 5)},
+                                           {YEARS(0, 0, 1), YEARS(4, 6, 1), YEARS(4, 6, 1)},
+                                           {YEARS(4, 6, 1), YEARS(0, 0, 1), "(same)"}};
+    for (int i = 0; i < 10; i++)
+        assert_string_equal(combined("pandas", cases[i / 2][0], cases[i / 2][1], i % 2),
+                            cases[i / 2][2]);
+    const char *const misfits[] = {YEARS(1, 4, 1),
+                                   YEARS(5, 7, 1),
+                                   YEARS(4, 8, 2),
+                                   YEARS(4, 8, 0),
+                                   YEARS(4, 9223372036854775807, 1),
+                                   INDEX("\"id\"", 4, 6, 1),
+                                   INDEX("null", 4, 6, 1),
+                                   NULL};
+    for (int i = 0; i < 8; i++) assert_refused("pandas", YEARS(1, 4, 1), misfits[i]);
+    const char *first = INDEX("null", 1, 4, 1), *next = INDEX("null", 4, 6, 1);
+    assert_string_equal(combined("pandas", first, next, false), INDEX("null", 1, 6, 1));
+    assert_string_equal(combined("pandas", first, next, true), "(same)");
+    assert_string_equal(combined("pandas", next, first, false), "{\"index_columns\":[]}");
+}
+
+#define COLUMN_OF(name, kind, dtype)                                                               \
+    "{\"columns\":[{\"field_name\":\"" name "\",\"pandas_type\":\"" kind                           \
+    "\",\"numpy_type\":\"" dtype "\"}]}"
+
+TEST(the_types_that_pandas_has_for_text_agree) {
+    const char *old = COLUMN_OF("a", "unicode", "object");
+    assert_string_equal(combined("pandas", old, COLUMN_OF("a", "object", "str"), true), "(same)");
+    assert_string_equal(combined("pandas", old, COLUMN_OF("a", "unicode", "string"), true),
+                        "(same)");
+    assert_refused("pandas", old, COLUMN_OF("a", "bytes", "object"));
+}
+
+TEST(entries_of_columns_that_the_schema_lacks_do_not_count) {
+    assert_joined("pandas", COLUMN_OF("z", "int64", "int64"), COLUMN_OF("z", "float64", "float64"),
+                  "{\"columns\":[]}");
+    assert_joined("huggingface", "{\"info\":{\"features\":{\"a\":1,\"z\":1}}}",
+                  "{\"info\":{\"features\":{\"a\":1,\"z\":2}}}",
+                  "{\"info\":{\"features\":{\"a\":1}}}");
+    assert_string_equal(combined("geo", "{\"columns\":{\"z\":{}}}", NULL, false), "(none)");
 }
 
 TEST(an_outgrown_bounding_box_and_type_list_are_removed) {
@@ -192,6 +242,9 @@ int main(void) {
         cmocka_unit_test(field_metadata_must_agree_at_any_depth),
         cmocka_unit_test(hugging_face_features_must_agree_and_a_stale_fingerprint_goes),
         cmocka_unit_test(a_pandas_range_and_version_do_not_count),
+        cmocka_unit_test(ranges_that_continue_are_combined_and_other_named_ones_refused),
+        cmocka_unit_test(the_types_that_pandas_has_for_text_agree),
+        cmocka_unit_test(entries_of_columns_that_the_schema_lacks_do_not_count),
         cmocka_unit_test(an_outgrown_bounding_box_and_type_list_are_removed),
         cmocka_unit_test(other_entries_that_disagree_are_left_out_and_reported_once),
         cmocka_unit_test(keys_are_dropped_at_any_depth),

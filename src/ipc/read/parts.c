@@ -97,6 +97,17 @@ bool nock_scanner_await(nock_scanner *scanner, nock_message *message, nock_error
     }
 }
 
+static bool meet_schema(nock_scanner *scanner, nock_flat flat, nock_flat_table table,
+                        nock_flat_vector metadata, nock_error *err) {
+    nock_ipc_reader *reader = scanner->reader;
+    if (!nock_ipc_reader_meet_schema(reader, flat, table, metadata, err)) return false;
+    if (!scanner->parts || !reader->head.outgrown) return true;
+    nock_schema *later = nock_ipc_reader_part_schema(reader, flat, table, err);
+    if (later) nock_outgrown_note(reader->head.outgrown, later, err);
+    nock_schema_release(later);
+    return !err->code;
+}
+
 static void begin_part(nock_scanner *scanner, bool is_file) {
     scanner->in_file = is_file;
     scanner->in_part = true;
@@ -112,8 +123,7 @@ static bool begin_stream(nock_scanner *scanner, const nock_message *message, noc
     if (message->kind != NOCK_KIND_SCHEMA)
         return nock_fail(err, message->kind == NOCK_KIND_NOTHING ? NOCK_TRUNCATED : NOCK_INVALID,
                          "the stream does not start with a schema");
-    if (!nock_ipc_reader_meet_schema(reader, message->flat, message->schema, message->metadata,
-                                     err) ||
+    if (!meet_schema(scanner, message->flat, message->schema, message->metadata, err) ||
         (nock_scanner_is_strict(scanner) &&
          !nock_strict_check_alignment(message, scanner->part_start, err)))
         return false;
@@ -151,8 +161,7 @@ static bool begin_file(nock_scanner *scanner, nock_error *err) {
     bool is_recording = found && footer->is_unfinished && footer->unfinished.is_recording;
     if (reader->follow && (is_recording || err->code == NOCK_TRUNCATED))
         return begin_embedded_stream(scanner, err);
-    if (!found ||
-        !nock_ipc_reader_meet_schema(reader, footer->flat, footer->schema, footer->metadata, err))
+    if (!found || !meet_schema(scanner, footer->flat, footer->schema, footer->metadata, err))
         return false;
     if (nock_scanner_is_strict(scanner) && !footer->is_unfinished &&
         !nock_strict_check_footer(window->input, footer, limits, err))
@@ -246,7 +255,8 @@ bool nock_scanner_begin_next_part(nock_scanner *scanner, nock_error *err) {
         return false;
     }
     if (err->code == NOCK_UNSUPPORTED ||
-        (err->code == NOCK_INVALID && err->detail != NOCK_INPUT_CHANGED)) {
+        (err->code == NOCK_INVALID && err->detail != NOCK_INPUT_CHANGED &&
+         err->detail != NOCK_METADATA_DIFFERS)) {
         err->code = NOCK_INVALID;
         err->detail = NOCK_SECOND_STREAM;
     }

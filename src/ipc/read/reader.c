@@ -9,6 +9,8 @@ static void destroy(nock_owner *owner) {
     nock_vector_free(&reader->index);
     nock_scanner_close(&reader->first);
     nock_free(reader->follow);
+    nock_free((void *)reader->drop_metadata);
+    nock_free(reader->head.outgrown);
     nock_plan_free(&reader->plan);
     nock_schema_release(reader->head.stored);
     nock_schema_release(reader->head.footer_metadata);
@@ -17,6 +19,16 @@ static void destroy(nock_owner *owner) {
     nock_input_close(&reader->input);
     nock_mutex_destroy(&reader->mutex);
     nock_free(reader);
+}
+
+static const char **copy_keys(const char *const *keys, nock_error *err) {
+    int64_t count = 0, size = sizeof *keys;
+    for (; keys[count]; count++) size += (int64_t)(sizeof *keys + strlen(keys[count]) + 1);
+    const char **copy = nock_alloc_zeroed(1, size, err);
+    if (!copy) return NULL;
+    uint8_t *room = (uint8_t *)(copy + count + 1);
+    for (int64_t i = 0; i < count; i++) copy[i] = nock_bytes_copy(nock_string(keys[i]), &room).data;
+    return copy;
 }
 
 /* Takes over the input and the window on it, even if it fails. */
@@ -40,6 +52,7 @@ static nock_ipc_reader *adopt(nock_window *start, const nock_read_options *optio
     reader->head.task_group = &decoder->task_group;
     reader->first = (nock_scanner){.reader = reader, .window = *start};
     reader->ending = options->ending;
+    if (options->drop_metadata) reader->drop_metadata = copy_keys(options->drop_metadata, err);
     if (options->follow && reader->input.may_change)
         reader->follow = nock_follower_create(&reader->input, options, err);
     return reader;
@@ -56,11 +69,26 @@ nock_ipc_reader *nock_ipc_reader_new(nock_source source, const nock_read_options
     return reader;
 }
 
+static nock_schema *decode_schema(const nock_ipc_reader *reader, nock_flat flat,
+                                  nock_flat_table table, bool *big_endian, nock_error *err) {
+    nock_schema *whole = nock_schema_decode(flat, table, &reader->decoder.limits, big_endian, err);
+    if (!whole || !reader->drop_metadata) return whole;
+    nock_schema *kept = nock_schema_drop_metadata(whole, reader->drop_metadata, err);
+    nock_schema_release(whole);
+    return kept;
+}
+
+nock_schema *nock_ipc_reader_part_schema(const nock_ipc_reader *reader, nock_flat flat,
+                                         nock_flat_table table, nock_error *err) {
+    bool big_endian = false;
+    return decode_schema(reader, flat, table, &big_endian, err);
+}
+
 bool nock_ipc_reader_meet_schema(nock_ipc_reader *reader, nock_flat flat, nock_flat_table table,
                                  nock_flat_vector metadata, nock_error *err) {
     nock_decoder *decoder = &reader->decoder;
     bool big_endian = false;
-    nock_schema *schema = nock_schema_decode(flat, table, &decoder->limits, &big_endian, err);
+    nock_schema *schema = decode_schema(reader, flat, table, &big_endian, err);
     if (decoder->validation == NOCK_VALIDATE_STRICT) nock_schema_check_strict(flat, table, err);
     if (err->code) {
         nock_schema_release(schema);
@@ -71,8 +99,7 @@ bool nock_ipc_reader_meet_schema(nock_ipc_reader *reader, nock_flat flat, nock_f
             (big_endian != decoder->big_endian ||
              !nock_dictionary_ids_match(reader->head.stored->type, schema->type)))
             nock_fail(err, NOCK_UNSUPPORTED, "it has another byte order, or other dictionary ids");
-        if (!err->code)
-            nock_schema_release(nock_schema_for_append(reader->head.stored, schema, err));
+        if (!err->code) nock_schema_check_meaning(reader->head.stored, schema, err);
         nock_schema_release(schema);
         return !err->code;
     }
@@ -81,6 +108,7 @@ bool nock_ipc_reader_meet_schema(nock_ipc_reader *reader, nock_flat flat, nock_f
     if (outer.count) reader->head.footer_metadata = nock_schema_make(NULL, outer, err);
     nock_vector_free(&pairs);
     reader->head.stored = schema;
+    reader->head.outgrown = nock_outgrown_create(schema, err);
     decoder->big_endian = big_endian;
     return nock_dictionary_ids_collect(&decoder->ids, schema->type, err);
 }
@@ -110,6 +138,10 @@ nock_stream *nock_ipc_read(nock_source source, const nock_read_options *options,
     nock_stream *stream = file && nock_ipc_reader_select(file, NULL, 0, err)
                               ? nock_ipc_reader_scan(file, &(nock_row_range){0, INT64_MAX}, err)
                               : NULL;
+    if (stream) {
+        stream->own_supply = (nock_supply){.outgrown = file->outgrown};
+        stream->supply = &stream->own_supply;
+    }
     nock_owner_release((nock_owner *)file);
     return stream;
 }

@@ -46,8 +46,9 @@ struct nock_ipc_reader {
     nock_framing framing;
     int version;
     nock_ending ending;
-    nock_follower *follow; /* NULL unless the input is a file that is being followed */
-    nock_scanner first;    /* behind the schema; the only one if the input is not seekable */
+    const char **drop_metadata; /* a copy of the option, in one allocation; may be NULL */
+    nock_follower *follow;      /* NULL unless the input is a file that is being followed */
+    nock_scanner first;         /* behind the schema; the only one if the input is not seekable */
     atomic_bool is_consumed;
 
     nock_mutex mutex; /* guards the rest, which is filled when first needed */
@@ -69,6 +70,10 @@ nock_stream *nock_ipc_read(nock_source source, const nock_read_options *options,
  * around it. */
 bool nock_ipc_reader_meet_schema(nock_ipc_reader *reader, nock_flat flat, nock_flat_table table,
                                  nock_flat_vector metadata, nock_error *err);
+
+/* The schema of a glued part that has been met, for the sake of its metadata. */
+nock_schema *nock_ipc_reader_part_schema(const nock_ipc_reader *reader, nock_flat flat,
+                                         nock_flat_table table, nock_error *err);
 
 static inline void nock_ipc_reader_release(nock_ipc_reader *reader) {
     nock_owner_release((nock_owner *)reader);

@@ -56,13 +56,16 @@ static nock_appender *start_over(opening *self, const nock_schema *schema, bool 
 }
 
 static nock_appender *rewrite(opening *self, nock_error *err) {
-    nock_read_options reading = {.limits = self->options.limits, .threads = self->options.threads};
+    nock_read_options reading = {.limits = self->options.limits,
+                                 .threads = self->options.threads,
+                                 .drop_metadata = self->options.drop_metadata};
     nock_stream *old =
         nock_ipc_read(nock_source_fd(nock_target_fd(self->output->target)), &reading, err);
     nock_schema *schema = old ? nock_ipc_schema(self->schema, (nock_metadata){0}, err) : NULL;
     nock_appender *appender = start_over(self, schema, self->point.state.is_file, err);
     for (nock_batch *batch; (batch = nock_stream_next(old, err)); nock_batch_release(batch))
-        self->error_has_name = !nock_ipc_writer_write_as_given(appender->plain, batch, err);
+        if (nock_stream_check_metadata(old, self->schema, err))
+            self->error_has_name = !nock_ipc_writer_write_as_given(appender->plain, batch, err);
     nock_stream_release(old);
     nock_schema_release(schema);
     return unless_failed(appender, err);

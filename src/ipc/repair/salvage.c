@@ -3,6 +3,7 @@
 
 #include "ipc/read/identify.h"
 #include "ipc/repair/probe.h"
+#include "type/join.h"
 
 enum { FIRST_SCHEMA_GUESS = 64 << 10 };
 
@@ -17,6 +18,7 @@ typedef struct salvage {
     nock_probe probe;
     nock_dictionaries dictionaries;
     nock_recovery *report;
+    nock_schema *schema; /* with the metadata that is true of all the parts that are saved */
     nock_vector candidates;
     int64_t next;
 
@@ -40,6 +42,7 @@ static void release(void *context) {
     nock_window_close(&self->probe.window);
     nock_vector_free(&self->candidates);
     nock_free(self->based_at);
+    nock_schema_release(self->schema);
     nock_ipc_reader_release(self->reader);
     nock_free(self);
 }
@@ -52,6 +55,20 @@ static void end_part(salvage *self) {
     self->may_have_rows |= self->is_ours && !self->is_closed && (self->in_file || self->seen);
 }
 
+static void join_metadata(salvage *self, const nock_message *message, nock_error *err) {
+    if (!self->schema) {
+        self->schema = nock_schema_retain(self->reader->head.stored);
+        return;
+    }
+    nock_schema *part =
+        nock_ipc_reader_part_schema(self->reader, message->flat, message->schema, err);
+    nock_schema *joined = part ? nock_schema_join(self->schema, part, NULL, err) : NULL;
+    nock_schema_release(part);
+    if (!joined) return;
+    nock_schema_release(self->schema);
+    self->schema = joined;
+}
+
 static void begin_part(salvage *self, bool in_file, const nock_message *schema, nock_error *err) {
     end_part(self);
     self->in_file = in_file;
@@ -59,6 +76,7 @@ static void begin_part(salvage *self, bool in_file, const nock_message *schema, 
     self->is_ours = schema && nock_probe_schema(&self->probe, schema, err);
     self->sees_from = self->seen;
     self->gaps++;
+    if (self->is_ours) join_metadata(self, schema, err);
     if (!self->is_ours || self->based_at) return;
     nock_ipc_reader *reader = self->reader;
     nock_dictionaries_init(&self->dictionaries, &reader->decoder, &reader->input,
@@ -322,7 +340,10 @@ static nock_batch *next(void *context, nock_error *err) {
 static salvage *open_salvage(nock_source source, const nock_read_options *given,
                              nock_recovery *report, nock_error *err) {
     nock_read_options options = {0};
-    if (given) options = (nock_read_options){.limits = given->limits, .threads = given->threads};
+    if (given)
+        options = (nock_read_options){.limits = given->limits,
+                                      .threads = given->threads,
+                                      .drop_metadata = given->drop_metadata};
     *report = (nock_recovery){0};
     nock_ipc_reader *reader = nock_ipc_reader_new(source, &options, err);
     salvage *self = reader ? nock_alloc_zeroed(1, sizeof *self, err) : NULL;
@@ -340,7 +361,7 @@ static salvage *open_salvage(nock_source source, const nock_read_options *given,
     survey(self, err);
     if (!self->based_at)
         nock_fail(err, NOCK_INVALID, "no schema is left in it, so no batch can be read");
-    if (!err->code && nock_ipc_reader_select(&reader->head, NULL, 0, err)) return self;
+    if (!err->code && nock_plan_init(&reader->plan, self->schema, NULL, 0, err)) return self;
     nock_input_blame(&reader->input, err);
     release(self);
     return NULL;
@@ -352,7 +373,7 @@ nock_stream *nock_salvage_open(nock_source source, const nock_read_options *opti
     salvage *self = open_salvage(source, options, report, err);
     if (!self) return NULL;
     *reader = &self->reader->head;
-    return nock_stream_create(self->reader->head.stored, next, release, self, err);
+    return nock_stream_create(self->schema, next, release, self, err);
 }
 
 nock_stream *nock_salvage(nock_source source, const nock_read_options *options,

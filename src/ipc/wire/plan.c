@@ -1,5 +1,7 @@
 #include "ipc/wire/plan.h"
 
+#include "type/join.h"
+
 static int64_t v4_bitmaps(const nock_type *type) {
     int64_t count = nock_has_v4_bitmap(type);
     for (int64_t i = 0; i < type->field_count; i++) count += v4_bitmaps(type->fields[i].type);
@@ -14,10 +16,7 @@ static bool choose(nock_plan *plan, const nock_schema *stored, const int64_t *in
         columns[i] = plan->columns[indices[i]];
         fields[i] = stored->type->fields[indices[i]];
     }
-    nock_type model = {.id = NOCK_STRUCT, .fields = fields, .field_count = plan->count};
-    nock_type *type = nock_type_make(&model, err);
-    plan->schema = nock_schema_make(type, stored->metadata, err);
-    nock_type_release(type);
+    plan->schema = nock_schema_of_selection(fields, plan->count, stored->metadata, err);
     nock_free(fields);
     nock_free(plan->columns);
     plan->columns = columns;

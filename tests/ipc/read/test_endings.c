@@ -191,7 +191,7 @@ TEST(what_cannot_be_read_on_behind_an_end_marker_has_its_own_detail) {
         nock_error err = {0};
         nock_bytes both = join_bytes(first, seconds[i]);
         read_trips(nock_read(source_of(both), NULL, &err), 0, &err);
-        assert_int_equal(err.detail, NOCK_SECOND_STREAM);
+        assert_int_equal(err.detail, i == 1 ? NOCK_METADATA_DIFFERS : NOCK_SECOND_STREAM);
         free_bytes(both);
         free_bytes(seconds[i]);
     }

@@ -1,0 +1,157 @@
+/* Metadata stays true of the rows when inputs are glued, joined, appended or cut. */
+#include "support/trips.h"
+
+static nock_error err;
+
+#define YEARS(start, stop)                                                                         \
+    "{\"index_columns\":[{\"kind\":\"range\",\"name\":\"year\",\"start\":" #start                  \
+    ",\"stop\":" #stop ",\"step\":1}]}"
+#define BOX(box) "{\"columns\":{\"city\":{\"bbox\":" box "}}}"
+
+/* A stream of three trips from `first` on. */
+static nock_bytes part(int64_t first, const char *key, const char *value) {
+    nock_bytes bytes;
+    nock_pair pair = {nock_string(key), nock_string(value)};
+    nock_write_options options = {.metadata = {&pair, 1}, .framing = NOCK_FRAMING_STREAM};
+    nock_writer *writer = trips_writer(nock_sink_memory(&bytes), &options, &err);
+    write_trips(writer, first, 3, 3, &err);
+    assert_true(nock_writer_finish(writer, &err));
+    return bytes;
+}
+
+/* Writes the files a.arrows and b.arrows, and both glued as ab.arrows. */
+static void put_parts(const char *key, const char *first, const char *second) {
+    nock_bytes a = part(0, key, first), b = part(3, key, second), both = join_bytes(a, b);
+    put_file("a.arrows", a);
+    put_file("b.arrows", b);
+    put_file("ab.arrows", both);
+    free_bytes(a);
+    free_bytes(b);
+    free_bytes(both);
+}
+
+/* Releases the stream. A NULL `value` stands for no entry. */
+static void assert_entry(nock_stream *stream, const char *key, const char *value, int64_t first,
+                         int64_t rows) {
+    const char *found =
+        nock_metadata_get(nock_schema_metadata(nock_stream_schema(stream)), key).data;
+    assert_string_equal(found ? found : "(none)", value ? value : "(none)");
+    assert_int_equal(read_trips(stream, first, &err), rows);
+    assert_ok(err);
+}
+
+static void assert_refused(const char *key) {
+    assert_int_equal(err.detail, NOCK_METADATA_DIFFERS);
+    assert_error(err, NOCK_INVALID, key);
+}
+
+static void copy(const char *from, const char *to, nock_write_options options) {
+    nock_stream *stream = nock_open(from, NULL, &err);
+    nock_write(nock_sink_path(to), stream, &options, &err);
+    nock_stream_release(stream);
+}
+
+static const struct {
+    const char *key, *first, *second, *joined;
+} outgrown[] = {{"geo", BOX("[0,0,1,1]"), BOX("[5,5,6,6]"), "{\"columns\":{\"city\":{}}}"},
+                {"pandas", YEARS(7, 10), YEARS(10, 13), YEARS(7, 13)},
+                {"unit", "m", "ft", NULL}};
+
+TEST(what_a_glued_part_makes_untrue_is_read_but_never_written) {
+    for (int i = 0; i < 3; i++) {
+        const char *key = outgrown[i].key, *dropped[] = {key, NULL};
+        put_parts(key, outgrown[i].first, outgrown[i].second);
+        nock_source glued = nock_source_path("ab.arrows");
+        assert_entry(nock_read(glued, NULL, &err), key, outgrown[i].first, 0, 6);
+        assert_entry(nock_read_all(&glued, 1, NULL, &(nock_chain_options){.lazy = true}, &err), key,
+                     outgrown[i].first, 0, 6);
+        copy("ab.arrows", "out.csv", (nock_write_options){0});
+        copy("ab.arrows", "out.arrow", (nock_write_options){.drop_metadata = dropped});
+        assert_entry(nock_open("out.arrow", NULL, &err), key, NULL, 0, 6);
+        copy("ab.arrows", "out.arrow", (nock_write_options){0});
+        assert_refused(key);
+        read_trips(nock_read_all(&glued, 1, NULL, NULL, &err), 0, &err);
+        assert_refused(key);
+        copy("b.arrows", "ab.arrows", (nock_write_options){.append = true});
+        assert_refused(key);
+    }
+}
+
+TEST(a_box_that_holds_the_later_parts_stays) {
+    put_parts("geo", BOX("[0,0,9,9]"), BOX("[5,5,6,6]"));
+    copy("ab.arrows", "out.arrow", (nock_write_options){0});
+    assert_entry(nock_open("out.arrow", NULL, &err), "geo", BOX("[0,0,9,9]"), 0, 6);
+}
+
+TEST(recovery_joins_the_metadata_of_glued_parts) {
+    for (int i = 0; i < 3; i++) {
+        put_parts(outgrown[i].key, outgrown[i].first, outgrown[i].second);
+        nock_recovery report;
+        nock_recover(nock_source_path("ab.arrows"), nock_sink_path("out.arrow"), NULL, &report,
+                     &err);
+        assert_entry(nock_open("out.arrow", NULL, &err), outgrown[i].key, outgrown[i].joined, 0, 6);
+    }
+}
+
+TEST(a_dropped_key_lets_glued_parts_be_read) {
+    const char *key = "huggingface", *dropped[] = {key, NULL};
+    put_parts(key, "cat dog", "dog cat");
+    nock_source glued = nock_source_path("ab.arrows");
+    read_trips(nock_read(glued, NULL, &err), 0, &err);
+    assert_refused(key);
+    assert_entry(nock_read(glued, &(nock_read_options){.drop_metadata = dropped}, &err), key, NULL,
+                 0, 6);
+    assert_entry(
+        nock_read_all(&glued, 1, NULL, &(nock_chain_options){.drop_metadata = dropped}, &err), key,
+        NULL, 0, 6);
+    nock_recovery report;
+    nock_recover(glued, nock_sink_path("out.arrow"),
+                 &(nock_write_options){.drop_metadata = dropped}, &report, &err);
+    assert_entry(nock_open("out.arrow", NULL, &err), key, NULL, 0, 6);
+}
+
+static void note_key(void *context, const char *key) { *(bool *)context = !strcmp(key, "pandas"); }
+
+TEST(a_named_index_is_joined_cut_and_appended_to) {
+    put_parts("pandas", YEARS(7, 10), YEARS(10, 13));
+    nock_source both[] = {nock_source_path("a.arrows"), nock_source_path("b.arrows")};
+    nock_read_options cut = {.rows = &(nock_row_range){1, -1}};
+    assert_entry(nock_read_all(both, 2, NULL, NULL, &err), "pandas", YEARS(7, 13), 0, 6);
+    assert_entry(nock_read_all(both, 2, &cut, NULL, &err), "pandas", YEARS(8, 12), 1, 4);
+    assert_entry(nock_read_all(both, 1, &cut, NULL, &err), "pandas", YEARS(8, 9), 1, 1);
+    copy("b.arrows", "a.arrows", (nock_write_options){.append = true});
+    assert_entry(nock_open("a.arrows", NULL, &err), "pandas", YEARS(7, 13), 0, 6);
+    assert_null(nock_read_all(both, 2, NULL, NULL, &err));
+    assert_refused("does not continue");
+
+    bool is_lost = false;
+    nock_bytes bytes = part(0, "pandas", YEARS(7, 10)), rest = bytes;
+    nock_source pipe = trickle(&rest);
+    nock_chain_options told = {.left_out = note_key, .context = &is_lost};
+    assert_entry(nock_read_all(&pipe, 1, &cut, &told, &err), "pandas", "{\"index_columns\":[]}", 1,
+                 1);
+    assert_true(is_lost);
+    free_bytes(bytes);
+}
+
+TEST(geo_names_only_the_columns_that_are_read) {
+    put_parts("geo", "{\"primary_column\":\"fare\",\"columns\":{\"fare\":{},\"city\":{}}}", "{}");
+    nock_read_options options = {.columns = (const char *[]){"city", NULL}};
+    nock_stream *stream = nock_open("a.arrows", &options, &err);
+    assert_string_equal(
+        nock_metadata_get(nock_schema_metadata(nock_stream_schema(stream)), "geo").data,
+        "{\"primary_column\":\"city\",\"columns\":{\"city\":{}}}");
+    nock_stream_release(stream);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_a_glued_part_makes_untrue_is_read_but_never_written),
+        cmocka_unit_test(a_box_that_holds_the_later_parts_stays),
+        cmocka_unit_test(recovery_joins_the_metadata_of_glued_parts),
+        cmocka_unit_test(a_dropped_key_lets_glued_parts_be_read),
+        cmocka_unit_test(a_named_index_is_joined_cut_and_appended_to),
+        cmocka_unit_test(geo_names_only_the_columns_that_are_read),
+    };
+    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
+}
