@@ -41,9 +41,9 @@ typedef struct nock_write_options {
     /** Gives the schema's and fields' metadata, and the framing, compression and batch size where
      * the members above are zero. Its columns must read as the types of the batches. */
     const nock_format *format;
-    /** Add rows to the file or stream at the path, or start one. It keeps its own framing and
-     * metadata, and its compression unless one is given. Without `record`, readers see the old rows
-     * until the writer finishes, and for good if it never does. */
+    /** Add rows to the file or stream at the path, or start one. It keeps its own framing, and
+     * its metadata and compression unless others are given. Without `record`, readers see the old
+     * rows until the writer finishes, and for good if it never does. */
     bool append;
     /** Commit the rows at each flush, and now and then in between, so that they can be read and,
      * once synced, survive a crash. The path must be new or empty, unless `append` is set. */
@@ -84,9 +84,9 @@ NOCK_API nock_writer *nock_writer_open(nock_sink sink, const nock_schema *schema
 NOCK_API const nock_schema *nock_writer_schema(const nock_writer *writer);
 
 /** Adds the rows of a batch. These are refused and harm nothing: a batch that does not match the
- * schema; and for Arrow output, one that the caller made or imported with a null in a `not null`
- * field, or one whose metadata gives values another meaning than that of an earlier batch
- * (NOCK_METADATA_DIFFERS). */
+ * schema; and for Arrow output, one with a null in a `not null` field, if the caller made or
+ * imported it or it is appended, or one whose metadata gives values another meaning than that of an
+ * earlier batch (NOCK_METADATA_DIFFERS). */
 NOCK_API bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error *err);
 
 /** Adds every batch of a stream. */
@@ -102,7 +102,9 @@ NOCK_API bool nock_writer_sync(nock_writer *writer, nock_error *err);
  * set already, nothing is published. */
 NOCK_API bool nock_writer_finish(nock_writer *writer, nock_error *err);
 
-/** Releases a writer without finishing. A recording keeps what was flushed. */
+/** Releases a writer without finishing. A recording keeps what was flushed. A stream of which a
+ * pipe, descriptor or callback has got a part is left inside a message, so that its reader reports
+ * truncation. That may take a last write, so the sink must still be open. */
 NOCK_API void nock_writer_release(nock_writer *writer);
 
 /** The bytes that were cut off when the writer was opened to append: a recording's torn tail,

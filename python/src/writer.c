@@ -13,6 +13,9 @@ typedef struct writing {
     PyObject *dest;   /* a path in bytes, a write function or a descriptor */
     PyObject *opened; /* called with the bytes of a torn tail, before any row is written */
     nock_write_options options;
+    /* The stream still gets the bytes that mark it as incomplete, but the first exception counts.
+     */
+    bool has_failed;
 } writing;
 
 static bool write_to_python(void *context, const void *bytes, int64_t size, nock_error *err) {
@@ -22,7 +25,10 @@ static bool write_to_python(void *context, const void *bytes, int64_t size, nock
         Py_ssize_t count = size - done < WRITE_SIZE ? size - done : WRITE_SIZE;
         PyObject *piece = PyBytes_FromStringAndSize((const char *)bytes + done, count);
         PyObject *result = PyObject_CallFunction(self->dest, "N", piece);
-        if (!result || PyErr_CheckSignals() < 0) nock_py_fail(err);
+        if (self->has_failed)
+            PyErr_Clear();
+        else if (!result || PyErr_CheckSignals() < 0)
+            nock_py_fail(err);
         Py_XDECREF(result);
     }
     self->work.thread = PyEval_SaveThread();
@@ -98,6 +104,7 @@ static void write_all(writing *self, nock_sink sink, nock_stream *stream, nock_e
     /* A Ctrl-C since the last check must stop the output from being published too. */
     self->work.checked_ms = 0;
     nock_py_check_signals(&self->work, err);
+    self->has_failed = err->code != NOCK_OK;
     nock_writer_finish(writer, err);
     PyEval_RestoreThread(self->work.thread);
 }

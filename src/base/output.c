@@ -77,6 +77,7 @@ static bool send_parts(nock_output *output, nock_fd_part *parts, int64_t count, 
         nock_fail_os(err, errno, "cannot write to it");
         if (err->os_error == ECONNRESET) err->detail = NOCK_OUTPUT_CLOSED;
     }
+    output->has_failed |= err->code != NOCK_OK;
     return !err->code || nock_output_blame(output, err);
 }
 
@@ -87,7 +88,17 @@ static bool send(nock_output *output, const void *bytes, int64_t size, nock_erro
         return send_parts(output, &(nock_fd_part){bytes, (size_t)size}, 1, size, err);
     if (!output->sink.write(output->sink.context, bytes, size, err))
         nock_fail(err, NOCK_IO, "the write callback failed");
+    output->has_failed |= err->code != NOCK_OK;
     return !err->code || nock_output_blame(output, err);
+}
+
+void nock_output_break_off(nock_output *output, nock_bytes bytes) {
+    bool is_direct = output->target ? nock_target_is_direct(output->target)
+                                    : output->sink.kind != NOCK_IO_MEMORY;
+    if (!is_direct || output->has_failed || !nock_output_sent(output)) return;
+    output->position = nock_output_sent(output) + bytes.size;
+    output->pending.size = 0;
+    send(output, bytes.data, bytes.size, &(nock_error){0});
 }
 
 bool nock_output_flush(nock_output *output, nock_error *err) {

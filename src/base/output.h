@@ -12,6 +12,7 @@ typedef struct nock_output {
     nock_sink sink;      /* with its own copy of the name */
     nock_target *target; /* for a path */
     bool is_regular;     /* a file, not a pipe or device */
+    bool has_failed;     /* the sink has refused bytes */
     int64_t position;    /* of the next byte */
     nock_vector pending;
     /* A large body is written from its own buffers, in one call with the pending bytes. */
@@ -51,6 +52,15 @@ void nock_output_begin_body(nock_output *output, int64_t size, int64_t count, no
 void nock_output_add_buffers(nock_output *output, const nock_buffer *buffers, int64_t count,
                              nock_error *err);
 bool nock_output_end_body(nock_output *output, nock_error *err);
+
+/* The position up to which the bytes have gone to the sink. */
+static inline int64_t nock_output_sent(const nock_output *output) {
+    return output->position - output->pending.size;
+}
+
+/* Drops the pending bytes of an output that is given up. If others may have gone to a reader
+ * already, it tries to send `bytes` behind those. */
+void nock_output_break_off(nock_output *output, nock_bytes bytes);
 
 bool nock_output_flush(nock_output *output, nock_error *err);
 

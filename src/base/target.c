@@ -102,6 +102,16 @@ static bool acquire(nock_target *target, nock_error *err) {
            (!target->must_be_new || lock->fd < 0 || fail_exists(err));
 }
 
+static bool is_unchanged(const nock_file_stamp *now, const nock_file_stamp *before) {
+    return nock_stamps_share_file(now, before) && now->size == before->size &&
+           now->modified_seconds == before->modified_seconds &&
+           now->modified_nanoseconds == before->modified_nanoseconds;
+}
+
+static bool fail_changed(nock_error *err) {
+    return nock_fail_locked(err, "another writer has changed it meanwhile; try again");
+}
+
 /* Drops a locked file that has been removed, and refuses one that a program which takes no lock has
  * replaced or written to. Taking the lock again is for systems that drop it when any descriptor of
  * the file is closed. */
@@ -113,11 +123,8 @@ static bool check_locked_file(nock_lock *lock, nock_error *err) {
         nock_lock_move(lock, -1);
         return true;
     }
-    if (!nock_file_try_lock(lock->fd) || !nock_stamps_share_file(&named, &lock->stamp) ||
-        named.size != lock->stamp.size || named.modified_seconds != lock->stamp.modified_seconds ||
-        named.modified_nanoseconds != lock->stamp.modified_nanoseconds)
-        return nock_fail_locked(err, "another writer has changed it meanwhile; try again");
-    return true;
+    return (nock_file_try_lock(lock->fd) && is_unchanged(&named, &lock->stamp)) ||
+           fail_changed(err);
 }
 
 static nock_target *create(const nock_sink *sink, bool in_place, nock_error *err) {
@@ -254,18 +261,26 @@ static bool move_into_place(nock_target *target, nock_error *err) {
     return nock_fail_os(err, errno, "cannot move it into place");
 }
 
-/* Rows that went to a file which another has since replaced are lost. One that was only moved, as
- * when logs are rotated, still has them. */
-static bool check_not_replaced(const nock_target *target, nock_error *err) {
-    nock_file_stamp ours, named;
-    return !nock_stamp_fd(target->fd, &ours) || ours.has_name ||
-           !nock_stamp_path(target->lock->path, &named) || nock_stamps_share_file(&ours, &named) ||
-           nock_fail_locked(err, "another writer has replaced it meanwhile; try again");
+/* Rows that go to a file which another has removed or replaced are lost. One that was only moved,
+ * as when logs are rotated, still has them. Some file systems count no links at all. */
+static bool check_named(const nock_target *target, nock_file_stamp *ours, nock_error *err) {
+    nock_file_stamp named;
+    if (!nock_stamp_fd(target->fd, ours)) return nock_fail_os(err, errno, "cannot write to it");
+    return ours->has_name ||
+           (nock_stamp_path(target->lock->path, &named) && nock_stamps_share_file(ours, &named)) ||
+           nock_fail_locked(err, "another program has removed or replaced it meanwhile; try again");
+}
+
+bool nock_target_check(const nock_target *target, int64_t size, bool is_touched, nock_error *err) {
+    nock_file_stamp ours;
+    if (err->code || !is_in_place(target) || !check_named(target, &ours, err)) return !err->code;
+    return (ours.size == size && (is_touched || is_unchanged(&ours, &target->lock->stamp))) ||
+           fail_changed(err);
 }
 
 bool nock_target_publish(nock_target *target, nock_error *err) {
     if (abandoned) return nock_fail_os(err, ECANCELED, "cannot finish it");
-    if (is_in_place(target) && !check_not_replaced(target, err)) return false;
+    if (is_in_place(target) && !check_named(target, &(nock_file_stamp){0}, err)) return false;
     if (target->is_temporary) {
         if (!check_writes(target, err) || !move_into_place(target, err)) return false;
         nock_lock_move(target->lock, target->fd);

@@ -21,6 +21,11 @@ int nock_target_fd(const nock_target *target);
 /* Whether the path names a descriptor, pipe or device, whose bytes can only be written in order. */
 bool nock_target_is_direct(const nock_target *target);
 
+/* Fails with NOCK_OUTPUT_LOCKED if a program that takes no lock has changed a file that is open in
+ * place: if it is gone, or has not the `size` that its writer left it with. Unless it `is_touched`
+ * by that writer, its time of change must be as it was too. */
+bool nock_target_check(const nock_target *target, int64_t size, bool is_touched, nock_error *err);
+
 /* Leaves a file that is open in place as it is, and starts one to replace it. */
 bool nock_target_start_over(nock_target *target, nock_error *err);
 

@@ -75,6 +75,7 @@ static bool start(nock_writer *writer, const nock_file_type *type, nock_sink sin
                   const nock_schema *schema, const nock_write_options *options, nock_error *err) {
     bool in_place = options->append || options->record;
     writer->type = type;
+    writer->appends = options->append;
     writer->records = options->record;
     writer->converts = options->format != NULL;
     writer->limits = options->limits;
@@ -188,7 +189,8 @@ bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error 
     if (writer->converter && !(batch = converted = nock_converter_apply(
                                    writer->converter, batch, 0, writer->file->task_group, err)))
         return false;
-    if (!writer->type->has_batches || nock_batch_check_nulls(batch, err))
+    if (!writer->type->has_batches ||
+        (writer->appends ? nock_batch_check_all_nulls : nock_batch_check_nulls)(batch, err))
         nock_writer_put(writer, batch, err);
     nock_batch_release(converted);
     return !err->code;

@@ -99,7 +99,11 @@ nock_batch *nock_batch_project(const nock_batch *batch, const nock_schema *schem
 }
 
 bool nock_batch_check_nulls(const nock_batch *batch, nock_error *err) {
-    if (err->code || !batch->caller_made || !batch->rows.type->has_not_null) return !err->code;
+    return batch->caller_made ? nock_batch_check_all_nulls(batch, err) : !err->code;
+}
+
+bool nock_batch_check_all_nulls(const nock_batch *batch, nock_error *err) {
+    if (err->code || !batch->rows.type->has_not_null) return !err->code;
     return nock_check_not_null(&batch->rows, NULL, err) &&
            nock_check_not_null_in_dictionaries(&batch->rows, NULL, err);
 }

@@ -29,6 +29,9 @@ nock_batch *nock_batch_derive(const nock_batch *from, const nock_schema *schema,
  * from a file is let through as it is, so that every file that can be read can be converted. */
 bool nock_batch_check_nulls(const nock_batch *batch, nock_error *err);
 
+/* The same for a batch from a file too, as an append must not spoil its target. */
+bool nock_batch_check_all_nulls(const nock_batch *batch, nock_error *err);
+
 /* Copies metadata into a batch that is not shared yet. */
 bool nock_batch_set_metadata(nock_batch *batch, nock_metadata metadata, nock_error *err);
 

@@ -131,10 +131,13 @@ TEST(append_cuts_only_the_torn_tail_of_a_recording_and_reports_it) {
     nock_error err = {0};
     nock_stream *trips = nock_open("a.arrows", NULL, &err);
     nock_write_options options = {.record = true, .batch_rows = 10};
-    assert_true(nock_write(nock_sink_path("c.arrows"), trips, &options, &err));
+    nock_writer *writer = nock_create("c.arrows", nock_stream_schema(trips), &options, &err);
+    nock_writer_drain(writer, trips, &err);
+    assert_true(nock_writer_flush(writer, &err));
+    nock_writer_release(writer);
     nock_stream_release(trips);
-    assert_says("head -c -40 c.arrows > b; nock convert --append a.arrow b", 0, "torn");
-    assert_prints("nock count b", "45\n");
+    assert_says("head -c -20 c.arrows > b; nock convert --append a.arrow b", 0, "torn");
+    assert_prints("nock count b", "50\n");
 }
 
 TEST(recover_says_what_it_saved_and_never_changes_its_input) {

@@ -180,7 +180,7 @@ def test_an_append_warns_of_the_torn_tail_that_it_cuts(table, path, tmp_path, li
     subprocess.run(command, input=RECORDER, text=True, check=True)
     subprocess.run([recorder, path, recording], check=True)
     data = recording.read_bytes()
-    recording.write_bytes(data[: data.rindex(b"Oslo")])
+    recording.write_bytes(bytes(4).join(data.rsplit(b"Oslo", 1)))
 
     with pytest.warns(nock.TornTailWarning, match=r"recording\.arrows.* bytes") as seen:
         nock.write(table, recording, append=True)
@@ -188,6 +188,28 @@ def test_an_append_warns_of_the_torn_tail_that_it_cuts(table, path, tmp_path, li
     with warnings.catch_warnings(action="error"):
         nock.write(table, recording, append=True)
     assert read_stream(recording.read_bytes()) == pa.concat_tables([table[:90], table, table])
+
+
+@pytest.mark.parametrize("sink_fails", [False, True])
+def test_a_stream_that_an_exception_stops_looks_truncated(sink_fails):
+    batch, has_stopped = pa.record_batch({"i": range(300_000)}), []
+
+    def batches():
+        yield from [batch, batch]
+        has_stopped.append(True)
+        raise RuntimeError("the source has died")
+
+    class Sink(io.BytesIO):
+        def write(self, data):
+            if sink_fails and len(data) == 16 and has_stopped:
+                raise OSError("the sink has died too")
+            return super().write(data)
+
+    with pytest.raises(Exception, match="the source has died"):
+        nock.write(pa.RecordBatchReader.from_batches(batch.schema, batches()), sink := Sink())
+    if not sink_fails:
+        with pytest.raises((OSError, pa.ArrowInvalid)):
+            read_stream(sink.getvalue())
 
 
 def test_an_append_refuses_a_truncated_file_that_is_no_recording(table, path):

@@ -39,6 +39,8 @@ nock_walk nock_walk_messages(nock_input *input, int64_t offset, const nock_limit
          walk.end = nock_message_end(&message))
         if (nock_message_checksum(&message, &checksum))
             walk.synced = nock_max(nock_min(checksum.synced, walk.end), 0);
+        else
+            walk.lacks_checksum = true;
     walk.has_end_marker = message.kind == NOCK_KIND_END_MARKER && message.prefix_size == 8;
     nock_window_close(&window);
     if (nock_error_is_environment(&problem) && !err->code) *err = problem;

@@ -16,6 +16,7 @@ bool nock_message_is_intact(nock_window *window, const nock_message *message, no
 typedef struct nock_walk {
     int64_t end;         /* behind the last of them */
     bool has_end_marker; /* of 8 bytes, at `end` */
+    bool lacks_checksum; /* one of them */
     /* The offset up to which their checksums say that the input had been synced, or 0. A message
      * behind it may be torn though all of its bytes are there. */
     int64_t synced;

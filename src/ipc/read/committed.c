@@ -136,7 +136,7 @@ static outcome try_file(nock_input *input, const nock_limits *limits, bool will_
         /* nock's writers never leave a file without a trailer, so another try would find no more.
          */
         input->size = before.size;
-        return footer->is_unfinished ? CHANGED : SETTLED;
+        return footer->is_unfinished && footer->file_end == before.size ? CHANGED : SETTLED;
     }
     if (!is_same_file_end(before, &after)) return CHANGED;
     nock_unfinished record;
@@ -197,6 +197,7 @@ static nock_stream_end find_stream_end(nock_input *input, const nock_last_bytes 
         nock_walk walk =
             nock_walk_messages(input, nock_max(first, end.unfinished.synced), limits, err);
         if (walk.has_end_marker) end.marker = walk.end;
+        end.seems_torn = end.unfinished.is_recording && walk.lacks_checksum;
     } else if (input->may_change && nock_last_bytes_are(last, nock_zeros, 8)) {
         nock_walk walk = nock_walk_messages(input, first, limits, err);
         if (walk.has_end_marker && has_only_zeros_from(input, walk.end + 8, err))
@@ -208,8 +209,9 @@ static nock_stream_end find_stream_end(nock_input *input, const nock_last_bytes 
 /* Whether a writer has changed the end in a way that makes what was found worthless. */
 static bool has_stream_changed(nock_input *input, const nock_last_bytes *before,
                                const nock_stream_end *end, nock_error *err) {
-    /* Messages that can be reached from the record's `synced` offset are committed. */
-    if (!input->may_change || (end->marker && end->is_unfinished)) return false;
+    /* The messages that follow from a record are committed. One without a checksum may not be torn,
+     * though, but that of a later append. */
+    if (!input->may_change || (end->marker && end->is_unfinished && !end->seems_torn)) return false;
     if (end->marker) return nock_input_refresh(input, err) && input->size != before->size;
     nock_unfinished record;
     nock_last_bytes after = nock_last_bytes_refresh(input, err);

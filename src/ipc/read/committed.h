@@ -13,6 +13,7 @@ bool nock_committed_file(nock_input *input, const nock_limits *limits, bool will
 typedef struct nock_stream_end {
     int64_t marker; /* the last end marker, which an append turns into a prefix; 0 if unknown */
     bool is_unfinished;
+    bool seems_torn; /* a message behind the last sync of a recording has no checksum */
     nock_unfinished unfinished;
 } nock_stream_end;
 

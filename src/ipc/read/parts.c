@@ -41,41 +41,64 @@ static bool find_footer(nock_scanner *scanner, nock_error *err) {
     return nock_footer_find(input, scanner->part_start, limits, footer, err);
 }
 
+/* Whether the file of the scanner's footer is unfinished and has nothing behind it in an input
+ * of `size` bytes, so that a writer may go on with it. */
+static bool may_go_on(const nock_scanner *scanner, int64_t size) {
+    const nock_footer *footer = &scanner->footer;
+    return footer->is_unfinished &&
+           footer->file_start + footer->unfinished.offset + NOCK_LAST_BYTES >= size;
+}
+
 /* Whether an end marker is the stream's last. `last` must have been taken before it was read, since
  * a writer commits before it removes its record. */
 static bool is_final_marker(nock_scanner *scanner, const nock_last_bytes *last, nock_error *err) {
     nock_unfinished record;
     if (nock_last_bytes_record(last, scanner->part_start, scanner->is_embedded, &record))
         return false;
-    return !scanner->is_embedded || (find_footer(scanner, err) && !scanner->footer.is_unfinished);
+    return !scanner->is_embedded || (find_footer(scanner, err) && !may_go_on(scanner, last->size));
 }
 
 /* Where the committed messages of a file that is being written end. A writer adds a batch to the
  * embedded stream before it adds it to the footer, and drops it again if it is killed in between.
- */
+ * `*is_final` is set if no more will be committed. */
 static int64_t find_committed_end(nock_scanner *scanner, const nock_last_bytes *last,
-                                  nock_error *err) {
-    nock_unfinished record;
-    if (!nock_last_bytes_record(last, scanner->part_start, true, &record)) return last->size;
+                                  bool *is_final, nock_error *err) {
     const nock_footer *footer = &scanner->footer;
+    nock_unfinished record;
+    bool has_record = nock_last_bytes_record(last, scanner->part_start, true, &record);
+    /* Other writers have no footer before they finish, and a search for one reads all there is. */
+    if (!has_record && !scanner->had_record) return last->size;
+    scanner->had_record = true;
     nock_error problem = {0};
-    if (find_footer(scanner, &problem) && footer->batches.count)
-        return nock_sum(footer->file_start,
-                        nock_block_end(nock_footer_block(footer, nock_footer_count(footer) - 1)));
-    /* A footer that seems damaged is being moved, and the next look finds it. */
-    if (nock_error_is_environment(&problem) || problem.code == NOCK_LIMIT) *err = problem;
-    return 0;
+    if (!find_footer(scanner, &problem)) {
+        /* A footer that seems damaged is being moved, and the next look finds it. */
+        if (nock_error_is_environment(&problem) || problem.code == NOCK_LIMIT) *err = problem;
+        return has_record ? 0 : last->size;
+    }
+    if (!has_record && !footer->is_unfinished) return footer->start;
+    *is_final = !has_record && !may_go_on(scanner, last->size);
+    if (!footer->batches.count) return 0;
+    return nock_sum(footer->file_start,
+                    nock_block_end(nock_footer_block(footer, nock_footer_count(footer) - 1)));
 }
 
 /* Whether a message can be relied on. `last` is NULL unless it was taken just before the message.
- */
-static bool is_settled(nock_scanner *scanner, const nock_message *message,
-                       const nock_last_bytes *last, nock_error *err) {
+ * An uncommitted one that will stay so is turned into the end marker. */
+static bool is_settled(nock_scanner *scanner, nock_message *message, const nock_last_bytes *last,
+                       nock_error *err) {
     if (message->kind == NOCK_KIND_END_MARKER) return last && is_final_marker(scanner, last, err);
     if (!scanner->is_embedded || !nock_message_has_data(message)) return true;
-    if (last && message->offset >= scanner->committed_end)
-        scanner->committed_end = find_committed_end(scanner, last, err);
-    return message->offset < scanner->committed_end;
+    if (!last || message->offset < scanner->committed_end)
+        return message->offset < scanner->committed_end;
+    bool is_final = false;
+    scanner->committed_end = find_committed_end(scanner, last, &is_final, err);
+    if (message->offset >= scanner->committed_end) {
+        if (is_final) message->kind = NOCK_KIND_END_MARKER;
+        return is_final;
+    }
+    /* A writer that was started again may have committed other bytes than those in view. */
+    nock_window_close(&scanner->window);
+    return read_and_check(scanner, message, err) && nock_message_has_data(message);
 }
 
 bool nock_scanner_await(nock_scanner *scanner, nock_message *message, nock_error *err) {
@@ -114,7 +137,7 @@ static void begin_part(nock_scanner *scanner, bool is_file) {
     scanner->is_marked = false;
     scanner->parts++;
     scanner->sees_from = scanner->dictionaries;
-    scanner->next_block = scanner->listed_bytes = 0;
+    scanner->next_block = scanner->listed_bytes = scanner->checksums_end = 0;
     scanner->verify_from = is_file || scanner->end.marker ? INT64_MAX : -1;
 }
 
@@ -159,7 +182,9 @@ static bool begin_file(nock_scanner *scanner, nock_error *err) {
         return false;
     bool found = find_footer(scanner, err);
     bool is_recording = found && footer->is_unfinished && footer->unfinished.is_recording;
-    if (reader->follow && (is_recording || err->code == NOCK_TRUNCATED))
+    scanner->had_record = is_recording;
+    if (reader->follow &&
+        ((is_recording && may_go_on(scanner, window->input->size)) || err->code == NOCK_TRUNCATED))
         return begin_embedded_stream(scanner, err);
     if (!found || !meet_schema(scanner, footer->flat, footer->schema, footer->metadata, err))
         return false;
@@ -168,7 +193,10 @@ static bool begin_file(nock_scanner *scanner, nock_error *err) {
         return false;
     if (!scanner->parts) reader->version = footer->version;
     begin_part(scanner, true);
-    if (is_recording) scanner->verify_from = footer->file_start + footer->unfinished.synced;
+    if (is_recording) {
+        scanner->verify_from = footer->file_start + footer->unfinished.synced;
+        scanner->checksums_end = footer->file_start + footer->unfinished.copies;
+    }
     scanner->position = footer->file_end;
     return true;
 }

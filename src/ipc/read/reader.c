@@ -134,7 +134,9 @@ const nock_schema *nock_ipc_reader_select(nock_file_reader *file, const int64_t 
 }
 
 nock_stream *nock_ipc_read(nock_source source, const nock_read_options *options, nock_error *err) {
-    nock_file_reader *file = read_start(nock_ipc_reader_new(source, options, err), err);
+    nock_ipc_reader *reader = nock_ipc_reader_new(source, options, err);
+    if (reader) reader->verifies_all = true;
+    nock_file_reader *file = read_start(reader, err);
     nock_stream *stream = file && nock_ipc_reader_select(file, NULL, 0, err)
                               ? nock_ipc_reader_scan(file, &(nock_row_range){0, INT64_MAX}, err)
                               : NULL;

@@ -22,6 +22,7 @@ typedef struct nock_scanner {
     bool in_part;     /* false between parts */
     bool is_early;    /* the stream is framed as before Arrow 0.15 */
     bool is_embedded; /* the stream is that of a file which is still being written */
+    bool had_record;  /* that file was seen to end with a record, so its footer commits batches */
     bool is_marked;   /* the latest part was a stream that had an end marker */
     bool ended;
     bool skips_bodies; /* large bodies are not wanted whole, so reading ahead is a waste */
@@ -35,7 +36,8 @@ typedef struct nock_scanner {
     nock_stream_end end; /* of a seekable stream, as it was when the input was opened */
     /* Messages from here on may be torn. It is INT64_MAX in a finished part, and -1 until known. */
     int64_t verify_from;
-    nock_message last; /* of a stream that arrives in order, whose body may be still to come */
+    int64_t checksums_end; /* those before this are torn if they have no checksum */
+    nock_message last;     /* of a stream that arrives in order, whose body may be still to come */
 } nock_scanner;
 
 struct nock_ipc_reader {
@@ -46,6 +48,7 @@ struct nock_ipc_reader {
     nock_framing framing;
     int version;
     nock_ending ending;
+    bool verifies_all;          /* checksums, though validation is not strict */
     const char **drop_metadata; /* a copy of the option, in one allocation; may be NULL */
     nock_follower *follow;      /* NULL unless the input is a file that is being followed */
     nock_scanner first;         /* behind the schema; the only one if the input is not seekable */
@@ -62,7 +65,7 @@ struct nock_ipc_reader {
 nock_ipc_reader *nock_ipc_reader_new(nock_source source, const nock_read_options *options,
                                      nock_error *err);
 
-/* Every batch of a source, with all columns as they are stored. */
+/* Every batch of a source, with all columns as they are stored, and every checksum verified. */
 nock_stream *nock_ipc_read(nock_source source, const nock_read_options *options, nock_error *err);
 
 /* Takes the schema in `table` as the reader's if it has none, and else fails unless its columns are

@@ -104,6 +104,14 @@ static void pace(nock_scanner *scanner, const nock_message *message) {
             nock_min(MOST_AHEAD, window->ahead + message->header_size + message->body_size);
 }
 
+static bool fail_checksum(const nock_scanner *scanner, const nock_message *message,
+                          nock_error *err) {
+    bool is_finished = scanner->verify_from == INT64_MAX;
+    return nock_fail(err, is_finished ? NOCK_CHECKSUM_DIFFERS : NOCK_TRUNCATED,
+                     "the recording's message at byte %lld is %s" NOCK_RECOVER_HINT,
+                     (long long)message->offset, is_finished ? "damaged" : "torn");
+}
+
 /* Behind the last sync of a recording that was never finished, a message may be torn though all of
  * its bytes are there. A pipe does not tell how its recording ends, so there all are checked. */
 static bool verify_checksum(nock_scanner *scanner, nock_message *message,
@@ -113,15 +121,12 @@ static bool verify_checksum(nock_scanner *scanner, nock_message *message,
     if (!is_live && scanner->verify_from < 0)
         scanner->verify_from =
             nock_walk_messages(input, message->offset, nock_scanner_limits(scanner), err).synced;
-    if (!is_live && !nock_scanner_is_strict(scanner) && message->offset < scanner->verify_from)
-        return !err->code;
-    bool is_finished = scanner->verify_from == INT64_MAX;
+    bool verifies_all = is_live || scanner->reader->verifies_all || nock_scanner_is_strict(scanner);
+    if (!verifies_all && message->offset < scanner->verify_from) return !err->code;
     nock_window own = nock_window_on(input);
     if ((!is_live || nock_message_show_body(&scanner->window, message, err)) &&
         !nock_checksum_holds(is_live ? &scanner->window : &own, message, checksum, err))
-        nock_fail(err, is_finished ? NOCK_CHECKSUM_DIFFERS : NOCK_TRUNCATED,
-                  "the recording's message at byte %lld is %s" NOCK_RECOVER_HINT,
-                  (long long)message->offset, is_finished ? "damaged" : "torn");
+        fail_checksum(scanner, message, err);
     nock_window_close(&own);
     return !err->code;
 }
@@ -136,8 +141,12 @@ static bool accept(nock_scanner *scanner, nock_message *message, nock_error *err
     if (NOCK_UNLIKELY(nock_scanner_is_strict(scanner)))
         nock_strict_check_alignment(message, scanner->part_start, err);
     nock_checksum checksum;
-    if (NOCK_LIKELY(!nock_message_checksum(message, &checksum))) return !err->code;
-    return verify_checksum(scanner, message, &checksum, err);
+    if (NOCK_UNLIKELY(nock_message_checksum(message, &checksum)))
+        return verify_checksum(scanner, message, &checksum, err);
+    if (NOCK_UNLIKELY(message->offset < scanner->checksums_end) &&
+        message->offset >= scanner->verify_from)
+        return fail_checksum(scanner, message, err);
+    return !err->code;
 }
 
 bool nock_scanner_next(nock_scanner *scanner, nock_message *message, nock_error *err) {
@@ -158,6 +167,7 @@ static void fix_stream_end(nock_scanner *scanner, nock_error *err) {
     nock_stream_end *end = &scanner->end;
     *end = nock_committed_stream(scanner->window.input, scanner->position,
                                  nock_scanner_limits(scanner), err);
+    if (end->seems_torn) scanner->checksums_end = end->unfinished.offset;
     if (end->is_unfinished && end->unfinished.is_recording)
         scanner->verify_from = end->unfinished.synced;
     else if (end->marker)

@@ -85,8 +85,10 @@ static nock_appender *start_recording(opening *self, bool is_file, nock_error *e
         if (nock_appender_shape(appender, self->incoming, is_file, err)) {
             appender->head.torn_bytes = size;
             nock_room room = nock_room_on(self->output->target, state, true);
-            if (nock_room_write_at(&room, bytes.data, bytes.size, 0, err))
-                nock_appender_start(appender, state, true, true, err);
+            room.left_size = size;
+            if (nock_room_check(&room, err) &&
+                nock_room_write_at(&room, bytes.data, bytes.size, 0, err))
+                nock_appender_start(appender, room, true, err);
         }
     }
     nock_vector_free(&bytes);
@@ -141,22 +143,22 @@ static nock_appender *resume(opening *self, nock_error *err) {
         plain->has_rows = point->batches.size > 0;
         appender->head.torn_bytes = point->torn_bytes;
         if (!err->code)
-            nock_appender_start(appender, point->state, point->is_finished, self->options.record,
-                                err);
+            nock_appender_start(
+                appender, nock_room_on(self->output->target, point->state, self->options.record),
+                point->is_finished, err);
     }
     return unless_failed(appender, err);
 }
 
-/* The first of `entries` that `metadata` does not have with the same value, or NULL. */
-static const nock_pair *first_change(nock_metadata metadata, nock_metadata entries,
-                                     nock_error *err) {
+/* Whether `metadata` lacks one of the entries, or has another value for it. */
+static bool has_change(nock_metadata metadata, nock_metadata entries, nock_error *err) {
     nock_sorted_metadata sorted = nock_metadata_sort(entries.count ? metadata : entries, err);
-    const nock_pair *changed = NULL;
+    bool changed = false;
     for (int64_t i = 0; i < entries.count && !changed && !err->code; i++) {
         nock_sorted_metadata same_key = nock_metadata_with_key(sorted, entries.pairs[i].key);
-        changed = &entries.pairs[i];
+        changed = true;
         for (int64_t j = 0; j < same_key.count; j++)
-            if (nock_bytes_equal(same_key.pairs[j]->value, entries.pairs[i].value)) changed = NULL;
+            if (nock_bytes_equal(same_key.pairs[j]->value, entries.pairs[i].value)) changed = false;
     }
     nock_free((void *)sorted.pairs);
     return changed;
@@ -176,14 +178,14 @@ static bool choose_metadata(opening *self, nock_error *err) {
     const nock_file_reader *file = &self->reader->head;
     nock_write_options *options = &self->options;
     nock_schema *kept = nock_schema_drop_metadata(file->stored, options->drop_metadata, err);
-    const nock_pair *changed = kept ? first_change(kept->metadata, options->metadata, err) : NULL;
-    if (changed)
-        nock_fail(err, NOCK_MISUSE, "appending cannot change the schema's metadata (key %.*s)",
-                  (int)changed->key.size, changed->key.data);
-    if (!err->code) self->schema = nock_schema_for_append(kept, self->incoming, err);
+    nock_schema *stated = kept && has_change(kept->metadata, options->metadata, err)
+                              ? nock_schema_with(kept->type, kept->metadata, options->metadata, err)
+                              : nock_schema_retain(kept);
+    if (!err->code) self->schema = nock_schema_for_append(stated, self->incoming, err);
+    nock_schema_release(stated);
     nock_schema_release(kept);
     nock_metadata old = nock_schema_metadata(file->footer_metadata);
-    changed = first_change(old, options->footer_metadata, err);
+    bool changed = has_change(old, options->footer_metadata, err);
     self->footer_metadata =
         nock_schema_with(NULL, old, changed ? options->footer_metadata : (nock_metadata){0}, err);
     options->footer_metadata = nock_schema_metadata(self->footer_metadata);

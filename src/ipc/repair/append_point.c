@@ -8,7 +8,8 @@ typedef struct survey {
     nock_append_point *found;
     bool will_record;
     nock_unfinished record;
-    int64_t first; /* where the messages behind the schema start */
+    int64_t first;      /* where the messages behind the schema start */
+    bool has_room_mark; /* the last message whose header is whole */
 } survey;
 
 /* Whether a schema message has the metadata of the footer that the reader has met. */
@@ -160,16 +161,21 @@ static void drop_torn_tail(survey *self, bool is_closed, bool is_cut_short, nock
     if (from > end || has_rows_behind(probe, end, !is_closed && !is_cut_short,
                                       is_cut_short || state->has_record, err))
         refuse_damage(end, err);
-    from = nock_max(from, nock_walk_messages(&probe->reader->input, from, limits, err).synced);
+    int64_t synced = nock_walk_messages(&probe->reader->input, from, limits, err).synced;
+    /* All that a reader checks is checked, since it will not be once the recording is finished. */
+    if (!state->has_record) from = nock_max(from, synced);
     int64_t torn = end;
     nock_message message;
     for (; from < end && nock_probe_at(probe, from, &message, err);
          from = nock_message_end(&message)) {
-        if (!nock_message_is_intact(&probe->window, &message, err))
+        /* A header that is torn may have lost its checksum. */
+        if ((state->has_record && !nock_message_checksum(&message, &(nock_checksum){0})) ||
+            !nock_message_is_intact(&probe->window, &message, err))
             torn = nock_min(torn, from);
         else if (torn < end && message.kind == NOCK_KIND_BATCH)
             refuse_damage(torn, err);
     }
+    if (torn < synced) refuse_damage(torn, err);
     drop_blocks_from(&found->dictionaries, torn);
     drop_blocks_from(&found->batches, torn);
     state->has_marker &= torn == end;
@@ -208,6 +214,7 @@ static bool walk(survey *self, nock_message *next, nock_error *err) {
         nock_vector_append(next->kind == NOCK_KIND_BATCH ? &found->batches : &found->dictionaries,
                            &block, sizeof block, err);
         has_checksum = nock_message_checksum(next, &checksum);
+        self->has_room_mark = nock_message_has_room_mark(next);
         found->state.marker = nock_message_end(next);
     }
     return has_checksum;
@@ -244,13 +251,20 @@ static void find_by_walking(survey *self, nock_error *err) {
     bool is_recording =
         walk(self, &next, err) || (self->will_record && state->marker == self->first);
     bool is_whole = !probe->cause.code, is_cut_short = nock_probe_is_cut_short(probe, &next);
-    if (is_cut_short) is_recording = nock_message_checksum(&next, &checksum);
+    if (is_cut_short) {
+        is_recording = nock_message_checksum(&next, &checksum);
+        self->has_room_mark = nock_message_has_room_mark(&next);
+    }
     if (state->has_record) is_recording = self->record.is_recording;
     state->has_marker = is_whole && next.kind == NOCK_KIND_END_MARKER;
     if (self->found->needs_rewrite || err->code ||
         (!state->is_file && !state->has_record && accept_stream(self, is_recording, is_whole, err)))
         return;
-    if (is_recording)
+    /* No crash takes a record away. If only bytes behind the end marker are lost, no rows are, and
+     * those that are left there are reported as a torn tail. */
+    bool is_truncated = self->has_room_mark && !state->has_record &&
+                        (!state->has_marker || state->marker + 8 == probe->size);
+    if (is_recording && !is_truncated)
         drop_torn_tail(self, state->has_marker || (is_whole && next.kind == NOCK_KIND_BATCH),
                        is_cut_short, err);
     else if (state->has_record && !state->has_marker)

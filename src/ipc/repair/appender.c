@@ -21,7 +21,7 @@ static bool make_room(nock_appender *self, int64_t need, nock_error *err) {
 
 static bool take_bytes(void *context, const void *bytes, int64_t size, nock_error *err) {
     nock_appender *self = context;
-    return make_room(self, self->room.position + size, err) &&
+    return nock_room_check(&self->room, err) && make_room(self, self->room.position + size, err) &&
            nock_room_add(&self->room, bytes, size, err);
 }
 
@@ -29,7 +29,9 @@ static bool take_bytes(void *context, const void *bytes, int64_t size, nock_erro
 static bool commit(nock_appender *self, nock_error *err) {
     nock_room *room = &self->room;
     int64_t end = self->messages->position;
-    if (end == room->now.marker) return !err->code;
+    if (err->code) return false;
+    if (end == room->now.marker)
+        return nock_room_check(room, err) || nock_output_blame(self->output, err);
     if (!nock_output_write(self->messages, NOCK_END_MARKER, 8, err) ||
         !nock_output_flush(self->messages, err))
         return false;
@@ -86,7 +88,7 @@ static bool finish(nock_file_writer *file, nock_error *err) {
         self->has_committed = nock_target_publish(target, err);
         if (self->has_committed) nock_target_sync(target, err);
     }
-    if (err->code && self->has_committed)
+    if (err->code && self->has_committed && err->detail != NOCK_OUTPUT_LOCKED)
         nock_error_prefix(err, "the new rows are in it, but may not survive a power cut");
     return !err->code || nock_output_blame(self->output, err);
 }
@@ -96,6 +98,7 @@ static void tidy_up(nock_appender *self) {
     nock_room *room = &self->room;
     nock_error err = {0};
     nock_vector *ending = &self->old_ending;
+    if (!nock_room_check(room, &err)) return;
     if (!room->end && room->original.tail.footer && room->original.has_marker) {
         /* The first move was not completed, so nothing has been overwritten. */
         nock_room_resize(room, room->original.size, &err);
@@ -162,15 +165,17 @@ static bool keep_old_ending(nock_appender *self, nock_error *err) {
     return !err->code;
 }
 
-bool nock_appender_start(nock_appender *self, nock_target_state state, bool is_finished,
-                         bool is_recording, nock_error *err) {
-    self->room = nock_room_on(self->output->target, state, is_recording);
+bool nock_appender_start(nock_appender *self, nock_room room, bool is_finished, nock_error *err) {
+    nock_target_state state = room.now;
+    bool is_recording = room.is_recording;
+    self->room = room;
     self->messages->position = self->plain->sender.synced = state.marker;
     self->was_finished = is_finished;
     if (state.is_file && !nock_interim_footer_init(&self->footer, self->plain, is_recording, err))
         return false;
     /* A killed recording may have left committed rows that are not on the storage yet. */
     if (!is_finished && !nock_room_sync(&self->room, err)) return false;
-    if (is_recording) return make_room(self, state.marker + 8, err);
+    if (is_recording)
+        return nock_room_check(&self->room, err) && make_room(self, state.marker + 8, err);
     return !is_finished || keep_old_ending(self, err);
 }

@@ -31,7 +31,6 @@ bool nock_appender_shape(nock_appender *self, const nock_schema *schema, bool is
 
 /* Starts to work in place, once the plain writer knows the target's batches and dictionaries. An
  * append changes nothing until it has bytes to write. */
-bool nock_appender_start(nock_appender *self, nock_target_state state, bool is_finished,
-                         bool is_recording, nock_error *err);
+bool nock_appender_start(nock_appender *self, nock_room room, bool is_finished, nock_error *err);
 
 #endif

@@ -3,6 +3,7 @@
 #include "ipc/wire/footer.h"
 #include "ipc/wire/unfinished.h"
 #include "os/descriptor.h"
+#include "os/output_file.h"
 #include "os/size_limit.h"
 
 #include <errno.h>
@@ -22,8 +23,13 @@ nock_room nock_room_on(nock_target *target, nock_target_state state, bool is_rec
                        .now = state,
                        .original = state,
                        .is_recording = is_recording,
+                       .left_size = state.size,
                        .position = state.marker,
                        .synced = state.marker};
+}
+
+bool nock_room_check(const nock_room *room, nock_error *err) {
+    return nock_target_check(room->target, room->left_size, room->is_touched, err);
 }
 
 static bool may_change(const nock_room *room, nock_error *err) {
@@ -37,8 +43,15 @@ bool nock_room_write_at(nock_room *room, const void *bytes, int64_t size, int64_
                         nock_error *err) {
     if (!may_change(room, err)) return false;
     room->is_touched = true;
-    return nock_fd_write_at(nock_target_fd(room->target), bytes, size, offset) ||
-           nock_fail_os(err, errno, "cannot write to it");
+    int fd = nock_target_fd(room->target);
+    int64_t reached = offset + size;
+    if (!nock_fd_write_at(fd, bytes, size, offset)) {
+        nock_file_stamp stamp;
+        nock_fail_os(err, errno, "cannot write to it");
+        if (nock_stamp_fd(fd, &stamp)) reached = nock_min(reached, stamp.size);
+    }
+    if (size) room->left_size = nock_max(room->left_size, reached);
+    return !err->code;
 }
 
 bool nock_room_sync(nock_room *room, nock_error *err) {
@@ -46,12 +59,16 @@ bool nock_room_sync(nock_room *room, nock_error *err) {
     if (!nock_fd_sync(nock_target_fd(room->target)))
         return nock_fail_os(err, errno, "cannot sync it");
     room->synced = room->now.marker;
-    return true;
+    /* A sync takes long enough for another program to get in between. */
+    return nock_room_check(room, err);
 }
 
 bool nock_room_resize(nock_room *room, int64_t size, nock_error *err) {
-    return may_change(room, err) && (nock_fd_resize(nock_target_fd(room->target), size) ||
-                                     nock_fail_os(err, errno, "cannot resize it"));
+    if (!may_change(room, err)) return false;
+    if (!nock_fd_resize(nock_target_fd(room->target), size))
+        return nock_fail_os(err, errno, "cannot resize it");
+    room->left_size = size;
+    return true;
 }
 
 int64_t nock_room_plan(const nock_room *room, int64_t need, int64_t size, nock_error *err) {

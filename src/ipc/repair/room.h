@@ -31,6 +31,7 @@ typedef struct nock_room {
     nock_target_state now, original;
     bool is_recording;
     bool is_touched;   /* the file may have been written to */
+    int64_t left_size; /* that this writer has left the file with, even by a write that failed */
     int64_t position;  /* of the next byte of a message */
     int64_t end;       /* of the room, or 0 until it has been made */
     int64_t synced;    /* the committed bytes before this are on the storage */
@@ -38,6 +39,9 @@ typedef struct nock_room {
 } nock_room;
 
 nock_room nock_room_on(nock_target *target, nock_target_state state, bool is_recording);
+
+/* Fails if another program has changed the target, which must then be left as it is. */
+bool nock_room_check(const nock_room *room, nock_error *err);
 
 /* Chooses where a tail of `size` bytes goes. The room then usually ends well past offset `need`,
  * but may fall short of it, and the caller must then move the tail again. A stream's tail has no

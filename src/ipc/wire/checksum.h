@@ -14,6 +14,16 @@ typedef struct nock_checksum {
 
 #define NOCK_CHECKSUM_MARK "nockseal"
 
+/* Stands just before the checksum. It says that the recording ends with a record until it is
+ * finished, which those of version 0.1 do not. So one that has no proper end was truncated later.
+ */
+#define NOCK_ROOM_MARK "nockroom"
+
+static inline bool nock_message_has_room_mark(const nock_message *message) {
+    int64_t at = message->flat.size - (int64_t)sizeof(nock_checksum) - 8;
+    return at >= 0 && !memcmp(message->flat.data + at, NOCK_ROOM_MARK, 8);
+}
+
 /* The checksum of a header and of the body that the parts' buffers make. */
 nock_checksum nock_checksum_make(const nock_vector *header, nock_body_part *const *parts,
                                  int64_t count, int64_t synced);

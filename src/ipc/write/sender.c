@@ -122,7 +122,7 @@ NOCK_INLINE int64_t put_header(nock_vector *out, const queued_message *message, 
         counts = nock_flat_put_vector(out, fields[NOCK_BATCH_VARIADIC_COUNTS].at,
                                       sum.variadic_counts / 8, 8, err);
     nock_pairs_encode(out, links[1], outgoing->metadata, err);
-    if (!end_message(out, 0, has_checksum ? sizeof(nock_checksum) : 0, err)) return 0;
+    if (!end_message(out, 0, has_checksum ? 8 + sizeof(nock_checksum) : 0, err)) return 0;
     put_lists(out->data + nodes, out->data + buffers, out->data + counts, message);
     return buffers;
 }
@@ -150,6 +150,7 @@ static void write_message(nock_sender *sender, const queued_message *message, no
                     sender->adds_checksums, err))
         return;
     if (sender->adds_checksums) {
+        if (!nock_vector_append(&sender->header, NOCK_ROOM_MARK, 8, err)) return;
         nock_checksum checksum = nock_checksum_make(&sender->header, message->parts,
                                                     message->part_count, sender->synced);
         nock_vector_append(&sender->header, &checksum, sizeof checksum, err);
@@ -165,6 +166,8 @@ static void write_message(nock_sender *sender, const queued_message *message, no
                                 NOCK_ITEM_COUNT(nock_buffer, *list), err);
     }
     nock_output_end_body(output, err);
+    int64_t sent = nock_output_sent(output);
+    if (sent > block.offset && sent < nock_block_end(block)) sender->split = sent;
 }
 
 static void encode(void *context, int64_t i, nock_error *err) {
@@ -223,6 +226,13 @@ bool nock_sender_post(nock_sender *sender, const nock_outgoing *outgoing, nock_e
 bool nock_sender_settle(nock_sender *sender, nock_error *err) {
     while (!err->code && sender->messages.count) write_oldest(sender, err);
     return !err->code;
+}
+
+void nock_sender_break_off(nock_sender *sender) {
+    /* A prefix and the start of the header that it promises. */
+    static const char incomplete[16] = NOCK_CONTINUATION "\x40";
+    if (nock_output_sent(sender->output) != sender->split)
+        nock_output_break_off(sender->output, (nock_bytes){incomplete, sizeof incomplete});
 }
 
 static void free_message(void *item) {

@@ -13,6 +13,7 @@ typedef struct nock_sender {
     nock_task_group task_group;
     bool adds_checksums; /* see nock_checksum */
     int64_t synced;      /* the offset up to which the output is on the storage, for checksums */
+    int64_t split;       /* the latest position inside a message up to which the sink had bytes */
     nock_pipeline messages;
     nock_vector header;
 } nock_sender;
@@ -43,6 +44,9 @@ bool nock_sender_post(nock_sender *sender, const nock_outgoing *outgoing, nock_e
 
 /* Writes every queued message to the output. */
 bool nock_sender_settle(nock_sender *sender, nock_error *err);
+
+/* Leaves the output inside a message, so that no reader takes it for a whole stream. */
+void nock_sender_break_off(nock_sender *sender);
 
 /* Drops the messages that are not written yet. It leaves the output alone. */
 void nock_sender_free(nock_sender *sender);

@@ -2,6 +2,7 @@
 
 #include "base/names.h"
 #include "ipc/write/second_pass.h"
+#include "os/process.h"
 #include "type/metadata.h"
 
 nock_schema *nock_schema_with(const nock_type *type, nock_metadata base, nock_metadata changes,
@@ -32,6 +33,7 @@ bool nock_ipc_writer_begin(nock_ipc_writer *writer, nock_error *err) {
                             writer->is_file, &opening, err);
     nock_output_write(writer->sender.output, opening.data, opening.size, err);
     writer->schema_end = writer->sender.output->position;
+    if (!writer->is_file) writer->streaming_process = nock_process_id();
     nock_vector_free(&opening);
     return !err->code;
 }
@@ -91,6 +93,8 @@ nock_ipc_writer *nock_ipc_writer_new(nock_output *output, const nock_write_optio
 
 void nock_ipc_writer_release(nock_file_writer *file) {
     nock_ipc_writer *writer = (nock_ipc_writer *)file;
+    if (writer->streaming_process && writer->streaming_process == nock_process_id())
+        nock_sender_break_off(&writer->sender);
     nock_sender_free(&writer->sender);
     nock_sent_free(&writer->dictionaries);
     nock_batch_release(writer->empty);
@@ -171,5 +175,6 @@ bool nock_ipc_writer_finish(nock_file_writer *file, nock_error *err) {
                                     writer->schema_end, err);
     nock_output_write(output, NOCK_END_MARKER, 8, err);
     if (writer->is_file && !err->code) write_footer(writer, err);
+    if (!err->code) writer->streaming_process = 0;
     return !err->code;
 }

@@ -12,6 +12,9 @@ typedef struct nock_ipc_writer {
     nock_batch *empty; /* holds the dictionaries of a table that has no rows so far */
     bool has_rows;
     bool was_synced;
+    /* The process that has begun a stream and not finished it, or 0. A stream needs no end marker,
+     * so a reader would take what it has got for all. A forked child leaves it alone. */
+    int64_t streaming_process;
     int64_t schema_end; /* the position behind the schema message */
     nock_sender sender;
     nock_sent_dictionaries dictionaries;

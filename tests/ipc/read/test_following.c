@@ -186,6 +186,64 @@ TEST(a_reader_is_seekable_only_if_there_is_nothing_to_follow) {
     }
 }
 
+/* A recording of 30 rows that was killed; with `in_commit`, just before its footer counted the last
+ * of 40. */
+static void put_killed_recording(nock_framing framing, bool in_commit) {
+    nock_error err = {0};
+    nock_write_options options = {.framing = framing, .record = true, .batch_rows = 10};
+    (void)remove("trips");
+    nock_writer *writer = trips_writer(nock_sink_path("trips"), &options, &err);
+    write_trips(writer, 0, 30, 10, &err);
+    nock_writer_flush(writer, &err);
+    nock_bytes before = get_file("trips");
+    write_trips(writer, 30, in_commit ? 10 : 0, 10, &err);
+    assert_true(nock_writer_flush(writer, &err));
+    nock_writer_release(writer);
+    nock_bytes after = get_file("trips");
+    assert_int_equal(after.size, before.size);
+    int64_t half = after.size / 2;
+    memcpy((char *)after.data + half, before.data + half, (size_t)(after.size - half));
+    put_file("trips", after);
+    free_bytes(before);
+    free_bytes(after);
+}
+
+static void glue_once(script *self) {
+    if (self->looks == 1) write_to("trips", O_APPEND, self->bytes);
+}
+
+TEST(following_goes_on_into_what_is_glued_to_a_killed_recording) {
+    for (unsigned kind = 0; kind < 12; kind++) {
+        nock_error err = {0};
+        bool is_late = kind & 2;
+        put_killed_recording(kind < 4 ? NOCK_FRAMING_STREAM : NOCK_FRAMING_FILE, kind >= 8);
+        script events = {glue_once, some_trips(30, 20, 1 + kind % 2), is_late, 10};
+        if (is_late) glue_once(&events);
+        assert_int_equal(read_trips(follow(&events, &err), 0, &err), 50);
+        assert_int_equal(events.looks, 1);
+        assert_int_equal(read_trips(nock_open("trips", NULL, &err), 0, &err), 50);
+        assert_ok(err);
+        free_bytes(events.bytes);
+    }
+}
+
+static void restart_once(script *self) {
+    nock_error err = {0};
+    if (self->looks != 1) return;
+    nock_write_options options = {.append = true, .record = true};
+    nock_writer *writer = trips_writer(nock_sink_path("trips"), &options, &err);
+    write_trips(writer, 30, 5, 5, &err);
+    assert_true(nock_writer_finish(writer, &err));
+}
+
+TEST(a_batch_that_a_restart_drops_is_never_delivered) {
+    nock_error err = {0};
+    put_killed_recording(NOCK_FRAMING_FILE, true);
+    script events = {restart_once, .most_looks = 10};
+    assert_int_equal(read_trips(follow(&events, &err), 0, &err), 35);
+    assert_ok(err);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(following_goes_on_into_glued_parts_and_ends_with_the_last),
@@ -195,6 +253,8 @@ int main(void) {
         cmocka_unit_test(rows_written_before_a_file_leaves_its_path_are_delivered),
         cmocka_unit_test(a_change_of_working_folder_is_no_removal),
         cmocka_unit_test(a_reader_is_seekable_only_if_there_is_nothing_to_follow),
+        cmocka_unit_test(following_goes_on_into_what_is_glued_to_a_killed_recording),
+        cmocka_unit_test(a_batch_that_a_restart_drops_is_never_delivered),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -363,17 +363,25 @@ static int64_t append_with(nock_write_options options, int64_t first, nock_error
     return nock_writer_finish(writer, err) ? rows_in("trips") : -1;
 }
 
-TEST(appending_may_repeat_the_metadata_but_not_change_it) {
+TEST(appending_rewrites_the_target_only_for_metadata_that_changes) {
     nock_error err = {0};
     nock_pair pair = {nock_string("site"), nock_string("north")};
     nock_write_options options = {.metadata = {&pair, 1}};
     (void)remove("trips");
     assert_int_equal(append_with(options, 0, &err), 10);
+    ino_t inode = inode_of("trips");
     assert_int_equal(append_with(options, 10, &err), 20);
-    pair.value = nock_string("south");
-    append_with(options, 20, &err);
-    assert_error(err, NOCK_MISUSE, "cannot change the schema's metadata (key site)");
-    assert_int_equal(rows_in("trips"), 20);
+    assert_int_equal(inode_of("trips"), inode);
+    for (int drops = 0; drops < 2; drops++) {
+        pair.value = nock_string(drops ? "west" : "south");
+        options.drop_metadata = (const char *[]){drops ? "site" : NULL, NULL};
+        assert_int_equal(append_with(options, 20 + 10 * drops, &err), 30 + 10 * drops);
+        nock_stream *stream = nock_open("trips", NULL, &err);
+        nock_metadata metadata = nock_schema_metadata(nock_stream_schema(stream));
+        assert_int_equal(metadata.count, 1);
+        assert_true(nock_bytes_equal(nock_metadata_get(metadata, "site"), pair.value));
+        nock_stream_release(stream);
+    }
 }
 
 /* The value of a key in the metadata of a file's footer, which must be that of its first message.
@@ -478,7 +486,7 @@ int main(void) {
         cmocka_unit_test(a_truncated_target_that_is_no_recording_is_refused),
         cmocka_unit_test(recovery_leaves_out_the_rows_of_a_killed_append),
         cmocka_unit_test(a_kill_at_any_moment_leaves_the_committed_rows),
-        cmocka_unit_test(appending_may_repeat_the_metadata_but_not_change_it),
+        cmocka_unit_test(appending_rewrites_the_target_only_for_metadata_that_changes),
         cmocka_unit_test(the_footers_metadata_always_agrees_with_the_first_message),
         cmocka_unit_test(metadata_that_gives_values_their_meaning_must_agree_or_be_dropped),
         cmocka_unit_test(the_codec_stays_unless_one_is_given_even_none),

@@ -322,6 +322,10 @@ TEST(values_that_are_arrow_themselves_do_not_pass_for_batches) {
     free_bytes(bytes);
 
     bytes = add_values("resumed", (nock_bytes[]){word, value}, 2, true);
+    /* Only a recording of version 0.1, which lacks the first mark, can be torn by ending early. */
+    batch_bounds(bytes, starts, ends);
+    memset((char *)bytes.data + starts[1] + 8 + nock_load_int32(bytes.data + starts[1], 1) - 32, 0,
+           8);
     put_file("resumed", (nock_bytes){bytes.data, bytes.size - 30});
     free_bytes(bytes);
     bytes = add_values("resumed", (nock_bytes[]){word, word}, 2, true);

@@ -249,7 +249,7 @@ TEST(another_table_that_is_glued_to_a_recording_is_no_torn_tail) {
         nock_bytes both = join_bytes(kind & 2 ? (nock_bytes){bytes.data, ends[2]} : bytes, other);
         put_file("recording", both);
         append_trips("recording", 30, 10, &err);
-        assert_error(err, NOCK_INVALID, "recording: ");
+        assert_error(err, kind == 2 ? NOCK_TRUNCATED : NOCK_INVALID, "recording: ");
         assert_file_holds("recording", both);
         free_bytes(both);
         free_bytes(bytes);
@@ -277,6 +277,73 @@ TEST(a_recording_goes_on_after_a_release_even_if_its_last_bytes_are_lost) {
     }
 }
 
+static nock_bytes synced_recording(nock_framing framing, bool finishes) {
+    nock_error err = {0};
+    nock_writer *writer = start_recording(recording_in(framing), &err);
+    for (int64_t first = 0; first < 40; first += 10) {
+        write_trips(writer, first, 10, 10, &err);
+        assert_true(nock_writer_sync(writer, &err));
+    }
+    if (finishes)
+        assert_true(nock_writer_finish(writer, &err));
+    else
+        nock_writer_release(writer);
+    return get_file("recording");
+}
+
+TEST(a_recording_that_was_truncated_later_has_no_torn_tail) {
+    for (int kind = 0; kind < 4; kind++) {
+        int64_t starts[4], ends[4];
+        nock_bytes bytes = synced_recording(1U + (kind & 1), kind & 2);
+        batch_bounds(bytes, starts, ends);
+        for (int64_t size = starts[0]; size < ends[3] + 8; size += 4) {
+            nock_error err = {0};
+            nock_write_options options = size % 3 ? APPEND : recording_in(NOCK_FRAMING_FILE);
+            put_file("recording", (nock_bytes){bytes.data, size});
+            assert_null(trips_writer(nock_sink_path("recording"), &options, &err));
+            assert_error(err, NOCK_TRUNCATED, "nock recover");
+            assert_file_holds("recording", (nock_bytes){bytes.data, size});
+        }
+        free_bytes(bytes);
+    }
+}
+
+/* A killed recording is checked before it is finished, and a finished one before it is rewritten.
+ */
+TEST(an_append_does_not_hide_a_checksum_that_differs) {
+    for (int kind = 0; kind < 4; kind++) {
+        nock_error err = {0};
+        int64_t starts[4], ends[4];
+        nock_pair pair = {nock_string("site"), nock_string("north")};
+        nock_write_options options = {.append = true, .metadata = {&pair, kind >> 1}};
+        nock_bytes bytes = synced_recording(1U + (kind & 1), kind & 2);
+        batch_bounds(bytes, starts, ends);
+        ((char *)bytes.data)[ends[2] - 20] ^= 1;
+        put_file("recording", bytes);
+        assert_null(trips_writer(nock_sink_path("recording"), &options, &err));
+        assert_error(err, NOCK_INVALID, "nock recover");
+        assert_file_holds("recording", bytes);
+        free_bytes(bytes);
+    }
+}
+
+TEST(a_header_that_has_lost_its_checksum_is_torn) {
+    EACH_FRAMING(framing) {
+        nock_error err = {0};
+        int64_t starts[4], ends[4];
+        nock_bytes bytes = synced_recording(framing, false);
+        batch_bounds(bytes, starts, ends);
+        int64_t mark = starts[3] + nock_load_int32(bytes.data + starts[3], 1);
+        memset((char *)bytes.data + mark, 0, (size_t)(ends[3] - mark));
+        put_file("recording", bytes);
+        assert_int_equal(read_trips(nock_open("recording", NULL, &err), 0, &err), 30);
+        assert_error(err, NOCK_TRUNCATED, "is torn");
+        assert_int_equal(append_trips("recording", 30, 10, &err), ends[3] - starts[3]);
+        assert_int_equal(rows_in("recording"), 40);
+        free_bytes(bytes);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_recording_has_its_count_and_any_batch_after_each_flush),
@@ -289,6 +356,9 @@ int main(void) {
         cmocka_unit_test(a_recording_that_is_truncated_in_its_room_shows_no_earlier_state),
         cmocka_unit_test(another_table_that_is_glued_to_a_recording_is_no_torn_tail),
         cmocka_unit_test(a_recording_goes_on_after_a_release_even_if_its_last_bytes_are_lost),
+        cmocka_unit_test(a_recording_that_was_truncated_later_has_no_torn_tail),
+        cmocka_unit_test(an_append_does_not_hide_a_checksum_that_differs),
+        cmocka_unit_test(a_header_that_has_lost_its_checksum_is_torn),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }
