@@ -32,6 +32,12 @@ NOCK_API nock_batch *nock_stream_next(nock_stream *stream, nock_error *err);
  */
 NOCK_API nock_metadata nock_stream_footer_metadata(const nock_stream *stream);
 
+/** For a program that stores a stream's batches under the schema `written`, after each batch: fails
+ * with NOCK_METADATA_DIFFERS if a part that is glued to the input has made an entry of its metadata
+ * untrue. nock_write() and nock_writer_drain() do this themselves. */
+NOCK_API bool nock_stream_check_metadata(const nock_stream *stream, const nock_schema *written,
+                                         nock_error *err);
+
 /** How far a stream has come in what it reads. All is zero for a stream that reads no source. */
 typedef struct nock_progress {
     int64_t input;    /**< Which of several is being read. */

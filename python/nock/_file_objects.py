@@ -14,7 +14,10 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TypeAlias
+
+    # The path of a file, if it is known, and its status just before it was read.
+    Origin: TypeAlias = tuple[bytes | None, os.stat_result | None]
 
 RETRY_SECONDS = 0.002
 
@@ -68,6 +71,15 @@ def name_of(file: object) -> bytes:
     name = getattr(file, "name", None)
     is_path = isinstance(name, (str, bytes, os.PathLike))
     return os.fsencode(name if name and is_path else f"<{type(file).__name__}>")
+
+
+def origin_of(file: Any) -> Origin | None:
+    """None unless the object is a regular file. Its name counts only if that still leads to it."""
+    if not is_regular(file):
+        return None
+    status, path = os.fstat(file.fileno()), name_of(file)
+    named = status_of(path)
+    return path if named and os.path.samestat(named, status) else None, status
 
 
 def wait_for(file: Any, writing: bool) -> None:

@@ -7,7 +7,7 @@ import sys
 from _thread import allocate_lock
 
 from . import _nock
-from ._file_objects import status_of
+from ._file_objects import origin_of, status_of
 from ._schema import Schema
 from ._sources import open_object, open_path
 from ._table import Batch, Column, Table, select
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping
     from typing import Any, Self
 
+    from ._file_objects import Origin
     from ._protocols import Source
 
 CLOSED = "the reader is closed"
@@ -77,11 +78,11 @@ class Reader:
         self,
         handle: _nock.ReaderHandle,
         bounds: tuple[int, ...],
-        origin: tuple[bytes, os.stat_result | None] | None = None,
+        origin: Origin | None = None,
     ) -> None:
         self._handle: _nock.ReaderHandle | None = handle
         self._bounds = bounds
-        self._origin = origin  # the path, and its status just before it was opened
+        self._origin = origin
         self._parts: list[tuple[int, range | None]] | None = None
         self._locks = _LockPerProcess()
         self.schema = Schema(_nock.reader_schema(handle))
@@ -129,7 +130,9 @@ class Reader:
     def column(self, column: str | int) -> Column:
         """Makes a pass and keeps one column. Opening with `columns` saves reading the others."""
         self.schema.index(column)  # a wrong name must not use a pipe up
-        return Column(*select(self.schema, (batch._batches[0] for batch in self), column))
+        return Column(
+            *select(self.schema, (batch._batches[0] for batch in self), column), self._origin
+        )
 
     def to_pylist(self) -> list[dict[str, Any]]:
         return self.read_all().to_pylist()
@@ -248,7 +251,8 @@ def open(
     keys = metadata_keys(drop_metadata)
     options = names, simple, tuple((types or {}).items()), positive("threads", threads), keys
     if not isinstance(source, (str, os.PathLike)):
-        return Reader(open_object(source, memory_map, ending, options), bounds)
+        origin = origin_of(source)
+        return Reader(open_object(source, memory_map, ending, options), bounds, origin)
     path = os.fsencode(source)
     status = status_of(path)
     return Reader(open_path(path, status, memory_map, ending, options), bounds, (path, status))

@@ -10,16 +10,21 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
+    from ._file_objects import Origin
+
 PREVIEW_ROWS = 10
 
 
 class _Rows:
     """A schema and batches of it. A column is held as a table of that one column."""
 
-    __slots__ = ("_batches", "schema")
+    __slots__ = ("_batches", "_origin", "schema")
 
-    def __init__(self, schema: Schema, batches: tuple[_nock.BatchHandle, ...]) -> None:
+    def __init__(
+        self, schema: Schema, batches: tuple[_nock.BatchHandle, ...], origin: Origin | None = None
+    ) -> None:
         self.schema = schema
+        self._origin = origin
         self._batches = batches
 
     @property

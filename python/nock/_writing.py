@@ -83,12 +83,16 @@ def _version(status: os.stat_result) -> tuple[int, ...]:
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def _refuse_if_outdated(source: bytes, then: os.stat_result | None, path: bytes) -> None:
+def _refuse_if_outdated(source: bytes | None, then: os.stat_result | None, path: bytes) -> None:
     """A reader must not replace its own file once another writer has changed that."""
-    now = status_of(source)
+    now = status_of(source or path)
     if not then or not now or _version(then) == _version(now):
         return
-    if os.path.realpath(source) == os.path.realpath(path):
+    if (
+        os.path.realpath(source) == os.path.realpath(path)
+        if source
+        else os.path.samestat(then, now)
+    ):
         error = _nock.Error(
             f"{os.fsdecode(path)}: it has changed since the reader was opened, and replacing it "
             "would undo that; open it again"
@@ -141,7 +145,7 @@ def write(
         positive("threads", threads),
     )
 
-    origin = data._origin if isinstance(data, Reader) else None
+    origin = data._origin if isinstance(data, (Reader, _Rows)) else None
 
     def opened(torn_bytes: int) -> None:
         """Runs once the writer has locked the file, and before it takes any row."""

@@ -97,8 +97,10 @@ static void write_all(writing *self, nock_sink sink, nock_stream *stream, nock_e
     self->work.thread = PyEval_SaveThread();
     nock_writer *writer = nock_writer_open(sink, nock_stream_schema(stream), &self->options, err);
     report_opened(self, writer, err);
+    bool is_text = nock_sink_is_text(sink, &self->options, err);
     for (nock_batch *batch; (batch = nock_stream_next(stream, err)); nock_batch_release(batch)) {
-        write_batch(self, writer, batch, err);
+        if (is_text || nock_stream_check_metadata(stream, nock_writer_schema(writer), err))
+            write_batch(self, writer, batch, err);
         nock_py_check_signals(&self->work, err);
     }
     /* A Ctrl-C since the last check must stop the output from being published too. */

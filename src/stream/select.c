@@ -37,6 +37,7 @@ nock_stream *nock_stream_select(nock_stream *stream, const char *const *columns,
     while (columns && columns[count]) count++;
     selecting *self = nock_adapter_new(stream, (int64_t)sizeof *self + count * 8, err);
     if (!self) return NULL;
+    stream = self->adapter.input;
     self->adapter.clear = clear;
     self->picked = nock_alloc_zeroed(count, sizeof(void *), err);
     nock_schema_find_all(stream->schema, columns, count, self->columns, err);

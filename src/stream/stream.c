@@ -32,6 +32,14 @@ nock_progress nock_stream_progress(const nock_stream *stream) {
                            .is_live = supply->is_live};
 }
 
+bool nock_stream_check_metadata(const nock_stream *stream, const nock_schema *written,
+                                nock_error *err) {
+    if (err->code || !stream || !written || !stream->supply) return !err->code;
+    if (nock_outgrown_check(stream->supply->outgrown, written, err)) return true;
+    if (stream->origin.name) nock_error_prefix(err, "%s", stream->origin.name);
+    return false;
+}
+
 nock_batch *nock_stream_next(nock_stream *stream, nock_error *err) {
     if (!stream) nock_fail(err, NOCK_MISUSE, "the stream is missing");
     if (err->code || !stream) return NULL;

@@ -41,14 +41,4 @@ struct nock_stream {
 /* Puts the input's name and the batch's number before an error that is set, and returns false. */
 bool nock_origin_locate_error(const nock_origin *origin, nock_error *err);
 
-/* For a consumer that stores `written`, after each batch: fails with NOCK_METADATA_DIFFERS if a
- * glued part of the stream's input has made one of its entries untrue. */
-static inline bool nock_stream_check_metadata(const nock_stream *stream, const nock_schema *written,
-                                              nock_error *err) {
-    if (!stream->supply || !stream->supply->outgrown) return true;
-    if (nock_outgrown_check(stream->supply->outgrown, written, err)) return true;
-    if (stream->origin.name) nock_error_prefix(err, "%s", stream->origin.name);
-    return false;
-}
-
 #endif

@@ -300,7 +300,8 @@ static bool check_agreement(nock_meaning meaning, statement first, statement sec
                             nock_error *err) {
     nock_bytes key = nock_string(nock_meaning_keys[meaning]);
     if (err->code) return false;
-    if (!first.text.data != !second.text.data)
+    if (!first.text.data && !second.text.data) return true;
+    if (!first.text.data || !second.text.data)
         return meaning == NOCK_MEANING_PANDAS || nock_meaning_refuse(NULL, key, false, err);
     if (nock_bytes_equal(first.text, second.text)) return true;
     json_t *a = meaning_of(meaning, first.root, err), *b = meaning_of(meaning, second.root, err);
@@ -332,7 +333,8 @@ nock_combined nock_meaning_combine(nock_meaning meaning, const nock_schema *firs
     const char *key = nock_meaning_keys[meaning];
     nock_bytes x = nock_metadata_get(first->metadata, key);
     nock_bytes y = nock_metadata_get(second->metadata, key);
-    if (how == NOCK_COMBINE_COMPARE && !x.data == !y.data && nock_bytes_equal(x, y)) return result;
+    if (!x.data && !y.data) return result;
+    if (how == NOCK_COMBINE_COMPARE && x.data && y.data && nock_bytes_equal(x, y)) return result;
     statement a = statement_of(meaning, first, err), b = statement_of(meaning, second, err);
     if (check_agreement(meaning, a, b, err) && how != NOCK_COMBINE_COMPARE)
         result = combine(meaning, first, a, b, how == NOCK_COMBINE_APPEND, err);

@@ -416,3 +416,24 @@ def test_a_file_object_that_takes_part_of_the_bytes_is_given_the_rest(table):
     nock.write(table, sips := Sips(), "stream")
     nock.write(table, pieces := Pieces(), "stream")
     assert b"".join(sips) == b"".join(pieces)
+
+
+@pytest.mark.parametrize("kind", ["file object", "descriptor", "column"])
+def test_nothing_read_through_a_reader_undoes_an_append(path, kind):
+    nock.write(pa.table({"i": [1]}), path)
+    with open(os.open(path, os.O_RDONLY) if kind == "descriptor" else path, "rb") as file:
+        data = nock.open(path)["i"] if kind == "column" else nock.open(file)
+    nock.write(pa.table({"i": [2]}), path, append=True)
+    with pytest.raises(nock.Error, match="changed since"):
+        nock.write(data, path)
+    assert nock.read(path)["i"].to_pylist() == [1, 2]
+
+
+def test_metadata_that_a_glued_stream_makes_untrue_is_not_written(encode, path):
+    tables = [pa.table({"x": [1]}, metadata={"unit": unit}) for unit in ("m", "ft")]
+    glued = b"".join(bytes(encode(table, "stream")) for table in tables)
+    with pytest.raises(nock.InvalidError, match="unit"):
+        nock.write(nock.open(glued), path)
+    nock.write(nock.open(glued), path, file_type="csv")
+    nock.write(nock.open(glued), path, drop_metadata=["unit"])
+    assert nock.read(path).num_rows == 2
