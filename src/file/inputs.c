@@ -111,7 +111,7 @@ static nock_reader *reader_of(inputs *self, input *in, nock_error *err) {
 }
 
 static bool join_footer(inputs *self, const nock_reader *reader, nock_error *err) {
-    nock_schema *own = nock_schema_of_fields(NULL, 0, nock_reader_footer_metadata(reader), err);
+    nock_schema *own = nock_footer_to_pass_on(nock_reader_footer_metadata(reader), err);
     nock_joining footers = {.options = self->joining.options, .schema = self->footer};
     footers.left_out = self->joining.left_out;
     nock_joining_add(&footers, own, err);

@@ -107,10 +107,14 @@ nock_writer *nock_writer_open(nock_sink sink, const nock_schema *schema,
     nock_schema *written =
         whole ? nock_schema_drop_metadata(whole, options.drop_metadata, err) : NULL;
     nock_schema_release(whole);
+    nock_schema *footer =
+        options.footer_metadata.count ? nock_footer_to_pass_on(options.footer_metadata, err) : NULL;
+    options.footer_metadata = nock_schema_metadata(footer);
     nock_writer *writer = nock_alloc_zeroed(1, sizeof *writer, err);
     if (writer && start(writer, type, sink, written, &options, err) && writer->converts && schema)
         accept(writer, schema, err);
     nock_schema_release(written);
+    nock_schema_release(footer);
     if (!err->code) return writer;
     nock_writer_release(writer);
     return NULL;

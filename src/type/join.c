@@ -86,6 +86,15 @@ nock_schema *nock_schema_drop_metadata(const nock_schema *schema, const char *co
     return result;
 }
 
+nock_schema *nock_footer_to_pass_on(nock_metadata footer, nock_error *err) {
+    /* polars takes the number of rows in each batch from here. */
+    static const char *const keys[] = {"__POLARS_IPC_METADATA", NULL};
+    nock_schema *whole = nock_schema_of_fields(NULL, 0, footer, err);
+    nock_schema *kept = whole ? nock_schema_drop_metadata(whole, keys, err) : NULL;
+    nock_schema_release(whole);
+    return kept;
+}
+
 /* Comparing */
 
 /* Compares the values that two lists have under one key. */

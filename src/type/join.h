@@ -16,6 +16,10 @@
 nock_schema *nock_schema_drop_metadata(const nock_schema *schema, const char *const *keys,
                                        nock_error *err);
 
+/* Footer metadata, as a schema, without the entries that describe the batches of only the file that
+ * has them. No other file may have those, nor the same one after an append. */
+nock_schema *nock_footer_to_pass_on(nock_metadata footer, nock_error *err);
+
 /* The schema of the rows of both, or `first`, retained, if that is right as it is. Fails with
  * NOCK_SCHEMA_DIFFERS or NOCK_METADATA_DIFFERS. Folded over many schemas, it gives the same entries
  * whatever their order, but for a pandas index range, which must go on from one to the next.

@@ -144,6 +144,43 @@ TEST(geo_names_only_the_columns_that_are_read) {
     nock_stream_release(stream);
 }
 
+/* nock does not write the key, so it is put in by changing another. */
+static void put_file_with_batch_lengths(const char *path) {
+    nock_bytes bytes;
+    nock_pair pairs[] = {{nock_string("x_POLARS_IPC_METADATA"), nock_string("[3]")},
+                         {nock_string("site"), nock_string("north")}};
+    nock_write_options options = {.footer_metadata = {pairs, 2}, .framing = NOCK_FRAMING_FILE};
+    nock_writer *writer = trips_writer(nock_sink_memory(&bytes), &options, &err);
+    write_trips(writer, 0, 3, 3, &err);
+    assert_true(nock_writer_finish(writer, &err));
+    for (char *at = (char *)bytes.data; at + 8 <= bytes.data + bytes.size; at++)
+        if (!memcmp(at, "x_POLARS", 8)) *at = '_';
+    put_file(path, bytes);
+    free_bytes(bytes);
+}
+
+static void assert_footer_entries(const char *path, int64_t count) {
+    nock_reader *reader = nock_reader_open(nock_source_path(path), NULL, &err);
+    assert_int_equal(nock_reader_footer_metadata(reader).count, count);
+    assert_string_equal(nock_metadata_get(nock_reader_footer_metadata(reader), "site").data,
+                        "north");
+    nock_reader_release(reader);
+}
+
+TEST(the_batch_lengths_in_a_polars_footer_are_not_passed_on) {
+    put_file_with_batch_lengths("a.arrow");
+    assert_footer_entries("a.arrow", 2);
+    nock_source source = nock_source_path("a.arrow");
+    nock_stream *stream = nock_read_all(&source, 1, NULL, NULL, &err);
+    assert_int_equal(nock_stream_footer_metadata(stream).count, 1);
+    nock_stream_release(stream);
+    nock_recovery report;
+    nock_recover(source, nock_sink_path("out.arrow"), NULL, &report, &err);
+    assert_footer_entries("out.arrow", 1);
+    copy("out.arrow", "a.arrow", (nock_write_options){.append = true});
+    assert_footer_entries("a.arrow", 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_a_glued_part_makes_untrue_is_read_but_never_written),
@@ -151,6 +188,7 @@ int main(void) {
         cmocka_unit_test(recovery_joins_the_metadata_of_glued_parts),
         cmocka_unit_test(a_dropped_key_lets_glued_parts_be_read),
         cmocka_unit_test(a_named_index_is_joined_cut_and_appended_to),
+        cmocka_unit_test(the_batch_lengths_in_a_polars_footer_are_not_passed_on),
         cmocka_unit_test(geo_names_only_the_columns_that_are_read),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

@@ -184,11 +184,15 @@ static bool choose_metadata(opening *self, nock_error *err) {
     if (!err->code) self->schema = nock_schema_for_append(stated, self->incoming, err);
     nock_schema_release(stated);
     nock_schema_release(kept);
-    nock_metadata old = nock_schema_metadata(file->footer_metadata);
+    nock_metadata stored = nock_schema_metadata(file->footer_metadata);
+    nock_schema *lasting = stored.count ? nock_footer_to_pass_on(stored, err) : NULL;
+    nock_metadata old = nock_schema_metadata(lasting);
     bool changed = has_change(old, options->footer_metadata, err);
     self->footer_metadata =
         nock_schema_with(NULL, old, changed ? options->footer_metadata : (nock_metadata){0}, err);
     options->footer_metadata = nock_schema_metadata(self->footer_metadata);
+    self->point.needs_rewrite |= old.count != stored.count;
+    nock_schema_release(lasting);
     /* Fields that share a dictionary get one each, since new rows bring one for each. */
     self->point.needs_rewrite |=
         changed || self->schema != file->stored ||
