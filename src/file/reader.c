@@ -117,7 +117,7 @@ nock_stream *nock_reader_stream(nock_reader *reader, const nock_row_range *rows,
                                            .outgrown = file->outgrown};
         stream->supply = &stream->own_supply;
     }
-    stream = nock_stream_slice(stream, rest, err);
+    stream = nock_stream_cut(stream, rest, reader->file->must_reach_end, err);
     return reader->converter ? nock_stream_through(stream, reader->converter, 1, err) : stream;
 }
 

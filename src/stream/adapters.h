@@ -25,6 +25,10 @@ nock_stream *nock_adapter_start(nock_adapter *adapter, const nock_schema *schema
 /* The input's next batch, whose origin becomes that of the output. */
 nock_batch *nock_adapter_pull(nock_adapter *adapter, nock_error *err);
 
+/* nock_stream_slice(), which with `reads_to_end` ends only once its input has. */
+nock_stream *nock_stream_cut(nock_stream *stream, nock_row_range rows, bool reads_to_end,
+                             nock_error *err);
+
 /* The batches of `input` as a converter changes them. `threads` counts only if the input has no
  * threads to share. */
 nock_stream *nock_stream_through(nock_stream *input, nock_converter *converter, int threads,

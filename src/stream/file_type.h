@@ -20,6 +20,7 @@ typedef struct nock_file_reader {
     nock_schema *footer_metadata; /* only its metadata counts; may be NULL */
     nock_outgrown *outgrown;      /* what glued parts make untrue of `stored`; may be NULL */
     bool is_seekable;             /* batches can be read in any order, and more than once */
+    bool must_reach_end; /* the source is to be left behind the table, even after a row range */
     atomic_int_fast64_t position; /* the byte up to which the latest scan has come */
 } nock_file_reader;
 

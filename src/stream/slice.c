@@ -14,6 +14,7 @@ typedef struct slicing {
     nock_row_range rows;
     int64_t seen;       /* the rows pulled so far */
     bool has_all;       /* `seen` is the total, and `rows` counts from the start */
+    bool reads_to_end;  /* of the input, though the range has ended */
     nock_error failure; /* of the input, given out after the rows before it */
     nock_vector queue;
     int64_t first; /* the items of the queue before it are gone */
@@ -97,15 +98,24 @@ static nock_batch *next(void *context, nock_error *err) {
         else
             pull(self, err);
     }
+    for (nock_batch *batch; self->reads_to_end && !err->code &&
+                            (batch = nock_adapter_pull(&self->adapter, &self->failure));)
+        nock_batch_release(batch);
     if (!err->code) *err = self->failure;
     return NULL;
 }
 
-nock_stream *nock_stream_slice(nock_stream *stream, nock_row_range rows, nock_error *err) {
+nock_stream *nock_stream_cut(nock_stream *stream, nock_row_range rows, bool reads_to_end,
+                             nock_error *err) {
     if (stream && !err->code && !rows.start && rows.stop == INT64_MAX) return stream;
     slicing *self = nock_adapter_new(stream, sizeof *self, err);
     if (!self) return NULL;
     self->adapter.clear = clear;
     self->rows = rows;
+    self->reads_to_end = reads_to_end;
     return nock_adapter_start(&self->adapter, stream->schema, next, err);
+}
+
+nock_stream *nock_stream_slice(nock_stream *stream, nock_row_range rows, nock_error *err) {
+    return nock_stream_cut(stream, rows, false, err);
 }

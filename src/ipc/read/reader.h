@@ -107,6 +107,9 @@ void nock_scanner_close(nock_scanner *scanner);
 /* The next message, with its header in the scanner's window; false at the end or on an error. */
 bool nock_scanner_next(nock_scanner *scanner, nock_message *message, nock_error *err);
 
+/* Passes over every message that is left. Damage among them only ends that, as none is wanted. */
+void nock_scanner_pass_rest(nock_scanner *scanner, nock_error *err);
+
 /* Passes over the record batches of the present file, up to the one given. */
 void nock_scanner_skip_to(nock_scanner *scanner, int64_t batch);
 

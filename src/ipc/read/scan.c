@@ -148,6 +148,8 @@ static nock_batch *next(void *context, nock_error *err) {
     nock_batch *batch = self->pending.count ? take_oldest(self, err) : NULL;
     if (batch) return batch;
     if (!err->code) *err = self->failure;
+    if (!err->code && self->reader->head.must_reach_end)
+        nock_scanner_pass_rest(&self->scanner, err);
     if (err->code)
         nock_input_blame(&self->reader->input, err);
     else

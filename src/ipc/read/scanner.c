@@ -162,6 +162,16 @@ bool nock_scanner_next(nock_scanner *scanner, nock_message *message, nock_error 
     return false;
 }
 
+void nock_scanner_pass_rest(nock_scanner *scanner, nock_error *err) {
+    nock_error problem = {0};
+    nock_message message;
+    scanner->skips_bodies = true;
+    if (scanner->in_file) scanner->in_part = false;
+    while (nock_scanner_next(scanner, &message, &problem)) {
+    }
+    if (nock_error_is_environment(&problem)) *err = problem;
+}
+
 /* Makes the scanner of a stream stop where the committed messages end now. */
 static void fix_stream_end(nock_scanner *scanner, nock_error *err) {
     nock_stream_end *end = &scanner->end;
@@ -213,6 +223,8 @@ bool nock_scanner_start(nock_ipc_reader *reader, nock_error *err) {
     nock_scanner *scanner = &reader->first;
     nock_input *input = &reader->input;
     int64_t first_size = input->size;
+    reader->head.must_reach_end = !reader->follow && (reader->ending == NOCK_END_AT_MARKER ||
+                                                      nock_scanner_leaves_rest(scanner));
     if (!nock_scanner_leaves_rest(scanner)) scanner->window.ahead = NOCK_HEADER_GUESS;
     if (!nock_scanner_begin_first_part(scanner, err)) return false;
     if (reader->follow) start_following(scanner, err);

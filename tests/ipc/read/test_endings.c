@@ -143,6 +143,28 @@ static int64_t rows_from_socket(nock_bytes a, nock_bytes b, nock_ending ending) 
     return rows;
 }
 
+TEST(a_row_range_leaves_a_socket_behind_the_marker) {
+    const nock_row_range ranges[] = {{0, 2}, {0, 30}, {0, 0}, {-1, -2}, {-5, 3}};
+    const int64_t counts[] = {2, 30, 0, 0, 0};
+    for (int i = 0; i < 10; i++) {
+        nock_error err = {0};
+        nock_bytes a = thirty_trips(0, framings[i % 2]), b = thirty_trips(30, framings[i % 2]);
+        int ends[2];
+        assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+        send_all(ends[1], a);
+        send_all(ends[1], b);
+        nock_source source = nock_source_fd(ends[0]);
+        nock_read_options options = {.rows = &ranges[i / 2]};
+        assert_int_equal(read_trips(nock_read(source, &options, &err), 0, &err), counts[i / 2]);
+        assert_int_equal(read_trips(nock_read(source, NULL, &err), 30, &err), 30);
+        assert_ok(err);
+        close(ends[0]);
+        close(ends[1]);
+        free_bytes(a);
+        free_bytes(b);
+    }
+}
+
 TEST(a_socket_is_read_until_it_is_closed_when_that_is_asked_for) {
     for (int i = 0; i < 2; i++) {
         nock_bytes a = thirty_trips(0, framings[i]), b = thirty_trips(30, framings[i]);
@@ -204,6 +226,7 @@ int main(void) {
         cmocka_unit_test(an_empty_pipe_that_does_not_block_has_not_ended),
         cmocka_unit_test(a_socket_stops_at_the_end_of_either_framing_and_leaves_the_rest),
         cmocka_unit_test(a_pipe_does_so_when_it_is_asked_to),
+        cmocka_unit_test(a_row_range_leaves_a_socket_behind_the_marker),
         cmocka_unit_test(a_socket_is_read_until_it_is_closed_when_that_is_asked_for),
         cmocka_unit_test(a_socket_does_not_stop_where_a_stream_lacks_its_end_marker),
         cmocka_unit_test(a_truncated_file_is_an_error_for_a_reader_that_leaves_the_rest),
