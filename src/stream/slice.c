@@ -113,7 +113,7 @@ nock_stream *nock_stream_cut(nock_stream *stream, nock_row_range rows, bool read
     self->adapter.clear = clear;
     self->rows = rows;
     self->reads_to_end = reads_to_end;
-    return nock_adapter_start(&self->adapter, stream->schema, next, err);
+    return nock_adapter_start(&self->adapter, self->adapter.input->schema, next, err);
 }
 
 nock_stream *nock_stream_slice(nock_stream *stream, nock_row_range rows, nock_error *err) {
