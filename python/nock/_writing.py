@@ -7,7 +7,7 @@ import os
 
 from . import _nock
 from ._file_objects import as_binary_file, can_block, status_of
-from ._reading import Reader, positive
+from ._reading import Reader, metadata_keys, positive
 from ._sinks import FRAMINGS, write_file
 from ._table import _Rows
 
@@ -83,12 +83,16 @@ def _version(status: os.stat_result) -> tuple[int, ...]:
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def _refuse_if_outdated(source: bytes, then: os.stat_result | None, path: bytes) -> None:
+def _refuse_if_outdated(source: bytes | None, then: os.stat_result | None, path: bytes) -> None:
     """A reader must not replace its own file once another writer has changed that."""
-    now = status_of(source)
+    now = status_of(source or path)
     if not then or not now or _version(then) == _version(now):
         return
-    if os.path.realpath(source) == os.path.realpath(path):
+    if (
+        os.path.realpath(source) == os.path.realpath(path)
+        if source
+        else os.path.samestat(then, now)
+    ):
         error = _nock.Error(
             f"{os.fsdecode(path)}: it has changed since the reader was opened, and replacing it "
             "would undo that; open it again"
@@ -135,13 +139,13 @@ def write(
         compression,
         _batch_rows(batch_rows),
         tuple((_encoded(key), _encoded(value)) for key, value in (metadata or {}).items()),
-        (drop_metadata,) if isinstance(drop_metadata, str) else tuple(drop_metadata or ()),
+        metadata_keys(drop_metadata),
         append,
         verbatim,
         positive("threads", threads),
     )
 
-    origin = data._origin if isinstance(data, Reader) else None
+    origin = data._origin if isinstance(data, (Reader, _Rows)) else None
 
     def opened(torn_bytes: int) -> None:
         """Runs once the writer has locked the file, and before it takes any row."""

@@ -13,6 +13,9 @@ typedef struct writing {
     PyObject *dest;   /* a path in bytes, a write function or a descriptor */
     PyObject *opened; /* called with the bytes of a torn tail, before any row is written */
     nock_write_options options;
+    /* The stream still gets the bytes that mark it as incomplete, but the first exception counts.
+     */
+    bool has_failed;
 } writing;
 
 static bool write_to_python(void *context, const void *bytes, int64_t size, nock_error *err) {
@@ -22,7 +25,10 @@ static bool write_to_python(void *context, const void *bytes, int64_t size, nock
         Py_ssize_t count = size - done < WRITE_SIZE ? size - done : WRITE_SIZE;
         PyObject *piece = PyBytes_FromStringAndSize((const char *)bytes + done, count);
         PyObject *result = PyObject_CallFunction(self->dest, "N", piece);
-        if (!result || PyErr_CheckSignals() < 0) nock_py_fail(err);
+        if (self->has_failed)
+            PyErr_Clear();
+        else if (!result || PyErr_CheckSignals() < 0)
+            nock_py_fail(err);
         Py_XDECREF(result);
     }
     self->work.thread = PyEval_SaveThread();
@@ -91,13 +97,16 @@ static void write_all(writing *self, nock_sink sink, nock_stream *stream, nock_e
     self->work.thread = PyEval_SaveThread();
     nock_writer *writer = nock_writer_open(sink, nock_stream_schema(stream), &self->options, err);
     report_opened(self, writer, err);
+    bool is_text = nock_sink_is_text(sink, &self->options, err);
     for (nock_batch *batch; (batch = nock_stream_next(stream, err)); nock_batch_release(batch)) {
-        write_batch(self, writer, batch, err);
+        if (is_text || nock_stream_check_metadata(stream, nock_writer_schema(writer), err))
+            write_batch(self, writer, batch, err);
         nock_py_check_signals(&self->work, err);
     }
     /* A Ctrl-C since the last check must stop the output from being published too. */
     self->work.checked_ms = 0;
     nock_py_check_signals(&self->work, err);
+    self->has_failed = err->code != NOCK_OK;
     nock_writer_finish(writer, err);
     PyEval_RestoreThread(self->work.thread);
 }

@@ -113,10 +113,11 @@ nock_stream *nock_reader_stream(nock_reader *reader, const nock_row_range *rows,
         const nock_file_reader *file = reader->file;
         stream->own_supply = (nock_supply){.position = &file->position,
                                            .is_live = !file->is_seekable,
-                                           .footer = file->footer_metadata};
+                                           .footer = file->footer_metadata,
+                                           .outgrown = file->outgrown};
         stream->supply = &stream->own_supply;
     }
-    stream = nock_stream_slice(stream, rest, err);
+    stream = nock_stream_cut(stream, rest, reader->file->must_reach_end, err);
     return reader->converter ? nock_stream_through(stream, reader->converter, 1, err) : stream;
 }
 

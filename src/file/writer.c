@@ -75,6 +75,7 @@ static bool start(nock_writer *writer, const nock_file_type *type, nock_sink sin
                   const nock_schema *schema, const nock_write_options *options, nock_error *err) {
     bool in_place = options->append || options->record;
     writer->type = type;
+    writer->appends = options->append;
     writer->records = options->record;
     writer->converts = options->format != NULL;
     writer->limits = options->limits;
@@ -106,10 +107,14 @@ nock_writer *nock_writer_open(nock_sink sink, const nock_schema *schema,
     nock_schema *written =
         whole ? nock_schema_drop_metadata(whole, options.drop_metadata, err) : NULL;
     nock_schema_release(whole);
+    nock_schema *footer =
+        options.footer_metadata.count ? nock_footer_to_pass_on(options.footer_metadata, err) : NULL;
+    options.footer_metadata = nock_schema_metadata(footer);
     nock_writer *writer = nock_alloc_zeroed(1, sizeof *writer, err);
     if (writer && start(writer, type, sink, written, &options, err) && writer->converts && schema)
         accept(writer, schema, err);
     nock_schema_release(written);
+    nock_schema_release(footer);
     if (!err->code) return writer;
     nock_writer_release(writer);
     return NULL;
@@ -188,7 +193,8 @@ bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error 
     if (writer->converter && !(batch = converted = nock_converter_apply(
                                    writer->converter, batch, 0, writer->file->task_group, err)))
         return false;
-    if (!writer->type->has_batches || nock_batch_check_nulls(batch, err))
+    if (!writer->type->has_batches ||
+        (writer->appends ? nock_batch_check_all_nulls : nock_batch_check_nulls)(batch, err))
         nock_writer_put(writer, batch, err);
     nock_batch_release(converted);
     return !err->code;
@@ -197,7 +203,10 @@ bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error 
 bool nock_writer_drain(nock_writer *writer, nock_stream *stream, nock_error *err) {
     if (ready(writer, err) && stream) accept(writer, nock_stream_schema(stream), err);
     for (nock_batch *batch; (batch = nock_stream_next(stream, err)); nock_batch_release(batch))
-        nock_writer_write(writer, batch, err);
+        if (writer->type->is_text || nock_stream_check_metadata(stream, writer->file->schema, err))
+            nock_writer_write(writer, batch, err);
+        else
+            keep_failure(writer, err);
     return !err->code;
 }
 

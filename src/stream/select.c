@@ -1,5 +1,6 @@
 /* The adapter that keeps some columns of a stream. */
 #include "stream/adapters.h"
+#include "type/join.h"
 
 typedef struct selecting {
     nock_adapter adapter;
@@ -25,7 +26,7 @@ static nock_schema *selected_schema(const nock_schema *whole, const int64_t *col
                                     nock_error *err) {
     nock_field *fields = nock_alloc_zeroed(count, sizeof *fields, err);
     for (int64_t i = 0; fields && i < count; i++) fields[i] = whole->type->fields[columns[i]];
-    nock_schema *schema = nock_schema_of_fields(fields, count, whole->metadata, err);
+    nock_schema *schema = nock_schema_of_selection(fields, count, whole->metadata, err);
     nock_free(fields);
     return schema;
 }
@@ -36,6 +37,7 @@ nock_stream *nock_stream_select(nock_stream *stream, const char *const *columns,
     while (columns && columns[count]) count++;
     selecting *self = nock_adapter_new(stream, (int64_t)sizeof *self + count * 8, err);
     if (!self) return NULL;
+    stream = self->adapter.input;
     self->adapter.clear = clear;
     self->picked = nock_alloc_zeroed(count, sizeof(void *), err);
     nock_schema_find_all(stream->schema, columns, count, self->columns, err);

@@ -4,6 +4,7 @@
 
 #include "base/threads.h"
 #include "stream/batch.h"
+#include "type/outgrown.h"
 
 #include <nock/stream.h>
 
@@ -19,7 +20,8 @@ typedef struct nock_supply {
     int64_t input;
     const atomic_int_fast64_t *position; /* may be NULL */
     bool is_live;
-    const nock_schema *footer; /* only its metadata counts; may be NULL */
+    const nock_schema *footer;     /* only its metadata counts; may be NULL */
+    const nock_outgrown *outgrown; /* may be NULL */
 } nock_supply;
 
 struct nock_stream {

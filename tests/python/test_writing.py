@@ -180,7 +180,7 @@ def test_an_append_warns_of_the_torn_tail_that_it_cuts(table, path, tmp_path, li
     subprocess.run(command, input=RECORDER, text=True, check=True)
     subprocess.run([recorder, path, recording], check=True)
     data = recording.read_bytes()
-    recording.write_bytes(data[: data.rindex(b"Oslo")])
+    recording.write_bytes(bytes(4).join(data.rsplit(b"Oslo", 1)))
 
     with pytest.warns(nock.TornTailWarning, match=r"recording\.arrows.* bytes") as seen:
         nock.write(table, recording, append=True)
@@ -188,6 +188,28 @@ def test_an_append_warns_of_the_torn_tail_that_it_cuts(table, path, tmp_path, li
     with warnings.catch_warnings(action="error"):
         nock.write(table, recording, append=True)
     assert read_stream(recording.read_bytes()) == pa.concat_tables([table[:90], table, table])
+
+
+@pytest.mark.parametrize("sink_fails", [False, True])
+def test_a_stream_that_an_exception_stops_looks_truncated(sink_fails):
+    batch, has_stopped = pa.record_batch({"i": range(300_000)}), []
+
+    def batches():
+        yield from [batch, batch]
+        has_stopped.append(True)
+        raise RuntimeError("the source has died")
+
+    class Sink(io.BytesIO):
+        def write(self, data):
+            if sink_fails and len(data) == 16 and has_stopped:
+                raise OSError("the sink has died too")
+            return super().write(data)
+
+    with pytest.raises(Exception, match="the source has died"):
+        nock.write(pa.RecordBatchReader.from_batches(batch.schema, batches()), sink := Sink())
+    if not sink_fails:
+        with pytest.raises((OSError, pa.ArrowInvalid)):
+            read_stream(sink.getvalue())
 
 
 def test_an_append_refuses_a_truncated_file_that_is_no_recording(table, path):
@@ -394,3 +416,24 @@ def test_a_file_object_that_takes_part_of_the_bytes_is_given_the_rest(table):
     nock.write(table, sips := Sips(), "stream")
     nock.write(table, pieces := Pieces(), "stream")
     assert b"".join(sips) == b"".join(pieces)
+
+
+@pytest.mark.parametrize("kind", ["file object", "descriptor", "column"])
+def test_nothing_read_through_a_reader_undoes_an_append(path, kind):
+    nock.write(pa.table({"i": [1]}), path)
+    with open(os.open(path, os.O_RDONLY) if kind == "descriptor" else path, "rb") as file:
+        data = nock.open(path)["i"] if kind == "column" else nock.open(file)
+    nock.write(pa.table({"i": [2]}), path, append=True)
+    with pytest.raises(nock.Error, match="changed since"):
+        nock.write(data, path)
+    assert nock.read(path)["i"].to_pylist() == [1, 2]
+
+
+def test_metadata_that_a_glued_stream_makes_untrue_is_not_written(encode, path):
+    tables = [pa.table({"x": [1]}, metadata={"unit": unit}) for unit in ("m", "ft")]
+    glued = b"".join(bytes(encode(table, "stream")) for table in tables)
+    with pytest.raises(nock.InvalidError, match="unit"):
+        nock.write(nock.open(glued), path)
+    nock.write(nock.open(glued), path, file_type="csv")
+    nock.write(nock.open(glued), path, drop_metadata=["unit"])
+    assert nock.read(path).num_rows == 2
