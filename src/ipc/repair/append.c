@@ -61,7 +61,8 @@ static nock_appender *rewrite(opening *self, nock_error *err) {
                                  .drop_metadata = self->options.drop_metadata};
     nock_stream *old =
         nock_ipc_read(nock_source_fd(nock_target_fd(self->output->target)), &reading, err);
-    nock_schema *schema = old ? nock_ipc_schema(self->schema, (nock_metadata){0}, err) : NULL;
+    if (!old) return NULL;
+    nock_schema *schema = nock_ipc_schema(self->schema, (nock_metadata){0}, err);
     nock_appender *appender = start_over(self, schema, self->point.state.is_file, err);
     for (nock_batch *batch; (batch = nock_stream_next(old, err)); nock_batch_release(batch))
         if (nock_stream_check_metadata(old, self->schema, err))
