@@ -9,6 +9,7 @@
 int run_schema(settings *s);
 int run_info(settings *s);
 int run_count(settings *s);
+int run_stats(settings *s);
 int run_validate(settings *s);
 int run_head(settings *s);
 int run_tail(settings *s);

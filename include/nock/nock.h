@@ -28,6 +28,7 @@
 #include <nock/select.h>
 #include <nock/span.h>
 #include <nock/stream.h>
+#include <nock/summary.h>
 #include <nock/tensor.h>
 #include <nock/text.h>
 #include <nock/type.h>

@@ -1,5 +1,5 @@
 /* Reading one value of any array, with its slot and type checked. */
-#include "array/array.h"
+#include "array/floats.h"
 
 #include <nock/values.h>
 
@@ -65,13 +65,6 @@ static bool bool_at(const nock_array *array, int64_t i) {
     return nock_bitmap_get(array->buffers[1].data, array->offset + i);
 }
 
-static double float_at(const nock_array *array, int64_t i) {
-    const uint8_t *slot = nock_slot(array, i);
-    if (array->type->width == 8) return nock_load_float64(slot, 0);
-    if (array->type->width == 4) return nock_load_float32(slot, 0);
-    return nock_float16_value(nock_load_uint16(slot, 0));
-}
-
 static nock_decimal decimal_at(const nock_array *array, int64_t i) {
     const uint8_t *slot = nock_slot(array, i);
     nock_decimal value = {.scale = array->type->scale};
@@ -120,7 +113,7 @@ static nock_place place_at(const nock_array *array, int64_t i) { return (nock_pl
 // NOLINTEND(bugprone-macro-parentheses)
 
 GETTER(bool, bool, KIND(BOOL), "bool", bool_at)
-GETTER(float64, double, KIND(FLOAT), "a float", float_at)
+GETTER(float64, double, KIND(FLOAT), "a float", nock_float_at)
 GETTER(decimal, nock_decimal, KIND(DECIMAL), "a decimal", decimal_at)
 GETTER(time, nock_time, times, "a date or time", time_at)
 GETTER(interval, nock_interval, KIND(INTERVAL), "an interval", interval_at)
@@ -191,7 +184,7 @@ bool nock_get_value(const nock_array *array, int64_t i, nock_value *value, nock_
     case NOCK_KIND_BOOL: value->boolean = bool_at(array, i); break;
     case NOCK_KIND_INT: value->int64 = nock_signed_at(array, i); break;
     case NOCK_KIND_UINT: value->uint64 = nock_unsigned_at(array, i); break;
-    case NOCK_KIND_FLOAT: value->float64 = float_at(array, i); break;
+    case NOCK_KIND_FLOAT: value->float64 = nock_float_at(array, i); break;
     case NOCK_KIND_DECIMAL: value->decimal = decimal_at(array, i); break;
     case NOCK_KIND_DATE:
     case NOCK_KIND_TIME:

@@ -37,4 +37,8 @@ bool nock_array_starts_with(const nock_array *whole, const nock_array *part);
  * differs from process to process, and no output may depend on it. */
 uint64_t nock_slot_hash(const nock_array *array, int64_t i);
 
+/* A hash that is the same for slots that are equal under NOCK_EQUAL_LOGICAL, in every process.
+ * Input can be made to collide under it, so it must not choose a bucket. */
+uint64_t nock_slot_fingerprint(const nock_array *array, int64_t i);
+
 #endif

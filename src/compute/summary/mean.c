@@ -1,0 +1,108 @@
+#include "compute/summary/mean.h"
+
+#include <math.h>
+
+/* 2^63 floats below LARGE have a finite sum, and so have any that are divided by LARGE_SCALE. */
+#define LARGE 0x1p900
+#define LARGE_SCALE 0x1p128
+
+/* Adds `weight` times a signed integer of `count` limbs. */
+static void add_limbs(nock_total *total, const void *limbs, int count, uint64_t weight) {
+    uint64_t sign = nock_load_int64(limbs, count - 1) < 0 ? UINT64_MAX : 0;
+    nock_uint128 carry = 0;
+    for (int i = 0; i < NOCK_SUM_LIMBS; i++, carry >>= 64) {
+        carry += (nock_uint128)(i < count ? nock_load_uint64(limbs, i) : sign) * weight +
+                 total->limbs[i];
+        total->limbs[i] = (uint64_t)carry;
+    }
+}
+
+/* Words are summed with wrapping. The sum of their upper halves tells what that has lost. */
+static void add_words(nock_total *total, const nock_loaded *values) {
+    uint64_t wrapped = 0, upper = 0;
+    int64_t count = values->picks.count;
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t biased = (uint64_t)(values->words[i] ^ INT64_MIN);
+        wrapped += biased;
+        upper += biased >> 32;
+    }
+    uint64_t lower = wrapped - (upper << 32);
+    upper -= (uint64_t)count << 31;
+    add_limbs(total, &lower, 1, 1);
+    add_limbs(total, &upper, 1, UINT64_C(1) << 32);
+}
+
+/* Knuth's two-sum, which finds the rounding error of an addition exactly. */
+NOCK_INLINE void add_float(double *sum, double *error, double value) {
+    double next = *sum + value, added = next - *sum;
+    *error += (*sum - (next - added)) + (value - added);
+    *sum = next;
+}
+
+static void add_weighted_float(nock_total *total, double value, int64_t weight) {
+    if (!isfinite(value)) {
+        total->not_finite += value;
+        return;
+    }
+    nock_float_sum *to = fabs(value) < LARGE ? &total->small : &total->large;
+    if (to == &total->large) value /= LARGE_SCALE;
+    double product = value * (double)weight;
+    add_float(&to->sum, &to->error, product);
+    if (weight > 1) to->error += fma(value, (double)weight, -product);
+}
+
+/* Sums side by side, which the compiler turns into vectors. Returns how many values it took. */
+static int64_t add_small_floats(nock_float_sum *to, const double *floats, int64_t count) {
+    enum { LANES = 8 };
+    double sums[LANES] = {0}, errors[LANES] = {0};
+    int64_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        for (int k = 0; k < LANES; k++) add_float(&sums[k], &errors[k], floats[i + k]);
+    for (int k = 0; k < LANES; k++) {
+        add_float(&to->sum, &to->error, sums[k]);
+        to->error += errors[k];
+    }
+    return i;
+}
+
+static void add_floats(nock_total *total, const nock_loaded *values) {
+    const nock_picks *picks = &values->picks;
+    bool are_small = !values->has_nan && nock_float_of_word(values->least) > -LARGE &&
+                     nock_float_of_word(values->greatest) < LARGE;
+    int64_t i = are_small && !picks->weights
+                    ? add_small_floats(&total->small, values->floats, picks->count)
+                    : 0;
+    for (; i < picks->count; i++)
+        add_weighted_float(total, values->floats[i], nock_picked_weight(picks, i));
+}
+
+void nock_total_add(nock_total *total, const nock_loaded *values) {
+    const nock_picks *picks = &values->picks;
+    if (values->form == NOCK_FORM_FLOATS) {
+        add_floats(total, values);
+    } else if (values->form == NOCK_FORM_WIDE) {
+        for (int64_t i = 0; i < picks->count; i++)
+            add_limbs(total, nock_slot(picks->array, nock_picked_slot(picks, i)),
+                      picks->array->type->width / 8, (uint64_t)nock_picked_weight(picks, i));
+    } else if (picks->weights) {
+        for (int64_t i = 0; i < picks->count; i++)
+            add_limbs(total, &values->words[i], 1, (uint64_t)picks->weights[i]);
+    } else {
+        add_words(total, values);
+    }
+}
+
+static long double float_mean(nock_float_sum sum, int64_t count) {
+    return ((long double)sum.sum + sum.error) / count;
+}
+
+double nock_total_mean(const nock_total *total, const nock_type *type, int64_t count) {
+    if (isnan(total->not_finite)) return NAN;
+    if (nock_id_is_float(type->id))
+        return total->not_finite + (double)(float_mean(total->large, count) * LARGE_SCALE +
+                                            float_mean(total->small, count));
+    nock_total exact = *total;
+    if (type->id == NOCK_UINT64) add_limbs(&exact, &count, 1, UINT64_C(1) << 63);
+    long double mean = nock_limbs_value(exact.limbs, NOCK_SUM_LIMBS) / count;
+    return mean == 0 ? 0 : (double)(mean / powl(10, type->scale));
+}

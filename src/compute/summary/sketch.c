@@ -1,0 +1,29 @@
+/* The estimator is the improved one of Otmar Ertl, "New cardinality estimation algorithms for
+ * HyperLogLog sketches" (2017), which needs no table of biases. Its correction for full registers
+ * is left out, as it matters only near 2^64 keys. */
+#include "compute/summary/sketch.h"
+
+#include "base/checked.h"
+
+#include <math.h>
+
+/* What the registers that are still empty stand for. Their `share` is below 1. */
+static double sigma(double share) {
+    double sum = share;
+    for (int k = 0; k < 64; k++) {
+        share *= share;
+        sum += ldexp(share, k);
+    }
+    return sum;
+}
+
+double nock_sketch_estimate(const nock_sketch *sketch) {
+    int64_t with_rank[NOCK_SKETCH_RANKS + 2] = {0}, size = NOCK_COUNT(sketch->ranks);
+    for (int64_t i = 0; i < size; i++) with_rank[sketch->ranks[i]]++;
+    if (with_rank[0] == size) return 0;
+    double registers = (double)size, sum = 0;
+    for (int rank = NOCK_SKETCH_RANKS + 1; rank > 0; rank--)
+        sum = (sum + (double)with_rank[rank]) / 2;
+    sum += registers * sigma((double)with_rank[0] / registers);
+    return registers * registers / (2 * log(2) * sum);
+}
