@@ -1,5 +1,5 @@
 # Each NAME.c is the program example_NAME. tests/examples/test_programs.c runs and checks them.
-set(examples demo graft produce record sum)
+set(examples demo event_loop graft produce record sum)
 find_package(SQLite3)
 if(SQLite3_FOUND)
   list(APPEND examples sqlite)

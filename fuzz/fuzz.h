@@ -24,4 +24,14 @@ static inline bool discard(void *context, const void *bytes, int64_t size, nock_
     return true;
 }
 
+/* A read callback whose context is the nock_bytes that are left. */
+static inline int64_t read_in_order(void *context, void *buffer, int64_t size, nock_error *err) {
+    (void)err;
+    nock_bytes *rest = context;
+    if (size > rest->size) size = rest->size;
+    memcpy(buffer, rest->data, (size_t)size);
+    *rest = (nock_bytes){rest->data + size, rest->size - size};
+    return size;
+}
+
 #endif

@@ -78,15 +78,6 @@ static void write_and_read_back(const table *rows, unsigned choice) {
     nock_free((void *)bytes.data);
 }
 
-static int64_t read_in_order(void *context, void *buffer, int64_t size, nock_error *err) {
-    (void)err;
-    nock_bytes *rest = context;
-    if (size > rest->size) size = rest->size;
-    memcpy(buffer, rest->data, (size_t)size);
-    *rest = (nock_bytes){rest->data + size, rest->size - size};
-    return size;
-}
-
 static void look_around(nock_source source, const nock_read_options *options) {
     nock_error err = {0};
     nock_file_info info;

@@ -5,7 +5,7 @@ set -eu
 cd "$(dirname "$0")/.."
 seconds=${1:-1800}
 [ $# -eq 0 ] || shift
-[ $# -gt 0 ] || set -- read recover type_text extension
+[ $# -gt 0 ] || set -- read decoder recover type_text extension
 
 scripts/packages.sh build clang
 cmake --preset fuzz >/dev/null

@@ -21,6 +21,7 @@
 #include <nock/format.h>
 #include <nock/io.h>
 #include <nock/memory.h>
+#include <nock/messages.h>
 #include <nock/reader.h>
 #include <nock/recover.h>
 #include <nock/rows.h>

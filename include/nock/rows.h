@@ -114,6 +114,10 @@ NOCK_API void nock_rows_drop(nock_rows *rows);
 /** The whole rows that have not yet been handed over or sent. */
 NOCK_API int64_t nock_rows_length(const nock_rows *rows);
 
+/** The bytes that the values of those rows take, with the dictionary entries that they added. If
+ * there is a writer, nock_writer_bytes() is added, which makes it the size of the output so far. */
+NOCK_API int64_t nock_rows_bytes(const nock_rows *rows);
+
 /** Hands the rows over as a batch and starts again. An unfinished row is an error, and so is a
  * row builder that has a writer. */
 NOCK_API nock_batch *nock_rows_finish(nock_rows *rows, nock_error *err);

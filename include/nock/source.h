@@ -12,6 +12,11 @@ NOCK_BEGIN_C
  * bytes have arrived yet, it must wait for some. */
 typedef int64_t nock_read_fn(void *context, void *buffer, int64_t size, nock_error *err);
 
+/** Reads up to `size` bytes from byte `offset` on, which all lie within the source's size. It
+ * returns how many, and is called again for the rest; or -1 after setting `err`. */
+typedef int64_t nock_read_at_fn(void *context, void *buffer, int64_t size, int64_t offset,
+                                nock_error *err);
+
 /** Which member of a source or sink counts. */
 typedef enum nock_io_kind {
     NOCK_IO_PATH,
@@ -36,7 +41,8 @@ typedef struct nock_source {
     void (*release)(void *context);
     /** Ignored. A callback is read until it returns 0, unless nock_ending says otherwise. */
     bool (*ready)(void *context, int milliseconds);
-    nock_reserved reserved[6];
+    nock_read_at_fn *read_at; /**< With `size`, in place of `read`. */
+    nock_reserved reserved[5];
 } nock_source;
 
 /** A path whose bytes are copied into memory that nock owns. */
@@ -56,6 +62,12 @@ NOCK_API nock_source nock_source_fd(int fd);
 
 /** A callback that is read in order. */
 NOCK_API nock_source nock_source_callback(nock_read_fn *read, void *context);
+
+/** `size` bytes that do not change and are read by ranges, such as a file on a server. Only the
+ * batches and columns that are asked for are fetched, and reads that lie near each other are
+ * joined. `read_at` runs inside the calls that read, never on nock's own threads and with none of
+ * its locks held; so it runs on several threads at once only if they share a reader. */
+NOCK_API nock_source nock_source_ranges(nock_read_at_fn *read_at, int64_t size, void *context);
 
 NOCK_END_C
 #endif

@@ -107,6 +107,11 @@ NOCK_API bool nock_writer_finish(nock_writer *writer, nock_error *err);
  * truncation. That may take a last write, so the sink must still be open. */
 NOCK_API void nock_writer_release(nock_writer *writer);
 
+/** The size of the output so far, for starting another at some size. After a flush it is exact;
+ * before, the rows that still wait are estimated, as if uncompressed. It includes the rows that an
+ * append found, but not what finishing adds, such as a footer. */
+NOCK_API int64_t nock_writer_bytes(const nock_writer *writer);
+
 /** The bytes that were cut off when the writer was opened to append: a recording's torn tail,
  * which is what a crash left incomplete at its end. */
 NOCK_API int64_t nock_writer_torn_bytes(const nock_writer *writer);

@@ -70,6 +70,10 @@ bool nock_input_open(nock_input *input, nock_source source, nock_error *err) {
     if (source.release) input->keeper = nock_owner_foreign(source.release, source.context, err);
     if (source.name) input->name = nock_copy_text(nock_string(source.name), err);
     if (err->code) return false;
+    if ((int)source.kind == NOCK_IO_FEED) {
+        input->feed = source.context;
+        return true;
+    }
     switch (source.kind) {
     case NOCK_IO_PATH:
     case NOCK_IO_MAPPED:
@@ -81,7 +85,9 @@ bool nock_input_open(nock_input *input, nock_source source, nock_error *err) {
         input->lends = input->keeper != NULL;
         return true;
     case NOCK_IO_CALLBACK:
-        if (!source.read) break;
+        if (source.read_at ? source.size < 0 : !source.read) break;
+        if (source.read_at) input->size = source.size;
+        input->read_at = source.read_at;
         input->read = source.read;
         input->context = source.context;
         return true;
@@ -101,8 +107,23 @@ bool nock_input_blame(const nock_input *input, nock_error *err) {
     return input->name && nock_error_prefix(err, "%s", input->name);
 }
 
+static int64_t read_range(const nock_input *input, uint8_t *buffer, int64_t size, int64_t offset,
+                          nock_error *err) {
+    size = nock_min(size, input->size - offset);
+    int64_t done = 0;
+    for (int64_t got; done < size && !err->code; done += got) {
+        got = input->read_at(input->context, buffer + done, size - done, offset + done, err);
+        if (got < 0 || got > size - done) nock_fail(err, NOCK_IO, "the read_at callback failed");
+        if (!got)
+            nock_fail(err, NOCK_IO, "the read_at callback gave no bytes at byte %lld of %lld",
+                      (long long)offset + done, (long long)input->size);
+    }
+    return err->code ? 0 : done;
+}
+
 int64_t nock_input_read_some(const nock_input *input, void *buffer, int64_t size, int64_t offset,
                              nock_error *err) {
+    if (input->read_at) return read_range(input, buffer, size, offset, err);
     int64_t from_file =
         input->tail ? nock_max(nock_min(size, input->tail_start - offset), 0) : size;
     int64_t got = nock_fd_read_at(input->fd, buffer, from_file, input->base + offset);

@@ -2,7 +2,7 @@
 #ifndef NOCK_BASE_INPUT_H
 #define NOCK_BASE_INPUT_H
 
-#include "base/memory.h"
+#include "base/feed.h"
 
 #include <nock/io.h>
 
@@ -27,14 +27,24 @@ typedef struct nock_input {
     nock_allocation *tail;
     int64_t tail_start;
 
+    nock_read_at_fn *read_at; /* in place of `fd`; it may not be called from a task */
+    void *context;            /* of either callback */
+
     /* The rest is for a source that is read in order. */
     nock_read_fn *read;
-    void *context;
+    nock_feed *feed; /* has the bytes in place of `read`, and counts them in place of `received` */
     int64_t received;
     bool drained;
     int spool; /* a temporary file that gets all that is received, or -1 */
     int64_t spool_start;
 } nock_input;
+
+/* A kind of source that is not public. Its context is a feed, which must outlive the input. */
+enum { NOCK_IO_FEED = 100 };
+
+static inline nock_source nock_source_of_feed(nock_feed *feed) {
+    return (nock_source){.kind = (nock_io_kind)NOCK_IO_FEED, .context = feed};
+}
 
 /* Errors here do not name the input; nock_input_blame() adds that. Close it even if this fails. */
 bool nock_input_open(nock_input *input, nock_source source, nock_error *err);
@@ -46,7 +56,7 @@ bool nock_input_blame(const nock_input *input, nock_error *err);
  * the input is shared. Windows that are already open go on showing copies until they are closed. */
 bool nock_input_map(nock_input *input, int64_t size, nock_error *err);
 
-/* Reads exactly `size` bytes of a file. Several threads may do so at once. */
+/* Reads exactly `size` bytes of a file. Several threads may do so at once, but see `read_at`. */
 bool nock_input_read(const nock_input *input, void *buffer, int64_t size, int64_t offset,
                      nock_error *err);
 

@@ -19,6 +19,11 @@ nock_source nock_source_callback(nock_read_fn *read, void *context) {
     return (nock_source){.kind = NOCK_IO_CALLBACK, .read = read, .context = context};
 }
 
+nock_source nock_source_ranges(nock_read_at_fn *read_at, int64_t size, void *context) {
+    return (nock_source){
+        .kind = NOCK_IO_CALLBACK, .size = size, .context = context, .read_at = read_at};
+}
+
 nock_sink nock_sink_path(const char *path) {
     return (nock_sink){.kind = NOCK_IO_PATH, .name = path};
 }

@@ -2,7 +2,13 @@
 
 #include "os/search.h"
 
-enum { STEP = 256 << 10, FIRST_TRUST = 1 << 20, LEAST_ALLOCATION = 2048, FIRST_READ = 1024 };
+enum {
+    STEP = 256 << 10,
+    FIRST_TRUST = 1 << 20,
+    LEAST_ALLOCATION = 2048,
+    FIRST_READ = 1024,
+    LEAST_RANGE = 8 << 10
+};
 
 /* Makes the window start at `offset` with room for `size` bytes, keeping those that it has. */
 static uint8_t *make_room(nock_window *window, int64_t offset, int64_t size, nock_error *err) {
@@ -48,6 +54,7 @@ static bool fill_by_offset(nock_window *window, int64_t offset, int64_t size, no
     nock_input *input = window->input;
     /* The first bytes tell the file's type, and what follows them is always wanted next. */
     int64_t ahead = offset ? window->ahead : nock_max(window->ahead, FIRST_READ);
+    if (input->read_at) ahead = nock_max(ahead, LEAST_RANGE);
     int64_t room = nock_min(nock_sum(size, ahead), input->size - offset);
     uint8_t *data = room > 0 ? make_room(window, offset, room, err) : NULL;
     if (!data) return false;
@@ -74,11 +81,23 @@ static bool show_in_place(nock_window *window, int64_t offset, int64_t size) {
     return true;
 }
 
+static bool show_fed(nock_window *window, int64_t offset, int64_t size, nock_error *err) {
+    nock_input *input = window->input;
+    nock_window_close(window);
+    const nock_feed_piece *piece = nock_feed_show(input->feed, offset, size, err);
+    if (!piece) return false;
+    nock_owner_retain(&piece->allocation->owner);
+    *window = (nock_window){input, piece->allocation, piece->data, offset, offset + piece->size, 0};
+    input->lends = piece->is_lent;
+    return true;
+}
+
 int64_t nock_window_move(nock_window *window, int64_t offset, int64_t size, nock_error *err) {
     if (err->code || offset < 0) return 0;
-    bool moved = window->input->size < 0 ? fill_in_order(window, offset, size, err)
-                                         : show_in_place(window, offset, size) ||
-                                               fill_by_offset(window, offset, size, err);
+    bool moved = window->input->feed       ? show_fed(window, offset, size, err)
+                 : window->input->size < 0 ? fill_in_order(window, offset, size, err)
+                                           : show_in_place(window, offset, size) ||
+                                                 fill_by_offset(window, offset, size, err);
     return moved ? nock_max(nock_min(size, window->end - offset), 0) : 0;
 }
 

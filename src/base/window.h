@@ -35,7 +35,8 @@ static inline int64_t nock_window_show(nock_window *window, int64_t offset, int6
     return nock_window_move(window, offset, size, err);
 }
 
-/* A byte that is in view. Its address is aligned to 8 as its offset is, except in memory. */
+/* A byte that is in view. Its address is aligned to 8 as its offset is, except in the caller's
+ * memory. */
 static inline const uint8_t *nock_window_at(const nock_window *window, int64_t offset) {
     return window->data + (offset - window->start);
 }

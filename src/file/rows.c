@@ -62,6 +62,12 @@ void nock_rows_drop(nock_rows *rows) {
 
 int64_t nock_rows_length(const nock_rows *rows) { return rows ? rows->builder->head.length : 0; }
 
+int64_t nock_rows_bytes(const nock_rows *rows) {
+    if (!rows) return 0;
+    int64_t pending = nock_rows_length(rows) ? nock_builder_size(rows->builder, true) : 0;
+    return pending + nock_writer_bytes(rows->writer);
+}
+
 nock_batch *nock_rows_finish(nock_rows *rows, nock_error *err) {
     if (!nock_rows_are_complete(rows, err)) return NULL;
     if (!rows->writer) return nock_batch_from_builder(rows->schema, rows->builder, err);

@@ -140,6 +140,13 @@ const nock_schema *nock_writer_schema(const nock_writer *writer) {
     return writer ? writer->file->schema : NULL;
 }
 
+int64_t nock_writer_bytes(const nock_writer *writer) {
+    if (!writer) return 0;
+    const nock_file_writer *file = writer->file;
+    return (file->methods->bytes ? file->methods->bytes(file) : writer->output->position) +
+           nock_rebatcher_bytes(writer->rebatcher);
+}
+
 int64_t nock_writer_torn_bytes(const nock_writer *writer) {
     return writer ? writer->file->torn_bytes : 0;
 }

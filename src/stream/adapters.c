@@ -23,6 +23,7 @@ nock_stream *nock_adapter_start(nock_adapter *adapter, const nock_schema *schema
     if (!output) return NULL;
     output->origin = adapter->input->origin;
     output->task_group = adapter->input->task_group;
+    output->feed = adapter->input->feed;
     output->supply = adapter->input->supply;
     return adapter->output = output;
 }

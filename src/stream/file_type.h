@@ -67,6 +67,9 @@ typedef struct nock_writer_methods {
     /* Writes what ends the file. The output is then published. */
     bool (*finish)(nock_file_writer *writer, nock_error *err);
     void (*release)(nock_file_writer *writer);
+    /* The bytes so far, with an estimate for the rows that are not in the output yet. If it is
+     * NULL, only the output's bytes count. */
+    int64_t (*bytes)(const nock_file_writer *writer);
     /* A reference to the entries that the output has so far for a dictionary type of `schema`. It
      * is NULL for a file type that stores no dictionaries. */
     nock_array *(*dictionary)(nock_file_writer *writer, const nock_type *type, nock_error *err);

@@ -66,6 +66,12 @@ static int64_t built(const nock_rebatcher *rebatcher) {
     return rebatcher->builder ? rebatcher->builder->head.length : 0;
 }
 
+int64_t nock_rebatcher_bytes(const nock_rebatcher *rebatcher) {
+    if (!rebatcher) return 0;
+    if (rebatcher->held) return rebatcher->held_size;
+    return built(rebatcher) ? nock_builder_size(rebatcher->builder, true) : 0;
+}
+
 static nock_batch *take_pending(nock_rebatcher *rebatcher, nock_error *err) {
     nock_batch *held = rebatcher->held;
     rebatcher->held = NULL;

@@ -22,6 +22,9 @@ void nock_rebatcher_release(nock_rebatcher *rebatcher);
 /* Gives it more input, of an equal schema. Pull until there is nothing before the next push. */
 void nock_rebatcher_push(nock_rebatcher *rebatcher, const nock_batch *batch);
 
+/* The size of the values that wait for their batch to be complete; 0 for NULL. */
+int64_t nock_rebatcher_bytes(const nock_rebatcher *rebatcher);
+
 /* The next complete batch, or NULL if that takes more input. With `flush`, what is pending counts
  * as complete. */
 nock_batch *nock_rebatcher_pull(nock_rebatcher *rebatcher, bool flush, nock_error *err);

@@ -51,7 +51,8 @@ nock_batch *nock_stream_next(nock_stream *stream, nock_error *err) {
             nock_schema_expect(stream->schema, batch->schema, failure);
         if (batch && !failure->code) return batch;
         nock_batch_release(batch);
-        stream->ended = true;
+        stream->ended = failure->code || !nock_feed_is_waiting(stream->feed);
+        stream->origin.batch -= !stream->ended;
     }
     if (stream->failure.code) *err = stream->failure;
     return NULL;

@@ -2,6 +2,7 @@
 #ifndef NOCK_STREAM_STREAM_H
 #define NOCK_STREAM_STREAM_H
 
+#include "base/feed.h"
 #include "base/threads.h"
 #include "stream/batch.h"
 #include "type/outgrown.h"
@@ -34,6 +35,9 @@ struct nock_stream {
     nock_task_group *task_group; /* the threads of its source, which adapters share; may be NULL */
     const nock_supply *supply;   /* that of the first stream among adapters; may be NULL */
     nock_supply own_supply;
+    /* NULL, or the feed behind it. While that waits, NULL from `next` is not the end, so an adapter
+     * that a reader puts behind its scan must then keep its state and return NULL too. */
+    const nock_feed *feed;
     bool ended;
     nock_error failure;
 };

@@ -80,6 +80,7 @@ static bool write_oldest(nock_line_writer *lines, nock_error *err) {
     range *r = nock_pipeline_take(&lines->ranges, err);
     int64_t size = r->out - r->buffer.start;
     lines->buffer.altered += r->buffer.altered;
+    lines->waiting_rows -= r->stop - r->start;
     lines->row_bytes = size / (r->stop - r->start) + 1;
     bool written = drain(lines) && nock_output_write(lines->output, r->buffer.start, size, err) &&
                    (r->reached == r->stop || format_here(lines, r->batch, r->reached, r->stop));
@@ -104,6 +105,7 @@ static bool start_range(nock_line_writer *lines, const nock_batch *batch, int64_
     r->batch = nock_batch_retain(batch);
     r->start = start;
     r->stop = stop;
+    lines->waiting_rows += stop - start;
     nock_pipeline_submit(&lines->ranges, format_range, 1, RANGE_CAPACITY, true);
     return true;
 }
@@ -138,6 +140,12 @@ static bool flush(nock_file_writer *writer, bool sync, nock_error *err) {
 
 static bool finish(nock_file_writer *writer, nock_error *err) { return flush(writer, false, err); }
 
+static int64_t bytes_so_far(const nock_file_writer *writer) {
+    const nock_line_writer *lines = (const nock_line_writer *)writer;
+    return lines->output->position + (lines->out - lines->buffer.start) +
+           lines->waiting_rows * lines->row_bytes;
+}
+
 static void free_range(void *item) {
     range *r = item;
     nock_batch_release(r->batch);
@@ -155,8 +163,11 @@ static void release(nock_file_writer *writer) {
 
 nock_line_writer *nock_line_writer_new(nock_output *output, const nock_schema *schema, int threads,
                                        nock_error *err) {
-    static const nock_writer_methods methods = {
-        .write = write_batch, .flush = flush, .finish = finish, .release = release};
+    static const nock_writer_methods methods = {.write = write_batch,
+                                                .flush = flush,
+                                                .finish = finish,
+                                                .release = release,
+                                                .bytes = bytes_so_far};
     nock_line_writer *lines = nock_alloc_zeroed(1, sizeof *lines, err);
     if (!lines) return NULL;
     const nock_type *type = schema->type;

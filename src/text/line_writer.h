@@ -17,6 +17,7 @@ typedef struct nock_line_writer {
     nock_output *output;
     bool has_shared_values; /* dictionaries or runs, whose text is cached */
     int64_t row_bytes;      /* the mean of the latest rows; 0 before the first */
+    int64_t waiting_rows;   /* in the pipeline */
     nock_task_group task_group;
     nock_pipeline ranges;
 } nock_line_writer;

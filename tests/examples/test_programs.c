@@ -98,6 +98,11 @@ TEST(sum_adds_two_columns_of_fifty) {
     assert_non_null(strstr(output, "int32"));
 }
 
+TEST(event_loop_receives_every_batch_that_it_sends) {
+    assert_int_equal(RUN("event_loop", NULL), 0);
+    assert_string_equal(output, "20 batches, 1000000 rows, sum 499999500000\n");
+}
+
 TEST(produce_delivers_three_batches) {
     assert_int_equal(RUN("produce", NULL), 0);
     assert_string_equal(output, "998001\n3996001\n8994001\n");
@@ -176,6 +181,7 @@ int main(void) {
         cmocka_unit_test(demo_writes_the_trips),
         cmocka_unit_test(record_writes_a_compressed_file),
         cmocka_unit_test(sum_adds_two_columns_of_fifty),
+        cmocka_unit_test(event_loop_receives_every_batch_that_it_sends),
         cmocka_unit_test(produce_delivers_three_batches),
         cmocka_unit_test(graft_writes_the_bytes_of_a_serial_build),
         cmocka_unit_test(sqlite_keeps_every_value_whatever_its_storage_class),

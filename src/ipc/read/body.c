@@ -1,6 +1,7 @@
 #include "ipc/read/body.h"
 
 #include "ipc/read/fetch.h"
+#include "ipc/read/ranges.h"
 
 enum {
     WORTH_LENDING = 64 << 10, /* a smaller body is copied, so as not to keep its window alive */
@@ -24,16 +25,18 @@ static bool read_prefixes(nock_decoding *decoding, const nock_input *input, nock
         nock_stored stored;
         if (!nock_stored_as_listed(message, i, &stored, err)) return false;
         if (stored.size >= 8 &&
-            !nock_input_read(input, &NOCK_ITEMS(int64_t, decoding->prefixes)[i], 8,
-                             nock_message_body(message) + stored.offset, err))
+            !nock_body_read(decoding, input, &NOCK_ITEMS(int64_t, decoding->prefixes)[i], 8,
+                            stored.offset, err))
             return false;
     }
     return true;
 }
 
-static bool is_read_at_once(const nock_decoding *decoding, const nock_window *window) {
+static bool is_read_at_once(const nock_decoding *decoding, const nock_window *window,
+                            bool is_measured) {
     const nock_message *message = &decoding->message;
     if (nock_message_end(message) <= window->end || window->input->size < 0) return true;
+    if (window->input->read_at) return decoding->plan->is_whole && !is_measured;
     return decoding->plan->is_whole ? nock_batch_is_small(decoding->plan, message->body_size)
                                     : message->body_size <= NOCK_SMALL_COLUMN;
 }
@@ -49,25 +52,48 @@ static const nock_owner *lender_of(const nock_decoding *decoding, const nock_win
                : NULL;
 }
 
-bool nock_body_locate(nock_decoding *decoding, nock_window *window, nock_error *err) {
+/* To be measured, a buffer needs only its length prefix, and that only if it is compressed. */
+static bool fetch_ranges(nock_decoding *decoding, const nock_input *input, bool is_measured,
+                         nock_error *err) {
+    if (is_measured && !decoding->message.is_compressed) return true;
+    decoding->ranges.size = 0;
+    for (int64_t i = 0; i < decoding->plan->count && !err->code; i++)
+        nock_ranges_add(decoding, nock_decoding_buffers(decoding, i), is_measured ? 8 : INT64_MAX,
+                        err);
+    return nock_ranges_fetch(decoding, input, err);
+}
+
+NOCK_INLINE bool locate(nock_decoding *decoding, nock_window *window, bool is_measured,
+                        nock_error *err) {
     decoding->body = NULL;
     decoding->lender = NULL;
     if (!nock_decoding_check(decoding, err)) return false;
-    if (is_read_at_once(decoding, window)) {
+    if (is_read_at_once(decoding, window, is_measured)) {
         if (!show_body(decoding, window, err)) return false;
         decoding->lender = lender_of(decoding, window);
         return true;
     }
+    if (window->input->read_at && !fetch_ranges(decoding, window->input, is_measured, err))
+        return false;
     for (int64_t i = 0; decoding->message.is_compressed && i < decoding->plan->count; i++)
         if (!read_prefixes(decoding, window->input, nock_decoding_buffers(decoding, i), err))
             return false;
     return true;
 }
 
+bool nock_body_locate(nock_decoding *decoding, nock_window *window, nock_error *err) {
+    return locate(decoding, window, true, err);
+}
+
 bool nock_body_locate_all(nock_decoding *decoding, nock_window *window, nock_error *err) {
     decoding->body = NULL;
     if (window->input->size < 0 || window->input->memory) return show_body(decoding, window, err);
     nock_extent all = {0, decoding->message.buffers.count};
+    decoding->ranges.size = 0;
+    if (window->input->read_at && decoding->message.is_compressed &&
+        !(nock_ranges_add(decoding, all, 8, err) &&
+          nock_ranges_fetch(decoding, window->input, err)))
+        return false;
     return read_prefixes(decoding, window->input, all, err);
 }
 
@@ -81,7 +107,7 @@ static void prefetch_next(const nock_decoding *decoding) {
 }
 
 bool nock_body_prepare(nock_decoding *decoding, nock_window *window, nock_error *err) {
-    if (!nock_body_locate(decoding, window, err)) return false;
+    if (!locate(decoding, window, false, err)) return false;
     if (window->input->lends && decoding->body && decoding->plan->is_whole) prefetch_next(decoding);
     decoding->holder = nock_owner_retain((nock_owner *)window->allocation);
     return nock_decoding_start(decoding, err);

@@ -7,7 +7,8 @@
 #include "ipc/wire/decoder.h"
 
 /* Checks the header against the plan, and gives the decoding the body, or else the length prefixes
- * of the chosen buffers. Set `decoder`, `plan` and `message` first. */
+ * of the chosen buffers, so that they can be measured. Set `decoder`, `plan` and `message` first.
+ */
 bool nock_body_locate(nock_decoding *decoding, nock_window *window, nock_error *err);
 
 /* The same for all buffers of a message that has no plan, only so that they can be measured. */

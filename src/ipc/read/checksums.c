@@ -15,7 +15,11 @@ bool nock_checksum_holds(nock_window *window, const nock_message *message,
     nock_checksum_state state;
     nock_checksum_start(&state);
     int64_t body = nock_message_body(message);
-    hash_range(&state, window, message->offset, body - (int64_t)sizeof *checksum, err);
+    int64_t hashed = message->header_size - (int64_t)sizeof *checksum;
+    if (message->apart)
+        nock_checksum_add(&state, message->flat.data - message->prefix_size, hashed);
+    else
+        hash_range(&state, window, message->offset, message->offset + hashed, err);
     hash_range(&state, window, body, nock_message_end(message), err);
     return nock_checksum_finish(&state) == checksum->checksum;
 }

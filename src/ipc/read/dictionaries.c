@@ -12,11 +12,18 @@ typedef struct entry {
     int64_t length; /* of the dictionary with this entry */
 } entry;
 
+/* A message that stays in memory, with a reference to its window and to what it has `apart`. */
+typedef struct held_message {
+    nock_window window;
+    nock_message message;
+} held_message;
+
 typedef struct nock_dictionary {
     nock_vector entries;
     int64_t applied; /* the entries before this one, from its base on, make up `values` */
     int64_t damaged; /* one more than an entry that is known not to decode */
-    /* A window on each of the entries from `first_held` on that nock_dictionaries_hold() kept. */
+    /* The message of each of the entries from `first_held` on that nock_dictionaries_hold() kept.
+     */
     nock_vector held;
     int64_t first_held;
     nock_array *values, *empty;
@@ -34,8 +41,11 @@ bool nock_dictionaries_init(nock_dictionaries *store, nock_decoder *decoder, noc
 }
 
 static void drop_held(dictionary *slot) {
-    for (int64_t i = 0; i < NOCK_ITEM_COUNT(nock_window, slot->held); i++)
-        nock_window_close(&NOCK_ITEMS(nock_window, slot->held)[i]);
+    for (int64_t i = 0; i < NOCK_ITEM_COUNT(held_message, slot->held); i++) {
+        held_message *held = &NOCK_ITEMS(held_message, slot->held)[i];
+        nock_window_close(&held->window);
+        nock_owner_release(held->message.apart);
+    }
     slot->held.size = 0;
 }
 
@@ -66,7 +76,8 @@ static bool blame_column(const nock_type *type, int64_t id, const nock_path *pat
     return false;
 }
 
-static void blame(const nock_dictionaries *store, int64_t id, int64_t offset, nock_error *err) {
+void nock_dictionaries_blame(const nock_dictionaries *store, int64_t id, int64_t offset,
+                             nock_error *err) {
     nock_error_prefix(err, "dictionary %lld at byte %lld", (long long)id, (long long)offset);
     blame_column(store->stored->type, id, NULL, err);
 }
@@ -127,7 +138,7 @@ int64_t nock_dictionaries_note(nock_dictionaries *store, const nock_message *mes
     if (last && !message->is_delta && in_file) {
         nock_fail(err, NOCK_INVALID,
                   "it replaces an earlier one, which only a stream may do, not a file");
-        blame(store, message->dictionary_id, message->offset, err);
+        nock_dictionaries_blame(store, message->dictionary_id, message->offset, err);
         return -1;
     }
     bool extends = last && message->is_delta;
@@ -148,9 +159,11 @@ bool nock_dictionaries_hold(nock_dictionaries *store, int64_t index, nock_messag
     dictionary *slot = &store->slots[index];
     if (!slot->held.size) slot->first_held = NOCK_ITEM_COUNT(entry, slot->entries) - 1;
     if (!nock_message_show_body(window, message, err) ||
-        !nock_vector_append(&slot->held, window, sizeof *window, err))
+        !nock_vector_append(&slot->held, &(held_message){*window, *message}, sizeof(held_message),
+                            err))
         return false;
     nock_owner_retain(&window->allocation->owner);
+    nock_owner_retain(message->apart);
     return true;
 }
 
@@ -170,11 +183,14 @@ static nock_array *decode(nock_dictionaries *store, dictionary *slot, int64_t nu
     nock_message *message = &decoding.message;
     nock_batch *batch = NULL;
     const entry *wanted = &NOCK_ITEMS(entry, slot->entries)[number];
-    if (nock_within(number - slot->first_held, 1, NOCK_ITEM_COUNT(nock_window, slot->held)))
-        window = &NOCK_ITEMS(nock_window, slot->held)[number - slot->first_held];
-    if (nock_message_read(window, wanted->offset, &store->decoder->limits, message, err) &&
-        message->kind != NOCK_KIND_DICTIONARY)
+    if (nock_within(number - slot->first_held, 1, NOCK_ITEM_COUNT(held_message, slot->held))) {
+        held_message *held = &NOCK_ITEMS(held_message, slot->held)[number - slot->first_held];
+        window = &held->window;
+        *message = held->message;
+    } else if (nock_message_read(window, wanted->offset, &store->decoder->limits, message, err) &&
+               message->kind != NOCK_KIND_DICTIONARY) {
         nock_fail(err, NOCK_INPUT_CHANGED, "the input changed while it was being read");
+    }
     message->sees_from = wanted->sees_from;
     message->sees_to = wanted->ordinal >= store->group_start ? INT64_MAX : wanted->sees_to;
     decoding.keep.count = message->rows;
@@ -197,7 +213,7 @@ static bool apply(nock_dictionaries *store, int64_t index, int64_t last, nock_wi
     int64_t next = slot->applied && entries[slot->applied - 1].base == base ? slot->applied : base;
     if (slot->damaged > base && slot->damaged <= last + 1) {
         nock_fail(err, NOCK_INVALID, "this message has already failed to decode");
-        blame(store, type->dictionary_id, entries[slot->damaged - 1].offset, err);
+        nock_dictionaries_blame(store, type->dictionary_id, entries[slot->damaged - 1].offset, err);
     }
     if (err->code || !plan_values(slot, type, err)) return false;
     if (last > base && !slot->merger) slot->merger = nock_merger_create(type, err);
@@ -214,7 +230,8 @@ static bool apply(nock_dictionaries *store, int64_t index, int64_t last, nock_wi
             nock_array_release(part);
         }
         if (err->code && !nock_error_is_environment(err)) slot->damaged = next + 1;
-        if (err->code) blame(store, type->dictionary_id, entries[next].offset, err);
+        if (err->code)
+            nock_dictionaries_blame(store, type->dictionary_id, entries[next].offset, err);
     }
     if (!err->code && last > base)
         slot->values = nock_array_retain(nock_merger_values(slot->merger, err));

@@ -29,14 +29,18 @@ void nock_dictionaries_free(nock_dictionaries *store);
 int64_t nock_dictionaries_note(nock_dictionaries *store, const nock_message *message,
                                int64_t ordinal, bool in_file, nock_error *err);
 
+/* Puts the column, and the dictionary message at `offset`, before an error that is set. */
+void nock_dictionaries_blame(const nock_dictionaries *store, int64_t id, int64_t offset,
+                             nock_error *err);
+
 /* Keeps the message that was just noted for slot `index`, so that it can be decoded after an input
  * that is read in order has moved on. */
 bool nock_dictionaries_hold(nock_dictionaries *store, int64_t index, nock_message *message,
                             nock_window *window, nock_error *err);
 
 /* A reference to the dictionary that the messages numbered [from, to) add up to; an empty one if
- * none of them is for slot `index`. They are read through `window`, which only a seekable input may
- * leave NULL. */
+ * none of them is for slot `index`. Those that are not held are read through `window`, which may
+ * be NULL. */
 nock_array *nock_dictionaries_get(nock_dictionaries *store, int64_t index, int64_t from, int64_t to,
                                   nock_window *window, nock_error *err);
 

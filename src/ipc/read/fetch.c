@@ -1,6 +1,7 @@
 #include "ipc/read/fetch.h"
 
 #include "array/offsets.h"
+#include "ipc/read/ranges.h"
 #include "ipc/wire/loader.h"
 #include "simd/kernels.h"
 #include "type/path.h"
@@ -24,8 +25,8 @@ static bool fill(const fetcher *self, const nock_supplied_buffer *buffer, nock_e
     const nock_decoding *decoding = self->decoding;
     const nock_stored *stored = &buffer->stored;
     if (!decoding->body)
-        return nock_input_read(self->input, buffer->data, stored->size,
-                               nock_message_body(&decoding->message) + stored->offset, err);
+        return nock_body_read(decoding, self->input, buffer->data, stored->size, stored->offset,
+                              err);
     memcpy(buffer->data, decoding->body + stored->offset, (size_t)stored->size);
     return true;
 }

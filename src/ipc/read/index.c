@@ -22,41 +22,72 @@ static bool has_random_access(const nock_ipc_reader *reader) {
     return reader->head.is_seekable && !reader->follow;
 }
 
+/* The mutex is not held while the headers are read, so several threads may read them at once. */
 static bool build_index(nock_ipc_reader *reader, nock_error *err) {
-    if (reader->has_index) return true;
+    lock(reader);
+    bool is_built = reader->has_index;
+    unlock(reader);
+    if (is_built) return true;
     nock_scanner scanner;
     nock_message message;
-    reader->index.size = 0;
+    nock_vector index = {0};
     nock_scanner_open(&scanner, reader, err);
     scanner.skips_bodies = true;
     while (nock_scanner_next(&scanner, &message, err)) {
         index_entry batch = {message.offset, message.rows, message.sees_from, message.sees_to};
-        if (message.kind == NOCK_KIND_BATCH)
-            nock_vector_append(&reader->index, &batch, sizeof batch, err);
+        if (message.kind == NOCK_KIND_BATCH) nock_vector_append(&index, &batch, sizeof batch, err);
     }
     nock_scanner_close(&scanner);
-    return reader->has_index = !err->code;
+    lock(reader);
+    if (!err->code && !reader->has_index) {
+        reader->index = index;
+        reader->has_index = true;
+        index = (nock_vector){0};
+    }
+    unlock(reader);
+    nock_vector_free(&index);
+    return !err->code;
 }
 
 /* Notes every dictionary message of the input. */
-static bool build_history(nock_ipc_reader *reader, nock_error *err) {
-    if (reader->has_history) return true;
+static bool build_history(nock_ipc_reader *reader, nock_dictionaries *history, nock_error *err) {
     nock_scanner scanner;
     nock_message message;
-    nock_dictionaries_free(&reader->history);
     nock_scanner_open(&scanner, reader, err);
     scanner.skips_bodies = true;
-    nock_dictionaries_init(&reader->history, &reader->decoder, &reader->input, reader->head.stored,
-                           true, err);
+    nock_dictionaries_init(history, &reader->decoder, &reader->input, reader->head.stored, true,
+                           err);
     while (reader->decoder.ids.count && nock_scanner_next(&scanner, &message, err)) {
         if (message.kind == NOCK_KIND_DICTIONARY)
-            nock_dictionaries_note(&reader->history, &message, scanner.dictionaries - 1,
-                                   scanner.in_file, err);
+            nock_dictionaries_note(history, &message, scanner.dictionaries - 1, scanner.in_file,
+                                   err);
         else if (scanner.in_file)
             nock_scanner_skip_to(&scanner, scanner.footer.batches.count);
     }
     nock_scanner_close(&scanner);
-    return reader->has_history = !err->code;
+    return !err->code;
+}
+
+/* Takes the history out of the reader, or builds it, for this thread alone. Other threads wait for
+ * it, unless it is read through a callback; then they build their own. */
+static bool take_history(nock_ipc_reader *reader, nock_dictionaries *history, nock_error *err) {
+    lock(reader);
+    *history = reader->history;
+    reader->history = (nock_dictionaries){0};
+    if (reader->input.read_at) unlock(reader);
+    if (history->decoder || build_history(reader, history, err)) return true;
+    nock_dictionaries_free(history);
+    *history = (nock_dictionaries){0};
+    return false;
+}
+
+/* Call it even if taking failed. */
+static void return_history(nock_ipc_reader *reader, const nock_dictionaries *history) {
+    if (reader->input.read_at) lock(reader);
+    nock_dictionaries other = reader->history;
+    reader->history = *history;
+    unlock(reader);
+    nock_dictionaries_free(&other);
 }
 
 bool nock_ipc_reader_count(nock_file_reader *file, nock_file_info *info, nock_error *err) {
@@ -84,10 +115,7 @@ static bool look_up(nock_ipc_reader *reader, int64_t i, index_entry *batch, nock
     if (!has_random_access(reader))
         return nock_fail(err, NOCK_NOT_SEEKABLE,
                          "batches from a pipe or a followed file can only be read in order");
-    lock(reader);
-    bool built = build_index(reader, err);
-    unlock(reader);
-    if (!built) return false;
+    if (!build_index(reader, err)) return false;
     int64_t total = NOCK_ITEM_COUNT(index_entry, reader->index);
     if (i < 0 || i >= total)
         return nock_fail(err, NOCK_MISUSE, "there is no batch %lld among its %lld", (long long)i,
@@ -116,9 +144,9 @@ static nock_batch *decode(nock_ipc_reader *reader, const index_entry *wanted, no
     message->sees_from = wanted->sees_from;
     message->sees_to = wanted->sees_to;
     if (!err->code && nock_type_has(reader->plan.schema->type, NOCK_LAYOUT_DICTIONARY)) {
-        lock(reader);
-        if (build_history(reader, err)) nock_dictionaries_supply(&reader->history, &decoding, err);
-        unlock(reader);
+        nock_dictionaries history;
+        if (take_history(reader, &history, err)) nock_dictionaries_supply(&history, &decoding, err);
+        return_history(reader, &history);
     }
     nock_batch *batch = err->code ? NULL : nock_decode(&decoding, &window, err);
     nock_decoding_free(&decoding);
@@ -158,11 +186,11 @@ bool nock_ipc_reader_is_categorical(nock_file_reader *file, const nock_type *dic
     if (err->code || !has_random_access(reader) || !nock_id_is_text(dictionary->values->id))
         return false;
     int64_t slot = nock_dictionary_index_of(&reader->decoder.ids, dictionary->dictionary_id);
-    lock(reader);
-    nock_array *values = slot >= 0 && build_history(reader, err)
-                             ? nock_dictionaries_if_growing(&reader->history, slot, err)
+    nock_dictionaries history;
+    nock_array *values = take_history(reader, &history, err) && slot >= 0
+                             ? nock_dictionaries_if_growing(&history, slot, err)
                              : NULL;
-    unlock(reader);
+    return_history(reader, &history);
     bool categorical =
         values && !values->null_count && values->length < INT32_MAX && is_distinct(values, err);
     nock_array_release(values);

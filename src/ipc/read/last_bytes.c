@@ -6,7 +6,7 @@ nock_last_bytes nock_last_bytes_read(const nock_input *input, nock_error *err) {
     nock_last_bytes last = {.size = input->size};
     int64_t count = nock_min(input->size, NOCK_LAST_BYTES);
     uint8_t *to = last.bytes + NOCK_LAST_BYTES - count;
-    if (input->fd < 0)
+    if (input->fd < 0 && !input->read_at)
         memcpy(to, input->memory + input->size - count, (size_t)count);
     else
         nock_input_read_some(input, to, count, input->size - count, err);

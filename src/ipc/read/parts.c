@@ -176,6 +176,10 @@ static bool begin_file(nock_scanner *scanner, nock_error *err) {
     nock_window *window = &scanner->window;
     nock_footer *footer = &scanner->footer;
     const nock_limits *limits = nock_scanner_limits(scanner);
+    if (window->input->feed)
+        return nock_fail(err, NOCK_UNSUPPORTED,
+                         "this is an Arrow file, which is read from its footer, and the decoder "
+                         "takes only streams; send a stream, or read the whole file from memory");
     if (!(nock_scanner_leaves_rest(scanner)
               ? nock_spool_one_file(window, scanner->position, limits, err)
               : nock_window_spool(window, err)))
@@ -235,11 +239,11 @@ static bool read_behind_padding(nock_scanner *scanner, nock_message *message, no
  * had not committed, and are waited for if they may be the start of a part that is being written.
  */
 static bool pass_uncommitted(nock_scanner *scanner, nock_error *err) {
-    if (nock_error_is_environment(err)) return false;
+    if (nock_error_is_environment(err) || nock_scanner_is_waiting(scanner)) return false;
     bool may_grow = scanner->reader->follow && err->code == NOCK_TRUNCATED;
     nock_error_clear(err);
     nock_unfinished record;
-    int64_t end = scanner->is_marked && !scanner->is_embedded
+    int64_t end = scanner->is_marked && !scanner->is_embedded && !scanner->window.input->feed
                       ? nock_find_record(&scanner->window, scanner->part_start, scanner->position,
                                          &record, err)
                       : 0;

@@ -19,8 +19,8 @@ static inline bool nock_scanner_is_strict(const nock_scanner *scanner) {
 static inline bool nock_scanner_leaves_rest(const nock_scanner *scanner) {
     const nock_input *input = scanner->window.input;
     nock_ending ending = scanner->reader->ending;
-    return input->size < 0 &&
-           (ending == NOCK_END_AT_MARKER || (ending == NOCK_END_AUTO && input->is_socket));
+    return input->size < 0 && (ending == NOCK_END_AT_MARKER ||
+                               (ending == NOCK_END_AUTO && (input->is_socket || input->feed)));
 }
 
 /* Reads the header at the scanner's position in a file that is being followed, waiting until it is
@@ -39,7 +39,8 @@ static inline bool nock_scanner_read(nock_scanner *scanner, nock_message *messag
 /* Reads the schema of the part at the start of the input. */
 bool nock_scanner_begin_first_part(nock_scanner *scanner, nock_error *err);
 
-/* Returns false if nothing follows, if what follows is to be left alone, or on an error. */
+/* Returns false if nothing follows, if what follows is to be left alone, if a feed waits for it, or
+ * on an error. */
 bool nock_scanner_begin_next_part(nock_scanner *scanner, nock_error *err);
 
 #endif

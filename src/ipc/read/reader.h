@@ -55,10 +55,10 @@ struct nock_ipc_reader {
     atomic_bool is_consumed;
 
     nock_mutex mutex; /* guards the rest, which is filled when first needed */
-    bool has_counts, has_index, has_history;
+    bool has_counts, has_index;
     nock_vector index;
     nock_file_info counts;
-    nock_dictionaries history;
+    nock_dictionaries history; /* zeroed until it is built, and while a thread has taken it */
 };
 
 /* A reader with an open input and no schema yet. */
@@ -104,7 +104,12 @@ bool nock_scanner_start(nock_ipc_reader *reader, nock_error *err);
 bool nock_scanner_open(nock_scanner *scanner, nock_ipc_reader *reader, nock_error *err);
 void nock_scanner_close(nock_scanner *scanner);
 
-/* The next message, with its header in the scanner's window; false at the end or on an error. */
+static inline bool nock_scanner_is_waiting(const nock_scanner *scanner) {
+    return nock_feed_is_waiting(scanner->window.input->feed);
+}
+
+/* The next message, with its header in the scanner's window. It returns false at the end, on an
+ * error, and if a feed waits for bytes, after which it can be called again. */
 bool nock_scanner_next(nock_scanner *scanner, nock_message *message, nock_error *err);
 
 /* Passes over every message that is left. Damage among them only ends that, as none is wanted. */

@@ -72,13 +72,18 @@ static void take_dictionary(cursor *self, nock_message *message, nock_error *err
     if (scanner->in_file) {
         if (self->decodes_all && scanner->dictionaries == message->sees_to)
             load_waiting_dictionaries(self, err);
-    } else if (self->used[slot] && is_outer(self, slot)) {
-        self->has_outer = true;
-        if (scanner->window.input->size < 0)
-            nock_dictionaries_hold(&self->dictionaries, slot, message, &scanner->window, err);
-    } else if (self->used[slot] && self->decodes_all) {
-        load_dictionary(self, slot, &scanner->window, err);
+        return;
     }
+    if (!self->used[slot]) return;
+    if (scanner->window.input->size < 0 &&
+        !nock_dictionaries_hold(&self->dictionaries, slot, message, &scanner->window, err)) {
+        nock_dictionaries_blame(&self->dictionaries, message->dictionary_id, message->offset, err);
+        return;
+    }
+    if (is_outer(self, slot))
+        self->has_outer = true;
+    else if (self->decodes_all)
+        load_dictionary(self, slot, &scanner->window, err);
 }
 
 /* Finds the next batch that has rows of the range. */
@@ -96,7 +101,8 @@ static bool find_batch(cursor *self, nock_decoding *decoding, nock_error *err) {
             take_dictionary(self, message, err);
             continue;
         }
-        if (self->has_outer) load_waiting_dictionaries(self, err);
+        if (self->has_outer && !nock_scanner_is_waiting(scanner))
+            load_waiting_dictionaries(self, err);
         if (!found || err->code) return false;
         int64_t skipped = nock_min(self->skip, message->rows);
         decoding->keep = (nock_extent){skipped, nock_min(message->rows - skipped, self->left)};
@@ -147,8 +153,10 @@ static nock_batch *next(void *context, nock_error *err) {
         self->scanned = !submit_next(self, &self->failure);
     nock_batch *batch = self->pending.count ? take_oldest(self, err) : NULL;
     if (batch) return batch;
-    if (!err->code) *err = self->failure;
-    if (!err->code && self->reader->head.must_reach_end)
+    if (!err->code && self->failure.code) *err = self->failure;
+    if (nock_scanner_is_waiting(&self->scanner))
+        self->scanned = false;
+    else if (!err->code && self->reader->head.must_reach_end)
         nock_scanner_pass_rest(&self->scanner, err);
     if (err->code)
         nock_input_blame(&self->reader->input, err);
@@ -217,5 +225,6 @@ nock_stream *nock_ipc_reader_scan(nock_file_reader *file, nock_row_range *rows, 
     if (!stream) return NULL;
     stream->origin.name = reader->input.name;
     stream->task_group = &decoder->task_group;
+    stream->feed = reader->input.feed;
     return self->stream = stream;
 }

@@ -48,7 +48,7 @@ void nock_scanner_skip_to(nock_scanner *scanner, int64_t batch) {
  * marker has are what a crash leaves in place of data. */
 static void check_zeros(nock_scanner *scanner, const nock_message *message, nock_error *err) {
     nock_window *window = &scanner->window;
-    if (scanner->is_early || nock_scanner_leaves_rest(scanner)) return;
+    if (scanner->is_early || window->input->feed || nock_scanner_leaves_rest(scanner)) return;
     if (nock_window_skip_zeros(window, nock_message_end(message), err) - message->offset > 8)
         nock_fail(err, NOCK_TRUNCATED,
                   "the input is truncated: zeros take the place of a message at byte "
@@ -78,7 +78,7 @@ static bool next_in_stream(nock_scanner *scanner, nock_message *message, nock_er
         return false;
     }
     if (!nock_scanner_read(scanner, message, err)) {
-        if (!nock_error_is_environment(err) && err->detail != NOCK_INPUT_CHANGED)
+        if (err->code && !nock_error_is_environment(err) && err->detail != NOCK_INPUT_CHANGED)
             nock_error_prefix(err, "batch %lld", (long long)scanner->batches);
         return false;
     }
@@ -150,14 +150,15 @@ static bool accept(nock_scanner *scanner, nock_message *message, nock_error *err
 }
 
 bool nock_scanner_next(nock_scanner *scanner, nock_message *message, nock_error *err) {
-    while (!scanner->ended && !err->code) {
+    while (!scanner->ended && !err->code && !nock_scanner_is_waiting(scanner)) {
         if (!scanner->in_part)
-            scanner->ended = !nock_scanner_begin_next_part(scanner, err);
+            scanner->ended =
+                !nock_scanner_begin_next_part(scanner, err) && !nock_scanner_is_waiting(scanner);
         else if (scanner->in_file ? next_in_file(scanner, message, err)
                                   : next_in_stream(scanner, message, err))
             return accept(scanner, message, err);
         else
-            scanner->in_part = false;
+            scanner->in_part = nock_scanner_is_waiting(scanner);
     }
     return false;
 }

@@ -58,6 +58,10 @@ static bool flush(nock_file_writer *file, bool sync, nock_error *err) {
     return !err->code;
 }
 
+static int64_t bytes_so_far(const nock_file_writer *file) {
+    return nock_ipc_writer_bytes(&((const nock_appender *)file)->plain->head);
+}
+
 static nock_array *dictionary(nock_file_writer *file, const nock_type *type, nock_error *err) {
     return nock_ipc_writer_dictionary(&((nock_appender *)file)->plain->head, type, err);
 }
@@ -129,7 +133,8 @@ nock_appender *nock_appender_new(nock_output *output, bool in_place,
                                                 .flush = flush,
                                                 .finish = finish,
                                                 .dictionary = dictionary,
-                                                .release = release};
+                                                .release = release,
+                                                .bytes = bytes_so_far};
     nock_appender *self = nock_alloc_zeroed(1, sizeof *self, err);
     if (!self) return NULL;
     self->head.methods = &methods;

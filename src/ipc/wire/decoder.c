@@ -213,6 +213,8 @@ static void clear(nock_decoding *decoding) {
     if (decoding->batch) nock_batch_release(take_batch(decoding));
     nock_owner_release(decoding->holder);
     decoding->holder = NULL;
+    nock_allocation_release(decoding->fetched);
+    decoding->fetched = NULL;
     for (int64_t i = 0; i < NOCK_ITEM_COUNT(void *, decoding->dictionaries); i++)
         nock_array_release(NOCK_ITEMS(const nock_array *, decoding->dictionaries)[i]);
     decoding->dictionaries.size = 0;
@@ -228,5 +230,6 @@ void nock_decoding_free(nock_decoding *decoding) {
     clear(decoding);
     nock_vector_free(&decoding->dictionaries);
     nock_vector_free(&decoding->prefixes);
+    nock_vector_free(&decoding->ranges);
     nock_vector_free(&decoding->variadic_before);
 }

@@ -39,6 +39,9 @@ typedef struct nock_decoding {
     /* Only for a compressed body that is not in memory: by entry of the list of buffers, the int64
      * length prefix of each buffer that is measured or loaded. */
     nock_vector prefixes;
+    /* Only for a body that was fetched in parts ahead of the tasks: which, and their bytes. */
+    nock_vector ranges;
+    nock_allocation *fetched;
 
     /* Set by nock_decoding_check(): the data buffers before each view node, and their total. */
     nock_vector variadic_before;

@@ -48,6 +48,8 @@ typedef struct nock_message {
     int64_t header_size, body_size; /* the header includes the prefix */
     int prefix_size;                /* 8, or 4 before Arrow 0.15 */
     nock_flat flat;                 /* the header behind the prefix; the message does not own it */
+    /* NULL, or what keeps the prefix and `flat` alive when the body lies elsewhere in memory. */
+    const struct nock_owner *apart;
     nock_flat_table schema;
     nock_flat_vector metadata, nodes, buffers, variadic_counts;
     int64_t rows;
@@ -87,6 +89,7 @@ static inline int nock_message_parse_prefix(nock_message *message, const uint8_t
                                             int64_t size, const nock_limits *limits,
                                             nock_error *err) {
     message->kind = NOCK_KIND_NOTHING;
+    message->apart = NULL;
     message->header_size = message->body_size = 0;
     int prefix_size = message->prefix_size =
         size >= 4 && !memcmp(bytes, NOCK_CONTINUATION, 4) ? 8 : 4;

@@ -155,6 +155,13 @@ static void write_message(nock_sender *sender, const queued_message *message, no
                                                     message->part_count, sender->synced);
         nock_vector_append(&sender->header, &checksum, sizeof checksum, err);
     }
+    if (sender->collector) {
+        nock_ipc_kind kind = message->outgoing.is_dictionary ? NOCK_IPC_DICTIONARY : NOCK_IPC_BATCH;
+        nock_collector_add(sender->collector, kind, sender->header.data, sender->header.size, err);
+        nock_collector_add_body(sender->collector, message->outgoing.array, message->parts,
+                                message->part_count, err);
+        return;
+    }
     nock_block block = {output->position, (int32_t)sender->header.size, 0, sum.body};
     if (message->outgoing.blocks)
         nock_vector_append(message->outgoing.blocks, &block, sizeof block, err);

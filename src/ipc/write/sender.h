@@ -4,11 +4,12 @@
 
 #include "base/output.h"
 #include "base/pipeline.h"
-#include "ipc/wire/encoder.h"
 #include "ipc/wire/footer.h"
+#include "ipc/write/collector.h"
 
 typedef struct nock_sender {
     nock_output *output;
+    nock_collector *collector; /* if it is set, it gets the messages in place of the output */
     nock_encoder encoder;
     nock_task_group task_group;
     bool adds_checksums; /* see nock_checksum */

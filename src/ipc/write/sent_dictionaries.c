@@ -41,6 +41,13 @@ void nock_sent_free(sent *self) {
     nock_vector_free(&self->ids.types);
 }
 
+void nock_sent_forget(sent *self) {
+    for (int64_t i = 0; i < self->ids.count; i++) {
+        nock_array_release(self->slots[i].sent);
+        self->slots[i].sent = NULL;
+    }
+}
+
 bool nock_sent_resume(slot *each, const nock_array *values, nock_error *err) {
     if (nock_merger_extend(each->merger, values, err))
         each->sent = nock_array_retain(nock_merger_values(each->merger, err));

@@ -38,6 +38,9 @@ typedef struct nock_sent_dictionaries {
 bool nock_sent_init(nock_sent_dictionaries *self, const nock_type *row, nock_error *err);
 void nock_sent_free(nock_sent_dictionaries *self);
 
+/* Has a stream without deltas send each dictionary again, with the next batch. */
+void nock_sent_forget(nock_sent_dictionaries *self);
+
 /* Takes `values` as what an existing output has sent of a dictionary. */
 bool nock_sent_resume(nock_sent_dictionary *each, const nock_array *values, nock_error *err);
 

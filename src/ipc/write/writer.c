@@ -71,6 +71,7 @@ nock_ipc_writer *nock_ipc_writer_new(nock_output *output, const nock_write_optio
                                                 .flush = nock_ipc_writer_flush,
                                                 .finish = nock_ipc_writer_finish,
                                                 .release = nock_ipc_writer_release,
+                                                .bytes = nock_ipc_writer_bytes,
                                                 .dictionary = nock_ipc_writer_dictionary};
     writer->head.methods = &methods;
     writer->head.task_group = &sender->task_group;
@@ -138,6 +139,11 @@ bool nock_ipc_writer_flush(nock_file_writer *file, bool sync, nock_error *err) {
     /* If the sync then fails, no further message is written. */
     if (nock_sender_settle(sender, err) && sync) sender->synced = sender->output->position;
     return !err->code;
+}
+
+int64_t nock_ipc_writer_bytes(const nock_file_writer *file) {
+    const nock_sender *sender = &((const nock_ipc_writer *)file)->sender;
+    return sender->output->position + sender->messages.bytes;
 }
 
 nock_array *nock_ipc_writer_dictionary(nock_file_writer *file, const nock_type *type,

@@ -54,6 +54,7 @@ bool nock_ipc_writer_flush(nock_file_writer *file, bool sync, nock_error *err);
 bool nock_ipc_writer_finish(nock_file_writer *file, nock_error *err);
 nock_array *nock_ipc_writer_dictionary(nock_file_writer *file, const nock_type *type,
                                        nock_error *err);
+int64_t nock_ipc_writer_bytes(const nock_file_writer *file);
 void nock_ipc_writer_release(nock_file_writer *file);
 
 #endif
