@@ -42,7 +42,8 @@ typedef struct nock_convert_options {
     bool zero_copy;                /**< Fail rather than make a new buffer. */
     int threads;                   /**< As for reading. A reader's stream uses the reader's. */
     nock_limits limits;
-    nock_reserved reserved[8];
+    bool round; /**< As in nock_cast_options. */
+    nock_reserved reserved[7];
 } nock_convert_options;
 
 /** The same rows with columns of other types. A value that does not fit is an error. Nothing is

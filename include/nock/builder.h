@@ -88,6 +88,11 @@ NOCK_INLINE_API bool nock_append_bytes(nock_builder *builder, nock_bytes value, 
 /** The same from a C string. NULL appends a null. */
 NOCK_INLINE_API bool nock_append_string(nock_builder *builder, const char *value, nock_error *err);
 
+/** A value of any type that is not nested, read from text as docs/casting.md describes. Nothing is
+ * rounded. Text and binary types take the bytes as they are. If `text.data` is NULL, a null is
+ * appended. */
+NOCK_API bool nock_append_text(nock_builder *builder, nock_bytes text, nock_error *err);
+
 /** Makes one slot of what the children were given since the last: any number of a list's or map's
  * elements, one value for each field of a struct, or one value in one member of a union. */
 NOCK_INLINE_API bool nock_append_nested(nock_builder *builder, nock_error *err);

@@ -45,6 +45,7 @@ typedef enum nock_detail {
     NOCK_DICTIONARY_ORDER,         /**< Ordered dictionaries do not settle one order. */
     NOCK_INPUT_CHANGED,            /**< The input was rewritten or replaced while it was read. */
     NOCK_FIELD_MISSING, /**< An input lacks a column or struct field; `unify` fills in nulls. */
+    NOCK_VALUE_DOES_NOT_FIT, /**< A cast or an append would change a value. */
 
     /** These six are the members of nock_limits, in order. */
     NOCK_LIMIT_DEPTH = 501,

@@ -11,6 +11,7 @@
 #include <nock/batch.h>
 #include <nock/bits.h>
 #include <nock/builder.h>
+#include <nock/cast.h>
 #include <nock/cdata.h>
 #include <nock/common.h>
 #include <nock/compare.h>

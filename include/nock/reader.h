@@ -60,7 +60,8 @@ typedef struct nock_read_options {
     /** Keys, ended by NULL, to treat as absent from the metadata of the stored schema and its
      * fields. Glued parts that disagree on them can then be read. */
     const char *const *drop_metadata;
-    nock_reserved reserved[15];
+    bool round; /**< For `types` and `format`, as in nock_cast_options. */
+    nock_reserved reserved[14];
 } nock_read_options;
 
 /** The batches of the file or stream at `path`, copied into memory that nock owns. */

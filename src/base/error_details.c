@@ -23,6 +23,7 @@ const char *nock_detail_name(nock_detail detail) {
     case NOCK_DICTIONARY_ORDER: return "dictionary_order";
     case NOCK_INPUT_CHANGED: return "input_changed";
     case NOCK_FIELD_MISSING: return "field_missing";
+    case NOCK_VALUE_DOES_NOT_FIT: return "value_does_not_fit";
     case NOCK_LIMIT_DEPTH: return "limit_depth";
     case NOCK_LIMIT_FIELDS: return "limit_fields";
     case NOCK_LIMIT_METADATA_BYTES: return "limit_metadata_bytes";

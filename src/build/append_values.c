@@ -1,12 +1,12 @@
 /* Users' appends of one flat value: checked, turned into the bytes that Arrow stores, and stored.
  */
 #include "build/append.h"
-#include "scalar/parse_decimal.h"
 #include "simd/kernels.h"
+#include "type/value_text.h"
 
 #include <math.h>
 
-enum { MILLISECONDS_A_DAY = 86400000, NANOSECONDS_A_MILLISECOND = 1000000 };
+enum { MILLISECONDS_A_DAY = 86400000 };
 
 /* Stores the index of a short value that the dictionary has already. */
 NOCK_INLINE bool append_known(nock_builder *builder, nock_bytes value) {
@@ -106,44 +106,43 @@ bool nock_append_uint(nock_builder *builder, uint64_t value, nock_error *err) {
     return append_integer(builder, value, false, err);
 }
 
-bool nock_append_decimal(nock_builder *builder, nock_bytes text, nock_error *err) {
-    enum { SHOWN = 80 };
+bool nock_append_text(nock_builder *builder, nock_bytes text, nock_error *err) {
     if (!nock_builder_usable(builder, err)) return false;
     const nock_type *type = builder->leaf;
-    if (!nock_id_is_decimal(type->id)) return nock_builder_refuse_kind(builder, "a decimal", err);
-    if (!text.data || text.size < 0) text = nock_string("");
-    uint8_t value[NOCK_DECIMAL_BYTES];
-    nock_decimal_parse outcome = nock_parse_decimal(text, type->precision, type->scale, value);
-    if (outcome == NOCK_DECIMAL_PARSED)
-        return nock_append_checked(builder, value, type->width, err);
-    int shown = (int)nock_min(text.size, SHOWN);
-    if (outcome == NOCK_DECIMAL_NOT_A_NUMBER)
-        return NOCK_REFUSE(builder, err, NOCK_INVALID, "\"%.*s\" is not a decimal number", shown,
-                           text.data);
-    return NOCK_REFUSE(builder, err, NOCK_INVALID, "%.*s does not fit %s%s", shown, text.data,
-                       nock_type_brief(type).text,
-                       outcome == NOCK_DECIMAL_NEEDS_ROUNDING ? " without rounding" : "");
+    if (!text.data && !text.size) return nock_append_null(builder, err);
+    if (text.size < 0 || !text.data)
+        return NOCK_REFUSE(builder, err, NOCK_MISUSE, "the text is missing or of negative size");
+    if (nock_type_is_uuid(builder->type))
+        type = builder->type;
+    else if (!nock_has_value_text(type))
+        return nock_append_bytes(builder, text, err);
+    nock_digits_prepare();
+    uint8_t value[NOCK_VALUE_ROOM];
+    nock_fit fit = nock_parser_of(type)(type, text, value);
+    if (fit == NOCK_FITS)
+        return type->id == NOCK_BOOL ? nock_append_bool(builder, *value, err)
+                                     : append_fixed(builder, value, err);
+    nock_fail_misfit(err, fit, text, type, false);
+    builder->tree->failed = builder;
+    return nock_builder_locate_next_row(builder, err);
+}
+
+bool nock_append_decimal(nock_builder *builder, nock_bytes text, nock_error *err) {
+    if (!nock_builder_usable(builder, err)) return false;
+    if (!nock_id_is_decimal(builder->leaf->id))
+        return nock_builder_refuse_kind(builder, "a decimal", err);
+    return nock_append_text(builder, !text.data || text.size < 0 ? nock_string("") : text, err);
 }
 
 bool nock_append_interval(nock_builder *builder, int32_t months, int32_t days, int64_t nanoseconds,
                           nock_error *err) {
     if (!nock_builder_usable(builder, err)) return false;
     nock_type_id id = builder->leaf->id;
-    int32_t parts[4] = {months, days};
-    int64_t milliseconds = nanoseconds / NANOSECONDS_A_MILLISECOND;
-    bool fits = true;
-    if (id == NOCK_INTERVAL_MONTHS) {
-        fits = !days && !nanoseconds;
-    } else if (id == NOCK_INTERVAL_DAY_TIME) {
-        parts[0] = days;
-        parts[1] = (int32_t)milliseconds;
-        fits = !months && (int64_t)parts[1] * NANOSECONDS_A_MILLISECOND == nanoseconds;
-    } else if (id == NOCK_INTERVAL_MONTH_DAY_NANO) {
-        nock_store_int64(parts, 1, nanoseconds);
-    } else {
+    if (id < NOCK_INTERVAL_MONTHS || id > NOCK_INTERVAL_MONTH_DAY_NANO)
         return nock_builder_refuse_kind(builder, "an interval", err);
-    }
-    if (fits) return append_fixed(builder, parts, err);
+    uint8_t value[NOCK_VALUE_ROOM];
+    if (nock_store_interval(builder->leaf, (nock_interval){months, days, nanoseconds}, value))
+        return append_fixed(builder, value, err);
     return NOCK_REFUSE(builder, err, NOCK_INVALID,
                        "%d months, %d days and %lld nanoseconds do not fit %s", months, days,
                        (long long)nanoseconds, nock_type_id_name(id));

@@ -101,10 +101,19 @@ static nock_type *if_fitting(nock_choosing column, nock_type *type, nock_error *
     return NULL;
 }
 
+/* Errors offer the name of a type only where it is another way to store the same values. */
+static bool is_offered(nock_choosing column, const struct word *word) {
+    nock_type_id id = innermost_values(column.stored)->id;
+    if (word->kind != PLAIN) return true;
+    if (word->id == NOCK_DATE32) return id == NOCK_DATE32 || id == NOCK_DATE64;
+    return nock_id_is_text(id) || nock_id_is_binary(id);
+}
+
 static nock_choices list_choices(nock_choosing column, int64_t word_count, nock_error *err) {
     const char *fitting[NOCK_COUNT(words)];
     int count = 0;
     for (int64_t i = 0; i < word_count; i++) {
+        if (!is_offered(column, &words[i])) continue;
         nock_type *type = if_fitting(column, meaning(column, &words[i], err), err);
         if (type) fitting[count++] = words[i].text;
         nock_type_release(type);
@@ -139,63 +148,74 @@ static const struct word *find_word(const char *text) {
     return NULL;
 }
 
-typedef struct inheriting {
-    nock_conversion conversion;
-    const nock_type *stored, *wanted;
-} inheriting;
+static nock_type *inherit(const nock_step *step, nock_error *err);
 
 static nock_type *inherit_field(const void *context, nock_field *field, int64_t i,
                                 nock_error *err) {
-    const inheriting *from = context;
-    if (!from->stored->values) {
-        const nock_field *old = &from->stored->fields[i];
+    const nock_step *step = context, *child = &step->children[i];
+    if (!step->from->values) {
+        const nock_field *old = &step->from->fields[child->source];
         field->metadata = old->metadata;
-        if (from->conversion == NOCK_CONVERT_LIST && strcmp(field->name, "item") == 0 &&
-            !nock_type_claims_tensor(from->wanted)) {
+        if (step->conversion == NOCK_CONVERT_LIST && strcmp(field->name, "item") == 0 &&
+            !nock_type_claims_tensor(step->to)) {
             field->name = field->lent_name = old->name;
             field->name_size = old->name_size;
         }
     }
-    nock_type_pair child = nock_conversion_child(from->conversion, from->stored, from->wanted, i);
-    return nock_type_inherit(child.from, child.to, err);
+    return inherit(child, err);
+}
+
+static nock_type *inherit(const nock_step *step, nock_error *err) {
+    if (!step->children || step->conversion == NOCK_CONVERT_ENCODE)
+        return nock_type_retain(step->to);
+    if (step->conversion != NOCK_CONVERT_DECODE)
+        return nock_type_rewrite(step->to, step->to->id, inherit_field, step, err);
+    nock_type *values = inherit(step->children, err);
+    return step->from->extension ? nock_type_extend_like(values, step->to, err) : values;
 }
 
 nock_type *nock_type_inherit(const nock_type *stored, const nock_type *wanted, nock_error *err) {
-    inheriting from = {nock_conversion_of(stored, wanted, err), stored, wanted};
-    if (err->code) return NULL;
-    if (stored == wanted || !nock_conversion_child_count(from.conversion, stored))
-        return nock_type_retain(wanted);
-    if (from.conversion == NOCK_CONVERT_DECODE)
-        return nock_type_inherit(nock_encoded_values(stored), wanted, err);
-    return nock_type_rewrite(wanted, wanted->id, inherit_field, &from, err);
+    nock_arena *arena = nock_arena_new(1024, err);
+    nock_step step;
+    bool planned =
+        nock_plan_array(&step, stored, wanted, (nock_cast_rules){.is_choice = true}, arena, err);
+    nock_type *type = planned ? inherit(&step, err) : NULL;
+    nock_arena_drop(arena);
+    return type;
 }
 
-static void refuse(nock_choosing column, const char *choice, const nock_error *unparsed,
+/* Fails with the choices. `reason` may be unset. */
+static void refuse(nock_choosing column, const char *choice, const nock_error *reason,
                    nock_error *err) {
     nock_choices choices = list_choices(column, NOCK_COUNT(words), err);
     nock_brief stored = nock_type_brief(column.stored);
-    char advice[sizeof choices.text + 40] = "nock reads this type only as it is stored";
-    if (strcmp(choices.text, "stored") != 0)
-        snprintf(advice, sizeof advice, "choose %s", choices.text);
-    if (unparsed)
-        nock_fail(err, NOCK_MISUSE, "%.160s; the column is %s: %s", unparsed->message, stored.text,
-                  advice);
+    if (reason->detail == NOCK_SCHEMA_DIFFERS)
+        nock_fail(err, NOCK_MISUSE, "%.320s. You can also choose %s", reason->message,
+                  choices.text);
+    else if (reason->code)
+        nock_fail(err, NOCK_MISUSE,
+                  "%.160s; the column is %s: choose %s, or a type that it casts to",
+                  reason->message, stored.text, choices.text);
     else
-        nock_fail(err, NOCK_MISUSE, "cannot convert %s to %.120s; %s", stored.text, choice, advice);
+        nock_fail(err, NOCK_MISUSE,
+                  "cannot convert %s to %.120s; choose %s, or a type that it casts to", stored.text,
+                  choice, choices.text);
 }
 
 nock_type *nock_choose_type(nock_choosing column, const char *choice, nock_error *err) {
     if (err->code) return NULL;
-    nock_error unparsed = {0};
-    nock_type *type = if_fitting(column, nock_type_parse(choice, &unparsed), err);
-    if (unparsed.code == NOCK_NO_MEMORY) *err = unparsed;
-    const struct word *word = find_word(choice);
-    if (!type && word) type = if_fitting(column, meaning(column, word, err), err);
-    if (!type) {
-        refuse(column, choice, unparsed.code && !word ? &unparsed : NULL, err);
-        return NULL;
-    }
-    nock_type *chosen = nock_type_inherit(column.stored, type, err);
+    nock_error reason = {0};
+    nock_type *type = nock_type_parse(choice, &reason);
+    nock_type *chosen = nock_type_inherit(column.stored, type, &reason);
     nock_type_release(type);
+    if (reason.code == NOCK_NO_MEMORY) *err = reason;
+    const struct word *word = find_word(choice);
+    if (!chosen && word && !err->code) {
+        nock_error_clear(&reason);
+        type = if_fitting(column, meaning(column, word, err), err);
+        if (type) chosen = nock_type_inherit(column.stored, type, err);
+        nock_type_release(type);
+    }
+    if (!chosen) refuse(column, choice, &reason, err);
     return chosen;
 }

@@ -2,7 +2,7 @@
 #ifndef NOCK_COMPUTE_SIMPLE_H
 #define NOCK_COMPUTE_SIMPLE_H
 
-#include "compute/cast/conversion.h"
+#include "compute/cast/plan.h"
 
 /* Tells whether a dictionary of strings is a categorical. That depends on its entries. */
 typedef struct nock_categories {

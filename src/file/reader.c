@@ -35,10 +35,11 @@ static bool choose(nock_reader *reader, const nock_read_options *options, nock_e
     reader->rows = options->rows ? *options->rows : NOCK_ALL_ROWS;
     reader->chosen = select_columns(reader, options, err);
     reader->schema = nock_reading_schema(reader, reader->chosen, options, err);
+    nock_cast_options casting = {
+        .round = options->round, .zero_copy = options->zero_copy, .limits = options->limits};
     if (reader->schema && reader->schema != reader->chosen)
         reader->converter =
-            nock_converter_create(reader->chosen, reader->schema, options->zero_copy,
-                                  nock_limits_resolve(&options->limits).batch_bytes, err);
+            nock_converter_for_choices(reader->chosen, reader->schema, &casting, err);
     return !err->code || nock_input_blame(reader->file->input, err);
 }
 

@@ -32,6 +32,7 @@ NOCK_INLINE void nock_prefetch(const void *address) {
 #endif
 
 __extension__ typedef unsigned __int128 nock_uint128;
+__extension__ typedef __int128 nock_int128;
 
 /* The word must not be zero. */
 NOCK_INLINE int nock_trailing_zeros(uint64_t word) { return __builtin_ctzll(word); }

@@ -14,7 +14,11 @@ extern const uint64_t nock_powers_of_ten[20];
 /* The digits of 0 to 9,999, a byte each, the first in the lowest byte. */
 extern uint32_t nock_digit_table[10000];
 
-/* Fills the tables of this header and of nock_put_float64(). Call it before any use of either. */
+/* The leading 128 bits of each power of ten, rounded up. */
+enum { NOCK_LEAST_POWER = -292, NOCK_GREATEST_POWER = 324 };
+extern nock_uint128 nock_leading_powers[NOCK_GREATEST_POWER - NOCK_LEAST_POWER + 1];
+
+/* Fills those two tables. Call it before any number is written or read. */
 void nock_digits_prepare(void);
 
 /* The eight digits of a number below 10^8, as byte values 0 to 9 in the order of memory. */

@@ -5,8 +5,6 @@
 
 #include "os/mutex.h"
 
-enum { LEAST_POWER = -292, GREATEST_POWER = 324 };
-
 const uint64_t nock_powers_of_ten[20] = {
     1U,
     10U,
@@ -32,8 +30,7 @@ const uint64_t nock_powers_of_ten[20] = {
 
 uint32_t nock_digit_table[10000];
 
-/* The leading 128 bits of each power of ten, rounded up. */
-static nock_uint128 powers[GREATEST_POWER - LEAST_POWER + 1];
+nock_uint128 nock_leading_powers[NOCK_GREATEST_POWER - NOCK_LEAST_POWER + 1];
 
 /* 5^324 has 753 bits, and 2^895 / 5^292 still has more than 128. */
 enum { WORDS = 14 };
@@ -51,13 +48,13 @@ static nock_uint128 leading_bits(const uint64_t words[WORDS]) {
 /* Powers of five have the same leading bits as those of ten. Up to 5^55 they fit whole. */
 static void fill_powers(void) {
     uint64_t product[WORDS] = {1}, quotient[WORDS] = {[WORDS - 1] = UINT64_C(1) << 63};
-    for (int k = 0; k <= GREATEST_POWER; k++) {
-        powers[k - LEAST_POWER] = leading_bits(product) + (k > 55);
+    for (int k = 0; k <= NOCK_GREATEST_POWER; k++) {
+        nock_leading_powers[k - NOCK_LEAST_POWER] = leading_bits(product) + (k > 55);
         nock_uint128 carry = 0;
         for (int i = 0; i < WORDS; i++, carry >>= 64)
             product[i] = (uint64_t)(carry += (nock_uint128)product[i] * 5);
     }
-    for (int k = -1; k >= LEAST_POWER; k--) {
+    for (int k = -1; k >= NOCK_LEAST_POWER; k--) {
         uint64_t rest = 0;
         for (int i = WORDS - 1; i >= 0; i--) {
             uint64_t high = rest << 32 | quotient[i] >> 32;
@@ -65,7 +62,7 @@ static void fill_powers(void) {
             quotient[i] = high / 5 << 32 | low / 5;
             rest = low % 5;
         }
-        powers[k - LEAST_POWER] = leading_bits(quotient) + 1;
+        nock_leading_powers[k - NOCK_LEAST_POWER] = leading_bits(quotient) + 1;
     }
 }
 
@@ -101,7 +98,7 @@ NOCK_INLINE decimal shortest(uint64_t significand, int exponent, bool asymmetric
     int k =
         (exponent * 1262611 - (asymmetric ? 524031 : 0)) >> 22; /* log10 of the interval's width */
     int shift = exponent + ((-k * 1741647) >> 19) + 1;
-    nock_uint128 power = powers[-k - LEAST_POWER];
+    nock_uint128 power = nock_leading_powers[-k - NOCK_LEAST_POWER];
     uint64_t odd = significand & 1; /* ties round to even, so an odd float owns neither bound */
     uint64_t lower = scale_to_odd(power, (4 * significand - 2 + asymmetric) << shift) + odd;
     uint64_t value = scale_to_odd(power, 4 * significand << shift);

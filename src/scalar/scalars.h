@@ -26,4 +26,7 @@ char *nock_put_timestamp(char *out, int64_t count, nock_unit unit);
 char *nock_put_duration(char *out, int64_t count, nock_unit unit);
 char *nock_put_interval(char *out, int32_t months, int32_t days, int64_t nanoseconds);
 
+/* 16 bytes as hexadecimal digits in five groups. */
+char *nock_put_uuid(char *out, const uint8_t *bytes);
+
 #endif

@@ -9,45 +9,58 @@ typedef struct converting {
     nock_adapter adapter;
     nock_converter *converter;
     nock_task_group own_threads;
-    nock_batch *large; /* converted up to row `done` */
-    int64_t done;
+    nock_batch *batch; /* converted up to row `done`, in pieces of `piece_rows` */
+    int64_t done, piece_rows;
 } converting;
 
 static void clear(nock_adapter *adapter) {
     converting *self = (converting *)adapter;
-    nock_batch_release(self->large);
+    nock_batch_release(self->batch);
     nock_converter_release(self->converter);
 }
 
-static nock_batch *next_piece(converting *self, nock_error *err) {
-    if (!self->large) {
-        nock_batch *batch = nock_adapter_pull(&self->adapter, err);
-        if (!batch || batch->rows.length <= MOST_AT_ONCE || batch->metadata.count) return batch;
-        self->large = batch;
-        self->done = 0;
-    }
-    nock_origin *origin = &self->adapter.output->origin;
-    *origin = self->adapter.input->origin;
-    origin->first_row += self->done;
-    int64_t rows = nock_min(self->large->rows.length - self->done, PIECE_ROWS);
-    nock_batch *piece = nock_batch_slice(self->large, self->done, rows, err);
-    if ((self->done += rows) == self->large->rows.length) {
-        nock_batch_release(self->large);
-        self->large = NULL;
-    }
-    return piece;
+static bool pull(converting *self, nock_error *err) {
+    const nock_batch *batch = self->batch = nock_adapter_pull(&self->adapter, err);
+    if (!batch) return false;
+    self->done = 0;
+    self->piece_rows = batch->rows.length <= MOST_AT_ONCE || batch->metadata.count
+                           ? batch->rows.length
+                           : PIECE_ROWS;
+    return true;
+}
+
+static nock_batch *convert_piece(converting *self, int64_t rows, nock_error *err) {
+    const nock_stream *output = self->adapter.output;
+    nock_batch *piece = rows == self->batch->rows.length
+                            ? nock_batch_retain(self->batch)
+                            : nock_batch_slice(self->batch, self->done, rows, err);
+    if (!piece) return NULL;
+    nock_batch *result = nock_converter_apply(self->converter, piece, output->origin.first_row,
+                                              output->task_group, err);
+    nock_batch_release(piece);
+    return result;
 }
 
 static nock_batch *next(void *context, nock_error *err) {
     converting *self = context;
-    const nock_stream *output = self->adapter.output;
-    nock_batch *piece = next_piece(self, err);
-    if (!piece) return NULL;
-    nock_batch *batch = nock_converter_apply(self->converter, piece, output->origin.first_row,
-                                             output->task_group, err);
-    nock_batch_release(piece);
-    if (!batch) nock_origin_locate_error(&output->origin, err);
-    return batch;
+    if (!self->batch && !pull(self, err)) return NULL;
+    nock_origin *origin = &self->adapter.output->origin;
+    *origin = self->adapter.input->origin;
+    origin->first_row += self->done;
+    int64_t rows = nock_min(self->batch->rows.length - self->done, self->piece_rows);
+    nock_batch *result = convert_piece(self, rows, err);
+    /* A limit without a detail is that of offsets or run ends, which fewer rows may stay within. */
+    while (err->code == NOCK_LIMIT && !err->detail && rows > 1) {
+        nock_error_clear(err);
+        self->piece_rows = rows = (rows + 1) / 2;
+        result = convert_piece(self, rows, err);
+    }
+    if (!result) nock_origin_locate_error(origin, err);
+    if ((self->done += rows) == self->batch->rows.length) {
+        nock_batch_release(self->batch);
+        self->batch = NULL;
+    }
+    return result;
 }
 
 nock_stream *nock_stream_through(nock_stream *input, nock_converter *converter, int threads,
@@ -82,9 +95,9 @@ nock_stream *nock_stream_convert(nock_stream *stream, const nock_convert_options
         from, nock_type_requests(from, from, options.simple, options.types, err),
         (nock_categories){is_never_categorical, NULL}, err);
     if (to != from) {
-        int64_t limit = nock_limits_resolve(&options.limits).batch_bytes;
-        nock_converter *converter =
-            to ? nock_converter_create(from, to, options.zero_copy, limit, err) : NULL;
+        nock_cast_options casting = {
+            .round = options.round, .zero_copy = options.zero_copy, .limits = options.limits};
+        nock_converter *converter = nock_converter_for_choices(from, to, &casting, err);
         stream = nock_stream_through(stream, converter, options.threads, err);
         nock_converter_release(converter);
     }

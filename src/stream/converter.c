@@ -11,40 +11,47 @@ struct nock_converter {
     const nock_schema *to;
     bool zero_copy;
     int64_t byte_limit;
-    nock_step *steps;
+    nock_step plan;                    /* has a child for each column of `to` */
     int64_t *changing, changing_count; /* the columns that do not pass as they are */
 };
 
-static void plan_columns(nock_converter *converter, const nock_type *from, nock_error *err) {
-    for (int64_t i = 0; i < from->field_count && !err->code; i++) {
-        nock_step *step = &converter->steps[i];
-        if (nock_cast_plan(step, &from->fields[i], &converter->to->type->fields[i],
-                           converter->zero_copy, converter->arena, err) &&
-            !step->unchanged)
-            converter->changing[converter->changing_count++] = i;
-    }
-}
-
-nock_converter *nock_converter_create(const nock_schema *from, const nock_schema *to,
-                                      bool zero_copy, int64_t byte_limit, nock_error *err) {
-    int64_t count = from->type->field_count;
-    if (count != to->type->field_count)
-        nock_fail(err, NOCK_SCHEMA_DIFFERS, "there are %lld columns, not %lld", (long long)count,
-                  (long long)to->type->field_count);
-    int64_t step_bytes = count * (int64_t)sizeof(nock_step), index_bytes = count * 8;
-    nock_arena *arena = nock_arena_new(step_bytes + index_bytes + 1024, err);
+static nock_converter *create(const nock_schema *from, const nock_schema *to,
+                              const nock_cast_options *given, bool is_choice, nock_error *err) {
+    if (err->code) return NULL;
+    nock_cast_options options = given ? *given : (nock_cast_options){0};
+    int64_t count = to->type->field_count;
+    nock_arena *arena = nock_arena_new(count * (int64_t)(sizeof(nock_step) + 8) + 1024, err);
     if (!arena) return NULL;
     /* The room is there, so none of these can fail. */
     nock_converter *converter = nock_arena_alloc(arena, sizeof *converter, err);
-    *converter = (nock_converter){arena, to, zero_copy, .byte_limit = byte_limit};
-    converter->steps = nock_arena_alloc(arena, step_bytes, err);
-    converter->changing = nock_arena_alloc(arena, index_bytes, err);
+    *converter = (nock_converter){arena, to, options.zero_copy,
+                                  .byte_limit = nock_limits_resolve(&options.limits).batch_bytes};
+    converter->changing = nock_arena_alloc(arena, count * 8, err);
     nock_arena_hold(arena, &from->owner, err);
     nock_arena_hold(arena, &to->owner, err);
-    plan_columns(converter, from->type, err);
+
+    nock_cast_rules rules = nock_cast_rules_of(&options);
+    rules.is_choice = is_choice;
+    nock_plan_columns(&converter->plan, from->type, to->type, rules, arena, err);
+    for (int64_t i = 0; i < count && !err->code; i++) {
+        const nock_step *step = &converter->plan.children[i];
+        if (step->unchanged) continue;
+        converter->changing[converter->changing_count++] = i;
+        if (options.zero_copy) nock_cast_refuse_copies(step, err);
+    }
     if (!err->code) return converter;
     nock_converter_release(converter);
     return NULL;
+}
+
+nock_converter *nock_converter_for_cast(const nock_schema *from, const nock_schema *to,
+                                        const nock_cast_options *options, nock_error *err) {
+    return create(from, to, options, false, err);
+}
+
+nock_converter *nock_converter_for_choices(const nock_schema *from, const nock_schema *to,
+                                           const nock_cast_options *options, nock_error *err) {
+    return create(from, to, options, true, err);
 }
 
 nock_converter *nock_converter_retain(nock_converter *converter) {
@@ -64,12 +71,19 @@ typedef struct batch_work {
     const nock_array **results; /* references */
     int64_t first_row;
     nock_budget budget;
+    nock_array missing;
 } batch_work;
+
+/* What column `i` of the result is made from. */
+static const nock_array *input_of(const batch_work *work, int64_t i) {
+    int64_t source = work->converter->plan.children[i].source;
+    return source < 0 ? &work->missing : work->columns[source];
+}
 
 static void convert_column(void *context, int64_t task, nock_error *err) {
     batch_work *work = context;
     int64_t i = work->converter->changing[task];
-    work->results[i] = nock_cast_column(&work->converter->steps[i], work->columns[i],
+    work->results[i] = nock_cast_column(&work->converter->plan.children[i], input_of(work, i),
                                         work->first_row, &work->budget, err);
 }
 
@@ -78,7 +92,7 @@ static bool is_worth_threads(const batch_work *work, const nock_task_group *task
     if (!task_group || task_group->threads < 2 || converter->changing_count < 2) return false;
     int64_t bytes = 0;
     for (int64_t task = 0; task < converter->changing_count && bytes < PARALLEL_BYTES; task++) {
-        const nock_array *column = work->columns[converter->changing[task]];
+        const nock_array *column = input_of(work, converter->changing[task]);
         bytes =
             nock_sum(bytes, nock_sum(nock_array_size(column, 0, column->length, NOCK_SIZE_STORED),
                                      column->length));
@@ -97,7 +111,8 @@ nock_batch *nock_converter_apply(nock_converter *converter, const nock_batch *ba
                        batch->rows.children,
                        result->rows.children,
                        first_row,
-                       {.zero_copy = converter->zero_copy, .limit = converter->byte_limit}};
+                       {.zero_copy = converter->zero_copy, .limit = converter->byte_limit},
+                       nock_missing_field(batch->rows.length)};
     nock_task_group alone = {.threads = 1};
     nock_parallel_for(is_worth_threads(&work, task_group) ? task_group : &alone,
                       converter->changing_count, convert_column, &work, err);
@@ -106,10 +121,10 @@ nock_batch *nock_converter_apply(nock_converter *converter, const nock_batch *ba
     nock_arena *arena = result->rows.arena;
     const nock_arena *held = NULL;
     for (int64_t i = 0; i < count; i++) {
-        if (converter->steps[i].unchanged) {
-            work.results[i] = work.columns[i];
-            if (work.columns[i]->arena == held) continue;
-            held = work.columns[i]->arena;
+        if (converter->plan.children[i].unchanged) {
+            work.results[i] = input_of(&work, i);
+            if (work.results[i]->arena == held) continue;
+            held = work.results[i]->arena;
             nock_arena_hold(arena, &held->owner, err);
         } else if (work.results[i]) {
             nock_arena_adopt(arena, &work.results[i]->arena->owner, err);

@@ -5,12 +5,27 @@
 #include "base/threads.h"
 #include "stream/batch.h"
 
+#include <nock/cast.h>
+
 typedef struct nock_converter nock_converter;
 
-/* Column i of `from` must read as column i of `to`. With `zero_copy`, a conversion that needs a
- * new buffer is refused. No batch may take more than `byte_limit` new bytes. */
-nock_converter *nock_converter_create(const nock_schema *from, const nock_schema *to,
-                                      bool zero_copy, int64_t byte_limit, nock_error *err);
+/* Casts as include/nock/cast.h describes. `options` may be NULL, and its `threads` play no part. */
+nock_converter *nock_converter_for_cast(const nock_schema *from, const nock_schema *to,
+                                        const nock_cast_options *options, nock_error *err);
+
+/* The same for types that were chosen as docs/formats.md describes, where a decimal rounds to
+ * float64 or gives its unscaled int64, and a date64 gives its day. */
+nock_converter *nock_converter_for_choices(const nock_schema *from, const nock_schema *to,
+                                           const nock_cast_options *options, nock_error *err);
+
+/* nock_converter_for_choices() with only these two options. */
+static inline nock_converter *nock_converter_create(const nock_schema *from, const nock_schema *to,
+                                                    bool zero_copy, int64_t byte_limit,
+                                                    nock_error *err) {
+    nock_cast_options options = {.zero_copy = zero_copy, .limits.batch_bytes = byte_limit};
+    return nock_converter_for_choices(from, to, &options, err);
+}
+
 nock_converter *nock_converter_retain(nock_converter *converter);
 void nock_converter_release(nock_converter *converter);
 

@@ -89,17 +89,7 @@ FORMAT_QUOTED(format_timestamp, put_instant(out, LOAD(int64), array->type))
 FORMAT_QUOTED(format_duration, nock_put_duration(out, LOAD(int64), array->type->unit))
 FORMAT_QUOTED(format_interval, put_interval(out, nock_slot(array, i), array->type->id))
 
-static char *put_uuid(char *out, const uint8_t *bytes) {
-    static const char digits[] = "0123456789abcdef";
-    for (int k = 0; k < 16; k++) {
-        if (k == 4 || k == 6 || k == 8 || k == 10) *out++ = '-';
-        *out++ = digits[bytes[k] >> 4];
-        *out++ = digits[bytes[k] & 15];
-    }
-    return out;
-}
-
-FORMAT_QUOTED(format_uuid, put_uuid(out, nock_slot(array, i)))
+FORMAT_QUOTED(format_uuid, nock_put_uuid(out, nock_slot(array, i)))
 
 FORMAT(format_bytes) {
     nock_bytes bytes = nock_bytes_at(array, i);

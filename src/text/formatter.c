@@ -14,12 +14,6 @@ typedef struct planner {
 static bool plan(planner *p, nock_formatter *formatter, const nock_type *type,
                  const nock_dialect *dialect);
 
-bool nock_type_is_uuid(const nock_type *type) {
-    const nock_type *values = nock_leaf_type(type);
-    return type->extension && strcmp(type->extension, "arrow.uuid") == 0 &&
-           values->id == NOCK_FIXED_SIZE_BINARY && values->width == 16;
-}
-
 static const nock_dialect *inner_dialect(const nock_dialect *dialect) {
     return dialect->inner ? dialect->inner : dialect;
 }

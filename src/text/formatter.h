@@ -7,6 +7,7 @@
 #include "array/array.h"
 #include "simd/short_text.h"
 #include "text/strings.h"
+#include "type/value_text.h"
 
 #include <nock/tensor.h>
 
@@ -148,8 +149,5 @@ NOCK_INLINE nock_bytes nock_text_at(const nock_array *array, int64_t i, int widt
                 : NULL;                                                                            \
         return NOCK_LIKELY(written) ? written : formatter->put_text(buffer, out, text, end);       \
     }
-
-/* Whether the type's own extension makes its values UUIDs. */
-bool nock_type_is_uuid(const nock_type *type);
 
 #endif

@@ -84,11 +84,11 @@ TEST(decimal_text_is_taken_exactly_or_refused) {
     const char *bad[][2] = {{"1000", "does not fit"},
                             {"0.001", "without rounding"},
                             {"1e99999999999999999999", "does not fit"},
-                            {"", "not a decimal"},
-                            {".", "not a decimal"},
-                            {"1.2.3", "not a decimal"},
-                            {"1e+", "not a decimal"},
-                            {"1 2", "not a decimal"}};
+                            {"", "cannot read"},
+                            {".", "cannot read"},
+                            {"1.2.3", "cannot read"},
+                            {"1e+", "cannot read"},
+                            {"1 2", "cannot read"}};
     assert_ok(err);
     for (int i = 0; i < NOCK_COUNT(bad); i++) {
         nock_append_decimal(builder, nock_string(bad[i][0]), &err);

@@ -142,13 +142,14 @@ TEST(a_date_is_the_day_that_holds_the_time) {
     assert_same(as(fixed("date64", 7, 0x3F, times), "date32"),
                 fixed("date32", 7, 0x3F, (int32_t[]){0, 0, 1, -1, -1, -2, 0}));
     assert_null(as(fixed("date64", 7, ALL, times), "date32"));
-    assert_error(err, NOCK_INVALID, "column x, row 1006: the value does not fit in date32");
+    assert_error(err, NOCK_INVALID,
+                 "column x, row 1006: -292275055-05-16T16:47:04.192 does not fit date32");
 }
 
 TEST(a_decimal_beyond_its_precision_names_its_row) {
     int64_t limbs[] = {-5, -1, 0, 1};
     assert_null(as(fixed("decimal128(9, 2)", 2, ALL, limbs), "int64"));
-    assert_error(err, NOCK_INVALID, "column x, row 1001: the value does not fit in int64");
+    assert_error(err, NOCK_INVALID, "column x, row 1001: 184467440737095516.16 does not fit int64");
     assert_same(as(fixed("decimal128(9, 2)", 2, 1, limbs), "int64"), fixed("int64", 2, 1, limbs));
 }
 
@@ -388,7 +389,8 @@ TEST(an_unused_entry_that_does_not_fit_costs_later_batches_nothing) {
     assert_in_range(largest_allocation, 1, 3999);
 
     assert_null(apply(converter, rows, &err));
-    assert_error(err, NOCK_INVALID, "column x, row 1001: the value does not fit in date32");
+    assert_error(err, NOCK_INVALID,
+                 "column x, row 1001: +292278994-08-17T07:12:55.807 does not fit date32");
     nock_converter_release(converter);
 }
 
@@ -431,10 +433,10 @@ TEST(threads_give_the_same_batch_and_the_first_columns_error) {
 }
 
 TEST(schemas_that_do_not_match_are_refused) {
-    static const char *const cases[][2] = {{"a: utf8, b: utf8", "there are 1 columns, not 2"},
-                                           {"b: utf8", "found column a where column b is expected"},
-                                           {"a: utf8 not null", "column a is nullable"},
-                                           {"a: int8", "column a: cannot convert utf8 to int8"}};
+    static const char *const cases[][2] = {
+        {"a: utf8, b: utf8", "column b: only the target has it"},
+        {"b: utf8", "column a: the target lacks it"},
+        {"a: list<int8>", "column a: cannot convert utf8 to list<"}};
     nock_schema *from = nock_schema_parse("a: utf8", &err);
     for (int64_t i = 0; i < NOCK_COUNT(cases); i++) {
         nock_schema *to = nock_schema_parse(cases[i][0], &err);

@@ -85,24 +85,12 @@ TEST(extreme_values_and_scales_give_zero_subnormals_and_infinity) {
     }
 }
 
-TEST(unscaled_integers_report_what_they_lose) {
-    int128 values[] = {INT64_MIN, -1, INT64_MAX, (int128)INT64_MAX + 1};
-    int64_t out[4];
-    assert_true(nock_decimals_to_int64((const uint8_t *)values, 16, 3, out));
-    assert_true(out[0] == INT64_MIN && out[1] == -1 && out[2] == INT64_MAX);
-    assert_false(nock_decimals_to_int64((const uint8_t *)values, 16, 4, out));
-    assert_false(nock_decimals_to_int64((const uint8_t *)(int64_t[]){1, 0, 0, 1}, 32, 1, out));
-    assert_true(nock_decimals_to_int64((const uint8_t *)(int32_t[]){-7}, 4, 1, out));
-    assert_true(out[0] == -7);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_width_and_scale_rounds_as_strtod_does),
         cmocka_unit_test(small_values_round_alike_in_every_tier_with_and_without_a_large_neighbour),
         cmocka_unit_test(midpoints_go_to_the_even_double_and_their_neighbours_do_not),
         cmocka_unit_test(extreme_values_and_scales_give_zero_subnormals_and_infinity),
-        cmocka_unit_test(unscaled_integers_report_what_they_lose),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -192,21 +192,20 @@ TEST(type_text_changes_encodings_at_any_depth) {
 TEST(a_choice_that_does_not_fit_lists_those_that_do) {
     expect_refusal("decimal128(19, 2)", "int64",
                    "cannot convert decimal128(19, 2) to int64; choose float64, decimal or stored");
-    expect_refusal("int32", "float64", "nock reads this type only as it is stored");
+    expect_refusal("int32", "time32[s]", "a bool or number converts to a bool, a number or text");
     expect_refusal(
         "dictionary<int8, utf8>", "list",
         "values, utf8, large_utf8, utf8_view, binary, large_binary, binary_view or stored");
     expect_refusal("fixed_size_list<int8, 2>", "utf8",
                    "list, large_list, list_view, large_list_view, tensor or stored");
     expect_refusal("date64", "dat32", "the column is date64: choose date32 or stored");
+    expect_refusal("struct<a: utf8>", "struct<b: utf8>", "a: the target lacks it");
 }
 
 TEST(a_choice_cannot_change_what_values_mean) {
     static const char *const pairs[][2] = {
-        {"decimal128(9, 2)", "decimal128(9, 3)"},
-        {"timestamp[us]", "timestamp[us, UTC]"},
-        {"struct<a: utf8>", "struct<b: utf8>"},
-        {"struct<a: utf8>", "struct<a: utf8 not null>"},
+        {"timestamp[us]", "duration[us]"},
+        {"int64", "date64"},
         {"sparse_union<a: utf8 = 1>", "sparse_union<a: utf8 = 2>"},
         {"dictionary<int8, utf8>", "dictionary<int8, utf8, ordered>"},
         {"list<struct<key: int8 not null, value: int8>>", "map<int8, int8>"},

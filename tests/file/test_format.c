@@ -156,8 +156,8 @@ TEST(a_decimal_is_undeclared_until_its_type_is_chosen) {
                     "id: int64, city: dictionary<int32, large_utf8>, fare: int64, tags: "
                     "large_list<large_utf8>");
 
-    assert_false(nock_format_set_type(format, "fare", "utf8", &err));
-    assert_error(err, NOCK_MISUSE, "column fare: cannot convert decimal128(9, 2) to utf8");
+    assert_false(nock_format_set_type(format, "fare", "binary", &err));
+    assert_error(err, NOCK_MISUSE, "column fare: cannot convert decimal128(9, 2) to binary");
     assert_true(nock_format_is_undeclared(format, 2));
     nock_format_set_type(format, "fare", "Float64", &err);
     assert_text(nock_format_column_text(format, 2, &err), "fare: float64 ← decimal128(9, 2)", &err);
@@ -234,12 +234,12 @@ TEST(a_format_reads_other_files_that_have_its_columns) {
     nock_bytes others[] = {write_table("tags: list_view<utf8_view>, id: int16, city: large_utf8",
                                        (nock_write_options){0}),
                            write_table("city: utf8", (nock_write_options){0}),
-                           write_table("city: int64, tags: list<utf8>", (nock_write_options){0})};
+                           write_table("city: utf8, tags: utf8", (nock_write_options){0})};
     assert_reads_as(source(file), options, "city: utf8, tags: list<utf8>");
     assert_reads_as(source(others[0]), options, "city: utf8, tags: list<utf8>");
     assert_refused(others[1], options, NOCK_MISUSE, "no column is called \"tags\"");
     assert_refused(others[2], options, NOCK_INVALID,
-                   "column city: it is stored as int64, which cannot be converted");
+                   "column tags: it is stored as utf8, which cannot be converted");
     for (int i = 0; i < 3; i++) nock_free((void *)others[i].data);
     nock_format_release((nock_format *)options.format);
     nock_schema_release(schema);

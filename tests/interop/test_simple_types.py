@@ -271,7 +271,7 @@ def test_one_column_reads_as_its_choice(convert, tmp_path, name, choice, expecte
     [
         (pa.array([b"a", b"\xff"]), "--type=x=utf8", "column x, row 1: .*UTF-8"),
         (pa.array([[1], [None]], pa.list_(pa.int8(), 1)), "--simple", "row 1: .*null element"),
-        (pa.array([1]), "--type=x=utf8", "column x: cannot convert int64 to utf8"),
+        (pa.array([1]), "--type=x=binary", "column x: cannot convert int64 to binary"),
     ],
 )
 def test_what_does_not_fit_is_named(convert, tmp_path, array, option, message):

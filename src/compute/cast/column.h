@@ -4,6 +4,8 @@
 
 #include "compute/cast/plan.h"
 
+#include <nock/cast.h>
+
 /* What the columns of a batch may take between them. */
 typedef struct nock_budget {
     bool zero_copy;
@@ -11,15 +13,21 @@ typedef struct nock_budget {
     _Atomic int64_t spent;
 } nock_budget;
 
-/* Plans the conversion of column `from` to `to`, or fails if there is none. With `zero_copy`, one
- * that needs a new buffer is refused. The step points into `arena` and the two fields, which must
- * outlive it. */
-bool nock_cast_plan(nock_step *step, const nock_field *from, const nock_field *to, bool zero_copy,
-                    nock_arena *arena, nock_error *err);
+static inline nock_cast_rules nock_cast_rules_of(const nock_cast_options *options) {
+    return (nock_cast_rules){options->round, options->fill_missing, options->drop_extra, false};
+}
+
+/* Fails if the step needs a new buffer, whatever the values. */
+bool nock_cast_refuse_copies(const nock_step *step, nock_error *err);
 
 /* A reference to the converted column, which shares the buffers that need no change. Errors name
  * the column and the row, counted from `first_row`. Several threads may use one step at once. */
 nock_array *nock_cast_column(const nock_step *step, const nock_array *column, int64_t first_row,
                              nock_budget *budget, nock_error *err);
+
+/* What a step reads in place of a field that its input lacks. It lies in no arena. */
+static inline nock_array nock_missing_field(int64_t length) {
+    return (nock_array){.type = nock_type_of(NOCK_NULL), .length = length, .null_count = length};
+}
 
 #endif

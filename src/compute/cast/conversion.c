@@ -1,5 +1,8 @@
 #include "compute/cast/conversion.h"
 
+#include "type/meaning.h"
+#include "type/value_text.h"
+
 /* The most digits that an int64 always holds. */
 enum { INT64_DIGITS = 18 };
 
@@ -41,12 +44,14 @@ static bool is_bytes(const nock_type *type) {
     return nock_id_is_text(type->id) || nock_id_is_binary(type->id);
 }
 
-/* An extension can be kept or dropped. Only a tensor can be gained, and it keeps its shape. */
+/* An extension can be kept or dropped. Only a UUID or a tensor can be gained, and a tensor keeps
+ * its shape. */
 static bool extension_fits(const nock_type *from, const nock_type *to, nock_error *err) {
     if (!to->extension) return true;
     if (from->extension && strcmp(from->extension, to->extension) == 0 &&
-        nock_bytes_equal(from->extension_data, to->extension_data))
+        nock_metadata_values_equal(from->extension_data, to->extension_data, err))
         return !is_fixed_size(from) || from->id == to->id;
+    if (nock_type_is_uuid(to)) return !from->extension;
     nock_tensor_shape old, new;
     if (!nock_tensor_probe(to, &new, err)) return false;
     return !from->extension ||
@@ -60,7 +65,18 @@ static nock_conversion provided(bool condition, nock_conversion conversion) {
     return condition ? conversion : NOCK_CONVERT_NONE;
 }
 
-static nock_conversion storage_conversion(const nock_type *from, const nock_type *to) {
+/* Types of one family convert to one another. */
+typedef enum family { NO_FAMILY, NUMBERS, MOMENTS, TIMES_OF_DAY, DURATIONS } family;
+
+static family family_of(nock_type_id id) {
+    if (id >= NOCK_BOOL && id <= NOCK_DECIMAL256) return NUMBERS;
+    if (id == NOCK_DATE32 || id == NOCK_DATE64 || id == NOCK_TIMESTAMP) return MOMENTS;
+    if (id == NOCK_TIME32 || id == NOCK_TIME64) return TIMES_OF_DAY;
+    return id == NOCK_DURATION ? DURATIONS : NO_FAMILY;
+}
+
+static nock_conversion storage_conversion(const nock_type *from, const nock_type *to,
+                                          nock_cast_rules rules) {
     if (to->ordered && !from->ordered) return NOCK_CONVERT_NONE;
     if (nock_has_no_bytes(from) && !nock_type_is_list_of_numbers(from) &&
         nock_type_tensor_element(to) && to->list_size == 0)
@@ -68,68 +84,53 @@ static nock_conversion storage_conversion(const nock_type *from, const nock_type
     if (is_fixed_size(from) && from->id == to->id &&
         (from->width != to->width || from->list_size != to->list_size))
         return NOCK_CONVERT_NONE;
+    if (nock_id_is_text(from->id) && nock_has_value_text(to)) return NOCK_CONVERT_PARSE;
+    if (nock_has_value_text(from) && nock_id_is_text(to->id)) return NOCK_CONVERT_PRINT;
     if (is_bytes(from) && from->id != to->id) return provided(is_bytes(to), NOCK_CONVERT_BYTES);
     if (nock_id_is_list(from->id))
         return provided(nock_id_is_list(to->id) && (to->id != NOCK_MAP || from->id == NOCK_MAP),
                         NOCK_CONVERT_LIST);
-    if (from->id == NOCK_DATE64 && to->id == NOCK_DATE32) return NOCK_CONVERT_DAYS;
-    if (nock_id_is_decimal(from->id) && to->id == NOCK_FLOAT64) return NOCK_CONVERT_FLOAT;
-    if (nock_id_is_decimal(from->id) && to->id == NOCK_INT64)
-        return provided(from->precision <= INT64_DIGITS, NOCK_CONVERT_UNSCALED);
-    if (from->id != to->id || from->field_count != to->field_count) return NOCK_CONVERT_NONE;
+    if (from->id == to->id && nock_type_is_nested(from)) return NOCK_CONVERT_MEMBERS;
     if (from->values) return NOCK_CONVERT_INDICES;
-    if (from->field_count) return NOCK_CONVERT_MEMBERS;
-    return provided(nock_type_equal(nock_type_storage(from), nock_type_storage(to)),
-                    NOCK_CONVERT_SAME);
+    if (nock_type_equal(nock_type_storage(from), nock_type_storage(to))) return NOCK_CONVERT_SAME;
+    if (rules.is_choice && nock_id_is_decimal(from->id) && to->id == NOCK_INT64)
+        return provided(from->precision <= INT64_DIGITS, NOCK_CONVERT_NUMBERS);
+    return provided(family_of(from->id) && family_of(from->id) == family_of(to->id),
+                    NOCK_CONVERT_NUMBERS);
 }
 
-nock_conversion nock_conversion_of(const nock_type *from, const nock_type *to, nock_error *err) {
-    bool decodes =
-        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an encoding has values
-        (from->id == NOCK_DICTIONARY || from->id == NOCK_RUN_END_ENCODED) && from->id != to->id;
+static bool is_encoded(const nock_type *type) {
+    return type->id == NOCK_DICTIONARY || type->id == NOCK_RUN_END_ENCODED;
+}
+
+nock_conversion nock_conversion_of(const nock_type *from, const nock_type *to,
+                                   nock_cast_rules rules, nock_error *err) {
+    if (from->id == NOCK_NULL) return to->id == NOCK_NULL ? NOCK_CONVERT_SAME : NOCK_CONVERT_NULLS;
+    bool decodes = is_encoded(from) && from->id != to->id;
     /* If the encoding has no extension, that of `to` is checked against the values instead. */
     if (!(decodes && !from->extension) && !extension_fits(from, to, err)) return NOCK_CONVERT_NONE;
-    return decodes ? NOCK_CONVERT_DECODE : storage_conversion(from, to);
+    if (decodes) return NOCK_CONVERT_DECODE;
+    if (is_encoded(to) && from->id != to->id) return provided(!to->ordered, NOCK_CONVERT_ENCODE);
+    return storage_conversion(from, to, rules);
 }
 
-int64_t nock_conversion_child_count(nock_conversion conversion, const nock_type *from) {
-    if (conversion == NOCK_CONVERT_MEMBERS) return from->field_count;
-    return conversion == NOCK_CONVERT_LIST || conversion == NOCK_CONVERT_INDICES ||
-           conversion == NOCK_CONVERT_DECODE;
-}
-
-nock_type_pair nock_conversion_child(nock_conversion conversion, const nock_type *from,
-                                     const nock_type *to, int64_t i) {
-    if (conversion == NOCK_CONVERT_DECODE)
-        return (nock_type_pair){nock_encoded_values(from),
-                                from->extension ? nock_type_storage(to) : to};
-    if (conversion == NOCK_CONVERT_INDICES) return (nock_type_pair){from->values, to->values};
-    return (nock_type_pair){from->fields[i].type, to->fields[i].type};
-}
-
-/* A member of a struct or union keeps its name, unless it is a map's key or value, which each
- * writer names in its own way. No field may become `not null`. */
-static bool field_fits(const nock_type *from, const nock_type *to, int64_t i, bool is_entry) {
-    const nock_field *old = &from->fields[i], *new = &to->fields[i];
-    bool named = (from->id == NOCK_STRUCT && !is_entry) || from->codes;
-    return (!new->not_null || old->not_null) &&
-           (!named || nock_bytes_equal(nock_field_name(old), nock_field_name(new))) &&
-           (!from->codes || from->codes[i] == to->codes[i]);
-}
-
-static bool reads_as(const nock_type *from, const nock_type *to, bool is_entry, nock_error *err) {
-    if (from == to) return true;
-    nock_conversion conversion = nock_conversion_of(from, to, err);
-    bool has_fields = conversion == NOCK_CONVERT_LIST || conversion == NOCK_CONVERT_MEMBERS;
-    for (int64_t i = 0; i < nock_conversion_child_count(conversion, from); i++) {
-        nock_type_pair child = nock_conversion_child(conversion, from, to, i);
-        if ((has_fields && !field_fits(from, to, i, is_entry)) ||
-            !reads_as(child.from, child.to, from->id == NOCK_MAP, err))
-            return false;
+const char *nock_conversion_advice(const nock_type *from, const nock_type *to) {
+    if (to->ordered && !from->ordered) return "the values state no order, so the target cannot";
+    if (to->extension)
+        return "an extension can be kept or dropped, and only a UUID or a tensor gained";
+    if (from->members) return "a union converts to one with the same members and codes";
+    if (from->id == NOCK_STRUCT) return "a struct converts to a struct";
+    if (nock_id_is_list(from->id))
+        return "a list converts to another kind of list, and keeps a fixed size";
+    if (nock_id_is_text(from->id))
+        return "text converts to binary, bools, numbers, times and UUIDs";
+    if (is_bytes(from)) return "binary converts to binary or text, and keeps a fixed size";
+    switch (family_of(from->id)) {
+    case NUMBERS: return "a bool or number converts to a bool, a number or text";
+    case MOMENTS: return "a date or timestamp converts to a date, a timestamp or text";
+    case TIMES_OF_DAY:
+    case DURATIONS: return "it converts to another unit, or to text";
+    case NO_FAMILY: break;
     }
-    return conversion != NOCK_CONVERT_NONE;
-}
-
-bool nock_reads_as(const nock_type *from, const nock_type *to, nock_error *err) {
-    return !err->code && reads_as(from, to, false, err);
+    return "it converts only to text";
 }

@@ -110,19 +110,25 @@ static nock_builder *fill(nock_pass *pass, const nock_step *step, copying *copy)
     return NULL;
 }
 
+const nock_array *nock_pass_finish(nock_pass *pass, const nock_step *step, nock_builder *builder) {
+    nock_array *array = nock_builder_finish(builder, pass->err);
+    nock_builder_release(builder);
+    if (!nock_pass_adopt(pass, array)) return NULL;
+    int64_t size = nock_array_size(array, 0, array->length, NOCK_SIZE_STORED);
+    return nock_pass_spend(pass, step, size) ? array : NULL;
+}
+
 static const nock_array *build(nock_pass *pass, nock_cast_input in, copying copy) {
     nock_builder *builder = fill(pass, in.step, &copy);
     if (!builder) return NULL;
-    int64_t failed = pass->err->code ? nock_builder_failed_row(builder) : -1;
-    nock_array *array = nock_builder_finish(builder, pass->err);
-    nock_builder_release(builder);
-    if (failed >= 0) return nock_pass_reject_value(pass, in, copy.first_slot + failed);
-    if (!array) nock_error_locate(pass->err, &in.step->path, NOCK_NO_ROW);
-    const nock_array *result = nock_pass_adopt(pass, array);
-    return result && nock_pass_spend(pass, in.step,
-                                     nock_array_size(result, 0, result->length, NOCK_SIZE_STORED))
-               ? result
-               : NULL;
+    if (pass->err->code) {
+        int64_t failed = nock_builder_failed_row(builder);
+        if (failed >= 0)
+            nock_pass_reject_value(pass, in, copy.first_slot + failed);
+        else
+            nock_error_locate(pass->err, &in.step->path, NOCK_NO_ROW);
+    }
+    return nock_pass_finish(pass, in.step, builder);
 }
 
 /* Runs of values of 1, 2, 4 or 8 bytes are filled in directly, several times faster than gathered.

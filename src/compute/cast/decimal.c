@@ -176,16 +176,3 @@ void nock_decimals_to_float64(const nock_scale *scale, const uint8_t *decimals, 
     default: convert(scale, decimals, 32, count, out); break;
     }
 }
-
-NOCK_INLINE bool narrow(const uint8_t *decimals, int width, int64_t count, int64_t *out) {
-    uint64_t lost = 0;
-    for (int64_t i = 0; i < count; i++) {
-        out[i] = nock_low_limb(decimals + i * width, width);
-        lost |= nock_upper_limbs(decimals + i * width, width);
-    }
-    return !lost;
-}
-
-bool nock_decimals_to_int64(const uint8_t *decimals, int width, int64_t count, int64_t *out) {
-    return width == 16 ? narrow(decimals, 16, count, out) : narrow(decimals, width, count, out);
-}

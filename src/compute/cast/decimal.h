@@ -1,4 +1,4 @@
-/* Decimals as the nearest float64, or as their unscaled integers. */
+/* Decimals as the nearest float64. */
 #ifndef NOCK_COMPUTE_CAST_DECIMAL_H
 #define NOCK_COMPUTE_CAST_DECIMAL_H
 
@@ -27,8 +27,5 @@ void nock_scale_init(nock_scale *scale, int32_t digits);
 /* Converts `count` decimals of `width` bytes, rounding to nearest and ties to even. */
 void nock_decimals_to_float64(const nock_scale *scale, const uint8_t *decimals, int width,
                               int64_t count, double *out);
-
-/* Writes the low 64 bits of each, and returns whether those are all of every value. */
-bool nock_decimals_to_int64(const uint8_t *decimals, int width, int64_t count, int64_t *out);
 
 #endif

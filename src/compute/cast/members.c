@@ -5,7 +5,7 @@ enum { MAX_MEMBERS = 128 };
 
 static const nock_array *convert_aligned(nock_pass *pass, nock_cast_input in) {
     const nock_array *array = in.array;
-    int64_t count = array->type->field_count;
+    int64_t count = in.step->to->field_count;
     const nock_array **children =
         nock_arena_alloc(pass->arena, count * (int64_t)sizeof *children, pass->err);
     if (!children) return NULL;

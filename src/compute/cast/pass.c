@@ -4,14 +4,18 @@
 const nock_array *nock_convert(nock_pass *pass, nock_cast_input in) {
     if (pass->err->code) return NULL;
     if (in.step->unchanged) return nock_pass_hold(pass, in.array);
+    if (in.step->refuses_nulls && !nock_pass_refuse_nulls(pass, in)) return NULL;
     switch (in.step->conversion) {
+    case NOCK_CONVERT_NOTHING: return nock_pass_hold(pass, in.array);
+    case NOCK_CONVERT_NULLS: return nock_convert_nulls(pass, in);
     case NOCK_CONVERT_BYTES: return nock_convert_bytes(pass, in);
     case NOCK_CONVERT_LIST: return nock_convert_list(pass, in);
     case NOCK_CONVERT_NO_BYTES: return nock_convert_no_bytes(pass, in);
     case NOCK_CONVERT_MEMBERS: return nock_convert_members(pass, in);
-    case NOCK_CONVERT_DAYS:
-    case NOCK_CONVERT_FLOAT:
-    case NOCK_CONVERT_UNSCALED: return nock_convert_numbers(pass, in);
+    case NOCK_CONVERT_NUMBERS: return nock_convert_numbers(pass, in);
+    case NOCK_CONVERT_PARSE: return nock_convert_from_text(pass, in);
+    case NOCK_CONVERT_PRINT: return nock_convert_to_text(pass, in);
+    case NOCK_CONVERT_ENCODE: return nock_convert_to_encoded(pass, in);
     case NOCK_CONVERT_INDICES: return nock_convert_indices(pass, in);
     case NOCK_CONVERT_DECODE: return nock_convert_encoded(pass, in);
     case NOCK_CONVERT_NONE:
@@ -51,10 +55,13 @@ static int64_t *rows_below(nock_pass *pass, nock_cast_input in, int64_t i, nock_
 const nock_array *nock_convert_child(nock_pass *pass, nock_cast_input in, int64_t i,
                                      nock_extent slots) {
     const nock_array *parent = in.array;
-    bool decodes = in.step->conversion == NOCK_CONVERT_DECODE;
-    const nock_array *child =
-        parent->type->values ? parent->dictionary : parent->children[decodes ? 1 : i];
     const nock_step *step = &in.step->children[i];
+    if (step->source < 0) {
+        nock_array missing = nock_missing_field(slots.count);
+        return nock_convert(pass, (nock_cast_input){step, &missing, NULL});
+    }
+    const nock_array *child =
+        parent->type->values ? parent->dictionary : parent->children[step->source];
     nock_array *part = NULL;
     if (slots.count != child->length)
         child = part = nock_array_slice(child, slots.start, slots.count, pass->err);

@@ -9,6 +9,8 @@
 #include "array/offsets.h"
 #include "compute/cast/column.h"
 
+#include <nock/builder.h>
+
 typedef struct nock_pass {
     nock_budget *budget;
     int64_t spent; /* by this pass */
@@ -41,6 +43,10 @@ const nock_array *nock_convert_list(nock_pass *pass, nock_cast_input in);
 const nock_array *nock_convert_no_bytes(nock_pass *pass, nock_cast_input in);
 const nock_array *nock_convert_members(nock_pass *pass, nock_cast_input in);
 const nock_array *nock_convert_numbers(nock_pass *pass, nock_cast_input in);
+const nock_array *nock_convert_from_text(nock_pass *pass, nock_cast_input in);
+const nock_array *nock_convert_to_text(nock_pass *pass, nock_cast_input in);
+const nock_array *nock_convert_nulls(nock_pass *pass, nock_cast_input in);
+const nock_array *nock_convert_to_encoded(nock_pass *pass, nock_cast_input in);
 const nock_array *nock_convert_indices(nock_pass *pass, nock_cast_input in);
 const nock_array *nock_convert_encoded(nock_pass *pass, nock_cast_input in);
 
@@ -59,6 +65,9 @@ nock_extent nock_runs_of(const nock_array *array);
 /* Marks the error, which is set, as caused by the value in a slot, and names its row. Returns NULL.
  */
 void *nock_pass_reject_value(nock_pass *pass, nock_cast_input in, int64_t slot);
+
+/* Fails if the input has a null that some row shows. */
+bool nock_pass_refuse_nulls(nock_pass *pass, nock_cast_input in);
 
 /* Allocates a row number for each of `count` slots. The caller frees it. */
 int64_t *nock_pass_rows(nock_pass *pass, const nock_step *step, int64_t count);
@@ -86,6 +95,10 @@ void *nock_pass_buffer(nock_pass *pass, nock_cast_input in, nock_array *node, in
 /* Gives a node, as its buffer `i`, the input's buffer `source` less the first `skip` bytes. */
 bool nock_pass_share(nock_pass *pass, nock_cast_input in, nock_array *node, int i, int source,
                      int64_t skip);
+
+/* Releases a builder, and returns its slots unless the error is set. They count against the budget.
+ */
+const nock_array *nock_pass_finish(nock_pass *pass, const nock_step *step, nock_builder *builder);
 
 /* Copies text, binary, or a list whose child is converted already, into the step's encoding. */
 const nock_array *nock_pass_copy(nock_pass *pass, nock_cast_input in);

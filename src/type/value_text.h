@@ -1,0 +1,42 @@
+/* One value of a flat type to and from the text of docs/text.md, and the errors for one that does
+ * not fit. A value is the bytes that Arrow stores; a bool is a byte of 0 or 1. Call
+ * nock_digits_prepare() first. */
+#ifndef NOCK_TYPE_VALUE_TEXT_H
+#define NOCK_TYPE_VALUE_TEXT_H
+
+#include "scalar/parse.h"
+#include "scalar/scalars.h"
+#include "type/type.h"
+
+enum { NOCK_VALUE_ROOM = 32 };
+
+/* Whether the type's own extension makes its values UUIDs. */
+bool nock_type_is_uuid(const nock_type *type);
+
+/* Whether the calls below take the type: a bool, number, date, time, timestamp, duration, interval
+ * or UUID. */
+static inline bool nock_has_value_text(const nock_type *type) {
+    return (type->id >= NOCK_BOOL && type->id <= NOCK_INTERVAL_MONTH_DAY_NANO) ||
+           (type->id == NOCK_FIXED_SIZE_BINARY && nock_type_is_uuid(type));
+}
+
+/* A type's parser stores as many bytes as a value has. */
+typedef nock_fit nock_value_parser(const nock_type *type, nock_bytes text, void *out);
+nock_value_parser *nock_parser_of(const nock_type *type);
+
+/* A type's printer needs NOCK_SCALAR_ROOM bytes at `out`, and returns the end of its text. */
+typedef char *nock_value_printer(char *out, const nock_type *type, const uint8_t *value);
+nock_value_printer *nock_printer_of(const nock_type *type);
+
+/* No value of the type has a longer text. */
+int nock_longest_text(const nock_type *type);
+
+/* Stores an interval as one of the three types, if that has a place for each of its parts. */
+bool nock_store_interval(const nock_type *type, nock_interval interval, void *out);
+
+/* Fails with NOCK_VALUE_DOES_NOT_FIT, saying what is wrong with the value and what would work.
+ * `can_round` is whether the caller has an option for rounding. */
+bool nock_fail_misfit(nock_error *err, nock_fit fit, nock_bytes text, const nock_type *type,
+                      bool can_round);
+
+#endif
