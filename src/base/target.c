@@ -119,7 +119,7 @@ static bool check_locked_file(nock_lock *lock, nock_error *err) {
     nock_file_stamp named;
     if (lock->fd < 0) return true;
     if (!nock_stamp_path(lock->path, &named)) {
-        if (errno != ENOENT) return nock_fail_os(err, errno, "cannot write to it");
+        if (errno != ENOENT) return nock_fail_os(err, errno, "cannot look up its path");
         nock_lock_move(lock, -1);
         return true;
     }
@@ -175,7 +175,7 @@ static void open_directly(nock_target *target, nock_error *err) {
     target->fd = lock->is_special ? nock_file_open(lock->given, NOCK_OPEN_WRITE)
                                   : nock_file_duplicate(lock->descriptor);
     if (target->fd < 0 || !nock_stamp_fd(target->fd, &stamp))
-        nock_fail_os(err, errno, "cannot write to it");
+        nock_fail_os(err, errno, "cannot open it for writing");
     else if (lock->is_special && stamp.is_regular && !nock_fd_resize(target->fd, 0))
         nock_fail_os(err, errno, "cannot empty it");
 }
@@ -221,7 +221,8 @@ bool nock_target_start_over(nock_target *target, nock_error *err) {
 /* Some file systems report a failed write only when a descriptor is closed. */
 static bool check_writes(const nock_target *target, nock_error *err) {
     int copy = nock_file_duplicate(target->fd);
-    return (copy >= 0 && nock_file_close(copy)) || nock_fail_os(err, errno, "cannot write to it");
+    return (copy >= 0 && nock_file_close(copy)) ||
+           nock_fail_os(err, errno, "a write failed, as closing it showed");
 }
 
 /* The temporary file must have its lock by the time that it is at the path. */
@@ -265,7 +266,7 @@ static bool move_into_place(nock_target *target, nock_error *err) {
  * as when logs are rotated, still has them. Some file systems count no links at all. */
 static bool check_named(const nock_target *target, nock_file_stamp *ours, nock_error *err) {
     nock_file_stamp named;
-    if (!nock_stamp_fd(target->fd, ours)) return nock_fail_os(err, errno, "cannot write to it");
+    if (!nock_stamp_fd(target->fd, ours)) return nock_fail_os(err, errno, "cannot look at it");
     return ours->has_name ||
            (nock_stamp_path(target->lock->path, &named) && nock_stamps_share_file(ours, &named)) ||
            nock_fail_locked(err, "another program has removed or replaced it meanwhile; try again");

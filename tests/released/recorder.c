@@ -1,4 +1,4 @@
-/* Records 40 rows in 8 flushes, under a dictionary that keeps growing: recorder OUT finish|abandon */
+/* Records 40 rows in 8 flushes, under a growing dictionary: recorder OUT finish|abandon */
 #include <nock/nock.h>
 
 #include <stdio.h>
