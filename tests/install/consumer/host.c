@@ -1,6 +1,8 @@
 /* Loads a plug-in, calls its work(), unloads it, and checks that nothing of it is left to run. */
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -8,7 +10,8 @@ static int thread_count(void) {
     char line[200];
     int count = 0;
     FILE *status = fopen("/proc/self/status", "r");
-    while (fgets(line, sizeof line, status)) sscanf(line, "Threads: %d", &count);
+    while (fgets(line, sizeof line, status))
+        if (!strncmp(line, "Threads:", 8)) count = (int)strtol(line + 8, NULL, 10);
     fclose(status);
     return count;
 }
