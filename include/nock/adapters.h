@@ -56,21 +56,26 @@ NOCK_API nock_stream *nock_stream_convert(nock_stream *stream, const nock_conver
 NOCK_API nock_stream *nock_stream_rebatch(nock_stream *stream, int64_t rows, int64_t bytes,
                                           nock_error *err);
 
-/** What becomes of the metadata of inputs that are joined. */
+/** How inputs are joined. */
 typedef struct nock_chain_options {
     /** Keys to leave out of the schema's and the fields' metadata, ended by NULL. */
     const char *const *drop_metadata;
     /** For a consumer that stores no metadata, such as text: keep the first input's entries, and
-     * let nock_read_all() open each input only in its turn. What gives meaning must still agree. */
+     * let nock_read_all() open a pipe only in its turn and read no dictionaries ahead. What gives
+     * meaning must still agree. */
     bool lazy;
     /** Called, before the stream is returned, for each key on which the inputs disagree.
      * nock_read_all() also calls it with `pandas` if a row range loses a named index. */
     void (*left_out)(void *context, const char *key);
     void *context;
-    nock_reserved reserved[8];
+    /** Take columns and struct fields that some inputs lack, as nulls. Without it they are
+     * NOCK_FIELD_MISSING. */
+    bool unify;
+    nock_reserved reserved[7];
 } nock_chain_options;
 
-/** The rows of several streams, one after another. Their columns must be equal.
+/** The rows of several streams, one after another. Their columns go by name, and are cast to
+ * their common types, which common.h lists.
  *
  * Metadata that gives values their meaning must agree, or it is NOCK_METADATA_DIFFERS: that of
  * every field, and the schema's keys `huggingface`, `pandas` and `geo`, but for their parts that

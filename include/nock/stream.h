@@ -43,7 +43,11 @@ typedef struct nock_progress {
     int64_t input;    /**< Which of several is being read. */
     int64_t position; /**< The byte of that input at which the latest batch ends. */
     bool is_live;     /**< It is a pipe or the like, so the next batch may be long in coming. */
-    nock_reserved reserved[4];
+    /** From nock_read_all(): its inputs, with each folder counted as its files, and the name of the
+     * one that is being read, which may be NULL and lasts as long as the stream. */
+    int64_t input_count;
+    const char *name;
+    nock_reserved reserved[2];
 } nock_progress;
 
 /** The progress after the latest batch. */

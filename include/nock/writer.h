@@ -59,7 +59,9 @@ typedef struct nock_write_options {
     /** Keys to leave out of the schema's and the fields' metadata, ended by NULL. An append removes
      * them from its target too. */
     const char *const *drop_metadata;
-    nock_reserved reserved[16];
+    /** Take rows that lack nullable columns or struct fields of the schema, and write nulls. */
+    bool unify;
+    nock_reserved reserved[15];
 } nock_write_options;
 
 /** The name of file type `i`, or NULL if there are not that many. */
@@ -83,8 +85,11 @@ NOCK_API nock_writer *nock_writer_open(nock_sink sink, const nock_schema *schema
 /** The schema that is written. */
 NOCK_API const nock_schema *nock_writer_schema(const nock_writer *writer);
 
-/** Adds the rows of a batch. These are refused and harm nothing: a batch that does not match the
- * schema; and for Arrow output, one with a null in a `not null` field, if the caller made or
+/** Adds the rows of a batch. Its columns go by name, and are cast to the writer's if they hold the
+ * same kind of value: numbers of any type, or times in any unit, but not text for a number.
+ *
+ * These are refused and harm nothing: a batch with other columns, or with a value that the cast
+ * would change; and for Arrow output, one with a null in a `not null` field, if the caller made or
  * imported it or it is appended, or one whose metadata gives values another meaning than that of an
  * earlier batch (NOCK_METADATA_DIFFERS). */
 NOCK_API bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error *err);

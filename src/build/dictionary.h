@@ -3,6 +3,7 @@
 #define NOCK_BUILD_DICTIONARY_H
 
 #include "build/core/dictionary.h"
+#include "type/path.h"
 
 /* Adds all of `values` at the end, repeats too, whatever the index type can reach. */
 bool nock_merger_extend(nock_merger *merger, const nock_array *values, nock_error *err);
@@ -28,5 +29,16 @@ nock_array *nock_dictionary_remap(const nock_array *array, const int64_t *map,
 
 /* The same rows over only the entries that they use, in the order that those had. */
 nock_array *nock_dictionary_prune(const nock_array *array, nock_error *err);
+
+/* Gives a reference to the array that is to stand for a dictionary array. */
+typedef nock_array *nock_dictionary_change(void *context, const nock_array *array,
+                                           const nock_type *type, const nock_path *path,
+                                           nock_error *err);
+
+/* A copy of a nested array that holds dictionaries, in which `change` has replaced each, depth
+ * first. `type` has the shape of the array's, and `change` gets its parts. */
+nock_array *nock_change_dictionaries(const nock_array *array, const nock_type *type,
+                                     const nock_path *path, nock_dictionary_change *change,
+                                     void *context, nock_error *err);
 
 #endif

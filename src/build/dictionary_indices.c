@@ -30,6 +30,41 @@ nock_array *nock_dictionary_remap(const nock_array *array, const int64_t *map,
     return NULL;
 }
 
+typedef struct changing {
+    nock_dictionary_change *change;
+    void *context;
+    nock_arena *arena;
+} changing;
+
+static const nock_array *change_tree(const changing *how, const nock_array *array,
+                                     const nock_type *type, const nock_path *path,
+                                     nock_error *err) {
+    if (err->code || !nock_type_has(type, NOCK_LAYOUT_DICTIONARY)) return array;
+    if (type->values) {
+        nock_array *leaf = how->change(how->context, array, type, path, err);
+        return leaf && nock_arena_adopt(how->arena, &leaf->arena->owner, err) ? leaf : NULL;
+    }
+    nock_array *node = nock_node_copy(how->arena, array, err);
+    const nock_array **children =
+        nock_arena_alloc(how->arena, type->field_count * (int64_t)sizeof(void *), err);
+    if (!node || !children) return NULL;
+    for (int64_t i = 0; i < type->field_count; i++)
+        children[i] = change_tree(how, array->children[i], type->fields[i].type,
+                                  &(nock_path){path, &type->fields[i]}, err);
+    node->children = children;
+    return node;
+}
+
+nock_array *nock_change_dictionaries(const nock_array *array, const nock_type *type,
+                                     const nock_path *path, nock_dictionary_change *change,
+                                     void *context, nock_error *err) {
+    changing how = {change, context, nock_arena_new(nock_arena_room(4, 4), err)};
+    const nock_array *changed = change_tree(&how, array, type, path, err);
+    if (!err->code) return (nock_array *)changed;
+    nock_arena_drop(how.arena);
+    return NULL;
+}
+
 static int compare_positions(const void *a, const void *b) {
     int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
     return (left > right) - (left < right);

@@ -26,6 +26,8 @@ static void copy_dictionaries(nock_builder *builder, nock_file_writer *file, noc
 
 nock_rows *nock_rows_attach(nock_writer *writer, nock_error *err) {
     if (!writer) nock_fail(err, NOCK_MISUSE, "the writer is missing");
+    /* Rows are not cast, and their columns go by position. */
+    if (writer) nock_schema_expect(writer->file->schema, writer->opened_with, err);
     nock_rows *rows = nock_rows_create(nock_writer_schema(writer), err);
     if (!rows || !writer) {
         nock_writer_release(writer);

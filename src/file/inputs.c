@@ -2,10 +2,15 @@
  * any number of files takes two descriptors. */
 #include "array/arena.h"
 #include "file/reader.h"
+#include "file/survey_input.h"
+#include "os/folder.h"
 #include "os/path_kind.h"
 #include "stream/chain.h"
+#include "type/align.h"
 #include "type/join.h"
 #include "type/meaning.h"
+
+#include <nock/folder.h>
 
 typedef struct input {
     nock_source source;  /* with a name of its own, and without `release` once that is handed on */
@@ -23,8 +28,17 @@ typedef struct inputs {
     nock_stream *stream; /* of the input before `next` */
     nock_row_range rows; /* counted from the first row of input `first` */
     int64_t first, next, count;
-    input *list;
+    input *list; /* the items of `sources` */
+    nock_vector sources;
 } inputs;
+
+static bool is_path(nock_source source) {
+    return (source.kind == NOCK_IO_PATH || source.kind == NOCK_IO_MAPPED) && source.name;
+}
+
+bool nock_source_is_folder(nock_source source) {
+    return is_path(source) && nock_os_is_folder(source.name, &(nock_folder_id){0});
+}
 
 static const char *copy_text(inputs *self, const char *text, nock_error *err) {
     size_t size = text ? strlen(text) + 1 : 0;
@@ -77,17 +91,23 @@ static void close_input(input *in) {
 static void release(nock_chain *chain) {
     inputs *self = (inputs *)chain;
     nock_stream_release(self->stream);
-    for (input *in = self->list; in < self->list + self->count; in++) {
+    for (int64_t i = 0; i < self->count; i++) {
+        input *in = &self->list[i];
         close_input(in);
         if (in->source.release) in->source.release(in->source.context);
     }
     nock_schema_release(self->footer);
+    nock_survey_release(chain->survey);
     nock_joining_free(&self->joining);
+    nock_vector_free(&self->sources);
     nock_arena_drop(self->arena);
 }
 
 static bool blame_misfit(const inputs *self, const input *in, nock_error *err) {
     const char *first = self->list[0].source.name;
+    if (in->source.name && in - self->list > 1 && err->detail != NOCK_METADATA_DIFFERS)
+        return nock_error_prefix(err, "%s has another schema than the inputs before it",
+                                 in->source.name);
     if (first && in->source.name)
         return nock_error_prefix(
             err, "%s has %s than %s", in->source.name,
@@ -102,11 +122,22 @@ static bool open_input(inputs *self, input *in, nock_error *err) {
     return in->reader != NULL;
 }
 
+/* The schema of an open input. Types that the options choose may be what lets several meet. */
+static nock_schema *schema_of(const inputs *self, const input *in, nock_error *err) {
+    const nock_read_options *options = &self->options;
+    if (self->count == 1 || !(options->types || options->simple || options->format))
+        return nock_schema_retain(in->reader->schema);
+    return nock_schema_restate(in->reader->schema, nock_reader_stored_schema(in->reader), err);
+}
+
 /* A file may have changed since its schema was joined. */
 static nock_reader *reader_of(inputs *self, input *in, nock_error *err) {
-    if (!in->reader && open_input(self, in, err) &&
-        !nock_joining_check(&self->joining, in->reader->schema, in->is_joined, err))
-        blame_misfit(self, in, err);
+    if (!in->reader && open_input(self, in, err)) {
+        nock_schema *schema = schema_of(self, in, err);
+        if (!nock_joining_check(&self->joining, schema, in->is_joined, err))
+            blame_misfit(self, in, err);
+        nock_schema_release(schema);
+    }
     return err->code ? NULL : in->reader;
 }
 
@@ -125,18 +156,44 @@ static bool join_footer(inputs *self, const nock_reader *reader, nock_error *err
 static void join_schemas(inputs *self, nock_error *err) {
     for (int64_t i = 0; i < self->count && !err->code; i++) {
         input *in = &self->list[i];
-        bool is_path = in->source.kind == NOCK_IO_PATH || in->source.kind == NOCK_IO_MAPPED;
         nock_path_kind kind =
-            is_path && in->source.name ? nock_path_kind_of(in->source.name) : NOCK_PATH_OTHER;
+            is_path(in->source) ? nock_path_kind_of(in->source.name) : NOCK_PATH_OTHER;
         in->can_reopen = kind == NOCK_PATH_FILE && !in->source.release;
-        if (i && (kind == NOCK_PATH_NAMED_PIPE || self->joining.options.lazy)) continue;
+        bool may_wait =
+            kind != NOCK_PATH_FILE && in->source.kind != NOCK_IO_MEMORY && !in->source.read_at;
+        if (i && (kind == NOCK_PATH_NAMED_PIPE || (may_wait && self->joining.options.lazy)))
+            continue;
         if (!open_input(self, in, err)) return;
-        if (!nock_joining_add(&self->joining, in->reader->schema, err) ||
-            !join_footer(self, in->reader, err))
+        nock_schema *schema = schema_of(self, in, err);
+        if (!nock_joining_add(&self->joining, schema, err) || !join_footer(self, in->reader, err))
             blame_misfit(self, in, err);
+        nock_schema_release(schema);
         in->is_joined = true;
         if (i && in->can_reopen) close_input(in);
     }
+}
+
+/* Widens the indices of the joined schema and finds the order of ordered dictionaries, as far as
+ * the inputs can be read twice. */
+static void survey_dictionaries(inputs *self, nock_error *err) {
+    nock_schema *joined = self->joining.schema;
+    if (err->code || self->count == 1 || self->joining.options.lazy || self->options.zero_copy ||
+        !nock_survey_concerns(joined->type))
+        return;
+    nock_survey *survey = self->chain.survey = nock_survey_create(joined->type, err);
+    nock_schema *surveyed = nock_surveyed_columns(joined, err);
+    for (input *in = self->list; in < self->list + self->count && !err->code; in++) {
+        if (!in->is_joined || !reader_of(self, in, err)) continue;
+        if (nock_reader_is_seekable(in->reader))
+            nock_survey_input(survey, surveyed, in->reader, in->can_reopen ? &in->source : NULL,
+                              self->options, err);
+        if (in->can_reopen && in != self->list) close_input(in);
+    }
+    nock_type *columns = survey ? nock_survey_finish(survey, joined->type, err) : NULL;
+    self->joining.schema = nock_schema_make(columns, joined->metadata, err);
+    nock_type_release(columns);
+    nock_schema_release(surveyed);
+    nock_schema_release(joined);
 }
 
 /* The rows of an input, or -1 if counting would use it up. */
@@ -209,31 +266,46 @@ static nock_stream *advance(nock_chain *chain, nock_error *err) {
         if (rows.stop <= 0) return NULL;
     }
     input *in = &self->list[chain->supply.input = self->next++];
-    chain->name = in->source.name;
+    chain->supply.name = chain->name = in->source.name;
     nock_reader *reader = reader_of(self, in, err);
-    self->stream = nock_reader_stream(reader, &rows, err);
+    self->stream = nock_chain_fit(chain, nock_reader_stream(reader, &rows, err), err);
     close_input(in);
     return self->stream;
 }
 
+/* Takes the source over, even if it fails. */
+static void add_source(inputs *self, nock_source source, nock_error *err) {
+    input in = {.source = source};
+    in.source.name = copy_text(self, source.name, err);
+    if (!err->code && nock_vector_append(&self->sources, &in, sizeof in, err))
+        self->count++;
+    else if (source.release)
+        source.release(source.context);
+    self->list = NOCK_ITEMS(input, self->sources);
+}
+
+static void add_folder(inputs *self, nock_source folder, nock_error *err) {
+    char **paths = nock_data_files(folder.name, NULL, err);
+    for (int64_t i = 0; paths && paths[i]; i++)
+        add_source(self, (nock_source){.kind = folder.kind, .name = paths[i]}, err);
+    nock_free((void *)paths);
+    if (folder.release) folder.release(folder.context);
+}
+
 static inputs *take_sources(const nock_source *sources, int64_t count, nock_error *err) {
     if (count < 1 || !sources) nock_fail(err, NOCK_MISUSE, "there are no sources to read");
-    int64_t list_size = nock_product(count, sizeof(input));
-    nock_arena *arena = nock_arena_new(nock_sum(list_size, sizeof(inputs) + 1024), err);
+    nock_arena *arena = nock_arena_new(sizeof(inputs) + 1024, err);
     if (!arena) {
         for (int64_t i = 0; sources && i < count; i++)
             if (sources[i].release) sources[i].release(sources[i].context);
         return NULL;
     }
-    /* The arena has room for these two. */
-    inputs *self = nock_arena_alloc(arena, sizeof *self, err);
-    *self =
-        (inputs){.chain = {.advance = advance, .release = release}, .arena = arena, .count = count};
-    self->list = nock_arena_alloc(arena, list_size, err);
-    for (int64_t i = 0; sources && i < count; i++) {
-        self->list[i] = (input){.source = sources[i]};
-        self->list[i].source.name = copy_text(self, sources[i].name, err);
-    }
+    inputs *self = nock_arena_alloc(arena, sizeof *self, err); /* the arena has room for it */
+    *self = (inputs){.chain = {.advance = advance, .release = release}, .arena = arena};
+    for (int64_t i = 0; sources && i < count; i++)
+        (nock_source_is_folder(sources[i]) ? add_folder : add_source)(self, sources[i], err);
+    self->chain.supply.input_count = self->count;
+    if (self->count) self->chain.supply.name = self->list->source.name;
     return self;
 }
 
@@ -247,6 +319,9 @@ nock_stream *nock_read_all(const nock_source *sources, int64_t count,
     nock_row_range rows = self->options.rows ? *self->options.rows : NOCK_ALL_ROWS;
     copy_options(self, err);
     join_schemas(self, err);
+    survey_dictionaries(self, err);
+    self->chain.cast = (nock_cast_options){
+        .fill_missing = true, .zero_copy = self->options.zero_copy, .limits = self->options.limits};
     bool loses_index = false;
     nock_schema *schema = schema_for(self, rows, &loses_index, err);
     self->chain.keeps_metadata = !self->joining.options.lazy;

@@ -1,5 +1,6 @@
 #include "file/metadata_guard.h"
 
+#include "type/align.h"
 #include "type/join.h"
 #include "type/meaning.h"
 
@@ -37,6 +38,7 @@ bool nock_metadata_guard_init(nock_metadata_guard *guard, const nock_schema *wri
             !has_key(written->metadata, nock_meaning_keys[i]))
             ignore(guard, nock_meaning_keys[i], err);
     ignore(guard, NULL, err);
+    guard->columns = written->type;
     return guard->is_active = !err->code;
 }
 
@@ -45,10 +47,13 @@ bool nock_metadata_guard_admit(nock_metadata_guard *guard, const nock_schema *sc
     if (!guard->is_active || !has_metadata(schema)) return true;
     nock_schema *stated =
         nock_schema_drop_metadata(schema, NOCK_ITEMS(const char *, guard->ignored), err);
-    if (stated && guard->first)
-        nock_schema_check_meaning(guard->first, stated, err);
-    else if (stated)
+    if (stated && guard->first) {
+        nock_aligned both = nock_align(guard->first, stated, guard->columns, err);
+        if (both.first) nock_schema_check_meaning(both.first, both.second, err);
+        nock_aligned_free(both);
+    } else if (stated) {
         guard->first = nock_schema_retain(stated);
+    }
     nock_schema_release(stated);
     return !err->code;
 }

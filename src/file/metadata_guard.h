@@ -16,8 +16,9 @@
 typedef struct nock_metadata_guard {
     bool is_active;
     nock_vector
-        ignored;        /* char *: keys that are not written as the batches have them, and a NULL */
-    nock_schema *first; /* that had metadata, without those keys */
+        ignored; /* char *: keys that are not written as the batches have them, and a NULL */
+    const nock_type *columns; /* that are written, which outlive the guard */
+    nock_schema *first;       /* that had metadata, without those keys */
 } nock_metadata_guard;
 
 /* If the `written` schema has no metadata, no reader can be misled and the guard stays inactive. */

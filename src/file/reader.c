@@ -156,6 +156,7 @@ bool nock_reader_inspect(nock_reader *reader, nock_file_info *info,
 }
 
 nock_stream *nock_read(nock_source source, const nock_read_options *options, nock_error *err) {
+    if (nock_source_is_folder(source)) return nock_read_all(&source, 1, options, NULL, err);
     nock_reader *reader = nock_reader_open(source, options, err);
     nock_stream *stream = nock_reader_stream(reader, NULL, err);
     nock_reader_release(reader);

@@ -14,4 +14,7 @@ struct nock_reader {
     nock_row_range rows;
 };
 
+/* Whether the source is the path of a folder, which nock_read_all() takes for its files. */
+bool nock_source_is_folder(nock_source source);
+
 #endif

@@ -1,8 +1,10 @@
 #include "file/writer.h"
 
 #include "file/types.h"
+#include "type/common.h"
 #include "type/join.h"
 
+#include <nock/cast.h>
 #include <nock/format.h>
 
 /* An option that a type would have to ignore is refused. */
@@ -50,22 +52,31 @@ static bool resolve_options(const nock_file_type *type, nock_write_options *opti
            nock_metadata_check(options->footer_metadata, err);
 }
 
+/* NULL if batches of the schema are written as they are. */
+static nock_converter *converter_from(const nock_writer *writer, const nock_schema *schema,
+                                      nock_error *err) {
+    const nock_schema *written = writer->file->schema;
+    if (nock_schema_equal(schema, written)) return NULL;
+    if (writer->converts)
+        return nock_converter_create(schema, written, false, writer->limits.batch_bytes, err);
+    if (!nock_columns_check_fit(written->type, schema->type, writer->unifies, err)) return NULL;
+    nock_cast_options cast = {.fill_missing = true, .limits = writer->limits};
+    return nock_converter_for_cast(schema, written, &cast, err);
+}
+
 /* Checks a batch's schema once for all the batches that share it. */
 static bool accept(nock_writer *writer, const nock_schema *schema, nock_error *err) {
     if (schema == writer->accepted) return true;
-    const nock_schema *written = writer->file->schema;
-    if (!writer->accepted || !nock_schema_equal(schema, writer->accepted)) {
-        nock_converter *converter = NULL;
-        if (writer->converts && !nock_schema_equal(schema, written))
-            converter =
-                nock_converter_create(schema, written, false, writer->limits.batch_bytes, err);
-        else
-            nock_schema_expect(written, schema, err);
-        if (err->code) return false;
+    bool is_new = !writer->accepted || !nock_schema_equal(schema, writer->accepted);
+    nock_converter *converter = is_new ? converter_from(writer, schema, err) : NULL;
+    if (err->code || !nock_metadata_guard_admit(&writer->guard, schema, err)) {
+        nock_converter_release(converter);
+        return false;
+    }
+    if (is_new) {
         nock_converter_release(writer->converter);
         writer->converter = converter;
     }
-    if (!nock_metadata_guard_admit(&writer->guard, schema, err)) return false;
     nock_schema_release(writer->accepted);
     writer->accepted = nock_schema_retain(schema);
     return true;
@@ -78,7 +89,9 @@ static bool start(nock_writer *writer, const nock_file_type *type, nock_sink sin
     writer->appends = options->append;
     writer->records = options->record;
     writer->converts = options->format != NULL;
+    writer->unifies = options->unify;
     writer->limits = options->limits;
+    writer->opened_with = nock_schema_retain(schema);
     writer->batch_rows = options->batch_rows;
     writer->batch_bytes = options->batch_bytes;
     writer->output = (in_place ? nock_output_open_in_place : nock_output_open)(sink, err);
@@ -132,6 +145,7 @@ void nock_writer_release(nock_writer *writer) {
     nock_rebatcher_release(writer->rebatcher);
     nock_converter_release(writer->converter);
     nock_schema_release(writer->accepted);
+    nock_schema_release(writer->opened_with);
     nock_metadata_guard_free(&writer->guard);
     nock_free(writer);
 }

@@ -11,6 +11,8 @@ struct nock_writer {
     const nock_file_type *type;
     nock_file_writer *file;
     nock_output *output;
+    nock_schema *opened_with; /* may differ from that of the target of an append */
+    bool unifies;
     nock_schema *accepted;     /* the last that a batch had, known to be equal or convertible */
     nock_converter *converter; /* from `accepted`, if that is not equal */
     nock_metadata_guard guard;

@@ -1,8 +1,21 @@
 #include "stream/chain.h"
 
+#include "type/align.h"
 #include "type/join.h"
 
 #include <stdlib.h>
+
+/* The columns of the inputs so far and of `schema`, lent. */
+static const nock_type *common_columns(nock_joining *joining, const nock_schema *schema,
+                                       nock_error *err) {
+    nock_common *common = &joining->common;
+    const nock_type *so_far = joining->schema->type;
+    if (!common->type && (so_far == schema->type || nock_type_equal(so_far, schema->type)))
+        return so_far;
+    if (!common->type) nock_common_add(common, so_far, false, err);
+    nock_common_add(common, schema->type, joining->options.unify, err);
+    return common->type;
+}
 
 bool nock_joining_add(nock_joining *joining, const nock_schema *schema, nock_error *err) {
     nock_schema *kept = nock_schema_drop_metadata(schema, joining->options.drop_metadata, err);
@@ -11,13 +24,15 @@ bool nock_joining_add(nock_joining *joining, const nock_schema *schema, nock_err
         joining->schema = kept;
         return true;
     }
+    nock_aligned both = nock_align(joining->schema, kept, common_columns(joining, kept, err), err);
     nock_schema *joined = NULL;
-    if (joining->options.lazy)
-        nock_schema_check_meaning(joining->schema, kept, err);
-    else
-        joined = nock_schema_join(joining->schema, kept, &joining->left_out, err);
+    if (both.first && !joining->options.lazy)
+        joined = nock_schema_join(both.first, both.second, &joining->left_out, err);
+    else if (both.first && nock_schema_check_meaning(both.first, both.second, err))
+        joined = nock_schema_retain(both.first);
+    nock_aligned_free(both);
     nock_schema_release(kept);
-    if (!joined) return !err->code;
+    if (!joined) return false;
     nock_schema_release(joining->schema);
     joining->schema = joined;
     return true;
@@ -43,8 +58,14 @@ static void check_entries(const nock_schema *promised, const nock_schema *schema
 bool nock_joining_check(const nock_joining *joining, const nock_schema *schema, bool is_joined,
                         nock_error *err) {
     nock_schema *kept = nock_schema_drop_metadata(schema, joining->options.drop_metadata, err);
-    if (kept && nock_schema_check_meaning(joining->schema, kept, err) && !joining->options.lazy)
-        check_entries(joining->schema, kept, is_joined, err);
+    const nock_schema *promised = joining->schema;
+    nock_aligned both = {0};
+    if (kept && nock_columns_check_fit(promised->type, kept->type, joining->options.unify, err))
+        both = nock_align_to(promised, kept, err);
+    if (both.second && nock_schema_check_meaning(promised, both.second, err) &&
+        !joining->options.lazy)
+        check_entries(promised, both.second, is_joined, err);
+    nock_aligned_free(both);
     nock_schema_release(kept);
     return !err->code;
 }
@@ -71,15 +92,28 @@ void nock_joining_report(const nock_joining *joining) {
 
 void nock_joining_free(nock_joining *joining) {
     nock_schema_release(joining->schema);
+    nock_common_free(&joining->common);
     nock_vector_free(&joining->left_out);
 }
 
-/* Takes over the batch. */
-static nock_batch *with_schema(nock_batch *batch, const nock_schema *schema, nock_error *err) {
-    if (batch->schema == schema) return batch;
-    nock_batch *result = nock_batch_derive(batch, schema, batch->rows.children, err);
+/* Takes over the batch, and gives it the schema and the ordered dictionaries of the chain. */
+static nock_batch *deliver(const nock_chain *chain, nock_batch *batch, nock_error *err) {
+    const nock_schema *schema = chain->output->schema;
+    bool reorders = nock_survey_has_order(chain->survey);
+    if (batch->schema == schema && !reorders) return batch;
+    nock_array *rows = reorders ? nock_survey_reorder(chain->survey, &batch->rows, err)
+                                : nock_array_retain(&batch->rows);
+    nock_batch *result = rows ? nock_batch_derive(batch, schema, rows->children, err) : NULL;
+    nock_array_release(rows);
     nock_batch_release(batch);
     return result;
+}
+
+nock_stream *nock_chain_fit(const nock_chain *chain, nock_stream *input, nock_error *err) {
+    if (!input || nock_schema_equal(input->schema, chain->output->schema)) return input;
+    input = nock_stream_cast(input, chain->output->schema, &chain->cast, err);
+    if (!input && chain->name) nock_error_prefix(err, "%s", chain->name);
+    return input;
 }
 
 static nock_batch *next(void *context, nock_error *err) {
@@ -98,7 +132,7 @@ static nock_batch *next(void *context, nock_error *err) {
             chain->output->origin = input->origin;
             chain->output->origin.name = chain->name;
             chain->rows = nock_sum(chain->rows, batch->rows.length);
-            return with_schema(batch, chain->output->schema, err);
+            return deliver(chain, batch, err);
         }
         chain->supply.position = NULL;
         chain->current = NULL;
@@ -123,12 +157,13 @@ typedef struct stream_list {
 } stream_list;
 
 static nock_stream *next_in_list(nock_chain *chain, nock_error *err) {
-    (void)err;
     stream_list *list = (stream_list *)chain;
     if (list->next == list->count) return NULL;
     chain->supply.input = list->next;
-    chain->name = list->streams[list->next]->origin.name;
-    return list->streams[list->next++];
+    nock_stream **stream = &list->streams[list->next++];
+    chain->name = NULL; /* a cast that fails releases the stream, and its name with it */
+    if ((*stream = nock_chain_fit(chain, *stream, err))) chain->name = (*stream)->origin.name;
+    return *stream;
 }
 
 static void release_list(nock_chain *chain) {
@@ -157,7 +192,8 @@ nock_stream *nock_stream_chain(nock_stream *const *streams, int64_t count,
     if (list) {
         list->chain = (nock_chain){.advance = next_in_list,
                                    .release = release_list,
-                                   .keeps_metadata = !joining.options.lazy};
+                                   .keeps_metadata = !joining.options.lazy,
+                                   .cast.fill_missing = true};
         output = nock_chain_start(&list->chain, joining.schema, err);
     }
     if (output) nock_joining_report(&joining);

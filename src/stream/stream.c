@@ -29,7 +29,8 @@ nock_progress nock_stream_progress(const nock_stream *stream) {
     const nock_supply *supply = stream ? stream->supply : NULL;
     if (!supply) return (nock_progress){0};
     return (nock_progress){supply->input, supply->position ? *supply->position : 0,
-                           .is_live = supply->is_live};
+                           .is_live = supply->is_live, .input_count = supply->input_count,
+                           .name = supply->name};
 }
 
 bool nock_stream_check_metadata(const nock_stream *stream, const nock_schema *written,

@@ -18,7 +18,8 @@ typedef struct nock_origin {
 
 /* What a stream knows of the input behind it. */
 typedef struct nock_supply {
-    int64_t input;
+    int64_t input, input_count;
+    const char *name;
     const atomic_int_fast64_t *position; /* may be NULL */
     bool is_live;
     const nock_schema *footer;     /* only its metadata counts; may be NULL */

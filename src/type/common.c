@@ -256,6 +256,10 @@ static void check_children_fit(const nock_type *wanted, const nock_type *given, 
                                nock_error *err) {
     int64_t *in_given = match_children(wanted, given, at, err);
     int64_t *in_wanted = match_children(given, wanted, at, err);
+    for (int64_t i = 0; in_wanted && i < given->field_count; i++)
+        if (in_wanted[i] < 0)
+            nock_fail_at(err, NOCK_SCHEMA_DIFFERS, &(nock_path){at.path, &given->fields[i]}, -1,
+                         "the rows have it, but the schema does not");
     for (int64_t i = 0; in_given && i < wanted->field_count && !err->code; i++) {
         const nock_field *field = &wanted->fields[i];
         nock_path path = {at.path, field};
@@ -263,12 +267,8 @@ static void check_children_fit(const nock_type *wanted, const nock_type *given, 
             check_fit(field->type, given->fields[in_given[i]].type, below(at, wanted, &path), err);
         else if (!at.unify || field->not_null)
             nock_fail_at(err, at.unify ? NOCK_SCHEMA_DIFFERS : NOCK_FIELD_MISSING, &path, -1,
-                         "it is missing from the rows");
+                         "the rows lack it");
     }
-    for (int64_t i = 0; in_wanted && i < given->field_count; i++)
-        if (in_wanted[i] < 0)
-            nock_fail_at(err, NOCK_SCHEMA_DIFFERS, &(nock_path){at.path, &given->fields[i]}, -1,
-                         "it is not in the schema");
     nock_free(in_given);
     nock_free(in_wanted);
 }

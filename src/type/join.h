@@ -20,6 +20,10 @@ nock_schema *nock_schema_drop_metadata(const nock_schema *schema, const char *co
  * has them. No other file may have those, nor the same one after an append. */
 nock_schema *nock_footer_to_pass_on(nock_metadata footer, nock_error *err);
 
+/* Fails with NOCK_METADATA_DIFFERS if the metadata of a field that both have disagrees. The types
+ * may differ. The other calls here need equal columns, which type/align.h gives. */
+bool nock_fields_check_meaning(const nock_type *first, const nock_type *second, nock_error *err);
+
 /* The schema of the rows of both, or `first`, retained, if that is right as it is. Fails with
  * NOCK_SCHEMA_DIFFERS or NOCK_METADATA_DIFFERS. Folded over many schemas, it gives the same entries
  * whatever their order, but for a pandas index range, which must go on from one to the next.

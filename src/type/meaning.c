@@ -1,35 +1,15 @@
 #include "type/meaning.h"
 
+#include "type/metadata_json.h"
 #include "type/pandas_range.h"
-
-#include <stdlib.h>
 
 const char *const nock_meaning_keys[] = {"huggingface", "pandas", "geo"};
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* NULL, with no error, if the text is not a JSON object or array. */
-static json_t *parse(nock_bytes text, nock_error *err) {
-    if (err->code || !text.size) return NULL;
-    json_error_t fault;
-    json_t *root =
-        json_loadb(text.data, (size_t)text.size, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &fault);
-    if (!root && json_error_code(&fault) == json_error_out_of_memory)
-        nock_out_of_memory(text.size, err);
-    return root;
-}
-
-static char *print(const json_t *root, size_t flags, nock_error *err) {
-    char *text = json_dumps(root, JSON_COMPACT | flags);
-    if (!text) nock_fail(err, NOCK_NO_MEMORY, "out of memory");
-    char *copy = nock_copy_text(nock_string(text), err);
-    free(text);
-    return copy;
-}
-
 bool nock_metadata_values_equal(nock_bytes a, nock_bytes b, nock_error *err) {
     if (nock_bytes_equal(a, b)) return true;
-    json_t *x = parse(a, err), *y = x ? parse(b, err) : NULL;
+    json_t *x = nock_metadata_json_parse(a, err), *y = x ? nock_metadata_json_parse(b, err) : NULL;
     bool equal = json_equal(x, y);
     json_decref(x);
     json_decref(y);
@@ -38,11 +18,6 @@ bool nock_metadata_values_equal(nock_bytes a, nock_bytes b, nock_error *err) {
 
 static void remove_members(json_t *object, const char *const *names) {
     for (; *names; names++) json_object_del(object, *names);
-}
-
-static bool member_is(const json_t *object, const char *name, const char *text) {
-    const char *value = json_string_value(json_object_get(object, name));
-    return value && strcmp(value, text) == 0;
 }
 
 static void remove_huggingface_row_facts(json_t *root) {
@@ -56,9 +31,10 @@ static void remove_huggingface_row_facts(json_t *root) {
 static void remove_pandas_text_types(const json_t *entries) {
     for (size_t i = 0; i < json_array_size(entries); i++) {
         json_t *entry = json_array_get(entries, i);
-        if (member_is(entry, "numpy_type", "str") || member_is(entry, "numpy_type", "string") ||
-            (member_is(entry, "numpy_type", "object") &&
-             member_is(entry, "pandas_type", "unicode")))
+        if (nock_json_member_is(entry, "numpy_type", "str") ||
+            nock_json_member_is(entry, "numpy_type", "string") ||
+            (nock_json_member_is(entry, "numpy_type", "object") &&
+             nock_json_member_is(entry, "pandas_type", "unicode")))
             remove_members(entry, NAMES("numpy_type", "pandas_type", "metadata"));
     }
 }
@@ -69,16 +45,18 @@ static void remove_pandas_writer_facts(json_t *root) {
     /* Column labels that are plain text are described or not, as the writer's options say. */
     const json_t *levels = json_object_get(root, "column_indexes");
     const json_t *level = json_array_get(levels, 0);
-    if (!level || (json_array_size(levels) == 1 && member_is(level, "pandas_type", "unicode") &&
-                   json_is_null(json_object_get(level, "name"))))
+    if (!level ||
+        (json_array_size(levels) == 1 && nock_json_member_is(level, "pandas_type", "unicode") &&
+         json_is_null(json_object_get(level, "name"))))
         json_object_del(root, "column_indexes");
     const json_t *columns = json_object_get(root, "columns");
     for (size_t i = 0; i < json_array_size(columns); i++) {
         json_t *column = json_array_get(columns, i);
         json_object_del(json_object_get(column, "metadata"), "num_categories");
         /* NumPy's bool has no null, so the same column is `object` in a frame that holds one. */
-        if (member_is(column, "pandas_type", "bool") &&
-            (member_is(column, "numpy_type", "bool") || member_is(column, "numpy_type", "object")))
+        if (nock_json_member_is(column, "pandas_type", "bool") &&
+            (nock_json_member_is(column, "numpy_type", "bool") ||
+             nock_json_member_is(column, "numpy_type", "object")))
             json_object_del(column, "numpy_type");
     }
     remove_pandas_text_types(columns);
@@ -187,7 +165,7 @@ typedef struct statement {
 
 static statement statement_of(nock_meaning meaning, const nock_schema *schema, nock_error *err) {
     nock_bytes text = nock_metadata_get(schema->metadata, nock_meaning_keys[meaning]);
-    json_t *root = parse(text, err);
+    json_t *root = nock_metadata_json_parse(text, err);
     json_t *columns = meaning == NOCK_MEANING_HUGGINGFACE
                           ? json_object_get(json_object_get(root, "info"), "features")
                           : json_object_get(root, "columns");
@@ -211,10 +189,10 @@ static nock_combined change_to(const json_t *root, nock_meaning meaning, const n
                                nock_error *err) {
     nock_bytes text = nock_metadata_get(schema->metadata, nock_meaning_keys[meaning]);
     if (!root) return (nock_combined){text.data != NULL, NULL};
-    json_t *old = parse(text, err);
+    json_t *old = nock_metadata_json_parse(text, err);
     bool is_changed = !err->code && !json_equal(root, old);
     json_decref(old);
-    return (nock_combined){is_changed, is_changed ? print(root, 0, err) : NULL};
+    return (nock_combined){is_changed, is_changed ? nock_metadata_json_print(root, 0, err) : NULL};
 }
 
 nock_combined nock_meaning_trim(nock_meaning meaning, const nock_schema *schema, nock_error *err) {
@@ -280,7 +258,8 @@ static json_t *extended(nock_meaning meaning, const json_t *own, const json_t *f
 
 /* An arbitrary but fixed order, which chooses between two values that differ in their writers. */
 static bool sorts_after(const json_t *a, const json_t *b, nock_error *err) {
-    char *x = print(a, JSON_SORT_KEYS, err), *y = print(b, JSON_SORT_KEYS, err);
+    char *x = nock_metadata_json_print(a, JSON_SORT_KEYS, err),
+         *y = nock_metadata_json_print(b, JSON_SORT_KEYS, err);
     bool after = x && y && strcmp(x, y) > 0;
     nock_free(x);
     nock_free(y);
@@ -346,7 +325,7 @@ nock_combined nock_meaning_combine(nock_meaning meaning, const nock_schema *firs
 /* Some of the rows */
 
 bool nock_schema_has_named_range(const nock_schema *schema, nock_error *err) {
-    json_t *root = parse(nock_metadata_get(schema->metadata, "pandas"), err);
+    json_t *root = nock_metadata_json_parse(nock_metadata_get(schema->metadata, "pandas"), err);
     bool is_named = nock_pandas_range_is_named(root);
     json_decref(root);
     return is_named;
@@ -354,7 +333,8 @@ bool nock_schema_has_named_range(const nock_schema *schema, nock_error *err) {
 
 nock_combined nock_meaning_slice(nock_meaning meaning, const nock_schema *schema, int64_t start,
                                  int64_t count, int64_t total, bool *loses_index, nock_error *err) {
-    json_t *root = parse(nock_metadata_get(schema->metadata, nock_meaning_keys[meaning]), err);
+    json_t *root = nock_metadata_json_parse(
+        nock_metadata_get(schema->metadata, nock_meaning_keys[meaning]), err);
     if (!root) return (nock_combined){0};
     if (meaning == NOCK_MEANING_HUGGINGFACE) remove_huggingface_row_facts(root);
     if (meaning == NOCK_MEANING_PANDAS && nock_pandas_range_is_named(root))

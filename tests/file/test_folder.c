@@ -40,6 +40,8 @@ TEST(data_files_come_in_name_order_at_any_depth) {
     assert_int_equal(mkfifo("d/pipe.arrow", 0666), 0);
     assert_files("d/", "d/a.arrow d/b/x.arrows d/c");
     assert_files("d/c", "d/c");
+    assert_int_equal(read_trips(nock_open("d", NULL, &err), 0, &err), 6);
+    assert_ok(err);
 }
 
 TEST(other_files_count_only_where_there_is_no_arrow) {

@@ -362,7 +362,7 @@ TEST(a_batch_of_another_schema_is_refused_and_harms_nothing) {
     nock_batch *other = random_batch(schema, 5, 0, 0);
     nock_ipc_encoder *encoder = encoder_for(batch, false, &err);
     assert_null(nock_ipc_encode_batch(encoder, other, &err));
-    assert_int_equal(err.detail, NOCK_SCHEMA_DIFFERS);
+    assert_int_equal(err.detail, NOCK_FIELD_MISSING);
     nock_error_clear(&err);
     for (int64_t count = 2; count; count--) {
         nock_ipc_messages *messages = nock_ipc_encode_batch(encoder, batch, &err);

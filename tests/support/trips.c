@@ -136,12 +136,20 @@ static int each_file(int (*action)(const char *)) {
 
 int files_in_folder(void) { return each_file(NULL); }
 
+static int remove_tree(const char *name) {
+    struct stat status;
+    if (lstat(name, &status) != 0 || !S_ISDIR(status.st_mode)) return remove(name);
+    if (chdir(name) != 0) return -1;
+    each_file(remove_tree);
+    return chdir("..") == 0 ? rmdir(name) : -1;
+}
+
 int leave_scratch_folder(void **state) {
     (void)state;
     /* cmocka tears a group down even if setting it up failed. */
     if (!is_in_scratch_folder) return -1;
     is_in_scratch_folder = false;
-    each_file(remove);
+    each_file(remove_tree);
     return chdir("..") == 0 ? rmdir(folder) : -1;
 }
 

@@ -3,6 +3,8 @@
 #include "ipc/repair/append_point.h"
 #include "ipc/repair/appender.h"
 #include "os/descriptor.h"
+#include "type/align.h"
+#include "type/common.h"
 #include "type/join.h"
 #include "type/metadata.h"
 
@@ -173,6 +175,17 @@ static int64_t count_dictionaries(const nock_type *type) {
     return count;
 }
 
+/* The writer casts the new rows to the target's columns, but not the columns of a format. */
+static nock_schema *schema_for_both(const opening *self, const nock_schema *target,
+                                    nock_error *err) {
+    if (self->options.format) nock_schema_expect(target, self->incoming, err);
+    nock_columns_check_fit(target->type, self->incoming->type, self->options.unify, err);
+    nock_aligned both = nock_align_to(target, self->incoming, err);
+    nock_schema *schema = both.second ? nock_schema_for_append(target, both.second, err) : NULL;
+    nock_aligned_free(both);
+    return schema;
+}
+
 /* Sets the schema and footer metadata that the target must have. The first message holds both, so a
  * change to either takes a rewrite. */
 static bool choose_metadata(opening *self, nock_error *err) {
@@ -182,7 +195,7 @@ static bool choose_metadata(opening *self, nock_error *err) {
     nock_schema *stated = kept && has_change(kept->metadata, options->metadata, err)
                               ? nock_schema_with(kept->type, kept->metadata, options->metadata, err)
                               : nock_schema_retain(kept);
-    if (!err->code) self->schema = nock_schema_for_append(stated, self->incoming, err);
+    if (!err->code) self->schema = schema_for_both(self, stated, err);
     nock_schema_release(stated);
     nock_schema_release(kept);
     nock_metadata stored = nock_schema_metadata(file->footer_metadata);

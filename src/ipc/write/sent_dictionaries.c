@@ -100,9 +100,15 @@ static bool merge_all(sent *self, const nock_array *array, const nock_type *type
     return moved;
 }
 
-/* With `whole`, the array gets the whole merged dictionary even if its indices stay as they are. */
-static nock_array *translate_leaf(sent *self, const nock_array *array, const nock_type *type,
-                                  bool whole, const nock_path *path, nock_error *err) {
+typedef struct translation {
+    sent *self;
+    bool whole; /* an array gets the whole merged dictionary even if its indices stay as they are */
+} translation;
+
+static nock_array *translate(void *context, const nock_array *array, const nock_type *type,
+                             const nock_path *path, nock_error *err) {
+    sent *self = ((translation *)context)->self;
+    bool whole = ((translation *)context)->whole;
     slot *each = nock_sent_find(self, type);
     /* Pruned parts of an ordered dictionary could not be put in order again. */
     bool prunes = self->prunes && !(type->ordered && grows(self));
@@ -117,43 +123,20 @@ static nock_array *translate_leaf(sent *self, const nock_array *array, const noc
     return moved;
 }
 
-/* A copy of the tree in `arena` whose indices point into the merged dictionaries. */
-static const nock_array *translate(sent *self, nock_arena *arena, const nock_array *array,
-                                   const nock_type *type, bool whole, const nock_path *path,
-                                   nock_error *err) {
-    if (err->code || !nock_type_has(type, NOCK_LAYOUT_DICTIONARY)) return array;
-    if (type->values) {
-        nock_array *leaf = translate_leaf(self, array, type, whole, path, err);
-        return leaf && nock_arena_adopt(arena, &leaf->arena->owner, err) ? leaf : NULL;
-    }
-    nock_array *node = nock_node_copy(arena, array, err);
-    const nock_array **children =
-        nock_arena_alloc(arena, type->field_count * (int64_t)sizeof(void *), err);
-    if (!node || !children) return NULL;
-    for (int64_t i = 0; i < type->field_count; i++)
-        children[i] = translate(self, arena, array->children[i], type->fields[i].type, whole,
-                                &(nock_path){path, &type->fields[i]}, err);
-    node->children = children;
-    return node;
-}
-
 /* A reference to the column with its indices pointing into the merged dictionaries. */
 static nock_array *reindex(sent *self, const nock_array *column, const nock_type *type, bool whole,
                            const nock_path *path, nock_error *err) {
     if (!nock_type_has(type, NOCK_LAYOUT_DICTIONARY) ||
         (!self->prunes && !whole && !merge_all(self, column, type, path, err)))
         return nock_array_retain(column);
-    if (type->values) return translate_leaf(self, column, type, whole, path, err);
+    translation how = {self, whole};
+    if (type->values) return translate(&how, column, type, path, err);
     /* The canonical copy drops slots that no row covers, which would cost time and keep entries
      * from being pruned. */
     nock_array *canonical = nock_canonical_copy(column, 0, column->length, self->byte_limit, err);
-    nock_arena *arena = nock_arena_new(nock_arena_room(4, 4), err);
-    const nock_array *reindexed =
-        arena ? translate(self, arena, canonical, type, whole, path, err) : NULL;
+    nock_array *reindexed = nock_change_dictionaries(canonical, type, path, translate, &how, err);
     nock_array_release(canonical);
-    if (!err->code) return (nock_array *)reindexed;
-    nock_arena_drop(arena);
-    return NULL;
+    return reindexed;
 }
 
 /* Works out what is to be sent of a dictionary: its new entries, or all if `whole`. That may in

@@ -308,7 +308,7 @@ TEST(other_formats_are_named) {
     assert_null(nock_open("absent.arrow", NULL, &err));
     assert_int_equal(err.os_error, ENOENT);
     assert_error(err, NOCK_IO, "absent.arrow: cannot open");
-    assert_null(nock_map(".", NULL, &err));
+    assert_null(nock_reader_open(nock_source_mapped("."), NULL, &err));
     assert_int_equal(err.os_error, EISDIR);
 }
 

@@ -70,9 +70,9 @@ TEST(a_refused_append_leaves_every_byte) {
     nock_error err = {0};
     nock_bytes bytes = old_trips(NOCK_FRAMING_FILE);
     put_file("trips", bytes);
-    nock_schema *other = nock_schema_parse("id: int32", &err);
+    nock_schema *other = nock_schema_parse("id: utf8", &err);
     assert_null(nock_create("trips", other, &APPEND, &err));
-    assert_error(err, NOCK_INVALID, "trips: the schemas differ: column id is int32, not int64");
+    assert_error(err, NOCK_INVALID, "trips: column id: it is utf8, not int64");
     assert_null(nock_create("trips", other, &(nock_write_options){.record = true}, &err));
     assert_error(err, NOCK_MISUSE, "overwrite");
     nock_writer *writer = trips_writer(nock_sink_path("trips"), &APPEND, &err);

@@ -204,7 +204,7 @@ TEST(a_batch_of_another_schema_is_refused_and_harms_nothing) {
     nock_batch *other = letters(PLAIN, "a", "a");
     nock_writer *writer = trips_writer(nock_sink_path("a.arrow"), NULL, &err);
     assert_false(nock_writer_write(writer, other, &err));
-    assert_error(err, NOCK_INVALID, "column 0 is called x, not id");
+    assert_error(err, NOCK_INVALID, "column x: the rows have it, but the schema does not");
     write_trips(writer, 0, 3, 3, &err);
     assert_true(nock_writer_finish(writer, &err));
     assert_int_equal(read_trips(nock_open("a.arrow", NULL, &err), 0, &err), 3);

@@ -1,0 +1,217 @@
+#include "type/align.h"
+
+#include "type/join.h"
+#include "type/meaning.h"
+#include "type/metadata_json.h"
+
+/* One schema's value of one key. */
+typedef struct statement {
+    nock_meaning meaning;
+    const nock_schema *schema; /* may be NULL */
+    json_t *root;              /* NULL if there is none, or it is not JSON */
+    json_t *entries;           /* a reference to an object that has an entry for each column */
+    bool is_changed;
+} statement;
+
+static void check_memory(int failure, nock_error *err) {
+    if (failure) nock_fail(err, NOCK_NO_MEMORY, "out of memory");
+}
+
+static json_t *entries_of(nock_meaning meaning, const json_t *root, nock_error *err) {
+    json_t *columns = meaning == NOCK_MEANING_HUGGINGFACE
+                          ? json_object_get(json_object_get(root, "info"), "features")
+                          : json_object_get(root, "columns");
+    if (meaning != NOCK_MEANING_PANDAS)
+        return json_is_object(columns) ? json_incref(columns) : NULL;
+    if (!json_is_array(columns)) return NULL;
+    json_t *by_name = json_object();
+    for (size_t i = 0; i < json_array_size(columns); i++) {
+        json_t *entry = json_array_get(columns, i);
+        const char *name = json_string_value(json_object_get(entry, "field_name"));
+        if (name) check_memory(json_object_set(by_name, name, entry), err);
+    }
+    return by_name;
+}
+
+static nock_bytes text_of(nock_meaning meaning, const nock_schema *schema) {
+    return nock_metadata_get(nock_schema_metadata(schema), nock_meaning_keys[meaning]);
+}
+
+static statement statement_of(nock_meaning meaning, const nock_schema *schema, nock_error *err) {
+    json_t *root = nock_metadata_json_parse(text_of(meaning, schema), err);
+    return (statement){meaning, schema, root, .entries = entries_of(meaning, root, err)};
+}
+
+/* Whether a feature of `datasets` says no more than the Arrow type does. */
+static bool is_plain_feature(json_t *feature) {
+    for (size_t i = 0; i < json_array_size(feature); i++)
+        if (!is_plain_feature(json_array_get(feature, i))) return false;
+    const char *name;
+    json_t *member;
+    json_object_foreach(feature, name, member) {
+        if (!is_plain_feature(member)) return false;
+    }
+    return !json_is_string(json_object_get(feature, "_type")) ||
+           nock_json_member_is(feature, "_type", "Value") ||
+           nock_json_member_is(feature, "_type", "Sequence") ||
+           nock_json_member_is(feature, "_type", "List") ||
+           nock_json_member_is(feature, "_type", "LargeList");
+}
+
+/* What a schema's entry is worth for a column of the final type. */
+typedef enum worth {
+    WORTH_NO_VALUES, /* the schema lacks the column, or has only nulls in it */
+    WORTH_NO_TYPE,   /* the entry is missing, or does not name the final type */
+    WORTH_TYPE,      /* it names the final type */
+    WORTH_MEANING    /* it says more than a type */
+} worth;
+
+static worth worth_of(const statement *self, const nock_field *column) {
+    int64_t at = nock_schema_lookup(self->schema, nock_field_name(column), NULL);
+    const nock_type *type = at < 0 ? NULL : self->schema->type->fields[at].type;
+    json_t *entry = json_object_get(self->entries, column->name);
+    bool is_final = nock_type_equal(type, column->type);
+    if (entry && (self->meaning == NOCK_MEANING_GEO ||
+                  (self->meaning == NOCK_MEANING_HUGGINGFACE && !is_plain_feature(entry))))
+        return type ? WORTH_MEANING : WORTH_NO_VALUES;
+    if (!type || (type->id == NOCK_NULL && !is_final)) return WORTH_NO_VALUES;
+    return entry && is_final && !nock_json_member_is(entry, "pandas_type", "mixed") ? WORTH_TYPE
+                                                                                    : WORTH_NO_TYPE;
+}
+
+/* pandas needs an entry for the name of a column or index, so there the entry stays. */
+static void forget_type(statement *self, const char *name, nock_error *err) {
+    json_t *entry = json_object_get(self->entries, name);
+    if (!entry) return;
+    self->is_changed = true;
+    if (self->meaning != NOCK_MEANING_PANDAS)
+        json_object_del(self->entries, name);
+    else
+        check_memory(
+            json_object_update_new(entry, json_pack("{s:s,s:s,s:n}", "pandas_type", "mixed",
+                                                    "numpy_type", "object", "metadata")),
+            err);
+}
+
+static void copy_entry(statement *to, const statement *from, const char *name, nock_error *err) {
+    json_t *entry = json_object_get(from->entries, name), *own = json_object_get(to->entries, name);
+    if (!entry || !to->entries || json_equal(entry, own)) return;
+    to->is_changed = true;
+    if (to->meaning != NOCK_MEANING_PANDAS)
+        check_memory(json_object_set(to->entries, name, entry), err);
+    else if (own)
+        check_memory(json_object_update(own, entry), err);
+    else
+        check_memory(json_array_append(json_object_get(to->root, "columns"), entry), err);
+}
+
+static bool gives_way(worth own, worth other) {
+    return own < WORTH_TYPE &&
+           (other == WORTH_TYPE || (other == WORTH_MEANING && own == WORTH_NO_VALUES));
+}
+
+static void align_column(statement *first, statement *second, const nock_field *column,
+                         bool is_settled, nock_error *err) {
+    const char *name = column->name;
+    worth a = worth_of(first, column), b = worth_of(second, column);
+    if (is_settled && first->entries && a < WORTH_TYPE && b == WORTH_TYPE) b = WORTH_NO_TYPE;
+    if (gives_way(b, a)) {
+        copy_entry(second, first, name, err);
+    } else if (gives_way(a, b)) {
+        if (!is_settled) copy_entry(first, second, name, err);
+    } else if (a < WORTH_TYPE && b < WORTH_TYPE) {
+        if (!is_settled) forget_type(first, name, err);
+        forget_type(second, name, err);
+        copy_entry(second, first, name, err);
+        if (!is_settled) copy_entry(first, second, name, err);
+    }
+}
+
+/* A table without geometry has no `geo` key. It gets the other's, with no columns so far. */
+static void begin_geo(statement *self, const statement *other, nock_error *err) {
+    if (self->meaning != NOCK_MEANING_GEO || !other->entries ||
+        text_of(self->meaning, self->schema).data)
+        return;
+    self->root = json_deep_copy(other->root);
+    check_memory(!self->root, err);
+    self->entries = entries_of(self->meaning, self->root, err);
+    json_object_clear(self->entries);
+}
+
+/* Replaces `*schema` if the statement has changed, and frees the statement. */
+static void store(statement *self, nock_schema **schema, nock_error *err) {
+    char *text = self->is_changed ? nock_metadata_json_print(self->root, 0, err) : NULL;
+    json_decref(self->entries);
+    json_decref(self->root);
+    if (!text) return;
+    nock_metadata old = (*schema)->metadata;
+    nock_pair *pairs = nock_alloc((old.count + 1) * (int64_t)sizeof *pairs, err);
+    if (pairs) {
+        nock_pair pair = {nock_string(nock_meaning_keys[self->meaning]), nock_string(text)};
+        int64_t at = 0;
+        while (at < old.count && !nock_bytes_equal(old.pairs[at].key, pair.key)) at++;
+        for (int64_t i = 0; i < old.count; i++) pairs[i] = old.pairs[i];
+        pairs[at] = pair;
+        nock_metadata changed = {pairs, nock_max(old.count, at + 1)};
+        nock_schema *result = nock_schema_make((*schema)->type, changed, err);
+        nock_schema_release(*schema);
+        *schema = result;
+    }
+    nock_free(pairs);
+    nock_free(text);
+}
+
+static nock_schema *with_columns(const nock_schema *schema, const nock_type *columns,
+                                 nock_error *err) {
+    if (!schema) return NULL;
+    return schema->type == columns ? nock_schema_retain(schema)
+                                   : nock_schema_make(columns, schema->metadata, err);
+}
+
+/* `second` may be NULL. */
+static nock_aligned restate(const nock_schema *first, const nock_schema *second,
+                            const nock_type *columns, bool is_settled, nock_error *err) {
+    nock_aligned aligned = {with_columns(first, columns, err), with_columns(second, columns, err)};
+    bool keep_types = nock_type_equal(first->type, columns) && nock_schema_equal(first, second);
+    for (int i = 0; i < NOCK_MEANING_COUNT && columns && !err->code; i++) {
+        nock_meaning meaning = (nock_meaning)i;
+        if (keep_types && nock_bytes_equal(text_of(meaning, first), text_of(meaning, second)))
+            continue;
+        statement a = statement_of(meaning, first, err), b = statement_of(meaning, second, err);
+        if (second) {
+            begin_geo(&a, &b, err);
+            begin_geo(&b, &a, err);
+        }
+        for (int64_t k = 0; (a.entries || b.entries) && k < columns->field_count; k++)
+            align_column(&a, &b, &columns->fields[k], is_settled, err);
+        store(&a, &aligned.first, err);
+        store(&b, &aligned.second, err);
+    }
+    if (!err->code) return aligned;
+    nock_aligned_free(aligned);
+    return (nock_aligned){0};
+}
+
+nock_aligned nock_align(const nock_schema *first, const nock_schema *second,
+                        const nock_type *columns, nock_error *err) {
+    if (!nock_fields_check_meaning(first->type, second->type, err)) return (nock_aligned){0};
+    return restate(first, second, columns, false, err);
+}
+
+nock_aligned nock_align_to(const nock_schema *first, const nock_schema *second, nock_error *err) {
+    if (!nock_fields_check_meaning(first->type, second->type, err)) return (nock_aligned){0};
+    return restate(first, second, first->type, true, err);
+}
+
+void nock_aligned_free(nock_aligned aligned) {
+    nock_schema_release(aligned.first);
+    nock_schema_release(aligned.second);
+}
+
+nock_schema *nock_schema_restate(const nock_schema *schema, const nock_schema *stored,
+                                 nock_error *err) {
+    nock_schema *before = with_columns(schema, stored->type, err);
+    nock_schema *after = before ? restate(before, NULL, schema->type, false, err).first : NULL;
+    nock_schema_release(before);
+    return after;
+}
