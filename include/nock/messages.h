@@ -40,7 +40,7 @@ NOCK_API bool nock_ipc_decoder_lend(nock_ipc_decoder *decoder, const void *data,
 
 /** Adds one whole message, behind another whole one, as Arrow Flight carries it. The header is a
  * FlatBuffer, with or without the 8 bytes of prefix, and is copied. The body is copied, or lent if
- * `release` is given. */
+ * `release` is given. A message with neither, as for Flight's `app_metadata`, adds nothing. */
 NOCK_API bool nock_ipc_decoder_feed_message(nock_ipc_decoder *decoder, nock_bytes header,
                                             nock_bytes body, void (*release)(void *context),
                                             void *context, nock_error *err);

@@ -92,8 +92,10 @@ bool nock_ipc_decoder_feed(nock_ipc_decoder *decoder, const void *data, int64_t 
     return nock_ipc_decoder_lend(decoder, data, size, NULL, NULL, err);
 }
 
-/* Frames a header, and returns the size of the body that it describes. */
+/* Frames a header, of which a prefix alone is the end marker, and returns the size of the body that
+ * it describes. */
 static int64_t add_header(nock_feed *feed, nock_bytes header, int64_t body_size, nock_error *err) {
+    if (!header.size && !body_size) return 0;
     if (header.size >= 8 && !memcmp(header.data, NOCK_CONTINUATION, 4))
         header = (nock_bytes){header.data + 8, header.size - 8};
     nock_message message = {.offset = feed->received,

@@ -1,3 +1,4 @@
+#include "ipc/write/sender.h"
 #include "support/random.h"
 #include "support/trips.h"
 
@@ -226,6 +227,23 @@ TEST(an_input_that_ends_anywhere_gives_its_whole_batches_and_fails_as_the_reader
     free_bytes(bytes);
 }
 
+TEST(a_schema_that_claims_a_body_does_not_swallow_the_stream) {
+    nock_vector bytes = {0};
+    nock_schema *schema = nock_schema_parse("id: int64", &err);
+    nock_schema_message(&bytes, schema, (nock_metadata){0}, &err);
+    nock_flat flat = {bytes.data + 8, bytes.size - 8, false};
+    int64_t at = nock_flat_slot(&flat, nock_flat_table_at(&flat, 0), NOCK_MESSAGE_BODY_SIZE);
+    assert_true(at > 0);
+    nock_store_int64(bytes.data + 8 + at, 0, 1000);
+    nock_bytes rest = {(const char *)bytes.data, bytes.size};
+    read_trips(pushed(&(pushing){.rest = rest, .piece = 9}, NULL, &err), 0, &err);
+    assert_error(err, NOCK_INVALID, "header at byte 0 is damaged");
+    read_trips(nock_read(trickle(&rest), NULL, &err), 0, &err);
+    assert_error(err, NOCK_INVALID, "header at byte 0 is damaged");
+    nock_vector_free(&bytes);
+    nock_schema_release(schema);
+}
+
 TEST(what_is_no_stream_is_refused_and_the_error_sticks) {
     nock_bytes file = trips_bytes(10, 10, (nock_write_options){.framing = NOCK_FRAMING_FILE});
     const struct {
@@ -289,8 +307,9 @@ TEST(a_body_is_copied_neither_by_the_encoder_nor_if_it_is_lent) {
     assert_int_equal(messages->items[0].kind, NOCK_IPC_DICTIONARY);
     assert_int_equal(messages->items[1].kind, NOCK_IPC_BATCH);
     assert_ptr_equal(messages->items[1].body[0].data, ids_of(batch));
+    nock_ipc_decoder_feed_message(decoder, (nock_bytes){0}, (nock_bytes){0}, NULL, NULL, &err);
     feed_messages(decoder, messages, &err);
-    feed_messages(decoder, nock_ipc_encode_end(encoder, &err), &err);
+    nock_ipc_decoder_end_input(decoder);
     nock_batch *found = nock_ipc_decoder_next(decoder, &err);
     assert_null(nock_ipc_decoder_next(decoder, &err));
     assert_ok(err);
@@ -397,6 +416,7 @@ int main(void) {
         cmocka_unit_test(it_stops_at_the_end_marker_unless_told_to_go_on),
         cmocka_unit_test(
             an_input_that_ends_anywhere_gives_its_whole_batches_and_fails_as_the_reader_does),
+        cmocka_unit_test(a_schema_that_claims_a_body_does_not_swallow_the_stream),
         cmocka_unit_test(what_is_no_stream_is_refused_and_the_error_sticks),
         cmocka_unit_test(the_checksums_of_a_recording_are_verified),
         cmocka_unit_test(a_body_is_copied_neither_by_the_encoder_nor_if_it_is_lent),

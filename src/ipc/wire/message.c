@@ -59,6 +59,7 @@ bool nock_message_parse(nock_message *message, nock_error *err) {
     message->rows = message->dictionary_id = 0;
     message->is_delta = false;
     flat.broken |= !header.at || !kind || !nock_within(0, message->body_size, INT64_MAX / 4);
+    flat.broken |= kind == NOCK_KIND_SCHEMA && message->body_size;
     if (!flat.broken && !nock_check_version(message->version, err)) return false;
     if (kind == NOCK_KIND_DICTIONARY) {
         message->dictionary_id = nock_flat_int(&flat, header, NOCK_DICTIONARY_ID, 8, 0);

@@ -150,6 +150,43 @@ TEST(a_callback_may_wait_for_a_thread_that_forks) {
     free_bytes(self.bytes);
 }
 
+static int64_t serve_anyone(void *bytes, void *buffer, int64_t size, int64_t offset,
+                            nock_error *error) {
+    (void)error;
+    memcpy(buffer, ((const nock_bytes *)bytes)->data + offset, (size_t)size);
+    return size;
+}
+
+/* Returns the reader if every batch is right. */
+static void *read_backwards(void *reader) {
+    nock_error error = {0};
+    bool is_right = true;
+    for (int64_t i = 39; i >= 0; i--) {
+        nock_batch *found = nock_reader_batch(reader, i, &error),
+                   *expected = trips(i * 20, 20, &error);
+        is_right &= !error.code && nock_batch_equal(found, expected);
+        nock_batch_release(found);
+        nock_batch_release(expected);
+    }
+    return is_right ? reader : NULL;
+}
+
+TEST(threads_can_share_a_reader) {
+    nock_bytes bytes = trips_bytes(800, 20, (nock_write_options){.batch_rows = 20, .deltas = true});
+    nock_reader *reader =
+        nock_reader_open(nock_source_ranges(serve_anyone, bytes.size, &bytes), NULL, &err);
+    pthread_t threads[3];
+    for (int i = 0; i < 3; i++)
+        assert_false(pthread_create(&threads[i], NULL, read_backwards, reader));
+    for (int i = 0; i < 3; i++) {
+        void *result;
+        pthread_join(threads[i], &result);
+        assert_non_null(result);
+    }
+    nock_reader_release(reader);
+    free_bytes(bytes);
+}
+
 TEST(a_failure_of_any_call_or_allocation_is_reported) {
     server good = {
         .bytes = trips_bytes(
@@ -170,6 +207,7 @@ int main(void) {
         cmocka_unit_test(two_of_fifty_columns_take_three_calls_a_batch_and_near_ones_two),
         cmocka_unit_test(random_columns_and_rows_read_as_from_memory),
         cmocka_unit_test(a_callback_may_wait_for_a_thread_that_forks),
+        cmocka_unit_test(threads_can_share_a_reader),
         cmocka_unit_test(a_failure_of_any_call_or_allocation_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
