@@ -20,8 +20,8 @@ typedef struct nock_summary_options {
     bool distributions;
     /** Threads at work, the caller's included. 1 starts none; 0 means one a core, at most 8. */
     int threads;
-    /** The bytes that all columns may keep between batches to count distinct values; 0 means
-     * 1 GiB. Beyond that, those that keep most go over to an estimate, which takes 64 KiB. */
+    /** The bytes that all columns together may keep to count distinct values, beyond 64 KiB each; 0
+     * means 1 GiB. When they are used up, those that keep most go over to an estimate early. */
     int64_t memory;
     nock_reserved reserved[14];
 } nock_summary_options;

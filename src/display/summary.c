@@ -12,7 +12,10 @@
 
 enum {
     DEFAULT_MEMORY = 1 << 30,
-    VALUES_FOR_THREADS = 1 << 15 /* in a batch; with fewer, waking a thread costs more */
+    LARGE_EXCESS = 1 << 21,
+    ENTRIES_A_JOB = 64,
+    MANY_ENTRIES = 256,          /* above which memory counts for more than speed */
+    VALUES_FOR_THREADS = 1 << 15 /* in a job; with fewer, waking a thread costs more */
 };
 
 /* A column or struct field. */
@@ -28,6 +31,8 @@ typedef struct summarizer {
     const nock_type *type; /* of the rows */
     nock_vector entries, paths;
     const nock_array *rows; /* of the batch in hand */
+    int64_t first;          /* the entry that the job in hand begins with */
+    int64_t excess;         /* of all entries */
     nock_vector text;
 } summarizer;
 
@@ -58,40 +63,47 @@ static void add_entries(summarizer *s, const nock_type *type, int64_t parent, in
 
 static void add_to_entry(void *context, int64_t index, nock_error *err) {
     const summarizer *s = context;
-    entry *e = entry_at(s, index);
+    entry *e = entry_at(s, s->first + index);
     nock_field_summary_add(&e->summary, s->rows, path_of(s, e), e->depth, err);
 }
 
-/* This runs between batches, so that the result does not depend on the order of tasks. */
+/* The bytes that an entry would give up by going over to a sketch. */
+static int64_t excess_of(const summarizer *s, int64_t i) {
+    return nock_max(0, nock_distinct_memory(&entry_at(s, i)->summary.distinct) -
+                           (int64_t)sizeof(nock_sketch));
+}
+
+/* Shrinks the largest entries first, and of those the last. */
 static void keep_within_memory(summarizer *s, nock_error *err) {
-    int64_t held = 0, largest = 0, sketch = sizeof(nock_sketch);
-    for (int64_t i = 0; i < entry_count(s); i++) {
-        int64_t size = nock_distinct_memory(&entry_at(s, i)->summary.distinct);
-        held += size;
-        largest = nock_max(largest, size);
-    }
-    for (; held > s->options.memory && largest > sketch; largest /= 2)
-        for (int64_t i = entry_count(s) - 1; i >= 0 && held > s->options.memory; i--) {
-            nock_distinct *distinct = &entry_at(s, i)->summary.distinct;
-            int64_t size = nock_distinct_memory(distinct);
-            if (size <= nock_max(largest / 2, sketch)) continue;
-            nock_distinct_shrink(distinct, err);
-            held -= size - sketch;
+    for (int64_t least = LARGE_EXCESS; least && s->excess > s->options.memory; least /= 2)
+        for (int64_t i = entry_count(s) - 1; i >= 0 && s->excess > s->options.memory; i--) {
+            if (excess_of(s, i) < least) continue;
+            s->excess -= excess_of(s, i);
+            nock_distinct_shrink(&entry_at(s, i)->summary.distinct, err);
         }
 }
 
+/* Memory is checked between jobs, so that the result does not depend on the order of tasks. */
+static void add_rows(summarizer *s, nock_task_group *all, nock_error *err) {
+    nock_task_group one = {.threads = 1};
+    for (s->first = 0; s->first < entry_count(s) && !err->code; s->first += ENTRIES_A_JOB) {
+        int64_t count = nock_min(ENTRIES_A_JOB, entry_count(s) - s->first);
+        bool is_large = nock_product(s->rows->length, count) >= VALUES_FOR_THREADS;
+        for (int64_t i = 0; i < count; i++) s->excess -= excess_of(s, s->first + i);
+        nock_parallel_for(is_large ? all : &one, count, add_to_entry, s, err);
+        for (int64_t i = 0; i < count; i++) s->excess += excess_of(s, s->first + i);
+        keep_within_memory(s, err);
+    }
+}
+
 static void read_stream(summarizer *s, nock_stream *stream, nock_error *err) {
-    nock_task_group all = nock_task_group_of(s->options.threads), one = nock_task_group_of(1);
+    nock_task_group task_group = nock_task_group_of(s->options.threads);
     int64_t rows = 0;
     for (nock_batch *batch; (batch = nock_stream_next(stream, err)); nock_batch_release(batch)) {
         s->rows = nock_batch_array(batch);
-        if (nock_add_overflows(rows, s->rows->length, &rows)) {
+        if (nock_add_overflows(rows, s->rows->length, &rows))
             nock_fail(err, NOCK_LIMIT, "there are more rows than an int64 can count");
-            continue;
-        }
-        bool is_large = nock_product(s->rows->length, entry_count(s)) >= VALUES_FOR_THREADS;
-        nock_parallel_for(is_large ? &all : &one, entry_count(s), add_to_entry, s, err);
-        keep_within_memory(s, err);
+        add_rows(s, &task_group, err);
     }
 }
 
@@ -241,6 +253,8 @@ nock_batch *nock_summarize(nock_stream *stream, const nock_summary_options *opti
     if (err->code || !s.type) return NULL;
     if (!s.options.memory) s.options.memory = DEFAULT_MEMORY;
     add_entries(&s, s.type, 0, 0, err);
+    for (int64_t i = 0; i < entry_count(&s); i++)
+        entry_at(&s, i)->summary.distinct.is_dense = entry_count(&s) > MANY_ENTRIES;
     read_stream(&s, stream, err);
     nock_batch *result = make_result(&s, err);
     for (int64_t i = 0; i < entry_count(&s); i++)

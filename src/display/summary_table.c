@@ -2,6 +2,7 @@
  * every figure is shown and bounds are seldom cut. */
 #include "display/cell.h"
 #include "display/fit.h"
+#include "display/grid.h"
 #include "display/summary.h"
 
 #include <inttypes.h>
@@ -65,7 +66,7 @@ static short_text grouped(const char *prefix, int64_t count) {
     return result;
 }
 
-/* Six digits, or all those before the point. */
+/* Six digits, or as many as it takes to show tenths. */
 static short_text rounded(double mean) {
     short_text result, local;
     if (!isfinite(mean)) {
@@ -75,8 +76,8 @@ static short_text rounded(double mean) {
                              : "Infinity");
         return result;
     }
-    bool is_whole = fabs(mean) >= 1e5 && fabs(mean) < 1e15;
-    snprintf(local.text, sizeof local.text, is_whole ? "%.0f" : "%.6g", mean);
+    bool is_large = fabs(mean) >= 1e5 && fabs(mean) < 1e12;
+    snprintf(local.text, sizeof local.text, is_large ? "%.1f" : "%.6g", mean);
     /* What else printf() writes is the locale's decimal point. */
     char *out = result.text;
     for (const char *in = local.text; *in; in++)
@@ -144,6 +145,31 @@ static int64_t draw_value(table *t, nock_value value, int64_t width) {
     return nock_append_fitted(&t->cell, value.bytes, width, t->err);
 }
 
+/* An extension type is named as in the head of any table. */
+static int64_t draw_type(table *t, int64_t row, int width) {
+    nock_value text = value_at(t, NOCK_SUMMARY_TYPE, row);
+    nock_bytes start = nock_string("extension<");
+    if (text.bytes.size < start.size ||
+        memcmp(text.bytes.data, start.data, (size_t)start.size) != 0)
+        return draw_value(t, text, width);
+    char *copy = nock_copy_text(text.bytes, t->err);
+    nock_type *type = nock_type_parse(copy, t->err);
+    char *label = type ? nock_type_label(type, t->err) : NULL;
+    int64_t taken = draw_text(t, label, width);
+    nock_free(label);
+    nock_type_release(type);
+    nock_free(copy);
+    return taken;
+}
+
+/* An estimate keeps four digits, as the others mean nothing. */
+static int64_t draw_distinct(table *t, int64_t row, int width) {
+    bool is_estimate = value_at(t, NOCK_SUMMARY_ESTIMATED, row).boolean;
+    int64_t count = value_at(t, NOCK_SUMMARY_DISTINCT, row).int64, step = 1;
+    while (is_estimate && count / step >= 10000) step *= 10;
+    return draw_text(t, grouped(is_estimate ? "~" : "", count / step * step).text, width);
+}
+
 static int64_t draw_shape(table *t, int64_t row, int width) {
     nock_value histogram = value_at(t, NOCK_SUMMARY_HISTOGRAM, row),
                common = value_at(t, NOCK_SUMMARY_MOST_COMMON, row);
@@ -166,16 +192,12 @@ static int64_t draw(table *t, int64_t row, figure which, int width) {
     if (row < 0) return draw_text(t, headings[which], width);
     switch (which) {
     case NAME: return draw_value(t, value_at(t, NOCK_SUMMARY_NAME, row), width);
-    case TYPE: return draw_value(t, value_at(t, NOCK_SUMMARY_TYPE, row), width);
+    case TYPE: return draw_type(t, row, width);
     case MIN: return draw_value(t, value_at(t, NOCK_SUMMARY_MIN, row), width);
     case MAX: return draw_value(t, value_at(t, NOCK_SUMMARY_MAX, row), width);
     case NULLS:
         return draw_text(t, grouped("", value_at(t, NOCK_SUMMARY_NULLS, row).int64).text, width);
-    case DISTINCT: {
-        const char *mark = value_at(t, NOCK_SUMMARY_ESTIMATED, row).boolean ? "~" : "";
-        return draw_text(t, grouped(mark, value_at(t, NOCK_SUMMARY_DISTINCT, row).int64).text,
-                         width);
-    }
+    case DISTINCT: return draw_distinct(t, row, width);
     case MEAN: {
         nock_value mean = value_at(t, NOCK_SUMMARY_MEAN, row);
         return mean.kind ? draw_text(t, rounded(mean.float64).text, width) : 0;
@@ -189,16 +211,16 @@ static int64_t draw(table *t, int64_t row, figure which, int width) {
 static bool is_count(figure which) { return which == NULLS || which == DISTINCT; }
 
 /* How far a figure is cut in each round of narrowing. Counts and means never are. */
-enum { ROUNDS = 3, UNCUT = INT_MAX };
+enum { ROUNDS = 4, UNCUT = INT_MAX };
 static const int shortest[FIGURES][ROUNDS] = {
-    [NAME] = {24, 12, 6},
-    [TYPE] = {20, 12, 6},
-    [NULLS] = {UNCUT, UNCUT, UNCUT},
-    [DISTINCT] = {UNCUT, UNCUT, UNCUT},
-    [MIN] = {36, 30, 6}, /* a UUID; a timestamp */
-    [MAX] = {36, 30, 6},
-    [MEAN] = {UNCUT, UNCUT, UNCUT},
-    [SHAPE] = {16, 16, 6},
+    [NAME] = {24, 16, 14, 6},
+    [TYPE] = {20, 12, 12, 6},
+    [NULLS] = {UNCUT, UNCUT, UNCUT, UNCUT},
+    [DISTINCT] = {UNCUT, UNCUT, UNCUT, UNCUT},
+    [MIN] = {36, 27, 27, 6}, /* a UUID; a timestamp in microseconds */
+    [MAX] = {36, 27, 27, 6},
+    [MEAN] = {UNCUT, UNCUT, UNCUT, UNCUT},
+    [SHAPE] = {16, 16, 12, 6},
 };
 
 /* Takes up to `excess` off the columns, the widest first, leaving each its `least`. Returns the

@@ -4,6 +4,7 @@
 
 #include "simd/decimals.h"
 #include "simd/vector.h"
+#include "simd/words.h"
 
 /* Widths and rules are constants wherever these are inlined, so the choices cost nothing. */
 #define BY_LANE(a, op, b, width)                                                                   \
@@ -126,7 +127,8 @@ KERNEL int64_t count_bits(const uint8_t *bytes, int64_t size) {
         .name = (tier), .classify_text = classify_text, .count_bits = count_bits,                  \
         .scale_decimals = scale_decimals, .find_out_of_order = find_out_of_order,                  \
         .find_above = find_above, .find_overrun = find_overrun, .find_unequal = find_unequal,      \
-        .classify_views = classify_views, .copy_plain = copy_plain                                 \
+        .classify_views = classify_views, .copy_plain = copy_plain, .total_words = total_words,    \
+        .sum_floats = sum_floats, .mix_words = mix_words                                           \
     }
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/bitmap.h"
 #include "simd/stops.h"
+#include "simd/word_steps.h"
 
 #include <stdatomic.h>
 
@@ -45,6 +46,12 @@ typedef struct nock_kernels {
      * within ±2^51; if not, the results are junk. */
     bool (*scale_decimals)(const uint8_t *decimals, int64_t count, int width, double power,
                            bool divide, double *out);
+    /* The bounds and the exact sum of fewer than 2^31 aligned words. */
+    nock_word_totals (*total_words)(const int64_t *words, int64_t count);
+    /* Adds aligned floats, whose sums must stay finite, to `to`. */
+    void (*sum_floats)(const double *floats, int64_t count, nock_float_sum *to);
+    /* nock_mix_bits() of each aligned word. The two ranges lie apart. */
+    void (*mix_words)(const uint64_t *words, int64_t count, uint64_t *mixed);
 } nock_kernels;
 
 /* The tiers that this processor can run, from portable to best; NULL past the last. */

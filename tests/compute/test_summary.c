@@ -30,8 +30,8 @@ static nock_batch *summary_of_batch(const nock_batch *batch, int64_t step,
 /* `copies` columns called x. It releases the array. */
 static nock_batch *batch_of(nock_array *column, int copies) {
     nock_error err = {0};
-    nock_field fields[64];
-    const nock_array *columns[64];
+    nock_field fields[300];
+    const nock_array *columns[300];
     for (int i = 0; i < copies; i++) {
         fields[i] = (nock_field){.name = "x", .type = nock_array_type(column)};
         columns[i] = column;
@@ -118,6 +118,44 @@ TEST(text_is_ordered_by_all_of_its_bytes) {
                    "0 \"YQ==\" \"YQAA\" null 3");
 }
 
+TEST(values_that_begin_alike_agree_with_a_plain_search) {
+    enum { COUNT = 1200, LONGEST = 40 };
+    static const char *const types[] = {"binary", "large_binary", "binary_view"};
+    static char texts[COUNT][LONGEST + 1];
+    uint64_t seed = 1;
+    for (int round = 0; round < 60; round++) {
+        nock_error err = {0};
+        nock_builder *builder = builder_of(types[round % 3]);
+        const char *min = texts[0], *max = texts[0];
+        int64_t distinct = 0;
+        for (int i = 0; i < COUNT; i++) {
+            int64_t shared = round / 2 - (random_below(&seed, 2000) ? 0 : round / 8),
+                    size = shared + random_below(&seed, 11);
+            for (int k = 0; k <= size; k++)
+                texts[i][k] = (char)(k == size    ? 0
+                                     : k < shared ? 'm'
+                                                  : "\1m\xFF"[random_below(&seed, 3)]);
+            if (strcmp(texts[i], min) < 0) min = texts[i];
+            if (strcmp(texts[i], max) > 0) max = texts[i];
+            int same = 0;
+            while (strcmp(texts[same], texts[i]) != 0) same++;
+            distinct += same == i;
+            nock_append_string(builder, texts[i], &err);
+        }
+        nock_array *array = finish_and_release(builder);
+        nock_value_bounds bounds;
+        nock_bytes least, greatest;
+        nock_array_bounds(array, &bounds, &err);
+        nock_get_bytes(bounds.min.array, bounds.min.slot, &least, &err);
+        nock_get_bytes(bounds.max.array, bounds.max.slot, &greatest, &err);
+        assert_true(nock_bytes_equal(least, nock_string(min)));
+        assert_true(nock_bytes_equal(greatest, nock_string(max)));
+        nock_batch *summary = summary_of(array, 700);
+        assert_int_equal(figure(summary, "distinct", 0).int64, distinct);
+        nock_batch_release(summary);
+    }
+}
+
 TEST(only_the_used_entries_of_a_dictionary_count) {
     nock_error err = {0};
     nock_array *all =
@@ -164,7 +202,7 @@ TEST(the_sketch_stays_well_within_2_percent_on_regular_keys) {
         static nock_sketch sketch;
         memset(&sketch, 0, sizeof sketch);
         for (uint64_t count = 1; count <= 1 << 20; count++) {
-            nock_sketch_add(&sketch, count << shift);
+            nock_sketch_add(&sketch, &(uint64_t){count << shift}, 1);
             if (count >= 1024 && !(count & (count - 1)))
                 assert_true(fabs(nock_sketch_estimate(&sketch) / (double)count - 1) < 0.015);
         }
@@ -192,11 +230,23 @@ TEST(columns_go_over_to_estimates_when_their_memory_is_used_up) {
     int64_t before = reset_peak();
     nock_summary_options options = {.threads = 1, .memory = 2 << 20};
     nock_batch *summary = summary_of_batch(batch, 500, &options, &err);
-    assert_in_range(most_bytes_held - before, 0, 2 * options.memory + (512 << 10));
+    assert_in_range(most_bytes_held - before, 0, 2 * (options.memory + 16 * (64 << 10)));
     assert_false(figure(summary, "estimated", 0).boolean);
     assert_int_equal(figure(summary, "distinct", 0).int64, 20000);
     assert_true(figure(summary, "estimated", 15).boolean);
     assert_in_range(figure(summary, "distinct", 15).int64, 19600, 20400);
+    nock_batch_release(summary);
+    nock_batch_release(batch);
+}
+
+TEST(many_columns_stay_exact_in_little_memory) {
+    nock_error err = {0};
+    nock_batch *batch = batch_of(multiples(1500, 1000), 300);
+    int64_t before = reset_peak();
+    nock_batch *summary =
+        summary_of_batch(batch, 3000, &(nock_summary_options){.threads = 1}, &err);
+    assert_in_range(most_bytes_held - before, 0, 300 * (20 << 10));
+    assert_int_equal(figure(summary, "distinct", 299).int64, 1500);
     nock_batch_release(summary);
     nock_batch_release(batch);
 }
@@ -397,12 +447,14 @@ int main(void) {
         cmocka_unit_test(bounds_are_exact_and_means_do_not_overflow),
         cmocka_unit_test(nan_is_no_bound_and_one_value_as_the_two_zeros_are),
         cmocka_unit_test(text_is_ordered_by_all_of_its_bytes),
+        cmocka_unit_test(values_that_begin_alike_agree_with_a_plain_search),
         cmocka_unit_test(only_the_used_entries_of_a_dictionary_count),
         cmocka_unit_test(a_run_costs_one_step_however_long_it_is),
         cmocka_unit_test(distinct_is_exact_up_to_100000_and_then_a_marked_estimate),
         cmocka_unit_test(the_sketch_stays_well_within_2_percent_on_regular_keys),
         cmocka_unit_test(a_common_text_is_found_though_it_comes_after_many_rare_ones),
         COUNTING_TEST(columns_go_over_to_estimates_when_their_memory_is_used_up),
+        COUNTING_TEST(many_columns_stay_exact_in_little_memory),
         cmocka_unit_test(threads_do_not_change_the_result),
         cmocka_unit_test(random_tables_agree_with_the_getters_in_any_layout_and_batching),
         cmocka_unit_test(a_row_takes_one_line_or_two_with_a_histogram_or_the_most_common_text),

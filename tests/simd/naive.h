@@ -115,9 +115,29 @@ static bool naive_scale_decimals(const uint8_t *decimals, int64_t count, int wid
     return true;
 }
 
+static nock_word_totals naive_total_words(const int64_t *words, int64_t count) {
+    nock_word_totals totals = {INT64_MAX, INT64_MIN, 0, 0};
+    for (int64_t i = 0; i < count; i++) {
+        if (words[i] < totals.least) totals.least = words[i];
+        if (words[i] > totals.greatest) totals.greatest = words[i];
+        totals.lower_sum += words[i] & UINT32_MAX;
+        totals.upper_sum += words[i] >> 32;
+    }
+    return totals;
+}
+
+static void naive_sum_floats(const double *floats, int64_t count, nock_float_sum *to) {
+    for (int64_t i = 0; i < count; i++) nock_add_float(&to->sum, &to->error, floats[i]);
+}
+
+static void naive_mix_words(const uint64_t *words, int64_t count, uint64_t *mixed) {
+    for (int64_t i = 0; i < count; i++) mixed[i] = nock_mix_bits(words[i]);
+}
+
 static const nock_kernels naive_kernels = {
-    "naive",          naive_classify_text, naive_count_bits,   naive_find_out_of_order,
-    naive_find_above, naive_find_overrun,  naive_find_unequal, naive_classify_views,
-    naive_copy_plain, naive_scale_decimals};
+    "naive",          naive_classify_text,  naive_count_bits,   naive_find_out_of_order,
+    naive_find_above, naive_find_overrun,   naive_find_unequal, naive_classify_views,
+    naive_copy_plain, naive_scale_decimals, naive_total_words,  naive_sum_floats,
+    naive_mix_words};
 
 #endif

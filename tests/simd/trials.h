@@ -162,6 +162,32 @@ static int try_integers(const nock_kernels *a, const nock_kernels *b) {
     return wrong;
 }
 
+/* The floats are whole, so a sum and its error are exact together, in any order of adding. */
+static int try_words(const nock_kernels *a, const nock_kernels *b) {
+    enum { MOST = 70 };
+    uint64_t seed = 7, a_mixed[MOST], b_mixed[MOST];
+    int wrong = 0;
+    for (int round = 0; round < ROUNDS / 10; round++) {
+        int64_t count = random_below(&seed, MOST), *words = (void *)fenced(0, count * 8);
+        double *floats = (void *)fenced(1, count * 8);
+        for (int64_t i = 0; i < count; i++) {
+            words[i] = (int64_t)random_next(&seed) >> random_below(&seed, 64);
+            floats[i] = (double)words[i];
+        }
+        nock_word_totals a_totals = a->total_words(words, count),
+                         b_totals = b->total_words(words, count);
+        wrong += memcmp(&a_totals, &b_totals, sizeof a_totals) != 0;
+        nock_float_sum a_sum = {0}, b_sum = {0};
+        a->sum_floats(floats, count, &a_sum);
+        b->sum_floats(floats, count, &b_sum);
+        wrong += a_sum.sum + a_sum.error != b_sum.sum + b_sum.error;
+        a->mix_words((const uint64_t *)words, count, a_mixed);
+        b->mix_words((const uint64_t *)words, count, b_mixed);
+        wrong += memcmp(a_mixed, b_mixed, (size_t)count * 8) != 0;
+    }
+    return wrong;
+}
+
 static int try_decimals(const nock_kernels *a, const nock_kernels *b) {
     enum { MOST = 40 };
     uint64_t seed = 6;

@@ -46,40 +46,72 @@ static void offer_word(nock_place *bound, int side, const nock_loaded *values, i
     offer(bound, side, place_of(values, i));
 }
 
-NOCK_INLINE nock_uint128 head_number(nock_head head) {
-    return (nock_uint128)head.first << 64 | head.second;
+/* Among values that share a word, the word does not tell which is the bound. */
+static void offer_long(nock_place *bound, int side, const nock_loaded *values, int64_t word) {
+    if (nock_word_at(bound->array, bound->slot) != word) return;
+    nock_bytes best = nock_bytes_at(bound->array, bound->slot);
+    for (int64_t i = 0, count = values->long_count; i < count; i++) {
+        const nock_long_value *value = &values->longs[side == BELOW ? i : count - 1 - i];
+        if (values->words[value->pick] != word || compare_bytes(value->bytes, best) != side)
+            continue;
+        *bound = place_of(values, value->pick);
+        best = value->bytes;
+    }
 }
 
-/* A value with the bound's head and size is the bound itself, if the head is all of it. The test
- * has one branch, which values that equal the bound do not take. */
-NOCK_INLINE void offer_heads(nock_place *bound, int side, const nock_loaded *values) {
-    int64_t count = values->picks.count;
-    offer(bound, side, place_of(values, side == BELOW ? 0 : count - 1));
-    nock_bytes best = nock_bytes_at(bound->array, bound->slot);
-    nock_head best_head = nock_head_of(best);
-    for (int64_t i = 0; i < count; i++) {
-        nock_head head = values->heads[i];
-        unsigned may_tie = (head.size != best_head.size) | (head.size > NOCK_HEAD_BYTES);
-        nock_uint128 low = head_number(side == BELOW ? head : best_head),
-                     high = head_number(side == BELOW ? best_head : head);
-        if (NOCK_LIKELY(!((low < high) | ((low == high) & may_tie)))) continue;
-        nock_place place = place_of(values, i);
-        nock_bytes bytes = nock_bytes_at(place.array, place.slot);
-        if (low == high && compare_bytes(bytes, best) != side) continue;
-        *bound = place;
-        best = bytes;
-        best_head = head;
+/* The 8 bytes from `start` on, padded with zeros. The value is long, and longer than `start`. */
+NOCK_INLINE uint64_t word_from(nock_bytes bytes, int64_t start) {
+    int64_t from = nock_min(start, bytes.size - NOCK_LONG_BYTES);
+    return nock_swap64(nock_load_uint64(bytes.data + from, 0)) << 8 * (start - from);
+}
+
+/* Whether the first `size` bytes, 8 or more, are the same. It is quicker than a call. */
+NOCK_INLINE bool begin_alike(const char *a, const char *b, int64_t size) {
+    uint64_t differing = 0;
+    for (int64_t at = 0; at + 8 < size; at += 8)
+        differing |= nock_load_uint64(a + at, 0) ^ nock_load_uint64(b + at, 0);
+    return !(differing | (nock_load_uint64(a + size - 8, 0) ^ nock_load_uint64(b + size - 8, 0)));
+}
+
+/* For long values that all begin alike, as addresses do. One that begins with all that the bounds
+ * share lies between them if its next 8 bytes do. Returns false if the bounds share too little. */
+static bool offer_behind_prefix(nock_value_bounds *bounds, const nock_loaded *values) {
+    enum { LONGEST_PREFIX = 256 };
+    nock_bytes min = nock_bytes_at(bounds->min.array, bounds->min.slot),
+               max = nock_bytes_at(bounds->max.array, bounds->max.slot);
+    int64_t most = nock_min(nock_min(min.size, max.size) - 1, LONGEST_PREFIX), shared = 0;
+    while (shared < most && min.data[shared] == max.data[shared]) shared++;
+    if (shared < NOCK_LONG_BYTES) return false;
+    uint64_t low = word_from(min, shared), high = word_from(max, shared);
+    for (int64_t i = 0; i < values->long_count; i++) {
+        nock_bytes bytes = values->longs[i].bytes;
+        if (bytes.size > shared && begin_alike(bytes.data, min.data, shared)) {
+            uint64_t word = word_from(bytes, shared);
+            if (low < word && word < high) continue;
+        }
+        offer(&bounds->min, BELOW, place_of(values, values->longs[i].pick));
+        offer(&bounds->max, ABOVE, place_of(values, values->longs[i].pick));
     }
+    return true;
+}
+
+static bool is_long(int64_t word) { return (word & 0xFF) == NOCK_LONG_BYTES; }
+
+static void offer_words(nock_value_bounds *bounds, const nock_loaded *values) {
+    int64_t least = values->totals.least, greatest = values->totals.greatest;
+    if (least > greatest) return;
+    offer_word(&bounds->min, BELOW, values, least);
+    offer_word(&bounds->max, ABOVE, values, greatest);
+    if (values->form != NOCK_FORM_BYTES) return;
+    if (least == greatest && offer_behind_prefix(bounds, values)) return;
+    if (is_long(least)) offer_long(&bounds->min, BELOW, values, least);
+    if (is_long(greatest)) offer_long(&bounds->max, ABOVE, values, greatest);
 }
 
 void nock_bounds_add(nock_value_bounds *bounds, const nock_loaded *values) {
     switch (values->form) {
     case NOCK_FORM_INTEGERS:
-    case NOCK_FORM_FLOATS:
-        if (values->least > values->greatest) break;
-        offer_word(&bounds->min, BELOW, values, values->least);
-        offer_word(&bounds->max, ABOVE, values, values->greatest);
-        break;
+    case NOCK_FORM_FLOATS: offer_words(bounds, values); break;
     case NOCK_FORM_WIDE:
         for (int64_t i = 0; i < values->picks.count; i++) {
             offer(&bounds->min, BELOW, place_of(values, i));
@@ -87,9 +119,8 @@ void nock_bounds_add(nock_value_bounds *bounds, const nock_loaded *values) {
         }
         break;
     case NOCK_FORM_BYTES:
-        if (values->picks.array->type->id < NOCK_UTF8) break; /* an interval */
-        offer_heads(&bounds->min, BELOW, values);
-        offer_heads(&bounds->max, ABOVE, values);
+        /* Intervals with days have no order. */
+        if (values->picks.array->type->id >= NOCK_UTF8) offer_words(bounds, values);
         break;
     case NOCK_FORM_NESTED: break;
     }

@@ -2,7 +2,6 @@
 
 #include "base/seed.h"
 #include "compare/equal.h"
-#include "simd/kernels.h"
 
 #include <xxhash.h>
 
@@ -10,15 +9,17 @@
 
 enum {
     LEAST_BUCKETS = 16,
-    SMALL_SET = 1 << 13, /* buckets, up to which a set is kept sparser to be quicker */
+    SMALL_SET = 1 << 15, /* buckets, up to which a set is kept sparser to be quicker */
     SEEN_BITS = 1 << 18,
     MANY_INTEGERS = 1 << 14 /* that make `seen` worth its memory */
 };
 
+/* The first of a pair of buckets, which share a cache line. */
 NOCK_INLINE int64_t home_of(const nock_key_set *set, uint64_t stored) {
     nock_uint128 product = (nock_uint128)stored * GOLDEN_RATIO;
     return (int64_t)(((uint64_t)product ^ (uint64_t)(product >> 64)) * (set->seed | 1) >>
-                     set->shift);
+                     set->shift) &
+           ~INT64_C(1);
 }
 
 /* The bucket that holds `stored`, or else the free one for it. */
@@ -29,8 +30,21 @@ NOCK_INLINE int64_t find(const nock_key_set *set, uint64_t stored) {
 }
 
 static void free_set(nock_key_set *set) {
-    nock_free(set->buckets);
+    nock_allocation_release(set->allocation);
     *set = (nock_key_set){0};
+}
+
+/* Moves the keys whose count is above `cut` to the front, after which the set can only be freed.
+ * Returns how many they are. */
+static int64_t pack(nock_key_set *set, int64_t cut) {
+    uint64_t *buckets = set->buckets;
+    int64_t *counts = set->counts, size = 0;
+    for (int64_t i = 0, capacity = set->capacity; i < capacity; i++) {
+        buckets[size] = buckets[i];
+        if (counts) counts[size] = counts[i] - cut;
+        size += counts ? counts[size] > 0 : buckets[size] != 0;
+    }
+    return size;
 }
 
 /* Moves the keys to new buckets. It takes `cut` off each count, and drops the keys that then have
@@ -39,35 +53,41 @@ static bool rebuild(nock_distinct *d, int64_t capacity, int64_t cut, nock_error 
     nock_key_set old = d->set, set = {.capacity = capacity,
                                       .seed = nock_process_seed(),
                                       .shift = 64 - nock_trailing_zeros((uint64_t)capacity)};
-    set.buckets = nock_alloc_zeroed((capacity << d->finds_most_common) + 1, sizeof(uint64_t), err);
-    if (!set.buckets) return false;
-    if (d->finds_most_common) set.counts = (int64_t *)set.buckets + capacity + 1;
-    for (int64_t i = 0; i < old.capacity; i++) {
-        if (!old.buckets[i] || (old.counts && old.counts[i] <= cut)) continue;
+    int64_t bytes = capacity * (int64_t)sizeof *set.buckets << d->finds_most_common;
+    if (!(set.allocation = nock_allocation_create(bytes, err))) return false;
+    set.buckets = memset(set.allocation->data, 0, (size_t)bytes);
+    if (d->finds_most_common) set.counts = (int64_t *)set.buckets + capacity;
+    /* A dense set never outgrows 2^17 buckets. */
+    set.room = d->is_dense ? capacity * 25 / 32 : capacity / (capacity <= SMALL_SET ? 4 : 2);
+    set.size = pack(&old, cut);
+    for (int64_t i = 0; i < set.size; i++) {
         int64_t at = find(&set, old.buckets[i]);
         set.buckets[at] = old.buckets[i];
-        if (set.counts && old.counts) set.counts[at] = old.counts[i] - cut;
-        set.size++;
+        if (set.counts && old.counts) set.counts[at] = old.counts[i];
     }
     free_set(&old);
     d->set = set;
     return true;
 }
 
-static int64_t room_in(int64_t capacity) { return capacity / (capacity <= SMALL_SET ? 4 : 2); }
-
 /* Makes sure that one more key fits. */
 NOCK_INLINE bool make_room(nock_distinct *d, nock_error *err) {
-    int64_t capacity = d->set.capacity;
-    if (NOCK_LIKELY(d->set.size < room_in(capacity))) return true;
-    return rebuild(d, nock_max(LEAST_BUCKETS, capacity * (capacity == SMALL_SET ? 4 : 2)), 0, err);
+    return NOCK_LIKELY(d->set.size < d->set.room) ||
+           rebuild(d, nock_max(LEAST_BUCKETS, 2 * d->set.capacity), 0, err);
 }
 
 static bool start_sketch(nock_distinct *d, nock_error *err) {
     if (d->sketch) return true;
     if (!(d->sketch = nock_alloc_zeroed(1, sizeof *d->sketch, err))) return false;
-    for (int64_t i = 0; i < d->set.capacity; i++)
-        if (d->set.buckets[i]) nock_sketch_add(d->sketch, d->set.buckets[i] ^ d->set.seed);
+    for (int64_t i = 0; i < d->set.capacity;) {
+        uint64_t keys[NOCK_PICKS];
+        int64_t count = 0;
+        for (int64_t stop = nock_min(i + NOCK_COUNT(keys), d->set.capacity); i < stop; i++) {
+            keys[count] = d->set.buckets[i] ^ d->set.seed;
+            count += d->set.buckets[i] != 0;
+        }
+        nock_sketch_add(d->sketch, keys, count);
+    }
     d->at_least = d->set.size;
     return true;
 }
@@ -97,6 +117,11 @@ static bool drop_rare_keys(nock_distinct *d, nock_error *err) {
 static void count_keys(nock_distinct *d, const uint64_t *keys, const nock_picks *picks,
                        nock_error *err) {
     nock_key_set *set = &d->set;
+    for (int64_t i = 0; set->capacity > SMALL_SET && i < picks->count; i++) {
+        int64_t home = home_of(set, keys[i] ^ set->seed);
+        nock_prefetch(&set->buckets[home]);
+        nock_prefetch(&set->counts[home]);
+    }
     for (int64_t i = 0; i < picks->count; i++) {
         if (!make_room(d, err)) return;
         uint64_t stored = keys[i] ^ set->seed;
@@ -113,32 +138,38 @@ static void count_keys(nock_distinct *d, const uint64_t *keys, const nock_picks 
     if (set->size > NOCK_EXACT_DISTINCT && start_sketch(d, err)) drop_rare_keys(d, err);
 }
 
-/* Most keys that the set has are in their first bucket or the next, so a loop without branches
- * sorts those out first. */
+/* A bit for each of up to 64 keys that is not in its first pair of buckets, as most known keys are.
+ * Without branches or stores, the reads of many buckets overlap. */
+static uint64_t missed_keys(const nock_key_set *set, const uint64_t *keys, int64_t count) {
+    uint64_t missed = 0;
+    for (int64_t i = count - 1; i >= 0; i--) {
+        uint64_t stored = keys[i] ^ set->seed;
+        const uint64_t *home = &set->buckets[home_of(set, stored)];
+        missed = 2 * missed + ((home[0] != stored) & (home[1] != stored));
+    }
+    return missed;
+}
+
 static void insert_keys(nock_distinct *d, const uint64_t *keys, int64_t count, nock_error *err) {
-    if (!make_room(d, err)) return;
-    nock_key_set set = d->set;
-    uint64_t missed[NOCK_PICKS];
-    int64_t misses = 0;
-    for (int64_t i = 0; i < count; i++) {
-        uint64_t stored = missed[misses] = keys[i] ^ set.seed;
-        const uint64_t *home = &set.buckets[home_of(&set, stored)];
-        misses += (home[0] != stored) & (home[1] != stored);
-    }
-    for (int64_t i = 0; i < misses && make_room(d, err); i++) {
-        uint64_t *bucket = &d->set.buckets[find(&d->set, missed[i])];
-        d->set.size += !*bucket;
-        *bucket = missed[i];
-    }
+    nock_key_set *set = &d->set;
+    for (int64_t first = 0; first < count && make_room(d, err); first += 64)
+        for (uint64_t missed = missed_keys(set, keys + first, nock_min(64, count - first));
+             missed && make_room(d, err); missed &= missed - 1) {
+            uint64_t stored = keys[first + nock_trailing_zeros(missed)] ^ set->seed;
+            uint64_t *bucket = &set->buckets[find(set, stored)];
+            set->size += !*bucket;
+            *bucket = stored;
+        }
     if (d->set.size > NOCK_EXACT_DISTINCT) nock_distinct_shrink(d, err);
 }
 
 /* Whether `seen` is there, and has a bit of its own for each integer so far. */
 static bool can_mark(nock_distinct *d, const nock_loaded *values, nock_error *err) {
-    d->least = d->integers ? nock_min(d->least, values->least) : values->least;
-    d->greatest = d->integers ? nock_max(d->greatest, values->greatest) : values->greatest;
+    d->least = d->integers ? nock_min(d->least, values->totals.least) : values->totals.least;
+    d->greatest =
+        d->integers ? nock_max(d->greatest, values->totals.greatest) : values->totals.greatest;
     d->integers += values->picks.count;
-    if (d->sketch || d->integers < MANY_INTEGERS ||
+    if (d->sketch || d->is_dense || d->integers < MANY_INTEGERS ||
         (uint64_t)d->greatest - (uint64_t)d->least >= SEEN_BITS)
         return false;
     if (!d->seen) d->seen = nock_alloc_zeroed(SEEN_BITS / 8, 1, err);
@@ -156,17 +187,24 @@ static int64_t unseen_keys(uint64_t *seen, const nock_loaded *values, uint64_t *
     return unseen;
 }
 
-static uint64_t hash_at(const nock_picks *picks, int64_t i) {
-    nock_bytes bytes = nock_bytes_at(picks->array, nock_picked_slot(picks, i));
-    return XXH3_64bits(bytes.data, (size_t)bytes.size);
+/* `bytes` are long. */
+NOCK_INLINE uint64_t hash_of(nock_bytes bytes) {
+    if (bytes.size > 2 * (int64_t)NOCK_LONG_BYTES)
+        return XXH3_64bits(bytes.data, (size_t)bytes.size);
+    return nock_mix_bits(nock_load_uint64(bytes.data, 0) + (uint64_t)bytes.size * GOLDEN_RATIO) ^
+           nock_load_uint64(bytes.data + bytes.size - NOCK_LONG_BYTES, 0);
 }
 
 /* A wide decimal that fits a word has the key that it has among integers. */
 static uint64_t wide_key(const nock_picks *picks, int64_t i) {
-    const uint8_t *decimal = nock_slot(picks->array, nock_picked_slot(picks, i));
-    return nock_upper_limbs(decimal, picks->array->type->width) ? hash_at(picks, i)
-                                                                : nock_load_uint64(decimal, 0);
+    nock_bytes decimal = nock_bytes_at(picks->array, nock_picked_slot(picks, i));
+    return nock_upper_limbs((const uint8_t *)decimal.data, (int)decimal.size)
+               ? hash_of(decimal)
+               : nock_load_uint64(decimal.data, 0);
 }
+
+/* Without a comparison, which not every vector unit has for words. */
+static uint64_t is_all_ones(uint64_t word) { return (word & ~(word + 1)) >> 63; }
 
 /* Returns the keys, which may lie in `keys`. */
 static const uint64_t *keys_of(const nock_loaded *values, uint64_t *restrict keys) {
@@ -175,21 +213,19 @@ static const uint64_t *keys_of(const nock_loaded *values, uint64_t *restrict key
     switch (values->form) {
     case NOCK_FORM_INTEGERS: return (const uint64_t *)values->words;
     case NOCK_FORM_FLOATS: /* -0.0 equals 0.0 */
-        if (values->least > -1 || values->greatest < -1) return (const uint64_t *)values->words;
+        if (values->totals.least > -1 || values->totals.greatest < -1)
+            return (const uint64_t *)values->words;
         for (int64_t i = 0; i < count; i++)
-            keys[i] = (uint64_t)values->words[i] + (values->words[i] == -1);
+            keys[i] = (uint64_t)values->words[i] + is_all_ones((uint64_t)values->words[i]);
         break;
     case NOCK_FORM_WIDE:
         for (int64_t i = 0; i < count; i++) keys[i] = wide_key(picks, i);
         break;
     case NOCK_FORM_BYTES:
-        for (int64_t i = 0; i < count; i++) {
-            nock_head head = values->heads[i];
-            keys[i] =
-                head.size > NOCK_HEAD_BYTES
-                    ? hash_at(picks, i)
-                    : nock_mix_bits(head.first + (uint64_t)head.size * GOLDEN_RATIO) ^ head.second;
-        }
+        if (!values->long_count) return (const uint64_t *)values->words;
+        memcpy(keys, values->words, (size_t)count * sizeof *keys);
+        for (int64_t i = 0, longs = values->long_count; i < longs; i++)
+            keys[values->longs[i].pick] = hash_of(values->longs[i].bytes);
         break;
     case NOCK_FORM_NESTED:
         for (int64_t i = 0; i < count; i++)
@@ -208,7 +244,7 @@ void nock_distinct_add(nock_distinct *distinct, const nock_loaded *values, nock_
     const uint64_t *keys = keys_of(values, room);
     nock_sketch *sketch = distinct->sketch;
     int64_t count = values->picks.count;
-    for (int64_t i = 0; sketch && i < count; i++) nock_sketch_add(sketch, keys[i]);
+    if (sketch) nock_sketch_add(sketch, keys, count);
     if (distinct->finds_most_common)
         count_keys(distinct, keys, &values->picks, err);
     else if (!sketch)

@@ -1,9 +1,9 @@
 /* Counting distinct values, and finding the most common one.
  *
- * Each value has a 64-bit key: a number itself, and otherwise a hash. Keys are kept in a set until
- * there are too many, and from then on feed a sketch. Keys and the sketch are the same in every
- * process. Only the places in the set follow the process's seed, so that no input can crowd them,
- * and no result depends on those. */
+ * Each value has a 64-bit key: its word if that tells it from all others, and otherwise a hash.
+ * Keys are kept in a set until there are too many, and from then on feed a sketch. Keys and the
+ * sketch are the same in every process. Only the places in the set follow the process's seed, so
+ * that no input can crowd them, and no result depends on those. */
 #ifndef NOCK_COMPUTE_SUMMARY_DISTINCT_H
 #define NOCK_COMPUTE_SUMMARY_DISTINCT_H
 
@@ -16,16 +16,19 @@ enum { NOCK_EXACT_DISTINCT = 100000 };
 
 /* Open addressing. A bucket holds a key xor `seed`, and 0 if it is free. */
 typedef struct nock_key_set {
-    uint64_t *buckets; /* `capacity`, and one more that stays free */
-    int64_t *counts;   /* NULL, or how often each bucket's key has come */
-    int64_t size, capacity;
+    nock_allocation *allocation;
+    uint64_t *buckets;
+    int64_t *counts;              /* NULL, or how often each bucket's key has come */
+    int64_t size, room, capacity; /* it grows when `size` has reached `room` */
     uint64_t seed;
     int shift;
 } nock_key_set;
 
 /* Zeroed means empty. */
 typedef struct nock_distinct {
-    bool finds_most_common; /* set it before the first value */
+    /* Set these two before the first value. A dense set is slower, and takes half the memory or
+     * less. */
+    bool finds_most_common, is_dense;
     nock_key_set set;
     nock_sketch *sketch; /* NULL while the count is exact */
     int64_t at_least;    /* the size of the set when the sketch began */

@@ -29,7 +29,8 @@ static void cover(nock_histogram *histogram, int doublings, int64_t low, int64_t
 }
 
 static void add_words(nock_histogram *h, const nock_loaded *values) {
-    cover(h, 0, halved(values->least, h->exponent), halved(values->greatest, h->exponent));
+    cover(h, 0, halved(values->totals.least, h->exponent),
+          halved(values->totals.greatest, h->exponent));
     nock_picks picks = values->picks;
     int64_t first = h->first;
     for (int i = 0, exponent = h->exponent; i < picks.count; i++)

@@ -17,28 +17,6 @@ static void add_limbs(nock_total *total, const void *limbs, int count, uint64_t 
     }
 }
 
-/* Words are summed with wrapping. The sum of their upper halves tells what that has lost. */
-static void add_words(nock_total *total, const nock_loaded *values) {
-    uint64_t wrapped = 0, upper = 0;
-    int64_t count = values->picks.count;
-    for (int64_t i = 0; i < count; i++) {
-        uint64_t biased = (uint64_t)(values->words[i] ^ INT64_MIN);
-        wrapped += biased;
-        upper += biased >> 32;
-    }
-    uint64_t lower = wrapped - (upper << 32);
-    upper -= (uint64_t)count << 31;
-    add_limbs(total, &lower, 1, 1);
-    add_limbs(total, &upper, 1, UINT64_C(1) << 32);
-}
-
-/* Knuth's two-sum, which finds the rounding error of an addition exactly. */
-NOCK_INLINE void add_float(double *sum, double *error, double value) {
-    double next = *sum + value, added = next - *sum;
-    *error += (*sum - (next - added)) + (value - added);
-    *sum = next;
-}
-
 static void add_weighted_float(nock_total *total, double value, int64_t weight) {
     if (!isfinite(value)) {
         total->not_finite += value;
@@ -47,32 +25,19 @@ static void add_weighted_float(nock_total *total, double value, int64_t weight) 
     nock_float_sum *to = fabs(value) < LARGE ? &total->small : &total->large;
     if (to == &total->large) value /= LARGE_SCALE;
     double product = value * (double)weight;
-    add_float(&to->sum, &to->error, product);
+    nock_add_float(&to->sum, &to->error, product);
     if (weight > 1) to->error += fma(value, (double)weight, -product);
-}
-
-/* Sums side by side, which the compiler turns into vectors. Returns how many values it took. */
-static int64_t add_small_floats(nock_float_sum *to, const double *floats, int64_t count) {
-    enum { LANES = 8 };
-    double sums[LANES] = {0}, errors[LANES] = {0};
-    int64_t i = 0;
-    for (; i + LANES <= count; i += LANES)
-        for (int k = 0; k < LANES; k++) add_float(&sums[k], &errors[k], floats[i + k]);
-    for (int k = 0; k < LANES; k++) {
-        add_float(&to->sum, &to->error, sums[k]);
-        to->error += errors[k];
-    }
-    return i;
 }
 
 static void add_floats(nock_total *total, const nock_loaded *values) {
     const nock_picks *picks = &values->picks;
-    bool are_small = !values->has_nan && nock_float_of_word(values->least) > -LARGE &&
-                     nock_float_of_word(values->greatest) < LARGE;
-    int64_t i = are_small && !picks->weights
-                    ? add_small_floats(&total->small, values->floats, picks->count)
-                    : 0;
-    for (; i < picks->count; i++)
+    bool are_small = !values->has_nan && nock_float_of_word(values->totals.least) > -LARGE &&
+                     nock_float_of_word(values->totals.greatest) < LARGE;
+    if (are_small && !picks->weights) {
+        nock_simd()->sum_floats(values->floats, picks->count, &total->small);
+        return;
+    }
+    for (int64_t i = 0; i < picks->count; i++)
         add_weighted_float(total, values->floats[i], nock_picked_weight(picks, i));
 }
 
@@ -88,7 +53,8 @@ void nock_total_add(nock_total *total, const nock_loaded *values) {
         for (int64_t i = 0; i < picks->count; i++)
             add_limbs(total, &values->words[i], 1, (uint64_t)picks->weights[i]);
     } else {
-        add_words(total, values);
+        add_limbs(total, &values->totals.lower_sum, 1, 1);
+        add_limbs(total, &values->totals.upper_sum, 1, UINT64_C(1) << 32);
     }
 }
 

@@ -7,11 +7,6 @@
 /* Enough for 2^63 decimals of 256 bits. */
 enum { NOCK_SUM_LIMBS = 5 };
 
-/* A sum of floats, and what rounding has left out of it. */
-typedef struct nock_float_sum {
-    double sum, error;
-} nock_float_sum;
-
 /* Zeroed means empty. */
 typedef struct nock_total {
     uint64_t limbs[NOCK_SUM_LIMBS]; /* of integers and decimals: exact, in two's complement */

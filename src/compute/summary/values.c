@@ -1,6 +1,5 @@
 #include "compute/summary/values.h"
 
-#include "simd/kernels.h"
 #include "type/leaf.h"
 
 #include <math.h>
@@ -53,7 +52,30 @@ NOCK_INLINE int64_t load_word(const uint8_t *data, int64_t i, nock_type_id id) {
     }
 }
 
+/* `bytes` can be read for 8 bytes, whatever `size` is. */
+NOCK_INLINE int64_t word_of_bytes(const void *bytes, int64_t size) {
+    static const uint64_t masks[NOCK_LONG_BYTES + 1] = {0,
+                                                        0xFF,
+                                                        0xFFFF,
+                                                        0xFFFFFF,
+                                                        0xFFFFFFFF,
+                                                        0xFFFFFFFFFF,
+                                                        0xFFFFFFFFFFFF,
+                                                        0xFFFFFFFFFFFFFF,
+                                                        0xFFFFFFFFFFFFFF};
+    size = nock_min(size, NOCK_LONG_BYTES);
+    return ((int64_t)nock_swap64(nock_load_uint64(bytes, 0) & masks[size]) | size) ^ INT64_MIN;
+}
+
+static NOCK_NOINLINE int64_t word_of_last_bytes(nock_bytes bytes) {
+    uint8_t padded[NOCK_LONG_BYTES] = {0};
+    if (bytes.size) memcpy(padded, bytes.data, (size_t)nock_min(bytes.size, NOCK_LONG_BYTES));
+    return word_of_bytes(padded, bytes.size);
+}
+
 int64_t nock_word_at(const nock_array *array, int64_t slot) {
+    if (nock_value_form_of(array->type) == NOCK_FORM_BYTES)
+        return word_of_last_bytes(nock_bytes_at(array, slot));
     return load_word(array->buffers[1].data, array->offset + slot, stored_id(array->type));
 }
 
@@ -61,19 +83,15 @@ int64_t nock_word_at(const nock_array *array, int64_t slot) {
 NOCK_INLINE bool load_words_as(nock_loaded *restrict values, nock_type_id id) {
     nock_picks picks = values->picks;
     const uint8_t *data = picks.array->buffers[1].data;
-    int64_t offset = picks.array->offset, least = INT64_MAX, greatest = INT64_MIN;
+    int64_t offset = picks.array->offset;
     int wide = id == NOCK_DECIMAL128 ? 16 : id == NOCK_DECIMAL256 ? 32 : 0;
     uint64_t upper_limbs = 0;
     for (int64_t i = 0; i < picks.count; i++) {
-        int64_t at = offset + nock_picked_slot(&picks, i), word = load_word(data, at, id);
+        int64_t at = offset + nock_picked_slot(&picks, i);
+        values->words[i] = load_word(data, at, id);
         if (nock_id_is_float(id)) values->floats[i] = load_float(data, at, id);
         if (wide) upper_limbs |= nock_upper_limbs(data + at * wide, wide);
-        values->words[i] = word;
-        least = nock_min(least, word);
-        greatest = nock_max(greatest, word);
     }
-    values->least = least;
-    values->greatest = greatest;
     return !upper_limbs;
 }
 
@@ -98,8 +116,8 @@ static bool load_words(nock_loaded *values) {
 
 /* NaN has the least and the greatest words, so the bounds show whether there is any. */
 static void set_nan_apart(nock_loaded *values) {
-    values->has_nan =
-        isnan(nock_float_of_word(values->least)) || isnan(nock_float_of_word(values->greatest));
+    values->has_nan = isnan(nock_float_of_word(values->totals.least)) ||
+                      isnan(nock_float_of_word(values->totals.greatest));
     if (!values->has_nan) return;
     int64_t least = INT64_MAX, greatest = INT64_MIN;
     for (int64_t i = 0; i < values->picks.count; i++) {
@@ -110,8 +128,8 @@ static void set_nan_apart(nock_loaded *values) {
             greatest = nock_max(greatest, values->words[i]);
         }
     }
-    values->least = least;
-    values->greatest = greatest;
+    values->totals.least = least;
+    values->totals.greatest = greatest;
 }
 
 static void load_wide(nock_loaded *values) {
@@ -121,84 +139,62 @@ static void load_wide(nock_loaded *values) {
             nock_slot(picks->array, nock_picked_slot(picks, i)), picks->array->type->width / 8);
 }
 
-/* `bytes` can be read for NOCK_HEAD_BYTES, whatever `size` is. */
-NOCK_INLINE nock_head load_head(const uint8_t *bytes, int64_t size) {
-    static const uint64_t masks[4] = {UINT64_MAX, UINT64_MAX};
-    const uint8_t *mask =
-        (const uint8_t *)masks + NOCK_HEAD_BYTES - nock_min(size, NOCK_HEAD_BYTES);
-    return (nock_head){nock_swap64(nock_load_uint64(bytes, 0) & nock_load_uint64(mask, 0)),
-                       nock_swap64(nock_load_uint64(bytes, 1) & nock_load_uint64(mask, 1)), size};
-}
-
-nock_head nock_head_of(nock_bytes bytes) {
-    uint8_t padded[NOCK_HEAD_BYTES] = {0};
-    if (bytes.size) memcpy(padded, bytes.data, (size_t)nock_min(bytes.size, NOCK_HEAD_BYTES));
-    return load_head(padded, bytes.size);
-}
-
-/* Reads on behind a short value wherever its buffer does. `width` is that of the offsets. */
-NOCK_INLINE void load_heads_as(nock_loaded *restrict values, nock_layout layout, int width) {
+/* Reads on behind a short value wherever its buffer does, as a view always does. `width` is that
+ * of the offsets. */
+NOCK_INLINE void load_bytes_as(nock_loaded *restrict values, nock_layout layout, int width) {
     nock_picks picks = values->picks;
     const nock_array array = *picks.array;
-    const nock_buffer *buffer = &array.buffers[layout == NOCK_LAYOUT_BYTES ? 2 : 1];
-    int64_t last_start = buffer->size - NOCK_HEAD_BYTES, fixed_size = array.type->width;
+    nock_buffer buffer = array.buffers[layout == NOCK_LAYOUT_BYTES ? 2 : 1];
+    int64_t last_start = buffer.size - NOCK_LONG_BYTES, fixed_size = array.type->width;
+    nock_long_value *next = values->longs;
     for (int64_t i = 0; i < picks.count; i++) {
-        int64_t slot = nock_picked_slot(&picks, i), at = array.offset + slot, start, size;
-        const uint8_t *data = buffer->data;
-        bool can_read_on = false;
+        int64_t slot = nock_picked_slot(&picks, i), at = array.offset + slot;
+        int64_t start = at * fixed_size, size = fixed_size;
         if (layout == NOCK_LAYOUT_BYTES) {
             start = nock_load_offset(array.buffers[1].data, width, at);
             size = nock_load_offset(array.buffers[1].data, width, at + 1) - start;
-        } else if (layout == NOCK_LAYOUT_FIXED) {
-            start = at * fixed_size;
-            size = fixed_size;
-        } else {
-            const nock_view *view = nock_view_at(&array, slot);
-            start = at * (int64_t)sizeof *view + (int64_t)offsetof(nock_view, bytes);
-            size = view->size;
-            if (size > NOCK_VIEW_INLINE) {
-                data = array.variadic[view->buffer].data;
-                start = view->offset;
-                can_read_on = start + NOCK_HEAD_BYTES <= array.variadic[view->buffer].size;
-            }
         }
-        if (layout != NOCK_LAYOUT_VIEW || size <= NOCK_VIEW_INLINE)
-            can_read_on = start <= last_start;
-        values->heads[i] = NOCK_LIKELY(can_read_on)
-                               ? load_head(data + start, size)
-                               : nock_head_of((nock_bytes){(const char *)data + start, size});
+        const nock_view *view = layout == NOCK_LAYOUT_VIEW ? nock_view_at(&array, slot) : NULL;
+        nock_bytes bytes =
+            layout == NOCK_LAYOUT_VIEW
+                ? (nock_bytes){(const char *)nock_view_data(&array, view), view->size}
+                : (nock_bytes){(const char *)buffer.data + start, size};
+        values->words[i] = NOCK_LIKELY(layout == NOCK_LAYOUT_VIEW || start <= last_start)
+                               ? word_of_bytes(bytes.data, bytes.size)
+                               : word_of_last_bytes(bytes);
+        if (layout != NOCK_LAYOUT_VIEW) nock_prefetch_ahead((const uint8_t *)bytes.data, 1);
+        *next = (nock_long_value){bytes, i};
+        next += bytes.size >= NOCK_LONG_BYTES;
     }
+    values->long_count = next - values->longs;
 }
 
-static void load_heads(nock_loaded *values) {
+static void load_bytes(nock_loaded *values) {
     const nock_type *type = values->picks.array->type;
     if (type->layout == NOCK_LAYOUT_FIXED)
-        load_heads_as(values, NOCK_LAYOUT_FIXED, 0);
+        load_bytes_as(values, NOCK_LAYOUT_FIXED, 0);
     else if (type->layout == NOCK_LAYOUT_VIEW)
-        load_heads_as(values, NOCK_LAYOUT_VIEW, 0);
+        load_bytes_as(values, NOCK_LAYOUT_VIEW, 0);
     else if (type->width == 4)
-        load_heads_as(values, NOCK_LAYOUT_BYTES, 4);
+        load_bytes_as(values, NOCK_LAYOUT_BYTES, 4);
     else
-        load_heads_as(values, NOCK_LAYOUT_BYTES, 8);
+        load_bytes_as(values, NOCK_LAYOUT_BYTES, 8);
 }
 
 void nock_load_values(nock_loaded *values, const nock_picks *picks) {
     values->picks = *picks;
     values->form = nock_value_form_of(picks->array->type);
     values->has_nan = false;
-    switch (values->form) {
-    case NOCK_FORM_INTEGERS:
-    case NOCK_FORM_WIDE:
-        if (load_words(values))
-            values->form = NOCK_FORM_INTEGERS;
-        else
-            load_wide(values);
-        break;
-    case NOCK_FORM_FLOATS:
-        load_words(values);
-        set_nan_apart(values);
-        break;
-    case NOCK_FORM_BYTES: load_heads(values); break;
-    case NOCK_FORM_NESTED: break;
-    }
+    if (values->form == NOCK_FORM_NESTED) return;
+    if (values->form == NOCK_FORM_BYTES)
+        load_bytes(values);
+    else if (!load_words(values))
+        load_wide(values);
+    else if (values->form == NOCK_FORM_WIDE)
+        values->form = NOCK_FORM_INTEGERS;
+    if (!picks->slots && picks->count == NOCK_PICKS && picks->array->type->width <= 16)
+        nock_prefetch_ahead(nock_slot(picks->array, picks->start),
+                            NOCK_PICKS * picks->array->type->width);
+    values->totals = nock_simd()->total_words(values->words, picks->count);
+    if (values->form == NOCK_FORM_FLOATS) set_nan_apart(values);
 }

@@ -3,6 +3,7 @@
 #define NOCK_COMPUTE_SUMMARY_VALUES_H
 
 #include "compute/summary/walk.h"
+#include "simd/kernels.h"
 
 typedef enum nock_value_form {
     /* Bools, integers, times, months, and decimals that all fit 64 bits. A word is the stored
@@ -12,32 +13,31 @@ typedef enum nock_value_form {
     NOCK_FORM_FLOATS,
     /* Other decimals. `floats` has each stored integer, rounded. */
     NOCK_FORM_WIDE,
-    /* Text, binary and other intervals, with `heads`. */
+    /* Text, binary and other intervals. A word has the first 7 bytes and the size up to 8, so words
+     * are ordered as the values are. Only long values, of 8 bytes or more, can share one. */
     NOCK_FORM_BYTES,
     NOCK_FORM_NESTED
 } nock_value_form;
 
 #define NOCK_NAN_WORD INT64_MAX
 
-enum { NOCK_HEAD_BYTES = 16 };
+enum { NOCK_LONG_BYTES = 8 };
 
-/* The first bytes of a value, padded with zeros, as two numbers that are ordered as they are. */
-typedef struct nock_head {
-    uint64_t first, second;
-    int64_t size; /* of the whole value */
-} nock_head;
+typedef struct nock_long_value {
+    nock_bytes bytes;
+    int64_t pick;
+} nock_long_value;
 
 typedef struct nock_loaded {
     nock_picks picks;
     nock_value_form form;
-    int64_t least, greatest; /* of the words but NaN; `least` is the greater if there are none */
     bool has_nan;
+    nock_word_totals totals; /* its bounds leave NaN out */
+    int64_t long_count;
+    _Alignas(64) int64_t words[NOCK_PICKS];
     union {
-        struct {
-            int64_t words[NOCK_PICKS];
-            double floats[NOCK_PICKS];
-        };
-        nock_head heads[NOCK_PICKS];
+        double floats[NOCK_PICKS];
+        nock_long_value longs[NOCK_PICKS];
     };
 } nock_loaded;
 
@@ -46,11 +46,8 @@ nock_value_form nock_value_form_of(const nock_type *type);
 
 void nock_load_values(nock_loaded *values, const nock_picks *picks);
 
-/* The word of one slot of integers or floats. */
+/* The word of one slot of integers, floats or bytes. */
 int64_t nock_word_at(const nock_array *array, int64_t slot);
-
-/* The head of bytes, behind which nothing is read. */
-nock_head nock_head_of(nock_bytes bytes);
 
 /* Turns the bits of a double into its word, and back. */
 static inline int64_t nock_flip_negative(int64_t bits) {

@@ -101,6 +101,26 @@ static void walk_used_entries(walker *w, const nock_picks *range, pick_list *lis
     nock_free(uses);
 }
 
+/* Counts each of the two values first, so that it is looked at once. */
+static void walk_bits(walker *w, const nock_picks *range, pick_list *list, int level) {
+    const nock_array *array = range->array;
+    int64_t counts[2] = {0}, slots[2] = {0};
+    for (int64_t at = range->start, stop = at + range->count; at < stop; at += 64) {
+        int64_t count = nock_min(64, stop - at);
+        uint64_t valid = nock_valid_word(array, at, count),
+                 set = nock_bitmap_word(array->buffers[1].data, array->offset + at, count);
+        for (int value = 0; value < 2; value++) {
+            uint64_t bits = valid & (value ? set : ~set);
+            if (!counts[value] && bits) slots[value] = at + nock_trailing_zeros(bits);
+            counts[value] += nock_count_ones(bits);
+        }
+    }
+    nock_picks both = {array, .slots = list->slots, .weights = list->weights};
+    for (int value = 0; value < 2; value++)
+        if (counts[value]) add_pick(w, &both, list, slots[value], counts[value], level);
+    walk(w, &both, level);
+}
+
 /* `part` has no nulls of its own, and may point into `list`. */
 static void walk_valid(walker *w, nock_picks part, pick_list *list, int level) {
     const nock_array *array = part.array;
@@ -119,6 +139,7 @@ static void walk_valid(walker *w, nock_picks part, pick_list *list, int level) {
         walk(w, &part, level + 1);
     } else if (part.count) {
         if (!part.weights) w->rows += part.count;
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): each pick has its weight
         for (int64_t i = 0; part.weights && i < part.count; i++) w->rows += part.weights[i];
         w->take(w->context, &part, w->err);
     }
@@ -133,6 +154,8 @@ static void walk(walker *w, const nock_picks *picks, int level) {
     pick_list list;
     if (!all.slots && type->layout == NOCK_LAYOUT_RUN_END)
         walk_run_range(w, &all, &list, level);
+    else if (!all.slots && type->id == NOCK_BOOL)
+        walk_bits(w, &all, &list, level);
     else if (!all.slots && type->values && all.array->dictionary->length <= all.count)
         walk_used_entries(w, &all, &list, level);
     else
