@@ -14,6 +14,7 @@
 
 #include <nock/array.h>
 #include <nock/bits.h>
+#include <nock/values.h>
 
 NOCK_BEGIN_C
 
@@ -92,6 +93,16 @@ NOCK_INLINE_API bool nock_append_string(nock_builder *builder, const char *value
  * rounded. Text and binary types take the bytes as they are. If `text.data` is NULL, a null is
  * appended. */
 NOCK_API bool nock_append_text(nock_builder *builder, nock_bytes text, nock_error *err);
+
+/** A value as nock_get_value() gives it, nested ones included, or as the caller has filled it in.
+ * The type may differ from the value's own in width, scale, unit and encoding, as long as it holds
+ * the value exactly. A struct needs the same field names. A union takes it in a member of its own
+ * type, or else in the first that can. */
+NOCK_API bool nock_append_value(nock_builder *builder, const nock_value *value, nock_error *err);
+
+/** A slot of a dictionary builder that shows entry `index`, without looking a value up. The entries
+ * are the distinct values that were added or appended, in order. */
+NOCK_API bool nock_append_index(nock_builder *builder, int64_t index, nock_error *err);
 
 /** Makes one slot of what the children were given since the last: any number of a list's or map's
  * elements, one value for each field of a struct, or one value in one member of a union. */

@@ -31,6 +31,12 @@ nock_value_printer *nock_printer_of(const nock_type *type);
 /* No value of the type has a longer text. */
 int nock_longest_text(const nock_type *type);
 
+/* For a date, time, timestamp or duration. */
+static inline int64_t nock_nanoseconds_in_unit(const nock_type *type) {
+    if (type->id == NOCK_DATE32) return INT64_C(86400000000000);
+    return (int64_t)nock_powers_of_ten[9 - 3 * (type->id == NOCK_DATE64 ? NOCK_MILLI : type->unit)];
+}
+
 /* Stores an interval as one of the three types, if that has a place for each of its parts. */
 bool nock_store_interval(const nock_type *type, nock_interval interval, void *out);
 

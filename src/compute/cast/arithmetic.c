@@ -9,13 +9,8 @@
 
 enum { INT64_DIGITS = 18 };
 
-static int64_t nanoseconds_in_unit(const nock_type *type) {
-    if (type->id == NOCK_DATE32) return INT64_C(86400000000000);
-    return (int64_t)nock_powers_of_ten[9 - 3 * (type->id == NOCK_DATE64 ? NOCK_MILLI : type->unit)];
-}
-
 static void scale_times(nock_arithmetic *plan) {
-    int64_t old = nanoseconds_in_unit(plan->from), new = nanoseconds_in_unit(plan->to);
+    int64_t old = nock_nanoseconds_in_unit(plan->from), new = nock_nanoseconds_in_unit(plan->to);
     /* A date64 counts milliseconds, but holds only whole days. */
     int64_t step = plan->to->id == NOCK_DATE64 ? new * 86400000 : new;
     plan->divisor = nock_max(step / old, 1);

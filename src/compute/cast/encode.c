@@ -99,34 +99,39 @@ static const nock_array *to_dictionary(nock_pass *pass, nock_cast_input in, nock
     return node->dictionary ? node : NULL;
 }
 
+nock_array *nock_pass_runs(nock_pass *pass, nock_cast_input in, const int64_t *firsts,
+                           int64_t count) {
+    const nock_step *step = in.step;
+    const nock_type *type = step->to->fields[0].type;
+    int64_t length = in.array->length;
+    if (length > nock_integer_most(type->id)) {
+        nock_fail_at(pass->err, NOCK_LIMIT, &step->path, NOCK_NO_ROW,
+                     "run ends of %s cannot count %lld values; choose wider run ends",
+                     nock_type_id_name(type->id), (long long)length);
+        return NULL;
+    }
+    nock_array *node = nock_node_create(pass->arena, step->to, length, pass->err);
+    nock_array *ends = node ? nock_node_create(pass->arena, type, count, pass->err) : NULL;
+    uint8_t *out = nock_pass_buffer(pass, in, ends, 1);
+    if (!out) return NULL;
+    for (int64_t i = 0; i < count; i++)
+        store_index(out, type->width, i, i + 1 < count ? firsts[i + 1] : length);
+    node->children[0] = ends;
+    return node;
+}
+
 /* A run goes on while the array equals itself one slot further on. */
 static const nock_array *to_runs(nock_pass *pass, nock_cast_input in, nock_vector *firsts) {
     const nock_array *values = in.array;
-    const nock_step ends_step = {
-        .from = in.step->from, .to = in.step->to->fields[0].type, .path = in.step->path};
-    int64_t length = values->length;
-    if (length > nock_integer_most(ends_step.to->id)) {
-        nock_fail_at(pass->err, NOCK_LIMIT, &in.step->path, NOCK_NO_ROW,
-                     "run ends of %s cannot count %lld values; choose wider run ends",
-                     nock_type_id_name(ends_step.to->id), (long long)length);
-        return NULL;
-    }
-    for (int64_t i = 0; i < length; i++) {
+    for (int64_t i = 0; i < values->length; i++) {
         if (!nock_vector_append(firsts, &i, sizeof i, pass->err)) return NULL;
-        if (i + 1 < length && nock_slots_same(values, i, values, i + 1))
-            i += nock_equal_prefix(values, i, values, i + 1, length - i - 1, NOCK_EQUAL_EXACT);
+        if (i + 1 < values->length && nock_slots_same(values, i, values, i + 1))
+            i += nock_equal_prefix(values, i, values, i + 1, values->length - i - 1,
+                                   NOCK_EQUAL_EXACT);
     }
-    int64_t count = NOCK_ITEM_COUNT(int64_t, *firsts);
-    nock_array *node = nock_node_create(pass->arena, in.step->to, length, pass->err);
-    nock_array *ends = node ? nock_node_create(pass->arena, ends_step.to, count, pass->err) : NULL;
-    uint8_t *out = nock_pass_buffer(pass, (nock_cast_input){&ends_step, values, NULL}, ends, 1);
-    if (!out) return NULL;
-    for (int64_t i = 0; i < count; i++)
-        store_index(out, ends->type->width, i,
-                    i + 1 < count ? NOCK_ITEMS(int64_t, *firsts)[i + 1] : length);
-    node->children[0] = ends;
-    node->children[1] = gather(pass, in, firsts);
-    return node->children[1] ? node : NULL;
+    nock_array *node =
+        nock_pass_runs(pass, in, NOCK_ITEMS(int64_t, *firsts), NOCK_ITEM_COUNT(int64_t, *firsts));
+    return node && (node->children[1] = gather(pass, in, firsts)) ? node : NULL;
 }
 
 const nock_array *nock_convert_to_encoded(nock_pass *pass, nock_cast_input in) {

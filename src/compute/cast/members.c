@@ -68,9 +68,22 @@ nock_extent nock_runs_of(const nock_array *array) {
     return (nock_extent){first, nock_run_at(array, array->length - 1) + 1 - first};
 }
 
+/* Ends of another type count from the array's own start, so that they fit whenever its length does.
+ */
+static const nock_array *change_run_ends(nock_pass *pass, nock_cast_input in, nock_extent runs) {
+    int64_t *firsts = nock_pass_rows(pass, in.step, runs.count);
+    if (!firsts) return NULL;
+    for (int64_t i = 0; i < runs.count; i++)
+        firsts[i] = i ? nock_run_end(in.array, runs.start + i - 1) : 0;
+    nock_array *node = nock_pass_runs(pass, in, firsts, runs.count);
+    nock_free(firsts);
+    return node && (node->children[1] = nock_convert_child(pass, in, 1, runs)) ? node : NULL;
+}
+
 /* Run ends count from the start of the unsliced array, so earlier runs can simply be left out. */
 static const nock_array *convert_runs(nock_pass *pass, nock_cast_input in) {
     nock_extent runs = nock_runs_of(in.array);
+    if (!in.step->children[0].unchanged) return change_run_ends(pass, in, runs);
     if (!runs.count) runs.count = in.array->children[0]->length;
     nock_array *node = nock_pass_keep(pass, in);
     for (int i = 0; node && i < 2; i++)

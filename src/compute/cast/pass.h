@@ -86,6 +86,10 @@ nock_array *nock_pass_keep(nock_pass *pass, nock_cast_input in);
 /* A node of the step's type at offset 0, with the input's nulls and no other buffer. */
 nock_array *nock_pass_begin(nock_pass *pass, nock_cast_input in);
 
+/* A node of runs at offset 0 that start at the slots `firsts`. Its values are unset. */
+nock_array *nock_pass_runs(nock_pass *pass, nock_cast_input in, const int64_t *firsts,
+                           int64_t count);
+
 /* Gives a node at offset 0, which may be NULL, the input's nulls. */
 nock_array *nock_pass_nulls(nock_pass *pass, nock_cast_input in, nock_array *node);
 
