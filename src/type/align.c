@@ -194,12 +194,12 @@ static nock_aligned restate(const nock_schema *first, const nock_schema *second,
 
 nock_aligned nock_align(const nock_schema *first, const nock_schema *second,
                         const nock_type *columns, nock_error *err) {
-    if (!nock_fields_check_meaning(first->type, second->type, err)) return (nock_aligned){0};
+    if (!nock_fields_check_meaning(first->type, second->type, false, err)) return (nock_aligned){0};
     return restate(first, second, columns, false, err);
 }
 
 nock_aligned nock_align_to(const nock_schema *first, const nock_schema *second, nock_error *err) {
-    if (!nock_fields_check_meaning(first->type, second->type, err)) return (nock_aligned){0};
+    if (!nock_fields_check_meaning(first->type, second->type, true, err)) return (nock_aligned){0};
     return restate(first, second, first->type, true, err);
 }
 

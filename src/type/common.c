@@ -252,6 +252,11 @@ void nock_common_free(nock_common *common) {
 
 static void check_fit(const nock_type *wanted, const nock_type *given, meeting at, nock_error *err);
 
+/* A cast cannot know the order of a dictionary's entries, and does not sort a map's keys. */
+static bool states_order(const nock_type *type) {
+    return type->id == NOCK_RUN_END_ENCODED ? states_order(type->fields[1].type) : type->ordered;
+}
+
 static void check_children_fit(const nock_type *wanted, const nock_type *given, meeting at,
                                nock_error *err) {
     int64_t *in_given = match_children(wanted, given, at, err);
@@ -276,7 +281,11 @@ static void check_children_fit(const nock_type *wanted, const nock_type *given, 
 static void check_fit(const nock_type *wanted, const nock_type *given, meeting at,
                       nock_error *err) {
     const nock_type *to = nock_type_decoded(wanted), *from = nock_type_decoded(given);
-    if (is_null(from) || nock_type_equal(to, from)) return;
+    if (is_null(from)) return;
+    if (states_order(wanted) && !states_order(given))
+        nock_fail_at(err, NOCK_SCHEMA_DIFFERS, at.path, -1, "it is %s, which lacks the order of %s",
+                     nock_type_brief(given).text, nock_type_brief(wanted).text);
+    if (nock_type_equal(to, from)) return;
     bool is_plain = !to->extension && !from->extension;
     if (have_same_extension(to, from, err))
         check_fit(to->storage, from->storage, at, err);

@@ -127,9 +127,17 @@ static bool find_disagreements(nock_metadata first, nock_metadata second, nock_v
     return !err->code;
 }
 
-/* polars notes the kind of a categorical column under these keys. */
-static bool describes_dictionary(nock_bytes key) {
-    return key.size > 4 && memcmp(key.data, "_PL_", 4) == 0;
+static bool starts_with(nock_bytes key, const char *prefix) {
+    nock_bytes start = nock_string(prefix);
+    return key.size >= start.size && nock_bytes_equal((nock_bytes){key.data, start.size}, start);
+}
+
+/* polars notes the kind of a dictionary column in its metadata, which says nothing of plain values.
+ * But plain values that are encoded into an Enum would make its list of categories untrue. */
+static bool is_only_about_layout(nock_bytes key, const nock_type *a, const nock_type *b,
+                                 bool is_settled) {
+    if (!a->values == !b->values || !starts_with(key, "_PL_")) return false;
+    return !(is_settled && a->values && starts_with(key, "_PL_ENUM"));
 }
 
 static bool states_nothing(const nock_field *field) {
@@ -137,40 +145,42 @@ static bool states_nothing(const nock_field *field) {
 }
 
 static void check_field(const nock_field *a, const nock_field *b, const nock_path *path,
-                        nock_error *err) {
+                        bool is_settled, nock_error *err) {
     if (states_nothing(a) != states_nothing(b) && a->type->id != b->type->id) return;
     nock_vector found = {0};
     find_disagreements(a->metadata, b->metadata, &found, err);
     nock_metadata keys = as_metadata(found);
     for (int64_t i = 0; i < keys.count; i++)
-        if (!a->type->values == !b->type->values || !describes_dictionary(keys.pairs[i].key))
+        if (!is_only_about_layout(keys.pairs[i].key, a->type, b->type, is_settled))
             nock_meaning_refuse(path, keys.pairs[i].key, keys.pairs[i].value.size > 0, err);
     nock_vector_free(&found);
 }
 
 static bool check_fields(const nock_type *a, const nock_type *b, const nock_path *parent,
-                         bool is_map_entry, nock_error *err) {
+                         bool is_map_entry, bool is_settled, nock_error *err) {
     if (a == b) return !err->code;
     a = nock_type_storage(a);
     b = nock_type_storage(b);
     if (a->id != b->id || a->values) {
         const nock_type *x = nock_type_decoded(a), *y = nock_type_decoded(b);
-        if (x != a || y != b) return check_fields(x, y, parent, false, err);
+        if (x != a || y != b) return check_fields(x, y, parent, false, is_settled, err);
     }
     if (!a->field_count) return !err->code;
     int64_t *in_b = nock_match_fields(a, b, a->id != NOCK_STRUCT || is_map_entry, err);
     for (int64_t i = 0; in_b && i < a->field_count && !err->code; i++) {
         if (in_b[i] < 0) continue;
         nock_path path = {parent, &a->fields[i]};
-        check_field(&a->fields[i], &b->fields[in_b[i]], &path, err);
-        check_fields(a->fields[i].type, b->fields[in_b[i]].type, &path, a->id == NOCK_MAP, err);
+        check_field(&a->fields[i], &b->fields[in_b[i]], &path, is_settled, err);
+        check_fields(a->fields[i].type, b->fields[in_b[i]].type, &path, a->id == NOCK_MAP,
+                     is_settled, err);
     }
     nock_free(in_b);
     return !err->code;
 }
 
-bool nock_fields_check_meaning(const nock_type *first, const nock_type *second, nock_error *err) {
-    return check_fields(first, second, NULL, false, err);
+bool nock_fields_check_meaning(const nock_type *first, const nock_type *second, bool is_settled,
+                               nock_error *err) {
+    return check_fields(first, second, NULL, false, is_settled, err);
 }
 
 /* Joining */
@@ -210,7 +220,7 @@ static nock_schema *combine(const nock_schema *first, const nock_schema *second,
 
 static bool check_columns(const nock_schema *first, const nock_schema *second, nock_error *err) {
     return nock_schema_expect(first, second, err) &&
-           nock_fields_check_meaning(first->type, second->type, err);
+           nock_fields_check_meaning(first->type, second->type, false, err);
 }
 
 /* NOCK_MEANING_COUNT for any other key. */

@@ -21,8 +21,10 @@ nock_schema *nock_schema_drop_metadata(const nock_schema *schema, const char *co
 nock_schema *nock_footer_to_pass_on(nock_metadata footer, nock_error *err);
 
 /* Fails with NOCK_METADATA_DIFFERS if the metadata of a field that both have disagrees. The types
- * may differ. The other calls here need equal columns, which type/align.h gives. */
-bool nock_fields_check_meaning(const nock_type *first, const nock_type *second, nock_error *err);
+ * may differ. If the first `is_settled`, the rows of the second are cast to it. The other calls
+ * here need equal columns, which type/align.h gives. */
+bool nock_fields_check_meaning(const nock_type *first, const nock_type *second, bool is_settled,
+                               nock_error *err);
 
 /* The schema of the rows of both, or `first`, retained, if that is right as it is. Fails with
  * NOCK_SCHEMA_DIFFERS or NOCK_METADATA_DIFFERS. Folded over many schemas, it gives the same entries

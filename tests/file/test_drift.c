@@ -242,6 +242,28 @@ TEST(an_append_casts_its_rows_to_the_target) {
                  "x,y\r\n1,2\r\n3,4\r\n5,\r\n");
 }
 
+TEST(plain_rows_make_up_neither_an_order_nor_the_categories_of_an_enum) {
+    nock_write_options append = {.append = true};
+    put("a.arrow", ONE(ORDERED, TEXT("low")), NULL);
+    assert_false(put("a.arrow", ONE("utf8", TEXT("low"), TEXT("lower")), &append));
+    assert_error(err, NOCK_INVALID, "lacks the order");
+
+    nock_array *entries = COLUMN("dictionary<int8, utf8>", TEXT("a"));
+    nock_pair pair = {nock_string("_PL_ENUM_VALUES2"), nock_string("1;a")};
+    nock_field field = {.name = "x", .type = nock_array_type(entries), .metadata = {&pair, 1}};
+    nock_schema *schema = nock_schema_create(&field, 1, NULL, &err);
+    put("a.arrow", nock_batch_create(schema, (const nock_array *[]){entries}, 1, &err), NULL);
+    assert_false(put("a.arrow", ONE("utf8", TEXT("b")), &append));
+    assert_error(err, NOCK_INVALID, "_PL_ENUM_VALUES2");
+    put("b.arrow", ONE("utf8", TEXT("b")), NULL);
+    nock_stream *both = read_both(NULL, (nock_chain_options){0});
+    assert_ok(err);
+    assert_int_equal(nock_schema_field(nock_stream_schema(both), 0)->metadata.count, 0);
+    assert_table(both, "x: utf8", "x\r\na\r\nb\r\n");
+    nock_schema_release(schema);
+    nock_array_release(entries);
+}
+
 /* Any types */
 
 static nock_stream *random_stream(const nock_type *type, uint64_t seed) {
@@ -321,6 +343,7 @@ int main(void) {
         cmocka_unit_test(ordered_dictionaries_merge_if_one_order_follows),
         cmocka_unit_test(a_writer_takes_what_it_can_cast_and_survives_the_rest),
         cmocka_unit_test(an_append_casts_its_rows_to_the_target),
+        cmocka_unit_test(plain_rows_make_up_neither_an_order_nor_the_categories_of_an_enum),
         cmocka_unit_test(any_two_types_that_meet_can_be_chained),
         cmocka_unit_test(a_folder_converts_or_runs_out_of_memory_cleanly),
     };
