@@ -202,7 +202,7 @@ static nock_type *meet(const nock_type *a, const nock_type *b, meeting at, nock_
     bool encode_alike = x != a && y != b && a->id == b->id;
     if (!encode_alike && (x != a || y != b)) return meet(x, y, at, err);
     if (a->extension || b->extension) return meet_extensions(a, b, at, err);
-    if (a->values) return meet_dictionaries(a, b, at, err);
+    if (a->values && b->values) return meet_dictionaries(a, b, at, err);
     if (nock_type_is_nested(a))
         return nest_alike(a, b) ? meet_nested(a, b, at, err) : refuse(a, b, at, err);
     nock_type model = {0};
@@ -235,7 +235,7 @@ bool nock_common_add(nock_common *common, const nock_type *columns, bool unify, 
     nock_common next = {
         .widest = meet(widest, columns, (meeting){unify, .integers = NOCK_INTEGERS_HIGHEST}, err),
         .lowest = meet(lowest, columns, (meeting){unify, .integers = NOCK_INTEGERS_LOWEST}, err)};
-    next.type = meet(next.widest, next.lowest, (meeting){0}, err);
+    if (next.widest && next.lowest) next.type = meet(next.widest, next.lowest, (meeting){0}, err);
     nock_common_free(next.type ? common : &next);
     if (!err->code) *common = next;
     return !err->code;

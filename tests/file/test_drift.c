@@ -284,7 +284,20 @@ static bool has_unit(const nock_type *type) {
     return found;
 }
 
-TEST(any_two_types_that_meet_can_be_chained) {
+static void assert_casts_back(const nock_batch *batch, const nock_type *type, uint64_t seed) {
+    nock_stream *stream = random_stream(type, seed);
+    nock_batch *original = nock_stream_next(stream, &err);
+    nock_error problem = {0};
+    nock_batch *back = nock_batch_cast(batch, nock_stream_schema(stream), NULL, &problem);
+    /* Some casts, such as that from the null type, go only one way. */
+    if (problem.detail != NOCK_SCHEMA_DIFFERS && !nock_batch_equal(back, original))
+        fail_msg("%s has changed: %s", nock_type_text(type, &err), problem.message);
+    nock_batch_release(back);
+    nock_batch_release(original);
+    nock_stream_release(stream);
+}
+
+TEST(any_two_types_that_meet_are_chained_with_no_value_changed) {
     enum { COUNT = 150 };
     nock_type *types[COUNT];
     uint64_t seed = 11;
@@ -296,8 +309,10 @@ TEST(any_two_types_that_meet_can_be_chained) {
         nock_stream *parts[] = {random_stream(a, (uint64_t)pair), random_stream(b, 1)};
         nock_stream *both = nock_stream_chain(parts, 2, &(nock_chain_options){.lazy = true}, &err);
         int64_t rows = 0;
-        for (nock_batch *batch; (batch = nock_stream_next(both, &err)); nock_batch_release(batch))
+        for (nock_batch *batch; (batch = nock_stream_next(both, &err)); nock_batch_release(batch)) {
+            assert_casts_back(batch, rows ? b : a, rows ? 1 : (uint64_t)pair);
             rows += nock_batch_length(batch);
+        }
         nock_error outcome = err;
         nock_error_clear(&err);
         if (rows != 40 && outcome.detail != NOCK_METADATA_DIFFERS &&
@@ -344,7 +359,7 @@ int main(void) {
         cmocka_unit_test(a_writer_takes_what_it_can_cast_and_survives_the_rest),
         cmocka_unit_test(an_append_casts_its_rows_to_the_target),
         cmocka_unit_test(plain_rows_make_up_neither_an_order_nor_the_categories_of_an_enum),
-        cmocka_unit_test(any_two_types_that_meet_can_be_chained),
+        cmocka_unit_test(any_two_types_that_meet_are_chained_with_no_value_changed),
         cmocka_unit_test(a_folder_converts_or_runs_out_of_memory_cleanly),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
