@@ -1,4 +1,4 @@
-foreach(name read decoder recover type_text value_text extension)
+foreach(name read decoder recover type_text value_text extension condition)
   add_executable(fuzz_${name} ${name}.c)
   nock_configure(fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE nock_static)

@@ -1,4 +1,4 @@
-/* Writes the first inputs of each fuzz target into the folders ipc, type_text and extension. */
+/* Writes the first inputs of each fuzz target into the folder ipc, or that of its name. */
 #include "support/random.h"
 
 static void save(const char *folder, int number, const char *text) {
@@ -38,6 +38,10 @@ int main(void) {
     save(
         "extension", 1,
         "{\"shape\": [1, 0, 5], \"permutation\": [2, 0, 1], \"dim_names\": [\"c\", \"h\", \"w\"]}");
+    save("condition", 0, "i > -1.5e3 and not (t like '%a_\\%' or s.d in ('u', 'it''s', null))");
+    save("condition", 1,
+         "\"f\" != 'nan' or m <= 1.255 and at >= '2024-03-01T12:00Z' and b is not null");
+    save("condition", 2, "i not in (1,2,3,4,5,6,7,8,9,10,11,12,13) or v < 'b' or b = true");
     assert_ok(err);
     return 0;
 }

@@ -12,8 +12,8 @@ from pathlib import Path
 
 ORDER = [
     "os", "base", "simd", "scalar", "codec", "type", "array", "check", "compare", "build/core",
-    "build", "compute/cast", "compute", "stream", "cdata", "ipc/wire", "ipc/read", "ipc/write",
-    "ipc/repair", "ipc", "text", "csv", "json", "display", "file",
+    "build", "compute/cast", "compute", "compute/condition", "stream", "cdata", "ipc/wire",
+    "ipc/read", "ipc/write", "ipc/repair", "ipc", "text", "csv", "json", "display", "file",
 ]  # fmt: skip
 STANDARD_HEADERS = {
     "assert", "errno", "float", "inttypes", "limits", "math", "stdarg", "stdatomic", "stdbool",

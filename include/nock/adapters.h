@@ -12,7 +12,8 @@
 
 NOCK_BEGIN_C
 
-/** Only these columns, in this order. The names are ended by NULL; no list at all means all. */
+/** Only these columns, in this order. The names are ended by NULL; no list at all means all. They
+ * may be `a.b` or `#N`, as reshape.h describes. */
 NOCK_API nock_stream *nock_stream_select(nock_stream *stream, const char *const *columns,
                                          nock_error *err);
 

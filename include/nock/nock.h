@@ -25,6 +25,7 @@
 #include <nock/messages.h>
 #include <nock/reader.h>
 #include <nock/recover.h>
+#include <nock/reshape.h>
 #include <nock/rows.h>
 #include <nock/schema.h>
 #include <nock/select.h>
@@ -35,6 +36,7 @@
 #include <nock/text.h>
 #include <nock/type.h>
 #include <nock/values.h>
+#include <nock/where.h>
 #include <nock/writer.h>
 
 #endif

@@ -38,7 +38,9 @@ typedef enum nock_ending {
 
 /** What to read, and how. */
 typedef struct nock_read_options {
-    const char *const *columns;    /**< Names in the order wanted, ended by NULL. NULL means all. */
+    /** Names in the order wanted, ended by NULL; NULL means all. They may be `a.b` or `#N`, as
+     * reshape.h describes. */
+    const char *const *columns;
     const nock_row_range *rows;    /**< The rows that a stream delivers. NULL means all. */
     bool simple;                   /**< Read each column as its simple type (see format.h). */
     const nock_type_choice *types; /**< Ended by an entry whose column is NULL. */
@@ -61,7 +63,10 @@ typedef struct nock_read_options {
      * fields. Glued parts that disagree on them can then be read. */
     const char *const *drop_metadata;
     bool round; /**< For `types` and `format`, as in nock_cast_options. */
-    nock_reserved reserved[14];
+    /** Keeps those of `rows` that meet this condition (see where.h). It sees a column as the type
+     * that it is delivered as. It may name others, which are read but not delivered. */
+    const char *where;
+    nock_reserved reserved[13];
 } nock_read_options;
 
 /** The batches of the file or stream at `path`, copied into memory that nock owns. */
@@ -113,7 +118,8 @@ NOCK_API bool nock_reader_is_seekable(const nock_reader *reader);
 NOCK_API nock_stream *nock_reader_stream(nock_reader *reader, const nock_row_range *rows,
                                          nock_error *err);
 
-/** The rows in the whole input, from message headers alone, or -1. */
+/** The rows in the whole input, from message headers alone, or -1. This and the next two count what
+ * is stored, whatever the options' `rows` and `where`. */
 NOCK_API int64_t nock_reader_row_count(nock_reader *reader, nock_error *err);
 
 /** The record batches in the whole input, or -1. */
@@ -123,7 +129,7 @@ NOCK_API int64_t nock_reader_batch_count(nock_reader *reader, nock_error *err);
 NOCK_API int64_t nock_reader_batch_length(nock_reader *reader, int64_t i, nock_error *err);
 
 /** Record batch `i` of the whole input, whatever the options' `rows`, with the dictionaries that
- * are in effect at that batch. */
+ * are in effect at that batch. Under `where` it has only the rows that pass, which may be none. */
 NOCK_API nock_batch *nock_reader_batch(nock_reader *reader, int64_t i, nock_error *err);
 
 /** The byte up to which the reader's latest stream has come. After NOCK_END_AT_MARKER has ended

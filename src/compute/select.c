@@ -3,6 +3,7 @@
 #include "array/slots.h"
 #include "build/copy.h"
 #include "build/core/state.h"
+#include "compute/pack.h"
 
 #include <nock/select.h>
 
@@ -116,14 +117,51 @@ nock_array *nock_array_take(const nock_array *array, const nock_array *indices, 
     return finish_array(builder, err);
 }
 
+static nock_array *filter_by_builder(const nock_array *array, const nock_array *mask,
+                                     nock_error *err) {
+    nock_builder *builder = builder_for(array->type, true, err);
+    if (builder && !nock_builder_filter(builder, array, mask, err))
+        nock_builder_locate_error(builder, nock_builder_failed_row(builder), err);
+    return finish_array(builder, err);
+}
+
+/* The fields of a struct without nulls that are not packed, filtered as one struct, so that their
+ * rows are listed once. NULL if there are none. */
+static nock_array *filter_other_fields(const nock_array *array, const nock_array *mask,
+                                       nock_error *err) {
+    nock_type model = {.id = NOCK_STRUCT};
+    nock_field *fields = nock_alloc_zeroed(array->type->field_count, sizeof *fields, err);
+    nock_array others = *array;
+    others.children = nock_alloc_zeroed(array->type->field_count, sizeof(void *), err);
+    for (int64_t i = 0; fields && others.children && i < array->type->field_count; i++) {
+        if (nock_type_is_packed(array->children[i]->type)) continue;
+        fields[model.field_count] = array->type->fields[i];
+        others.children[model.field_count++] = array->children[i];
+    }
+    model.fields = fields;
+    others.type = model.field_count ? nock_type_make(&model, err) : NULL;
+    nock_array *kept = others.type ? filter_by_builder(&others, mask, err) : NULL;
+    nock_type_release(others.type);
+    nock_free(others.children);
+    nock_free(fields);
+    return kept;
+}
+
+static nock_array *filter_by_packing(const nock_array *array, const nock_array *mask,
+                                     nock_error *err) {
+    nock_array *others = array->type->field_count ? filter_other_fields(array, mask, err) : NULL;
+    nock_array *kept = nock_pack(array, mask, others, err);
+    nock_array_release(others);
+    return kept;
+}
+
 nock_array *nock_array_filter(const nock_array *array, const nock_array *mask, nock_error *err) {
     if (!check_given(array, mask, err)) return NULL;
     if (mask->type->id != NOCK_BOOL || mask->length != array->length)
         nock_fail(err, NOCK_MISUSE, "the mask must be %lld slots of bool, not %lld of %s",
                   (long long)array->length, (long long)mask->length,
                   nock_type_brief(mask->type).text);
-    nock_builder *builder = builder_for(array->type, true, err);
-    if (builder && !nock_builder_filter(builder, array, mask, err))
-        nock_builder_locate_error(builder, nock_builder_failed_row(builder), err);
-    return finish_array(builder, err);
+    if (err->code) return NULL;
+    return nock_filter_packs(array, mask) ? filter_by_packing(array, mask, err)
+                                          : filter_by_builder(array, mask, err);
 }

@@ -1,7 +1,7 @@
 /* Several inputs read as one table. A file is opened once for its schema and again for its rows, so
  * any number of files takes two descriptors. */
 #include "array/arena.h"
-#include "file/reader.h"
+#include "file/reading_columns.h"
 #include "file/survey_input.h"
 #include "os/folder.h"
 #include "os/path_kind.h"
@@ -23,6 +23,9 @@ typedef struct inputs {
     nock_chain chain;
     nock_arena *arena; /* holds this, and the text that the options point to */
     nock_read_options options;
+    nock_condition *condition; /* may be NULL; once there is a filter, that owns it */
+    nock_row_filter *filter;
+    bool may_lack; /* an input need not have every column that the options name */
     nock_joining joining;
     nock_schema *footer;
     nock_stream *stream; /* of the input before `next` */
@@ -78,6 +81,8 @@ static void copy_options(inputs *self, nock_error *err) {
     self->options.types = copy;
     self->options.columns = copy_texts(self, self->options.columns, NULL, err);
     self->options.rows = NULL;
+    self->condition = nock_reading_condition(&self->options, err);
+    self->options.where = NULL;
     nock_chain_options *chaining = &self->joining.options;
     self->options.drop_metadata = chaining->drop_metadata =
         copy_texts(self, chaining->drop_metadata, self->options.drop_metadata, err);
@@ -98,6 +103,8 @@ static void release(nock_chain *chain) {
     }
     nock_schema_release(self->footer);
     nock_survey_release(chain->survey);
+    if (!self->filter) nock_condition_free(self->condition);
+    nock_row_filter_release(self->filter);
     nock_joining_free(&self->joining);
     nock_vector_free(&self->sources);
     nock_arena_drop(self->arena);
@@ -117,7 +124,8 @@ static bool blame_misfit(const inputs *self, const input *in, nock_error *err) {
 }
 
 static bool open_input(inputs *self, input *in, nock_error *err) {
-    in->reader = nock_reader_open(in->source, &self->options, err);
+    in->reader =
+        nock_reader_open_part(in->source, &self->options, self->condition, self->may_lack, err);
     in->source.release = NULL;
     return in->reader != NULL;
 }
@@ -309,6 +317,15 @@ static inputs *take_sources(const nock_source *sources, int64_t count, nock_erro
     return self;
 }
 
+/* The condition is applied once, to the joined rows, so it sees their common types. */
+static void bind_condition(inputs *self, const nock_schema *joined, bool *loses_index,
+                           nock_error *err) {
+    if (err->code || !self->condition) return;
+    *loses_index |= !self->joining.options.lazy && nock_schema_has_named_range(joined, err);
+    self->filter = nock_reading_filter(self->condition, joined, &self->options, err);
+    if (!self->filter) self->condition = NULL;
+}
+
 nock_stream *nock_read_all(const nock_source *sources, int64_t count,
                            const nock_read_options *options, const nock_chain_options *chaining,
                            nock_error *err) {
@@ -318,18 +335,27 @@ nock_stream *nock_read_all(const nock_source *sources, int64_t count,
     if (chaining) self->joining.options = *chaining;
     nock_row_range rows = self->options.rows ? *self->options.rows : NOCK_ALL_ROWS;
     copy_options(self, err);
+    self->may_lack = self->joining.options.unify && !nock_reading_has_positions(&self->options);
     join_schemas(self, err);
+    if (self->may_lack && !err->code)
+        nock_reading_check_names(self->joining.schema, self->list->reader->file->stored,
+                                 &self->options, self->condition, err);
     survey_dictionaries(self, err);
     self->chain.cast = (nock_cast_options){
         .fill_missing = true, .zero_copy = self->options.zero_copy, .limits = self->options.limits};
     bool loses_index = false;
     nock_schema *schema = schema_for(self, rows, &loses_index, err);
     self->chain.keeps_metadata = !self->joining.options.lazy;
+    bind_condition(self, schema, &loses_index, err);
     if (!err->code) rows = skip_rows(self, rows, err);
     nock_stream *stream = nock_chain_start(&self->chain, schema, err);
     nock_schema_release(schema);
     if (stream) nock_joining_report(&self->joining);
     if (stream && loses_index && self->joining.options.left_out)
         self->joining.options.left_out(self->joining.options.context, "pandas");
-    return nock_stream_slice(stream, rows, err);
+    stream = nock_stream_slice(stream, rows, err);
+    if (stream && self->filter) stream = nock_stream_filtered(stream, self->filter, err);
+    /* The joined columns are in the order in which the inputs first had them. */
+    return stream && self->may_lack ? nock_stream_select(stream, self->options.columns, err)
+                                    : stream;
 }

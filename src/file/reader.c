@@ -5,41 +5,18 @@
 #include "file/types.h"
 #include "stream/adapters.h"
 
-#include <nock/format.h>
-
-static const nock_schema *select_by_names(nock_reader *reader, const char *const *names,
-                                          int64_t count, nock_error *err) {
-    int64_t *indices = nock_alloc(count * (int64_t)sizeof *indices, err);
-    const nock_schema *chosen = NULL;
-    if (indices && nock_schema_find_all(reader->file->stored, names, count, indices, err))
-        chosen = reader->methods->select(reader->file, indices, count, err);
-    nock_free(indices);
-    return chosen;
-}
-
-static const nock_schema *select_columns(nock_reader *reader, const nock_read_options *options,
-                                         nock_error *err) {
-    int64_t count = 0;
-    while (options->columns && options->columns[count]) count++;
-    if (options->columns) return select_by_names(reader, options->columns, count, err);
-    if (!options->format) return reader->methods->select(reader->file, NULL, 0, err);
-    const nock_schema *wanted = nock_format_stored_schema(options->format), *chosen = NULL;
-    int64_t *indices = nock_match_columns(wanted, reader->file->stored, err);
-    if (!err->code)
-        chosen = reader->methods->select(reader->file, indices, wanted->type->field_count, err);
-    nock_free(indices);
-    return chosen;
-}
-
-static bool choose(nock_reader *reader, const nock_read_options *options, nock_error *err) {
+static bool choose(nock_reader *reader, const nock_read_options *options,
+                   const nock_condition *condition, bool may_lack, nock_error *err) {
     reader->rows = options->rows ? *options->rows : NOCK_ALL_ROWS;
-    reader->chosen = select_columns(reader, options, err);
-    reader->schema = nock_reading_schema(reader, reader->chosen, options, err);
+    nock_reading_columns columns = {.may_lack = may_lack};
+    nock_reader_select(reader, options, condition, &columns, err);
+    reader->schema = nock_reading_schema(reader, &columns, options, err);
     nock_cast_options casting = {
         .round = options->round, .zero_copy = options->zero_copy, .limits = options->limits};
-    if (reader->schema && reader->schema != reader->chosen)
+    if (reader->schema && reader->schema != columns.schema)
         reader->converter =
-            nock_converter_for_choices(reader->chosen, reader->schema, &casting, err);
+            nock_converter_for_choices(columns.schema, reader->schema, &casting, err);
+    nock_vector_free(&columns.paths);
     return !err->code || nock_input_blame(reader->file->input, err);
 }
 
@@ -60,21 +37,38 @@ static void open_file(nock_reader *reader, nock_source source, const nock_read_o
     if (err->code && source.name) nock_error_prefix(err, "%s", source.name);
 }
 
-nock_reader *nock_reader_open(nock_source source, const nock_read_options *options,
-                              nock_error *err) {
-    static const nock_read_options defaults;
+nock_reader *nock_reader_open_part(nock_source source, const nock_read_options *options,
+                                   const nock_condition *condition, bool may_lack,
+                                   nock_error *err) {
     if (err->code) source.name = NULL; /* an earlier error is not about this input */
-    if (!options) options = &defaults;
     if (options->threads < 0) nock_fail(err, NOCK_MISUSE, "the thread count is negative");
     nock_reader *reader = nock_alloc_zeroed(1, sizeof *reader, err);
     open_file(reader, source, options, err);
-    if (reader && reader->file && choose(reader, options, err)) return reader;
+    if (reader && reader->file && choose(reader, options, condition, may_lack, err)) return reader;
+    nock_reader_release(reader);
+    return NULL;
+}
+
+nock_reader *nock_reader_open(nock_source source, const nock_read_options *options,
+                              nock_error *err) {
+    static const nock_read_options defaults;
+    if (!options) options = &defaults;
+    nock_condition *condition = nock_reading_condition(options, err);
+    nock_reader *reader = nock_reader_open_part(source, options, condition, false, err);
+    if (!reader) nock_condition_free(condition);
+    if (!reader || !condition) return reader;
+    reader->filter = nock_reading_filter(condition, reader->schema, options, err);
+    if (reader->filter) return reader;
+    nock_input_blame(reader->file->input, err);
     nock_reader_release(reader);
     return NULL;
 }
 
 void nock_reader_release(nock_reader *reader) {
     if (!reader) return;
+    nock_row_filter_release(reader->filter);
+    nock_reshaping_release(reader->flattening);
+    nock_schema_release(reader->chosen);
     nock_converter_release(reader->converter);
     nock_schema_release(reader->schema);
     nock_owner_release((nock_owner *)reader->file);
@@ -87,7 +81,8 @@ static bool ready(const nock_reader *reader, nock_error *err) {
 }
 
 const nock_schema *nock_reader_schema(const nock_reader *reader) {
-    return reader ? reader->schema : NULL;
+    if (!reader) return NULL;
+    return reader->filter ? reader->filter->delivered->schema : reader->schema;
 }
 
 const nock_schema *nock_reader_stored_schema(const nock_reader *reader) {
@@ -119,7 +114,9 @@ nock_stream *nock_reader_stream(nock_reader *reader, const nock_row_range *rows,
         stream->supply = &stream->own_supply;
     }
     stream = nock_stream_cut(stream, rest, reader->file->must_reach_end, err);
-    return reader->converter ? nock_stream_through(stream, reader->converter, 1, err) : stream;
+    if (reader->flattening) stream = nock_stream_reshaped(stream, reader->flattening, NULL, err);
+    if (reader->converter) stream = nock_stream_through(stream, reader->converter, 1, err);
+    return reader->filter ? nock_stream_filtered(stream, reader->filter, err) : stream;
 }
 
 int64_t nock_reader_row_count(nock_reader *reader, nock_error *err) {
@@ -137,12 +134,22 @@ int64_t nock_reader_batch_length(nock_reader *reader, int64_t i, nock_error *err
     return ready(reader, err) ? reader->methods->batch_length(reader->file, i, err) : -1;
 }
 
+/* Releases the batch that `next` was made from. */
+static nock_batch *replace(nock_batch *batch, nock_batch *next) {
+    nock_batch_release(batch);
+    return next;
+}
+
 nock_batch *nock_reader_batch(nock_reader *reader, int64_t i, nock_error *err) {
-    nock_batch *stored = ready(reader, err) ? reader->methods->batch(reader->file, i, err) : NULL;
-    if (!stored || !reader->converter) return stored;
-    nock_batch *batch =
-        nock_converter_apply(reader->converter, stored, 0, reader->file->task_group, err);
-    nock_batch_release(stored);
+    nock_batch *batch = ready(reader, err) ? reader->methods->batch(reader->file, i, err) : NULL;
+    if (!batch) return NULL;
+    if (reader->flattening)
+        batch = replace(batch, nock_reshaping_apply(reader->flattening, batch, NULL, err));
+    if (batch && reader->converter)
+        batch = replace(batch, nock_converter_apply(reader->converter, batch, 0,
+                                                    reader->file->task_group, err));
+    if (batch && reader->filter)
+        batch = replace(batch, nock_row_filter_apply(reader->filter, batch, err));
     if (!batch)
         nock_origin_locate_error(&(nock_origin){.name = reader->file->input->name, .batch = i},
                                  err);

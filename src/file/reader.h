@@ -4,17 +4,27 @@
 
 #include "stream/converter.h"
 #include "stream/file_type.h"
+#include "stream/where.h"
 
+/* A batch of the file goes through the flattening, the converter and the filter, in that order. */
 struct nock_reader {
     const nock_reader_methods *methods;
     nock_file_reader *file;
-    const nock_schema *chosen; /* the columns that are read, as they are stored */
-    nock_schema *schema;       /* the same, as the types that they are delivered as */
-    nock_converter *converter; /* NULL if no type changes */
+    nock_reshaping *flattening; /* NULL unless fields of structs are read as columns */
+    nock_schema *chosen;        /* the columns that are asked for, as they are stored */
+    nock_schema *schema;        /* those and any that only the condition needs, as they are read */
+    nock_converter *converter;  /* NULL if no type changes */
+    nock_row_filter *filter;    /* NULL if every row is kept */
     nock_row_range rows;
 };
 
 /* Whether the source is the path of a folder, which nock_read_all() takes for its files. */
 bool nock_source_is_folder(nock_source source);
+
+/* Opens one of several inputs, whose rows the caller filters once they are joined. It reads the
+ * columns that `condition` needs, which may be NULL, and ignores the options' `where`. With
+ * `may_lack`, names that lead nowhere in this input are passed over. */
+nock_reader *nock_reader_open_part(nock_source source, const nock_read_options *options,
+                                   const nock_condition *condition, bool may_lack, nock_error *err);
 
 #endif

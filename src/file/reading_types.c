@@ -40,14 +40,59 @@ static void apply_format(nock_type_request *requests, const nock_schema *chosen,
     nock_free(in_format);
 }
 
-nock_schema *nock_reading_schema(nock_reader *reader, const nock_schema *chosen,
+static void choose_for_field(nock_type_request *requests, const nock_reading_columns *columns,
+                             const nock_column_path *path, nock_type_choice choice,
+                             nock_error *err) {
+    const nock_column_path *paths = NOCK_ITEMS(nock_column_path, columns->paths);
+    bool is_read = false;
+    for (int64_t i = 0; i < NOCK_ITEM_COUNT(nock_column_path, columns->paths); i++) {
+        if (memcmp(&paths[i], path, sizeof *path) != 0) continue;
+        requests[i].choice = choice.type;
+        is_read = true;
+    }
+    if (!is_read)
+        nock_fail(err, NOCK_MISUSE,
+                  "%.100s is a field of a struct; select it as a column, or give the struct's type",
+                  choice.column);
+}
+
+/* A choice may name any stored column, read or not. The last for a column counts. */
+static void apply_choices(nock_type_request *requests, const nock_schema *stored,
+                          const nock_reading_columns *columns, const nock_type_choice *choices,
+                          nock_error *err) {
+    const char **by_column = nock_alloc_zeroed(stored->type->field_count, sizeof *by_column, err);
+    for (; by_column && choices->column; choices++) {
+        nock_column_path path;
+        if (!choices->type)
+            nock_fail(err, NOCK_MISUSE, "column %.100s: the type is missing", choices->column);
+        if (!nock_reading_path(stored, choices->column, columns->may_lack, &path, err)) continue;
+        if (path.depth == 1)
+            by_column[path.steps[0]] = choices->type;
+        else
+            choose_for_field(requests, columns, &path, *choices, err);
+    }
+    const nock_column_path *paths = NOCK_ITEMS(nock_column_path, columns->paths);
+    for (int64_t i = 0; by_column && i < columns->schema->type->field_count; i++) {
+        if (!paths)
+            requests[i].choice = by_column[i];
+        else if (paths[i].depth == 1)
+            requests[i].choice = by_column[paths[i].steps[0]];
+    }
+    nock_free(by_column);
+}
+
+nock_schema *nock_reading_schema(nock_reader *reader, const nock_reading_columns *columns,
                                  const nock_read_options *options, nock_error *err) {
+    const nock_schema *read = columns->schema;
     if (err->code) return NULL;
-    if (!options->simple && !options->types && !options->format) return nock_schema_retain(chosen);
-    nock_type_request *requests =
-        nock_type_requests(reader->file->stored, chosen, options->simple, options->types, err);
-    if (requests && options->format) apply_format(requests, chosen, options->format, err);
-    return nock_schema_as_requested(chosen, requests, (nock_categories){ask_reader, reader}, err);
+    if (!options->simple && !options->types && !options->format) return nock_schema_retain(read);
+    nock_type_request *requests = nock_alloc_zeroed(read->type->field_count, sizeof *requests, err);
+    if (!requests) return NULL;
+    for (int64_t i = 0; i < reader->chosen->type->field_count; i++)
+        requests[i].simple = options->simple;
+    if (options->types) apply_choices(requests, reader->file->stored, columns, options->types, err);
+    if (options->format && !err->code) apply_format(requests, reader->chosen, options->format, err);
+    return nock_schema_as_requested(read, requests, (nock_categories){ask_reader, reader}, err);
 }
 
 nock_format *nock_reader_format(nock_reader *reader, nock_error *err) {

@@ -53,5 +53,30 @@ STEP vector excess(vector a, uint8_t b) {
     return (vector)_mm256_subs_epu8((__m256i)a, _mm256_set1_epi8((char)b));
 }
 
+STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width) {
+    /* For each choice among four lanes, the lanes that are chosen, a byte each. */
+    static const uint32_t lanes[16] = {0,      0,        0x01,     0x0100,    0x02,   0x0200,
+                                       0x0201, 0x020100, 0x03,     0x0300,    0x0301, 0x030100,
+                                       0x0302, 0x030200, 0x030201, 0x03020100};
+    if (width < 4) {
+        keep_one_by_one(from, kept, to, width);
+        return;
+    }
+    for (int at = 0; at < 64 * width; at += 4 * width, kept >>= 4) {
+        __m128i order = _mm_cvtsi32_si128((int)lanes[kept & 15]);
+        if (width == 4) {
+            __m128 v = _mm_loadu_ps((const void *)(from + at));
+            _mm_storeu_ps((void *)to, _mm_permutevar_ps(v, _mm_cvtepu8_epi32(order)));
+        } else {
+            lanes64 low = (lanes64)_mm256_cvtepu8_epi64(order) * 2, halves = low | (low + 1) << 32;
+            _mm256_storeu_si256(
+                (void *)to, _mm256_permutevar8x32_epi32((__m256i)load(from + at), (__m256i)halves));
+        }
+        to += (int64_t)nock_count_ones(kept & 15) * width;
+    }
+}
+
+STEP uint64_t keep_bits(uint64_t bits, uint64_t kept) { return _pext_u64(bits, kept); }
+
 const nock_kernels nock_avx2_kernels = KERNEL_TABLE("avx2");
 #endif

@@ -43,5 +43,21 @@ STEP vector excess(vector a, uint8_t b) {
     return (vector)_mm512_subs_epu8((__m512i)a, _mm512_set1_epi8((char)b));
 }
 
+STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width) {
+    if (width < 4) {
+        keep_one_by_one(from, kept, to, width);
+        return;
+    }
+    for (int at = 0, lanes = VECTOR_BYTES / width; at < 64 * width;
+         at += VECTOR_BYTES, kept >>= lanes) {
+        __m512i v = (__m512i)load(from + at);
+        _mm512_storeu_si512(to, width == 4 ? _mm512_mask_compress_epi32(v, (__mmask16)kept, v)
+                                           : _mm512_mask_compress_epi64(v, (__mmask8)kept, v));
+        to += (int64_t)nock_count_ones(kept & nock_low_bits(lanes)) * width;
+    }
+}
+
+STEP uint64_t keep_bits(uint64_t bits, uint64_t kept) { return _pext_u64(bits, kept); }
+
 const nock_kernels nock_avx512_kernels = KERNEL_TABLE("avx512");
 #endif

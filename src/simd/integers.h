@@ -1,4 +1,4 @@
-/* The kernels over integers and bits, for whichever tier includes this. */
+/* The kernels over integers, bits and bytes, for whichever tier includes this. */
 #ifndef NOCK_SIMD_INTEGERS_H
 #define NOCK_SIMD_INTEGERS_H
 
@@ -121,6 +121,112 @@ KERNEL int64_t count_bits(const uint8_t *bytes, int64_t size) {
     return (int64_t)total;
 }
 
+STEP uint64_t outside_word(const uint8_t *values, int64_t count, vector low, vector span,
+                           vector flipped, int width) {
+    vector sign = repeat(UINT64_C(1) << (8 * width - 1), width);
+    uint64_t outside = 0;
+    for (int64_t i = 0; i < count; i += VECTOR_BYTES / width) {
+        vector v = load_up_to(values + i * width, (count - i) * width);
+        /* One less than a set sign bit is all the bits below it. */
+        lanes64 signs = (lanes64)(v & sign);
+        v ^= (vector)(signs - (signs >> (8 * width - 1))) & flipped;
+        outside |= top_bits(above(subtract(v, low, width), span, width), width) << i;
+    }
+    return outside;
+}
+
+STEP void mark_at_width(const nock_slots *slots, uint64_t low, uint64_t high, bool floats,
+                        uint64_t *words, int width) {
+    vector lows = repeat(low, width), spans = repeat(high - low, width);
+    vector flipped = repeat(floats ? UINT64_MAX : 0, width);
+    const uint8_t *values = slots->values;
+    int64_t left = slots->count;
+    for (; left >= 64; left -= 64, values += INT64_C(64) * width) {
+        if (slots->count >= MANY_SLOTS) nock_prefetch_ahead(values, 64 * width);
+        *words++ |= ~outside_word(values, 64, lows, spans, flipped, width);
+    }
+    if (left)
+        *words |= ~outside_word(values, left, lows, spans, flipped, width) & nock_low_bits(left);
+}
+
+KERNEL void mark_between(const nock_slots *slots, uint64_t low, uint64_t high, bool floats,
+                         uint64_t *words) {
+    switch (slots->width) {
+    case 1: mark_at_width(slots, low, high, false, words, 1); break;
+    case 2: mark_at_width(slots, low, high, floats, words, 2); break;
+    case 4: mark_at_width(slots, low, high, floats, words, 4); break;
+    default: mark_at_width(slots, low, high, floats, words, 8);
+    }
+}
+
+/* Only where the first, the middle and the last byte match are all of them compared. */
+KERNEL int64_t find_bytes(const uint8_t *text, int64_t size, nock_bytes sought) {
+    const uint8_t *bytes = (const uint8_t *)sought.data;
+    int64_t last = sought.size - 1, middle = last / 2, starts = size - last;
+    for (int64_t at = 0; at < starts; at += VECTOR_BYTES) {
+        int64_t left = starts - at;
+        vector same = (vector)((load_up_to(text + at, left) == bytes[0]) &
+                               (load_up_to(text + at + middle, left) == bytes[middle]) &
+                               (load_up_to(text + at + last, left) == bytes[last]));
+        if (!any(same)) continue;
+        for (uint64_t found = top_bits(same, 1) & nock_low_bits(nock_min(left, 64)); found;
+             found &= found - 1) {
+            int64_t start = at + nock_trailing_zeros(found);
+            if (last < 3 || !memcmp(text + start, bytes, (size_t)last)) return start;
+        }
+    }
+    return size;
+}
+
+/* Each tier defines these two, for 64 values or bits. They keep those whose bits are set. */
+STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width);
+STEP uint64_t keep_bits(uint64_t bits, uint64_t kept);
+
+STEP void keep_one_by_one(const uint8_t *from, uint64_t kept, uint8_t *to, int width) {
+    for (; kept; kept &= kept - 1, to += width)
+        memcpy(to, from + (int64_t)nock_trailing_zeros(kept) * width, (size_t)width);
+}
+
+/* This takes a step for each clear bit that is kept. */
+STEP uint64_t keep_bits_one_by_one(uint64_t bits, uint64_t kept) {
+    uint64_t result = nock_low_bits(nock_count_ones(kept));
+    for (uint64_t clear = kept & ~bits; clear; clear &= clear - 1)
+        result ^= UINT64_C(1) << nock_count_ones(kept & (clear - 1) & ~clear);
+    return result;
+}
+
+STEP void keep_at_width(nock_slots slots, const uint64_t *words, uint8_t *to, uint64_t *valid,
+                        int width) {
+    for (int64_t i = 0, done = 0; i < slots.count; i += 64) {
+        const uint8_t *from = slots.values + i * width;
+        uint64_t kept = words[i / 64];
+        int64_t count = nock_min(64, slots.count - i);
+        if (!kept) continue;
+        if (slots.count >= MANY_SLOTS) nock_prefetch_ahead(from, 64 * width);
+        if (count == 64)
+            keep_values(from, kept, to + done * width, width);
+        else
+            keep_one_by_one(from, kept, to + done * width, width);
+        if (slots.validity) {
+            uint64_t bits =
+                keep_bits(nock_bitmap_word(slots.validity, slots.first_bit + i, count), kept);
+            valid[done / 64] |= bits << done % 64;
+            valid[done / 64 + 1] = bits >> 1 >> (63 - done % 64);
+        }
+        done += nock_count_ones(kept);
+    }
+}
+
+KERNEL void keep_slots(const nock_slots *slots, const uint64_t *kept, uint8_t *to,
+                       uint64_t *valid) {
+    switch (slots->width) {
+    case 1: keep_at_width(*slots, kept, to, valid, 1); break;
+    case 2: keep_at_width(*slots, kept, to, valid, 2); break;
+    case 4: keep_at_width(*slots, kept, to, valid, 4); break;
+    default: keep_at_width(*slots, kept, to, valid, 8);
+    }
+}
+
 /* The including tier has defined classify_text(), classify_views() and copy_plain() too. */
 #define KERNEL_TABLE(tier)                                                                         \
     {                                                                                              \
@@ -128,7 +234,8 @@ KERNEL int64_t count_bits(const uint8_t *bytes, int64_t size) {
         .scale_decimals = scale_decimals, .find_out_of_order = find_out_of_order,                  \
         .find_above = find_above, .find_overrun = find_overrun, .find_unequal = find_unequal,      \
         .classify_views = classify_views, .copy_plain = copy_plain, .total_words = total_words,    \
-        .sum_floats = sum_floats, .mix_words = mix_words                                           \
+        .sum_floats = sum_floats, .mix_words = mix_words, .mark_between = mark_between,            \
+        .find_bytes = find_bytes, .keep_slots = keep_slots                                         \
     }
 
 #endif

@@ -36,6 +36,13 @@ typedef struct nock_kernels {
     int64_t (*find_overrun)(const nock_slots *starts, const uint8_t *sizes, uint64_t most);
     /* The value is not the one in `others` plus `shift`, wrapping at the width. */
     int64_t (*find_unequal)(const nock_slots *slots, const uint8_t *others, uint64_t shift);
+    /* Sets the bit in `words` of each slot, null or not, whose value is reached by counting up from
+     * `low` to `high`, wrapping at the width. With `floats`, a value whose top bit is set has its
+     * other bits flipped first, which orders floats as signed integers. */
+    void (*mark_between)(const nock_slots *slots, uint64_t low, uint64_t high, bool floats,
+                         uint64_t *words);
+    /* `sought`, which is not empty, starts at this byte. */
+    int64_t (*find_bytes)(const uint8_t *text, int64_t size, nock_bytes sought);
     /* Sets a bit of `*outside` for each of 1 to 64 views whose size is not 0 to 12. Returns whether
      * all the others are padded with zeros and, if `text` is set, hold UTF-8. */
     bool (*classify_views)(const uint8_t *views, int64_t count, bool text, uint64_t *outside);
@@ -52,6 +59,9 @@ typedef struct nock_kernels {
     void (*sum_floats)(const double *floats, int64_t count, nock_float_sum *to);
     /* nock_mix_bits() of each aligned word. The two ranges lie apart. */
     void (*mix_words)(const uint64_t *words, int64_t count, uint64_t *mixed);
+    /* Copies the slots whose bits are set in `kept`, one word for each 64, to `to`, and if there is
+     * a bitmap their bits to `valid`, which starts as zeros. It may write 64 bytes behind both. */
+    void (*keep_slots)(const nock_slots *slots, const uint64_t *kept, uint8_t *to, uint64_t *valid);
 } nock_kernels;
 
 /* The tiers that this processor can run, from portable to best; NULL past the last. */

@@ -46,5 +46,11 @@ STEP void look_back(vector before, vector v, vector back[3]) {
 
 STEP vector excess(vector a, uint8_t b) { return (vector)vqsubq_u8((uint8x16_t)a, vdupq_n_u8(b)); }
 
+STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width) {
+    keep_one_by_one(from, kept, to, width);
+}
+
+STEP uint64_t keep_bits(uint64_t bits, uint64_t kept) { return keep_bits_one_by_one(bits, kept); }
+
 const nock_kernels nock_neon_kernels = KERNEL_TABLE("neon");
 #endif

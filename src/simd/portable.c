@@ -111,4 +111,10 @@ KERNEL bool classify_views(const uint8_t *views, int64_t count, bool text, uint6
     return true;
 }
 
+STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width) {
+    keep_one_by_one(from, kept, to, width);
+}
+
+STEP uint64_t keep_bits(uint64_t bits, uint64_t kept) { return keep_bits_one_by_one(bits, kept); }
+
 const nock_kernels nock_portable_kernels = KERNEL_TABLE("portable");

@@ -79,6 +79,22 @@ static int64_t naive_find_unequal(const nock_slots *slots, const uint8_t *others
     return slots->count;
 }
 
+static void naive_mark_between(const nock_slots *slots, uint64_t low, uint64_t high, bool floats,
+                               uint64_t *words) {
+    uint64_t all = nock_low_bits(8 * slots->width);
+    for (int64_t i = 0; i < slots->count; i++) {
+        uint64_t value = unsigned_element(slots->values, slots->width, i);
+        if (floats && value > all / 2) value ^= all / 2;
+        words[i / 64] |= (uint64_t)(((value - low) & all) <= ((high - low) & all)) << i % 64;
+    }
+}
+
+static int64_t naive_find_bytes(const uint8_t *text, int64_t size, nock_bytes sought) {
+    for (int64_t i = 0; i + sought.size <= size; i++)
+        if (!memcmp(text + i, sought.data, (size_t)sought.size)) return i;
+    return size;
+}
+
 static bool naive_classify_views(const uint8_t *views, int64_t count, bool text,
                                  uint64_t *outside) {
     bool sound = true;
@@ -134,10 +150,20 @@ static void naive_mix_words(const uint64_t *words, int64_t count, uint64_t *mixe
     for (int64_t i = 0; i < count; i++) mixed[i] = nock_mix_bits(words[i]);
 }
 
+static void naive_keep_slots(const nock_slots *slots, const uint64_t *kept, uint8_t *to,
+                             uint64_t *valid) {
+    for (int64_t i = 0, done = 0; i < slots->count; i++) {
+        if (!(kept[i / 64] >> i % 64 & 1)) continue;
+        memcpy(to + done * slots->width, slots->values + i * slots->width, (size_t)slots->width);
+        if (slots->validity) nock_bitmap_set((uint8_t *)valid, done, counts(slots, i));
+        done++;
+    }
+}
+
 static const nock_kernels naive_kernels = {
-    "naive",          naive_classify_text,  naive_count_bits,   naive_find_out_of_order,
-    naive_find_above, naive_find_overrun,   naive_find_unequal, naive_classify_views,
-    naive_copy_plain, naive_scale_decimals, naive_total_words,  naive_sum_floats,
-    naive_mix_words};
+    "naive",           naive_classify_text,  naive_count_bits,   naive_find_out_of_order,
+    naive_find_above,  naive_find_overrun,   naive_find_unequal, naive_mark_between,
+    naive_find_bytes,  naive_classify_views, naive_copy_plain,   naive_scale_decimals,
+    naive_total_words, naive_sum_floats,     naive_mix_words,    naive_keep_slots};
 
 #endif

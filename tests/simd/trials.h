@@ -153,6 +153,26 @@ static int try_integers(const nock_kernels *a, const nock_kernels *b) {
         nock_slots slots = {values + width, count, width, round % 3 ? (const uint8_t *)bits : NULL,
                             random_below(&seed, 64)};
         wrong += a->find_above(&slots, most) != b->find_above(&slots, most);
+        uint64_t marks[2][64] = {{0}};
+        a->mark_between(&slots, first, most, round % 5 < 2 && width > 1, marks[0]);
+        b->mark_between(&slots, first, most, round % 5 < 2 && width > 1, marks[1]);
+        wrong += memcmp(marks[0], marks[1], sizeof marks[0]) != 0;
+        uint8_t copies[2][300 * 8 + 64];
+        uint64_t kept[5] = {0}, valid[2][16] = {{0}};
+        int64_t kept_count = 0;
+        for (int64_t i = 0; i < count; i += 64) {
+            kept[i / 64] = (round % 7 ? random_next(&seed) : UINT64_MAX) &
+                           nock_low_bits(nock_min(64, count - i));
+            kept_count += nock_count_ones(kept[i / 64]);
+        }
+        a->keep_slots(&slots, kept, copies[0], valid[0]);
+        b->keep_slots(&slots, kept, copies[1], valid[1]);
+        wrong += memcmp(copies[0], copies[1], (size_t)(kept_count * width)) ||
+                 memcmp(valid[0], valid[1], sizeof valid[0]);
+        int64_t size = count * width, start = random_below(&seed, size + 1);
+        nock_bytes sought = {(const char *)values + start, 1 + random_below(&seed, width)};
+        wrong +=
+            a->find_bytes(slots.values, size, sought) != b->find_bytes(slots.values, size, sought);
         const uint8_t *others = ramp(&seed, 1, count, width, rise, rise);
         wrong += a->find_unequal(&slots, others, first) != b->find_unequal(&slots, others, first);
         const uint8_t *sizes = ramp(&seed, 1, count, width, (uint64_t)step, 0);

@@ -1,0 +1,88 @@
+/* Matching bools, numbers and times with a test's ranges and table. */
+#include "array/slots.h"
+#include "compute/condition/match.h"
+
+static void match_bits(nock_rank_range range, nock_slot_block block, uint64_t *hits) {
+    const nock_array *array = block.array;
+    uint64_t if_false = range.low.limbs[0] ? 0 : UINT64_MAX;
+    uint64_t if_true = range.high.limbs[0] ? UINT64_MAX : 0;
+    for (int64_t w = 0; w < nock_block_words(block); w++) {
+        uint64_t word =
+            nock_bitmap_word(array->buffers[1].data, array->offset + block.start + w * 64,
+                             nock_block_word_size(block, w));
+        hits[w] |= (word & if_true) | (~word & if_false);
+    }
+}
+
+NOCK_INLINE nock_uint128 low_half(const void *limbs) {
+    return (nock_uint128)nock_load_uint64(limbs, 1) << 64 | nock_load_uint64(limbs, 0);
+}
+
+NOCK_INLINE bool holds_wide(const nock_rank_range *range, const uint8_t *value, int64_t width) {
+    if (width == 16) {
+        nock_uint128 low = low_half(range->low.limbs);
+        return low_half(value) - low <= low_half(range->high.limbs) - low;
+    }
+    nock_rank rank;
+    memcpy(&rank, value, sizeof rank);
+    return !nock_rank_below(rank, range->low) && !nock_rank_below(range->high, rank);
+}
+
+NOCK_INLINE void match_wide(nock_rank_range range, nock_slot_block block, uint64_t *hits,
+                            int64_t width) {
+    for (int64_t w = 0; w < nock_block_words(block); w++) {
+        const uint8_t *values = nock_slot(block.array, block.start + w * 64);
+        uint64_t word = 0;
+        for (int64_t i = 0, size = nock_block_word_size(block, w); i < size; i++)
+            word |= (uint64_t)holds_wide(&range, values + i * width, width) << i;
+        hits[w] |= word;
+    }
+}
+
+static void match_range(nock_rank_range range, nock_slot_block block, uint64_t *hits) {
+    const nock_type *type = block.array->type;
+    if (type->id == NOCK_BOOL) {
+        match_bits(range, block, hits);
+    } else if (type->width == 16) {
+        match_wide(range, block, hits, 16);
+    } else if (type->width == 32) {
+        match_wide(range, block, hits, 32);
+    } else {
+        nock_slots slots = nock_valid_slots(block.array, block.start, block.count);
+        nock_simd()->mark_between(&slots, range.low.limbs[0], range.high.limbs[0],
+                                  nock_id_is_float(type->id), hits);
+    }
+}
+
+NOCK_INLINE void match_listed(const nock_clause *test, nock_slot_block block, const uint64_t *asked,
+                              uint64_t *hits, int64_t width) {
+    for (int64_t w = 0; w < nock_block_words(block); w++) {
+        const char *values = (const char *)nock_slot(block.array, block.start + w * 64);
+        if (!asked[w]) continue;
+        int64_t count = nock_block_word_size(block, w);
+        if (block.count == NOCK_BLOCK_ROWS)
+            nock_prefetch_ahead((const uint8_t *)values, 64 * (int)width);
+        uint64_t likely = 0;
+        for (int64_t i = 0; i < count; i++)
+            likely = likely >> 1 |
+                     nock_clause_may_list(test, (nock_bytes){values + i * width, width}) << 63;
+        for (likely = likely >> (64 - count) & asked[w]; likely; likely &= likely - 1) {
+            int i = nock_trailing_zeros(likely);
+            hits[w] |= (uint64_t)nock_clause_lists(test, (nock_bytes){values + i * width, width})
+                       << i;
+        }
+    }
+}
+
+void nock_match_ranked(const nock_clause *test, nock_slot_block block, const uint64_t *asked,
+                       uint64_t *hits) {
+    for (int64_t i = 0; i < test->range_count; i++) match_range(test->ranges[i], block, hits);
+    if (!test->value_count) return;
+    int64_t width = block.array->type->width;
+    if (width == 8)
+        match_listed(test, block, asked, hits, 8);
+    else if (width == 4)
+        match_listed(test, block, asked, hits, 4);
+    else
+        match_listed(test, block, asked, hits, width);
+}

@@ -1,0 +1,117 @@
+#include "compute/pack.h"
+
+#include "array/arena.h"
+#include "array/slots.h"
+
+/* Packing reads every value, so it needs one row kept in SPARSEST. The kernel writes up to SLACK
+ * bytes too many. */
+enum { FEWEST_ROWS = 256, SPARSEST = 16, SLACK = 64 };
+
+/* The rows that a mask keeps, as whole words. */
+typedef struct selection {
+    uint64_t *words;
+    int64_t count;
+} selection;
+
+bool nock_type_is_packed(const nock_type *type) {
+    return (type->layout == NOCK_LAYOUT_FIXED || type->layout == NOCK_LAYOUT_DICTIONARY) &&
+           type->width > 0 && type->width <= 8 && !(type->width & (type->width - 1));
+}
+
+bool nock_filter_packs(const nock_array *array, const nock_array *mask) {
+    const nock_type *type = array->type;
+    if (array->length < FEWEST_ROWS) return false;
+    bool any = nock_type_is_packed(type), is_table = type->id == NOCK_STRUCT && !array->validity;
+    for (int64_t i = 0; is_table && !any && i < type->field_count; i++)
+        any = nock_type_is_packed(type->fields[i].type);
+    return any && nock_bitmap_count(mask->buffers[1].data, mask->offset, mask->length) >=
+                      mask->length / SPARSEST;
+}
+
+static void clear_null_values(const nock_array *node) {
+    int64_t width = node->type->width;
+    uint8_t *values = (uint8_t *)node->buffers[1].data;
+    for (int64_t i = 0; node->validity && i < node->length; i += 64) {
+        int64_t count = nock_min(64, node->length - i);
+        for (uint64_t nulls = nock_valid_word(node, i, count) ^ nock_low_bits(count); nulls;
+             nulls &= nulls - 1) {
+            int64_t row = i + nock_trailing_zeros(nulls);
+            if (width == 8)
+                nock_store_uint64(values, row, 0);
+            else if (width == 4)
+                nock_store_uint32(values, row, 0);
+            else
+                values[row * width] = values[row * width + width - 1] = 0;
+        }
+    }
+}
+
+/* A node in an arena of its own, so that keeping one column does not keep the others. */
+static nock_array *new_node(const nock_type *type, int64_t length, nock_error *err) {
+    nock_arena *arena =
+        nock_arena_new(nock_arena_room(1 + type->field_count, 3 + type->field_count), err);
+    if (!arena) return NULL;
+    /* The arena has room for these, and for the holds that the callers add. */
+    nock_arena_hold(arena, &type->owner, err);
+    nock_array *node = nock_node_create(arena, type, length, err);
+    node->canonical = true;
+    return node;
+}
+
+static nock_array *pack_values(const nock_array *array, selection kept, nock_error *err) {
+    int64_t size = kept.count * array->type->width, values_room = nock_round_up(size + SLACK, 64);
+    int64_t bits_room = array->validity ? nock_bitmap_size(kept.count) + SLACK : 0;
+    nock_allocation *memory = nock_allocation_create(values_room + bits_room, err);
+    nock_array *node = new_node(array->type, kept.count, err);
+    if (!node || !memory) {
+        nock_allocation_release(memory);
+        return NULL;
+    }
+    nock_arena_adopt(node->arena, &memory->owner, err);
+    if (array->type->values) {
+        node->dictionary = array->dictionary;
+        nock_arena_hold(node->arena, &array->dictionary->arena->owner, err);
+    }
+    void *valid = memset(memory->data + values_room, 0, (size_t)bits_room);
+    nock_slots slots = nock_valid_slots(array, 0, array->length);
+    nock_simd()->keep_slots(&slots, kept.words, memory->data, valid);
+    node->buffers[1] = (nock_buffer){memory->data, size};
+    if (array->validity) node->buffers[0] = (nock_buffer){valid, nock_bitmap_size(kept.count)};
+    nock_array_count_nulls(node);
+    clear_null_values(node);
+    return node;
+}
+
+static nock_array *pack_fields(const nock_array *array, selection kept, const nock_array *others,
+                               nock_error *err) {
+    nock_array *node = new_node(array->type, kept.count, err);
+    for (int64_t i = 0, taken = 0; node && i < array->type->field_count; i++) {
+        const nock_array *child = array->children[i];
+        child = nock_type_is_packed(child->type) ? pack_values(child, kept, err)
+                                                 : nock_array_retain(others->children[taken++]);
+        if (!child) {
+            nock_array_release(node);
+            return NULL;
+        }
+        nock_arena_adopt(node->arena, &child->arena->owner, err);
+        node->children[i] = child;
+        node->canonical &= child->canonical;
+    }
+    return node;
+}
+
+nock_array *nock_pack(const nock_array *array, const nock_array *mask, const nock_array *others,
+                      nock_error *err) {
+    selection kept = {nock_alloc(nock_round_up(nock_bitmap_size(mask->length), 8), err), 0};
+    if (!kept.words) return NULL;
+    for (int64_t i = 0; i < mask->length; i += 64) {
+        int64_t count = nock_min(64, mask->length - i);
+        kept.words[i / 64] = nock_bitmap_word(mask->buffers[1].data, mask->offset + i, count) &
+                             nock_valid_word(mask, i, count);
+    }
+    kept.count = nock_bitmap_count((const uint8_t *)kept.words, 0, mask->length);
+    nock_array *node = array->type->field_count ? pack_fields(array, kept, others, err)
+                                                : pack_values(array, kept, err);
+    nock_free(kept.words);
+    return node;
+}
