@@ -172,6 +172,7 @@ TEST(the_options_of_a_reader_apply) {
         {.columns = (const char *const[]){"note", "city", NULL}},
         {.columns = (const char *const[]){"id", NULL}, .validation = NOCK_VALIDATE_STRICT},
         {.rows = &(nock_row_range){25, 61}},
+        {.where = "id < 5 or id > 72", .columns = (const char *const[]){"city", NULL}},
         {.types = (const nock_type_choice[]){{.column = "city", .type = "utf8"}, {0}}},
     };
     for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
