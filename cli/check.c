@@ -28,7 +28,7 @@ int run_count(settings *s) {
 }
 
 static bool validate(const settings *s, char **file, nock_error *err) {
-    input in;
+    cli_input in;
     input_open(&in, s, file, 1, err);
     for (nock_batch *batch; (batch = input_next(&in, err));) nock_batch_release(batch);
     input_close(&in);

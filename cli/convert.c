@@ -30,7 +30,7 @@ int run_convert(settings *s) {
     bool in_place = is_also_an_input(s);
     /* Every input is Arrow, which in place it stays, whatever its name. */
     if (in_place && !s->write.file_type) s->write.file_type = nock_file_type_name(0);
-    output out;
+    cli_output out;
     output_choose(&out, s, path, &err);
     if (s->write.append && out.is_standard)
         nock_fail(&err, NOCK_MISUSE, "--append needs the path of a file");
@@ -48,7 +48,7 @@ int run_convert(settings *s) {
         out.sink.lock = lock = nock_lock_take(path, &err);
     if (lock && in_place && !out.is_text) keep_layout(s, &err);
 
-    input in;
+    cli_input in;
     input_open(&in, s, s->files, s->file_count - 1, &err);
     output_open(&out, &in, s);
     output_drain(&out, &in, &err);
@@ -59,7 +59,7 @@ int run_convert(settings *s) {
 
 int run_recover(settings *s) {
     nock_error err = {0};
-    output out;
+    cli_output out;
     output_choose(&out, s, output_path(s), &err);
     out.sink.must_be_new = !s->force;
     if (is_also_an_input(s))

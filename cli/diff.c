@@ -24,7 +24,7 @@ typedef struct column {
 
 typedef struct comparison {
     const settings *settings;
-    input inputs[2];
+    cli_input inputs[2];
     column *columns;
     int64_t column_count, most_examples;
     int64_t first_row; /* of the first file, that is compared */
@@ -230,7 +230,7 @@ static void compare_stretch(comparison *c, const cursor cursors[2], int64_t coun
 }
 
 /* The rows left in the cursor's batch, moving on to the next if need be; 0 at the end. */
-static int64_t rows_at_hand(cursor *at, input *in, nock_error *err) {
+static int64_t rows_at_hand(cursor *at, cli_input *in, nock_error *err) {
     while (at->at == nock_batch_length(at->batch)) {
         nock_batch_release(at->batch);
         *at = (cursor){input_next(in, err), 0};
@@ -302,7 +302,7 @@ static void free_columns(comparison *c) {
 }
 
 static void open_side(comparison *c, int side, const settings *s, nock_error *err) {
-    input *in = &c->inputs[side];
+    cli_input *in = &c->inputs[side];
     if (!side)
         c->first_row = s->rows.start < 0 ? resolved_rows(s, s->files[0], err).start : s->rows.start;
     input_open(in, s, &s->files[side], 1, err);

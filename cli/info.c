@@ -7,15 +7,15 @@
 /* The width of a column's line without its name and type, and without the bar. */
 enum { FIGURES_WIDTH = 42, BAR_WIDTH = 10, WIDEST_TYPE = 40 };
 
-typedef struct survey {
+typedef struct info_survey {
     const char *name;
     const nock_schema *schema;
     nock_file_info file;
     nock_column_info *columns;
     int64_t column_count, messages;
-} survey;
+} info_survey;
 
-static const char *framing_name(const survey *v) {
+static const char *framing_name(const info_survey *v) {
     return v->file.framing == NOCK_FRAMING_FILE ? "file" : "stream";
 }
 
@@ -24,7 +24,7 @@ static const char *kind_of(const nock_message_info *message) {
 }
 
 static void print_message(void *context, const nock_message_info *message) {
-    survey *v = context;
+    info_survey *v = context;
     if (!v->messages++)
         printf("%s%-16s%12s%15s%10s%15s  %s%s\n", screen.bold, "message", "rows", "offset",
                "header", "body", "codec", screen.plain);
@@ -38,7 +38,7 @@ static void print_message(void *context, const nock_message_info *message) {
 }
 
 static void print_message_json(void *context, const nock_message_info *message) {
-    survey *v = context;
+    info_survey *v = context;
     printf("%s{\"kind\":\"%s\",", v->messages++ ? "," : "{\"messages\":[", kind_of(message));
     if (message->is_dictionary) printf("\"id\":%" PRId64 ",", message->dictionary_id);
     printf("\"rows\":%" PRId64 ",\"offset\":%" PRId64 ",\"header_bytes\":%" PRId64
@@ -47,7 +47,7 @@ static void print_message_json(void *context, const nock_message_info *message) 
            nock_compression_name(message->compression));
 }
 
-static void print_json(const survey *v, bool with_messages, nock_error *err) {
+static void print_json(const info_survey *v, bool with_messages, nock_error *err) {
     const nock_file_info *file = &v->file;
     fputs(!with_messages ? "{" : v->messages ? "]," : "{\"messages\":[],", stdout);
     printf("\"framing\":\"%s\",\"version\":%d,\"endianness\":\"%s\",\"compression\":\"%s\","
@@ -74,7 +74,7 @@ static void print_label(const char *label) {
     printf("%s%-13s%s", screen.faint, label, screen.plain);
 }
 
-static void print_totals(const survey *v, nock_error *err) {
+static void print_totals(const info_survey *v, nock_error *err) {
     const nock_file_info *file = &v->file;
     fputs(screen.bold, stdout);
     print_safe(nock_string(v->name), 0, err);
@@ -118,7 +118,7 @@ static int at_least(int width, nock_bytes text) {
 }
 
 /* Types give way first, then names. */
-static void choose_widths(const survey *v, int *name_width, int *type_width, nock_error *err) {
+static void choose_widths(const info_survey *v, int *name_width, int *type_width, nock_error *err) {
     *name_width = (int)strlen("column");
     *type_width = (int)strlen("type");
     for (int64_t i = 0; i < v->column_count; i++) {
@@ -134,7 +134,7 @@ static void choose_widths(const survey *v, int *name_width, int *type_width, noc
     while (*name_width + *type_width > room && *name_width > 10) --*name_width;
 }
 
-static void print_columns(const survey *v, nock_error *err) {
+static void print_columns(const info_survey *v, nock_error *err) {
     int name_width, type_width;
     double total = 0;
     choose_widths(v, &name_width, &type_width, err);
@@ -160,7 +160,7 @@ static void print_columns(const survey *v, nock_error *err) {
 int run_info(settings *s) {
     nock_error err = {0};
     nock_reader *reader = open_reader(s->files[0], &s->read, &err);
-    survey v = {.name = input_name(s->files[0]), .schema = nock_reader_stored_schema(reader)};
+    info_survey v = {.name = input_name(s->files[0]), .schema = nock_reader_stored_schema(reader)};
     v.column_count = nock_schema_field_count(v.schema);
     v.columns = allocate((size_t)v.column_count, sizeof *v.columns);
     nock_inspection inspection = {.columns = v.columns, .context = &v};

@@ -48,7 +48,7 @@ static void note_left_out(void *context, const char *key) {
         note("the inputs disagree on the metadata under the key %s, so it is left out", key);
 }
 
-bool input_open(input *in, const settings *s, char **files, int count, nock_error *err) {
+bool input_open(cli_input *in, const settings *s, char **files, int count, nock_error *err) {
     nock_source *sources = allocate((size_t)count, sizeof *sources);
     for (int i = 0; i < count; i++) sources[i] = input_source(files[i], err);
     nock_read_options options = s->read;
@@ -56,14 +56,15 @@ bool input_open(input *in, const settings *s, char **files, int count, nock_erro
     nock_chain_options chaining = {.drop_metadata = s->write.drop_metadata,
                                    .lazy = !s->keeps_metadata,
                                    .left_out = s->write.append ? NULL : note_left_out};
-    *in = (input){files, count, .stream = nock_read_all(sources, count, &options, &chaining, err)};
+    *in = (cli_input){files, count,
+                      .stream = nock_read_all(sources, count, &options, &chaining, err)};
     in->schema = nock_stream_schema(in->stream);
     free(sources);
     return in->stream != NULL;
 }
 
 /* The position is at the end of the batch in hand, which says nothing if that is the only one. */
-static void show_progress(const input *in) {
+static void show_progress(const cli_input *in) {
     if (in->quiet || !screen.may_draw_progress) return;
     nock_progress now = nock_stream_progress(in->stream);
     int64_t size = regular_file_size(input_file(in->files[now.input]));
@@ -72,7 +73,7 @@ static void show_progress(const input *in) {
     progress_show(is_known ? ((double)now.input + part) / in->file_count : -1, in->rows);
 }
 
-nock_batch *input_next(input *in, nock_error *err) {
+nock_batch *input_next(cli_input *in, nock_error *err) {
     enum { BATCHES_BETWEEN_LOOKS = 256, MANY_ROWS = 1024 };
     if (!in->batches) show_progress(in);
     nock_batch *batch = nock_stream_next(in->stream, err);
@@ -84,12 +85,12 @@ nock_batch *input_next(input *in, nock_error *err) {
     return batch;
 }
 
-bool input_may_wait(const input *in) {
+bool input_may_wait(const cli_input *in) {
     nock_progress now = nock_stream_progress(in->stream);
     return now.is_live && !(is_standard(in->files[now.input]) && standard_input_has_bytes());
 }
 
-void input_close(input *in) {
+void input_close(cli_input *in) {
     nock_stream_release(in->stream);
     in->stream = NULL;
     in->schema = NULL;

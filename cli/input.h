@@ -26,23 +26,23 @@ nock_reader *open_reader(const char *file, const nock_read_options *options, noc
  * can be opened twice. */
 nock_row_range resolved_rows(const settings *s, const char *file, nock_error *err);
 
-typedef struct input {
+typedef struct cli_input {
     char **files;
     int file_count;
     nock_stream *stream;
     const nock_schema *schema;
     int64_t rows, batches; /* delivered so far */
     bool quiet;            /* show no progress */
-} input;
+} cli_input;
 
 /* `in` is to be closed after a failure too. */
-bool input_open(input *in, const settings *s, char **files, int count, nock_error *err);
+bool input_open(cli_input *in, const settings *s, char **files, int count, nock_error *err);
 
-nock_batch *input_next(input *in, nock_error *err);
+nock_batch *input_next(cli_input *in, nock_error *err);
 
 /* Whether the next batch may be long in coming. */
-bool input_may_wait(const input *in);
+bool input_may_wait(const cli_input *in);
 
-void input_close(input *in);
+void input_close(cli_input *in);
 
 #endif

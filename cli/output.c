@@ -2,14 +2,26 @@
 
 #include "terminal.h"
 
-bool output_choose(output *out, settings *s, const char *path, nock_error *err) {
-    *out = (output){.sink = nock_sink_path(path), .is_standard = is_standard(path)};
+/* An option that would have no effect is a mistake. */
+static void check_text_options(const nock_text_options *text, const char *type, nock_error *err) {
+    if (!type || strcmp(type, "csv") == 0 || strcmp(type, "tsv") == 0) return;
+    if (text->no_header || text->null_text)
+        nock_fail(err, NOCK_MISUSE, "%s is for --to csv and tsv, but the output is %s",
+                  text->no_header ? "--no-header" : "--null", type);
+    if (text->line_end && strcmp(type, "jsonl") != 0)
+        nock_fail(err, NOCK_MISUSE,
+                  "--line-end is for --to csv, tsv and jsonl, but the output is %s", type);
+}
+
+bool output_choose(cli_output *out, settings *s, const char *path, nock_error *err) {
+    *out = (cli_output){.sink = nock_sink_path(path), .is_standard = is_standard(path)};
     if (out->is_standard) {
         out->sink = nock_sink_fd(STANDARD_OUTPUT_FD);
         out->sink.name = STANDARD_OUTPUT;
     }
     out->is_standard_file = out->is_standard || names_standard_output(path);
     out->is_text = nock_sink_is_text(out->sink, &s->write, err);
+    check_text_options(&s->text, nock_sink_file_type(out->sink, &s->write, err), err);
     s->keeps_metadata = !out->is_text;
     if (!out->is_text && (out->is_standard ? screen.is_terminal : names_our_terminal(path)))
         nock_fail(err, NOCK_MISUSE,
@@ -17,7 +29,7 @@ bool output_choose(output *out, settings *s, const char *path, nock_error *err) 
     return !err->code;
 }
 
-void output_open(output *out, input *in, const settings *s) {
+void output_open(cli_output *out, cli_input *in, const settings *s) {
     if (!in->stream) return;
     nock_text_options text = s->text;
     bool is_shown = out->is_text && out->is_standard && screen.is_terminal;
@@ -39,13 +51,13 @@ void output_open(output *out, input *in, const settings *s) {
              count_of(torn, "byte").text);
 }
 
-void output_flush(output *out) {
+void output_flush(cli_output *out) {
     if (out->has_pending_rows && out->is_text && out->is_standard)
         nock_writer_flush(out->writer, &out->err);
     out->has_pending_rows = false;
 }
 
-void output_drain(output *out, input *in, nock_error *err) {
+void output_drain(cli_output *out, cli_input *in, nock_error *err) {
     for (nock_batch *batch; out->writer && !out->err.code && (batch = input_next(in, err));) {
         nock_writer_write(out->writer, batch, &out->err);
         if (nock_batch_length(batch)) out->has_rows = out->has_pending_rows = true;
@@ -54,7 +66,7 @@ void output_drain(output *out, input *in, nock_error *err) {
     }
 }
 
-int output_close(output *out, input *in, nock_error *err) {
+int output_close(cli_output *out, cli_input *in, nock_error *err) {
     bool shows_rows = out->is_text && out->is_standard && out->has_rows;
     if (err->code && !shows_rows)
         nock_writer_release(out->writer);

@@ -5,7 +5,7 @@
 #include "input.h"
 
 /* It has an error of its own, so that the rows before a fault in the input still come out. */
-typedef struct output {
+typedef struct cli_output {
     nock_sink sink;
     bool is_standard;      /* the path is `-` */
     bool is_standard_file; /* it is that, or another name of what standard output goes to */
@@ -14,21 +14,21 @@ typedef struct output {
     bool has_rows, has_pending_rows;
     int64_t formulas;
     nock_error err;
-} output;
+} cli_output;
 
 /* Settles the file type in `s`, and refuses binary data for a terminal. `path` may be `-`. */
-bool output_choose(output *out, settings *s, const char *path, nock_error *err);
+bool output_choose(cli_output *out, settings *s, const char *path, nock_error *err);
 
 /* Opens the writer, unless the input did not open. */
-void output_open(output *out, input *in, const settings *s);
+void output_open(cli_output *out, cli_input *in, const settings *s);
 
 /* Writes the rest of the input. `err` is the input's. */
-void output_drain(output *out, input *in, nock_error *err);
+void output_drain(cli_output *out, cli_input *in, nock_error *err);
 
 /* Shows the text so far on standard output. */
-void output_flush(output *out);
+void output_flush(cli_output *out);
 
 /* Closes both, reports their errors and returns the exit status. */
-int output_close(output *out, input *in, nock_error *err);
+int output_close(cli_output *out, cli_input *in, nock_error *err);
 
 #endif

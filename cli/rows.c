@@ -6,9 +6,9 @@ enum { DEFAULT_ROWS = 10, FOLLOW_MILLISECONDS = 50 };
 static int64_t rows_wanted(const settings *s) { return s->count < 0 ? DEFAULT_ROWS : s->count; }
 
 /* Prints the rows of the settings, of which `part` is cut out. */
-static int print_rows(settings *s, output *out, nock_row_range part, nock_error *err) {
+static int print_rows(settings *s, cli_output *out, nock_row_range part, nock_error *err) {
     if (!s->write.file_type) s->write.file_type = screen.is_terminal ? "table" : "jsonl";
-    input in;
+    cli_input in;
     output_choose(out, s, "-", err);
     input_open(&in, s, s->files, s->file_count, err);
     in.stream = nock_stream_slice(in.stream, part, err);
@@ -18,7 +18,7 @@ static int print_rows(settings *s, output *out, nock_row_range part, nock_error 
 }
 
 int run_cat(settings *s) {
-    output out;
+    cli_output out;
     return print_rows(s, &out, (nock_row_range){0, INT64_MAX}, &(nock_error){0});
 }
 
@@ -30,12 +30,12 @@ int run_head(settings *s) {
         s->rows = resolved_rows(s, s->files[0], &err);
     if (s->rows.start >= 0 && s->rows.stop >= 0 && s->rows.stop - s->rows.start > wanted)
         s->rows.stop = s->rows.start + wanted;
-    output out;
+    cli_output out;
     return print_rows(s, &out, (nock_row_range){0, wanted}, &err);
 }
 
 static bool wait_for_rows(void *context) {
-    output *out = context;
+    cli_output *out = context;
     output_flush(out);
     return !out->err.code && wait_while_output_is_read(FOLLOW_MILLISECONDS);
 }
@@ -64,7 +64,7 @@ static int64_t rows_so_far(const settings *s) {
 
 int run_tail(settings *s) {
     nock_error err = {0};
-    output out = {0};
+    cli_output out = {0};
     int64_t wanted = rows_wanted(s);
     nock_row_range all = {0, INT64_MAX},
                    last = wanted ? (nock_row_range){-wanted, INT64_MAX} : (nock_row_range){0, 0};

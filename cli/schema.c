@@ -1,5 +1,6 @@
 /* schema. */
 #include "commands.h"
+#include "type_tree.h"
 
 enum { WIDEST_NAME = 32 };
 
@@ -46,20 +47,14 @@ static void print_section(const char *title, nock_metadata metadata, nock_error 
     print_metadata(metadata, NULL, err);
 }
 
-/* On a terminal the types line up. Elsewhere each line is the type text of its field. */
+/* Anywhere but on a terminal, each line is the type text of its field. */
 static void print_column(const nock_format *format, int64_t i, int name_width, nock_error *err) {
     const nock_field *field = nock_format_field(format, i);
     char *line = nock_format_column_text(format, i, err);
-    /* A name is printed at least as long as it is, and the separator follows it. */
-    char *type = line && screen.is_terminal ? strstr(line + field->name_size, ": ") : NULL;
-    if (type) {
-        *type = '\0';
-        int64_t padding = name_width - nock_text_width(nock_string(line));
-        printf("%s%s%s:%*s %s%s%s\n", screen.bold, line, screen.plain,
-               padding > 0 ? (int)padding : 0, "", screen.cyan, type + 2, screen.plain);
-    } else if (line) {
+    if (line && screen.is_terminal)
+        print_type_tree(nock_string(line), name_width);
+    else if (line)
         puts(line);
-    }
     nock_free(line);
     print_field_metadata(&(path){NULL, field}, err);
 }

@@ -22,9 +22,12 @@ enum key {
     JSON,
     KEEP_BATCHES,
     LIMIT,
+    LINE_END,
     METADATA,
     MIN_SAVING,
     NO_CHECKSUMS,
+    NO_HEADER,
+    NULL_TEXT,
     PRUNE,
     ROWS,
     SIMPLE,
@@ -45,16 +48,19 @@ typedef struct option_row {
 } option_row;
 
 static const option_row options[] = {
-    {'n', COUNTING, "lines", "N", "show N rows; the default is 10"},
+    {'n', COUNTING, "lines", "N", "show N rows, as -N does; the default is 10"},
     {'n', COMPARING, "lines", "N", "show N differing rows a column; the default is 3"},
     {'f', FOLLOWING, "follow", NULL, "go on printing a recording's rows as they arrive"},
     {STRICT, VALIDATING, "strict", NULL, "also refuse what the format forbids but files hold"},
     {JSON, DESCRIBING, "json", NULL, "print one JSON object"},
     {BATCHES, INSPECTING, "batches", NULL, "list every record batch and dictionary"},
     {WITH_METADATA, COMPARING, "with-metadata", NULL, "compare schema and field metadata too"},
-    {TO, PRINTING, "to", "TYPE", "table, jsonl, csv or arrow"},
-    {VERBATIM, PRINTING, "verbatim", NULL, "CSV: put no ' before text that looks like a formula"},
-    {WIDTH, PRINTING, "width", "N", "fit a table into N columns of the terminal"},
+    {TO, PRINTING, "to", "TYPE", "table, record, jsonl, csv, tsv or arrow"},
+    {NO_HEADER, PRINTING, "no-header", NULL, "CSV and TSV: leave out the line of names"},
+    {NULL_TEXT, PRINTING, "null", "TEXT", "CSV and TSV: write TEXT for a null"},
+    {LINE_END, PRINTING, "line-end", "KIND", "lf or crlf; the default is crlf for CSV alone"},
+    {VERBATIM, PRINTING, "verbatim", NULL, "CSV and TSV: put no ' before what may be a formula"},
+    {WIDTH, PRINTING, "width", "N", "fit a table or record into N columns"},
     {'c', SELECTING, "columns", "A,B", "only these columns, in this order"},
     {ROWS, SELECTING, "rows", "START:STOP", "only these rows, from 0; negative is from the end"},
     {SIMPLE, SELECTING, "simple", NULL, "read each column as its simple type"},
@@ -138,7 +144,7 @@ static const char *parse_file_type(char *word, nock_error *err) {
 }
 
 static void set_option(settings *s, const option_row *row, char *value, nock_error *err) {
-
+    static const char *const line_ends[] = {"lf", "crlf"};
     switch (row->key) {
     case 'h': s->help = true; break;
     case 'n': s->count = parse_number(value, 0, INT64_MAX, err); break;
@@ -150,6 +156,11 @@ static void set_option(settings *s, const option_row *row, char *value, nock_err
     case WITH_METADATA: s->with_metadata = true; break;
     case FORCE: s->force = true; break;
     case VERBATIM: s->text.verbatim = true; break;
+    case NO_HEADER: s->text.no_header = true; break;
+    case NULL_TEXT: s->text.null_text = value; break;
+    case LINE_END:
+        s->text.line_end = (nock_line_end)(parse_word(value, line_ends, 2, err) + 1);
+        break;
     case WIDTH: s->text.width = (int)parse_number(value, 10, WIDEST_LINE, err); break;
     case SIMPLE: s->read.simple = true; break;
     case THREADS: s->read.threads = (int)parse_number(value, 0, 256, err); break;
@@ -211,7 +222,9 @@ bool settings_parse(settings *s, unsigned groups, int argc, char **argv, nock_er
     *s = (settings){.count = -1, .rows = {0, INT64_MAX}, .read.ending = NOCK_END_OF_INPUT};
     make_lists(s, argc, argv);
     struct option known[OPTION_COUNT + 1] = {{0}}, *next = known;
-    char letters[2 * OPTION_COUNT + 1] = "", *letter = letters;
+    /* In `-25` the first digit is an option, and the others are its value. */
+    static const char digits[] = "0::1::2::3::4::5::6::7::8::9::";
+    char letters[2 * OPTION_COUNT + sizeof digits] = "", *letter = letters;
     for (const option_row *row = options; row < options + OPTION_COUNT; row++) {
         if (!(row->groups & groups)) continue;
         *next++ = (struct option){row->name, row->value != NULL, NULL, row->key};
@@ -219,11 +232,14 @@ bool settings_parse(settings *s, unsigned groups, int argc, char **argv, nock_er
         *letter++ = (char)row->key;
         if (row->value) *letter++ = ':';
     }
+    if (groups & COUNTING) memcpy(letter, digits, sizeof digits);
     opterr = 0;
     for (int key; !err->code && (key = getopt_long(argc, argv, letters, known, NULL)) != -1;) {
         const option_row *row = find_option(groups, key);
         if (row)
             set_option(s, row, row->value ? optarg : argv[0], err);
+        else if (key >= '0' && key <= '9')
+            s->count = optarg ? parse_number(optarg - 1, 0, INT64_MAX, err) : key - '0';
         else
             fail_option(groups, argv[optind - 1], err);
     }

@@ -2,8 +2,9 @@
 
 _nock_values() {
     case $1 in
-    --to) echo table jsonl csv arrow ;;
+    --to) echo table record jsonl csv tsv arrow ;;
     --framing) echo file stream ;;
+    --line-end) echo lf crlf ;;
     --compression) echo none lz4 zstd ;;
     --limit) echo depth= fields= metadata_bytes= batch_bytes= expanded_values= expanded_bytes= ;;
     esac

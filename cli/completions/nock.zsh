@@ -4,8 +4,9 @@
 local nock=$words[1] line
 local -a entries match mbegin mend
 local -A values=(
-  --to '(table jsonl csv arrow)'
+  --to '(table record jsonl csv tsv arrow)'
   --framing '(file stream)'
+  --line-end '(lf crlf)'
   --compression '(none lz4 zstd)'
   --limit 'compadd -S = depth fields metadata_bytes batch_bytes expanded_values expanded_bytes'
 )

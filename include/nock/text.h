@@ -1,5 +1,6 @@
 /** @file
- * Values as text: JSON Lines, CSV and tables for people. No output depends on the locale.
+ * Values as text: JSON Lines, CSV, TSV, and tables and records for people. No output depends on
+ * the locale.
  *
  * Every form writes a value the same way: integers and decimals in full, a float as the shortest
  * text that reads back the same, dates and times in ISO 8601, bytes as base64, UUIDs in hex,
@@ -20,10 +21,19 @@ typedef enum nock_text_form {
     /** RFC 4180 with a header. A null is an empty field and empty text is `""`. In a lone column
      * that is not text, a null is `""` too, since readers skip blank lines. */
     NOCK_CSV,
-    NOCK_TABLE /**< For people: aligned, and cut to fit a terminal. */
+    NOCK_TABLE, /**< For people: aligned, and cut to fit a terminal. */
+    NOCK_TSV,   /**< CSV with tabs between the fields. */
+    NOCK_RECORD /**< For people: a line for each column of each row, with long values wrapped. */
 } nock_text_form;
 
-/** How to print. */
+/** What ends a line of CSV, TSV or JSON Lines. */
+typedef enum nock_line_end {
+    NOCK_LINE_END_AUTO, /**< CRLF for CSV, and LF for the others. */
+    NOCK_LINE_END_LF,
+    NOCK_LINE_END_CRLF
+} nock_line_end;
+
+/** How to print. What is for CSV is for TSV too, and what is for the table is for records. */
 typedef struct nock_text_options {
     nock_text_form form;
     /** CSV: do not put `'` before text from which a spreadsheet could compute something. */
@@ -38,7 +48,12 @@ typedef struct nock_text_options {
     /** CSV: if not NULL, `*formulas` grows by one for each field that gets a `'`. It is complete
      * after a flush or the finish. */
     int64_t *formulas;
-    nock_reserved reserved[12];
+    /** CSV: what stands for a null, in place of an empty field. A value that would read the same
+     * gets quotes. It has at most 1,000 bytes, and no separator, quote or control character. */
+    const char *null_text;
+    nock_line_end line_end;
+    bool no_header; /**< CSV: leave out the line of names. */
+    nock_reserved reserved[10];
 } nock_text_options;
 
 /** @name Printing rows
@@ -69,6 +84,35 @@ NOCK_API void nock_printer_release(nock_printer *printer);
 /** Prints a whole stream: open, write each batch and finish. */
 NOCK_API bool nock_print(nock_sink sink, nock_stream *stream, const nock_text_options *options,
                          nock_error *err);
+
+/** @}
+ * @name Text of many cells
+ * A value formatter holds what is worked out for one type, so that formatting a slot allocates
+ * nothing. One thread uses it at a time.
+ * @{ */
+
+typedef struct nock_value_formatter nock_value_formatter;
+
+/** How a value formatter writes. */
+typedef enum nock_value_style {
+    /** As a field of CSV without its quotes: text as it is, and a nested value as JSON. A null
+     * gives no text, so tell it from empty text with nock_array_is_null(). */
+    NOCK_VALUE_PLAIN,
+    NOCK_VALUE_JSON /**< As nock_value_json(). */
+} nock_value_style;
+
+/** A formatter for the slots of any array of `type`. */
+NOCK_API nock_value_formatter *nock_value_formatter_create(const nock_type *type,
+                                                           nock_value_style style, nock_error *err);
+
+/** Writes slot `i` into `buffer` as snprintf() would: at most `capacity` bytes, of which the last
+ * is a NUL. Returns the size of the whole text without that NUL, or -1. If that is `capacity` or
+ * more, the text was cut, perhaps inside a character. `buffer` may be NULL if `capacity` is 0. */
+NOCK_API int64_t nock_value_format(nock_value_formatter *formatter, const nock_array *array,
+                                   int64_t i, char *buffer, int64_t capacity, nock_error *err);
+
+/** Frees the formatter. */
+NOCK_API void nock_value_formatter_release(nock_value_formatter *formatter);
 
 /** @}
  * @name Text of one thing

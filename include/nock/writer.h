@@ -50,9 +50,9 @@ typedef struct nock_write_options {
     bool record;
     int threads; /**< As for reading. */
     nock_limits limits;
-    /** "arrow", "csv", "jsonl" or "table". NULL means Arrow if `framing` is given, and otherwise
-     * what the suffix of a path stands for. A suffix that promises a format which nock does not
-     * write, such as `.xlsx`, is an error, and any other gets Arrow. */
+    /** "arrow", "csv", "tsv", "jsonl", "table" or "record". NULL means Arrow if `framing` is given,
+     * and otherwise what the suffix of a path stands for. A suffix that promises a format which
+     * nock does not write, such as `.xlsx`, is an error, and any other gets Arrow. */
     const char *file_type;
     /** For the text types; its `form` and `threads` are not used. */
     const nock_text_options *text;

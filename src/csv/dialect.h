@@ -7,7 +7,8 @@
 #include <nock/text.h>
 
 /* Of the options it uses `verbatim` and `terminal`. The text buffer's `altered` counts the fields
- * that the formula guard changes. */
-nock_dialect nock_csv_dialect(const nock_text_options *options, bool has_one_column);
+ * that the formula guard changes. `separator` is a comma or a tab. */
+nock_dialect nock_csv_dialect(const nock_text_options *options, char separator,
+                              bool has_one_column);
 
 #endif

@@ -4,8 +4,6 @@
 #include "os/text_width.h"
 #include "json/dialect.h"
 
-#include <nock/text.h>
-
 static char *put_character(char *out, nock_bytes text, int *used) {
     return out + nock_escape_character((const uint8_t *)text.data, text.size, out, used);
 }
@@ -32,6 +30,7 @@ const nock_dialect nock_cell_dialect = {
     .put_text = put_text,
     .null = NOCK_TOKEN_INIT("null"),
     .inner = &nock_nested_cell_dialect,
+    .comma = "",
 };
 
 /* One character as it is shown. */
@@ -49,6 +48,22 @@ NOCK_INLINE glyph first_glyph(const char *text, int64_t size) {
     nock_utf8_decode((const uint8_t *)g.text, g.size, &character);
     g.width = character == '\\' ? g.size : nock_character_width(character);
     return g;
+}
+
+int nock_display_width(const nock_text_options *options, nock_error *err) {
+    enum { DEFAULT_WIDTH = 120 };
+    if (options->width < 0) nock_fail(err, NOCK_MISUSE, "the width is negative");
+    return options->width > 0 ? (int)nock_min(options->width, NOCK_WIDEST) : DEFAULT_WIDTH;
+}
+
+int64_t nock_fitting_size(nock_bytes text, int64_t width) {
+    int64_t at = 0;
+    while (at < text.size) {
+        glyph g = first_glyph(text.data + at, text.size - at);
+        if ((width -= g.width) < 0 && at) break;
+        at += g.used;
+    }
+    return at;
 }
 
 /* `more` says that the text is only the start of something. */

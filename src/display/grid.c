@@ -8,11 +8,7 @@
 
 #include <inttypes.h>
 
-enum { PAGE_ROWS = 1000, PAGE_BYTES = 4 << 20, DEFAULT_WIDTH = 120 };
-
-#define BOLD "\x1b[1m"
-#define FAINT "\x1b[90m"
-#define PLAIN "\x1b[0m"
+enum { PAGE_ROWS = 1000, PAGE_BYTES = 4 << 20 };
 
 typedef struct column {
     int64_t index; /* in the schema */
@@ -89,7 +85,7 @@ nock_grid *nock_grid_open(nock_output *output, const nock_schema *schema,
     if (!grid) return NULL;
     grid->output = output;
     grid->type = schema->type;
-    grid->width = options->width ? (int)nock_min(options->width, NOCK_WIDEST) : DEFAULT_WIDTH;
+    grid->width = nock_display_width(options, err);
     grid->color = options->color;
     /* Arrow has no type with a name of fewer than three letters. */
     int64_t total = grid->type->field_count, most = 2 * (grid->width / (3 + NOCK_CELL_MARGIN) + 1);
@@ -130,9 +126,9 @@ static void put_color(nock_grid *grid, const char *color, nock_error *err) {
 }
 
 static void put_faint(nock_grid *grid, const char *text, nock_error *err) {
-    put_color(grid, FAINT, err);
+    put_color(grid, NOCK_FAINT, err);
     put(grid, text, 1, err);
-    put_color(grid, PLAIN, err);
+    put_color(grid, NOCK_PLAIN, err);
 }
 
 static bool end_line(nock_grid *grid, nock_error *err) {
@@ -151,7 +147,7 @@ static bool gap_follows(const nock_grid *grid, int i) {
 
 static void put_rule(nock_grid *grid, const char *left, const char *cross, const char *right,
                      nock_error *err) {
-    put_color(grid, FAINT, err);
+    put_color(grid, NOCK_FAINT, err);
     for (int i = 0; i < grid->count; i++) {
         if (!grid->frame[i].width) continue;
         put(grid, i ? cross : left, 1, err);
@@ -160,7 +156,7 @@ static void put_rule(nock_grid *grid, const char *left, const char *cross, const
         put(grid, "───", gap_follows(grid, i), err);
     }
     put(grid, right, 1, err);
-    put_color(grid, PLAIN, err);
+    put_color(grid, NOCK_PLAIN, err);
     end_line(grid, err);
 }
 
@@ -174,7 +170,7 @@ static void put_cell(nock_grid *grid, int i, nock_bytes text, const char *color,
     put(grid, " ", 1 + (on_right ? padding : 0), err);
     put_color(grid, color, err);
     nock_vector_append(&grid->line, grid->fitted.data, grid->fitted.size, err);
-    if (color) put_color(grid, PLAIN, err);
+    if (color) put_color(grid, NOCK_PLAIN, err);
     put(grid, " ", 1 + (on_right ? 0 : padding), err);
     if (gap_follows(grid, i)) put_faint(grid, "│ " NOCK_ELLIPSIS " ", err);
 }
@@ -202,9 +198,10 @@ static void open_frame(nock_grid *grid, nock_error *err) {
     grid->framed = true;
     put_rule(grid, "┌", "┬", "┐", err);
     for (int i = 0; i < grid->count; i++)
-        put_cell(grid, i, nock_field_name(&grid->type->fields[grid->columns[i].index]), BOLD, err);
+        put_cell(grid, i, nock_field_name(&grid->type->fields[grid->columns[i].index]), NOCK_BOLD,
+                 err);
     end_row(grid, err);
-    for (int i = 0; i < grid->count; i++) put_cell(grid, i, type_heading(grid, i), FAINT, err);
+    for (int i = 0; i < grid->count; i++) put_cell(grid, i, type_heading(grid, i), NOCK_FAINT, err);
     end_row(grid, err);
     put_rule(grid, "├", "┼", "┤", err);
 }
@@ -231,7 +228,7 @@ bool nock_grid_flush(nock_grid *grid, nock_error *err) {
     for (; grid->page_rows && !err->code; grid->page_rows--) {
         for (int i = 0; i < grid->count; i++, next++) {
             nock_bytes text = {(const char *)grid->text.data + next->start, next->size};
-            put_cell(grid, i, text, next->faint ? FAINT : NULL, err);
+            put_cell(grid, i, text, next->faint ? NOCK_FAINT : NULL, err);
         }
         end_row(grid, err);
     }
@@ -283,10 +280,10 @@ bool nock_grid_end(nock_grid *grid, nock_error *err) {
     close_frame(grid, err);
     int shown = 0;
     for (int i = 0; i < grid->count; i++) shown += grid->frame[i].width > 0;
-    put_color(grid, FAINT, err);
+    put_color(grid, NOCK_FAINT, err);
     put_count(grid, grid->rows + grid->skipped_rows, grid->rows, "row", err);
     put(grid, ", ", 1, err);
     put_count(grid, grid->type->field_count, shown, "column", err);
-    put_color(grid, PLAIN, err);
+    put_color(grid, NOCK_PLAIN, err);
     return end_line(grid, err);
 }

@@ -32,7 +32,6 @@ static bool finish(nock_file_writer *writer, nock_error *err) {
 static nock_file_writer *create(nock_output *output, const nock_schema *schema,
                                 const nock_write_options *options, nock_error *err) {
     nock_text_options text = options->text ? *options->text : (nock_text_options){0};
-    if (text.width < 0) nock_fail(err, NOCK_MISUSE, "the width is negative");
     grid_writer *writer = nock_alloc_zeroed(1, sizeof *writer, err);
     if (!writer) return NULL;
     static const nock_writer_methods methods = {

@@ -5,8 +5,11 @@
 
 nock_printer *nock_printer_open(nock_sink sink, const nock_schema *schema,
                                 const nock_text_options *options, nock_error *err) {
-    static const char *const file_types[] = {
-        [NOCK_JSON_LINES] = "jsonl", [NOCK_CSV] = "csv", [NOCK_TABLE] = "table"};
+    static const char *const file_types[] = {[NOCK_JSON_LINES] = "jsonl",
+                                             [NOCK_CSV] = "csv",
+                                             [NOCK_TABLE] = "table",
+                                             [NOCK_TSV] = "tsv",
+                                             [NOCK_RECORD] = "record"};
     nock_text_options text = options ? *options : (nock_text_options){0};
     if ((unsigned)text.form >= NOCK_COUNT(file_types)) {
         nock_fail(err, NOCK_MISUSE, "there is no text form %d", (int)text.form);

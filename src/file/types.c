@@ -8,19 +8,20 @@
 #include "json/json.h"
 
 /* The first is the default. */
-static const nock_file_type *const types[] = {&nock_ipc_file_type, &nock_csv_file_type,
-                                              &nock_json_lines_file_type, &nock_table_file_type};
+static const nock_file_type *const types[] = {&nock_ipc_file_type,   &nock_csv_file_type,
+                                              &nock_tsv_file_type,   &nock_json_lines_file_type,
+                                              &nock_table_file_type, &nock_record_file_type};
 
 /* Names that promise a format which nock does not write. */
 static const char *const foreign_suffixes[] = {
-    ".parquet",  ".parq",    ".pq",      ".orc",    ".avro",   ".json", ".geojson", ".tsv",
-    ".tab",      ".psv",     ".txt",     ".xml",    ".html",   ".htm",  ".md",      ".yaml",
-    ".yml",      ".sql",     ".xlsx",    ".xlsm",   ".xlsb",   ".xls",  ".ods",     ".pdf",
-    ".h5",       ".hdf5",    ".hdf",     ".nc",     ".npy",    ".npz",  ".pkl",     ".pickle",
-    ".mat",      ".rds",     ".rdata",   ".dta",    ".sav",    ".dbf",  ".shp",     ".gpkg",
-    ".db",       ".sqlite",  ".sqlite3", ".duckdb", ".gz",     ".tgz",  ".zst",     ".zstd",
-    ".lz4",      ".xz",      ".bz2",     ".br",     ".zip",    ".tar",  ".7z",      ".snappy",
-    ".sas7bdat", ".msgpack", ".bson",    ".lance",  ".vortex", NULL};
+    ".parquet", ".parq",    ".pq",     ".orc",    ".avro", ".json", ".geojson", ".tab",
+    ".psv",     ".txt",     ".xml",    ".html",   ".htm",  ".md",   ".yaml",    ".yml",
+    ".sql",     ".xlsx",    ".xlsm",   ".xlsb",   ".xls",  ".ods",  ".pdf",     ".h5",
+    ".hdf5",    ".hdf",     ".nc",     ".npy",    ".npz",  ".pkl",  ".pickle",  ".mat",
+    ".rds",     ".rdata",   ".dta",    ".sav",    ".dbf",  ".shp",  ".gpkg",    ".db",
+    ".sqlite",  ".sqlite3", ".duckdb", ".gz",     ".tgz",  ".zst",  ".zstd",    ".lz4",
+    ".xz",      ".bz2",     ".br",     ".zip",    ".tar",  ".7z",   ".snappy",  ".sas7bdat",
+    ".msgpack", ".bson",    ".lance",  ".vortex", NULL};
 
 const char *nock_file_type_name(int64_t i) {
     return i >= 0 && i < NOCK_COUNT(types) ? types[i]->name : NULL;

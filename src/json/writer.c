@@ -10,7 +10,8 @@ static nock_file_writer *create(nock_output *output, const nock_schema *schema,
     if (!lines) return NULL;
     nock_dialect dialect = nock_json_dialect(options->text && options->text->terminal);
     nock_formatter_init(&lines->formatter, schema->type, &dialect, err);
-    lines->formatter.close = NOCK_TOKEN("}\n");
+    bool crlf = nock_lines_end_in_crlf(options->text, NOCK_LINE_END_LF, err);
+    lines->formatter.close = crlf ? NOCK_TOKEN("}\r\n") : NOCK_TOKEN("}\n");
     return nock_line_writer_start(lines, err);
 }
 

@@ -164,11 +164,37 @@ NOCK_INLINE char *put_fields(nock_text_buffer *buffer, char *out, const nock_for
 
 FORMAT(format_struct) { return put_fields(buffer, out, formatter, array, i); }
 
-int64_t nock_put_rows_text(nock_text_buffer *buffer, char **out, const nock_formatter *formatter,
-                           const nock_array *rows, int64_t start, int64_t stop) {
+/* The buffer is drained early, so that a value as short as `null` lies in it whole. */
+static char *put_column_or_null(nock_text_buffer *buffer, char *out, const nock_formatter *column,
+                                const nock_array *array, int64_t i, nock_bytes null) {
+    if (buffer->limit - out <= column->label_size + null.size)
+        out = nock_text_buffer_drain(buffer, out);
+    if (buffer->stopped) return out;
+    memcpy(out, column->label, NOCK_SHORT_LABEL);
+    out += column->label_size;
+    int64_t drained = buffer->drained;
+    char *end = nock_put_slot(buffer, out, column, array, i);
+    if (buffer->drained != drained || buffer->stopped) return end;
+    if (end == out) return nock_text_buffer_copy(buffer, out, null);
+    if (!nock_bytes_equal((nock_bytes){out, end - out}, null)) return end;
+    return nock_put_quotes(nock_text_buffer_copy(buffer, nock_put_quotes(out, 1), null), 1);
+}
+
+static char *put_columns_or_nulls(nock_text_buffer *buffer, char *out, const nock_formatter *row,
+                                  const nock_array *array, int64_t i) {
+    for (int64_t k = 0; k < row->child_count; k++)
+        out = put_column_or_null(buffer, out, &row->children[k], array->children[k], i,
+                                 row->null_text);
+    return put_close(buffer, out, row);
+}
+
+NOCK_INLINE int64_t put_rows(nock_text_buffer *buffer, char **out, const nock_formatter *formatter,
+                             const nock_array *rows, int64_t start, int64_t stop,
+                             bool has_null_text) {
     for (; start < stop; start++) {
         int64_t altered = buffer->altered;
-        char *end = put_fields(buffer, *out, formatter, rows, start);
+        char *end = has_null_text ? put_columns_or_nulls(buffer, *out, formatter, rows, start)
+                                  : put_fields(buffer, *out, formatter, rows, start);
         if (NOCK_UNLIKELY(buffer->stopped)) {
             buffer->altered = altered;
             break;
@@ -176,6 +202,12 @@ int64_t nock_put_rows_text(nock_text_buffer *buffer, char **out, const nock_form
         *out = end;
     }
     return start;
+}
+
+int64_t nock_put_rows_text(nock_text_buffer *buffer, char **out, const nock_formatter *formatter,
+                           const nock_array *rows, int64_t start, int64_t stop) {
+    return formatter->null_text.size ? put_rows(buffer, out, formatter, rows, start, stop, true)
+                                     : put_rows(buffer, out, formatter, rows, start, stop, false);
 }
 
 FORMAT(format_union) {

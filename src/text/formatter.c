@@ -188,6 +188,7 @@ void nock_formatter_free(nock_formatter *formatter) {
     nock_free(formatter->children);
     nock_free(formatter->long_label);
     nock_free(formatter->shape);
+    nock_free((void *)formatter->null_text.data);
 }
 
 bool nock_formatter_check_slot(const nock_array *array, int64_t i, nock_error *err) {

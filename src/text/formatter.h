@@ -52,7 +52,7 @@ typedef struct nock_dialect {
     bool shapes_tensors;       /* lists within lists, and not one flat list */
 } nock_dialect;
 
-enum { NOCK_SHORT_LABEL = 32 };
+enum { NOCK_SHORT_LABEL = 32, NOCK_LONGEST_NULL_TEXT = 1000 };
 
 struct nock_formatter {
     nock_formatter_fn *format;
@@ -68,6 +68,9 @@ struct nock_formatter {
     int64_t child_count;
     char *long_label;
     nock_tensor_shape *shape;
+    /* Of bare columns: what a column that writes nothing gets instead, or no bytes. A value that
+     * reads the same is put in quotes. The formatter owns it. */
+    nock_bytes null_text;
 };
 
 /* For the values of `type`. `formatter` is zeroed, and is to be freed after a failure too. The

@@ -191,6 +191,14 @@ nock_line_writer *nock_line_writer_new(nock_output *output, const nock_schema *s
     return NULL;
 }
 
+bool nock_lines_end_in_crlf(const nock_text_options *options, nock_line_end usual,
+                            nock_error *err) {
+    nock_line_end end = options && options->line_end ? options->line_end : usual;
+    if ((unsigned)end > NOCK_LINE_END_CRLF)
+        nock_fail(err, NOCK_MISUSE, "there is no line end %d", (int)end);
+    return end == NOCK_LINE_END_CRLF;
+}
+
 nock_file_writer *nock_line_writer_start(nock_line_writer *lines, const nock_error *err) {
     if (!err->code) return &lines->head;
     release(&lines->head);

@@ -27,6 +27,9 @@ typedef struct nock_line_writer {
 nock_line_writer *nock_line_writer_new(nock_output *output, const nock_schema *schema, int threads,
                                        nock_error *err);
 
+/* Whether lines end in CRLF: as the options say, or else as is `usual` for the file type. */
+bool nock_lines_end_in_crlf(const nock_text_options *options, nock_line_end usual, nock_error *err);
+
 /* Returns the writer, or frees it if `err` is set. */
 nock_file_writer *nock_line_writer_start(nock_line_writer *lines, const nock_error *err);
 

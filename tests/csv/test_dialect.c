@@ -111,8 +111,88 @@ TEST(a_byte_order_mark_does_not_hide_a_formula) {
                    (nock_text_options){.form = NOCK_CSV}, "'\uFEFF=h\r\n\uFEFF a\r\n");
 }
 
+TEST(tsv_leaves_commas_bare_unless_a_formula_follows) {
+    nock_cell rows =
+        GROUP(GROUP(TEXT("a, b; c"), GROUP(INT(1), NONE)), GROUP(TEXT("a\tb"), NONE),
+              GROUP(TEXT("=1"), NONE), GROUP(TEXT("a,b;=1"), NONE), GROUP(TEXT(""), NONE));
+    assert_printed(batch_of("t: utf8, \"l,\": list<int8>", rows),
+                   (nock_text_options){.form = NOCK_TSV},
+                   "t\tl,\na, b; c\t\"[1,null]\"\n\"a\tb\"\t\n'=1\t\n\"a,b;=1\"\t\n\"\"\t\n");
+    assert_printed(batch_of("t: utf8", GROUP(GROUP(TEXT("=a,=1,")), GROUP(TEXT(" ")))),
+                   (nock_text_options){.form = NOCK_TSV, .verbatim = true}, "t\n=a,=1,\n\" \"\n");
+}
+
+static nock_batch *one_and_null(void) {
+    return batch_of("x: int8", GROUP(GROUP(INT(1)), GROUP(NONE)));
+}
+
+TEST(the_header_and_the_line_end_can_be_chosen) {
+    assert_printed(
+        one_and_null(),
+        (nock_text_options){.form = NOCK_CSV, .no_header = true, .line_end = NOCK_LINE_END_LF},
+        "1\n\"\"\n");
+    assert_printed(one_and_null(),
+                   (nock_text_options){.form = NOCK_TSV, .line_end = NOCK_LINE_END_CRLF},
+                   "x\r\n1\r\n\"\"\r\n");
+    assert_printed(one_and_null(), (nock_text_options){.line_end = NOCK_LINE_END_CRLF},
+                   "{\"x\":1}\r\n{\"x\":null}\r\n");
+}
+
+TEST(any_value_that_reads_as_the_null_text_is_quoted) {
+    assert_printed(batch_of("t: utf8, n: int16, d: dictionary<int8, utf8>, l: list<int16>",
+                            GROUP(GROUP(TEXT("999"), INT(999), TEXT("999"), GROUP(INT(999), NONE)),
+                                  GROUP(TEXT(""), INT(9990), TEXT("999"), NONE),
+                                  GROUP(NONE, NONE, NONE, NONE))),
+                   (nock_text_options){.form = NOCK_CSV, .null_text = "999"},
+                   "t,n,d,l\r\n\"999\",\"999\",\"999\",\"[999,null]\"\r\n\"\",9990,\"999\","
+                   "999\r\n999,999,999,999\r\n");
+    assert_printed(one_and_null(), (nock_text_options){.form = NOCK_TSV, .null_text = "\\N"},
+                   "x\n1\n\\N\n");
+}
+
+TEST(the_null_text_stays_apart_where_buffers_fill) {
+    enum { ROWS = 4000, SIZE = 700 };
+    char null[SIZE + 1] = "", pair[2 * SIZE + 5];
+    memset(null, 'n', SIZE);
+    size_t size = (size_t)snprintf(pair, sizeof pair, "\"%s\"\t%s\n", null, null);
+    nock_error err = {0};
+    nock_schema *schema = nock_schema_parse("a: utf8, b: utf8", &err);
+    nock_rows *rows = nock_rows_create(schema, &err);
+    for (int i = 0; i < ROWS; i++) nock_rows_add(rows, GROUP(TEXT(null), NONE), &err);
+    nock_batch *batch = nock_rows_finish(rows, &err);
+    for (int threads = 1; threads <= 2; threads++) {
+        char *text = printed(
+            batch, (nock_text_options){
+                       .form = NOCK_TSV, .null_text = null, .no_header = true, .threads = threads});
+        assert_int_equal(strlen(text), ROWS * size);
+        for (size_t i = 0; i < ROWS; i++) assert_int_equal(memcmp(text + i * size, pair, size), 0);
+        free(text);
+    }
+    nock_batch_release(batch);
+    nock_rows_release(rows);
+    nock_schema_release(schema);
+}
+
+TEST(a_null_text_that_would_need_quotes_is_refused) {
+    static const char *const texts[] = {"a,b", "\"", "\n"};
+    nock_error err = {0};
+    nock_schema *schema = nock_schema_parse("a: utf8", &err);
+    for (int64_t i = 0; i < COUNT(texts); i++) {
+        nock_bytes bytes = {0};
+        nock_text_options options = {.form = NOCK_CSV, .null_text = texts[i]};
+        assert_null(nock_printer_open(nock_sink_memory(&bytes), schema, &options, &err));
+        assert_error(err, NOCK_MISUSE, "the text for a null");
+    }
+    nock_schema_release(schema);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tsv_leaves_commas_bare_unless_a_formula_follows),
+        cmocka_unit_test(the_header_and_the_line_end_can_be_chosen),
+        cmocka_unit_test(any_value_that_reads_as_the_null_text_is_quoted),
+        cmocka_unit_test(the_null_text_stays_apart_where_buffers_fill),
+        cmocka_unit_test(a_null_text_that_would_need_quotes_is_refused),
         cmocka_unit_test(csv_quotes_only_where_it_must_and_tells_null_from_empty),
         cmocka_unit_test(
             csv_guards_and_counts_formulas_in_text_and_headers_but_not_in_numbers_or_base64),
