@@ -3,8 +3,6 @@
 
 static const char *output_path(const settings *s) { return s->files[s->file_count - 1]; }
 
-static file_name output_file(const char *path) { return (file_name){path, STANDARD_OUTPUT_FD}; }
-
 static bool is_also_an_input(const settings *s) {
     for (int i = 0; i < s->file_count - 1; i++)
         if (is_same_regular_file(input_file(s->files[i]), output_file(output_path(s)))) return true;
@@ -14,7 +12,7 @@ static bool is_also_an_input(const settings *s) {
 /* What the options leave open stays as the file has it. */
 static void keep_layout(settings *s, nock_error *err) {
     if (s->write.framing && s->write.compression) return;
-    nock_read_options options = {.ending = s->read.ending, .limits = s->read.limits};
+    nock_read_options options = storage_options(s);
     nock_reader *reader = open_reader(output_path(s), &options, err);
     nock_file_info info;
     if (nock_reader_inspect(reader, &info, NULL, err)) {
@@ -26,7 +24,7 @@ static void keep_layout(settings *s, nock_error *err) {
 
 int run_convert(settings *s) {
     nock_error err = {0};
-    const char *path = output_path(s);
+    const char *path = s->output = output_path(s);
     bool in_place = is_also_an_input(s);
     /* Every input is Arrow, which in place it stays, whatever its name. */
     if (in_place && !s->write.file_type) s->write.file_type = nock_file_type_name(0);
@@ -50,7 +48,12 @@ int run_convert(settings *s) {
 
     cli_input in;
     input_open(&in, s, s->files, s->file_count - 1, &err);
-    output_open(&out, &in, s);
+    if (in.list.had_output && s->write.append)
+        nock_fail(&err, NOCK_MISUSE, "%s lies in an input folder, whose rows it may hold already",
+                  path);
+    else if (in.list.had_output && s->force)
+        note("%s lies in an input folder; it is replaced, and not read", out.sink.name);
+    if (!err.code) output_open(&out, &in, s);
     output_drain(&out, &in, &err);
     int status = output_close(&out, &in, &err);
     nock_lock_release(lock);

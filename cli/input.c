@@ -18,24 +18,47 @@ nock_source input_source(const char *file, nock_error *err) {
     return source;
 }
 
+nock_read_options storage_options(const settings *s) {
+    return (nock_read_options){
+        .ending = s->read.ending, .limits = s->read.limits, .drop_metadata = s->read.drop_metadata};
+}
+
 nock_reader *open_reader(const char *file, const nock_read_options *options, nock_error *err) {
     return nock_reader_open(input_source(file, err), options, err);
 }
 
 /* Reading to the first end marker moves standard input on, even if it is a file. */
-bool can_open_twice(const settings *s, const char *file) {
-    bool is_regular = regular_file_size(input_file(file)) >= 0;
-    return is_standard(file) ? is_regular && s->read.ending != NOCK_END_AT_MARKER
-                             : is_regular || !file_exists(file);
+bool can_open_twice(const settings *s, char **operands, int count) {
+    for (int i = 0; i < count; i++) {
+        const char *file = operands[i];
+        bool is_regular = regular_file_size(input_file(file)) >= 0;
+        if (is_standard(file) ? !is_regular || s->read.ending == NOCK_END_AT_MARKER
+                              : !is_regular && file_exists(file) && !is_folder(file))
+            return false;
+    }
+    return true;
 }
 
-nock_row_range resolved_rows(const settings *s, const char *file, nock_error *err) {
-    if (!can_open_twice(s, file))
+int64_t stored_rows(const settings *s, char **operands, int count, nock_error *err) {
+    nock_read_options options = storage_options(s);
+    file_list list;
+    int64_t total = 0;
+    find_files(&list, operands, count, s->output, err);
+    for (int i = 0; i < list.count && !err->code; i++) {
+        nock_reader *reader = open_reader(list.files[i].path, &options, err);
+        int64_t rows = nock_reader_row_count(reader, err);
+        if (!err->code) total = add_rows(total, rows);
+        nock_reader_release(reader);
+    }
+    file_list_free(&list);
+    return total;
+}
+
+nock_row_range resolved_rows(const settings *s, char **operands, int count, nock_error *err) {
+    if (!can_open_twice(s, operands, count))
         nock_fail(err, NOCK_NOT_SEEKABLE, "%s: rows cannot be counted from the end of a pipe",
-                  input_name(file));
-    nock_reader *reader = open_reader(file, &s->read, err);
-    int64_t total = nock_reader_row_count(reader, err);
-    nock_reader_release(reader);
+                  input_name(operands[0]));
+    int64_t total = stored_rows(s, operands, count, err);
     return err->code ? s->rows : nock_row_range_resolve(s->rows, total);
 }
 
@@ -48,29 +71,57 @@ static void note_left_out(void *context, const char *key) {
         note("the inputs disagree on the metadata under the key %s, so it is left out", key);
 }
 
-bool input_open(cli_input *in, const settings *s, char **files, int count, nock_error *err) {
-    nock_source *sources = allocate((size_t)count, sizeof *sources);
-    for (int i = 0; i < count; i++) sources[i] = input_source(files[i], err);
+void input_adapt(cli_input *in, nock_stream *stream) {
+    in->stream = stream;
+    in->schema = nock_stream_schema(stream);
+}
+
+static bool is_only_in(const nock_schema *other, const nock_schema *schema, const char *name) {
+    return other && nock_schema_lookup(other, nock_string(name), NULL) >= 0 &&
+           nock_schema_lookup(schema, nock_string(name), NULL) < 0;
+}
+
+void input_reshape(cli_input *in, const settings *s, const nock_schema *other, nock_error *err) {
+    const char **dropped = allocate((size_t)s->dropped_count + 1, sizeof *dropped),
+               **next = dropped;
+    for (int i = 0; i < s->dropped_count && in->stream; i++)
+        if (!is_only_in(other, in->schema, s->dropped[i])) *next++ = s->dropped[i];
+    if (*dropped) input_adapt(in, nock_stream_drop(in->stream, dropped, err));
+    free(dropped);
+    for (const renaming *r = s->renames; r < s->renames + s->rename_count && in->stream; r++)
+        if (!is_only_in(other, in->schema, r->from))
+            input_adapt(in, nock_stream_rename(in->stream, r->from, r->to, err));
+}
+
+bool input_open(cli_input *in, const settings *s, char **operands, int count, nock_error *err) {
+    *in = (cli_input){0};
+    if (!find_files(&in->list, operands, count, s->output, err)) return false;
+    nock_source *sources = allocate((size_t)in->list.count, sizeof *sources);
+    for (int i = 0; i < in->list.count; i++) sources[i] = input_source(in->list.files[i].path, err);
     nock_read_options options = s->read;
     options.rows = &s->rows;
     nock_chain_options chaining = {.drop_metadata = s->write.drop_metadata,
                                    .lazy = !s->keeps_metadata,
+                                   .unify = s->unify,
                                    .left_out = s->write.append ? NULL : note_left_out};
-    *in = (cli_input){files, count,
-                      .stream = nock_read_all(sources, count, &options, &chaining, err)};
-    in->schema = nock_stream_schema(in->stream);
+    input_adapt(in, nock_read_all(sources, in->list.count, &options, &chaining, err));
     free(sources);
+    input_reshape(in, s, NULL, err);
     return in->stream != NULL;
+}
+
+const found_file *input_now(const cli_input *in) {
+    return &in->list.files[nock_stream_progress(in->stream).input];
 }
 
 /* The position is at the end of the batch in hand, which says nothing if that is the only one. */
 static void show_progress(const cli_input *in) {
-    if (in->quiet || !screen.may_draw_progress) return;
+    if (!in->stream || in->quiet || !screen.may_draw_progress) return;
     nock_progress now = nock_stream_progress(in->stream);
-    int64_t size = regular_file_size(input_file(in->files[now.input]));
+    int64_t size = regular_file_size(input_file(input_now(in)->path));
     double part = size > 0 ? (double)now.position / (double)size : 0;
-    bool is_known = in->file_count > 1 || (part > 0 && (part < 0.99 || in->batches > 1));
-    progress_show(is_known ? ((double)now.input + part) / in->file_count : -1, in->rows);
+    bool is_known = in->list.count > 1 || (part > 0 && (part < 0.99 || in->batches > 1));
+    progress_show(is_known ? ((double)now.input + part) / in->list.count : -1, in->rows);
 }
 
 nock_batch *input_next(cli_input *in, nock_error *err) {
@@ -81,17 +132,17 @@ nock_batch *input_next(cli_input *in, nock_error *err) {
     int64_t length = nock_batch_length(batch);
     if (++in->batches % BATCHES_BETWEEN_LOOKS == 1 || length >= MANY_ROWS || input_may_wait(in))
         show_progress(in);
-    in->rows = length < INT64_MAX - in->rows ? in->rows + length : INT64_MAX;
+    in->rows = add_rows(in->rows, length);
     return batch;
 }
 
 bool input_may_wait(const cli_input *in) {
     nock_progress now = nock_stream_progress(in->stream);
-    return now.is_live && !(is_standard(in->files[now.input]) && standard_input_has_bytes());
+    return now.is_live && !(is_standard(input_now(in)->path) && standard_input_has_bytes());
 }
 
 void input_close(cli_input *in) {
     nock_stream_release(in->stream);
-    in->stream = NULL;
-    in->schema = NULL;
+    input_adapt(in, NULL);
+    file_list_free(&in->list);
 }

@@ -2,8 +2,8 @@
 #ifndef NOCK_CLI_INPUT_H
 #define NOCK_CLI_INPUT_H
 
+#include "files.h"
 #include "settings.h"
-#include "system.h"
 
 bool is_standard(const char *file);
 
@@ -14,21 +14,35 @@ static inline file_name input_file(const char *file) {
     return (file_name){file, STANDARD_INPUT_FD};
 }
 
-/* False for pipes, which reading uses up. */
-bool can_open_twice(const settings *s, const char *file);
+static inline file_name output_file(const char *path) {
+    return (file_name){path, STANDARD_OUTPUT_FD};
+}
+
+/* The sum stops at the most that can be counted. */
+static inline int64_t add_rows(int64_t a, int64_t b) {
+    return b < INT64_MAX - a ? a + b : INT64_MAX;
+}
+
+/* False if any is a pipe, which reading uses up. */
+bool can_open_twice(const settings *s, char **operands, int count);
 
 /* A mapping of the file, or standard input for `-`. */
 nock_source input_source(const char *file, nock_error *err);
 
+/* The options of the settings that concern bytes, and not columns, rows or types. */
+nock_read_options storage_options(const settings *s);
+
 nock_reader *open_reader(const char *file, const nock_read_options *options, nock_error *err);
 
-/* The rows of the settings with bounds that count from the start of a file, which must be one that
- * can be opened twice. */
-nock_row_range resolved_rows(const settings *s, const char *file, nock_error *err);
+/* All the rows of the operands, from their message headers. */
+int64_t stored_rows(const settings *s, char **operands, int count, nock_error *err);
+
+/* The rows of the settings with bounds that count from the start of the operands, which must be
+ * ones that can be opened twice. */
+nock_row_range resolved_rows(const settings *s, char **operands, int count, nock_error *err);
 
 typedef struct cli_input {
-    char **files;
-    int file_count;
+    file_list list;
     nock_stream *stream;
     const nock_schema *schema;
     int64_t rows, batches; /* delivered so far */
@@ -36,7 +50,16 @@ typedef struct cli_input {
 } cli_input;
 
 /* `in` is to be closed after a failure too. */
-bool input_open(cli_input *in, const settings *s, char **files, int count, nock_error *err);
+bool input_open(cli_input *in, const settings *s, char **operands, int count, nock_error *err);
+
+/* Goes on with `stream`, which an adapter made of the input's. */
+void input_adapt(cli_input *in, nock_stream *stream);
+
+/* Drops and renames columns, as input_open() does. A name that only `other` has is passed over. */
+void input_reshape(cli_input *in, const settings *s, const nock_schema *other, nock_error *err);
+
+/* The file that the latest batch came from. */
+const found_file *input_now(const cli_input *in);
 
 nock_batch *input_next(cli_input *in, nock_error *err);
 

@@ -7,7 +7,8 @@
 
 enum {
     ANY = INT_MAX,
-    SHOWING = READING | ENDING | DECODING | SELECTING | PRINTING,
+    CHOOSING = READING | ENDING | DECODING | SELECTING | FILTERING | JOINING,
+    SHOWING = CHOOSING | PRINTING,
 };
 
 typedef struct command {
@@ -23,9 +24,10 @@ typedef struct command {
     "says otherwise.\n"
 
 static const command commands[] = {
-    {"schema", "FILE", 1, 1, READING | ENDING | SELECTING | DESCRIBING, run_schema,
+    {"schema", "FILE...", 1, ANY, READING | ENDING | SELECTING | JOINING | DESCRIBING, run_schema,
      "show the columns, their types and the metadata",
-     "With --simple or --type, an arrow leads from each stored type to the one read.\n",
+     "With --simple or --type, an arrow leads from each stored type to the one read.\n"
+     "Of several inputs it shows the columns in which they meet.\n",
      "  nock schema trips.arrow\n"
      "  nock schema --simple trips.arrow\n"
      "  nock schema --json trips.arrow | jq -r '.fields[].name'\n"},
@@ -34,36 +36,49 @@ static const command commands[] = {
      "It reads the message headers and decodes no batch.\n",
      "  nock info trips.arrow\n"
      "  nock info --batches --json trips.arrow | jq '.messages[].rows'\n"},
-    {"count", "FILE...", 1, ANY, READING | ENDING, run_count, "count rows",
-     "It reads the message headers alone. For one file it prints just the number.\n",
+    {"count", "FILE...", 1, ANY, READING | ENDING | DECODING | FILTERING | JOINING, run_count,
+     "count rows",
+     "It reads the message headers alone, and with --where the condition's columns.\n"
+     "For one file or folder it prints just the number.\n",
      "  nock count trips.arrow\n"
-     "  nock count logs/*.arrow\n"},
-    {"head", "FILE", 1, 1, SHOWING | COUNTING, run_head, "show the first rows", ROWS_GO,
+     "  nock count logs/*.arrow\n"
+     "  nock count --where 'fare is null' trips/\n"},
+    {"head", "FILE...", 1, ANY, SHOWING | COUNTING, run_head, "show the first rows", ROWS_GO,
      "  nock head trips.arrow\n"
+     "  nock head -1 --to record dataset/train\n"
      "  nock head -n 3 --columns city,fare --to csv trips.arrow\n"},
-    {"tail", "FILE", 1, 1, SHOWING | COUNTING | FOLLOWING, run_tail, "show the last rows",
+    {"tail", "FILE...", 1, ANY, SHOWING | COUNTING | FOLLOWING, run_tail, "show the last rows",
      "Of a file, only the last batches are read.\n" ROWS_GO,
      "  nock tail -n 3 trips.arrow\n"
      "  nock tail --follow recording.arrows\n"},
-    {"cat", "FILE...", 1, ANY, SHOWING | JOINING, run_cat, "show all rows", ROWS_GO,
+    {"cat", "FILE...", 1, ANY, SHOWING, run_cat, "show all rows", ROWS_GO,
      "  nock cat trips.arrow | jq .fare\n"
+     "  nock cat --where \"city in ('Oslo', 'Lima')\" --drop tags trips.arrow\n"
      "  nock cat --rows 100:200 --to csv trips.arrow\n"},
+    {"stats", "FILE...", 1, ANY, SHOWING, run_stats,
+     "show each column's nulls, range, mean and distinct values",
+     "A terminal also gets a histogram or the most common text. Anywhere else the rows\n"
+     "are JSON Lines, unless --to says otherwise. Above 100,000, distinct is an\n"
+     "estimate within 2%, and is marked as one.\n",
+     "  nock stats trips.arrow\n"
+     "  nock stats --where \"city = 'Oslo'\" --to csv trips.arrow\n"},
     {"validate", "FILE...", 1, ANY, READING | ENDING | DECODING | VALIDATING, run_validate,
      "check every value", "It goes on past a bad file, and exits with 1 if there was any.\n",
      "  nock validate *.arrow\n"
      "  nock validate --strict - < trips.arrow\n"},
-    {"diff", "A B", 2, 2, READING | ENDING | DECODING | SELECTING | COMPARING, run_diff,
+    {"diff", "A B", 2, 2, CHOOSING | COMPARING, run_diff,
      "compare the schemas and values of two files",
      "Batching, compression, framing and the order of dictionaries do not count. The\n"
      "exit status is 0 if the files are equal, 1 if they differ and 2 on trouble.\n",
      "  nock diff monday.arrow tuesday.arrow\n"
-     "  nock diff --simple from_polars.arrow from_pandas.arrow\n"},
+     "  nock diff --ignore-types from_polars.arrow from_pandas.arrow\n"},
     {"convert", "IN... OUT", 2, ANY, SHOWING | WRITING | CONVERTING, run_convert,
-     "join, recompress or cut files, or write CSV or JSON Lines",
-     "An OUT that ends in .csv or .jsonl gets text. OUT appears whole or not at all.\n"
-     "A file that exists is replaced only with --force, unless it is the sole input.\n",
+     "join, recompress or cut files, or write CSV, TSV or JSON Lines",
+     "OUT gets text if it ends in .csv, .tsv or .jsonl, and appears whole or not at\n"
+     "all. One that exists is replaced only with --force, or if it is the sole input.\n",
      "  nock convert --compression zstd trips.arrow trips.arrow\n"
      "  nock convert parts/*.arrow all.arrow\n"
+     "  nock convert --unify months/ all.arrow\n"
      "  nock convert --append today.arrow all.arrow\n"
      "  nock convert --columns id,fare trips.arrow fares.csv\n"},
     {"recover", "IN OUT", 2, 2, READING | DECODING | WRITING, run_recover,
@@ -80,8 +95,9 @@ static void print_overview(FILE *to) {
           to);
     for (int i = 0; i < COMMAND_COUNT; i++)
         fprintf(to, "  %-10s%s\n", commands[i].name, commands[i].summary);
-    fputs("\nA FILE of - is standard input or output. 'nock COMMAND --help' lists a command's\n"
-          "options with examples, and 'nock --version' tells what this build can do.\n",
+    fputs("\nA FILE of - is standard input or output, and a folder stands for its data files.\n"
+          "'nock COMMAND --help' lists a command's options with examples, and\n"
+          "'nock --version' tells what this build can do.\n",
           to);
 }
 

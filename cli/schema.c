@@ -79,24 +79,50 @@ static nock_format *choose_types(nock_reader *reader, const settings *s, nock_er
     return format;
 }
 
-int run_schema(settings *s) {
-    nock_error err = {0};
+static void print_json(const nock_schema *schema, nock_error *err) {
+    print_owned(nock_schema_json(schema, err));
+    putchar('\n');
+}
+
+/* Releases the format. */
+static void print_format(nock_format *format, nock_metadata footer, nock_error *err) {
+    if (!err->code) {
+        print_columns(format, err);
+        print_section("schema metadata", nock_format_metadata(format), err);
+        print_section("footer metadata", footer, err);
+    }
+    nock_format_release(format);
+}
+
+static void print_one_file(const settings *s, nock_error *err) {
     nock_read_options as_stored = s->read;
     as_stored.simple = false;
     as_stored.types = NULL;
-    nock_reader *reader = open_reader(s->files[0], s->json ? &s->read : &as_stored, &err);
-    if (reader && s->json) {
-        print_owned(nock_schema_json(nock_reader_schema(reader), &err));
-        putchar('\n');
-    } else if (reader) {
-        nock_format *format = choose_types(reader, s, &err);
-        if (!err.code) {
-            print_columns(format, &err);
-            print_section("schema metadata", nock_format_metadata(format), &err);
-            print_section("footer metadata", nock_reader_footer_metadata(reader), &err);
-        }
-        nock_format_release(format);
-    }
+    nock_reader *reader = open_reader(s->files[0], s->json ? &s->read : &as_stored, err);
+    if (reader && s->json)
+        print_json(nock_reader_schema(reader), err);
+    else if (reader)
+        print_format(choose_types(reader, s, err), nock_reader_footer_metadata(reader), err);
     nock_reader_release(reader);
+}
+
+/* What convert would write. No one file has stored these columns. */
+static void print_result(settings *s, nock_error *err) {
+    cli_input in;
+    s->keeps_metadata = true;
+    if (input_open(&in, s, s->files, s->file_count, err) && s->json)
+        print_json(in.schema, err);
+    else if (in.stream)
+        print_format(nock_format_create(in.schema, err), nock_stream_footer_metadata(in.stream),
+                     err);
+    input_close(&in);
+}
+
+int run_schema(settings *s) {
+    nock_error err = {0};
+    if (s->file_count > 1 || is_folder(s->files[0]) || s->dropped_count || s->rename_count)
+        print_result(s, &err);
+    else
+        print_one_file(s, &err);
     return report(&err);
 }

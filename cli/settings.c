@@ -15,10 +15,12 @@ enum key {
     BATCH_ROWS,
     COMPRESSION,
     DELTAS,
+    DROP,
     DROP_METADATA,
     FIRST_STREAM,
     FORCE,
     FRAMING,
+    IGNORE_TYPES,
     JSON,
     KEEP_BATCHES,
     LIMIT,
@@ -29,14 +31,18 @@ enum key {
     NO_HEADER,
     NULL_TEXT,
     PRUNE,
+    RENAME,
+    ROUND,
     ROWS,
     SIMPLE,
     STRICT,
     THREADS,
     TO,
     TYPE,
+    UNIFY,
     VERBATIM,
     WAIT,
+    WHERE,
     WIDTH,
     WITH_METADATA
 };
@@ -55,16 +61,23 @@ static const option_row options[] = {
     {JSON, DESCRIBING, "json", NULL, "print one JSON object"},
     {BATCHES, INSPECTING, "batches", NULL, "list every record batch and dictionary"},
     {WITH_METADATA, COMPARING, "with-metadata", NULL, "compare schema and field metadata too"},
+    {IGNORE_TYPES, COMPARING, "ignore-types", NULL, "let only the values count"},
     {TO, PRINTING, "to", "TYPE", "table, record, jsonl, csv, tsv or arrow"},
     {NO_HEADER, PRINTING, "no-header", NULL, "CSV and TSV: leave out the line of names"},
     {NULL_TEXT, PRINTING, "null", "TEXT", "CSV and TSV: write TEXT for a null"},
     {LINE_END, PRINTING, "line-end", "KIND", "lf or crlf; the default is crlf for CSV alone"},
     {VERBATIM, PRINTING, "verbatim", NULL, "CSV and TSV: put no ' before what may be a formula"},
     {WIDTH, PRINTING, "width", "N", "fit a table or record into N columns"},
-    {'c', SELECTING, "columns", "A,B", "only these columns, in this order"},
-    {ROWS, SELECTING, "rows", "START:STOP", "only these rows, from 0; negative is from the end"},
+    {'c', SELECTING, "columns", "A,B", "only these columns; a.b is a field, #0 a position"},
+    {DROP, SELECTING, "drop", "A,B", "leave these columns out"},
+    {RENAME, SELECTING, "rename", "OLD=NEW", "give a column another name; may be repeated"},
+    {ROWS, SELECTING | FILTERING, "rows", "START:STOP",
+     "only these rows, from 0; negative is from the end"},
+    {WHERE, FILTERING, "where", "CONDITION", "only rows such as \"fare > 10 and city = 'Oslo'\""},
     {SIMPLE, SELECTING, "simple", NULL, "read each column as its simple type"},
     {TYPE, SELECTING, "type", "COLUMN=TYPE", "read a column as TYPE; may be repeated"},
+    {ROUND, SELECTING, "round", NULL, "let --type round a value that it cannot keep"},
+    {UNIFY, JOINING, "unify", NULL, "take columns that some inputs lack, as nulls"},
     {FORCE, WRITING, "force", NULL, "replace OUT if it exists"},
     {APPEND, CONVERTING, "append", NULL, "add the rows to OUT, or start it"},
     {FRAMING, WRITING, "framing", "KIND", "file or stream; stream for - and .arrows"},
@@ -77,7 +90,7 @@ static const option_row options[] = {
     {DELTAS, WRITING, "deltas", NULL, "write growing dictionaries as deltas"},
     {PRUNE, WRITING, "prune", NULL, "leave out dictionary entries that no row uses"},
     {METADATA, WRITING, "metadata", "KEY=VALUE", "set schema metadata; may be repeated"},
-    {DROP_METADATA, WRITING | JOINING, "drop-metadata", "KEY",
+    {DROP_METADATA, READING, "drop-metadata", "KEY",
      "leave out schema and field metadata under KEY"},
     {THREADS, DECODING, "threads", "N", "threads at work; the default is one a core, up to 8"},
     {FIRST_STREAM, ENDING, "first-stream", NULL, "stop at the first end marker"},
@@ -99,14 +112,13 @@ void print_options(unsigned groups) {
 }
 
 /* Spaces next to a comma belong to neither name. */
-static void add_columns(settings *s, char *list) {
+static void add_names(const char **names, int *count, char *list) {
     for (char *rest; list; list = rest) {
         rest = split_at(list, ',');
         for (size_t end = strlen(list); rest && end && list[end - 1] == ' ';) list[--end] = '\0';
         if (rest) rest += strspn(rest, " ");
-        s->columns[s->column_count++] = list;
+        names[(*count)++] = list;
     }
-    s->read.columns = s->columns;
 }
 
 static void set_writing(settings *s, int key, char *value, nock_error *err) {
@@ -124,7 +136,7 @@ static void set_writing(settings *s, int key, char *value, nock_error *err) {
     case DELTAS: write->deltas = true; break;
     case DROP_METADATA:
         s->dropped_keys[s->dropped_key_count++] = value;
-        write->drop_metadata = s->dropped_keys;
+        write->drop_metadata = s->read.drop_metadata = s->dropped_keys;
         break;
     case PRUNE: write->prune_dictionaries = true; break;
     default: {
@@ -149,7 +161,22 @@ static void set_option(settings *s, const option_row *row, char *value, nock_err
     case 'h': s->help = true; break;
     case 'n': s->count = parse_number(value, 0, INT64_MAX, err); break;
     case 'f': s->follow = true; break;
-    case 'c': add_columns(s, value); break;
+    case 'c':
+        add_names(s->columns, &s->column_count, value);
+        s->read.columns = s->columns;
+        break;
+    case DROP: add_names(s->dropped, &s->dropped_count, value); break;
+    case RENAME:
+        s->renames[s->rename_count++] = (renaming){value, split_pair(value, "OLD=NEW", err)};
+        break;
+    case WHERE:
+        if (s->read.where)
+            nock_fail(err, NOCK_MISUSE, "give it once, and join conditions with 'and'");
+        s->read.where = value;
+        break;
+    case ROUND: s->read.round = true; break;
+    case UNIFY: s->unify = s->write.unify = true; break;
+    case IGNORE_TYPES: s->ignore_types = true; break;
     case STRICT: s->read.validation = NOCK_VALIDATE_STRICT; break;
     case JSON: s->json = true; break;
     case BATCHES: s->batches = true; break;
@@ -213,13 +240,16 @@ static void make_lists(settings *s, int argc, char **argv) {
     size_t bytes = 1;
     for (int i = 0; i < argc; i++) bytes += strlen(argv[i]) + 1;
     s->columns = allocate(bytes, sizeof *s->columns);
+    s->dropped = allocate(bytes, sizeof *s->dropped);
+    s->renames = allocate((size_t)argc, sizeof *s->renames);
     s->dropped_keys = allocate((size_t)argc + 1, sizeof *s->dropped_keys);
     s->types = allocate((size_t)argc + 1, sizeof *s->types);
     s->pairs = allocate((size_t)argc + 1, sizeof *s->pairs);
 }
 
 bool settings_parse(settings *s, unsigned groups, int argc, char **argv, nock_error *err) {
-    *s = (settings){.count = -1, .rows = {0, INT64_MAX}, .read.ending = NOCK_END_OF_INPUT};
+    *s = (settings){
+        .output = "-", .count = -1, .rows = {0, INT64_MAX}, .read.ending = NOCK_END_OF_INPUT};
     make_lists(s, argc, argv);
     struct option known[OPTION_COUNT + 1] = {{0}}, *next = known;
     /* In `-25` the first digit is an option, and the others are its value. */
@@ -252,6 +282,8 @@ bool settings_parse(settings *s, unsigned groups, int argc, char **argv, nock_er
 
 void settings_free(settings *s) {
     free(s->columns);
+    free(s->dropped);
+    free(s->renames);
     free(s->dropped_keys);
     free(s->types);
     free(s->pairs);

@@ -19,25 +19,33 @@ enum option_group {
     INSPECTING = 1 << 10,
     COMPARING = 1 << 11,
     ENDING = 1 << 12,
-    JOINING = 1 << 13
+    JOINING = 1 << 13,
+    FILTERING = 1 << 14
 };
 
+typedef struct renaming {
+    const char *from, *to;
+} renaming;
+
 typedef struct settings {
-    char **files;
+    char **files; /* the operands, which may be folders */
     int file_count;
+    const char *output; /* a path or `-`, which is never read as part of a folder */
     nock_read_options read;
     nock_write_options write;
     nock_text_options text;
     nock_row_range rows;
     int64_t count; /* -n, or -1 */
     bool has_rows;
-    bool help, json, batches, follow, force, with_metadata;
+    bool help, json, batches, follow, force, with_metadata, ignore_types, unify;
     bool keeps_metadata; /* the output does, so every input is opened before it starts */
-                         /* What the options above point into. */
-    const char **columns, **dropped_keys;
+
+    /* The lists that options gather. */
+    const char **columns, **dropped, **dropped_keys;
+    renaming *renames;
     nock_type_choice *types;
     nock_pair *pairs;
-    int column_count, type_count, dropped_key_count;
+    int column_count, dropped_count, rename_count, type_count, dropped_key_count;
 } settings;
 
 /* `argv[0]` is the command's name. The result points into `argv`, whose text it changes, and is to

@@ -3,7 +3,8 @@
 
 static nock_batch *next_batch(void *in, nock_error *err) { return input_next(in, err); }
 
-static nock_batch *summarize(input *in, const settings *s, bool distributions, nock_error *err) {
+static nock_batch *summarize(cli_input *in, const settings *s, bool distributions,
+                             nock_error *err) {
     nock_stream *rows = nock_stream_create(in->schema, next_batch, NULL, in, err);
     nock_summary_options options = {.distributions = distributions, .threads = s->read.threads};
     nock_batch *summary = nock_summarize(rows, &options, err);
@@ -12,7 +13,7 @@ static nock_batch *summarize(input *in, const settings *s, bool distributions, n
     return summary;
 }
 
-static int show_table(input *in, const settings *s, nock_error *err) {
+static int show_table(cli_input *in, const settings *s, nock_error *err) {
     nock_batch *summary = summarize(in, s, true, err);
     nock_text_options text = {.width = s->text.width ? s->text.width : screen.width,
                               .color = screen.has_color};
@@ -24,8 +25,8 @@ static int show_table(input *in, const settings *s, nock_error *err) {
 
 int run_stats(settings *s) {
     nock_error err = {0};
-    input in;
-    output out;
+    cli_input in;
+    cli_output out;
     if (!s->write.file_type) s->write.file_type = screen.is_terminal ? "table" : "jsonl";
     output_choose(&out, s, "-", &err);
     s->keeps_metadata = false;
@@ -35,8 +36,7 @@ int run_stats(settings *s) {
     /* The summary takes the place of the input's rows. */
     const nock_batch *summary = summarize(&in, s, false, &err);
     nock_stream_release(in.stream);
-    in.stream = nock_stream_of(nock_batch_schema(summary), &summary, 1, &err);
-    in.schema = nock_stream_schema(in.stream);
+    input_adapt(&in, nock_stream_of(nock_batch_schema(summary), &summary, 1, &err));
     nock_batch_release(summary);
     output_open(&out, &in, s);
     output_drain(&out, &in, &err);

@@ -17,6 +17,7 @@ typedef struct file_name {
 int64_t regular_file_size(file_name file);
 
 bool file_exists(const char *path);
+bool is_folder(const char *path);
 bool is_device(const char *path);
 bool is_same_regular_file(file_name a, file_name b);
 

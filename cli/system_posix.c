@@ -25,6 +25,11 @@ int64_t regular_file_size(file_name file) {
 
 bool file_exists(const char *path) { return access(path, F_OK) == 0; }
 
+bool is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 bool is_device(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISCHR(status.st_mode);

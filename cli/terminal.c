@@ -122,6 +122,9 @@ static const char *advice_for(const nock_error *err) {
     case NOCK_OUTPUT_EXISTS: return "--force replaces it";
     case NOCK_UNKNOWN_FILE_TYPE: return "--to TYPE or --framing KIND says what to write";
     case NOCK_METADATA_DIFFERS: return "--drop-metadata KEY leaves that key out";
+    case NOCK_FIELD_MISSING: return "--unify takes what some inputs lack, as nulls";
+    case NOCK_VALUE_DOES_NOT_FIT:
+        return "--type COLUMN=TYPE chooses a type, and --round lets it round";
     case NOCK_NEEDS_TYPE_CHOICE: return "--type COLUMN=TYPE makes the choice";
     default: return err->os_error == EFAULT ? "an input shrank while it was being read" : NULL;
     }

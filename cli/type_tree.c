@@ -73,8 +73,7 @@ static int64_t print_shortened(nock_bytes type, int64_t excess) {
 
 /* Returns the columns that it took. */
 static int print_branches(const branch *b, bool is_own) {
-    if (!b) return 0;
-    int taken = print_branches(b->parent, false);
+    int taken = b->parent ? print_branches(b->parent, false) : printf("  ");
     const char *own = b->is_last ? "└─ " : "├─ ", *above = b->is_last ? "   " : "│  ";
     printf("%s%s%s", screen.faint, is_own ? own : above, screen.plain);
     return taken + INDENT;
@@ -111,15 +110,16 @@ static void print_field(const branch *b, nock_bytes field, int name_width) {
     int64_t colon = find(field, 0, ": ");
     nock_bytes name = part_of(field, 0, colon), type = part_of(field, colon + 2, field.size);
     int64_t width = nock_text_width(name), padding = width < name_width ? name_width - width : 0;
-    int64_t taken = print_branches(b, true) + width + padding + 2, room = screen.width - taken;
+    int64_t taken = (b ? print_branches(b, true) : 0) + width + padding + 2,
+            room = screen.width - taken;
     fputs(screen.bold, stdout);
     print_bytes(name);
     printf("%s:%*s ", screen.plain, (int)padding, "");
     int64_t arrow = nock_text_width(type) > room ? find(type, 0, " " ARROW) : type.size;
     print_type(b, part_of(type, 0, arrow), room);
     if (arrow == type.size) return;
-    printf("%*s", name_width + 2, "");
-    print_type(b, part_of(type, arrow + 1, type.size), screen.width - name_width - 2);
+    int indent = printf("  ");
+    print_type(b, part_of(type, arrow + 1, type.size), screen.width - indent);
 }
 
 void print_type_tree(nock_bytes column, int name_width) { print_field(NULL, column, name_width); }

@@ -31,7 +31,7 @@ static bool copy_to_target(void *context, const void *bytes, int64_t size, nock_
     (void)err;
     const nock_value_formatter *formatter = context;
     int64_t done = formatter->buffer.drained, part = nock_min(size, formatter->room - done);
-    if (part > 0) memcpy(formatter->target + done, bytes, (size_t)part);
+    if (formatter->target && part > 0) memcpy(formatter->target + done, bytes, (size_t)part);
     return true;
 }
 
@@ -74,7 +74,7 @@ int64_t nock_value_format(nock_value_formatter *formatter, const nock_array *arr
     char *end = nock_put_slot(&formatter->buffer, formatter->memory, &formatter->tree, array, i);
     copy_to_target(formatter, formatter->memory, end - formatter->memory, err);
     int64_t size = formatter->buffer.drained + (end - formatter->memory);
-    if (capacity) buffer[nock_min(size, capacity - 1)] = '\0';
+    if (buffer && capacity) buffer[nock_min(size, capacity - 1)] = '\0';
     return size;
 }
 

@@ -13,6 +13,9 @@
 
 #define SCHEMA "id: int64 not null, city: dictionary<int8, utf8>, fare: decimal64(9, 2)"
 
+/* Ends a command that prints rows, so that it prints their ids on one line. */
+#define IDS " -c id --to tsv --no-header | tr '\\n' ' '"
+
 static struct {
     int status; /* 128 and the signal, as the shell counts */
     char out[1 << 16], err[1 << 12];
@@ -122,6 +125,17 @@ static inline void write_trips(const char *path, int64_t count) {
     assert_ok(err);
 }
 
+/* A file of one row. */
+static inline void write_table(const char *path, const char *schema_text, nock_cell row) {
+    nock_error err = {0};
+    nock_schema *schema = nock_schema_parse(schema_text, &err);
+    nock_rows *rows = nock_rows_attach(nock_create(path, schema, NULL, &err), &err);
+    nock_rows_add(rows, row, &err);
+    nock_rows_close(rows, &err);
+    nock_schema_release(schema);
+    assert_ok(err);
+}
+
 static inline int enter_folder(void **state) {
     (void)state;
     const char *temporary = getenv("TMPDIR");
@@ -134,7 +148,7 @@ static inline int enter_folder(void **state) {
 
 static inline int leave_folder(void **state) {
     (void)state;
-    run("rm -f -- *");
+    run("rm -rf -- *");
     return unlink(".err") || chdir("/") || rmdir(folder);
 }
 

@@ -1,8 +1,6 @@
 /* The commands that look at files. */
 #include "cli/shell.h"
 
-#define IDS " -c id --to csv | tail -n +2 | tr -s '\\r\\n' ' '"
-
 TEST(rows_in_a_pipe_are_json_lines) {
     assert_prints("nock head -n 2 a.arrow", "{\"id\":0,\"city\":\"Oslo\",\"fare\":12.50}\n"
                                             "{\"id\":1,\"city\":\"東京\",\"fare\":null}\n");
@@ -61,7 +59,8 @@ TEST(a_terminal_gets_a_table_that_fits_in_colour_unless_that_is_off) {
 TEST(no_command_sends_a_control_character_from_a_file_to_the_terminal) {
     assert_int_equal(run_on_terminal("export NO_COLOR=1; f=$(printf 'b\\033'); cp a.arrow $f; "
                                      "nock convert --rows 1: --metadata k=$f $f c; exec 2>&1; "
-                                     "for c in cat 'cat --to csv' 'cat --to jsonl' schema info "
+                                     "for c in cat 'cat --to record' 'cat --to tsv' "
+                                     "'cat --to csv' 'cat --to jsonl' schema info stats "
                                      "'schema --json' 'count x$f' 'validate x$f' $f \"cat --$f\" "
                                      "'diff --with-metadata c'; do eval nock $c $f; done; "
                                      "nock convert --to csv $f /dev/stderr",
@@ -112,59 +111,20 @@ TEST(only_strict_validation_minds_a_missing_end_marker) {
     assert_says("nock validate --strict open", 1, "end marker");
 }
 
+TEST(every_reading_command_can_drop_metadata_on_which_glued_streams_disagree) {
+    assert_says(
+        "for n in 1 2; do nock convert --metadata "
+        "\"huggingface={\\\"info\\\":{\\\"features\\\":$n}}\" a.arrow -; done > b; nock count b",
+        1, "huggingface");
+    assert_prints("for c in count validate; do nock $c --drop-metadata huggingface b; done",
+                  "50\nb: ok, 50 rows in 2 batches\n");
+}
+
 TEST(a_glued_stream_is_read_on_unless_it_differs_or_is_not_wanted) {
     assert_prints("(cat a.arrows; sleep 0.4; cat a.arrows) | nock count --wait -", "50\n");
     assert_says("cp a.arrows two; nock convert -c id a.arrow - >> two; nock cat two", 1,
                 "--first-stream");
     assert_prints("nock count --first-stream two", "25\n");
-}
-
-TEST(diff_ignores_storage) {
-    assert_prints("nock convert --batch-rows 7 --metadata a=b a.arrow - | nock diff a.arrow -", "");
-    assert_int_equal(
-        run("nock convert --metadata a=b a.arrow - | nock diff --with-metadata a.arrow -"), 1);
-    assert_has(ran.out, "the metadata differs\n  > a = b\n");
-}
-
-TEST(diff_shows_the_first_differing_rows_by_column) {
-    assert_int_equal(
-        run("nock convert --rows :13 a.arrow b; nock convert --append --rows 16: a.arrow b;"
-            "nock diff -n 1 -c id,city a.arrow b"),
-        1);
-    assert_string_equal(ran.out, "< a.arrow\n> b\n\ncolumn id: more than 1 row differs\n"
-                                 "  row 13\n    < 13\n    > 16\n\n"
-                                 "the numbers of rows differ\n  < 25 rows\n  > 22 rows\n");
-}
-
-TEST(diff_shows_how_schemas_differ_and_exits_with_2_on_trouble) {
-    assert_int_equal(
-        run("nock convert -c fare,id --type fare=float64 a.arrow b; nock diff a.arrow b"), 1);
-    assert_has(ran.out, "column city: only in the first file");
-    assert_has(ran.out, "column fare: the types differ\n  < decimal64(9, 2)\n  > float64\n");
-    assert_has(ran.out, "order of the columns");
-    assert_says("nock diff a.arrow missing", 2, "missing");
-    assert_says("head -c -40 a.arrows | nock diff a.arrow -", 2, "truncated");
-}
-
-TEST(diff_of_simple_types_does_not_mind_that_one_side_has_a_dictionary) {
-    assert_int_equal(run("nock convert --type city=values a.arrow b; nock diff a.arrow b"), 1);
-    assert_prints("nock diff --simple -c city a.arrow b && nock diff --simple -c city b a.arrow && "
-                  "cat a.arrows | nock diff --simple -c city - a.arrow",
-                  "");
-}
-
-TEST(diff_shows_long_values_where_they_part) {
-    for (int i = 0; i < 2; i++) {
-        nock_error err = {0};
-        char text[400];
-        snprintf(text, sizeof text, "%0300d", i);
-        nock_rows *rows = open_trips(i ? "c" : "b", (nock_write_options){0}, &err);
-        nock_rows_add(rows, NOCK_CELLS(nock_cell_int(0), nock_cell_string(text), nock_cell_null()),
-                      &err);
-        assert_true(nock_rows_close(rows, &err));
-    }
-    assert_int_equal(run("COLUMNS=80 nock diff b c"), 1);
-    assert_has(ran.out, "< …000000000000000000000\n    > …000000000000000000001\n");
 }
 
 TEST(work_of_over_a_second_shows_a_bar_on_a_terminal_and_clears_it) {
@@ -203,6 +163,42 @@ static void follow_recording(const char *path, const char *command) {
 TEST(tail_follows_a_recording_as_it_is_flushed) {
     follow_recording("r.arrow", "exec nock tail -n 1 -c id --follow r.arrow");
     follow_recording("r.arrows", "exec nock tail -n 1 -c id --follow r.arrows");
+    follow_recording("s.arrows", "exec nock tail -1 -c id --where 'id != 2' --follow s.arrows");
+}
+
+TEST(a_bare_number_is_the_count_of_head_and_tail) {
+    assert_prints("nock head -3 a.arrow" IDS "; nock tail a.arrow -2" IDS, "0 1 2 23 24 ");
+    assert_prints("nock head -12 a.arrow | wc -l; nock tail -0 a.arrow", "12\n");
+    assert_says("nock head -3x a.arrow", 2, "'3x' is not a whole number");
+    assert_says("nock cat -3 a.arrow", 2, "unknown option -3");
+}
+
+TEST(tsv_and_its_options_are_refused_where_they_would_do_nothing) {
+    assert_prints("nock head -2 --to tsv --no-header --null NA --line-end crlf a.arrow",
+                  "0\tOslo\t12.50\r\n1\t東京\tNA\r\n");
+    assert_prints("nock convert --rows :1 a.arrow b.tsv; cat b.tsv",
+                  "id\tcity\tfare\n0\tOslo\t12.50\n");
+    assert_says("nock head --null NA a.arrow", 2, "--null is for --to csv and tsv");
+    assert_says("nock convert --line-end lf a.arrow b", 2, "--line-end is for");
+}
+
+TEST(a_terminal_gets_wide_structs_as_a_tree_and_short_extension_metadata) {
+#define NESTED                                                                                     \
+    "s: list<struct<\"a, <b\": int8, inner: struct<first: timestamp[us, UTC], second: utf8>, z: "  \
+    "struct<x: int8>>> not null"
+#define EXTENDED "e: extension<my.type, int8, \"0123456789 0123456789 0123456789\">"
+    write_table("b", NESTED ", " EXTENDED, NOCK_CELLS(nock_cell_group(NULL, 0), nock_cell_int(1)));
+    assert_int_equal(run_on_terminal("NO_COLOR=1 nock schema b", 50), 0);
+    assert_string_equal(ran.out, "s: list<struct> not null\r\n"
+                                 "  ├─ \"a, <b\": int8\r\n"
+                                 "  ├─ inner:   struct\r\n"
+                                 "  │  ├─ first:  timestamp[us, UTC]\r\n"
+                                 "  │  └─ second: utf8\r\n"
+                                 "  └─ z:       struct<x: int8>\r\n"
+                                 "e: extension<my.type, int8, \"0123456789 0123456…\">\r\n");
+    assert_int_equal(run_on_terminal("NO_COLOR=1 nock schema b", 200), 0);
+    assert_string_equal(ran.out, NESTED "\r\n" EXTENDED "\r\n");
+    assert_prints("COLUMNS=50 nock schema b", NESTED "\n" EXTENDED "\n");
 }
 
 int main(void) {
@@ -219,14 +215,13 @@ int main(void) {
         in_folder(info_gives_totals_columns_and_messages),
         in_folder(count_and_validate_go_on_past_a_bad_file),
         in_folder(only_strict_validation_minds_a_missing_end_marker),
+        in_folder(every_reading_command_can_drop_metadata_on_which_glued_streams_disagree),
         in_folder(a_glued_stream_is_read_on_unless_it_differs_or_is_not_wanted),
-        in_folder(diff_ignores_storage),
-        in_folder(diff_shows_the_first_differing_rows_by_column),
-        in_folder(diff_shows_how_schemas_differ_and_exits_with_2_on_trouble),
-        in_folder(diff_of_simple_types_does_not_mind_that_one_side_has_a_dictionary),
-        in_folder(diff_shows_long_values_where_they_part),
         in_folder(work_of_over_a_second_shows_a_bar_on_a_terminal_and_clears_it),
         in_folder(tail_follows_a_recording_as_it_is_flushed),
+        in_folder(a_bare_number_is_the_count_of_head_and_tail),
+        in_folder(tsv_and_its_options_are_refused_where_they_would_do_nothing),
+        in_folder(a_terminal_gets_wide_structs_as_a_tree_and_short_extension_metadata),
     };
     return cmocka_run_group_tests(tests, set_environment, NULL);
 }

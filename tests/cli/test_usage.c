@@ -6,7 +6,7 @@
 TEST(every_command_has_help_with_examples_that_fits_80_columns) {
     assert_prints(EACH_COMMAND "nock $c --help; done > help; nock --help >> help;"
                                "grep -c ^Examples: help; awk 'length > 80' help",
-                  "10\n");
+                  "11\n");
     assert_prints("nock help diff > a; nock diff -h | cmp - a", "");
 }
 

@@ -1,0 +1,84 @@
+/* Choosing inputs, rows and columns, in every command that can. */
+#include "cli/shell.h"
+
+#define INT nock_cell_int
+#define FOLDER                                                                                     \
+    "mkdir -p d/sub; cp a.arrow d; nock convert --rows :2 a.arrow d/sub/b.arrow; echo x > "        \
+    "d/README.md; echo x > d/_SUCCESS; "
+
+TEST(a_condition_comes_after_the_row_range_and_before_head_tail_and_count) {
+#define OSLO " --where \"city = 'Oslo'\" --rows 4:20 "
+    assert_prints("nock cat" OSLO "a.arrow" IDS, "6 9 12 15 18 ");
+    assert_prints("nock head -2" OSLO "a.arrow" IDS "; nock tail -2" OSLO "a.arrow" IDS,
+                  "6 9 15 18 ");
+    assert_prints("cat a.arrows | nock tail -2" OSLO "-" IDS, "15 18 ");
+    assert_prints("nock count" OSLO "a.arrow; nock count --rows -3: a.arrow", "5\n3\n");
+    assert_prints("nock count --where 'id < 3' --rows 2: a.arrow a.arrows | xargs",
+                  "1 a.arrow 3 a.arrows 4 total\n");
+    assert_says("nock count --where 'ctiy = 1' a.arrow", 2, "city");
+    assert_says("nock cat --where 'id = 1' --where 'id = 2' a.arrow", 2, "give it once");
+}
+
+TEST(columns_are_dropped_renamed_and_chosen_by_path_or_position) {
+    assert_prints("nock cat --where 'fare is null and id < 2' --drop fare --rename id=n --rename "
+                  "city=id a.arrow",
+                  "{\"n\":1,\"id\":\"東京\"}\n");
+    assert_prints("nock schema --drop city,fare --rename id=n a.arrows | head -n 2",
+                  "n: int64 not null\n\n");
+    write_table("b", "x: int8, x: int8, s: struct<f: int8>",
+                NOCK_CELLS(INT(1), INT(2), NOCK_CELLS(INT(3))));
+    assert_prints("nock cat -c 's.f,#1' b", "{\"s.f\":3,\"x\":2}\n");
+    assert_says("nock cat --drop ctiy a.arrow", 2, "city");
+    assert_says("nock cat --rename id a.arrow", 2, "OLD=NEW");
+}
+
+TEST(a_type_rounds_only_when_asked) {
+    write_table("b", "x: float64", NOCK_CELLS(nock_cell_float(1.75)));
+    assert_says("nock cat --type x=int8 b", 1, "--round");
+    assert_prints("nock cat --type x=int8 --round b", "{\"x\":2}\n");
+}
+
+TEST(inputs_meet_in_their_common_types_and_with_unify_in_all_their_columns) {
+    write_table("b", "x: int8", NOCK_CELLS(INT(1)));
+    write_table("c", "x: int16", NOCK_CELLS(INT(300)));
+    write_table("d", "y: int8, x: int8", NOCK_CELLS(INT(5), INT(2)));
+    assert_prints("nock head b c; nock schema b c", "{\"x\":1}\n{\"x\":300}\nx: int16\n");
+    assert_says("nock convert b d e", 1, "--unify");
+    assert_prints("nock cat --unify b d", "{\"x\":1,\"y\":null}\n{\"x\":2,\"y\":5}\n");
+    assert_prints("nock count --unify --where 'y is null' b d | xargs", "1 b 0 d 1 total\n");
+}
+
+TEST(a_folder_stands_for_its_data_files) {
+    assert_prints(FOLDER "nock count d; nock count --where 'id = 1' d; nock tail -3 d" IDS,
+                  "27\n2\n24 0 1 ");
+    assert_prints("nock head -2 --rows -3: d" IDS "; nock schema -c id d | head -n 1",
+                  "24 0 id: int64 not null\n");
+    assert_prints("nock convert d all; nock diff d all; nock validate d | tail -n 1",
+                  "2 files: 2 ok, 0 failed\n");
+    assert_prints("nock stats -c id --where 'id > 0' --to csv d | cut -d, -f1-5",
+                  "column,type,nulls,min,max\nid,int64,0,1,24\n");
+    assert_says("nock tail --follow d", 2, "one file");
+    assert_says("mkdir empty; nock validate empty a.arrow", 1, "empty");
+    assert_has(ran.out, "1 ok, 1 failed");
+}
+
+TEST(an_output_in_an_input_folder_is_never_read_back) {
+    assert_prints(FOLDER "nock convert d d/all.arrow; nock count d/all.arrow", "27\n");
+    assert_says("nock convert d d/all.arrow", 2, "--force");
+    assert_says("nock convert --force d ./d/all.arrow", 0, "not read");
+    assert_says("nock convert --append d d/all.arrow", 2, "lies in an input folder");
+    assert_prints("nock count d/all.arrow; nock convert d - > d/all.arrow; nock count d/all.arrow",
+                  "27\n27\n");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        in_folder(a_condition_comes_after_the_row_range_and_before_head_tail_and_count),
+        in_folder(columns_are_dropped_renamed_and_chosen_by_path_or_position),
+        in_folder(a_type_rounds_only_when_asked),
+        in_folder(inputs_meet_in_their_common_types_and_with_unify_in_all_their_columns),
+        in_folder(a_folder_stands_for_its_data_files),
+        in_folder(an_output_in_an_input_folder_is_never_read_back),
+    };
+    return cmocka_run_group_tests(tests, set_environment, NULL);
+}
