@@ -19,8 +19,8 @@ static const char *const types[] = {"bool",
                                     "timestamp[ns, UTC]",
                                     "duration[s]",
                                     "duration[us]",
-                                    "day_time_interval",
-                                    "month_day_nano_interval",
+                                    "interval_day_time",
+                                    "interval_month_day_nano",
                                     "extension<arrow.uuid, fixed_size_binary(16)>"};
 
 static void read_as(const char *type_text, nock_bytes text) {

@@ -99,9 +99,10 @@ static bool put_struct(nock_builder *builder, const nock_value *value, nock_erro
 /* The members of the value's own type are tried first, and then all of them. */
 static bool put_member(nock_builder *builder, const nock_value *value, nock_error *err) {
     int64_t count = builder->type->field_count;
-    for (int64_t i = value->place.array ? 0 : count; i < 2 * count; i++) {
+    const nock_type *own = value->place.array ? value->place.array->type : NULL;
+    for (int64_t i = 0; i < 2 * count; i++) {
         nock_builder *member = &builder->children[i % count];
-        if (i < count && !nock_type_equal(member->leaf, value->place.array->type)) continue;
+        if (i < count && !(own && nock_type_equal(member->leaf, own))) continue;
         int64_t length = member->head.length;
         if (put_value(member, value, err)) return nock_append_nested(builder, err);
         if (err->code != NOCK_MISUSE && err->code != NOCK_INVALID) return false;

@@ -41,23 +41,41 @@ static inline bool nock_rest_is(nock_cursor in, const char *word) {
     return in.at == in.end;
 }
 
-/* Not zero unless the word is eight digits, and the number that eight digits are. */
-NOCK_INLINE uint64_t nock_non_digits(uint64_t word) {
-    return ((word + UINT64_C(0x4646464646464646)) | (word - NOCK_ASCII_ZEROS)) &
-           UINT64_C(0x8080808080808080);
+/* Digits are handled eight at a time, as byte values 0 to 9 in the order of memory. */
+
+NOCK_INLINE uint64_t nock_load_digits(const char *at) {
+    return nock_load_uint64(at, 0) ^ NOCK_ASCII_ZEROS;
 }
 
-NOCK_INLINE uint64_t nock_digits_value(uint64_t word) {
-    word = (word & UINT64_C(0x0F0F0F0F0F0F0F0F)) * (10 * 0x100 + 1) >> 8;
-    word = (word & UINT64_C(0x00FF00FF00FF00FF)) * (100 * 0x10000 + 1) >> 16;
-    return (word & UINT64_C(0x0000FFFF0000FFFF)) * (10000 * UINT64_C(0x100000000) + 1) >> 32;
+/* The top bit of each byte that is no digit, and perhaps of those after one that is not ASCII. */
+NOCK_INLINE uint64_t nock_non_digits(uint64_t digits) {
+    return ((digits + UINT64_C(0x7676767676767676)) | digits) & UINT64_C(0x8080808080808080);
+}
+
+NOCK_INLINE uint64_t nock_digits_value(uint64_t digits) {
+    digits = (digits * (10 * 0x100 + 1) >> 8) & UINT64_C(0x00FF00FF00FF00FF);
+    digits = (digits * (100 * 0x10000 + 1) >> 16) & UINT64_C(0x0000FFFF0000FFFF);
+    return digits * (10000 * UINT64_C(0x100000000) + 1) >> 32;
+}
+
+/* The 1 to 7 digits at `at`, behind zeros. */
+NOCK_INLINE uint64_t nock_load_few_digits(const char *at, int64_t size) {
+    const uint8_t *bytes = (const uint8_t *)at;
+    uint64_t word = size >= 4 ? nock_load_uint32(at, 0) |
+                                    (uint64_t)nock_load_uint32(at + size - 4, 0) << (8 * size - 32)
+                              : bytes[0] | (uint64_t)bytes[size >> 1] << 8 * (size >> 1) |
+                                    (uint64_t)bytes[size - 1] << (8 * size - 8);
+    return (word ^ NOCK_ASCII_ZEROS) << (64 - 8 * size);
+}
+
+/* The last 0 to 8 digits before `end`, behind zeros. The text has eight bytes there. */
+NOCK_INLINE uint64_t nock_load_last_digits(const char *end, int64_t size) {
+    return nock_load_digits(end - 8) & ~(UINT64_MAX >> 4 * size >> 4 * size);
 }
 
 /* Appends digits to `*value`, which wraps after 19 of them, and returns how many there are. */
 NOCK_INLINE int64_t nock_read_digits(nock_cursor *in, uint64_t *value) {
     const char *first = in->at;
-    for (; in->end - in->at >= 8 && !nock_non_digits(nock_load_uint64(in->at, 0)); in->at += 8)
-        *value = *value * 100000000 + nock_digits_value(nock_load_uint64(in->at, 0));
     for (; in->at < in->end && nock_is_digit(*in->at); in->at++)
         *value = *value * 10 + (uint64_t)(*in->at - '0');
     return in->at - first;
@@ -85,8 +103,44 @@ static inline int64_t nock_numeral_skip_zeros(const nock_numeral *number, int64_
     return nock_min(i, number->count);
 }
 
+/* Reads most numerals without a branch on their digits: up to 19 characters after any minus, all
+ * digits but for a point among the first eight, if that is allowed. Returns false for the rest. */
+NOCK_INLINE bool nock_read_common_numeral(nock_bytes text, bool allows_point,
+                                          nock_numeral *number) {
+    if (text.size <= 0) return false;
+    bool negative = *text.data == '-';
+    const char *at = text.data + negative, *end = text.data + text.size;
+    int64_t size = text.size - negative, rest = size - 8, fraction = 0;
+    if ((uint64_t)size - 1 >= NOCK_WORD_DIGITS) return false;
+    uint64_t head = rest >= 0 ? nock_load_digits(at) : nock_load_few_digits(at, size);
+    uint64_t wrong = nock_non_digits(head);
+    bool has_point = allows_point && wrong;
+    if (has_point) {
+        int point = nock_trailing_zeros(wrong) - 7;
+        uint64_t before = (UINT64_C(1) << point) - 1;
+        wrong = (wrong & (wrong - 1)) | ((uint8_t)(head >> point) ^ '.' ^ '0') | (size == 1);
+        head = (head & before) << 8 | (head & ~before << 8);
+        fraction = nock_max(size, 8) - 1 - point / 8;
+    }
+    uint64_t value = nock_digits_value(head);
+    if (rest > 8) {
+        uint64_t middle = nock_load_digits(at + 8);
+        wrong |= nock_non_digits(middle);
+        value = value * 100000000 + nock_digits_value(middle);
+        rest -= 8;
+    }
+    if (rest >= 0) {
+        uint64_t tail = nock_load_last_digits(end, rest);
+        wrong |= nock_non_digits(tail);
+        value = value * nock_powers_of_ten[rest] + nock_digits_value(tail);
+    }
+    int64_t count = size - has_point;
+    *number = (nock_numeral){negative, !has_point, at, count - fraction, count, -fraction, value};
+    return !wrong;
+}
+
 /* Returns whether all the rest of the text is a numeral. */
-NOCK_INLINE bool nock_read_numeral(nock_cursor in, nock_numeral *number) {
+static inline bool nock_read_numeral(nock_cursor in, nock_numeral *number) {
     bool negative = nock_skip_sign(&in);
     const char *digits = in.at;
     uint64_t value = 0;

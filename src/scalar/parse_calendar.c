@@ -20,7 +20,19 @@ NOCK_INLINE bool read_pair(nock_cursor *in, uint32_t most, uint32_t *value) {
     return *value <= most;
 }
 
-NOCK_INLINE bool read_fraction(nock_cursor *in, fraction *part) {
+/* Passes over eight characters if they have digits where `pattern` has "0", and its other
+ * characters. Byte `i` of `*pairs` then holds the number that characters `i` and `i + 1` make. */
+NOCK_INLINE bool read_pattern(nock_cursor *in, const char pattern[8], uint64_t separators,
+                              uint64_t *pairs) {
+    if (in->end - in->at < 8) return false;
+    uint64_t digits = nock_load_uint64(in->at, 0) ^ nock_load_uint64(pattern, 0);
+    if (nock_non_digits(digits) | (digits & separators)) return false;
+    *pairs = digits * 10 + (digits >> 8);
+    in->at += 8;
+    return true;
+}
+
+static bool read_fraction(nock_cursor *in, fraction *part) {
     *part = (fraction){0};
     if (!nock_skip(in, '.')) return true;
     nock_cursor nine = {in->at, in->at + nock_min(in->end - in->at, 9)};
@@ -32,20 +44,40 @@ NOCK_INLINE bool read_fraction(nock_cursor *in, fraction *part) {
     return count > 0;
 }
 
-/* A year has four digits, or a sign and up to twelve. */
-NOCK_INLINE bool read_year(nock_cursor *in, int64_t *year) {
-    uint32_t century, rest;
-    if (NOCK_LIKELY(read_pair(in, 99, &century))) {
-        if (!read_pair(in, 99, &rest)) return false;
-        *year = century * 100 + rest;
-        return true;
+/* The same behind a time of day, where the text has eight bytes to load. */
+NOCK_INLINE bool read_clock_fraction(nock_cursor *in, fraction *part) {
+    int64_t size = in->end - in->at - 1;
+    if (size < 0 || *in->at != '.') return true;
+    if (size >= 1 && size <= 8) {
+        uint64_t digits = nock_load_digits(in->end - 8) >> (64 - 8 * size),
+                 stops = nock_non_digits(digits);
+        uint64_t stop = (stops & (0 - stops)) >> 7;
+        part->nanoseconds = 10 * (uint32_t)nock_digits_value(digits & (stop - 1));
+        in->at += 1 + (stops ? nock_trailing_zeros(stops) / 8 : size);
+        return stop != 1;
     }
-    uint64_t value = 0;
-    bool negative = nock_skip_sign(in);
+    nock_cursor rest = *in;
+    fraction long_part;
+    bool is_read = read_fraction(&rest, &long_part);
+    *in = rest;
+    *part = long_part;
+    return is_read;
+}
+
+/* Reads up to the day. A year has four digits, or a sign and up to twelve. */
+NOCK_INLINE bool read_month(nock_cursor *in, int64_t *year, uint32_t *month) {
+    uint64_t pairs, value = 0;
+    if (NOCK_LIKELY(read_pattern(in, "0000-00-", UINT64_C(0xFF0000FF00000000), &pairs))) {
+        *year = (uint8_t)pairs * 100 + (uint8_t)(pairs >> 16);
+        *month = (uint8_t)(pairs >> 40);
+        return *month <= 12;
+    }
+    bool negative = nock_skip(in, '-');
+    if (!negative && !nock_skip(in, '+')) return false;
     int64_t count = nock_read_digits(in, &value);
     if (count < 4 || count > 12) return false;
     *year = negative ? -(int64_t)value : (int64_t)value;
-    return true;
+    return nock_skip(in, '-') && read_pair(in, 12, month) && nock_skip(in, '-');
 }
 
 NOCK_INLINE bool read_date(nock_cursor *in, int64_t *days) {
@@ -56,9 +88,7 @@ NOCK_INLINE bool read_date(nock_cursor *in, int64_t *days) {
                                            122, 153, 184, 214, 245, 275};
     int64_t year;
     uint32_t month, day;
-    if (!read_year(in, &year) || !nock_skip(in, '-') || !read_pair(in, 12, &month) ||
-        !nock_skip(in, '-') || !read_pair(in, 31, &day))
-        return false;
+    if (!read_month(in, &year, &month) || !read_pair(in, 31, &day)) return false;
     if (NOCK_UNLIKELY(day - 1 >= lengths[month]) &&
         (month != 2 || day != 29 || year % 4 || (year % 100 == 0 && year % 400)))
         return false;
@@ -71,15 +101,21 @@ NOCK_INLINE bool read_date(nock_cursor *in, int64_t *days) {
 NOCK_INLINE bool read_clock(nock_cursor *in, int64_t *seconds, fraction *part) {
     uint32_t hour, minute, second = 0;
     *part = (fraction){0};
-    if (!read_pair(in, 23, &hour) || !nock_skip(in, ':') || !read_pair(in, 59, &minute) ||
-        (nock_skip(in, ':') && (!read_pair(in, 59, &second) || !read_fraction(in, part))))
+    uint64_t pairs;
+    if (read_pattern(in, "00:00:00", UINT64_C(0x0000FF0000FF0000), &pairs)) {
+        hour = (uint8_t)pairs;
+        minute = (uint8_t)(pairs >> 24);
+        second = (uint8_t)(pairs >> 48);
+        if (hour > 23 || minute > 59 || second > 59 || !read_clock_fraction(in, part)) return false;
+    } else if (!read_pair(in, 23, &hour) || !nock_skip(in, ':') || !read_pair(in, 59, &minute)) {
         return false;
+    }
     *seconds = hour * 3600 + minute * 60 + second;
     return true;
 }
 
 /* Reads the rest of the text as a zone's offset, and takes that from `*seconds`. */
-static bool read_offset(nock_cursor in, int64_t *seconds) {
+NOCK_INLINE bool read_offset(nock_cursor in, int64_t *seconds) {
     if (nock_rest_is(in, "z")) return true;
     nock_skip(&in, ' ');
     bool negative = nock_skip(&in, '-');
@@ -105,8 +141,9 @@ NOCK_INLINE bool read_timestamp(nock_bytes text, int64_t *days, int64_t *seconds
 /* Rounds down, or with `nearest` as numbers round. */
 NOCK_INLINE nock_fit count_units(nock_int128 seconds, fraction part, nock_unit unit, bool nearest,
                                  int64_t *count) {
-    uint32_t step = (uint32_t)nock_powers_of_ten[9 - 3 * unit], rest = part.nanoseconds % step;
-    nock_int128 units = seconds * (int64_t)nock_powers_of_ten[3 * unit] + part.nanoseconds / step;
+    static const uint32_t steps[] = {BILLION, 1000000, 1000, 1};
+    uint32_t step = steps[unit], rest = part.nanoseconds % step;
+    nock_int128 units = seconds * steps[NOCK_NANO - unit] + part.nanoseconds / step;
     bool up = nearest && (2 * rest > step || (2 * rest == step && (part.has_more || units % 2)));
     units += up;
     *count = (int64_t)units;
@@ -118,7 +155,11 @@ nock_fit nock_parse_timestamp(nock_bytes text, nock_unit unit, int64_t *count) {
     int64_t days, seconds;
     fraction part;
     if (!read_timestamp(text, &days, &seconds, &part)) return NOCK_MALFORMED;
-    return count_units((nock_int128)days * DAY + seconds, part, unit, false, count);
+    /* The usual units have their own copies, in which the divisions are by constants. */
+    nock_int128 total = (nock_int128)days * DAY + seconds;
+    if (unit == NOCK_MICRO) return count_units(total, part, NOCK_MICRO, false, count);
+    if (unit == NOCK_NANO) return count_units(total, part, NOCK_NANO, false, count);
+    return count_units(total, part, unit, false, count);
 }
 
 nock_fit nock_parse_date(nock_bytes text, int64_t *days) {

@@ -74,56 +74,40 @@ NOCK_NOINLINE static nock_fit parse_any_integer(nock_bytes text, bool is_signed,
     return fit;
 }
 
-/* The last 1 to 8 bytes before `end` as eight characters, with zeros in front. Only `readable`
- * bytes before `end` belong to the text. */
-NOCK_INLINE uint64_t padded_word(const char *end, int64_t size, int64_t readable) {
-    const uint8_t *at = (const uint8_t *)end - size;
-    int padding = 64 - 8 * (int)size;
-    uint64_t word;
-    if (readable >= 8)
-        word = nock_load_uint64(end - 8, 0) >> padding;
-    else if (size >= 4)
-        word = nock_load_uint32(at, 0) | (uint64_t)nock_load_uint32(end - 4, 0) << (32 - padding);
-    else
-        word = at[0] | (uint64_t)at[size / 2] << size / 2 * 8 |
-               (uint64_t)at[size - 1] << (56 - padding);
-    return (word ^ NOCK_ASCII_ZEROS) << padding ^ NOCK_ASCII_ZEROS;
-}
-
 nock_fit nock_parse_integer(nock_bytes text, bool is_signed, int width, void *out) {
-    if (text.size <= 0) return NOCK_MALFORMED;
-    bool negative = *text.data == '-';
-    int64_t size = text.size - negative;
-    if (NOCK_UNLIKELY(!size || size > NOCK_WORD_DIGITS))
+    nock_numeral number;
+    if (NOCK_UNLIKELY(!nock_read_common_numeral(text, false, &number)))
         return parse_any_integer(text, is_signed, width, out);
-    uint64_t value = 0, wrong = 0;
-    for (const char *at = text.data + negative; size > 8; at += 8, size -= 8) {
-        wrong |= nock_non_digits(nock_load_uint64(at, 0));
-        value = value * 100000000 + nock_digits_value(nock_load_uint64(at, 0));
-    }
-    uint64_t last = padded_word(text.data + text.size, size, text.size);
-    if (NOCK_UNLIKELY(wrong | nock_non_digits(last)))
-        return parse_any_integer(text, is_signed, width, out);
-    return store_integer(value * nock_powers_of_ten[size] + nock_digits_value(last), negative,
-                         is_signed, width, out);
+    if (width == 8 && is_signed) return store_integer(number.value, number.negative, true, 8, out);
+    return store_integer(number.value, number.negative, is_signed, width, out);
 }
 
-nock_fit nock_parse_decimal(nock_bytes text, int32_t precision, int32_t scale, int width,
-                            void *out) {
+NOCK_NOINLINE static nock_fit parse_any_decimal(nock_bytes text, int32_t precision, int32_t scale,
+                                                int width, void *out) {
     nock_numeral number;
     if (!nock_read_numeral(nock_trimmed(text), &number)) return NOCK_MALFORMED;
-    int64_t shift = number.exponent + scale;
-    if (shift >= 0 && number.count + shift <= nock_min(precision, NOCK_WORD_DIGITS - 1)) {
-        uint64_t sign = 0 - (uint64_t)(number.negative & (number.value != 0));
-        store(out, width, (number.value * nock_powers_of_ten[shift] ^ sign) - sign, sign);
-        return NOCK_FITS;
-    }
     uint64_t limbs[LIMBS] = {0};
     nock_fit fit = scale_magnitude(&number, precision, scale, limbs);
     for (int i = 0; number.negative && i < LIMBS; i++) limbs[i] = ~limbs[i];
     multiply_add(limbs, 1, number.negative);
     memcpy(out, limbs, (size_t)width);
     return fit;
+}
+
+nock_fit nock_parse_decimal(nock_bytes text, int32_t precision, int32_t scale, int width,
+                            void *out) {
+    nock_numeral number;
+    if (!nock_read_common_numeral(text, true, &number))
+        return parse_any_decimal(text, precision, scale, width, out);
+    int64_t shift = number.exponent + scale;
+    if (shift < 0 || shift > NOCK_WORD_DIGITS || number.count + shift > precision)
+        return parse_any_decimal(text, precision, scale, width, out);
+    nock_uint128 bits = (nock_uint128)number.value * nock_powers_of_ten[shift],
+                 sign = 0 - (nock_uint128)number.negative;
+    bits = (bits ^ sign) - sign;
+    store(out, width, (uint64_t)bits, 0 - (uint64_t)(bits >> 127));
+    if (width >= 16) nock_store_uint64(out, 1, (uint64_t)(bits >> 64));
+    return NOCK_FITS;
 }
 
 nock_fit nock_parse_bool(nock_bytes text, uint8_t *out) {

@@ -27,19 +27,14 @@ NOCK_NOINLINE static double round_slowly(const nock_numeral *number) {
     return strtod(text, NULL);
 }
 
-NOCK_INLINE double nearest_magnitude(const nock_numeral *number) {
-    uint64_t digits = number->value;
-    int64_t exponent = number->exponent;
-    if (NOCK_UNLIKELY(number->count > NOCK_WORD_DIGITS)) {
-        /* Leading zeros have added nothing to `digits`. */
-        if (number->count - nock_numeral_skip_zeros(number, 0) > NOCK_WORD_DIGITS)
-            return round_slowly(number);
-    } else if (number->count <= 15 && exponent <= 0 && exponent >= -18) {
-        return (double)(int64_t)digits / (double)(int64_t)nock_powers_of_ten[-exponent];
+/* The first two ways. Returns false where they cannot tell. */
+NOCK_INLINE bool round_quickly(uint64_t digits, int64_t exponent, double *value) {
+    if (digits < UINT64_C(1) << 48 && exponent <= 0 && exponent >= -18) {
+        *value = (double)(int64_t)digits / (double)(int64_t)nock_powers_of_ten[-exponent];
+        return true;
     }
-    if (!digits) return 0;
     /* Within these bounds the result is neither subnormal nor infinite. */
-    if (NOCK_UNLIKELY(exponent < NOCK_LEAST_POWER || exponent > 288)) return round_slowly(number);
+    if (NOCK_UNLIKELY(!digits || exponent < NOCK_LEAST_POWER || exponent > 288)) return false;
 
     int zeros = nock_leading_zeros(digits);
     uint64_t power = (uint64_t)(nock_leading_powers[exponent - NOCK_LEAST_POWER] >> 64);
@@ -47,12 +42,22 @@ NOCK_INLINE double nearest_magnitude(const nock_numeral *number) {
     uint64_t product = (uint64_t)((nock_uint128)(digits << zeros) * power >> 64);
     int dropped = 62 + (int)(product >> 63) - FRACTION_BITS;
     uint64_t half = UINT64_C(1) << (dropped - 1);
-    if (NOCK_UNLIKELY(half - (product & (2 * half - 1)) < 2)) return round_slowly(number);
+    if (NOCK_UNLIKELY(half - (product & (2 * half - 1)) < 2)) return false;
     int64_t twos = (exponent * 1741647 >> 19) + 1 - zeros + dropped;
     /* The significand's leading bit, and any carry out of it, add to the exponent's field. */
     uint64_t bits =
         ((uint64_t)(twos + 1074) << FRACTION_BITS) + (((product >> (dropped - 1)) + 1) >> 1);
-    return nock_load_float64(&bits, 0);
+    *value = nock_load_float64(&bits, 0);
+    return true;
+}
+
+static double nearest_magnitude(const nock_numeral *number) {
+    /* Leading zeros have added nothing to the numeral's value. */
+    bool is_short = number->count - nock_numeral_skip_zeros(number, 0) <= NOCK_WORD_DIGITS;
+    double value;
+    return is_short && round_quickly(number->value, number->exponent, &value)
+               ? value
+               : round_slowly(number);
 }
 
 /* Compares magnitudes exactly, as strcmp() reports it. Neither is zero, and the double is whole or
@@ -75,10 +80,12 @@ static double narrowed(double value, int width) {
     return width == 4 ? (float)value : nock_float16_value(nock_float16_bits(value));
 }
 
+/* A midpoint of two narrower floats has at most 25 significant bits. */
+NOCK_INLINE bool may_be_midpoint(double value) { return !(nock_load_uint64(&value, 0) << 36); }
+
 static double narrow_magnitude(const nock_numeral *number, double value, int width) {
-    /* A midpoint has at most 25 significant bits. */
     uint64_t bits = nock_load_uint64(&value, 0), neighbours[2] = {bits - 1, bits + 1};
-    if (bits && !(bits << 36) && isfinite(value) &&
+    if (bits && may_be_midpoint(value) && isfinite(value) &&
         narrowed(nock_load_float64(neighbours, 0), width) !=
             narrowed(nock_load_float64(neighbours, 1), width)) {
         int order = compare_with(number, value);
@@ -104,7 +111,7 @@ NOCK_NOINLINE static nock_fit parse_word(nock_cursor in, int width, void *out) {
     return NOCK_FITS;
 }
 
-nock_fit nock_parse_float(nock_bytes text, int width, void *out) {
+NOCK_NOINLINE static nock_fit parse_any(nock_bytes text, int width, void *out) {
     nock_cursor in = nock_trimmed(text);
     nock_numeral number;
     if (!nock_read_numeral(in, &number)) return parse_word(in, width, out);
@@ -118,4 +125,18 @@ nock_fit nock_parse_float(nock_bytes text, int width, void *out) {
                     : (number.value > (uint64_t)value) - (number.value < (uint64_t)value);
     if (!order) return NOCK_FITS;
     return (order > 0) == number.negative ? NOCK_ROUNDED_UP : NOCK_ROUNDED_DOWN;
+}
+
+nock_fit nock_parse_float(nock_bytes text, int width, void *out) {
+    nock_numeral number;
+    double value;
+    /* A float32 holds every integer of seven digits, and a float64 every one of 15. */
+    bool is_done =
+        width >= 4 && nock_read_common_numeral(text, true, &number) &&
+        round_quickly(number.value, number.exponent, &value) &&
+        (number.is_plain ? number.count <= 2 * width - 1
+                         : width == 8 || !may_be_midpoint(value) || (float)value == value);
+    if (NOCK_UNLIKELY(!is_done)) return parse_any(text, width, out);
+    store(value, number.negative, width, out);
+    return NOCK_FITS;
 }

@@ -8,13 +8,11 @@
  * vector unit has. Any other integer changes the sign or the exponent. */
 STEP bool scale_at_width(const uint8_t *restrict decimals, int64_t count, int width, double power,
                          bool divide, double *restrict out) {
-    const double bias = 0x1.8p52;
-    const uint64_t bias_bits = nock_load_uint64(&bias, 0);
     uint64_t inexact = 0;
     for (int64_t i = 0; i < count; i++) {
-        uint64_t bits = (uint64_t)nock_low_limb(decimals + i * width, width) + bias_bits;
-        inexact |= (bits ^ bias_bits) >> 52 | nock_upper_limbs(decimals + i * width, width);
-        double value = nock_load_float64(&bits, 0) - bias;
+        uint64_t bits = (uint64_t)nock_low_limb(decimals + i * width, width) + NOCK_BIAS_BITS;
+        inexact |= (bits ^ NOCK_BIAS_BITS) >> 52 | nock_upper_limbs(decimals + i * width, width);
+        double value = nock_load_float64(&bits, 0) - NOCK_BIAS;
         out[i] = divide ? value / power : value * power;
     }
     return !inexact;

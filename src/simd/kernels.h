@@ -21,6 +21,17 @@ typedef struct nock_slots {
     int64_t first_bit;
 } nock_slots;
 
+/* Integers from `least` to `most`, which are multiplied by `factor` and stored in `width` bytes.
+ * The range is that of int64, or spans less than 2^63. Widths 1 and 2 have a factor of 1. */
+typedef struct nock_integer_target {
+    int64_t least, most, factor;
+    int width;
+} nock_integer_target;
+
+/* Adding this rounds a double within ±2^51 to an integer, which its low bits then hold. */
+#define NOCK_BIAS 0x1.8p52
+#define NOCK_BIAS_BITS UINT64_C(0x4338000000000000)
+
 /* Each find_ call returns the first slot that meets its condition, or the count if none does. */
 typedef struct nock_kernels {
     const char *name;
@@ -62,6 +73,12 @@ typedef struct nock_kernels {
     /* Copies the slots whose bits are set in `kept`, one word for each 64, to `to`, and if there is
      * a bitmap their bits to `valid`, which starts as zeros. It may write 64 bytes behind both. */
     void (*keep_slots)(const nock_slots *slots, const uint64_t *kept, uint8_t *to, uint64_t *valid);
+    /* These three return false, and leave junk, for a value outside the range, for one outside
+     * ±2^51, and for a fraction unless they round. Their int64 and double arrays are aligned. */
+    bool (*fit_integers)(const int64_t *values, int64_t count, nock_integer_target target,
+                         uint8_t *out);
+    bool (*integers_to_doubles)(const int64_t *values, int64_t count, double *out);
+    bool (*doubles_to_integers)(const double *values, int64_t count, bool round, int64_t *out);
 } nock_kernels;
 
 /* The tiers that this processor can run, from portable to best; NULL past the last. */

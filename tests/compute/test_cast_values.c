@@ -63,7 +63,7 @@ TEST(a_value_stays_or_rounds_or_is_refused) {
          "\"123e4567-e89b-12d3-a456-426614174000\""},
         {UUID, "123E4567E89B12D3A456426614174000", "utf8",
          "\"123e4567-e89b-12d3-a456-426614174000\""},
-        {"month_day_nano_interval", "P1Y-2DT1M", "utf8_view", "\"P12M-2DT60S\""},
+        {"interval_month_day_nano", "P1Y-2DT1M", "utf8_view", "\"P12M-2DT60S\""},
         {"dictionary<int8, utf8>", "7", "run_end_encoded<int16, float32>", "7.0"}};
     for (int64_t i = 0; i < NOCK_COUNT(cases); i++) {
         nock_error err = {0};
@@ -150,10 +150,11 @@ static void assert_round_trip(const nock_array *array, nock_type *through) {
     nock_type_release(through);
 }
 
-static nock_type *with_text(const void *unused, nock_field *field, int64_t i, nock_error *err) {
+static nock_type *with_text(const void *parent, nock_field *field, int64_t i, nock_error *err) {
     const nock_type *type = field->type;
-    bool is_run_ends = i == 0 && unused && ((const nock_type *)unused)->id == NOCK_RUN_END_ENCODED;
+    bool is_run_ends = i == 0 && parent && ((const nock_type *)parent)->id == NOCK_RUN_END_ENCODED;
     if (is_run_ends) return nock_type_retain(nock_type_of(NOCK_INT64));
+    if (type->id == NOCK_MAP && type->ordered) return nock_type_retain(type);
     if (nock_has_value_text(type)) return nock_type_retain(nock_type_of(NOCK_UTF8 + i % 3));
     return nock_type_rewrite(type, type->id, with_text, type, err);
 }
@@ -171,6 +172,8 @@ TEST(random_arrays_come_back_from_text_dictionaries_runs_and_values) {
             assert_round_trip(array, nock_type_dictionary(NOCK_INT8, type, false, &err));
             assert_round_trip(array, nock_type_run_end_encoded(NOCK_INT16, type, &err));
         }
+        if (type->values && !type->ordered && !nock_encoded_values(type->values))
+            assert_round_trip(array, nock_type_run_end_encoded(NOCK_INT32, type->values, &err));
         nock_builder *builder = nock_builder_create(type, &err);
         for (int64_t i = 0; i < array->length; i++) {
             nock_value value;

@@ -45,6 +45,10 @@ TEST(floats_are_those_of_strtod) {
         int reach = i % 2 ? 30 : 345;
         snprintf(text, sizeof text, "%llue%d", digits, (int)random_below(&seed, 2 * reach) - reach);
         assert_nearest(text);
+        snprintf(text, sizeof text, "%llu", digits);
+        assert_nearest(text);
+        text[random_below(&seed, (int64_t)strlen(text))] = text[1] ? '.' : '0';
+        assert_nearest(text);
         snprintf(text, sizeof text, "-%d.%llu", (int)random_below(&seed, 1000), digits);
         assert_nearest(text);
     }
@@ -145,12 +149,50 @@ TEST(timestamps_take_offsets_and_refuse_days_that_do_not_exist) {
     assert_int_equal(count, -1);
 }
 
+/* Each in an allocation of its exact size, so that a sanitizer sees a read outside it. */
+static void parse_every_way(const char *text, int64_t size, int64_t results[12]) {
+    nock_bytes copy = {memcpy(malloc((size_t)size), text, (size_t)size), size};
+    nock_fit fits[] = {nock_parse_integer(copy, true, 8, results),
+                       nock_parse_decimal(copy, 18, 4, 8, results + 1),
+                       nock_parse_float(copy, 8, results + 2),
+                       nock_parse_timestamp(copy, NOCK_MICRO, results + 3),
+                       nock_parse_time(copy, NOCK_NANO, results + 4),
+                       nock_parse_duration(copy, NOCK_MILLI, results + 5)};
+    for (int i = 0; i < 6; i++) {
+        results[6 + i] = fits[i];
+        if (fits[i] > NOCK_ROUNDED_UP) results[i] = 0;
+    }
+    free((void *)copy.data);
+}
+
+/* A leading space turns a numeral away from the quick path. */
+TEST(damaged_text_reads_the_same_behind_a_space) {
+    static const char *const samples[] = {
+        "-1234567890123456789", "12.345678901234567",
+        "1234567.5e-3",         "2024-02-29T12:34:56.789012+01:00",
+        "+12024-02-29 12:34",   "12:34:56.123456789",
+        "P1DT2H3M4.5S"};
+    static const char damage[] = "09.-+e:/ TZ\0\xff\x8a";
+    uint64_t seed = 4;
+    for (int i = 0; i < 100000; i++) {
+        char text[40];
+        int64_t size =
+            1 + random_below(&seed, snprintf(text, sizeof text, " %s", samples[i % 7]) - 1);
+        if (i % 3) text[1 + random_below(&seed, size)] = damage[random_below(&seed, sizeof damage)];
+        int64_t plain[12] = {0}, spaced[12] = {0};
+        parse_every_way(text + 1, size, plain);
+        parse_every_way(text, size + 1, spaced);
+        if (memcmp(plain, spaced, sizeof plain) != 0) fail_msg("%.*s", (int)size, text + 1);
+    }
+}
+
 int main(void) {
     nock_digits_prepare();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(floats_are_those_of_strtod),
         cmocka_unit_test(digits_far_behind_a_midpoint_decide_it),
         cmocka_unit_test(integers_round_to_even_and_say_which_way),
+        cmocka_unit_test(damaged_text_reads_the_same_behind_a_space),
         cmocka_unit_test(what_is_printed_reads_back),
         cmocka_unit_test(timestamps_take_offsets_and_refuse_days_that_do_not_exist),
     };

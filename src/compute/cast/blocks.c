@@ -7,10 +7,6 @@
 
 enum { BLOCK = NOCK_ARITHMETIC_BLOCK };
 
-/* Adding this rounds a double within ±2^51 to an integer, which its low bits then hold. */
-#define BIAS 0x1.8p52
-#define BIAS_BITS UINT64_C(0x4338000000000000)
-
 #define EACH(i) for (int64_t i = 0; (i) < count; (i)++)
 
 NOCK_INLINE uint64_t bits_of(double value) { return nock_load_uint64(&value, 0); }
@@ -78,41 +74,12 @@ static bool divide(const nock_arithmetic *plan, const int64_t *restrict values, 
     return plan->round || !rests;
 }
 
-NOCK_INLINE bool store_at_width(const nock_arithmetic *plan, const int64_t *restrict values,
-                                int64_t count, int width, bool multiplies, uint8_t *restrict out) {
-    uint64_t least = (uint64_t)plan->least, most = (uint64_t)plan->most, outside = 0;
-    uint64_t factor = multiplies ? (uint64_t)plan->factor : 1;
-    EACH(i) {
-        uint64_t value = (uint64_t)values[i];
-        outside |= (value - least) | (most - value);
-        value *= factor;
-        if (width == 1) out[i] = (uint8_t)value;
-        if (width == 2) nock_store_uint16(out, i, (uint16_t)value);
-        if (width == 4) nock_store_uint32(out, i, (uint32_t)value);
-        if (width >= 8) nock_store_uint64(out + i * width, 0, value);
-        for (int k = 1; k < width / 8; k++)
-            nock_store_uint64(out + i * width, k, 0 - (value >> 63));
-    }
-    /* The test by sign bits needs a range that an int64 can span; only the whole one is wider. */
-    return !(outside >> 63) || plan->least == INT64_MIN;
-}
-
 static bool store_integers(const nock_arithmetic *plan, const int64_t *values, int64_t count,
                            uint8_t *out) {
-    bool multiplies = plan->factor > 1;
-    switch (plan->to->width) {
-    case 0:
-    case 1: return store_at_width(plan, values, count, 1, multiplies, out);
-    case 2: return store_at_width(plan, values, count, 2, multiplies, out);
-    case 4:
-        return multiplies ? store_at_width(plan, values, count, 4, true, out)
-                          : store_at_width(plan, values, count, 4, false, out);
-    case 8:
-        return multiplies ? store_at_width(plan, values, count, 8, true, out)
-                          : store_at_width(plan, values, count, 8, false, out);
-    case 16: return store_at_width(plan, values, count, 16, true, out);
-    default: return store_at_width(plan, values, count, 32, true, out);
-    }
+    nock_integer_target target = {plan->least, plan->most, plan->factor,
+                                  (int)nock_max(plan->to->width, 1)};
+    return (target.width > 2 || target.factor == 1) &&
+           nock_simd()->fit_integers(values, count, target, out);
 }
 
 /* `round` lets the values change, but never become infinite. */
@@ -145,13 +112,7 @@ static bool store_floats(const double *restrict values, int64_t count, int width
 /* `round` lets the values change. */
 static bool integers_to_doubles(const int64_t *restrict values, int64_t count, bool round,
                                 double *restrict out) {
-    uint64_t large = 0;
-    EACH(i) {
-        uint64_t bits = (uint64_t)values[i] + BIAS_BITS;
-        large |= bits ^ BIAS_BITS;
-        out[i] = nock_load_float64(&bits, 0) - BIAS;
-    }
-    if (!(large >> 52)) return true;
+    if (nock_simd()->integers_to_doubles(values, count, out)) return true;
     bool fits = true;
     EACH(i) {
         out[i] = (double)values[i];
@@ -162,14 +123,7 @@ static bool integers_to_doubles(const int64_t *restrict values, int64_t count, b
 
 static bool doubles_to_integers(const double *restrict values, int64_t count, bool round,
                                 int64_t *restrict out) {
-    uint64_t large = 0, fractions = 0;
-    EACH(i) {
-        double biased = values[i] + BIAS;
-        large |= bits_of(biased) ^ BIAS_BITS;
-        fractions |= bits_of(biased - BIAS - values[i]);
-        out[i] = (int64_t)(bits_of(biased) - BIAS_BITS);
-    }
-    if (!(large >> 52)) return round || !fractions;
+    if (nock_simd()->doubles_to_integers(values, count, round, out)) return true;
     EACH(i) {
         double whole = nearbyint(values[i]);
         if (!(fabs(whole) < 0x1p63) || (!round && whole != values[i])) return false;
@@ -185,8 +139,8 @@ static bool doubles_to_decimals(const nock_arithmetic *plan, const double *restr
     double power = plan->scale.power;
     uint64_t large = 0, changed = 0, near_tie = 0;
     EACH(i) {
-        double scaled = values[i] * power, whole = scaled + BIAS - BIAS;
-        out[i] = (int64_t)(bits_of(scaled + BIAS) - BIAS_BITS);
+        double scaled = values[i] * power, whole = scaled + NOCK_BIAS - NOCK_BIAS;
+        out[i] = (int64_t)(bits_of(scaled + NOCK_BIAS) - NOCK_BIAS_BITS);
         large |= bits_of(fabs(whole) + 0x1p52) ^ bits_of(0x1p52);
         changed |= bits_of(whole / power - values[i]);
         near_tie |= bits_of(0.4999 - fabs(whole - scaled));

@@ -1,5 +1,6 @@
 #include "compute/cast/conversion.h"
 
+#include "type/leaf.h"
 #include "type/meaning.h"
 #include "type/value_text.h"
 
@@ -75,9 +76,18 @@ static family family_of(nock_type_id id) {
     return id == NOCK_DURATION ? DURATIONS : NO_FAMILY;
 }
 
+static bool has_text_keys(const nock_type *map) {
+    return is_bytes(nock_leaf_type(map->fields[0].type->fields[0].type));
+}
+
+/* Text sorts in another way than what it spells. */
+static bool loses_key_order(const nock_type *from, const nock_type *to) {
+    return from->id == NOCK_MAP && to->id == NOCK_MAP && has_text_keys(from) != has_text_keys(to);
+}
+
 static nock_conversion storage_conversion(const nock_type *from, const nock_type *to,
                                           nock_cast_rules rules) {
-    if (to->ordered && !from->ordered) return NOCK_CONVERT_NONE;
+    if (to->ordered && (!from->ordered || loses_key_order(from, to))) return NOCK_CONVERT_NONE;
     if (nock_has_no_bytes(from) && !nock_type_is_list_of_numbers(from) &&
         nock_type_tensor_element(to) && to->list_size == 0)
         return NOCK_CONVERT_NO_BYTES;
@@ -115,7 +125,8 @@ nock_conversion nock_conversion_of(const nock_type *from, const nock_type *to,
 }
 
 const char *nock_conversion_advice(const nock_type *from, const nock_type *to) {
-    if (to->ordered && !from->ordered) return "the values state no order, so the target cannot";
+    if (to->ordered)
+        return "the target states an order that the values may not have; leave that out";
     if (to->extension)
         return "an extension can be kept or dropped, and only a UUID or a tensor gained";
     if (from->members) return "a union converts to one with the same members and codes";

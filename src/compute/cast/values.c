@@ -67,24 +67,39 @@ const nock_array *nock_convert_numbers(nock_pass *pass, nock_cast_input in) {
     return fill_column(pass, in, fill_numbers);
 }
 
-static bool fill_parsed(nock_pass *pass, nock_cast_input in, nock_extent slots, uint8_t *out) {
-    const nock_array array = *in.array;
+/* `width` is that of the input's offsets, or 0 for views. */
+NOCK_INLINE bool parse_slots(nock_pass *pass, nock_cast_input in, nock_extent slots, int width,
+                             uint8_t *out) {
+    const nock_array *array = in.array;
+    const uint8_t *offsets = nock_slot(array, 0);
+    const char *data = (const char *)array->buffers[2].data;
     const nock_type *to = in.step->to;
     nock_value_parser *parse = nock_parser_of(to);
     int64_t size = value_size(to), stop = slots.start + slots.count;
-    if (array.validity) memset(out, 0, (size_t)(slots.count * size));
+    if (array->validity) memset(out, 0, (size_t)(slots.count * size));
     for (int64_t first = slots.start; first < stop; first += 64) {
-        uint64_t valid = nock_valid_word(&array, first, nock_min(64, stop - first));
+        uint8_t *values = out + (first - slots.start) * size;
+        uint64_t valid = nock_valid_word(array, first, nock_min(64, stop - first));
         for (; valid; valid &= valid - 1) {
-            int64_t i = first + nock_trailing_zeros(valid);
-            uint8_t *value = out + (i - slots.start) * size;
-            nock_fit fit = parse(to, nock_bytes_at(&array, i), value);
-            if (NOCK_LIKELY(nock_fit_is_accepted(fit, in.step->round))) continue;
-            if (nock_is_live(in, i)) return reject(pass, in, i, fit, nock_bytes_at(&array, i));
-            memset(value, 0, (size_t)size);
+            int64_t k = nock_trailing_zeros(valid), i = first + k;
+            int64_t start = width ? nock_load_offset(offsets, width, i) : 0;
+            nock_bytes text =
+                width ? (nock_bytes){data + start, nock_load_offset(offsets, width, i + 1) - start}
+                      : nock_bytes_at(array, i);
+            nock_fit fit = parse(to, text, values + k * size);
+            if (NOCK_LIKELY(!fit) || nock_fit_is_accepted(fit, in.step->round)) continue;
+            if (nock_is_live(in, i)) return reject(pass, in, i, fit, nock_bytes_at(array, i));
+            memset(values + k * size, 0, (size_t)size);
         }
     }
     return true;
+}
+
+static bool fill_parsed(nock_pass *pass, nock_cast_input in, nock_extent slots, uint8_t *out) {
+    const nock_type *from = in.array->type;
+    if (from->layout == NOCK_LAYOUT_VIEW) return parse_slots(pass, in, slots, 0, out);
+    return from->width == 4 ? parse_slots(pass, in, slots, 4, out)
+                            : parse_slots(pass, in, slots, 8, out);
 }
 
 const nock_array *nock_convert_from_text(nock_pass *pass, nock_cast_input in) {
