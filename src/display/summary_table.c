@@ -10,12 +10,9 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { DEFAULT_WIDTH = 120, WIDEST_CELL = 80, MOST_BARS = 32 };
+enum { WIDEST_CELL = 80, MOST_BARS = 32 };
 
-#define BOLD "\x1b[1m"
-#define FAINT "\x1b[90m"
 #define CYAN "\x1b[36m"
-#define PLAIN "\x1b[0m"
 
 /* In two lines, each pair shares a column of the table. */
 typedef enum figure { NAME, TYPE, NULLS, DISTINCT, MIN, MAX, MEAN, SHAPE, FIGURES } figure;
@@ -259,26 +256,26 @@ static bool lay_out(table *t, int lines, int rounds, const int *whole, int width
 }
 
 static void put_rule(table *t, const char *left, const char *cross, const char *right) {
-    put_color(t, FAINT);
+    put_color(t, NOCK_FAINT);
     for (int i = 0; i < t->columns; i++) {
         put(t, i ? cross : left);
         repeat(t, &t->text, "─", t->widths[i] + 2);
     }
     put(t, right);
-    put_color(t, PLAIN);
+    put_color(t, NOCK_PLAIN);
     put(t, "\n");
 }
 
 static void put_in(table *t, const char *color, nock_bytes text) {
     if (color) put_color(t, color);
     nock_vector_append(&t->text, text.data, text.size, t->err);
-    if (color) put_color(t, PLAIN);
+    if (color) put_color(t, NOCK_PLAIN);
 }
 
 static const char *color_of(const table *t, int64_t row, figure which) {
-    if (row < 0 || which == NAME) return BOLD;
+    if (row < 0 || which == NAME) return NOCK_BOLD;
     if (which == TYPE || (which == NULLS && !value_at(t, NOCK_SUMMARY_NULLS, row).int64))
-        return FAINT;
+        return NOCK_FAINT;
     return which == SHAPE ? CYAN : NULL;
 }
 
@@ -288,13 +285,13 @@ static void put_row(table *t, int64_t row) {
             figure which = figure_at(t, i, line);
             int64_t padding = t->widths[i] - draw(t, row, which, t->widths[i]);
             bool on_right = is_count(which) || (which == MEAN && t->lines == 1);
-            put_in(t, FAINT, nock_string("│"));
+            put_in(t, NOCK_FAINT, nock_string("│"));
             repeat(t, &t->text, " ", 1 + (on_right ? padding : 0));
             put_in(t, color_of(t, row, which),
                    (nock_bytes){(const char *)t->cell.data, t->cell.size});
             repeat(t, &t->text, " ", 1 + (on_right ? 0 : padding));
         }
-        put_in(t, FAINT, nock_string("│"));
+        put_in(t, NOCK_FAINT, nock_string("│"));
         put(t, "\n");
     }
 }
@@ -305,11 +302,11 @@ static void put_footer(table *t) {
     bool has_estimate = false;
     for (int64_t row = 0; row < nock_batch_length(t->summary); row++)
         has_estimate |= value_at(t, NOCK_SUMMARY_ESTIMATED, row).boolean;
-    put_color(t, FAINT);
+    put_color(t, NOCK_FAINT);
     put(t, grouped("", rows).text);
     put(t, rows == 1 ? " row" : " rows");
     if (has_estimate) put(t, "; ~ marks an estimate, within 2%");
-    put_color(t, PLAIN);
+    put_color(t, NOCK_PLAIN);
     put(t, "\n");
 }
 
@@ -336,10 +333,10 @@ char *nock_summary_text(const nock_batch *summary, const nock_text_options *opti
     nock_schema *expected = nock_summary_schema(true, err);
     if (!summary || !nock_schema_equal(expected, nock_batch_schema(summary)))
         nock_fail(err, NOCK_MISUSE, "the batch is not a summary with distributions");
-    if (text.width < 0) nock_fail(err, NOCK_MISUSE, "the width is negative");
+    int width = nock_display_width(&text, err);
     nock_schema_release(expected);
     table t = {.summary = summary, .color = text.color, .err = err};
-    if (!err->code) put_table(&t, text.width ? text.width : DEFAULT_WIDTH);
+    if (!err->code) put_table(&t, width);
     nock_vector_free(&t.cell);
     return nock_vector_take_text(&t.text, err);
 }
