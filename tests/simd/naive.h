@@ -160,10 +160,55 @@ static void naive_keep_slots(const nock_slots *slots, const uint64_t *kept, uint
     }
 }
 
-static const nock_kernels naive_kernels = {
-    "naive",           naive_classify_text,  naive_count_bits,   naive_find_out_of_order,
-    naive_find_above,  naive_find_overrun,   naive_find_unequal, naive_mark_between,
-    naive_find_bytes,  naive_classify_views, naive_copy_plain,   naive_scale_decimals,
-    naive_total_words, naive_sum_floats,     naive_mix_words,    naive_keep_slots};
+static bool naive_fit_integers(const int64_t *values, int64_t count, nock_integer_target target,
+                               uint8_t *out) {
+    for (int64_t i = 0; i < count; i++) {
+        if (values[i] < target.least || values[i] > target.most) return false;
+        int64_t value = values[i] * target.factor;
+        memset(out + i * target.width, value < 0 ? 0xFF : 0, (size_t)target.width);
+        memcpy(out + i * target.width, &value, (size_t)nock_min(target.width, 8));
+    }
+    return true;
+}
+
+static bool naive_integers_to_doubles(const int64_t *values, int64_t count, double *out) {
+    for (int64_t i = 0; i < count; i++) {
+        out[i] = (double)values[i];
+        if (out[i] < -0x1p51 || out[i] >= 0x1p51) return false;
+    }
+    return true;
+}
+
+static bool naive_doubles_to_integers(const double *values, int64_t count, bool round,
+                                      int64_t *out) {
+    for (int64_t i = 0; i < count; i++) {
+        if (!(values[i] >= -0x1p51 && values[i] < 0x1p51)) return false;
+        out[i] = (int64_t)values[i];
+        double rest = values[i] - (double)out[i];
+        if (rest != 0 && !round) return false;
+        if (rest * rest > 0.25 || (rest * rest == 0.25 && out[i] % 2)) out[i] += rest < 0 ? -1 : 1;
+    }
+    return true;
+}
+
+static const nock_kernels naive_kernels = {"naive",
+                                           naive_classify_text,
+                                           naive_count_bits,
+                                           naive_find_out_of_order,
+                                           naive_find_above,
+                                           naive_find_overrun,
+                                           naive_find_unequal,
+                                           naive_mark_between,
+                                           naive_find_bytes,
+                                           naive_classify_views,
+                                           naive_copy_plain,
+                                           naive_scale_decimals,
+                                           naive_total_words,
+                                           naive_sum_floats,
+                                           naive_mix_words,
+                                           naive_keep_slots,
+                                           naive_fit_integers,
+                                           naive_integers_to_doubles,
+                                           naive_doubles_to_integers};
 
 #endif

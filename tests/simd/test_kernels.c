@@ -14,6 +14,7 @@ static void compare_tiers(int (*trial)(const nock_kernels *, const nock_kernels 
 TEST(every_pair_of_bytes_is_classified_alike) { compare_tiers(try_byte_pairs); }
 TEST(sequences_across_seams_are_classified_alike) { compare_tiers(try_short_sequences); }
 TEST(long_text_is_classified_and_counted_alike) { compare_tiers(try_long_text); }
+TEST(numbers_are_converted_alike) { compare_tiers(try_conversions); }
 TEST(decimals_are_scaled_alike) { compare_tiers(try_decimals); }
 TEST(words_are_totalled_and_mixed_alike) { compare_tiers(try_words); }
 TEST(views_are_sorted_alike) { compare_tiers(try_views); }
@@ -61,6 +62,7 @@ int main(void) {
         cmocka_unit_test(every_pair_of_bytes_is_classified_alike),
         cmocka_unit_test(sequences_across_seams_are_classified_alike),
         cmocka_unit_test(long_text_is_classified_and_counted_alike),
+        cmocka_unit_test(numbers_are_converted_alike),
         cmocka_unit_test(decimals_are_scaled_alike),
         cmocka_unit_test(words_are_totalled_and_mixed_alike),
         cmocka_unit_test(views_are_sorted_alike),

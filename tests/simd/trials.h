@@ -208,6 +208,33 @@ static int try_words(const nock_kernels *a, const nock_kernels *b) {
     return wrong;
 }
 
+static int try_conversions(const nock_kernels *a, const nock_kernels *b) {
+    enum { MOST = 40 };
+    uint64_t seed = 11;
+    int wrong = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        int64_t count = random_below(&seed, MOST), shift = 11 + random_below(&seed, 52);
+        int64_t integers[MOST], results[2][4 * MOST] = {{0}};
+        double doubles[MOST], floats[2][MOST] = {{0}};
+        for (int64_t i = 0; i < count; i++) {
+            integers[i] = (int64_t)random_next(&seed) >> shift;
+            doubles[i] = (double)(integers[i] / 2) / (round % 5 ? 4 : 1);
+        }
+        int width = 1 << round % 6;
+        nock_integer_target target = {-100, 100, width > 2 ? 1 + round % 5 : 1, width};
+        bool fits = a->fit_integers(integers, count, target, (uint8_t *)results[0]);
+        wrong += fits != b->fit_integers(integers, count, target, (uint8_t *)results[1]);
+        wrong += fits && memcmp(results[0], results[1], (size_t)(count * width)) != 0;
+        fits = a->doubles_to_integers(doubles, count, round % 2, results[0]);
+        wrong += fits != b->doubles_to_integers(doubles, count, round % 2, results[1]);
+        wrong += fits && memcmp(results[0], results[1], (size_t)count * 8) != 0;
+        fits = a->integers_to_doubles(integers, count, floats[0]);
+        wrong += fits != b->integers_to_doubles(integers, count, floats[1]);
+        for (int64_t i = 0; fits && i < count; i++) wrong += floats[0][i] != floats[1][i];
+    }
+    return wrong;
+}
+
 static int try_decimals(const nock_kernels *a, const nock_kernels *b) {
     enum { MOST = 40 };
     uint64_t seed = 6;
