@@ -1,19 +1,20 @@
-"""Columns as NumPy arrays. NumPy is imported only when one is asked for."""
+"""Columns to and from NumPy arrays. NumPy is imported only when it is needed."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy
 
 from . import _nock
-
-if TYPE_CHECKING:
-    from ._table import Column
+from ._schema import Schema
+from ._table import Column
 
 TIMES = {
+    "date32": "datetime64[D]",
     "date64": "datetime64[ms]",
     "duration": "timedelta64[{}]",
+    "time32": "timedelta64[{}]",
     "time64": "timedelta64[{}]",
     "timestamp": "datetime64[{}]",
 }
@@ -32,47 +33,146 @@ class Memory:
         }
 
 
-def element_dtype(column: Column, element: str, unit: str) -> Any:
+def element_dtype(element: str, unit: str) -> Any:
+    """None for what NumPy holds only as Python objects."""
     if element in TIMES:
         return numpy.dtype(TIMES[element].format(unit))
-    if element.rstrip("0123456789") in ("int", "uint", "float"):
+    if element.rstrip("0123456789") in ("int", "uint", "float", "bool"):
         return numpy.dtype(element)
-    raise TypeError(f"column {column.name!r} is {column.type}, which NumPy lacks; use to_pylist()")
+    return None
+
+
+def null_mask(validity: tuple[bytes, int], shape: tuple[int, ...]) -> Any:
+    bits, start = validity
+    valid = numpy.unpackbits(numpy.frombuffer(bits, "u1"), bitorder="little")
+    return valid[start : start + numpy.prod(shape, dtype=int)].reshape(shape) == 0
+
+
+def chunk_view(batch: _nock.BatchHandle, dtype: Any, row_shape: tuple[int, ...]) -> tuple[Any, Any]:
+    """The stored values of a chunk, and the mask of its nulls or None."""
+    array = _nock.first_column(batch)
+    address, rows, elements = _nock.array_memory(array)
+    shape = (_nock.batch_length(batch), *row_shape)
+    memory = Memory(array, address, dtype, shape)
+    view = numpy.empty(shape, dtype) if 0 in shape else numpy.asarray(memory)
+    if not rows and not elements:
+        return view, None
+    mask = null_mask(elements, shape) if elements else numpy.zeros(shape, bool)
+    if rows:
+        mask |= null_mask(rows, (shape[0], *(1 for _ in row_shape)))
+    return view, mask
 
 
 def to_numpy(column: Column, copy: bool | None) -> Any:
+    def allow_copy(reason: str) -> None:
+        if copy is False:
+            raise _nock.Error(f"column {column.name!r} {reason}, so it needs a copy")
+
+    if decoded := _nock.decoded_schema((column.schema._handle, 0)):
+        allow_copy(f"is {column.type}")
+        return to_numpy(Column(column.schema, column._batches)._cast(Schema(decoded), False), True)
     element, unit, dimensions = _nock.field_layout((column.schema._handle, 0))
-    dtype = element_dtype(column, element, unit)
+    stored = dtype = element_dtype(element, unit)
     row_shape = tuple(size for size, _ in dimensions)
+    if dtype is None or element in ("bool", "date32", "time32"):
+        allow_copy(f"is {column.type}")
+        if dtype is None or (element == "bool" and row_shape):
+            return numpy.fromiter(column.to_pylist(), object, len(column))
+        stored = numpy.dtype("i1" if element == "bool" else "i4")
+        if element == "bool":
+            column = column.cast("int8")
 
-    views = []
-    for batch in filter(_nock.batch_length, column._batches):
-        array = _nock.first_column(batch)
-        address = _nock.array_address(array)
-        if address is None:
-            raise _nock.Error(f"column {column.name!r} has nulls; use to_pylist()")
-        shape = (_nock.batch_length(batch), *row_shape)
-        memory = Memory(array, address, dtype, shape)
-        views.append(numpy.empty(shape, dtype) if 0 in shape else numpy.asarray(memory))
-
-    if not views:
+    batches = filter(_nock.batch_length, column._batches)
+    chunks = [chunk_view(batch, stored, row_shape) for batch in batches]
+    has_nulls = any(mask is not None for _, mask in chunks)
+    if has_nulls or len(chunks) > 1:
+        allow_copy("has nulls" if has_nulls else f"has {len(chunks)} chunks")
+    if not chunks:
         values = numpy.empty((0, *row_shape), dtype)
-    elif len(views) == 1 and not copy:
-        values = views[0]
-    elif copy is False:
-        raise _nock.Error(f"column {column.name!r} has {len(views)} chunks, so it needs a copy")
+    elif len(chunks) == 1 and not (copy or has_nulls or stored != dtype):
+        values = chunks[0][0]
     else:
-        values = numpy.concatenate(views)
+        values = numpy.concatenate([view for view, _ in chunks], dtype=dtype, casting="unsafe")
+    if has_nulls:
+        nulls = numpy.concatenate(
+            [numpy.zeros(view.shape, bool) if mask is None else mask for view, mask in chunks]
+        )
+        filler = {"f": "nan", "m": "NaT", "M": "NaT"}.get(dtype.kind, 0)
+        numpy.putmask(values, nulls, numpy.array(filler, dtype))
+        if dtype.kind in "iub":
+            values = numpy.ma.MaskedArray(values, nulls)
     return values.transpose(0, *(1 + meant for _, meant in dimensions))
 
 
 def as_array(column: Column, dtype: Any, copy: bool | None) -> Any:
     """What `numpy.array` and `numpy.asarray` ask of a column."""
-    stored = element_dtype(column, *_nock.field_layout((column.schema._handle, 0))[:2])
-    if dtype is None or numpy.dtype(dtype) == stored:
-        return to_numpy(column, copy)
+    values = to_numpy(column, copy)
+    if isinstance(values, numpy.ma.MaskedArray):
+        # NumPy would drop the mask, and with it the nulls.
+        if dtype is None or numpy.dtype(dtype).kind not in "fO":
+            raise _nock.Error(f"column {column.name!r} has nulls; to_numpy() gives a masked array")
+        filler: Any = numpy.nan if numpy.dtype(dtype).kind == "f" else None
+        return numpy.where(values.mask, filler, values.data.astype(dtype))
+    if dtype is None or numpy.dtype(dtype) == values.dtype:
+        return values
     if copy is False:
         raise _nock.Error(
             f"column {column.name!r} is {column.type}, so {numpy.dtype(dtype)} needs a copy"
         )
-    return to_numpy(column, None).astype(dtype)
+    return values.astype(dtype)
+
+
+def validity_bits(nulls: Any) -> bytes | None:
+    if nulls is None or not nulls.any():
+        return None
+    return bytes(numpy.packbits(~nulls.ravel(), bitorder="little"))
+
+
+def stored_times(values: Any, name: str) -> tuple[str, Any]:
+    """The Arrow type for datetime64 or timedelta64 values, and the counts that it stores."""
+    kind, (unit, _) = values.dtype.kind, numpy.datetime_data(values.dtype)
+    is_date = kind == "M" and unit in "YMWD"
+    wanted = "D" if is_date else "s" if unit in "WDhm" else unit
+    if wanted not in ("D", "s", "ms", "us", "ns"):
+        raise _nock.InvalidError(f"column {name!r}: no Arrow type holds a {values.dtype}")
+    times = values.astype(f"{kind}8[{wanted}]", copy=False)
+    counts = times.view("i8").astype("i4") if is_date else times.view("i8")
+    if is_date or times is not values:
+        changed = (counts.astype(times.dtype).astype(values.dtype) != values) & (values == values)
+        if changed.any():
+            row = changed.argmax()
+            raise _nock.InvalidError(f"column {name!r}, row {row}: {values[row]} is out of range")
+    return (
+        "date32" if is_date else f"{'timestamp' if kind == 'M' else 'duration'}[{wanted}]",
+        counts,
+    )
+
+
+def from_numpy(array: Any, name: str) -> Column | None:
+    """A column that shares the array's memory if it can, or None if it takes Python values."""
+    if not array.ndim:
+        raise TypeError(f"column {name!r} is a NumPy array without a dimension")
+    kind = array.dtype.kind
+    if kind not in ("iuf" if array.ndim > 1 else "iufbmM") or array.itemsize > 8:
+        return None
+    nulls: Any = numpy.ma.getmaskarray(array) if numpy.ma.is_masked(array) else None
+    values: Any = numpy.ascontiguousarray(array, array.dtype.newbyteorder("=")).ravel()
+    type, length = values.dtype.name, values.size
+    if kind == "b":
+        values = numpy.packbits(values, bitorder="little")
+    elif kind in "mM":
+        if nulls is not None:
+            values = numpy.where(nulls, values.dtype.type("NaT"), values)
+        nulls = numpy.isnat(values)
+        type, values = stored_times(values, name)
+
+    null_rows: Any = None
+    if array.ndim > 1 and nulls is not None:
+        null_rows = nulls.reshape(len(array), -1).all(axis=1)
+        nulls = nulls.reshape(len(array), -1) & ~null_rows[:, None]
+    schema, batch = _nock.column_of_buffer(type, length, memoryview(values), validity_bits(nulls))
+    if array.ndim > 1:
+        schema, batch = _nock.column_of_tensors(
+            batch, len(array), array.shape[1:], validity_bits(null_rows)
+        )
+    return Column(Schema(schema), (batch,))

@@ -1,6 +1,7 @@
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from socket import socket
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from _typeshed import ReadableBuffer, SupportsRead, SupportsWrite
 
@@ -13,7 +14,16 @@ class HasArray(Protocol):
 class HasSchema(Protocol):
     def __arrow_c_schema__(self) -> object: ...
 
-Data: TypeAlias = HasStream | HasArray | HasSchema
+class HasDeviceStream(Protocol):
+    def __arrow_c_device_stream__(self) -> object: ...
+
+class HasDeviceArray(Protocol):
+    def __arrow_c_device_array__(self) -> tuple[object, object]: ...
+
+Arrow: TypeAlias = HasStream | HasArray | HasSchema | HasDeviceStream | HasDeviceArray
+Data: TypeAlias = Arrow | Mapping[str, Any] | Iterable[Any]
+Types: TypeAlias = str | HasSchema | Mapping[str, str | HasSchema]
+Path: TypeAlias = str | PathLike[str] | PathLike[bytes]
 Source: TypeAlias = (
     str | PathLike[str] | PathLike[bytes] | ReadableBuffer | SupportsRead[bytes] | socket
 )

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import os
+import stat
 import sys
 from _thread import allocate_lock
 
 from . import _nock
-from ._file_objects import origin_of, status_of
+from ._file_objects import can_block, origin_of, status_of
+from ._protocol import as_requested, refuse_device_options
 from ._schema import Schema
-from ._sources import open_object, open_path
-from ._table import Batch, Column, Table, select
+from ._sources import inputs_of, open_object, open_path
+from ._table import Batch, Column, Table, select, summary_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from _thread import LockType
-    from collections.abc import Iterable, Iterator, Mapping
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
     from typing import Any, Self
 
     from ._file_objects import Origin
@@ -58,7 +60,7 @@ class _Batches:
         return self
 
     def __next__(self) -> Batch:
-        if self._reader._handle is None:
+        if self._reader.closed:
             raise _nock.Error(CLOSED)
         with self._locks[_forks]:
             batch = _nock.next_batch(self._stream)
@@ -73,6 +75,9 @@ class Reader:
     Each loop over it, and each library that takes it, starts at its first row. A stream that comes
     through a pipe or from a file object other than a plain file or BytesIO can be read once.
     """
+
+    _threads = 0
+    _arguments: tuple[object, ...] | None = None  # for _open(), if the source is paths
 
     def __init__(
         self,
@@ -134,8 +139,15 @@ class Reader:
             *select(self.schema, (batch._batches[0] for batch in self), column), self._origin
         )
 
-    def to_pylist(self) -> list[dict[str, Any]]:
-        return self.read_all().to_pylist()
+    def stats(self) -> Table:
+        """Makes a pass and sums each column up, as `Table.stats` does."""
+        return summary_of(self._stream(), self._threads)
+
+    def to_pylist(self, *, cut_nanoseconds: bool = False) -> list[dict[str, Any]]:
+        return self.read_all().to_pylist(cut_nanoseconds=cut_nanoseconds)
+
+    def to_pydict(self, *, cut_nanoseconds: bool = False) -> dict[str, list[Any]]:
+        return self.read_all().to_pydict(cut_nanoseconds=cut_nanoseconds)
 
     def close(self) -> None:
         """Lets go of the source. What was read stays valid, and a file object stays open."""
@@ -156,6 +168,21 @@ class Reader:
     def __iter__(self) -> Iterator[Batch]:
         return _Batches(self)
 
+    def __len__(self) -> int:
+        if (rows := self.num_rows) is None:
+            raise TypeError("the rows of a pipe, or those that meet a condition, have no len()")
+        return rows
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __reduce__(self) -> tuple[object, ...]:
+        if self.closed:
+            raise _nock.Error(CLOSED)
+        if self._arguments is None:
+            raise TypeError("only a reader of files by their paths can be pickled")
+        return _open, self._arguments
+
     def __repr__(self) -> str:
         return f"<nock.Reader{' (closed)' if self.closed else ''} {self.schema}>"
 
@@ -163,7 +190,13 @@ class Reader:
         return self.schema.__arrow_c_schema__()
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return _nock.export_stream(self._stream())
+        return _nock.export_stream(as_requested(self._stream(), requested_schema))
+
+    def __arrow_c_device_stream__(
+        self, requested_schema: object = None, **options: object
+    ) -> object:
+        refuse_device_options(options)
+        return _nock.export_device_stream(as_requested(self._stream(), requested_schema))
 
     def _open_handle(self) -> _nock.ReaderHandle:
         handle = self._handle
@@ -195,6 +228,73 @@ class Reader:
         return self._parts
 
 
+class _InOrder(Reader):
+    """A reader under a condition, whose batches and rows are known only by going through them."""
+
+    @property
+    def num_rows(self) -> int | None:
+        return None
+
+    @property
+    def num_batches(self) -> int | None:
+        return None
+
+    def batch(self, index: int) -> Batch:
+        error = _nock.Error("with `where` or several inputs, batches can be read only in order")
+        error.detail = "not_seekable"
+        raise error
+
+
+class _Joined(_InOrder):
+    """A reader of several inputs. Each pass opens them anew, one at a time."""
+
+    def __init__(
+        self,
+        inputs: tuple[tuple[object, bytes], ...],
+        flags: tuple[bool, bool, bool],
+        options: _nock.ReadOptions,
+        bounds: tuple[int, ...],
+    ) -> None:
+        self._inputs, self._flags, self._options, self._bounds = inputs, flags, options, bounds
+        self._origin, self._is_closed = None, False
+        self._total: int | None = None
+        # Finding the schema takes a look at every input, so its stream serves as the first pass.
+        self._unused = {_forks: self._start()}
+        self.schema = Schema(_nock.stream_schema(self._unused[_forks]))
+
+    @property
+    def num_rows(self) -> int | None:
+        if self._options[5] is not None:  # the condition
+            return None
+        if self._total is None:
+            mapped, at_marker, _ = self._flags
+            plain = None, False, (), 1, self._options[4], None, False
+            readers = (_nock.open_reader(*pair, mapped, at_marker, plain) for pair in self._inputs)
+            self._total = sum(_nock.row_count(reader) or 0 for reader in readers)
+        return len(range(self._total)[slice(*self._bounds or (None,))])
+
+    @property
+    def closed(self) -> bool:
+        return self._is_closed
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._unused.clear()
+
+    def _start(self) -> _nock.StreamHandle:
+        return _nock.read_all(self._inputs, *self._flags, self._options, *self._bounds)
+
+    def _stream(self) -> _nock.StreamHandle:
+        if self.closed:
+            raise _nock.Error(CLOSED)
+        stream = self._unused.pop(_forks, None) or self._start()
+        if Schema(_nock.stream_schema(stream)) != self.schema:
+            error = _nock.InvalidError("the columns of the inputs have changed; open them again")
+            error.detail = "input_changed"
+            raise error
+        return stream
+
+
 def _bounds(rows: slice | None) -> tuple[int, ...]:
     """The start and stop of a slice, or nothing if it takes every row."""
     if rows is None:
@@ -220,7 +320,7 @@ def metadata_keys(keys: Iterable[str] | None) -> tuple[str, ...]:
 
 
 def open(
-    source: Source,
+    source: Source | Sequence[Source],
     columns: Iterable[str] | None = None,
     rows: slice | None = None,
     simple: bool = False,
@@ -230,10 +330,14 @@ def open(
     *,
     ending: str | None = None,
     drop_metadata: Iterable[str] = (),
+    where: str | None = None,
+    round: bool = False,
+    unify: bool = False,
 ) -> Reader:
     """Opens an Arrow IPC file or stream, told apart by content.
 
     source: a path, a bytes-like object, a socket, or a binary file object from its position on.
+        Also a folder, or a list of paths and bytes-like objects, which meet in their common types.
     columns: the names of the columns to read, in the order wanted.
     rows: a slice of the rows, without a step.
     simple: read one type for each kind of value, such as large_utf8 for all text.
@@ -243,23 +347,56 @@ def open(
     ending: "marker" stops at a stream's end marker and leaves the rest unread, and "input" reads
         until the source is closed. None means "marker" for a socket and otherwise "input".
     drop_metadata: keys to leave out of the metadata of the schema and its fields.
+    where: keep those of `rows` that meet a condition such as ``"fare > 10 and city = 'Oslo'"``.
+    round: let `types` round values, instead of refusing one that would change.
+    unify: take the columns and struct fields that some of several inputs lack, as nulls.
     """
     bounds = _bounds(rows)
     if ending not in (None, "marker", "input"):
         raise ValueError(f"ending must be 'marker', 'input' or None, not {ending!r}")
     names = None if columns is None else (columns,) if isinstance(columns, str) else tuple(columns)
     keys = metadata_keys(drop_metadata)
-    options = names, simple, tuple((types or {}).items()), positive("threads", threads), keys
-    if not isinstance(source, (str, os.PathLike)):
+    choices = tuple((types or {}).items())
+    options = names, simple, choices, positive("threads", threads), keys, where, round
+    return _open(source, options, bounds, memory_map, ending, unify)
+
+
+def _open(
+    source: Any,
+    options: _nock.ReadOptions,
+    bounds: tuple[int, ...],
+    mapped: bool,
+    ending: str | None,
+    unify: bool,
+) -> Reader:
+    path = os.fsencode(source) if isinstance(source, (str, os.PathLike)) else None
+    status = None if path is None else status_of(path)
+    single = Reader if options[5] is None else _InOrder
+    reader: Reader
+    again: str | list[str] | None = None
+    if isinstance(source, (list, tuple)) or (status and stat.S_ISDIR(status.st_mode)):
+        inputs = inputs_of(source if path is None else [source], mapped)
+        reader = _Joined(inputs, (mapped, ending == "marker", unify), options, bounds)
+        if all(isinstance(content, bytes) for content, _ in inputs):
+            again = [_absolute(name) for _, name in inputs]
+    elif path is None:
         origin = origin_of(source)
-        return Reader(open_object(source, memory_map, ending, options), bounds, origin)
-    path = os.fsencode(source)
-    status = status_of(path)
-    return Reader(open_path(path, status, memory_map, ending, options), bounds, (path, status))
+        reader = single(open_object(source, mapped, ending, options), bounds, origin)
+    else:
+        reader = single(open_path(path, status, mapped, ending, options), bounds, (path, status))
+        again = None if can_block(status) else _absolute(path)
+    reader._threads = options[3]
+    if again is not None:
+        reader._arguments = again, options, bounds, mapped, ending, unify
+    return reader
+
+
+def _absolute(path: bytes) -> str:
+    return os.fsdecode(path if os.path.isabs(path) else os.path.join(os.getcwdb(), path))
 
 
 def read(
-    source: Source,
+    source: Source | Sequence[Source],
     columns: Iterable[str] | None = None,
     rows: slice | None = None,
     simple: bool = False,
@@ -269,6 +406,9 @@ def read(
     *,
     ending: str | None = None,
     drop_metadata: Iterable[str] = (),
+    where: str | None = None,
+    round: bool = False,
+    unify: bool = False,
 ) -> Table:
     """Reads all batches of a file or stream. The options are those of `open`."""
     with open(
@@ -281,5 +421,8 @@ def read(
         threads,
         ending=ending,
         drop_metadata=drop_metadata,
+        where=where,
+        round=round,
+        unify=unify,
     ) as reader:
         return reader.read_all()

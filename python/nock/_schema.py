@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from . import _nock
+from ._protocol import IS_COLUMN, NO_HINT
 
 TYPE_CHECKING = False  # importing `typing` would take longer than importing nock
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator, Mapping
+    from typing import Any
 
 
 class Field:
@@ -23,6 +25,9 @@ class Field:
 
     def __arrow_c_schema__(self) -> object:
         return _nock.export_field(self._handle)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Schema.__getitem__, (Schema(_nock.field_schema(self._handle)), 0)
 
 
 class Schema:
@@ -89,3 +94,66 @@ class Schema:
 
     def __arrow_c_schema__(self) -> object:
         return _nock.export_schema(self._handle)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        from ._table import Table
+
+        return getattr, (Table(self, ()), "schema")
+
+
+def is_mapping(thing: object) -> bool:
+    return hasattr(thing, "keys") and hasattr(thing, "items")
+
+
+def _name_bytes(name: str) -> bytes:
+    if not isinstance(name, str):
+        raise TypeError(f"the name of a column must be a str, not {name!r}")
+    return name.encode(errors="surrogateescape")
+
+
+def renamed(schema: Schema, names: Iterable[str]) -> Schema:
+    handle = schema._handle
+    entries = ((_name_bytes(name), (handle, i), (handle, i)) for i, name in enumerate(names))
+    return Schema(_nock.schema_of(tuple(entries), handle))
+
+
+def of_columns(singles: Iterable[Schema]) -> Schema:
+    """The schema that has the one column of each."""
+    fields = ((single._handle, 0) for single in singles)
+    entries = ((_name_bytes(_nock.field_name(field)), field, field) for field in fields)
+    return Schema(_nock.schema_of(tuple(entries), None))
+
+
+def of_type(name: str, type: Any) -> Schema:
+    """A schema of one column, from type text or another library's type."""
+    if hasattr(type, "__arrow_c_schema__"):
+        return renamed(Schema(_nock.import_schema(type.__arrow_c_schema__(), IS_COLUMN)), [name])
+    if not isinstance(type, str):
+        raise TypeError(f"the type of column {name!r} must be text such as 'int32', not {type!r}")
+    return renamed(Schema(_nock.parse_type(type)), [name])
+
+
+def as_schema(types: Any) -> Schema | Mapping[str, str]:
+    """A whole schema, or the types of some columns."""
+    if isinstance(types, Schema):
+        return types
+    if isinstance(types, str):
+        return Schema(_nock.parse_schema(types))
+    if hasattr(types, "__arrow_c_schema__"):
+        return Schema(_nock.import_schema(types.__arrow_c_schema__(), NO_HINT))
+    if types is None or is_mapping(types):
+        return dict(types or {})
+    raise TypeError(f"expected a schema, its text or a dict of types, not {type(types).__name__}")
+
+
+def retyped(schema: Schema, types: Schema | Mapping[str, str]) -> Schema:
+    """What `schema` becomes under the result of as_schema()."""
+    if isinstance(types, Schema):
+        return types
+    handle = schema._handle
+    changed = {schema.index(name): of_type(name, text) for name, text in types.items()}
+    entries = (
+        (_name_bytes(name), (handle, i), (changed[i]._handle, 0) if i in changed else (handle, i))
+        for i, name in enumerate(schema.names)
+    )
+    return Schema(_nock.schema_of(tuple(entries), handle))

@@ -7,6 +7,7 @@ import os
 
 from . import _nock
 from ._file_objects import is_regular, name_of, unbuffered, wait_for
+from ._sources import Descriptor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,13 +62,13 @@ def name_of_content(file: Any) -> bytes:
     return stem if compressed and type(unbuffered(file)) is not io.FileIO else name
 
 
-def spool_for(stream: _nock.StreamHandle) -> IO[bytes] | None:
-    """A temporary file to write through, if the stream has dictionaries and one can be made.
+def spool_for(schema: _nock.SchemaHandle) -> IO[bytes] | None:
+    """A temporary file to write through, if the schema has dictionaries and one can be made.
 
     A dictionary that grows is moved before a file's first batch by a second pass, which the library
     cannot make over a Python object.
     """
-    if "dictionary<" not in _nock.schema_text(_nock.stream_schema(stream)):
+    if "dictionary<" not in _nock.schema_text(schema):
         return None
     import tempfile
 
@@ -77,38 +78,44 @@ def spool_for(stream: _nock.StreamHandle) -> IO[bytes] | None:
         return None
 
 
-def write_file(
-    stream: _nock.StreamHandle,
-    file: Any,
-    file_type: str | None,
-    framing: str | None,
-    options: _nock.WriteOptions,
-) -> int:
-    """Returns the number of fields that the CSV formula guard changed."""
-    name = name_of_content(file)
-    file_type, has_framings = _nock.file_type_for(name, file_type, FRAMINGS[framing])
-    seekable = hasattr(file, "seekable") and file.seekable()
-    if has_framings and framing is None:
-        framing = "file" if seekable and not name.lower().endswith(b".arrows") else "stream"
-    arguments = name_of(file), file_type, FRAMINGS[framing], None, options
-    if is_regular(file) and file.writable():
-        file.flush()
-        os.lseek(file.fileno(), file.tell(), os.SEEK_SET)
-        try:
-            return _nock.write_stream(stream, file.fileno(), *arguments)
-        finally:
+class FileSink:
+    """A file object while a writer has it. C writes to `target`, a descriptor or a function."""
+
+    def __init__(
+        self, file: Any, schema: _nock.SchemaHandle, file_type: str | None, framing: str | None
+    ) -> None:
+        name = name_of_content(file)
+        self.file_type, has_framings = _nock.file_type_for(name, file_type, FRAMINGS[framing])
+        seekable = hasattr(file, "seekable") and file.seekable()
+        if has_framings and framing is None:
+            framing = "file" if seekable and not name.lower().endswith(b".arrows") else "stream"
+        self.file, self.framing = file, framing
+        self.is_direct = is_regular(file) and file.writable()
+        self.spool = None
+        self.target: object
+        if self.is_direct:
+            file.flush()
+            os.lseek(file.fileno(), file.tell(), os.SEEK_SET)
+            self.target = Descriptor(os.dup(file.fileno()))
+        elif framing == "file" and seekable and (spool := spool_for(schema)):
+            self.target = self.spool = spool
+        else:
+            self.target = write_function(file)
+
+    def flush(self) -> None:
+        if not self.is_direct:
+            flush(self.file)
+
+    def close(self, is_complete: bool) -> None:
+        if self.is_direct and not self.file.closed:
             # The buffer remembers a position. Seeking to the end first makes it ask again.
-            position = os.lseek(file.fileno(), 0, os.SEEK_CUR)
-            file.seek(0, io.SEEK_END)
-            file.seek(position)
-    write_all = write_function(file)
-    if framing == "file" and seekable and (spool := spool_for(stream)):
-        with spool:
-            formulas = _nock.write_stream(stream, spool.fileno(), *arguments)
-            spool.seek(0)
-            while piece := spool.read(COPY_SIZE):
-                write_all(piece)
-    else:
-        formulas = _nock.write_stream(stream, write_all, *arguments)
-    flush(file)
-    return formulas
+            position = os.lseek(self.file.fileno(), 0, os.SEEK_CUR)
+            self.file.seek(0, io.SEEK_END)
+            self.file.seek(position)
+        if self.spool:
+            with self.spool:
+                self.spool.seek(0)
+                while is_complete and (piece := self.spool.read(COPY_SIZE)):
+                    write_function(self.file)(piece)
+        if is_complete:
+            self.flush()

@@ -14,13 +14,14 @@ from ._file_objects import (
     is_from_socket_module,
     is_regular,
     name_of,
+    status_of,
     unbuffered,
     wait_for,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
 
@@ -116,18 +117,41 @@ def open_path(
     return _nock.open_reader(source, path, mapped, ending == "marker", options)
 
 
+def inputs_of(sources: Iterable[Any], mapped: bool) -> tuple[tuple[object, bytes], ...]:
+    """Each of several inputs as a path or a buffer, and its name. A folder gives its files."""
+    inputs: list[tuple[object, bytes]] = []
+    for source in sources:
+        if isinstance(source, (str, os.PathLike)):
+            if can_block(status_of(path := os.fsencode(source))):
+                raise _nock.Error(f"{os.fsdecode(path)}: a pipe cannot be one of several inputs")
+            inputs += ((file, file) for file in _nock.data_files(path))
+        elif (view := view_of(source, mapped)) is not None:
+            inputs.append((view, b"<input %d>" % len(inputs)))
+        else:
+            raise TypeError(
+                f"each of several inputs must be a path or bytes, not {type(source).__name__}"
+            )
+    if not inputs:
+        raise _nock.Error("the list of inputs is empty")
+    return tuple(inputs)
+
+
+def view_of(source: Any, mapped: bool) -> memoryview | None:
+    """None unless the source is a bytes-like object."""
+    try:
+        view = memoryview(source)
+    except TypeError:
+        return None
+    if not view.c_contiguous:
+        view = memoryview(view.tobytes())
+    return view if mapped else unchanging(view)
+
+
 def open_object(
     source: Any, mapped: bool, ending: str | None, options: _nock.ReadOptions
 ) -> _nock.ReaderHandle:
     at_marker = ending == "marker"
-    try:
-        view = memoryview(source)
-    except TypeError:
-        pass
-    else:
-        if not view.c_contiguous:
-            view = memoryview(view.tobytes())
-        view = view if mapped else unchanging(view)
+    if (view := view_of(source, mapped)) is not None:
         return _nock.open_reader(view, name_of(source), mapped, at_marker, options)
 
     file = as_binary_file(source, "read", "a path, a bytes-like object, a socket or a file object")

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from . import _nock
-from ._schema import Field, Schema
+from ._protocol import IS_COLUMN, as_requested, refuse_device_options
+from ._schema import Field, Schema, as_schema, renamed, retyped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
+    from typing import Any, Self, overload
 
     from ._file_objects import Origin
+    from ._protocols import Types
 
 PREVIEW_ROWS = 10
 
@@ -18,7 +20,7 @@ PREVIEW_ROWS = 10
 class _Rows:
     """A schema and batches of it. A column is held as a table of that one column."""
 
-    __slots__ = ("_batches", "_origin", "schema")
+    __slots__ = ("_batches", "_origin", "_starts", "schema")
 
     def __init__(
         self, schema: Schema, batches: tuple[_nock.BatchHandle, ...], origin: Origin | None = None
@@ -26,10 +28,28 @@ class _Rows:
         self.schema = schema
         self._origin = origin
         self._batches = batches
+        self._starts: list[int] | None = None
 
     @property
     def num_rows(self) -> int:
-        return sum(map(_nock.batch_length, self._batches))
+        return self._batch_starts()[-1]
+
+    def take(self, indices: Any) -> Self:
+        """A copy of the rows at these positions, which count from 0. A null gives nulls."""
+        from ._building import column
+
+        positions = column(indices, "indices", None)
+        if positions.type == "null":
+            positions = positions.cast("int64")
+        handle, count = self.schema._handle, self.num_rows
+        # A few rows of many batches are picked one by one, which saves joining the batches.
+        if len(self._batches) > 1 and len(positions) * 256 < count:
+            wanted = positions.to_pylist()
+            if all(type(i) is int and 0 <= i < count for i in wanted):
+                picked = tuple(self._one_row(i) for i in wanted)
+                return self._like(self.schema, (_nock.batch_concat(handle, picked),))
+        taken = _nock.batch_take(self._joined(), _nock.first_column(positions._joined()))
+        return self._like(self.schema, (taken,))
 
     def __len__(self) -> int:
         return self.num_rows
@@ -44,6 +64,11 @@ class _Rows:
             lines.append(f"and {rows - PREVIEW_ROWS:,} more")
         return "\n".join(lines)
 
+    def _repr_html_(self) -> str:
+        from ._html import to_html
+
+        return to_html(self, PREVIEW_ROWS)
+
     def __reduce__(self) -> tuple[object, ...]:
         from ._writing import to_bytes
 
@@ -52,10 +77,93 @@ class _Rows:
     def _stream(self) -> _nock.StreamHandle:
         return _nock.stream_of(self.schema._handle, self._batches)
 
-    def _values(self, first_column: bool) -> list[Any]:
-        from ._values import choose
+    def _values(self, first_column: bool, cut_nanoseconds: bool = False) -> list[Any]:
+        from ._values import choose, choose_cutting
 
-        return _nock.to_pylist(self.schema._handle, self._batches, first_column, choose)
+        chooser = choose_cutting if cut_nanoseconds else choose
+        return _nock.to_pylist(self.schema._handle, self._batches, first_column, chooser)
+
+    def _like(self, schema: Schema, batches: tuple[_nock.BatchHandle, ...]) -> Self:
+        """Other rows in the same class, joined if the class has exactly one batch."""
+        if isinstance(self, (Batch, Array)) and len(batches) != 1:
+            batches = (_nock.batch_concat(schema._handle, batches),)
+        return type(self)(schema, batches, self._origin)
+
+    def _through(self, stream: _nock.StreamHandle) -> Self:
+        return self._like(Schema(_nock.stream_schema(stream)), _nock.all_batches(stream))
+
+    def _joined(self) -> _nock.BatchHandle:
+        return _nock.batch_concat(self.schema._handle, self._batches)
+
+    def _cast(self, schema: Schema, round: bool) -> Self:
+        return self._through(_nock.stream_cast(self._stream(), schema._handle, round))
+
+    def _renamed(self, names: Iterable[str]) -> Self:
+        schema = renamed(self.schema, names)
+        return self._like(
+            schema, tuple(_nock.batch_renamed(batch, schema._handle) for batch in self._batches)
+        )
+
+    def _batch_starts(self) -> list[int]:
+        """The first row of each batch, and then the number of rows."""
+        if self._starts is None:
+            starts = [0]
+            for batch in self._batches:
+                starts.append(starts[-1] + _nock.batch_length(batch))
+            self._starts = starts
+        return self._starts
+
+    def _range(self, start: int, stop: int) -> Iterator[_nock.BatchHandle]:
+        from bisect import bisect_right
+
+        starts = self._batch_starts()
+        while start < stop:
+            i = bisect_right(starts, start) - 1
+            length = min(stop, starts[i + 1]) - start
+            yield _nock.batch_slice(self._batches[i], start - starts[i], length)
+            start += length
+
+    def _slice(self, rows: slice) -> Self:
+        wanted = range(self.num_rows)[rows]
+        if wanted.step != 1:
+            return self.take(wanted)
+        return self._like(self.schema, tuple(self._range(wanted.start, wanted.stop)))
+
+    def _one_row(self, index: int) -> _nock.BatchHandle:
+        try:
+            row = range(self.num_rows)[index]
+        except IndexError:
+            raise IndexError(f"there is no row {index} among {self.num_rows}") from None
+        return next(self._range(row, row + 1))
+
+    def _same_values(self, other: _Rows, first_column: bool) -> bool:
+        return self.num_rows == other.num_rows and all(
+            _nock.batch_equal(a, b, first_column)
+            for a, b in aligned([self._batches, other._batches])
+        )
+
+
+def aligned(
+    tables: Sequence[Iterable[_nock.BatchHandle]],
+) -> Iterator[tuple[_nock.BatchHandle, ...]]:
+    """The batches of equally long tables, cut wherever any of them has a boundary."""
+    sources = [filter(_nock.batch_length, batches) for batches in tables]
+    rests = [next(source, None) for source in sources]
+    while rests and len(heads := [rest for rest in rests if rest is not None]) == len(rests):
+        lengths = list(map(_nock.batch_length, heads))
+        step = min(lengths)
+        for i, (head, length) in enumerate(zip(heads, lengths, strict=True)):
+            if length == step:
+                rests[i] = next(sources[i], None)
+            else:
+                heads[i] = _nock.batch_slice(head, 0, step)
+                rests[i] = _nock.batch_slice(head, step, length - step)
+        yield tuple(heads)
+
+
+def summary_of(stream: _nock.StreamHandle, threads: int) -> Table:
+    summary = _nock.summarize(stream, threads)
+    return Table(Schema(_nock.stream_schema(summary)), _nock.all_batches(summary))
 
 
 def _unpickle(cls: type[_Rows], data: bytes) -> _Rows:
@@ -95,18 +203,36 @@ class Column(_Rows):
     def chunks(self) -> list[Array]:
         return [Array(self.schema, (batch,)) for batch in self._batches]
 
-    def to_pylist(self) -> list[Any]:
+    def cast(self, type: Any, *, round: bool = False) -> Self:
+        """The values as another type. One that would change is an error, unless `round` is set."""
+        return self._cast(retyped(self.schema, {self.name: type}), round)
+
+    def to_pylist(self, *, cut_nanoseconds: bool = False) -> list[Any]:
         """The values as Python objects. One that Python cannot hold exactly is an error."""
-        return self._values(True)
+        return self._values(True, cut_nanoseconds)
 
     def to_numpy(self, *, copy: bool | None = None) -> Any:
-        """Numbers, times or tensors without nulls as a NumPy array.
+        """The values as a NumPy array.
 
-        One chunk gives a read-only view. Several are joined in a copy, unless `copy` is False.
+        One chunk of numbers, times or tensors without nulls gives a read-only view. Anything else
+        is converted in a copy, unless `copy` is False. Nulls become NaN, NaT or None, and among
+        integers and bools they give a masked array.
         """
         from ._numpy import to_numpy
 
         return to_numpy(self, copy)
+
+    def __getitem__(self, index: int | slice) -> Any:
+        if isinstance(index, slice):
+            return self._slice(index)
+        return Array(self.schema, (self._one_row(index),)).to_pylist()[0]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Column):
+            return NotImplemented
+        if not self.num_rows:  # with no array to compare, empty ones tell whether the types agree
+            return not other.num_rows and _nock.batch_equal(self._joined(), other._joined(), True)
+        return self._same_values(other, True)
 
     def __iter__(self) -> Iterator[Any]:
         return (value for chunk in self.chunks for value in chunk.to_pylist())
@@ -127,7 +253,13 @@ class Column(_Rows):
         return self.field.__arrow_c_schema__()
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return _nock.export_chunks(self._stream())
+        return _nock.export_chunks(self._as_requested(requested_schema)._stream())
+
+    def _as_requested(self, requested_schema: object) -> Self:
+        if requested_schema is None:
+            return self
+        wanted = Schema(_nock.import_schema(requested_schema, IS_COLUMN))
+        return self._cast(renamed(wanted, [self.name]), False)
 
 
 class Array(Column):
@@ -136,12 +268,20 @@ class Array(Column):
     __slots__ = ()
 
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
-        array = _nock.first_column(self._batches[0])
-        return self.__arrow_c_schema__(), _nock.export_array(array)
+        given = self._as_requested(requested_schema)
+        array = _nock.first_column(given._batches[0])
+        return given.__arrow_c_schema__(), _nock.export_array(array)
+
+    def __arrow_c_device_array__(
+        self, requested_schema: object = None, **options: object
+    ) -> tuple[object, object]:
+        refuse_device_options(options)
+        given = self._as_requested(requested_schema)
+        return given.__arrow_c_schema__(), _nock.export_device_array(given._batches[0], True)
 
 
 class Table(_Rows):
-    """Batches in memory. Iterating gives the batches, and indexing gives a column."""
+    """Batches in memory. Iterating gives the batches, indexing a column, and slicing rows."""
 
     __slots__ = ()
 
@@ -156,12 +296,70 @@ class Table(_Rows):
     def column(self, column: str | int) -> Column:
         return Column(*select(self.schema, self._batches, column))
 
-    def to_pylist(self) -> list[dict[str, Any]]:
-        """The rows as dicts. A value that Python cannot hold exactly is an error."""
-        return self._values(False)
+    def row(self, index: int, *, cut_nanoseconds: bool = False) -> dict[str, Any]:
+        one = Batch(self.schema, (self._one_row(index),))
+        return one.to_pylist(cut_nanoseconds=cut_nanoseconds)[0]
 
-    def __getitem__(self, column: str | int) -> Column:
-        return self.column(column)
+    def select(self, columns: Iterable[str | int]) -> Self:
+        """Only these columns, in this order. ``"a.b"`` names a struct's field."""
+        names = (
+            column if isinstance(column, str) else f"#{self.schema.index(column)}"
+            for column in ([columns] if isinstance(columns, str) else columns)
+        )
+        return self._through(_nock.stream_select(self._stream(), tuple(names)))
+
+    def rename(self, names: Mapping[str, str] | Mapping[int, str] | Sequence[str]) -> Self:
+        """Takes a dict from old names or positions to new names, or a new name for each column."""
+        if hasattr(names, "items"):
+            changed = {self.schema.index(old): new for old, new in names.items()}
+        elif isinstance(names, str) or len(names) != len(self.schema):
+            raise ValueError(f"expected a dict, or a list of {len(self.schema)} names")
+        else:
+            changed = dict(enumerate(names))
+        result = self._renamed(changed.get(i, name) for i, name in enumerate(self.schema.names))
+        for name in changed.values():
+            if result.schema._lookup(name)[1] > 1:
+                raise _nock.Error(f"several columns would be called {name!r}")
+        return result
+
+    def cast(self, schema: Types, *, round: bool = False) -> Self:
+        """The rows under a schema, its text, or a dict of type text for some columns.
+
+        A value that would change is an error, unless `round` is set.
+        """
+        return self._cast(retyped(self.schema, as_schema(schema)), round)
+
+    def stats(self) -> Table:
+        """A row for each column and struct field, with its nulls, bounds, mean and the like."""
+        return summary_of(self._stream(), 0)
+
+    def to_pylist(self, *, cut_nanoseconds: bool = False) -> list[dict[str, Any]]:
+        """The rows as dicts. A value that Python cannot hold exactly is an error."""
+        return self._values(False, cut_nanoseconds)
+
+    def to_pydict(self, *, cut_nanoseconds: bool = False) -> dict[str, list[Any]]:
+        """A list of values for each column."""
+        return {
+            name: self.column(name).to_pylist(cut_nanoseconds=cut_nanoseconds)
+            for name in self.column_names
+        }
+
+    if TYPE_CHECKING:
+
+        @overload
+        def __getitem__(self, key: str | int) -> Column: ...
+        @overload
+        def __getitem__(self, key: slice) -> Self: ...
+        def __getitem__(self, key: str | int | slice) -> Column | Self: ...
+    else:
+
+        def __getitem__(self, key):
+            return self._slice(key) if isinstance(key, slice) else self.column(key)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Table):
+            return NotImplemented
+        return self.schema == other.schema and self._same_values(other, False)
 
     def __contains__(self, name: object) -> bool:
         return name in self.schema
@@ -173,7 +371,13 @@ class Table(_Rows):
         return self.schema.__arrow_c_schema__()
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return _nock.export_stream(self._stream())
+        return _nock.export_stream(as_requested(self._stream(), requested_schema))
+
+    def __arrow_c_device_stream__(
+        self, requested_schema: object = None, **options: object
+    ) -> object:
+        refuse_device_options(options)
+        return _nock.export_device_stream(as_requested(self._stream(), requested_schema))
 
 
 class Batch(Table):
@@ -191,8 +395,26 @@ class Batch(Table):
     def column(self, column: str | int) -> Array:
         return Array(*select(self.schema, self._batches, column))
 
-    def __getitem__(self, column: str | int) -> Array:
-        return self.column(column)
+    if TYPE_CHECKING:
+
+        @overload
+        def __getitem__(self, key: str | int) -> Array: ...
+        @overload
+        def __getitem__(self, key: slice) -> Self: ...
+        def __getitem__(self, key: str | int | slice) -> Array | Self: ...
 
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
-        return self.__arrow_c_schema__(), _nock.export_batch(self._batches[0])
+        given = self._as_requested(requested_schema)
+        return given.__arrow_c_schema__(), _nock.export_batch(given._batches[0])
+
+    def __arrow_c_device_array__(
+        self, requested_schema: object = None, **options: object
+    ) -> tuple[object, object]:
+        refuse_device_options(options)
+        given = self._as_requested(requested_schema)
+        return given.__arrow_c_schema__(), _nock.export_device_array(given._batches[0], False)
+
+    def _as_requested(self, requested_schema: object) -> Self:
+        if requested_schema is None:
+            return self
+        return self._through(as_requested(self._stream(), requested_schema))

@@ -28,7 +28,10 @@ class Interval(NamedTuple):
 
 def make_duration(days: int, seconds: int, nanoseconds: int) -> timedelta:
     if nanoseconds % 1000:
-        raise Error("Python's times stop at microseconds; to_numpy() keeps the nanoseconds")
+        raise Error(
+            "Python's times stop at microseconds; to_pylist(cut_nanoseconds=True) drops the rest, "
+            "and to_numpy() keeps it"
+        )
     return timedelta(days, seconds, nanoseconds // 1000)
 
 
@@ -100,3 +103,13 @@ def choose(
     if kind.startswith("date"):
         return lru_cache(4096)(make_date)
     return PLAIN.get(kind)
+
+
+def choose_cutting(
+    kind: str, extension: str | None, zone: str | None, scale: int
+) -> Callable[..., object] | None:
+    """As choose(), but times are rounded down to microseconds."""
+    make = choose(kind, extension, zone, scale)
+    if make is None or kind not in ("timestamp", "time64", "duration"):
+        return make
+    return lambda days, seconds, nanos: make(days, seconds, nanos - nanos % 1000)

@@ -1,24 +1,30 @@
-"""Writing Arrow data to a path or a file object."""
+"""Writing tables to a path or a file object."""
 
 from __future__ import annotations
 
 import io
 import os
+import sys
+from _thread import RLock
 
 from . import _nock
-from ._file_objects import as_binary_file, can_block, status_of
+from ._building import Parts
+from ._file_objects import as_binary_file, can_block, name_of, status_of
 from ._reading import Reader, metadata_keys, positive
-from ._sinks import FRAMINGS, write_file
+from ._schema import Schema
+from ._sinks import FRAMINGS, FileSink
 from ._table import _Rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
-    from typing import Any
+    from typing import Any, Self
 
-    from ._protocols import Data, Dest
+    from ._file_objects import Origin
+    from ._protocols import Data, Dest, Path, Types
 
 BATCH_ROWS = 65536
+LINE_ENDS = {None: 0, "\n": 1, "\r\n": 2}
 
 
 class TornTailWarning(UserWarning):
@@ -33,23 +39,6 @@ class FormulaGuardWarning(UserWarning):
     __module__ = "nock"
 
 
-def _stream_of(data: Any) -> _nock.StreamHandle:
-    if isinstance(data, (Reader, _Rows)):
-        return data._stream()
-    # In the protocol a struct column can look like a table, but only a column has one type.
-    seems_column = hasattr(type(data), "type") or hasattr(type(data), "dtype")
-    if hasattr(data, "__arrow_c_stream__"):
-        return _nock.import_stream(data.__arrow_c_stream__(), seems_column)
-    if hasattr(data, "__arrow_c_array__"):
-        return _nock.import_array(data.__arrow_c_array__(), seems_column)
-    if hasattr(data, "__arrow_c_schema__"):
-        return _nock.stream_of(_nock.import_schema(data.__arrow_c_schema__(), seems_column), ())
-    raise TypeError(
-        f"expected Arrow data, which has __arrow_c_stream__ or __arrow_c_array__, "
-        f"not {type(data).__name__}"
-    )
-
-
 def _encoded(text: str | bytes) -> bytes:
     if not isinstance(text, (str, bytes)):
         raise TypeError(f"metadata must be str or bytes, not {type(text).__name__}")
@@ -61,22 +50,28 @@ def _batch_rows(rows: int | None) -> int:
     return 0 if rows == BATCH_ROWS else positive("batch_rows", rows) or -1
 
 
-def _warn_of_torn_tail(path: bytes, torn_bytes: int) -> None:
+def _warn(message: str, category: type[Warning]) -> None:
+    """Points at the first caller outside this module."""
     import warnings
 
+    level = 1
+    while (frame := sys._getframe(level - 1)).f_globals is globals() and frame.f_back:
+        level += 1
+    warnings.warn(message, category, stacklevel=level)
+
+
+def _warn_of_torn_tail(path: bytes, torn_bytes: int) -> None:
     message = f"{os.fsdecode(path)}: cut off a torn tail of {torn_bytes:,} bytes before appending"
-    warnings.warn(message, TornTailWarning, stacklevel=4)
+    _warn(message, TornTailWarning)
 
 
 def _warn_of_formulas(count: int) -> None:
-    import warnings
-
     fields = "1 field" if count == 1 else f"{count:,} fields"
     message = (
         f"put ' before {fields} that a spreadsheet would run as a formula; "
         "verbatim=True writes text unchanged"
     )
-    warnings.warn(message, FormulaGuardWarning, stacklevel=3)
+    _warn(message, FormulaGuardWarning)
 
 
 def _version(status: os.stat_result) -> tuple[int, ...]:
@@ -101,6 +96,165 @@ def _refuse_if_outdated(source: bytes | None, then: os.stat_result | None, path:
         raise error
 
 
+class Writer:
+    """Writes a table in parts. A path changes only when the writer is closed without an error.
+
+    schema: as for `nock.table`. Without a whole one, the first part written settles it.
+    record: commit the rows at each flush, so that they can be read at once and survive a crash.
+    The other options are those of `nock.write`.
+    """
+
+    def __init__(
+        self,
+        dest: Dest,
+        schema: Types | None = None,
+        *,
+        framing: str | None = None,
+        compression: str | None = None,
+        batch_rows: int | None = BATCH_ROWS,
+        metadata: Mapping[str, str | bytes] | Mapping[bytes, str | bytes] | None = None,
+        append: bool = False,
+        record: bool = False,
+        threads: int | None = None,
+        file_type: str | None = None,
+        drop_metadata: Iterable[str] = (),
+        verbatim: bool = False,
+        header: bool = True,
+        null: str | None = None,
+        line_end: str | None = None,
+        unify: bool = False,
+    ) -> None:
+        if isinstance(framing, str):
+            framing = framing.strip().lower()
+        if framing not in FRAMINGS:
+            raise ValueError(f"framing must be 'file', 'stream' or None, not {framing!r}")
+        if line_end not in LINE_ENDS:
+            raise ValueError(f"line_end must be '\\n', '\\r\\n' or None, not {line_end!r}")
+        self._options = (
+            compression,
+            _batch_rows(batch_rows),
+            tuple((_encoded(key), _encoded(value)) for key, value in (metadata or {}).items()),
+            metadata_keys(drop_metadata),
+            append,
+            record,
+            unify,
+            positive("threads", threads),
+            (verbatim, header, null, LINE_ENDS[line_end]),
+        )
+        self._path = os.fsencode(dest) if isinstance(dest, (str, os.PathLike)) else b""
+        self._file = None
+        if not isinstance(dest, (str, os.PathLike)):
+            self._file = as_binary_file(dest, "write", "a path, a socket or a file object")
+        self._file_type, self._framing, self._append = file_type, framing, append
+        self._parts = Parts(schema, unify)
+        self._lock = RLock()
+        self._handle: _nock.WriterHandle | None = None
+        self._sink: FileSink | None = None
+        self._owns_file = self.closed = False
+        if isinstance(self._parts.types, Schema):
+            self._open(self._parts.types._handle)
+
+    def write(self, data: Data) -> None:
+        """Adds the rows of anything that `nock.table` takes."""
+        self._check_open()
+        origin = data._origin if isinstance(data, (Reader, _Rows)) else None
+        for stream in self._parts.streams(data):
+            self._write(stream, origin)
+
+    def flush(self) -> None:
+        """Ends the pending batch and hands every row so far to the destination."""
+        self._flush(False)
+
+    def sync(self) -> None:
+        """Flushes, and waits until the storage holds every row so far."""
+        self._flush(True)
+
+    def close(self) -> None:
+        """Completes the output. A file object stays open."""
+        with self._lock:
+            if self.closed:
+                return
+            try:
+                if self._handle is None and not self._append:
+                    self._write(self._parts.no_rows(), None)
+                formulas = 0 if self._handle is None else _nock.writer_finish(self._handle)
+            except BaseException:
+                self._end(False)
+                raise
+            self._end(True)
+        if formulas:
+            _warn_of_formulas(formulas)
+
+    def abandon(self) -> None:
+        """Closes without completing the output. A recording keeps what was flushed."""
+        with self._lock:
+            self._end(False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, exception_type: object, *exception: object) -> None:
+        if exception_type is None:
+            self.close()
+        else:
+            self.abandon()
+
+    def _check_open(self) -> None:
+        if self.closed:
+            raise _nock.Error("the writer is closed")
+
+    def _open(self, schema: _nock.SchemaHandle) -> _nock.WriterHandle:
+        try:
+            if self._file is None and can_block(status_of(self._path)):
+                self._file, self._owns_file = io.FileIO(self._path, "w"), True
+            target: object = self._path
+            name, file_type, framing = self._path, self._file_type, self._framing
+            if self._file is not None:
+                sink = self._sink = FileSink(self._file, schema, file_type, framing)
+                target, name = sink.target, name_of(self._file)
+                file_type, framing = sink.file_type, sink.framing
+            self._handle, written, torn_bytes = _nock.open_writer(
+                schema, target, name, file_type, FRAMINGS[framing], self._options
+            )
+            if torn_bytes:
+                _warn_of_torn_tail(self._path, torn_bytes)
+        except BaseException:
+            self._end(False)
+            raise
+        if not isinstance(self._parts.types, Schema):
+            self._parts.types = Schema(written)
+        return self._handle
+
+    def _write(self, stream: _nock.StreamHandle, origin: Origin | None) -> None:
+        with self._lock:
+            self._check_open()
+            handle = self._handle or self._open(_nock.stream_schema(stream))
+            # The writer holds the file's lock by now, so the answer stays true.
+            if origin and self._file is None and not self._append:
+                _refuse_if_outdated(*origin, self._path)
+            _nock.writer_write(handle, stream)
+
+    def _flush(self, sync: bool) -> None:
+        with self._lock:
+            self._check_open()
+            if self._handle is not None:
+                _nock.writer_flush(self._handle, sync)
+            if self._sink:
+                self._sink.flush()
+
+    def _end(self, is_complete: bool) -> None:
+        handle, sink = self._handle, self._sink
+        self._handle, self._sink, self.closed = None, None, True
+        try:
+            if handle is not None:
+                _nock.writer_abandon(handle)  # which leaves a finished writer alone
+            if sink:
+                sink.close(is_complete)
+        finally:
+            if self._owns_file and self._file is not None:
+                self._file.close()
+
+
 def write(
     data: Data,
     dest: Dest,
@@ -114,8 +268,13 @@ def write(
     file_type: str | None = None,
     drop_metadata: Iterable[str] = (),
     verbatim: bool = False,
+    header: bool = True,
+    null: str | None = None,
+    line_end: str | None = None,
+    unify: bool = False,
+    schema: Types | None = None,
 ) -> None:
-    """Writes anything that speaks the Arrow PyCapsule protocol.
+    """Writes anything that `nock.table` takes. An iterable of tables is read one at a time.
 
     dest: a path, which changes only if the whole write succeeds, a socket or a binary file object.
     framing: "file" or "stream". None means a stream for a name that ends in ``.arrows`` and for
@@ -130,44 +289,46 @@ def write(
     drop_metadata: keys to leave out of the metadata of the schema and its fields.
     verbatim: in CSV, put no ``'`` before text that a spreadsheet would run as a formula.
         Without it, a FormulaGuardWarning says how many fields got one.
+    header: in CSV and TSV, start with the line of names.
+    null: in CSV and TSV, the text for a null. None means an empty field.
+    line_end: a line feed, with or without a carriage return before it. None means with for CSV.
+    unify: write nulls for the nullable columns that the rows lack, as in an append.
+    schema: as for `nock.table`.
     """
-    if isinstance(framing, str):
-        framing = framing.strip().lower()
-    if framing not in FRAMINGS:
-        raise ValueError(f"framing must be 'file', 'stream' or None, not {framing!r}")
-    options = (
-        compression,
-        _batch_rows(batch_rows),
-        tuple((_encoded(key), _encoded(value)) for key, value in (metadata or {}).items()),
-        metadata_keys(drop_metadata),
-        append,
-        verbatim,
-        positive("threads", threads),
-    )
+    with Writer(
+        dest,
+        schema,
+        framing=framing,
+        compression=compression,
+        batch_rows=batch_rows,
+        metadata=metadata,
+        append=append,
+        threads=threads,
+        file_type=file_type,
+        drop_metadata=drop_metadata,
+        verbatim=verbatim,
+        header=header,
+        null=null,
+        line_end=line_end,
+        unify=unify,
+    ) as writer:
+        writer.write(data)
 
-    origin = data._origin if isinstance(data, (Reader, _Rows)) else None
 
-    def opened(torn_bytes: int) -> None:
-        """Runs once the writer has locked the file, and before it takes any row."""
-        if torn_bytes:
-            _warn_of_torn_tail(path, torn_bytes)
-        if origin and not append:
-            _refuse_if_outdated(*origin, path)
+class Recovery:
+    """What `nock.recover` saved, and what it could not."""
 
-    stream = _stream_of(data)
-    if not isinstance(dest, (str, os.PathLike)):
-        file = as_binary_file(dest, "write", "a path, a socket or a file object")
-        formulas = write_file(stream, file, file_type, framing, options)
-    elif can_block(status_of(path := os.fsencode(dest))):
-        with io.FileIO(path, "w") as file:
-            formulas = write_file(stream, file, file_type, framing, options)
-    else:
-        on_open = opened if append or origin else None
-        formulas = _nock.write_stream(
-            stream, path, path, file_type, FRAMINGS[framing], on_open, options
-        )
-    if formulas:
-        _warn_of_formulas(formulas)
+    def __init__(self, rows: int, batches: int, lost_batches: int, lost_bytes: int) -> None:
+        self.rows, self.batches = rows, batches
+        self.lost_batches, self.lost_bytes = lost_batches, lost_bytes
+
+    def __repr__(self) -> str:
+        return f"nock.Recovery({', '.join(f'{name}={n}' for name, n in vars(self).items())})"
+
+
+def recover(source: Path, dest: Path, *, compression: str | None = None) -> Recovery:
+    """Copies the whole, valid batches of a truncated or damaged file to another path."""
+    return Recovery(*_nock.recover(os.fsencode(source), os.fsencode(dest), compression))
 
 
 def to_bytes(rows: Any) -> bytes:

@@ -38,6 +38,7 @@ bool nock_py_add_exceptions(PyObject *module) {
 
 /* What to do about an error, where that is an option of this module. */
 static const char *advice(nock_detail detail) {
+    if (detail == NOCK_FIELD_MISSING) return "; when reading or writing, unify=True fills in nulls";
     return detail == NOCK_METADATA_DIFFERS ? "; to leave a key out, give drop_metadata=[KEY]" : "";
 }
 

@@ -26,6 +26,17 @@ FUNCTION(parse_schema) {
     return nock_py_wrap_schema(nock_schema_parse(text, &err), &err);
 }
 
+/* A schema whose one column, without a name, has the type that the text gives. */
+FUNCTION(parse_type) {
+    const char *text;
+    if (!PyArg_ParseTuple(args, "s", &text)) return NULL;
+    nock_error err = {0};
+    nock_type *type = nock_type_parse(text, &err);
+    nock_schema *schema = nock_schema_create(&(nock_field){.type = type}, 1, NULL, &err);
+    nock_type_release(type);
+    return nock_py_wrap_schema(schema, &err);
+}
+
 FUNCTION(schema_length) {
     nock_schema *schema;
     if (!PyArg_ParseTuple(args, "O&", nock_py_schema, &schema)) return NULL;
@@ -177,22 +188,32 @@ FUNCTION(field_layout) {
                          nock_unit_suffix(nock_type_unit(element)), dimensions);
 }
 
-/* Where an array's elements start, or None if a row or an element is null. */
-FUNCTION(array_address) {
-    const nock_array *array;
-    if (!PyArg_ParseTuple(args, "O&", nock_py_array, &array)) return NULL;
-    bool nested = nock_type_is_nested(nock_array_type(array));
-    const nock_array *elements = nested ? nock_array_child(array, 0) : array;
-    if (nock_array_null_count(array) || nock_array_null_count(elements)) return Py_NewRef(Py_None);
+/* One value as a table shows it, shortened to `width`. */
+FUNCTION(cell_text) {
+    nock_batch *batch;
+    long long column, row;
+    int width;
+    if (!PyArg_ParseTuple(args, "O&LLi", nock_py_batch, &batch, &column, &row, &width)) return NULL;
     nock_error err = {0};
-    nock_fixed_span span = nock_array_fixed(elements, &err);
-    return err.code ? nock_py_raise(&err) : PyLong_FromVoidPtr((void *)span.values);
+    return nock_py_text(nock_value_text(nock_batch_column(batch, column), row, width, &err), &err);
 }
 
-PyMethodDef nock_py_inspect_functions[] = {
-    ENTRY(schema_length), ENTRY(schema_metadata), ENTRY(schema_text),
-    ENTRY(schema_equal),  ENTRY(schema_find),     ENTRY(field_parts),
-    ENTRY(field_schema),  ENTRY(batch_length),    ENTRY(batch_metadata),
-    ENTRY(batch_select),  ENTRY(first_column),    ENTRY(schema_lookup),
-    ENTRY(preview),       ENTRY(field_layout),    ENTRY(array_address),
-    ENTRY(parse_schema),  ENTRY(field_name),      {0}};
+PyMethodDef nock_py_inspect_functions[] = {ENTRY(schema_length),
+                                           ENTRY(schema_metadata),
+                                           ENTRY(schema_text),
+                                           ENTRY(schema_equal),
+                                           ENTRY(schema_find),
+                                           ENTRY(field_parts),
+                                           ENTRY(field_schema),
+                                           ENTRY(batch_length),
+                                           ENTRY(batch_metadata),
+                                           ENTRY(batch_select),
+                                           ENTRY(first_column),
+                                           ENTRY(schema_lookup),
+                                           ENTRY(preview),
+                                           ENTRY(field_layout),
+                                           ENTRY(cell_text),
+                                           ENTRY(parse_type),
+                                           ENTRY(parse_schema),
+                                           ENTRY(field_name),
+                                           {0}};

@@ -68,35 +68,95 @@ static nock_type_choice *type_choices(PyObject *pairs) {
     return choices;
 }
 
-FUNCTION(open_reader) {
-    PyObject *object, *columns, *types, *dropped, *result = NULL;
-    const char *name;
-    int mapped, at_marker, simple, threads;
-    if (!PyArg_ParseTuple(args, "Oypp(OpO!iO)", &object, &name, &mapped, &at_marker, &columns,
-                          &simple, &PyTuple_Type, &types, &threads, &dropped))
-        return NULL;
+static void free_options(const nock_read_options *options) {
+    PyMem_Free((void *)options->columns);
+    PyMem_Free((void *)options->types);
+    PyMem_Free((void *)options->drop_metadata);
+}
 
-    const char **names = columns == Py_None ? NULL : nock_py_strings(columns);
-    const char **keys = PyErr_Occurred() ? NULL : nock_py_strings(dropped);
-    nock_type_choice *choices = PyErr_Occurred() ? NULL : type_choices(types);
+/* The options borrow text from the tuple. Use free_options() on them, whatever the outcome. */
+static bool parse_options(PyObject *tuple, nock_read_options *options) {
+    PyObject *columns, *types, *dropped;
+    int simple, round;
+    if (!PyArg_Parse(tuple, "(OpO!iO!zp)", &columns, &simple, &PyTuple_Type, &types,
+                     &options->threads, &PyTuple_Type, &dropped, &options->where, &round))
+        return false;
+    options->simple = simple;
+    options->round = round;
+    return (columns == Py_None || (options->columns = nock_py_strings(columns))) &&
+           (!PyTuple_Size(dropped) || (options->drop_metadata = nock_py_strings(dropped))) &&
+           (!PyTuple_Size(types) || (options->types = type_choices(types)));
+}
+
+FUNCTION(open_reader) {
+    PyObject *object, *tuple, *result = NULL;
+    const char *name;
+    int mapped, at_marker;
+    if (!PyArg_ParseTuple(args, "OyppO", &object, &name, &mapped, &at_marker, &tuple)) return NULL;
+    nock_read_options options = {.ending = at_marker ? NOCK_END_AT_MARKER : NOCK_END_OF_INPUT};
     nock_source source;
-    if (choices && make_source(object, name, mapped, &source)) {
-        nock_read_options options = {.columns = names,
-                                     .simple = simple,
-                                     .types = choices->column ? choices : NULL,
-                                     .ending = at_marker ? NOCK_END_AT_MARKER : NOCK_END_OF_INPUT,
-                                     .threads = threads,
-                                     .drop_metadata = keys && keys[0] ? keys : NULL};
+    if (parse_options(tuple, &options) && make_source(object, name, mapped, &source)) {
         nock_error err = {0};
         PyThreadState *thread = PyEval_SaveThread();
         nock_reader *reader = nock_reader_open(source, &options, &err);
         PyEval_RestoreThread(thread);
         result = nock_py_wrap_reader(reader, &err);
     }
-    PyMem_Free(names);
-    PyMem_Free(keys);
-    PyMem_Free(choices);
+    free_options(&options);
     return result;
+}
+
+/* One pass over several inputs, each a pair of what make_source() takes and a name. */
+FUNCTION(read_all) {
+    PyObject *inputs, *tuple, *result = NULL;
+    int mapped, at_marker, unify;
+    long long start = 0, stop = 0;
+    if (!PyArg_ParseTuple(args, "O!pppO|LL", &PyTuple_Type, &inputs, &mapped, &at_marker, &unify,
+                          &tuple, &start, &stop))
+        return NULL;
+    Py_ssize_t count = PyTuple_Size(inputs), made = 0;
+    nock_source *sources = PyMem_Calloc((size_t)count + 1, sizeof *sources);
+    if (!sources) return PyErr_NoMemory();
+    PyObject *object;
+    const char *name;
+    while (made < count && PyArg_Parse(PyTuple_GetItem(inputs, made), "(Oy)", &object, &name) &&
+           make_source(object, name, mapped, &sources[made]))
+        made++;
+    const nock_row_range rows = {start, stop};
+    nock_read_options options = {.rows = PyTuple_Size(args) > 5 ? &rows : NULL,
+                                 .ending = at_marker ? NOCK_END_AT_MARKER : NOCK_END_OF_INPUT};
+    if (made == count && parse_options(tuple, &options)) {
+        nock_chain_options chaining = {.unify = unify, .drop_metadata = options.drop_metadata};
+        nock_error err = {0};
+        PyThreadState *thread = PyEval_SaveThread();
+        nock_stream *stream = nock_read_all(sources, count, &options, &chaining, &err);
+        PyEval_RestoreThread(thread);
+        result = nock_py_wrap_stream(stream, &err);
+    } else {
+        while (made--)
+            if (sources[made].release) sources[made].release(sources[made].context);
+    }
+    free_options(&options);
+    PyMem_Free(sources);
+    return result;
+}
+
+/* The paths of a folder's data files. Any other path gives just itself. */
+FUNCTION(data_files) {
+    const char *path;
+    if (!PyArg_ParseTuple(args, "y", &path)) return NULL;
+    nock_error err = {0};
+    PyThreadState *thread = PyEval_SaveThread();
+    char **paths = nock_data_files(path, NULL, &err);
+    PyEval_RestoreThread(thread);
+    PyObject *list = paths ? PyList_New(0) : nock_py_raise(&err);
+    for (char **next = paths; list && next && *next; next++) {
+        PyObject *item = PyBytes_FromString(*next);
+        if (!item || PyList_Append(list, item) < 0) Py_CLEAR(list);
+        Py_XDECREF(item);
+    }
+    nock_free(paths);
+    return list;
 }
 
 FUNCTION(reader_schema) {
@@ -227,6 +287,8 @@ FUNCTION(all_batches) {
 }
 
 PyMethodDef nock_py_reader_functions[] = {ENTRY(open_reader),
+                                          ENTRY(read_all),
+                                          ENTRY(data_files),
                                           ENTRY(reader_schema),
                                           ENTRY(row_count),
                                           ENTRY(batch_count),

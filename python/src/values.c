@@ -175,7 +175,37 @@ static PyObject *convert(const plan *self, const nock_array *array, int64_t i, n
     return err->code ? nock_py_raise(err) : Py_NewRef(Py_None);
 }
 
+/* The most common columns are read through spans, which is quicker than a getter for each slot. */
+static bool has_span(const plan *self) {
+    return !self->make &&
+           (self->id == NOCK_INT64 || self->id == NOCK_FLOAT64 || self->id == NOCK_UTF8 ||
+            self->id == NOCK_LARGE_UTF8 || self->id == NOCK_UTF8_VIEW);
+}
+
+static bool append_span(PyObject *list, const plan *self, const nock_array *array) {
+    nock_error err = {0};
+    bool is_text = self->id != NOCK_INT64 && self->id != NOCK_FLOAT64;
+    nock_bytes_span texts = is_text ? nock_array_utf8(array, &err) : (nock_bytes_span){0};
+    nock_fixed_span numbers = is_text ? (nock_fixed_span){0} : nock_array_fixed(array, &err);
+    if (err.code) return nock_py_raise(&err);
+    for (int64_t i = 0; i < texts.length; i++) {
+        nock_bytes text = nock_span_bytes(&texts, i);
+        PyObject *item =
+            text.data ? PyUnicode_DecodeUTF8(text.data, text.size, NULL) : Py_NewRef(Py_None);
+        if (!append(list, item) || interrupted(i)) return false;
+    }
+    for (int64_t i = 0; i < numbers.length; i++) {
+        PyObject *item = !nock_is_valid(numbers.validity, i) ? Py_NewRef(Py_None)
+                         : self->id == NOCK_INT64
+                             ? PyLong_FromLongLong(nock_load_int64(numbers.values, i))
+                             : PyFloat_FromDouble(nock_load_float64(numbers.values, i));
+        if (!append(list, item) || interrupted(i)) return false;
+    }
+    return PyErr_CheckSignals() == 0;
+}
+
 static bool append_rows(PyObject *list, const plan *rows, const nock_array *array) {
+    if (has_span(rows)) return append_span(list, rows, array);
     nock_error err = {0};
     for (int64_t i = 0, length = nock_array_length(array); i < length; i++) {
         if (!append(list, convert(rows, array, i, &err)))

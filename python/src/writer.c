@@ -1,5 +1,7 @@
-/* Writing a stream to a path, a descriptor or a Python function. */
+/* Writers to a path, a descriptor or a Python function. */
 #include "binding.h"
+
+#include <unistd.h>
 
 /* A file object gets bytes of its own, since it may keep them, in pieces that stay in the cache. */
 #define WRITE_SIZE (1 << 18)
@@ -7,12 +9,17 @@
 /* A long batch goes to the writer in parts of about this many rows, so that Ctrl-C is seen. */
 #define PART_ROWS (1 << 18)
 
-/* One call of write_stream(). */
+#define CAPSULE "nock.writer"
+
+/* A writer and what it needs for as long as it is open. Python lets one thread use it at a time. */
 typedef struct writing {
+    nock_writer *writer; /* NULL once it is closed */
     nock_py_work work;
-    PyObject *dest;   /* a path in bytes, a write function or a descriptor */
-    PyObject *opened; /* called with the bytes of a torn tail, before any row is written */
-    nock_write_options options;
+    PyObject *dest; /* a path in bytes, a write function or what owns a descriptor */
+    int64_t batch_rows;
+    int64_t formulas; /* the fields that the CSV formula guard changed */
+    pid_t process;
+    bool is_text, is_busy;
     /* The stream still gets the bytes that mark it as incomplete, but the first exception counts.
      */
     bool has_failed;
@@ -60,16 +67,6 @@ static nock_pair *metadata_pairs(PyObject *tuple) {
     return pairs;
 }
 
-static void report_opened(writing *self, const nock_writer *writer, nock_error *err) {
-    if (!writer || self->opened == Py_None) return;
-    long long torn_bytes = nock_writer_torn_bytes(writer);
-    PyEval_RestoreThread(self->work.thread);
-    PyObject *result = PyObject_CallFunction(self->opened, "L", torn_bytes);
-    if (!result) nock_py_fail(err);
-    Py_XDECREF(result);
-    self->work.thread = PyEval_SaveThread();
-}
-
 /* A part is a whole number of the batches to be written, which then need no copying together. */
 static int64_t part_rows(int64_t batch_rows) {
     if (batch_rows == NOCK_BATCHES_AS_GIVEN) return INT64_MAX;
@@ -79,7 +76,7 @@ static int64_t part_rows(int64_t batch_rows) {
 
 static void write_batch(writing *self, nock_writer *writer, const nock_batch *batch,
                         nock_error *err) {
-    int64_t length = nock_batch_length(batch), step = part_rows(self->options.batch_rows);
+    int64_t length = nock_batch_length(batch), step = part_rows(self->batch_rows);
     if (length <= step || nock_batch_metadata(batch).count) {
         nock_writer_write(writer, batch, err);
         return;
@@ -93,62 +90,179 @@ static void write_batch(writing *self, nock_writer *writer, const nock_batch *ba
     }
 }
 
-static void write_all(writing *self, nock_sink sink, nock_stream *stream, nock_error *err) {
-    self->work.thread = PyEval_SaveThread();
-    nock_writer *writer = nock_writer_open(sink, nock_stream_schema(stream), &self->options, err);
-    report_opened(self, writer, err);
-    bool is_text = nock_sink_is_text(sink, &self->options, err);
-    for (nock_batch *batch; (batch = nock_stream_next(stream, err)); nock_batch_release(batch)) {
-        if (is_text || nock_stream_check_metadata(stream, nock_writer_schema(writer), err))
-            write_batch(self, writer, batch, err);
-        nock_py_check_signals(&self->work, err);
+/* Starts work without the GIL. A signal handler or a file object may call back in meanwhile. */
+static bool enter(writing *self) {
+    const char *problem = self->is_busy               ? "the writer is in use by this thread"
+                          : !self->writer             ? "the writer is closed"
+                          : self->process != getpid() ? "the writer belongs to the parent process"
+                                                      : NULL;
+    if (problem) {
+        nock_error err = {0};
+        nock_error_set(&err, NOCK_MISUSE, problem);
+        return nock_py_raise(&err);
     }
-    /* A Ctrl-C since the last check must stop the output from being published too. */
-    self->work.checked_ms = 0;
-    nock_py_check_signals(&self->work, err);
-    self->has_failed = err->code != NOCK_OK;
-    nock_writer_finish(writer, err);
-    PyEval_RestoreThread(self->work.thread);
+    self->is_busy = true;
+    self->work.thread = PyEval_SaveThread();
+    return true;
 }
 
-/* Returns the number of fields that the CSV formula guard changed. */
-FUNCTION(write_stream) {
-    writing self = {0};
-    nock_write_options *options = &self.options;
-    nock_stream *stream;
-    PyObject *metadata, *dropped;
-    const char *name, *compression;
-    int framing, append, verbatim;
-    long long batch_rows;
-    nock_sink sink;
-    if (!PyArg_ParseTuple(args, "O&OyziO(zLO!O!ppi)", nock_py_stream, &stream, &self.dest, &name,
-                          &options->file_type, &framing, &self.opened, &compression, &batch_rows,
-                          &PyTuple_Type, &metadata, &PyTuple_Type, &dropped, &append, &verbatim,
-                          &options->threads) ||
-        !make_sink(&self, name, &sink))
-        return NULL;
-    nock_pair *pairs = metadata_pairs(metadata);
-    const char **keys = pairs ? nock_py_strings(dropped) : NULL;
+static PyObject *leave(writing *self, const nock_error *err) {
+    PyEval_RestoreThread(self->work.thread);
+    self->is_busy = false;
+    return err->code ? nock_py_raise(err) : PyLong_FromLongLong(self->formulas);
+}
+
+/* Publishes nothing. A forked child leaves the output to its parent. */
+static void abandon(writing *self) {
+    if (!self->writer || self->is_busy || self->process != getpid() || !enter(self)) return;
     nock_error err = {0};
-    int64_t formulas = 0;
-    if (keys) {
-        const nock_text_options text = {.verbatim = verbatim, .formulas = &formulas};
-        options->framing = (nock_framing)framing;
-        options->batch_rows = batch_rows;
-        options->metadata = (nock_metadata){pairs, PyTuple_Size(metadata)};
-        options->drop_metadata = keys[0] ? keys : NULL;
-        options->append = append;
-        options->text = &text;
-        if (compression)
-            nock_compression_parse(compression, &options->compression, &options->level, &err);
-        write_all(&self, sink, stream, &err);
+    nock_fail(&err, NOCK_MISUSE, "the writer was abandoned");
+    self->has_failed = true;
+    nock_writer_finish(self->writer, &err);
+    self->writer = NULL;
+    Py_XDECREF(leave(self, &(nock_error){0}));
+}
+
+static void destroy_writer(PyObject *capsule) {
+    writing *self = PyCapsule_GetPointer(capsule, CAPSULE);
+    PyObject *type, *exception, *traceback;
+    PyErr_Fetch(&type, &exception, &traceback);
+    abandon(self);
+    PyErr_Restore(type, exception, traceback);
+    Py_XDECREF(self->dest);
+    PyMem_Free(self);
+}
+
+static int as_writing(PyObject *capsule, void *out) {
+    return (*(writing **)out = PyCapsule_GetPointer(capsule, CAPSULE)) != NULL;
+}
+
+static PyObject *new_writer(PyObject *dest, writing **out) {
+    writing *self = *out = PyMem_Malloc(sizeof *self);
+    if (!self) {
+        PyErr_NoMemory();
+        return NULL;
     }
-    PyObject *result = !keys      ? NULL
-                       : err.code ? nock_py_raise(&err)
-                                  : PyLong_FromLongLong(formulas);
+    PyObject *capsule = PyCapsule_New(self, CAPSULE, destroy_writer);
+    if (capsule)
+        *self = (writing){.dest = Py_NewRef(dest), .process = getpid()};
+    else
+        PyMem_Free(self);
+    return capsule;
+}
+
+/* Returns the writer, its schema, and the bytes of a torn tail that it cut off. */
+FUNCTION(open_writer) {
+    nock_write_options options = {0};
+    nock_text_options text = {0};
+    nock_schema *schema;
+    PyObject *dest, *metadata, *dropped, *result = NULL;
+    const char *name, *compression;
+    int framing, append, record, unify, verbatim, header, line_end;
+    long long batch_rows;
+    if (!PyArg_ParseTuple(args, "O&Oyzi(zLO!O!pppi(ppzi))", nock_py_schema, &schema, &dest, &name,
+                          &options.file_type, &framing, &compression, &batch_rows, &PyTuple_Type,
+                          &metadata, &PyTuple_Type, &dropped, &append, &record, &unify,
+                          &options.threads, &verbatim, &header, &text.null_text, &line_end))
+        return NULL;
+    writing *self;
+    nock_sink sink;
+    PyObject *capsule = new_writer(dest, &self);
+    nock_pair *pairs = capsule && make_sink(self, name, &sink) ? metadata_pairs(metadata) : NULL;
+    const char **keys = pairs ? nock_py_strings(dropped) : NULL;
+    if (keys) {
+        nock_error err = {0};
+        text.verbatim = verbatim;
+        text.no_header = !header;
+        text.line_end = (nock_line_end)line_end;
+        text.formulas = &self->formulas;
+        options.framing = (nock_framing)framing;
+        options.batch_rows = self->batch_rows = batch_rows;
+        options.metadata = (nock_metadata){pairs, PyTuple_Size(metadata)};
+        options.drop_metadata = keys[0] ? keys : NULL;
+        options.append = append;
+        options.record = record;
+        options.unify = unify;
+        options.text = &text;
+        if (compression)
+            nock_compression_parse(compression, &options.compression, &options.level, &err);
+        self->work.thread = PyEval_SaveThread();
+        self->is_text = nock_sink_is_text(sink, &options, &err);
+        self->writer = nock_writer_open(sink, schema, &options, &err);
+        PyEval_RestoreThread(self->work.thread);
+        result =
+            err.code
+                ? nock_py_raise(&err)
+                : Py_BuildValue("ONL", capsule,
+                                nock_py_wrap_schema(
+                                    nock_schema_retain(nock_writer_schema(self->writer)), &err),
+                                (long long)nock_writer_torn_bytes(self->writer));
+    }
+    Py_XDECREF(capsule);
     PyMem_Free(pairs);
     PyMem_Free(keys);
     return result;
+}
+
+FUNCTION(writer_write) {
+    writing *self;
+    nock_stream *stream;
+    if (!PyArg_ParseTuple(args, "O&O&", as_writing, &self, nock_py_stream, &stream) || !enter(self))
+        return NULL;
+    nock_error err = {0};
+    const nock_schema *written = nock_writer_schema(self->writer);
+    for (nock_batch *batch; (batch = nock_stream_next(stream, &err)); nock_batch_release(batch)) {
+        if (self->is_text || nock_stream_check_metadata(stream, written, &err))
+            write_batch(self, self->writer, batch, &err);
+        nock_py_check_signals(&self->work, &err);
+    }
+    return leave(self, &err);
+}
+
+FUNCTION(writer_flush) {
+    writing *self;
+    int sync;
+    if (!PyArg_ParseTuple(args, "O&p", as_writing, &self, &sync) || !enter(self)) return NULL;
+    nock_error err = {0};
+    (sync ? nock_writer_sync : nock_writer_flush)(self->writer, &err);
+    return leave(self, &err);
+}
+
+/* Returns the number of fields that the CSV formula guard changed. */
+FUNCTION(writer_finish) {
+    writing *self;
+    if (!PyArg_ParseTuple(args, "O&", as_writing, &self) || !enter(self)) return NULL;
+    nock_error err = {0};
+    /* A Ctrl-C since the last check must stop the output from being published too. */
+    self->work.checked_ms = 0;
+    self->has_failed = !nock_py_check_signals(&self->work, &err);
+    nock_writer_finish(self->writer, &err);
+    self->writer = NULL;
+    return leave(self, &err);
+}
+
+FUNCTION(writer_abandon) {
+    writing *self;
+    if (!PyArg_ParseTuple(args, "O&", as_writing, &self)) return NULL;
+    abandon(self);
+    return Py_NewRef(Py_None);
+}
+
+/* Returns the rows and batches that were saved, and the batches and bytes that were lost. */
+FUNCTION(recover) {
+    const char *source, *dest, *compression;
+    if (!PyArg_ParseTuple(args, "yyz", &source, &dest, &compression)) return NULL;
+    nock_write_options options = {0};
+    nock_recovery report = {0};
+    nock_error err = {0};
+    if (compression)
+        nock_compression_parse(compression, &options.compression, &options.level, &err);
+    PyThreadState *thread = PyEval_SaveThread();
+    nock_recover(nock_source_path(source), nock_sink_path(dest), &options, &report, &err);
+    PyEval_RestoreThread(thread);
+    if (err.code) return nock_py_raise(&err);
+    return Py_BuildValue("LLLL", (long long)report.rows, (long long)report.batches,
+                         (long long)report.lost_batches, (long long)report.lost_bytes);
 }
 
 /* The file type that a path of this name would get, and whether that type has framings. */
@@ -164,4 +278,6 @@ FUNCTION(file_type_for) {
     return Py_BuildValue("sN", type, PyBool_FromLong(strcmp(type, nock_file_type_name(0)) == 0));
 }
 
-PyMethodDef nock_py_writer_functions[] = {ENTRY(write_stream), ENTRY(file_type_for), {0}};
+PyMethodDef nock_py_writer_functions[] = {
+    ENTRY(open_writer),    ENTRY(writer_write), ENTRY(writer_flush),  ENTRY(writer_finish),
+    ENTRY(writer_abandon), ENTRY(recover),      ENTRY(file_type_for), {0}};

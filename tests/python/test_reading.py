@@ -254,8 +254,8 @@ def test_a_read_method_that_misbehaves_is_an_error(result, error):
 def test_errors_have_the_class_of_their_cause(path, tmp_path, table, encode):
     with pytest.raises(FileNotFoundError, match="absent"):
         nock.read(tmp_path / "absent")
-    with pytest.raises(IsADirectoryError):
-        nock.read(tmp_path)
+    with pytest.raises(NotADirectoryError):
+        nock.read(path / "inside")
     with pytest.raises(nock.TruncatedError):
         nock.read(encode(table)[:-100])
     with pytest.raises(nock.InvalidError, match=r"city.*UTF-8") as caught:

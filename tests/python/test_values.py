@@ -143,12 +143,3 @@ def test_numpy_changes_the_dtype_only_where_a_copy_is_allowed(column):
     for dtype in "f8", ">i8", object:
         with pytest.raises(ValueError, match="copy"):
             np.asarray(numbers, dtype, copy=False)
-
-
-def test_numpy_is_refused_what_it_cannot_show(column):
-    for array in pa.array([1, None]), pa.array([[1, None]], pa.list_(pa.int8(), 2)):
-        with pytest.raises(nock.Error, match="nulls"):
-            column(array).to_numpy()
-    for array in pa.array(["a"]), pa.array([1]).dictionary_encode():
-        with pytest.raises(TypeError, match="to_pylist"):
-            column(array).to_numpy()

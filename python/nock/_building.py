@@ -1,0 +1,213 @@
+"""Tables from Python values, NumPy arrays and other libraries' data."""
+
+from __future__ import annotations
+
+import sys
+
+from . import _nock
+from ._protocol import import_stream, speaks_protocol
+from ._reading import Reader
+from ._schema import Schema, as_schema, is_mapping, of_columns, of_type, retyped
+from ._table import Column, Table, _Rows, aligned
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Mapping
+    from typing import Any
+
+    from ._protocols import Data, Types
+
+ROWS_AT_A_TIME = 65536
+
+
+def _is_numpy(data: object) -> bool:
+    return isinstance(data, getattr(sys.modules.get("numpy"), "ndarray", ()))
+
+
+def _iterate(data: Any, wanted: str) -> Iterator[Any]:
+    is_one_value = isinstance(data, (str, bytes, bytearray)) or is_mapping(data)
+    if is_one_value or not hasattr(data, "__iter__"):
+        raise TypeError(f"expected {wanted}, not {type(data).__name__}")
+    items: Iterator[Any] = iter(data)
+    return items
+
+
+def _refusal(message: str, detail: str | None = None) -> Exception:
+    error = _nock.InvalidError(message)
+    error.detail = detail
+    return error
+
+
+def _of_stream(stream: _nock.StreamHandle) -> Table:
+    return Table(Schema(_nock.stream_schema(stream)), _nock.all_batches(stream))
+
+
+def _arrow_stream(data: Any) -> _nock.StreamHandle:
+    return data._stream() if isinstance(data, (Reader, _Rows)) else import_stream(data)
+
+
+def column_of_values(values: list[Any], name: str, schema: Schema | None) -> Column:
+    from . import _objects
+
+    def inferred(sample: list[Any]) -> Schema:
+        return Schema(_nock.infer_schema(sample, name, None, _objects))
+
+    def built(schema: Schema, only: type | None = None) -> Column:
+        batches = _nock.build_batches(schema._handle, values, name, 0, only, _objects)
+        return Column(schema, tuple(batches))
+
+    if schema is not None:
+        return built(schema)
+    # Most columns have values of one class. Trying that first saves the pass that infers a type.
+    first = next((value for value in values[:1000] if value is not None), None)
+    if type(first) in _objects.FLAT:
+        try:
+            return built(inferred([first]), type(first))
+        except _nock.InvalidError:
+            pass
+    return built(inferred(values))
+
+
+def column(values: Any, name: str, schema: Schema | None) -> Column:
+    """`schema`, if it is given, has just this column."""
+    if _is_numpy(values):
+        from ._numpy import from_numpy
+
+        made = from_numpy(values, name)
+        if made is None:
+            return column_of_values(_numpy_values(values), name, schema)
+    elif isinstance(values, Column):
+        made = values
+    elif speaks_protocol(values):
+        imported = _of_stream(import_stream(values, as_column=True))
+        made = Column(imported.schema, imported._batches)
+    elif type(values) is list:
+        return column_of_values(values, name, schema)
+    else:
+        wanted = f"a list, a NumPy array or Arrow data for the column {name!r}"
+        return column_of_values(list(_iterate(values, wanted)), name, schema)
+    made = made._renamed([name])
+    return made if schema is None else made._cast(schema, False)
+
+
+def _numpy_values(array: Any) -> list[Any]:
+    return list(array) if array.dtype.kind in "mMV" else list(array.tolist())
+
+
+def _from_columns(data: Mapping[str, Any], types: Schema | Mapping[str, str]) -> Table:
+    for name in data:
+        if not isinstance(name, str):
+            raise TypeError(f"the name of a column must be a str, not {name!r}")
+        if isinstance(types, Schema) and name not in types:
+            raise _refusal(f"the schema has no column {name!r}", "schema_differs")
+    if isinstance(types, Schema):
+        wanted = [(field.name, Schema(_nock.field_schema(field._handle))) for field in types]
+    else:
+        wanted = [(name, of_type(name, text)) for name, text in types.items()]
+    for name, _ in wanted:
+        if name not in data:
+            raise _refusal(f"the data has no column {name!r}", "schema_differs")
+    if isinstance(types, Schema):
+        columns = [column(data[name], name, single) for name, single in wanted]
+    else:
+        given = dict(wanted)
+        columns = [column(values, name, given.get(name)) for name, values in data.items()]
+
+    for other in columns[1:]:
+        if len(other) != len(first := columns[0]):
+            raise _refusal(
+                f"column {other.name!r} has {len(other):,} rows, "
+                f"but {first.name!r} has {len(first):,}"
+            )
+    schema = types if isinstance(types, Schema) else of_columns(c.schema for c in columns)
+    batches = (
+        _nock.batch_of(
+            schema._handle, tuple(map(_nock.first_column, parts)), _nock.batch_length(parts[0])
+        )
+        for parts in aligned([c._batches for c in columns])
+    )
+    return Table(schema, tuple(batches))
+
+
+def _from_rows(rows: list[Any], types: Schema | Mapping[str, str], first_row: int = 0) -> Table:
+    from . import _objects
+
+    if isinstance(types, Schema):
+        schema = types
+    elif rows:
+        schema = retyped(Schema(_nock.infer_schema(rows, None, set(types), _objects)), types)
+    else:
+        schema = of_columns(of_type(name, text) for name, text in types.items())
+    batches = _nock.build_batches(schema._handle, rows, None, first_row, None, _objects)
+    return Table(schema, tuple(batches))
+
+
+def _is_part(item: object) -> bool:
+    """Whether an item of an iterable holds rows, rather than being one."""
+    if isinstance(item, list):
+        return not item or is_mapping(item[0]) or isinstance(item[0], tuple)
+    return speaks_protocol(item) or (_is_numpy(item) and bool(item.dtype.names))  # type: ignore[attr-defined]
+
+
+class Parts:
+    """Turns data into streams, one for each part of it, and reads no part before it is needed."""
+
+    def __init__(self, schema: Types | None, unify: bool = False) -> None:
+        self.unify = unify
+        self.given = as_schema(schema)
+        # What Python values are built as. A writer sets it to its schema once it has one.
+        self.types = self.given
+
+    def streams(self, data: Any) -> Iterator[_nock.StreamHandle]:
+        if speaks_protocol(data):
+            stream = _arrow_stream(data)
+            if isinstance(self.given, Schema) or self.given:
+                schema = retyped(Schema(_nock.stream_schema(stream)), self.given)
+                stream = _nock.stream_cast(stream, schema._handle, False, self.unify)
+            yield stream
+        elif is_mapping(data) and self.unify and isinstance(self.types, Schema):
+            present = (_nock.field_schema(f._handle) for f in self.types if f.name in data)
+            stream = _from_columns(data, of_columns(map(Schema, present)))._stream()
+            yield _nock.stream_cast(stream, self.types._handle, False, True)
+        elif is_mapping(data):
+            yield _from_columns(data, self.types)._stream()
+        elif _is_numpy(data) and data.dtype.names:
+            yield from self.streams({name: data[name] for name in data.dtype.names})
+        elif type(data) is list and data and not _is_part(data[0]):
+            yield _from_rows(data, self.types)._stream()
+        else:
+            wanted = "Arrow data, a dict of columns, or an iterable of rows or tables"
+            yield from self._of_items(_iterate(data, wanted))
+
+    def _of_items(self, items: Iterator[Any]) -> Iterator[_nock.StreamHandle]:
+        from itertools import chain, islice
+
+        first = list(islice(items, 1))
+        if first and _is_part(first[0]):
+            yield from self.streams(first.pop())
+            for part in items:
+                yield from self.streams(part)
+            return
+        # Types are inferred from all rows. With a schema, few rows are held at a time.
+        rest: Iterable[Any] = chain(first, items)
+        count, done = ROWS_AT_A_TIME if isinstance(self.types, Schema) else None, 0
+        while rows := list(islice(rest, count)):
+            yield _from_rows(rows, self.types, done)._stream()
+            done += len(rows)
+
+    def no_rows(self) -> _nock.StreamHandle:
+        return _from_rows([], self.types)._stream()
+
+
+def table(data: Data, schema: Types | None = None) -> Table:
+    """Makes a table.
+
+    data: a dict of columns, an iterable of rows, anything that speaks the Arrow PyCapsule protocol,
+        or an iterable of tables. A column is a list, a NumPy array or Arrow data. A row is a dict,
+        or a tuple if a whole schema is given.
+    schema: a schema, its text as in ``"id: int32, tags: list<utf8>"``, or a dict of type text for
+        some columns. Other types are inferred from all values.
+    """
+    parts = Parts(schema)
+    streams = tuple(parts.streams(data)) or (parts.no_rows(),)
+    return _of_stream(streams[0] if len(streams) == 1 else _nock.stream_chain(streams))

@@ -1,0 +1,116 @@
+"""What C needs from Python to read Python values: their classes, and help with the rarer ones."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from decimal import Decimal
+from uuid import UUID
+
+from ._values import EPOCH, Interval
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class WithNanoseconds(tuple[datetime | timedelta, int]):
+    """A time of pandas or NumPy as one of Python's own, and the nanoseconds that this lacks."""
+
+
+# Both are in the order of an enum in C: object_kind in objects.h, and that in build.c.
+CLASSES = (
+    *(type(None), int, float, str, dict, list, bool, datetime, date, bytes, tuple),
+    *(Decimal, time, timedelta, UUID, Interval, WithNanoseconds),
+)
+# The type for values of just one of these classes follows from the first of them.
+FLAT = frozenset((int, float, str, bool, datetime, date, bytes, time, timedelta, UUID))
+CONSTANTS = (
+    *("days", "seconds", "microseconds", date.toordinal, "bytes"),
+    *(EPOCH, EPOCH.replace(tzinfo=UTC)),
+)
+
+
+def since_midnight(value: time) -> timedelta:
+    if value.tzinfo is not None:
+        raise ValueError("a time of day cannot keep its zone")
+    return datetime.combine(EPOCH, value) - EPOCH
+
+
+def zone_name(value: datetime) -> str | None:
+    offset, zone = value.utcoffset(), value.tzinfo
+    if offset is None:
+        return None
+    if not isinstance(zone, timezone):
+        name = getattr(zone, "key", None) or getattr(zone, "zone", None)  # of zoneinfo, of pytz
+        return name if isinstance(name, str) else "UTC"
+    minutes, rest = divmod(abs(offset), timedelta(minutes=1))
+    if rest or not minutes:
+        return "UTC"
+    return f"{'-' if offset.days < 0 else '+'}{minutes // 60:02}:{minutes % 60:02}"
+
+
+def with_nanoseconds(value: datetime | timedelta, nanoseconds: int) -> object:
+    return WithNanoseconds((value, nanoseconds)) if nanoseconds else value
+
+
+def plain_numpy(numpy: Any, value: Any) -> object:
+    if value is numpy.ma.masked:
+        return None
+    if isinstance(value, numpy.ndarray):
+        if not value.ndim:
+            return plain(value[()])
+        return list(value) if value.dtype.kind in "mMV" else value.tolist()
+    if value.dtype.names:
+        return {name: value[name] for name in value.dtype.names}
+    item = value.item()
+    if value.dtype.kind in "mM" and isinstance(item, int):
+        if numpy.datetime_data(value.dtype) != ("ns", 1):
+            raise ValueError(f"{value!r} has no equal among Python's times")
+        delta = timedelta(microseconds=item // 1000)
+        return with_nanoseconds(EPOCH + delta if value.dtype.kind == "M" else delta, item % 1000)
+    if type(item) not in CLASSES:
+        raise TypeError(f"no Arrow type holds a {value.dtype}")
+    return item
+
+
+def plain(value: Any) -> object:
+    """An equal value whose class is exactly one of CLASSES."""
+    if type(value) in CLASSES:
+        return value
+    numpy, pandas = sys.modules.get("numpy"), sys.modules.get("pandas")
+    if numpy and isinstance(value, (numpy.generic, numpy.ndarray)):
+        return plain_numpy(numpy, value)
+    if pandas and (value is pandas.NA or value is pandas.NaT):
+        return None
+    match value:
+        case int():
+            return int.__index__(value)
+        case float():
+            return float.__float__(value)
+        case str():
+            return str.__str__(value)
+        case bytes() | bytearray() | memoryview():
+            return memoryview(value).tobytes()
+        case Mapping():
+            return dict(value)
+        case tuple() if hasattr(value, "_fields"):
+            return dict(zip(value._fields, value, strict=True))
+        case list() | tuple() | range() | set() | frozenset():
+            return list(value)
+        case datetime():
+            whole = datetime.combine(datetime.date(value), datetime.timetz(value))
+            return with_nanoseconds(whole, getattr(value, "nanosecond", 0))
+        case timedelta():
+            delta = timedelta(value.days, value.seconds, value.microseconds)
+            return with_nanoseconds(delta, getattr(value, "nanoseconds", 0))
+        case date():
+            return date(value.year, value.month, value.day)
+        case time():
+            return time(value.hour, value.minute, value.second, value.microsecond, value.tzinfo)
+        case Decimal():
+            return Decimal(value)
+        case UUID():
+            return UUID(int=value.int)
+    raise TypeError(f"no Arrow type holds a value of the class {type(value).__name__}")

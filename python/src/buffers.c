@@ -1,0 +1,101 @@
+/* Arrays over Python's buffers and the reverse, for NumPy. */
+#include "binding.h"
+
+/* An `O&` converter for bytes that hold a validity bitmap, or None. */
+static int as_validity(PyObject *object, void *out) {
+    *(nock_bytes *)out = (nock_bytes){0};
+    return object == Py_None || nock_py_bytes(object, out);
+}
+
+static nock_bitmap bitmap_of(nock_bytes bits, int64_t count) {
+    if (!bits.data) return nock_all_valid();
+    return nock_bitmap_of((const uint8_t *)bits.data, bits.size * 8 < count ? 0 : count);
+}
+
+/* A batch whose only column is `array`, which it takes over, and that batch's schema. */
+static PyObject *as_column(const nock_array *array, nock_error *err) {
+    nock_schema *schema =
+        nock_schema_create(&(nock_field){.type = nock_array_type(array)}, 1, NULL, err);
+    nock_batch *batch = nock_batch_create(schema, &array, nock_array_length(array), err);
+    nock_array_release(array);
+    PyObject *handle = nock_py_wrap_schema(schema, err);
+    return handle ? Py_BuildValue("NN", handle, nock_py_wrap_batch(batch, err)) : NULL;
+}
+
+/* A column of a fixed-width type or of bits, which shares the memory of a contiguous memoryview. */
+FUNCTION(column_of_buffer) {
+    const char *type_text;
+    long long length;
+    PyObject *memory;
+    nock_bytes validity;
+    Py_buffer view;
+    if (!PyArg_ParseTuple(args, "sLO!O&", &type_text, &length, &PyMemoryView_Type, &memory,
+                          as_validity, &validity) ||
+        PyObject_GetBuffer(memory, &view, PyBUF_SIMPLE) < 0)
+        return NULL;
+    nock_bytes values = {view.buf, view.len};
+    PyBuffer_Release(&view);
+    PyObject *owners = PyTuple_Pack(2, memory, PyTuple_GetItem(args, 3));
+    nock_loan loan = {nock_py_hold_release, owners ? nock_py_hold_create(owners) : NULL};
+    Py_XDECREF(owners);
+    if (!loan.context) return NULL;
+    nock_error err = {0};
+    nock_type *type = nock_type_parse(type_text, &err);
+    nock_bitmap valid = bitmap_of(validity, length);
+    nock_array *array =
+        nock_type_get_id(type) == NOCK_BOOL
+            ? nock_array_make_bool(valid, bitmap_of(values, length), &loan, &err)
+            : nock_array_make_fixed(type, length, valid, nock_buffer_of(values.data, values.size),
+                                    &loan, &err);
+    nock_type_release(type);
+    return as_column(array, &err);
+}
+
+/* A column of tensors over the elements in a batch's first column. */
+FUNCTION(column_of_tensors) {
+    nock_batch *batch;
+    long long length;
+    PyObject *shape;
+    nock_bytes validity;
+    if (!PyArg_ParseTuple(args, "O&LO!O&", nock_py_batch, &batch, &length, &PyTuple_Type, &shape,
+                          as_validity, &validity))
+        return NULL;
+    int64_t dimensions[NOCK_MAX_RANK];
+    int rank = 0;
+    for (; rank < PyTuple_Size(shape) && rank < NOCK_MAX_RANK; rank++)
+        dimensions[rank] = PyLong_AsLongLong(PyTuple_GetItem(shape, rank));
+    if (PyErr_Occurred()) return NULL;
+    nock_error err = {0};
+    const nock_array *elements = nock_batch_column(batch, 0);
+    nock_type *type =
+        nock_type_tensor(nock_type_get_id(nock_array_type(elements)), dimensions, rank, &err);
+    nock_array *array =
+        nock_array_make_fixed_list(type, length, bitmap_of(validity, length), elements, NULL, &err);
+    nock_type_release(type);
+    return as_column(array, &err);
+}
+
+/* None without nulls, and otherwise a copy of the bitmap and the bit at which the slots start. */
+static PyObject *validity_of(const nock_array *array) {
+    if (!nock_array_null_count(array)) return Py_NewRef(Py_None);
+    int64_t offset = nock_array_offset(array), bits = offset % 8 + nock_array_length(array);
+    const char *first = (const char *)nock_array_buffer(array, 0).data + offset / 8;
+    return Py_BuildValue("Ni", PyBytes_FromStringAndSize(first, (bits + 7) / 8), (int)(offset % 8));
+}
+
+/* For an array of a fixed-width type, or of fixed-size lists of one: where its elements start, the
+ * validity of its rows, and that of its elements. */
+FUNCTION(array_memory) {
+    const nock_array *array;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_array, &array)) return NULL;
+    bool nested = nock_type_is_nested(nock_array_type(array));
+    const nock_array *elements = nested ? nock_array_child(array, 0) : array;
+    nock_error err = {0};
+    nock_fixed_span span = nock_array_fixed(elements, &err);
+    if (err.code) return nock_py_raise(&err);
+    return Py_BuildValue("NNN", PyLong_FromVoidPtr((void *)span.values), validity_of(array),
+                         nested ? validity_of(elements) : Py_NewRef(Py_None));
+}
+
+PyMethodDef nock_py_buffer_functions[] = {
+    ENTRY(column_of_buffer), ENTRY(column_of_tensors), ENTRY(array_memory), {0}};

@@ -1,0 +1,102 @@
+"""nock.Writer, nock.recover, and what nock.write takes besides Arrow data."""
+
+import io
+import os
+
+import nock
+import pyarrow as pa
+import pytest
+
+
+def test_a_path_appears_only_when_the_writer_closes(tmp_path):
+    path = tmp_path / "a.arrow"
+    with nock.Writer(path) as writer:
+        writer.write({"x": [0.5]})
+        writer.write([{"x": None}, {"x": 2}])
+        with pytest.raises(nock.InvalidError, match="row 1"):
+            writer.write({"x": [3, "four"]})
+        writer.flush()
+        assert not path.exists()
+    assert nock.read(path).to_pydict() == {"x": [0.5, None, 2]}
+    writer.close()
+    with pytest.raises(nock.Error, match="closed"):
+        writer.write({"x": [1]})
+
+
+def test_an_exception_or_a_dropped_writer_leaves_nothing(tmp_path):
+    with pytest.raises(KeyError), nock.Writer(tmp_path / "a.arrow") as writer:
+        writer.write({"x": [1]})
+        raise KeyError
+    nock.Writer(tmp_path / "b.arrow").write({"x": [1]})
+    assert not os.listdir(tmp_path)
+
+
+def test_a_recording_is_readable_after_each_flush(tmp_path):
+    path = tmp_path / "log.arrows"
+    writer = nock.Writer(path, "n: int8", record=True)
+    for n in range(3):
+        writer.write([(n,)])
+        writer.sync()
+        assert nock.read(path)["n"].to_pylist() == list(range(n + 1))
+    writer.abandon()
+    assert len(nock.open(path)) == 3
+
+
+def test_flush_reaches_a_file_object():
+    with nock.Writer(io.BufferedWriter(raw := io.BytesIO()), framing="stream") as writer:
+        writer.write({"x": [1]})
+        writer.flush()
+        assert pa.ipc.open_stream(raw.getvalue()).read_next_batch().num_rows == 1
+
+
+def test_a_forked_child_leaves_the_writer_alone(tmp_path):
+    with nock.Writer(tmp_path / "a.arrow") as writer:
+        writer.write({"x": [1]})
+        if not (child := os.fork()):
+            writer.abandon()
+            os._exit(0)
+        os.waitpid(child, 0)
+    assert nock.read(tmp_path / "a.arrow").num_rows == 1
+
+
+def test_write_takes_iterables(tmp_path, table):
+    path = tmp_path / "a.arrow"
+    for data in table.to_batches(), iter([table[:7], table[7:]]), iter(table.to_pylist()):
+        nock.write(data, path)
+        assert nock.read(path) == nock.table(table)
+    nock.write(iter(()), path, append=True)
+    assert len(nock.open(path)) == 100
+    with pytest.raises(nock.InvalidError, match="row 70000"):
+        nock.write(((n // 70000 * 200,) for n in range(70001)), path, schema="n: int8")
+
+
+def test_appended_values_take_the_types_of_the_file(tmp_path):
+    nock.write({"x": [1]}, path := tmp_path / "a.arrow", schema="x: int8")
+    with nock.Writer(path, append=True) as writer:
+        writer.write([{"x": None}])
+        writer.write([{"x": 2}])
+    nock.write({"x": [3]}, path, append=True)
+    assert nock.read(path) == nock.table({"x": [1, None, 2, 3]}, "x: int8")
+
+
+def test_unify_writes_nulls_for_missing_columns(tmp_path):
+    with nock.Writer(path := tmp_path / "a.arrow", "x: int8, y: utf8", unify=True) as writer:
+        writer.write({"x": [1]})
+        writer.write(pa.table({"y": ["a"]}))
+    with pytest.raises(nock.InvalidError):
+        nock.write({"x": [2]}, path, append=True)
+    nock.write({"x": [2]}, path, append=True, unify=True)
+    assert nock.read(path).to_pydict() == {"x": [1, None, 2], "y": [None, "a", None]}
+
+
+def test_text_options():
+    options = {"file_type": "tsv", "header": False, "null": "NA", "line_end": "\n"}
+    nock.write({"a": [1, None], "b": ["x", "y"]}, file := io.BytesIO(), **options)
+    assert file.getvalue() == b"1\tx\nNA\ty\n"
+
+
+def test_recover_saves_the_whole_batches(tmp_path, table, encode):
+    (tmp_path / "cut.arrows").write_bytes(encode(table)[:-30])
+    report = nock.recover(tmp_path / "cut.arrows", tmp_path / "saved.arrow")
+    assert (report.rows, report.batches) == (90, 3) and report.lost_bytes
+    assert nock.read(tmp_path / "saved.arrow") == nock.table(table[:90])
