@@ -31,7 +31,7 @@ static inline void nock_reshaping_release(nock_reshaping *reshaping) {
 }
 
 /* `values` is the column that is added or put in the place of another, if there is one. */
-nock_batch *nock_reshaping_apply(const nock_reshaping *reshaping, const nock_batch *batch,
+nock_batch *nock_reshaping_apply(const nock_reshaping *self, const nock_batch *batch,
                                  const nock_array *values, nock_error *err);
 
 /* An adapter that keeps its own reference to `reshaping`. `maker` may be NULL. */

@@ -386,6 +386,28 @@ TEST(a_dictionary_may_grow_shrink_and_be_replaced_between_batches) {
     nock_stream_release(stream);
 }
 
+TEST(a_large_batch_is_filtered_in_pieces_unless_it_has_metadata) {
+    enum { ROWS = (1 << 20) + 5 };
+    nock_builder *builder = builder_of("null");
+    nock_append_nulls(builder, ROWS, &err);
+    use(finish_and_release(builder));
+    nock_pair pair = {nock_string("k"), nock_string("v")};
+    const nock_batch *batches[] = {
+        table, nock_batch_with_metadata(table, (nock_metadata){&pair, 1}, &err)};
+    nock_stream *stream =
+        nock_stream_where(nock_stream_of(nock_batch_schema(table), batches, 2, &err),
+                          "row < 3 or row > 1048578", &err);
+    static const char *const expected[] = {"0 1 2", "1048579 1048580", "0 1 2 1048579 1048580"};
+    for (int i = 0; i < 3; i++) {
+        nock_batch *batch = nock_stream_next(stream, &err);
+        assert_slots(nock_batch_column(batch, 1), expected[i]);
+        assert_int_equal(nock_batch_metadata(batch).count, i == 2);
+        nock_batch_release(batch);
+    }
+    nock_stream_release(stream);
+    nock_batch_release(batches[1]);
+}
+
 static void filter_stream(void *context, nock_error *failure) {
     const nock_batch *batches[] = {context, context};
     nock_stream *stream = nock_stream_where(
@@ -417,6 +439,7 @@ int main(void) {
         cmocka_unit_test(brackets_nest_64_deep_and_lists_have_no_limit),
         cmocka_unit_test(random_tests_agree_with_comparing_slot_by_slot),
         cmocka_unit_test(a_dictionary_may_grow_shrink_and_be_replaced_between_batches),
+        cmocka_unit_test(a_large_batch_is_filtered_in_pieces_unless_it_has_metadata),
         cmocka_unit_test(every_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, forget_table);

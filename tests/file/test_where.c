@@ -11,8 +11,10 @@ static nock_bytes files[3];
 static nock_bytes file_of(nock_array *rows) {
     nock_bytes bytes;
     const nock_batch *batch = nock_batch_from_array(NULL, rows, &err);
-    nock_write(nock_sink_memory(&bytes), nock_stream_of(nock_batch_schema(batch), &batch, 1, &err),
+    nock_stream *stream = nock_stream_of(nock_batch_schema(batch), &batch, 1, &err);
+    nock_write(nock_sink_memory(&bytes), stream,
                &(nock_write_options){.batch_rows = 2, .compression = NOCK_UNCOMPRESSED}, &err);
+    nock_stream_release(stream);
     nock_batch_release(batch);
     nock_array_release(rows);
     assert_ok(err);

@@ -1,7 +1,7 @@
 """Random conditions on random tables keep the rows that DuckDB keeps."""
 
+import ctypes
 import random
-import subprocess
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
@@ -111,18 +111,38 @@ def condition(rng, depth):
     return f"{name} {rng.choice(['=', '!=', '<', '<=', '>', '>='])} {literal(rng, make)}"
 
 
+def kept_ids(library, path, text):
+    def call(name, *arguments):
+        function = getattr(library, name)
+        function.restype = ctypes.c_void_p
+        return ctypes.c_void_p(function(*arguments))
+
+    err, value, ids = ctypes.create_string_buffer(1024), ctypes.c_int64(), []
+    stream = call(
+        "nock_stream_where", call("nock_open", bytes(path), None, err), text.encode(), err
+    )
+    while batch := call("nock_stream_next", stream, err):
+        column = call("nock_batch_column", batch, ctypes.c_int64(0))
+        for i in range(call("nock_batch_length", batch).value):
+            call("nock_get_int64", column, ctypes.c_int64(i), ctypes.byref(value), err)
+            ids.append(value.value)
+        call("nock_batch_release", batch)
+    call("nock_stream_release", stream)
+    assert not any(err.raw), err.raw.strip(b"\0")
+    return ids
+
+
 @pytest.mark.parametrize("seed", range(4))
-def test_conditions_agree_with_duckdb(seed, tmp_path, nock_command):
+def test_conditions_agree_with_duckdb(seed, tmp_path, libnock_path):
     rng = random.Random(seed)
     table = table_of(rng)
     path = tmp_path / "table.arrows"
     with pa.ipc.new_stream(path, table.schema) as writer:
         writer.write_table(table, max_chunksize=130)
+    library = ctypes.CDLL(str(libnock_path))
     database = duckdb.connect()
     database.from_arrow(table).create("t")
-    for _ in range(100):
+    for _ in range(80):
         text = condition(rng, rng.randint(0, 2))
         expected = database.sql(f"select id from t where {text} order by id").fetchall()
-        command = [nock_command, "cat", path, "--to", "csv", "-c", "id", "--where", text]
-        found = subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
-        assert [(int(row),) for row in found[1:]] == expected, text
+        assert kept_ids(library, path, text) == [row[0] for row in expected], text

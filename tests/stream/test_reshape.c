@@ -123,8 +123,10 @@ static nock_stream *labelled(nock_error *failure) {
 
 TEST(metadata_and_field_ids_are_set_and_written) {
     nock_bytes bytes;
-    nock_write(nock_sink_memory(&bytes), labelled(&err), NULL, &err);
-    nock_stream *stream = nock_read(nock_source_memory(bytes.data, bytes.size), NULL, &err);
+    nock_stream *stream = labelled(&err);
+    nock_write(nock_sink_memory(&bytes), stream, NULL, &err);
+    nock_stream_release(stream);
+    stream = nock_read(nock_source_memory(bytes.data, bytes.size), NULL, &err);
     assert_ok(err);
     const nock_schema *schema = nock_stream_schema(stream);
     assert_int_equal(nock_schema_metadata(schema).count, 1);
@@ -165,8 +167,9 @@ TEST(a_selected_field_of_any_type_has_its_values_and_the_nulls_of_its_struct) {
         }
         nock_bytes bytes = {0};
         const nock_batch *batches[] = {picked};
-        nock_write(nock_sink_memory(&bytes),
-                   nock_stream_of(nock_batch_schema(picked), batches, 1, &err), NULL, &err);
+        nock_stream *stream = nock_stream_of(nock_batch_schema(picked), batches, 1, &err);
+        nock_write(nock_sink_memory(&bytes), stream, NULL, &err);
+        nock_stream_release(stream);
         if (err.code == NOCK_UNSUPPORTED) nock_error_clear(&err);
         assert_ok(err);
         nock_free((void *)bytes.data);

@@ -106,20 +106,6 @@ NOCK_INLINE uint64_t match_start(nock_bytes start, bool is_whole, strings from, 
     return hits;
 }
 
-/* Leaves out values that are shorter or longer than all in a list, where a vector can tell. */
-NOCK_INLINE uint64_t with_listed_size(const nock_clause *test, strings from, int64_t count,
-                                      uint64_t asked) {
-    if (from.form != SMALL_OFFSETS || count < 64 || test->longest > INT32_MAX) return asked;
-    int32_t sizes[64];
-    for (int i = 0; i < 64; i++)
-        sizes[i] = nock_load_int32(from.slots, i + 1) - nock_load_int32(from.slots, i);
-    uint64_t fitting = 0;
-    nock_simd()->mark_between(
-        &(nock_slots){.values = (const uint8_t *)sizes, .count = 64, .width = 4},
-        (uint64_t)test->shortest, (uint64_t)test->longest, false, &fitting);
-    return asked & fitting;
-}
-
 NOCK_INLINE uint64_t match_listed(const nock_clause *test, strings from, uint64_t asked) {
     uint64_t likely = 0, hits = 0;
     for (; asked; asked &= asked - 1) {
@@ -191,26 +177,52 @@ NOCK_INLINE void match_block(const nock_clause *test, nock_slot_block block, con
                         (const char *)data.data,
                         (const char *)data.data + data.size,
                         which};
-        if (block.count == NOCK_BLOCK_ROWS && which != ANY_FORM)
-            nock_prefetch_ahead(from.slots, which == VIEWS ? 64 * 16 : 64 * 4);
+        if (which == VIEWS && block.count == NOCK_BLOCK_ROWS)
+            nock_prefetch_ahead(from.slots, 64 * 16);
         if (test->kind == NOCK_CLAUSE_LIKE)
             hits[w] = match_like(&test->like, from, count, asked[w]);
         else if (test->kind == NOCK_CLAUSE_ORDER)
             hits[w] = match_order(test, from, asked[w]);
         else if (test->value_count == 1)
-            hits[w] = match_start(test->values[0], true, from,
-                                  with_listed_size(test, from, count, asked[w]));
+            hits[w] = match_start(test->values[0], true, from, asked[w]);
         else
-            hits[w] = match_listed(test, from, with_listed_size(test, from, count, asked[w]));
+            hits[w] = match_listed(test, from, asked[w]);
+    }
+}
+
+/* Sets the bits of the values that are asked for and neither shorter nor longer than all in a list.
+ * The block has offsets of 32 bits. */
+static void find_listed_sizes(const nock_clause *test, nock_slot_block block, const uint64_t *asked,
+                              uint64_t *fitting) {
+    const uint8_t *offsets = nock_slot(block.array, block.start),
+                  *data = block.array->buffers[2].data;
+    int32_t sizes[NOCK_BLOCK_ROWS];
+    for (int64_t i = 0; i < block.count; i++)
+        sizes[i] = nock_load_int32(offsets, i + 1) - nock_load_int32(offsets, i);
+    nock_slots slots = {.values = (const uint8_t *)sizes, .count = block.count, .width = 4};
+    nock_simd()->mark_between(&slots, (uint64_t)nock_min(test->shortest, INT32_MAX),
+                              (uint64_t)nock_min(test->longest, INT32_MAX), false, fitting);
+    /* Where few are left, the processor cannot foresee which bytes come next. */
+    for (int64_t w = 0; w < nock_block_words(block); w++) {
+        fitting[w] &= asked[w];
+        int64_t first =
+            nock_trailing_zeros(fitting[w] | UINT64_C(1) << (nock_block_word_size(block, w) - 1));
+        nock_prefetch(data + nock_load_int32(offsets, fitting[w] ? w * 64 + first : 0));
     }
 }
 
 void nock_match_strings(const nock_clause *test, nock_slot_block block, const uint64_t *asked,
                         uint64_t *hits) {
     const nock_type *type = block.array->type;
+    bool has_small_offsets = type->layout == NOCK_LAYOUT_BYTES && type->width == 4;
+    uint64_t fitting[NOCK_BLOCK_WORDS] = {0};
+    if (has_small_offsets && test->kind == NOCK_CLAUSE_IN) {
+        find_listed_sizes(test, block, asked, fitting);
+        asked = fitting;
+    }
     if (type->layout == NOCK_LAYOUT_VIEW)
         match_block(test, block, asked, hits, VIEWS);
-    else if (type->layout == NOCK_LAYOUT_BYTES && type->width == 4)
+    else if (has_small_offsets)
         match_block(test, block, asked, hits, SMALL_OFFSETS);
     else
         match_block(test, block, asked, hits, ANY_FORM);
