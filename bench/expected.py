@@ -1,6 +1,9 @@
 """What each workload must give, worked out with pyarrow, and the check of a result against it."""
 
+import math
+
 import data
+import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -8,6 +11,7 @@ import pyarrow.json
 
 GLANCE_ROWS = 10
 SAMPLE_ROWS = 200
+NOCK_DISTINCT_ERROR, PEER_DISTINCT_ERROR = 0.02, 0.15
 WRITING = ("write", "append", "csv", "jsonl")
 COUNTING = ("equal", "count", "iterate")
 
@@ -16,8 +20,14 @@ class WrongResult(Exception):
     pass
 
 
+def figures(column):
+    low, high = pc.min_max(column).values()
+    mean = pc.mean(column).as_py() if isinstance(low.as_py(), int | float) else None
+    return column.null_count, low, high, mean, pc.count_distinct(column).as_py()
+
+
 def expect(workload, store):
-    """The number of rows, and a table that ends as they do."""
+    """The number of rows, and a table that ends as they do; of a summary, its figures."""
     op, settings, table = workload.op, workload.settings, store.table(workload.data)
     if "skip" in settings:
         table = pa.Table.from_batches(batch[settings["skip"] :] for batch in table.to_batches())
@@ -28,7 +38,13 @@ def expect(workload, store):
             last = last.set_column(1, "line", last["line"].cast(pa.utf8()))
         last = last.take(picks["index"]) if op == "take" else last.filter(picks["mask"])
         return len(last) * len(batches), last
-    if op == "append":
+    if op == "summarize":
+        return table.num_columns, {name: figures(table[name]) for name in table.column_names}
+    if op == "where":
+        table = duckdb.from_arrow(table).filter(settings["condition"]).to_arrow_table()
+    elif op == "cast" and not settings["into"].startswith(("utf8", "dictionary")):
+        table = table.cast(pa.schema({"value": settings["into"]}))
+    elif op == "append":
         table = pa.concat_tables([table, store.table(workload.other)])
     elif op in ("head", "tail"):
         table = table[:GLANCE_ROWS] if op == "head" else table[-GLANCE_ROWS:]
@@ -44,6 +60,9 @@ def same_values(found, wanted):
         # Libraries differ in the last bit of the float.
         error = pc.abs(pc.subtract(found, wanted.cast(pa.float64())))
         return pc.max(error).as_py() < 1e-9
+    if wanted.type == pa.float64() and found.type in (pa.utf8(), pa.string_view()):
+        # Libraries spell a float differently, but it must read back the same.
+        found = found.cast(pa.float64())
     if found.type == wanted.type and not pa.types.is_dictionary(wanted.type):
         return found.equals(wanted)
     return found[-SAMPLE_ROWS:].to_pylist() == wanted[-SAMPLE_ROWS:].to_pylist()
@@ -65,6 +84,19 @@ def read_text(path, table):
         options = pa.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
         found = pa.json.read_json(path, parse_options=options)
     return found, table.select(schema.names)
+
+
+def verify_summary(path, columns, of_peer):
+    error = PEER_DISTINCT_ERROR if of_peer else NOCK_DISTINCT_ERROR
+    for row, (name, wanted) in zip(data.read(path).to_pylist(), columns.items(), strict=True):
+        nulls, low, high, mean, distinct = wanted
+        bounds = pa.array([row["min"], row["max"]]).cast(low.type)
+        if not (
+            (row["nulls"], *bounds) == (nulls, low, high)
+            and math.isclose(row["mean"] or 0, mean or 0, rel_tol=1e-6)
+            and math.isclose(row["distinct"], distinct, rel_tol=error)
+        ):
+            raise WrongResult(f"gave wrong figures for column {name}")
 
 
 def verify(path, table, whole):

@@ -12,7 +12,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from expected import COUNTING, WRITING, WrongResult, expect, verify
+from expected import COUNTING, WRITING, WrongResult, expect, verify, verify_summary
 from workloads import Entrant
 
 BENCH = Path(__file__).resolve().parent
@@ -169,7 +169,10 @@ class Runner:
             return
         if op not in WRITING:
             self.run("check")
-        verify(self.output, self.job.table, whole=op in WRITING)
+        if op == "summarize":
+            verify_summary(self.output, self.job.table, self.result.entrant.is_peer)
+        else:
+            verify(self.output, self.job.table, whole=op in WRITING)
 
     def warm_up(self):
         self.run(watch=True)

@@ -195,6 +195,48 @@ def decimals(rng, n):
     return {"price": pa.Array.from_buffers(pa.decimal128(18, 2), n, [None, pa.py_buffer(cents)])}
 
 
+def int32s(rng, n):
+    return {"value": rng.integers(0, 10**9, n, np.int32)}
+
+
+def int64s(rng, n):
+    return {"value": _skewed(rng, n, 10**9).astype(np.int64)}
+
+
+def times(rng, n):
+    return {"value": _times(rng, n)}
+
+
+def floats(rng, n):
+    """Half are amounts of money, and half have all 16 or 17 digits."""
+    return {"value": np.where(rng.random(n) < 0.5, _money(rng, n), rng.normal(0, 100, n))}
+
+
+def integer_text(rng, n):
+    return {"value": pc.cast(int64s(rng, n)["value"], pa.utf8())}
+
+
+def float_text(rng, n):
+    return {"value": pc.cast(floats(rng, n)["value"], pa.utf8())}
+
+
+def cities(rng, n):
+    return {"value": _words(rng, n, 2_000)}
+
+
+def trips(rng, n):
+    """The statuses are the same for every seed, so that a condition can name them."""
+    statuses = pa.array(["paid", "open", "cancelled", "refunded", "disputed", "lost"])
+    return {
+        "id": np.arange(n),
+        "at": _times(rng, n),
+        "fare": _money(rng, n),
+        "tip": _blank(rng, _money(rng, n), 0.3),
+        "status": statuses.take(_skewed(rng, n, 7)),
+        "city": _words(rng, n, 2_000),
+    }
+
+
 def fifty(rng, n):
     return {f"c{i}": _money(rng, n) for i in range(50)}
 

@@ -13,6 +13,10 @@ The settings that reach the drivers, beside `op`, `input`, `other`, `threads`, `
     rebatch           nock regroups rows, as it does by default, and does not keep batches as given
     schema, records   what nock builds, and whether its row builder takes whole records
     foreign           the Python module writes a pyarrow table
+    push              nock's push decoder reads the mapped input: `lend` it whole, or `feed` pieces
+    into              the type that the column `value` is cast to
+    condition, test   the rows to keep, as SQL, and the name that drivers/modules.py has for it
+    by_batch          a Python peer works on one batch at a time, and not on the whole table
 """
 
 import dataclasses
@@ -68,6 +72,11 @@ POLARS = Entrant("polars", "python", {"library": "polars"}, is_peer=True)
 DUCKDB = Entrant("DuckDB", "python", {"library": "duckdb"}, is_peer=True)
 PEERS = [CPP, RS, NANO, PYARROW, POLARS, DUCKDB]
 
+# Results that are dropped batch by batch stay in the cache, but each call has its cost.
+BY_BATCH = [
+    dataclasses.replace(peer.but(f"{peer.label} by batch", by_batch=1), is_peer=True)
+    for peer in (PYARROW, POLARS)
+]
 # Not the same work: polars cannot be given a ZSTD level.
 POLARS_OWN_LEVEL = POLARS.but(POLARS.label)
 TRUSTED = NOCK.but("nock trusted", validate=0)
@@ -157,6 +166,9 @@ def reading():
     tiny = [CPP, RS, NANO], {NANO.label: 2, CPP.label: 8}
     add("map 16-row batches", "read", TINY, *tiny, mapped=1, per="batch")
     add("read 16-row batches", "read", TINY, *tiny, per="batch")
+    lent, fed = NOCK.but(NOCK.label, push="lend"), NOCK.but("nock fed 64 KiB", push="feed")
+    pushed = [NANO, fed], {NANO.label: 2}, lent
+    add("push 16-row batches", "read", TINY, *pushed, mapped=1, per="batch")
     wide = [CPP, RS, NANO], {BEST: 5}
     add("map 5,000 columns", "read", Data("wide", 16), *wide, mapped=1, loops=3)
     two = {"columns": "3 40", "names": "c3 c40"}
@@ -257,6 +269,31 @@ def transforming():
             add(f"{op} {name}", op, data, against, other=Data("picks"))
 
 
+def computing():
+    peers, twice = [PYARROW, POLARS, *BY_BATCH], {BEST: 2}
+    for name, shape, blocks, into, others in [
+        ("int32 to int64", "int32s", 32, "int64", [DUCKDB, MEMCPY]),
+        ("int64 to int32", "int64s", 32, "int32", [DUCKDB, MEMCPY]),
+        ("int64 to float64", "int64s", 32, "float64", [DUCKDB, MEMCPY]),
+        ("timestamp units", "times", 32, "timestamp[ns]", [DUCKDB, MEMCPY]),
+        ("text to int64", "integer_text", 8, "int64", [DUCKDB]),
+        ("text to float64", "float_text", 8, "float64", [DUCKDB]),
+        ("float64 to text", "floats", 4, "utf8", [DUCKDB]),
+        # DuckDB casts only to an ENUM whose values it has been told.
+        ("utf8 to dictionary", "cities", 8, "dictionary<int32, utf8>", []),
+    ]:
+        add(f"cast {name}", "cast", Data(shape, blocks * BLOCK), peers + others, twice, into=into)
+    trips = Data("trips", 16 * BLOCK)
+    for test, data, condition in [
+        ("number", trips, "fare > 30"),
+        ("in", trips, "status in ('cancelled', 'refunded')"),
+        ("like", TEXT.but(rows=4 * BLOCK), "line like '%ERROR%'"),
+        ("compound", trips, "fare > 10 and status = 'paid' and (tip is null or tip < 5)"),
+    ]:
+        add(f"where {test}", "where", data, [*peers, DUCKDB], twice, test=test, condition=condition)
+    add("summarize mixed", "summarize", MIXED_S, [PYARROW, POLARS, DUCKDB], twice)
+
+
 def printing():
     one = MIXED.but(rows=BLOCK)
     add("CSV mixed", "csv", one, [CPP, RS, POLARS, DUCKDB], {BEST: 3})
@@ -302,6 +339,8 @@ def scripting():
     python("read 1,000 rows", "read", SMALL, loops=20)
     python("16-row batches", "iterate", TINY, [PYARROW], per="batch")
     python("to_pylist", "objects", MIXED.but(rows=10_000))
+    python("table from lists", "from_lists", MIXED.but(rows=10_000))
+    python("table from row dicts", "from_dicts", MIXED.but(rows=10_000))
     python("write", "write", MIXED_M)
     python("write a pyarrow table", "write", MIXED_M, [PYARROW], foreign=1)
     python("write 1,000 rows", "write", SMALL)
@@ -322,6 +361,7 @@ compressing("lz4")
 compressing("zstd")
 building()
 transforming()
+computing()
 printing()
 commanding()
 scripting()

@@ -1,7 +1,8 @@
 """The Python libraries: nock, pyarrow, polars and DuckDB. driver.h describes the protocol.
 
 Each class imports its own library and no other, so that a cold start pays for one. An operation
-returns its rows as a table, or their number if there is nothing to save.
+returns its rows as a table, or their number if there is nothing to save. One that
+works batch by batch returns a `Last`.
 """
 
 import os
@@ -14,10 +15,25 @@ THREADS, ROWS = int(SETTINGS["threads"]), int(SETTINGS["rows"])
 MAPPED, VALIDATE = SETTINGS.get("mapped") == "1", SETTINGS["validate"] == "1"
 NAMES = SETTINGS["names"].split() if "columns" in SETTINGS else None
 STREAM = INPUT.endswith("s")
+INTO, TEST, BY_BATCH = SETTINGS.get("into"), SETTINGS.get("test"), "by_batch" in SETTINGS
+BATCH_ROWS = 65_536
 
 
 def length(table):
     return table.num_rows if hasattr(table, "num_rows") else len(table)
+
+
+class Last:
+    """Goes through batches, and keeps their number of rows and the last of them."""
+
+    def __init__(self, batches):
+        self.num_rows = 0
+        for self.batch in batches:
+            self.num_rows += length(self.batch)
+
+
+def summary_row(nulls, low, high, mean, distinct):
+    return {"nulls": nulls, "min": str(low), "max": str(high), "mean": mean, "distinct": distinct}
 
 
 class Nock:
@@ -42,6 +58,11 @@ class Nock:
 
     def objects(self, _):
         return self.table.to_pylist()
+
+    def from_lists(self, _):
+        return self.nock.table(self.values)
+
+    from_dicts = from_lists
 
     def write(self, path):
         self.nock.write(self.table, path, compression=CODEC, threads=THREADS)
@@ -90,6 +111,53 @@ class PyArrow:
     def objects(self, _):
         return self.table.to_pylist()
 
+    def from_lists(self, _):
+        return self.pa.Table.from_pydict(self.values)
+
+    def from_dicts(self, _):
+        return self.pa.Table.from_pylist(self.values)
+
+    def split(self):
+        return self.table.to_batches()
+
+    def cast(self, _):
+        import pyarrow.compute as pc
+
+        if INTO.startswith("dictionary"):
+            columns = (pc.dictionary_encode(part["value"]) for part in self.parts)
+        else:
+            columns = (pc.cast(part["value"], INTO) for part in self.parts)
+        wrap = self.pa.RecordBatch if BY_BATCH else self.pa.Table
+        return Last(wrap.from_arrays([column], ["value"]) for column in columns)
+
+    def where(self, _):
+        import pyarrow.compute as pc
+
+        mask = {
+            "number": lambda t: pc.greater(t["fare"], 30.0),
+            "in": lambda t: pc.or_(
+                pc.equal(t["status"], "cancelled"), pc.equal(t["status"], "refunded")
+            ),
+            "like": lambda t: pc.match_substring_regex(t["line"], "ERROR"),
+            "compound": lambda t: pc.and_(
+                pc.and_(pc.greater(t["fare"], 10.0), pc.equal(t["status"], "paid")),
+                pc.or_kleene(pc.is_null(t["tip"]), pc.less(t["tip"], 5.0)),
+            ),
+        }[TEST]
+        return Last(part.filter(mask(part)) for part in self.parts)
+
+    def summarize(self, _):
+        import pyarrow.compute as pc
+
+        def row(column):
+            low, high = pc.min_max(column).as_py().values()
+            mean = pc.mean(column).as_py() if isinstance(low, int | float) else None
+            return summary_row(
+                column.null_count, low, high, mean, pc.count_distinct(column).as_py()
+            )
+
+        return [row(column) for column in self.table.columns]
+
     def write(self, path):
         options = self.pa.ipc.IpcWriteOptions(compression=CODEC, use_threads=THREADS > 1)
         with self.pa.ipc.new_file(path, self.table.schema, options=options) as writer:
@@ -122,6 +190,46 @@ class Polars:
     def objects(self, _):
         return self.table.to_dicts()
 
+    def from_lists(self, _):
+        return self.pl.DataFrame(self.values)
+
+    def from_dicts(self, _):
+        return self.pl.from_dicts(self.values)
+
+    def split(self):
+        return list(self.table.iter_slices(BATCH_ROWS))
+
+    def cast(self, _):
+        pl = self.pl
+        into = {
+            "int32": pl.Int32,
+            "int64": pl.Int64,
+            "float64": pl.Float64,
+            "timestamp[ns]": pl.Datetime("ns"),
+            "utf8": pl.String,
+            "dictionary<int32, utf8>": pl.Categorical,
+        }[INTO]
+        return Last(part.to_series().cast(into).to_frame() for part in self.parts)
+
+    def where(self, _):
+        fare, tip, status, line = map(self.pl.col, ["fare", "tip", "status", "line"])
+        mask = {
+            "number": lambda: fare > 30,
+            "in": lambda: (status == "cancelled") | (status == "refunded"),
+            "like": lambda: line.str.contains("ERROR", literal=True),
+            "compound": lambda: (fare > 10) & (status == "paid") & (tip.is_null() | (tip < 5)),
+        }[TEST]()
+        return Last(part.filter(mask) for part in self.parts)
+
+    def summarize(self, _):
+        def row(column):
+            nulls, low, high = column.null_count(), column.min(), column.max()
+            mean = column.mean() if isinstance(low, int | float) else None
+            distinct = column.to_physical().approx_n_unique() - (nulls > 0)
+            return summary_row(nulls, low, high, mean, distinct)
+
+        return [row(column) for column in self.table]
+
     def write(self, path):
         self.table.write_ipc(path, compression=CODEC or "uncompressed")
         return length(self.table)
@@ -145,6 +253,29 @@ class DuckDB:
 
     def load(self):
         self.db.from_arrow(PyArrow().load()).create("loaded")
+        return self.db.table("loaded")
+
+    def batches(self, query):
+        return Last(self.db.sql(query).to_arrow_reader(BATCH_ROWS))
+
+    def cast(self, _):
+        into = {"float64": "double", "timestamp[ns]": "timestamp_ns", "utf8": "text"}.get(
+            INTO, INTO
+        )
+        return self.batches(f"SELECT value::{into} AS value FROM loaded")
+
+    def where(self, _):
+        return self.batches(f"FROM loaded WHERE {SETTINGS['condition']}")
+
+    def summarize(self, _):
+        def figures(name, kind):
+            c = f'"{name}"'
+            mean = "NULL" if kind.id in ("varchar", "date", "timestamp") else f"avg({c}::double)"
+            return f"count(*) - count({c}), min({c}), max({c}), {mean}, approx_count_distinct({c})"
+
+        wanted = ", ".join(map(figures, self.table.columns, self.table.types))
+        found = self.db.execute(f"SELECT {wanted} FROM loaded").fetchone()
+        return [summary_row(*found[i : i + 5]) for i in range(0, len(found), 5)]
 
     def copy(self, path, form):
         return self.db.execute(f"COPY loaded TO ? (FORMAT {form})", [path]).fetchone()[0]
@@ -159,6 +290,7 @@ class DuckDB:
 def save(rows, path):
     import pyarrow
 
+    rows = rows.batch if isinstance(rows, Last) else rows
     table = pyarrow.Table.from_pylist(rows) if isinstance(rows, list) else pyarrow.table(rows)
     with pyarrow.ipc.new_stream(path, table.schema) as writer:
         writer.write_batch(table.to_batches()[-1])
@@ -167,9 +299,14 @@ def save(rows, path):
 def main():
     libraries = {"nock": Nock, "pyarrow": PyArrow, "polars": Polars, "duckdb": DuckDB}
     library = libraries[SETTINGS["library"]]()
-    if SETTINGS["op"] in ("write", "csv", "jsonl", "objects"):
+    op = SETTINGS["op"]
+    if op in ("write", "csv", "jsonl", "objects", "cast", "where", "summarize"):
         library.table = library.load()
-    operation = getattr(library, SETTINGS["op"])
+        library.parts = library.split() if BY_BATCH else [library.table]
+    elif op in ("from_lists", "from_dicts"):
+        table = PyArrow().load()
+        library.values = table.to_pydict() if op == "from_lists" else table.to_pylist()
+    operation = getattr(library, op)
     print("ready", flush=True)
     for line in sys.stdin:
         verb, path = line.rstrip("\n").split(" ", 1)

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_CHOICES = 32, MAX_STOPS = 32 };
+enum { MAX_CHOICES = 32, MAX_STOPS = 32, PIECE_BYTES = 64 << 10 };
 
 typedef struct table {
     const nock_batch **batches;
@@ -91,11 +91,37 @@ static void load(void) {
     if (*setting("other")) other = load_path(setting("other"));
 }
 
-static void run_read(void) {
-    nock_stream *stream = open_path(setting("input"));
+/* The mapping outlasts the decoder and its batches. */
+static void leave_mapped(void *context) { (void)context; }
+
+static void read_pushed(void) {
+    mapping file = map_file(setting("input"));
+    bool lend = setting_is("push", "lend");
+    nock_ipc_decoder *decoder = nock_ipc_decoder_create(&reading, &err);
+    for (size_t at = 0, size; at < file.size; at += size) {
+        size = lend || file.size - at < PIECE_BYTES ? file.size - at : PIECE_BYTES;
+        if (lend)
+            nock_ipc_decoder_lend(decoder, file.data, (int64_t)size, leave_mapped, NULL, &err);
+        else
+            nock_ipc_decoder_feed(decoder, file.data + at, (int64_t)size, &err);
+        for (nock_batch *batch; (batch = nock_ipc_decoder_next(decoder, &err));) emit(batch);
+    }
+    nock_ipc_decoder_release(decoder);
+    unmap_file(file);
+    check();
+}
+
+static void drain(nock_stream *stream) {
     for (nock_batch *batch; (batch = nock_stream_next(stream, &err));) emit(batch);
     nock_stream_release(stream);
     check();
+}
+
+static void run_read(void) {
+    if (*setting("push"))
+        read_pushed();
+    else
+        drain(open_path(setting("input")));
 }
 
 /* Holds on to the first column of every batch, for the memory that this takes. */
@@ -123,11 +149,14 @@ static void run_append(void) {
     count(nock_batch_length(other.batches[0]));
 }
 
+static nock_stream *input_stream(void) {
+    return nock_stream_of(nock_batch_schema(input.batches[0]), input.batches, input.count, &err);
+}
+
 static void run_text(void) {
     nock_text_options options = {.form = setting_is("op", "csv") ? NOCK_CSV : NOCK_JSON_LINES,
                                  .threads = (int)number("threads")};
-    const nock_schema *schema = nock_batch_schema(input.batches[0]);
-    nock_stream *stream = nock_stream_of(schema, input.batches, input.count, &err);
+    nock_stream *stream = input_stream();
     nock_print(nock_sink_path(output), stream, &options, &err);
     nock_stream_release(stream);
     check();
@@ -150,6 +179,25 @@ static void run_take(void) {
 static void run_filter(void) {
     for (int64_t i = 0; i < input.count; i++)
         emit(nock_batch_filter(input.batches[i], nock_batch_column(other.batches[0], 1), &err));
+}
+
+static void run_cast(void) {
+    char text[256];
+    (void)snprintf(text, sizeof text, "value: %s", setting("into"));
+    nock_schema *schema = nock_schema_parse(text, &err);
+    nock_cast_options options = {.threads = reading.threads};
+    drain(nock_stream_cast(input_stream(), schema, &options, &err));
+    nock_schema_release(schema);
+}
+
+static void run_where(void) {
+    drain(nock_stream_where(input_stream(), setting("condition"), &err));
+}
+
+static void run_summarize(void) {
+    nock_stream *stream = input_stream();
+    emit(nock_summarize(stream, &(nock_summary_options){.threads = reading.threads}, &err));
+    nock_stream_release(stream);
 }
 
 static void run_exchange(void) {
@@ -283,6 +331,9 @@ int main(int argc, char **argv) {
                                     {"equal", load, run_equal},
                                     {"take", load, run_take},
                                     {"filter", load, run_filter},
+                                    {"cast", load, run_cast},
+                                    {"where", load, run_where},
+                                    {"summarize", load, run_summarize},
                                     {"exchange", load, run_exchange},
                                     {"build_id", load_source, build_id},
                                     {"build_fare", load_source, build_fare},
