@@ -1,12 +1,29 @@
 """Read and write Apache Arrow IPC files and streams, with no other package needed."""
 
-from ._building import table
 from ._nock import Error, InvalidError, LimitError, TruncatedError, UnsupportedError
 from ._nock import version as __version__
 from ._reading import Reader, open, read
 from ._schema import Field, Schema
 from ._table import Array, Batch, Column, Table
-from ._writing import FormulaGuardWarning, Recovery, TornTailWarning, Writer, recover, write
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ._building import table
+    from ._writing import FormulaGuardWarning, Recovery, TornTailWarning, Writer, recover, write
+else:
+
+    def __getattr__(name):
+        """Loads the code that makes and writes tables at its first use, to keep importing quick."""
+        if name not in __all__:
+            raise AttributeError(f"module 'nock' has no attribute {name!r}")
+        from . import _building, _writing
+
+        value = globals()[name] = getattr(_building if name == "table" else _writing, name)
+        return value
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "Array",

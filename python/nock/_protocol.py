@@ -21,7 +21,7 @@ NO_HINT, SEEMS_COLUMN, IS_COLUMN = range(3)
 
 
 def speaks_protocol(data: object) -> bool:
-    return any(hasattr(data, method) for method in METHODS)
+    return hasattr(data, METHODS[0]) or any(hasattr(data, method) for method in METHODS)
 
 
 def import_stream(data: Any, as_column: bool = False) -> _nock.StreamHandle:
