@@ -57,10 +57,10 @@ static nock_converter *converter_from(const nock_writer *writer, const nock_sche
                                       nock_error *err) {
     const nock_schema *written = writer->file->schema;
     if (nock_schema_equal(schema, written)) return NULL;
-    if (writer->converts)
-        return nock_converter_create(schema, written, false, writer->limits.batch_bytes, err);
+    nock_cast_options cast = {.fill_missing = !writer->converts, .limits = writer->limits};
+    if (writer->converts) return nock_converter_for_choices(schema, written, &cast, err);
     if (!nock_columns_check_fit(written->type, schema->type, writer->unifies, err)) return NULL;
-    nock_cast_options cast = {.fill_missing = true, .limits = writer->limits};
+
     return nock_converter_for_cast(schema, written, &cast, err);
 }
 

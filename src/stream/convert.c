@@ -91,9 +91,9 @@ nock_stream *nock_stream_convert(nock_stream *stream, const nock_convert_options
         return NULL;
     }
     const nock_schema *from = stream->schema;
-    nock_schema *to = nock_schema_as_requested(
-        from, nock_type_requests(from, from, options.simple, options.types, err),
-        (nock_categories){is_never_categorical, NULL}, err);
+    nock_schema *to =
+        nock_schema_as_requested(from, nock_type_requests(from, options.simple, options.types, err),
+                                 (nock_categories){is_never_categorical, NULL}, err);
     if (to != from) {
         nock_cast_options casting = {
             .round = options.round, .zero_copy = options.zero_copy, .limits = options.limits};

@@ -18,14 +18,6 @@ nock_converter *nock_converter_for_cast(const nock_schema *from, const nock_sche
 nock_converter *nock_converter_for_choices(const nock_schema *from, const nock_schema *to,
                                            const nock_cast_options *options, nock_error *err);
 
-/* nock_converter_for_choices() with only these two options. */
-static inline nock_converter *nock_converter_create(const nock_schema *from, const nock_schema *to,
-                                                    bool zero_copy, int64_t byte_limit,
-                                                    nock_error *err) {
-    nock_cast_options options = {.zero_copy = zero_copy, .limits.batch_bytes = byte_limit};
-    return nock_converter_for_choices(from, to, &options, err);
-}
-
 nock_converter *nock_converter_retain(nock_converter *converter);
 void nock_converter_release(nock_converter *converter);
 

@@ -1,18 +1,19 @@
 #include "stream/type_requests.h"
 
+#include "type/common.h"
+
 int64_t *nock_match_columns(const nock_schema *part, const nock_schema *whole, nock_error *err) {
     const nock_field *fields = part->type->fields;
     int64_t count = part->type->field_count;
     int64_t *indices = nock_alloc_zeroed(count, sizeof *indices, err);
     const char **names = nock_alloc_zeroed(count, sizeof *names, err);
-    bool in_step = count == whole->type->field_count;
+
     for (int64_t i = 0; names && i < count; i++) {
         indices[i] = i;
         names[i] = fields[i].name;
-        in_step = in_step && nock_bytes_equal(nock_field_name(&fields[i]),
-                                              nock_field_name(&whole->type->fields[i]));
     }
-    if (names && !in_step) nock_schema_find_all(whole, names, count, indices, err);
+    if (names && !nock_have_same_names(part->type, whole->type))
+        nock_schema_find_all(whole, names, count, indices, err);
     nock_free(names);
     return indices;
 }
@@ -35,15 +36,15 @@ static const char **choices_by_column(const nock_schema *stored, const nock_type
     return choices;
 }
 
-nock_type_request *nock_type_requests(const nock_schema *whole, const nock_schema *chosen,
-                                      bool simple, const nock_type_choice *types, nock_error *err) {
-    const char **choices = choices_by_column(whole, types, err);
-    int64_t *in_whole = nock_match_columns(chosen, whole, err);
+nock_type_request *nock_type_requests(const nock_schema *chosen, bool simple,
+                                      const nock_type_choice *types, nock_error *err) {
+    const char **choices = choices_by_column(chosen, types, err);
+
     int64_t count = chosen->type->field_count;
     nock_type_request *requests = nock_alloc_zeroed(count, sizeof *requests, err);
     for (int64_t i = 0; requests && i < count; i++)
-        requests[i] = (nock_type_request){.choice = choices[in_whole[i]], .simple = simple};
-    nock_free(in_whole);
+        requests[i] = (nock_type_request){.choice = choices[i], .simple = simple};
+
     nock_free(choices);
     return requests;
 }

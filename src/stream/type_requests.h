@@ -13,10 +13,9 @@ typedef struct nock_type_request {
     bool simple; /* which also changes what a choice means */
 } nock_type_request;
 
-/* A request for each column of `chosen`. The choices may name any column of `whole`, of which
- * those are some. */
-nock_type_request *nock_type_requests(const nock_schema *whole, const nock_schema *chosen,
-                                      bool simple, const nock_type_choice *types, nock_error *err);
+/* A request for each column of `chosen`. */
+nock_type_request *nock_type_requests(const nock_schema *chosen, bool simple,
+                                      const nock_type_choice *types, nock_error *err);
 
 /* `chosen` with the types that are asked for, or itself, retained, if none changes. It frees the
  * requests, even if it fails. */

@@ -21,7 +21,7 @@ static const nock_field **sorted_fields(const nock_type *type, nock_error *err) 
     return sorted;
 }
 
-static bool have_same_names(const nock_type *a, const nock_type *b) {
+bool nock_have_same_names(const nock_type *a, const nock_type *b) {
     if (a->field_count != b->field_count) return false;
     for (int64_t i = 0; i < a->field_count; i++)
         if (!nock_bytes_equal(nock_field_name(&a->fields[i]), nock_field_name(&b->fields[i])))
@@ -33,7 +33,7 @@ int64_t *nock_match_fields(const nock_type *a, const nock_type *b, bool by_posit
                            nock_error *err) {
     int64_t *match = nock_alloc(a->field_count * (int64_t)sizeof *match, err);
     if (!match) return NULL;
-    by_position = by_position || have_same_names(a, b);
+    by_position = by_position || nock_have_same_names(a, b);
     for (int64_t i = 0; i < a->field_count; i++)
         match[i] = by_position && i < b->field_count ? i : -1;
     if (by_position) return match;
@@ -77,7 +77,7 @@ static bool nest_alike(const nock_type *a, const nock_type *b) {
     if (is_list(a) && is_list(b)) return true;
     if (a->id != b->id) return false;
     return !a->codes ||
-           (have_same_names(a, b) && memcmp(a->codes, b->codes, (size_t)a->field_count) == 0);
+           (nock_have_same_names(a, b) && memcmp(a->codes, b->codes, (size_t)a->field_count) == 0);
 }
 
 /* Where a descent is, and its rules. */

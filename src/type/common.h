@@ -27,6 +27,9 @@ bool nock_columns_check_fit(const nock_type *wanted, const nock_type *given, boo
 /* The type of the values under any dictionaries and runs. It stops at an extension. */
 const nock_type *nock_type_decoded(const nock_type *type);
 
+/* Whether the children of two types have the same names in the same order. */
+bool nock_have_same_names(const nock_type *a, const nock_type *b);
+
 /* For each child of `a`, the index of its counterpart in `b`, or -1; free it with nock_free().
  * Fields go by name, and those that share one pair off in order. `by_position` is for the children
  * of anything but a struct, and for a map's key and value. */

@@ -6,6 +6,13 @@
 #include "stream/converter.h"
 #include "support/check.h"
 
+/* nock_converter_for_choices() with only these two options. */
+static inline nock_converter *converter_with(const nock_schema *from, const nock_schema *to,
+                                             bool zero_copy, int64_t byte_limit, nock_error *err) {
+    nock_cast_options options = {.zero_copy = zero_copy, .limits.batch_bytes = byte_limit};
+    return nock_converter_for_choices(from, to, &options, err);
+}
+
 /* The text of a tensor type. `shape` may go on with more of the metadata. */
 #define TENSOR(element, size, shape)                                                               \
     "extension<arrow.fixed_shape_tensor, fixed_size_list<" element ", " #size                      \
@@ -54,8 +61,7 @@ static inline nock_schema *schema_of(const nock_type *type, nock_error *err) {
 static inline nock_converter *converter_of(const nock_type *from, const nock_type *to,
                                            bool zero_copy, int64_t limit, nock_error *err) {
     nock_schema *old = schema_of(from, err), *new = schema_of(to, err);
-    nock_converter *converter =
-        err->code ? NULL : nock_converter_create(old, new, zero_copy, limit, err);
+    nock_converter *converter = err->code ? NULL : converter_with(old, new, zero_copy, limit, err);
     nock_schema_release(old);
     nock_schema_release(new);
     return converter;

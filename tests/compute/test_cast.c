@@ -403,7 +403,7 @@ TEST(threads_give_the_same_batch_and_the_first_columns_error) {
     const nock_array *bad = fixed("date64", ROWS, ALL, times);
     nock_schema *from = nock_schema_parse("a: date64, b: date64, c: date64, d: date64", &err);
     nock_schema *to = nock_schema_parse("a: date32, b: date64, c: date32, d: date32", &err);
-    nock_converter *converter = nock_converter_create(from, to, false, INT64_MAX, &err);
+    nock_converter *converter = converter_with(from, to, false, INT64_MAX, &err);
     nock_task_group task_group = {.threads = 3};
 
     nock_batch *plain =
@@ -422,7 +422,7 @@ TEST(threads_give_the_same_batch_and_the_first_columns_error) {
     nock_converter_release(converter);
 
     /* The limit is for all columns together. */
-    converter = nock_converter_create(from, to, false, 3 * 4 * ROWS - 1, &err);
+    converter = converter_with(from, to, false, 3 * 4 * ROWS - 1, &err);
     assert_null(nock_converter_apply(converter, plain, 0, &task_group, &err));
     assert_error(err, NOCK_LIMIT, "limit of 599999 bytes");
     nock_converter_release(converter);
@@ -440,7 +440,7 @@ TEST(schemas_that_do_not_match_are_refused) {
     nock_schema *from = nock_schema_parse("a: utf8", &err);
     for (int64_t i = 0; i < NOCK_COUNT(cases); i++) {
         nock_schema *to = nock_schema_parse(cases[i][0], &err);
-        assert_null(nock_converter_create(from, to, false, INT64_MAX, &err));
+        assert_null(converter_with(from, to, false, INT64_MAX, &err));
         assert_error(err, NOCK_INVALID, cases[i][1]);
         nock_schema_release(to);
     }

@@ -55,7 +55,7 @@ TEST(a_child_can_use_a_converter_that_another_thread_was_using_at_the_fork) {
         batches[i] = nock_rows_finish(rows, &err);
         nock_rows_release(rows);
     }
-    converter = nock_converter_create(from, to, false, INT64_MAX, &err);
+    converter = nock_converter_for_choices(from, to, &(nock_cast_options){0}, &err);
     assert_ok(err);
     pthread_t thread;
     assert_int_equal(pthread_create(&thread, NULL, keep_converting, NULL), 0);

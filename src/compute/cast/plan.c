@@ -28,18 +28,10 @@ static bool refuse(const planner *self, const nock_step *step) {
                         nock_conversion_advice(step->from, step->to));
 }
 
-static bool names_are_in_step(const nock_type *from, const nock_type *to) {
-    if (from->field_count != to->field_count) return false;
-    for (int64_t i = 0; i < to->field_count; i++)
-        if (!nock_bytes_equal(nock_field_name(&from->fields[i]), nock_field_name(&to->fields[i])))
-            return false;
-    return true;
-}
-
 /* Sets the source of each child. */
 static bool match_names(const planner *self, nock_step *step) {
     const nock_type *from = step->from, *to = step->to;
-    if (names_are_in_step(from, to)) return true;
+    if (nock_have_same_names(from, to)) return true;
     int64_t *targets = nock_match_fields(from, to, false, self->err);
     if (!targets) return false;
     for (int64_t i = 0; i < to->field_count; i++) step->children[i].source = -1;
@@ -79,7 +71,7 @@ static bool plan_fields(const planner *self, nock_step *step, bool is_entry) {
     if (from->id == NOCK_STRUCT && !is_entry) {
         if (!match_names(self, step)) return false;
     } else if (from->field_count != to->field_count ||
-               (from->codes && (!names_are_in_step(from, to) ||
+               (from->codes && (!nock_have_same_names(from, to) ||
                                 memcmp(from->codes, to->codes, (size_t)to->field_count) != 0))) {
         return refuse(self, step);
     }
