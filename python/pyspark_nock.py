@@ -123,8 +123,8 @@ def nullable_type(stored: pa.DataType, for_comparing: bool = False) -> pa.DataTy
     return stored
 
 
-def nullable_schema(schema: pa.Schema, for_comparing: bool = False) -> pa.Schema:
-    fields = (f.with_type(nullable_type(f.type, for_comparing)).with_nullable(True) for f in schema)
+def nullable_schema(schema: pa.Schema) -> pa.Schema:
+    fields = (f.with_type(nullable_type(f.type)).with_nullable(True) for f in schema)
     return pa.schema(fields, schema.metadata)
 
 
@@ -166,19 +166,59 @@ def spark_schema(path: Path, columns: list[str] | None) -> StructType:
     return StructType(fields)
 
 
-def check_schema(path: Path, wanted: StructType) -> None:
-    for found, field in zip(spark_schema(path, wanted.names), wanted, strict=True):
-        # Several Spark types share one Arrow type, as `interval day` and `interval hour` do.
-        stored = conversions.to_arrow_type(field.dataType, timezone="UTC")
-        expected = conversions.from_arrow_type(nearest_type(stored))
-        if found.dataType.simpleString() != expected.simpleString():
+def columns_in(path: Path, names: list[str] | None) -> list[str] | None:
+    """Those of the names that the file has."""
+    stored = set(arrow_schema(path).names)
+    return None if names is None else [name for name in names if name in stored]
+
+
+def as_stored(schema: StructType) -> StructType:
+    """Several Spark types share one Arrow type, as `interval day` and `interval hour` do."""
+    arrow = (conversions.to_arrow_type(field.dataType, timezone="UTC") for field in schema)
+    types = (conversions.from_arrow_type(nearest_type(each)) for each in arrow)
+    return StructType(list(map(StructField, schema.names, types)))
+
+
+def common_schema(first: StructType, later: StructType, path: Path, unify: bool) -> StructType:
+    """nock's common schema of the two, whose columns keep the metadata that they first had."""
+    if first.simpleString() == later.simpleString():
+        return first
+    arrow = (
+        conversions.to_arrow_schema(as_stored(each), timezone="UTC") for each in (first, later)
+    )
+    try:
+        common = nock.read([each.serialize().to_pybytes() for each in arrow], unify=unify).schema
+    except nock.Error as error:
+        cause = re.search("column .*", str(error))
+        raise TypeError(f"{path}: {cause[0] if cause else error}") from None
+    metadata = {field.name: field.metadata for field in [*later, *first]}
+    return StructType(
+        [
+            StructField(
+                f.name, conversions.from_arrow_type(nearest_type(f.type)), True, metadata[f.name]
+            )
+            for f in map(pa.field, common)
+        ]
+    )
+
+
+def check_schema(path: Path, wanted: StructType, unify: bool) -> None:
+    """The file's columns must go into the wanted ones with no value changed."""
+    expected = as_stored(wanted)
+    found = spark_schema(path, columns_in(path, wanted.names) if unify else wanted.names)
+    for field, common in zip(expected, common_schema(expected, found, path, unify), strict=True):
+        if common.dataType.simpleString() != field.dataType.simpleString():
             raise TypeError(
-                f"{path}: column {field.name!r} is {found.dataType.simpleString()}, "
-                f"not {field.dataType.simpleString()}"
+                f"{path}: column {field.name!r} is {found[field.name].dataType.simpleString()}, "
+                f"not {wanted[field.name].dataType.simpleString()}"
             )
 
 
-def open_decoded(path: Path, columns: list[str]) -> nock.Reader:
+def is_set(options: Mapping[str, str], name: str) -> bool:
+    return options.get(name, "").lower() == "true"
+
+
+def open_decoded(path: Path, columns: list[str] | None) -> nock.Reader:
     """Columns that pyarrow casts wrongly or not at all are read as their simple types."""
     types = {}
     with nock.open(path, columns) as reader:
@@ -233,14 +273,14 @@ class Reader(DataSourceReader):
     def __init__(self, files: list[Path], schema: StructType, options: Mapping[str, str]) -> None:
         self.files, self.schema = files, schema
         self.partition_bytes = int(options.get("partitionBytes", PARTITION_BYTES))
-        self.truncate = options.get("truncateTimes", "").lower() == "true"
+        self.truncate, self.unify = is_set(options, "truncateTimes"), is_set(options, "unify")
         if self.partition_bytes < 1:
             raise ValueError("partitionBytes must be at least 1")
 
     def partitions(self) -> list[BatchRange]:
         ranges = []
         for path in self.files:
-            check_schema(path, self.schema)
+            check_schema(path, self.schema, self.unify)
             with nock.open(path) as reader:
                 count = reader.num_batches or 0
             parts = max(1, min(count, -(-path.stat().st_size // self.partition_bytes)))
@@ -250,17 +290,19 @@ class Reader(DataSourceReader):
 
     def read(self, partition: BatchRange) -> Iterator[pa.RecordBatch]:
         wanted = conversions.to_arrow_schema(self.schema, timezone="UTC")
-        with open_decoded(partition.path, self.schema.names) as reader:
+        with open_decoded(partition.path, columns_in(partition.path, wanted.names)) as reader:
             for i in partition.batches:
                 batch = pa.record_batch(reader.batch(i))
                 for start in range(0, batch.num_rows, BATCH_ROWS):
                     part = batch.slice(start, BATCH_ROWS)
                     if batch.num_rows > BATCH_ROWS:  # a copy, so that offsets fit in 32 bits
                         part = pa.concat_batches([part])
-                    columns = [self.cast(partition.path, part[f.name], f) for f in wanted]
+                    columns = [self.cast(partition.path, part, f) for f in wanted]
                     yield pa.RecordBatch.from_arrays(columns, schema=wanted)
 
-    def cast(self, path: Path, column: pa.Array, field: pa.Field) -> pa.Array:
+    def cast(self, path: Path, batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
+        is_there = batch.schema.get_field_index(field.name) >= 0
+        column = batch[field.name] if is_there else pa.nulls(batch.num_rows, field.type)
         options = pc.CastOptions(field.type, allow_time_truncate=self.truncate)
         try:
             if not field.nullable and column.null_count:
@@ -328,9 +370,7 @@ class Writer(DataSourceArrowWriter):
         )
         if not overwrite and self.target.exists():
             for existing in [file for file in files_in(self.target) if file.stat().st_size][:1]:
-                check_schema(existing, schema)
-                if len(spark_schema(existing, None)) != len(schema):
-                    raise TypeError(f"{existing}: it has columns that the DataFrame lacks")
+                common_schema(spark_schema(existing, None), as_stored(schema), existing, False)
         self.job = uuid.uuid4().hex
         self.staging = self.target.with_name(f".nock-{self.job}")
         make_folder(self.staging)
@@ -381,28 +421,33 @@ class Writer(DataSourceArrowWriter):
         sync(self.target.parent)
 
     def append_to_file(self, parts: list[Path]) -> None:
-        """The rows take the file's column order, time zones, nullability and metadata."""
+        """The rows take the file's column order, types, nullability and metadata."""
         stored, given = arrow_schema(self.target), arrow_schema(parts[0])
-        for field in nullable_schema(stored, for_comparing=True):
-            if field.type != nullable_type(given.field(field.name).type, for_comparing=True):
-                raise TypeError(
-                    f"{self.target}: column {field.name!r} is stored as "
-                    f"{stored.field(field.name).type}, so {given.field(field.name).type} "
-                    "cannot be appended; append to a folder, whose files may differ"
-                )
+
+        def incoming(field: pa.Field) -> pa.Field:
+            """nock casts a column whose type differs in more than zones and nullability."""
+            own = given.field(field.name).type
+            is_alike = nullable_type(field.type, for_comparing=True) == nullable_type(
+                own, for_comparing=True
+            )
+            return field if is_alike else field.with_type(own)
+
+        schema = pa.schema(map(incoming, stored), stored.metadata)
 
         def rows(paths: list[Path]) -> Iterator[pa.RecordBatch]:
             return (batch.select(stored.names) for batch in batches_in(paths))
 
         try:
-            self.write_target(stream_as(stored, rows(parts)), append=True)
+            self.write_target(stream_as(schema, rows(parts)), append=True)
         except nock.Error as error:
             if error.detail != "null_not_allowed":
                 raise
             # An append cannot change the schema, so the file is written anew to allow the nulls.
             with self.target.open("rb") as file:
                 framing = "file" if file.read(6) == b"ARROW1" else "stream"
-            data = stream_as(nullable_schema(stored), rows([self.target, *parts]))
+            loose = nullable_schema(stored)
+            new = (relabelled(batch, nullable_schema(schema)).cast(loose) for batch in rows(parts))
+            data = stream_as(loose, chain(rows([self.target]), new))
             self.write_target(data, framing=framing)
 
     def write_target(
@@ -435,7 +480,18 @@ class DefaultSource(DataSource):
     def schema(self) -> StructType:
         columns = self.options.get("columns")
         names = None if columns is None else [name.strip() for name in columns.split(",")]
-        return spark_schema(self.files()[0], names)
+        unify = is_set(self.options, "unify")
+
+        def schema_of(path: Path) -> StructType:
+            return spark_schema(path, columns_in(path, names) if unify else names)
+
+        first, *others = self.files()
+        schema = schema_of(first)
+        for path in others:
+            schema = common_schema(schema, schema_of(path), path, unify)
+        for name in set(names or ()) - set(schema.names):
+            raise TypeError(f"no file has the column {name!r}")
+        return schema if names is None else StructType([schema[name] for name in names])
 
     def reader(self, schema: StructType) -> Reader:
         return Reader(self.files(), schema, self.options)

@@ -101,10 +101,35 @@ def test_folders_globs_lists_and_columns_choose_what_is_read(spark, tmp_path):
     assert ids(load(spark, [f"file://{tmp_path}/*.arrow", tmp_path / "more"])) == [0, 2]
 
     nock.write(pa.table({"text": ["x"], "id": ["3"]}), tmp_path / "z.arrow")
-    with pytest.raises(Exception, match=r"z\.arrow: column 'id' is string, not bigint"):
+    with pytest.raises(Exception, match=r"z\.arrow: column id: no type holds"):
         load(spark, tmp_path).count()
     with pytest.raises(Exception, match="no files"):
         load(spark, tmp_path / "*.absent")
+
+
+def test_files_that_differ_meet_in_their_common_types(spark, tmp_path):
+    first = {"id": pa.array([1], pa.int8()), "s": [{"a": None, "b": 1}]}
+    nock.write(pa.table(first), tmp_path / "a.arrow")
+    nock.write(pa.table({"s": [{"b": 2, "a": "x"}], "id": [2**40]}), tmp_path / "b.arrow")
+    frame = load(spark, tmp_path)
+    assert frame.schema.simpleString() == "struct<id:bigint,s:struct<a:string,b:bigint>>"
+    assert sorted(frame.collect()) == [(1, (None, 1)), (2**40, ("x", 2))]
+
+    nock.write(pa.table({"id": [3], "s": [{"c": 0.5}], "note": ["new"]}), tmp_path / "c.arrow")
+    with pytest.raises(Exception, match=r"c\.arrow: column s\.a.*unify"):
+        load(spark, tmp_path)
+    rows = sorted(load(spark, tmp_path, unify=True).collect())
+    assert rows[:2] == [(1, (None, 1, None), None), (3, (None, None, 0.5), "new")]
+
+
+def test_rows_are_cast_to_the_file_that_they_are_appended_to(spark, tmp_path):
+    path = tmp_path / "one.arrow"
+    columns = {"id": pa.array([1], pa.int16()), "text": pa.array(["a"], pa.large_string())}
+    nock.write(pa.table(columns), path)
+    save(spark.sql("select 'b' as text, 2L as id"), path, "append")
+    with pytest.raises(Exception, match="column id"):
+        save(spark.sql("select 'c' as text, 70000L as id"), path, "append")
+    assert stored_ids(path) == [1, 2]
 
 
 def test_types_that_spark_lacks_are_converted(spark, tmp_path):
