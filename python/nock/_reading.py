@@ -130,7 +130,8 @@ class Reader:
         return Batch(self.schema, _nock.all_batches(stream))
 
     def read_all(self) -> Table:
-        return Table(self.schema, _nock.all_batches(self._stream()))
+        stream = self._stream()  # its schema has a pandas index range cut to the rows
+        return Table(Schema(_nock.stream_schema(stream)), _nock.all_batches(stream))
 
     def column(self, column: str | int) -> Column:
         """Makes a pass and keeps one column. Opening with `columns` saves reading the others."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import _nock
 from ._protocol import IS_COLUMN, as_requested, refuse_device_options
-from ._schema import Field, Schema, as_schema, renamed, retyped
+from ._schema import Field, Schema, as_schema, renamed, retyped, with_entries_renamed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -98,8 +98,8 @@ class _Rows:
     def _cast(self, schema: Schema, round: bool) -> Self:
         return self._through(_nock.stream_cast(self._stream(), schema._handle, round))
 
-    def _renamed(self, names: Iterable[str]) -> Self:
-        schema = renamed(self.schema, names)
+    def _renamed(self, names: Iterable[str], model: Schema | None = None) -> Self:
+        schema = renamed(self.schema if model is None else model, names)
         return self._like(
             schema, tuple(_nock.batch_renamed(batch, schema._handle) for batch in self._batches)
         )
@@ -320,7 +320,8 @@ class Table(_Rows):
         for name in changed.values():
             if result.schema._lookup(name)[1] > 1:
                 raise _nock.Error(f"several columns would be called {name!r}")
-        return result
+        described = with_entries_renamed(self.schema, changed)
+        return result if described is self.schema else self._renamed(result.schema.names, described)
 
     def cast(self, schema: Types, *, round: bool = False) -> Self:
         """The rows under a schema, its text, or a dict of type text for some columns.

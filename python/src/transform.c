@@ -152,6 +152,18 @@ FUNCTION(stream_select) {
     return result;
 }
 
+FUNCTION(schema_after_rename) {
+    nock_schema *schema;
+    const char *column, *name;
+    if (!PyArg_ParseTuple(args, "O&ss", nock_py_schema, &schema, &column, &name)) return NULL;
+    nock_error err = {0};
+    nock_stream *stream =
+        nock_stream_rename(nock_stream_of(schema, NULL, 0, &err), column, name, &err);
+    nock_schema *result = nock_schema_retain(nock_stream_schema(stream));
+    nock_stream_release(stream);
+    return nock_py_wrap_schema(result, &err);
+}
+
 FUNCTION(stream_cast) {
     PyObject *handle;
     nock_schema *schema;
@@ -210,16 +222,10 @@ FUNCTION(summarize) {
     return nock_py_wrap_stream(result, &err);
 }
 
-PyMethodDef nock_py_transform_functions[] = {ENTRY(schema_of),
-                                             ENTRY(decoded_schema),
-                                             ENTRY(batch_of),
-                                             ENTRY(batch_renamed),
-                                             ENTRY(batch_slice),
-                                             ENTRY(batch_concat),
-                                             ENTRY(batch_take),
-                                             ENTRY(batch_equal),
-                                             ENTRY(stream_select),
-                                             ENTRY(stream_cast),
-                                             ENTRY(stream_chain),
-                                             ENTRY(summarize),
-                                             {0}};
+PyMethodDef nock_py_transform_functions[] = {ENTRY(schema_of),     ENTRY(decoded_schema),
+                                             ENTRY(batch_of),      ENTRY(batch_renamed),
+                                             ENTRY(batch_slice),   ENTRY(batch_concat),
+                                             ENTRY(batch_take),    ENTRY(batch_equal),
+                                             ENTRY(stream_select), ENTRY(schema_after_rename),
+                                             ENTRY(stream_cast),   ENTRY(stream_chain),
+                                             ENTRY(summarize),     {0}};

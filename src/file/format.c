@@ -1,6 +1,8 @@
 /* Formats: making, asking and changing them. */
 #include "file/format.h"
 
+#include "type/align.h"
+
 #include <nock/writer.h>
 
 static const nock_format no_format = {.batch_count = -1, .row_count = -1};
@@ -105,7 +107,10 @@ nock_schema *nock_format_schema(const nock_format *format, nock_error *err) {
     }
     nock_schema *schema = nock_schema_of_fields(fields, count, format->metadata, err);
     nock_free(fields);
-    return schema;
+    if (format->metadata_memory) return schema; /* the caller has set it */
+    nock_schema *restated = nock_schema_restate(schema, format->stored, err);
+    nock_schema_release(schema);
+    return restated;
 }
 
 static nock_type *simplified(const nock_format *format, int64_t i, nock_error *err) {

@@ -6,7 +6,6 @@
 #include "os/folder.h"
 #include "os/path_kind.h"
 #include "stream/chain.h"
-#include "type/align.h"
 #include "type/join.h"
 #include "type/meaning.h"
 
@@ -130,21 +129,11 @@ static bool open_input(inputs *self, input *in, nock_error *err) {
     return in->reader != NULL;
 }
 
-/* The schema of an open input. Types that the options choose may be what lets several meet. */
-static nock_schema *schema_of(const inputs *self, const input *in, nock_error *err) {
-    const nock_read_options *options = &self->options;
-    if (self->count == 1 || !(options->types || options->simple || options->format))
-        return nock_schema_retain(in->reader->schema);
-    return nock_schema_restate(in->reader->schema, nock_reader_stored_schema(in->reader), err);
-}
-
 /* A file may have changed since its schema was joined. */
 static nock_reader *reader_of(inputs *self, input *in, nock_error *err) {
     if (!in->reader && open_input(self, in, err)) {
-        nock_schema *schema = schema_of(self, in, err);
-        if (!nock_joining_check(&self->joining, schema, in->is_joined, err))
+        if (!nock_joining_check(&self->joining, in->reader->schema, in->is_joined, err))
             blame_misfit(self, in, err);
-        nock_schema_release(schema);
     }
     return err->code ? NULL : in->reader;
 }
@@ -172,10 +161,9 @@ static void join_schemas(inputs *self, nock_error *err) {
         if (i && (kind == NOCK_PATH_NAMED_PIPE || (may_wait && self->joining.options.lazy)))
             continue;
         if (!open_input(self, in, err)) return;
-        nock_schema *schema = schema_of(self, in, err);
-        if (!nock_joining_add(&self->joining, schema, err) || !join_footer(self, in->reader, err))
+        if (!nock_joining_add(&self->joining, in->reader->schema, err) ||
+            !join_footer(self, in->reader, err))
             blame_misfit(self, in, err);
-        nock_schema_release(schema);
         in->is_joined = true;
         if (i && in->can_reopen) close_input(in);
     }
@@ -276,7 +264,7 @@ static nock_stream *advance(nock_chain *chain, nock_error *err) {
     input *in = &self->list[chain->supply.input = self->next++];
     chain->supply.name = chain->name = in->source.name;
     nock_reader *reader = reader_of(self, in, err);
-    self->stream = nock_chain_fit(chain, nock_reader_stream(reader, &rows, err), err);
+    self->stream = nock_chain_fit(chain, nock_reader_stream_part(reader, rows, err), err);
     close_input(in);
     return self->stream;
 }

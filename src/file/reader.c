@@ -4,6 +4,7 @@
 #include "file/reading_types.h"
 #include "file/types.h"
 #include "stream/adapters.h"
+#include "type/join.h"
 
 static bool choose(nock_reader *reader, const nock_read_options *options,
                    const nock_condition *condition, bool may_lack, nock_error *err) {
@@ -101,9 +102,9 @@ int64_t nock_reader_position(const nock_reader *reader) {
     return reader ? reader->file->position : 0;
 }
 
-nock_stream *nock_reader_stream(nock_reader *reader, const nock_row_range *rows, nock_error *err) {
+nock_stream *nock_reader_stream_part(nock_reader *reader, nock_row_range rows, nock_error *err) {
     if (!ready(reader, err)) return NULL;
-    nock_row_range rest = rows ? *rows : reader->rows;
+    nock_row_range rest = rows;
     nock_stream *stream = reader->methods->scan(reader->file, &rest, err);
     if (stream) {
         const nock_file_reader *file = reader->file;
@@ -117,6 +118,30 @@ nock_stream *nock_reader_stream(nock_reader *reader, const nock_row_range *rows,
     if (reader->flattening) stream = nock_stream_reshaped(stream, reader->flattening, NULL, err);
     if (reader->converter) stream = nock_stream_through(stream, reader->converter, 1, err);
     return reader->filter ? nock_stream_filtered(stream, reader->filter, err) : stream;
+}
+
+/* NULL unless a named pandas index range has to be cut to fit the rows, and can be. */
+static nock_reshaping *index_cut(nock_reader *reader, nock_row_range rows, nock_error *err) {
+    const nock_schema *whole = nock_reader_schema(reader);
+    if ((!rows.start && rows.stop == INT64_MAX) || !reader->file->is_seekable ||
+        !nock_schema_has_named_range(whole, err))
+        return NULL;
+    int64_t total = nock_reader_row_count(reader, err);
+    if (total < 0) return NULL;
+    rows = nock_row_range_resolve(rows, total);
+    return nock_reshaping_create(nock_schema_for_slice(whole, rows.start, rows.stop - rows.start,
+                                                       total, &(bool){false}, err),
+                                 NULL, err);
+}
+
+nock_stream *nock_reader_stream(nock_reader *reader, const nock_row_range *rows, nock_error *err) {
+    if (!ready(reader, err)) return NULL;
+    nock_row_range range = rows ? *rows : reader->rows;
+    nock_reshaping *cut = index_cut(reader, range, err);
+    nock_stream *stream = nock_reader_stream_part(reader, range, err);
+    if (cut) stream = nock_stream_reshaped(stream, cut, NULL, err);
+    nock_reshaping_release(cut);
+    return stream;
 }
 
 int64_t nock_reader_row_count(nock_reader *reader, nock_error *err) {

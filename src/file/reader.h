@@ -27,4 +27,7 @@ bool nock_source_is_folder(nock_source source);
 nock_reader *nock_reader_open_part(nock_source source, const nock_read_options *options,
                                    const nock_condition *condition, bool may_lack, nock_error *err);
 
+/* As nock_reader_stream(), but always with the reader's own schema. */
+nock_stream *nock_reader_stream_part(nock_reader *reader, nock_row_range rows, nock_error *err);
+
 #endif

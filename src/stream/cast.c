@@ -1,6 +1,7 @@
 /* The public casts of arrays, batches and streams. */
 #include "compute/cast/column.h"
 #include "stream/adapters.h"
+#include "type/align.h"
 
 static const nock_cast_options defaults;
 
@@ -9,6 +10,17 @@ static bool check_arguments(const void *input, const void *target, const char *n
     if (!input || !target) return nock_fail(err, NOCK_MISUSE, "%s is missing", names);
     if (options->threads < 0) return nock_fail(err, NOCK_MISUSE, "the thread count is negative");
     return !err->code;
+}
+
+/* Metadata that the target has taken over from the source describes the source's types. */
+static nock_converter *converter_to(const nock_schema *from, const nock_schema *to,
+                                    const nock_cast_options *options, nock_error *err) {
+    nock_schema *restated = nock_metadata_equal(from->metadata, to->metadata)
+                                ? nock_schema_restate(to, from, err)
+                                : nock_schema_retain(to);
+    nock_converter *converter = nock_converter_for_cast(from, restated, options, err);
+    nock_schema_release(restated);
+    return converter;
 }
 
 nock_array *nock_array_cast(const nock_array *array, const nock_type *type,
@@ -30,7 +42,7 @@ nock_batch *nock_batch_cast(const nock_batch *batch, const nock_schema *schema,
                             const nock_cast_options *options, nock_error *err) {
     if (!options) options = &defaults;
     if (!check_arguments(batch, schema, "the batch or the schema", options, err)) return NULL;
-    nock_converter *converter = nock_converter_for_cast(batch->schema, schema, options, err);
+    nock_converter *converter = converter_to(batch->schema, schema, options, err);
     nock_task_group threads = nock_task_group_of(options->threads);
     nock_batch *result =
         converter ? nock_converter_apply(converter, batch, 0, &threads, err) : NULL;
@@ -45,7 +57,7 @@ nock_stream *nock_stream_cast(nock_stream *stream, const nock_schema *schema,
         nock_stream_release(stream);
         return NULL;
     }
-    nock_converter *converter = nock_converter_for_cast(stream->schema, schema, options, err);
+    nock_converter *converter = converter_to(stream->schema, schema, options, err);
     stream = nock_stream_through(stream, converter, options->threads, err);
     nock_converter_release(converter);
     return stream;

@@ -25,16 +25,21 @@ static nock_schema *selected_schema(const nock_schema *whole, const nock_column_
     nock_field *fields = nock_alloc_zeroed(count, sizeof *fields, err);
     if (!fields) return NULL;
     nock_vector names = {0};
+    bool keeps_all = count == whole->type->field_count;
     for (int64_t i = 0; i < count; i++) {
         nock_field field = nock_column_path_field(whole, &paths[i]);
         int64_t start = names.size;
+        keeps_all &= paths[i].depth == 1 && paths[i].steps[0] == i;
         append_name(&names, whole->type, &paths[i], err);
         fields[i] = (nock_field){NULL, field.type, field.not_null, field.metadata,
                                  .name_size = names.size - start};
     }
     for (int64_t i = 0, start = 0; i < count && !err->code; start += fields[i++].name_size)
         fields[i].name = fields[i].name_size ? (const char *)names.data + start : "";
-    nock_schema *schema = nock_schema_of_selection(fields, count, whole->metadata, err);
+    nock_schema *schema = keeps_all && !err->code
+                              ? nock_schema_retain(whole)
+                              : nock_schema_of_reshaping(fields, count, whole->metadata,
+                                                         (nock_column_change){0}, err);
     nock_vector_free(&names);
     nock_free(fields);
     return schema;

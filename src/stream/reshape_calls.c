@@ -1,5 +1,6 @@
 /* The public ways to reshape. Each works out a reshaping from a schema, for a batch or a stream. */
 #include "stream/reshape.h"
+#include "type/align.h"
 #include "type/join.h"
 #include "type/metadata.h"
 
@@ -60,9 +61,18 @@ static nock_field *fields_with(const nock_type *type, int64_t index, nock_field 
     return fields;
 }
 
+/* The name that a renamed column takes its metadata entries from. Those of a name that several
+ * columns share stay with the others. */
+static const char *name_given_up(const nock_schema *schema, int64_t index) {
+    const char *name = schema->type->fields[index].name;
+    int64_t namesakes = 0;
+    int64_t found = nock_schema_lookup(schema, nock_string(name), &namesakes);
+    return found == index && namesakes == 1 ? name : NULL;
+}
+
 /* Puts `field` at `index` of the columns, unless that would make its name ambiguous. */
 static nock_reshaping *putting(const nock_schema *schema, int64_t index, nock_field field,
-                               nock_error *err) {
+                               bool keeps_values, nock_error *err) {
     if (err->code || !nock_fields_check(&field, 1, err)) return NULL;
     int64_t count = schema->type->field_count;
     nock_bytes name = nock_field_given_name(&field);
@@ -71,9 +81,18 @@ static nock_reshaping *putting(const nock_schema *schema, int64_t index, nock_fi
     if (!keeps_name && nock_schema_lookup(schema, name, NULL) >= 0)
         nock_fail(err, NOCK_MISUSE, "there is a column called \"%.*s\" already",
                   (int)nock_min(name.size, 100), name.size ? name.data : "");
+    if (keeps_name && keeps_values)
+        return nock_reshaping_create(nock_schema_retain(schema), NULL, err);
     nock_field *fields = fields_with(schema->type, index, field, err);
+    char *text = nock_copy_text(name.size ? name : nock_string(""), err);
+    nock_column_change change = {text, keeps_values ? name_given_up(schema, index) : NULL,
+                                 keeps_name};
+    nock_schema *named =
+        nock_schema_of_reshaping(fields, nock_max(count, index + 1), schema->metadata, change, err);
     nock_schema *result =
-        nock_schema_of_selection(fields, nock_max(count, index + 1), schema->metadata, err);
+        keeps_name ? nock_schema_restate(named, schema, err) : nock_schema_retain(named);
+    nock_schema_release(named);
+    nock_free(text);
     nock_free(fields);
     return nock_reshaping_create(result, NULL, err);
 }
@@ -86,7 +105,7 @@ static nock_reshaping *renaming(const nock_schema *schema, const char *column, c
     nock_field field = schema->type->fields[index];
     field.name = name;
     field.name_size = 0;
-    return putting(schema, index, field, err);
+    return putting(schema, index, field, true, err);
 }
 
 /* A column of the caller's values at `index`, with `type` if the field has none. */
@@ -100,7 +119,7 @@ static nock_reshaping *giving(const nock_schema *schema, int64_t index, const no
     if (!field.name && old)
         field = (nock_field){old->name, field.type, field.not_null, field.metadata,
                              .name_size = old->name_size};
-    nock_reshaping *reshaping = putting(schema, index, field, err);
+    nock_reshaping *reshaping = putting(schema, index, field, false, err);
     if (reshaping) reshaping->sources[index].depth = 0;
     return reshaping;
 }

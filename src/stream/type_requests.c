@@ -1,5 +1,6 @@
 #include "stream/type_requests.h"
 
+#include "type/align.h"
 #include "type/common.h"
 
 int64_t *nock_match_columns(const nock_schema *part, const nock_schema *whole, nock_error *err) {
@@ -85,5 +86,7 @@ nock_schema *nock_schema_as_requested(const nock_schema *chosen, nock_type_reque
     for (int64_t i = 0; i < count; i++) nock_type_release(requests[i].type);
     nock_free(requests);
     nock_free(fields);
-    return schema;
+    nock_schema *restated = nock_schema_restate(schema, chosen, err);
+    nock_schema_release(schema);
+    return restated;
 }

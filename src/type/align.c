@@ -1,8 +1,7 @@
 #include "type/align.h"
 
+#include "type/column_entries.h"
 #include "type/join.h"
-#include "type/meaning.h"
-#include "type/metadata_json.h"
 
 /* One schema's value of one key. */
 typedef struct statement {
@@ -13,14 +12,8 @@ typedef struct statement {
     bool is_changed;
 } statement;
 
-static void check_memory(int failure, nock_error *err) {
-    if (failure) nock_fail(err, NOCK_NO_MEMORY, "out of memory");
-}
-
 static json_t *entries_of(nock_meaning meaning, const json_t *root, nock_error *err) {
-    json_t *columns = meaning == NOCK_MEANING_HUGGINGFACE
-                          ? json_object_get(json_object_get(root, "info"), "features")
-                          : json_object_get(root, "columns");
+    json_t *columns = nock_column_entries(meaning, root);
     if (meaning != NOCK_MEANING_PANDAS)
         return json_is_object(columns) ? json_incref(columns) : NULL;
     if (!json_is_array(columns)) return NULL;
@@ -28,7 +21,7 @@ static json_t *entries_of(nock_meaning meaning, const json_t *root, nock_error *
     for (size_t i = 0; i < json_array_size(columns); i++) {
         json_t *entry = json_array_get(columns, i);
         const char *name = json_string_value(json_object_get(entry, "field_name"));
-        if (name) check_memory(json_object_set(by_name, name, entry), err);
+        if (name) nock_json_check(json_object_set(by_name, name, entry), err);
     }
     return by_name;
 }
@@ -79,18 +72,38 @@ static worth worth_of(const statement *self, const nock_field *column) {
                                                                                     : WORTH_NO_TYPE;
 }
 
-/* pandas needs an entry for the name of a column or index, so there the entry stays. */
-static void forget_type(statement *self, const char *name, nock_error *err) {
+/* The nullable dtype of pandas for a type, if the entry names such a dtype; otherwise `object`,
+ * which leaves the choice to pandas. That reads integers with nulls as floats. */
+static const char *dtype_like(const json_t *entry, const nock_type *type) {
+    static const struct {
+        nock_type_id id;
+        const char *name;
+    } dtypes[] = {{NOCK_INT8, "Int8"},       {NOCK_INT16, "Int16"},   {NOCK_INT32, "Int32"},
+                  {NOCK_INT64, "Int64"},     {NOCK_UINT8, "UInt8"},   {NOCK_UINT16, "UInt16"},
+                  {NOCK_UINT32, "UInt32"},   {NOCK_UINT64, "UInt64"}, {NOCK_FLOAT32, "Float32"},
+                  {NOCK_FLOAT64, "Float64"}, {NOCK_BOOL, "boolean"}};
+    const char *name = NULL;
+    bool is_nullable = false;
+    for (size_t i = 0; type && i < sizeof dtypes / sizeof *dtypes; i++) {
+        is_nullable |= nock_json_member_is(entry, "numpy_type", dtypes[i].name);
+        if (dtypes[i].id == type->id) name = dtypes[i].name;
+    }
+    return is_nullable && name ? name : "object";
+}
+
+/* pandas needs an entry for the name of a column or index, so there the entry stays. Given the new
+ * `type`, a nullable dtype stays nullable; a join gives NULL, lest the order of inputs count. */
+static void forget_type(statement *self, const char *name, const nock_type *type, nock_error *err) {
     json_t *entry = json_object_get(self->entries, name);
     if (!entry) return;
     self->is_changed = true;
     if (self->meaning != NOCK_MEANING_PANDAS)
         json_object_del(self->entries, name);
     else
-        check_memory(
-            json_object_update_new(entry, json_pack("{s:s,s:s,s:n}", "pandas_type", "mixed",
-                                                    "numpy_type", "object", "metadata")),
-            err);
+        nock_json_check(json_object_update_new(
+                            entry, json_pack("{s:s,s:s,s:n}", "pandas_type", "mixed", "numpy_type",
+                                             dtype_like(entry, type), "metadata")),
+                        err);
 }
 
 static void copy_entry(statement *to, const statement *from, const char *name, nock_error *err) {
@@ -98,11 +111,11 @@ static void copy_entry(statement *to, const statement *from, const char *name, n
     if (!entry || !to->entries || json_equal(entry, own)) return;
     to->is_changed = true;
     if (to->meaning != NOCK_MEANING_PANDAS)
-        check_memory(json_object_set(to->entries, name, entry), err);
+        nock_json_check(json_object_set(to->entries, name, entry), err);
     else if (own)
-        check_memory(json_object_update(own, entry), err);
+        nock_json_check(json_object_update(own, entry), err);
     else
-        check_memory(json_array_append(json_object_get(to->root, "columns"), entry), err);
+        nock_json_check(json_array_append(json_object_get(to->root, "columns"), entry), err);
 }
 
 static bool gives_way(worth own, worth other) {
@@ -120,8 +133,8 @@ static void align_column(statement *first, statement *second, const nock_field *
     } else if (gives_way(a, b)) {
         if (!is_settled) copy_entry(first, second, name, err);
     } else if (a < WORTH_TYPE && b < WORTH_TYPE) {
-        if (!is_settled) forget_type(first, name, err);
-        forget_type(second, name, err);
+        if (!is_settled) forget_type(first, name, second->schema ? NULL : column->type, err);
+        forget_type(second, name, NULL, err);
         copy_entry(second, first, name, err);
         if (!is_settled) copy_entry(first, second, name, err);
     }
@@ -133,7 +146,7 @@ static void begin_geo(statement *self, const statement *other, nock_error *err) 
         text_of(self->meaning, self->schema).data)
         return;
     self->root = json_deep_copy(other->root);
-    check_memory(!self->root, err);
+    nock_json_check(!self->root, err);
     self->entries = entries_of(self->meaning, self->root, err);
     json_object_clear(self->entries);
 }
@@ -184,6 +197,9 @@ static nock_aligned restate(const nock_schema *first, const nock_schema *second,
         }
         for (int64_t k = 0; (a.entries || b.entries) && k < columns->field_count; k++)
             align_column(&a, &b, &columns->fields[k], is_settled, err);
+        if (!second && meaning == NOCK_MEANING_HUGGINGFACE &&
+            !json_object_del(a.root, "fingerprint"))
+            a.is_changed = true;
         store(&a, &aligned.first, err);
         store(&b, &aligned.second, err);
     }
@@ -210,6 +226,9 @@ void nock_aligned_free(nock_aligned aligned) {
 
 nock_schema *nock_schema_restate(const nock_schema *schema, const nock_schema *stored,
                                  nock_error *err) {
+    if (!schema || err->code) return NULL;
+    if (!schema->metadata.count || nock_type_equal(schema->type, stored->type))
+        return nock_schema_retain(schema);
     nock_schema *before = with_columns(schema, stored->type, err);
     nock_schema *after = before ? restate(before, NULL, schema->type, false, err).first : NULL;
     nock_schema_release(before);

@@ -316,15 +316,30 @@ bool *nock_schema_find_untrue(const nock_schema *first, const nock_schema *later
 
 /* Some of the columns or rows */
 
-nock_schema *nock_schema_of_selection(const nock_field *fields, int64_t count,
-                                      nock_metadata metadata, nock_error *err) {
+/* Without a change, only `geo` is parsed, which keeps opening a file for a few columns cheap. */
+static nock_schema *of_columns(const nock_field *fields, int64_t count, nock_metadata metadata,
+                               const nock_column_change *change, nock_error *err) {
     nock_schema *plain = nock_schema_of_fields(fields, count, metadata, err);
     if (!plain) return NULL;
     nock_combined changes[NOCK_MEANING_COUNT] = {{0}};
-    changes[NOCK_MEANING_GEO] = nock_meaning_trim(NOCK_MEANING_GEO, plain, err);
+    for (int i = 0; i < NOCK_MEANING_COUNT && !err->code; i++)
+        if (change || i == NOCK_MEANING_GEO)
+            changes[i] = nock_meaning_reshape((nock_meaning)i, plain,
+                                              change ? *change : (nock_column_change){0}, err);
     nock_schema *result = with_changes(plain, plain->metadata, changes, err);
     nock_schema_release(plain);
     return result;
+}
+
+nock_schema *nock_schema_of_selection(const nock_field *fields, int64_t count,
+                                      nock_metadata metadata, nock_error *err) {
+    return of_columns(fields, count, metadata, NULL, err);
+}
+
+nock_schema *nock_schema_of_reshaping(const nock_field *fields, int64_t count,
+                                      nock_metadata metadata, nock_column_change change,
+                                      nock_error *err) {
+    return of_columns(fields, count, metadata, &change, err);
 }
 
 nock_schema *nock_schema_for_slice(const nock_schema *schema, int64_t start, int64_t count,

@@ -8,7 +8,7 @@
 #define NOCK_TYPE_JOIN_H
 
 #include "base/vector.h"
-#include "type/type.h"
+#include "type/meaning.h"
 
 /* The schema without the entries that have one of `keys`, in its own metadata and in that of its
  * fields at any depth. NULL ends the list. If `keys` is NULL or no entry goes, the result is
@@ -55,6 +55,11 @@ bool *nock_schema_find_untrue(const nock_schema *first, const nock_schema *later
  * since it must name only those that are there; pandas and `datasets` pass over such entries. */
 nock_schema *nock_schema_of_selection(const nock_field *fields, int64_t count,
                                       nock_metadata metadata, nock_error *err);
+
+/* The same with all three keys made true of the fields, as nock_meaning_reshape() describes. */
+nock_schema *nock_schema_of_reshaping(const nock_field *fields, int64_t count,
+                                      nock_metadata metadata, nock_column_change change,
+                                      nock_error *err);
 
 /* The schema for some of the rows; nock_meaning_slice() describes the arguments. */
 nock_schema *nock_schema_for_slice(const nock_schema *schema, int64_t start, int64_t count,

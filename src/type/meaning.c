@@ -1,6 +1,6 @@
 #include "type/meaning.h"
 
-#include "type/metadata_json.h"
+#include "type/column_entries.h"
 #include "type/pandas_range.h"
 
 const char *const nock_meaning_keys[] = {"huggingface", "pandas", "geo"};
@@ -129,32 +129,53 @@ static void remove_geo_file_facts(json_t *root) {
 
 /* Columns that the schema lacks */
 
+typedef struct column_set {
+    const nock_schema *schema;
+    const char *without, *with; /* exceptions to the schema; either may be NULL */
+} column_set;
+
 /* A schema of no columns stands for a footer, whose entries are about columns elsewhere. */
-static bool lacks(const nock_schema *schema, const char *name) {
-    return name && schema->type->field_count &&
-           nock_schema_lookup(schema, nock_string(name), NULL) < 0;
+static bool lacks(column_set set, const char *name) {
+    if (!name || (set.with && !strcmp(name, set.with))) return false;
+    if (set.without && !strcmp(name, set.without)) return true;
+    return set.schema->type->field_count &&
+           nock_schema_lookup(set.schema, nock_string(name), NULL) < 0;
 }
 
 static const char *pandas_field_name(const json_t *entry) {
     return json_string_value(json_is_string(entry) ? entry : json_object_get(entry, "field_name"));
 }
 
-static void trim_list(json_t *entries, const nock_schema *schema) {
+static void trim_list(json_t *entries, column_set set) {
     for (size_t i = json_array_size(entries); i--;)
-        if (lacks(schema, pandas_field_name(json_array_get(entries, i))))
+        if (lacks(set, pandas_field_name(json_array_get(entries, i))))
             json_array_remove(entries, i);
 }
 
 /* Returns whether it removed the last column. */
-static bool trim_object(json_t *columns, const nock_schema *schema) {
+static bool trim_object(json_t *columns, column_set set) {
     size_t before = json_object_size(columns);
     const char *name;
     json_t *column;
     void *next;
     json_object_foreach_safe(columns, next, name, column) {
-        if (lacks(schema, name)) json_object_del(columns, name);
+        if (lacks(set, name)) json_object_del(columns, name);
     }
     return before && !json_object_size(columns);
+}
+
+/* A geo covering names the column that holds each row's bounding box. */
+static void trim_coverings(json_t *columns, column_set set) {
+    const char *name, *bound;
+    json_t *column, *path;
+    json_object_foreach(columns, name, column) {
+        json_t *box = json_object_get(json_object_get(column, "covering"), "bbox");
+        bool is_lost = false;
+        json_object_foreach(box, bound, path) {
+            is_lost |= lacks(set, json_string_value(json_array_get(path, 0)));
+        }
+        if (is_lost) json_object_del(column, "covering");
+    }
 }
 
 /* One schema's value of a key. */
@@ -163,22 +184,21 @@ typedef struct statement {
     json_t *root;    /* without those columns; NULL if the text is not JSON */
 } statement;
 
-static statement statement_of(nock_meaning meaning, const nock_schema *schema, nock_error *err) {
-    nock_bytes text = nock_metadata_get(schema->metadata, nock_meaning_keys[meaning]);
+static statement statement_of(nock_meaning meaning, column_set set, nock_error *err) {
+    nock_bytes text = nock_metadata_get(set.schema->metadata, nock_meaning_keys[meaning]);
     json_t *root = nock_metadata_json_parse(text, err);
-    json_t *columns = meaning == NOCK_MEANING_HUGGINGFACE
-                          ? json_object_get(json_object_get(root, "info"), "features")
-                          : json_object_get(root, "columns");
+    json_t *columns = nock_column_entries(meaning, root);
     if (meaning == NOCK_MEANING_PANDAS) {
-        trim_list(columns, schema);
-        trim_list(json_object_get(root, "index_columns"), schema);
-    } else if (trim_object(columns, schema)) {
+        trim_list(columns, set);
+        trim_list(json_object_get(root, "index_columns"), set);
+    } else if (trim_object(columns, set)) {
         json_decref(root);
         return (statement){0};
     }
+    if (meaning == NOCK_MEANING_GEO) trim_coverings(columns, set);
     const char *other = json_object_iter_key(json_object_iter(columns));
     if (meaning == NOCK_MEANING_GEO && other &&
-        lacks(schema, json_string_value(json_object_get(root, "primary_column"))) &&
+        lacks(set, json_string_value(json_object_get(root, "primary_column"))) &&
         json_object_set_new(root, "primary_column", json_string(other)))
         nock_fail(err, NOCK_NO_MEMORY, "out of memory");
     return (statement){text, root};
@@ -195,9 +215,16 @@ static nock_combined change_to(const json_t *root, nock_meaning meaning, const n
     return (nock_combined){is_changed, is_changed ? nock_metadata_json_print(root, 0, err) : NULL};
 }
 
-nock_combined nock_meaning_trim(nock_meaning meaning, const nock_schema *schema, nock_error *err) {
-    statement trimmed = statement_of(meaning, schema, err);
+nock_combined nock_meaning_reshape(nock_meaning meaning, const nock_schema *schema,
+                                   nock_column_change change, nock_error *err) {
+    bool is_pandas = meaning == NOCK_MEANING_PANDAS;
+    column_set set = {schema, is_pandas && change.replaces ? NULL : change.name, change.renames};
+    statement trimmed = statement_of(meaning, set, err);
     if (trimmed.text.data && !trimmed.root) return (nock_combined){0};
+    if (change.renames)
+        nock_column_entries_rename(meaning, trimmed.root, change.renames, change.name, err);
+    if (is_pandas && set.without) nock_pandas_admit_label(trimmed.root, change.name, err);
+    if (meaning == NOCK_MEANING_HUGGINGFACE) json_object_del(trimmed.root, "fingerprint");
     nock_combined result = change_to(trimmed.root, meaning, schema, err);
     json_decref(trimmed.root);
     return result;
@@ -314,7 +341,8 @@ nock_combined nock_meaning_combine(nock_meaning meaning, const nock_schema *firs
     nock_bytes y = nock_metadata_get(second->metadata, key);
     if (!x.data && !y.data) return result;
     if (how == NOCK_COMBINE_COMPARE && x.data && y.data && nock_bytes_equal(x, y)) return result;
-    statement a = statement_of(meaning, first, err), b = statement_of(meaning, second, err);
+    statement a = statement_of(meaning, (column_set){.schema = first}, err);
+    statement b = statement_of(meaning, (column_set){.schema = second}, err);
     if (check_agreement(meaning, a, b, err) && how != NOCK_COMBINE_COMPARE)
         result = combine(meaning, first, a, b, how == NOCK_COMBINE_APPEND, err);
     json_decref(a.root);

@@ -41,8 +41,17 @@ typedef struct nock_combined {
 nock_combined nock_meaning_combine(nock_meaning meaning, const nock_schema *first,
                                    const nock_schema *second, nock_combining how, nock_error *err);
 
-/* The value of the key without what it says of columns that the schema lacks. */
-nock_combined nock_meaning_trim(nock_meaning meaning, const nock_schema *schema, nock_error *err);
+/* How a schema's columns came about, beside that some may have been left out. */
+typedef struct nock_column_change {
+    const char *name;    /* of a column that is new, renamed or replaced; may be NULL */
+    const char *renames; /* the name that it had, which no column has any more; may be NULL */
+    bool replaces;       /* a column of the same name */
+} nock_column_change;
+
+/* The value of the key after the change, without what it says of columns that the schema lacks.
+ * A replaced column keeps only its `pandas` entry, which nock_schema_restate() must then see. */
+nock_combined nock_meaning_reshape(nock_meaning meaning, const nock_schema *schema,
+                                   nock_column_change change, nock_error *err);
 
 bool nock_schema_has_named_range(const nock_schema *schema, nock_error *err);
 

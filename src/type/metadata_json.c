@@ -21,6 +21,10 @@ char *nock_metadata_json_print(const json_t *root, size_t flags, nock_error *err
     return copy;
 }
 
+void nock_json_check(int failure, nock_error *err) {
+    if (failure) nock_fail(err, NOCK_NO_MEMORY, "out of memory");
+}
+
 bool nock_json_member_is(const json_t *object, const char *name, const char *text) {
     const char *value = json_string_value(json_object_get(object, name));
     return value && strcmp(value, text) == 0;

@@ -119,6 +119,7 @@ TEST(a_named_index_is_joined_cut_and_appended_to) {
     assert_entry(nock_read_all(both, 2, NULL, NULL, &err), "pandas", YEARS(7, 13), 0, 6);
     assert_entry(nock_read_all(both, 2, &cut, NULL, &err), "pandas", YEARS(8, 12), 1, 4);
     assert_entry(nock_read_all(both, 1, &cut, NULL, &err), "pandas", YEARS(8, 9), 1, 1);
+    assert_entry(nock_read(both[0], &cut, &err), "pandas", YEARS(8, 9), 1, 1);
     copy("b.arrows", "a.arrows", (nock_write_options){.append = true});
     assert_entry(nock_open("a.arrows", NULL, &err), "pandas", YEARS(7, 13), 0, 6);
     assert_null(nock_read_all(both, 2, NULL, NULL, &err));
@@ -142,6 +143,90 @@ TEST(geo_names_only_the_columns_that_are_read) {
         nock_metadata_get(nock_schema_metadata(nock_stream_schema(stream)), "geo").data,
         "{\"primary_column\":\"city\",\"columns\":{\"city\":{}}}");
     nock_stream_release(stream);
+}
+
+/* Releases the stream. */
+static void assert_value(nock_stream *stream, const char *key, const char *value) {
+    assert_ok(err);
+    const char *found =
+        nock_metadata_get(nock_schema_metadata(nock_stream_schema(stream)), key).data;
+    assert_string_equal(found ? found : "(none)", value ? value : "(none)");
+    nock_stream_release(stream);
+}
+
+static nock_stream *open_with(const char *key, const char *value) {
+    put_parts(key, value, value);
+    return nock_open("a.arrows", NULL, &err);
+}
+
+#define ENTRY(name, type, dtype)                                                                   \
+    "{\"name\":\"" name "\",\"field_name\":\"" name "\",\"pandas_type\":\"" type                   \
+    "\",\"numpy_type\":\"" dtype "\",\"metadata\":null}"
+#define FRAME(index, entries) "{\"index_columns\":[" index "],\"columns\":[" entries "]}"
+#define IDS FRAME("\"id\"", ENTRY("id", "int64", "Int64"))
+#define FEATURES(entries) "{\"info\":{\"features\":{" entries "}}}"
+#define COVERED(shape, box)                                                                        \
+    "{\"primary_column\":\"" shape "\",\"columns\":{\"" shape                                      \
+    "\":{\"covering\":{\"bbox\":{\"xmin\":[\"" box "\",\"x\"]}}}}}"
+#define UNCOVERED "{\"primary_column\":\"city\",\"columns\":{\"city\":{}}}"
+
+TEST(a_chosen_type_is_not_contradicted) {
+    const char *narrowed = FRAME("\"id\"", ENTRY("id", "mixed", "Int32"));
+    nock_type_choice types[] = {{"id", "int32"}, {0}};
+    assert_value(nock_stream_convert(open_with("pandas", IDS),
+                                     &(nock_convert_options){.types = types}, &err),
+                 "pandas", narrowed);
+    assert_value(nock_open("a.arrows", &(nock_read_options){.types = types}, &err), "pandas",
+                 narrowed);
+    nock_format *format = nock_format_sniff(nock_source_path("a.arrows"), &err);
+    nock_format_set_type(format, "id", "int32", &err);
+    assert_value(nock_open("a.arrows", &(nock_read_options){.format = format}, &err), "pandas",
+                 narrowed);
+    copy("a.arrows", "out.arrow", (nock_write_options){.format = format});
+    assert_value(nock_open("out.arrow", NULL, &err), "pandas", narrowed);
+    nock_format_release(format);
+    put_parts("huggingface", FEATURES("\"id\":{\"_type\":\"Value\"}"), "{}");
+    assert_value(nock_open("a.arrows", &(nock_read_options){.types = types}, &err), "huggingface",
+                 FEATURES(""));
+}
+
+TEST(entries_are_renamed_with_their_column) {
+    static const struct {
+        const char *key, *before, *after;
+    } cases[] = {
+        {"pandas", IDS, FRAME("\"z\"", ENTRY("z", "int64", "Int64"))},
+        {"huggingface", FEATURES("\"id\":1,\"city\":2,\"z\":3"), FEATURES("\"z\":1,\"city\":2")},
+        {"geo", COVERED("id", "city"), COVERED("z", "city")},
+        {"geo", COVERED("city", "id"), COVERED("city", "z")}};
+    for (int i = 0; i < 4; i++)
+        assert_value(nock_stream_rename(open_with(cases[i].key, cases[i].before), "id", "z", &err),
+                     cases[i].key, cases[i].after);
+}
+
+static nock_array *last_column(void *context, const nock_batch *batch, nock_error *error) {
+    (void)context, (void)error;
+    return nock_array_retain(nock_batch_column(batch, 2));
+}
+
+TEST(no_column_gets_the_entry_of_one_that_is_gone) {
+    static const struct {
+        const char *key, *before, *dropped, *replaced;
+    } cases[] = {{"pandas", IDS, FRAME("", ""), FRAME("\"id\"", ENTRY("id", "mixed", "object"))},
+                 {"huggingface", FEATURES("\"id\":1"), NULL, NULL},
+                 {"geo", COVERED("city", "id"), UNCOVERED, UNCOVERED}};
+    nock_read_options city = {.columns = (const char *[]){"city", NULL}};
+    nock_column_maker maker = {.make = last_column};
+    for (int i = 0; i < 3; i++) {
+        const char *key = cases[i].key, *ids[] = {"id", NULL};
+        nock_stream *stream = open_with(key, cases[i].before);
+        nock_field field = {"id", .type = nock_schema_field(nock_stream_schema(stream), 2)->type};
+        assert_value(
+            nock_stream_replace(nock_open("a.arrows", NULL, &err), "id", &field, &maker, &err), key,
+            cases[i].replaced);
+        assert_value(nock_stream_add(nock_open("a.arrows", &city, &err), &field, &maker, &err), key,
+                     cases[i].dropped);
+        assert_value(nock_stream_drop(stream, ids, &err), key, cases[i].dropped);
+    }
 }
 
 /* nock does not write the key, so it is put in by changing another. */
@@ -189,6 +274,9 @@ int main(void) {
         cmocka_unit_test(a_dropped_key_lets_glued_parts_be_read),
         cmocka_unit_test(a_named_index_is_joined_cut_and_appended_to),
         cmocka_unit_test(the_batch_lengths_in_a_polars_footer_are_not_passed_on),
+        cmocka_unit_test(a_chosen_type_is_not_contradicted),
+        cmocka_unit_test(entries_are_renamed_with_their_column),
+        cmocka_unit_test(no_column_gets_the_entry_of_one_that_is_gone),
         cmocka_unit_test(geo_names_only_the_columns_that_are_read),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
