@@ -94,6 +94,12 @@ NOCK_API const nock_schema *nock_writer_schema(const nock_writer *writer);
  * earlier batch (NOCK_METADATA_DIFFERS). */
 NOCK_API bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error *err);
 
+/** The same for a batch over memory that the caller will change, such as a buffer that it refills.
+ * nock_writer_write() may go on reading a batch after it returns; this call writes or copies what
+ * it needs first, dictionaries included. A batch that nock read itself costs nothing more. */
+NOCK_API bool nock_writer_write_borrowed(nock_writer *writer, const nock_batch *batch,
+                                         nock_error *err);
+
 /** Adds every batch of a stream. */
 NOCK_API bool nock_writer_drain(nock_writer *writer, nock_stream *stream, nock_error *err);
 

@@ -32,6 +32,26 @@ def _iterate(data: Any, wanted: str) -> Iterator[Any]:
     return items
 
 
+def _take(items: Iterable[Any], count: int = sys.maxsize) -> list[Any]:
+    """Each item as it was when it came, since a generator may refill one dict or array."""
+    from . import _objects
+
+    return _nock.take_values(items, count, _objects)
+
+
+def _is_pandas_array(data: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    return bool(pandas and isinstance(data, (pandas.api.extensions.ExtensionArray, pandas.Index)))
+
+
+def _pandas_values(data: Any) -> list[Any]:
+    """Several of pandas' arrays give NaN for a missing value."""
+    if getattr(data, "nlevels", 1) > 1:
+        return list(data)
+    pairs = zip(getattr(data, "array", data), data.isna().tolist(), strict=True)
+    return [None if is_missing else value for value, is_missing in pairs]
+
+
 def _refusal(message: str, detail: str | None = None) -> Exception:
     error = _nock.InvalidError(message)
     error.detail = detail
@@ -83,11 +103,16 @@ def column(values: Any, name: str, schema: Schema | None) -> Column:
         made = Column(imported.schema, imported._batches)
     elif type(values) is list:
         return column_of_values(values, name, schema)
+    elif _is_pandas_array(values):
+        return column_of_values(_pandas_values(values), name, schema)
     else:
         wanted = f"a list, a NumPy array or Arrow data for the column {name!r}"
-        return column_of_values(list(_iterate(values, wanted)), name, schema)
+        return column_of_values(_take(_iterate(values, wanted)), name, schema)
     made = made._renamed([name])
-    return made if schema is None else made._cast(schema, False)
+    if schema is None:
+        return made
+    _nock.check_zones(made.schema._handle, schema._handle)
+    return made._cast(schema, False)
 
 
 def _numpy_values(array: Any) -> list[Any]:
@@ -149,6 +174,14 @@ def _is_part(item: object) -> bool:
     return speaks_protocol(item) or (_is_numpy(item) and bool(item.dtype.names))  # type: ignore[attr-defined]
 
 
+def is_in_memory(data: object) -> bool:
+    """Whether all rows exist already, so that asking for some cannot overwrite others."""
+    if isinstance(data, (list, tuple)) and data and _is_part(data[0]):
+        return all(map(is_in_memory, data))
+    is_table = speaks_protocol(data) and hasattr(data, "__len__")
+    return is_table or is_mapping(data) or _is_numpy(data) or isinstance(data, (list, tuple))
+
+
 class Parts:
     """Turns data into streams, one for each part of it, and reads no part before it is needed."""
 
@@ -163,6 +196,7 @@ class Parts:
             stream = _arrow_stream(data)
             if isinstance(self.given, Schema) or self.given:
                 schema = retyped(Schema(_nock.stream_schema(stream)), self.given)
+                _nock.check_zones(_nock.stream_schema(stream), schema._handle)
                 stream = _nock.stream_cast(stream, schema._handle, False, self.unify)
             yield stream
         elif is_mapping(data) and self.unify and isinstance(self.types, Schema):
@@ -190,8 +224,8 @@ class Parts:
             return
         # Types are inferred from all rows. With a schema, few rows are held at a time.
         rest: Iterable[Any] = chain(first, items)
-        count, done = ROWS_AT_A_TIME if isinstance(self.types, Schema) else None, 0
-        while rows := list(islice(rest, count)):
+        count, done = ROWS_AT_A_TIME if isinstance(self.types, Schema) else sys.maxsize, 0
+        while rows := _take(rest, count):
             yield _from_rows(rows, self.types, done)._stream()
             done += len(rows)
 

@@ -58,12 +58,15 @@ def with_nanoseconds(value: datetime | timedelta, nanoseconds: int) -> object:
 def plain_numpy(numpy: Any, value: Any) -> object:
     if value is numpy.ma.masked:
         return None
+    if value.dtype.names and not value.ndim:
+        mask = numpy.ma.getmask(value)
+        if mask is not numpy.ma.nomask and all(mask.tobytes()):
+            return None
+        return {name: value[name] for name in value.dtype.names}
     if isinstance(value, numpy.ndarray):
         if not value.ndim:
             return plain(value[()])
         return list(value) if value.dtype.kind in "mMV" else value.tolist()
-    if value.dtype.names:
-        return {name: value[name] for name in value.dtype.names}
     item = value.item()
     if value.dtype.kind in "mM" and isinstance(item, int):
         if numpy.datetime_data(value.dtype) != ("ns", 1):
@@ -100,6 +103,11 @@ def plain(value: Any) -> object:
         case list() | tuple() | range() | set() | frozenset():
             return list(value)
         case datetime():
+            if not date.min.year <= value.year <= date.max.year:  # as a pandas.Timestamp may be
+                raise ValueError(
+                    f"a datetime cannot hold the year {value.year}; "
+                    "give the column as a NumPy array or a pandas Series"
+                )
             whole = datetime.combine(datetime.date(value), datetime.timetz(value))
             return with_nanoseconds(whole, getattr(value, "nanosecond", 0))
         case timedelta():

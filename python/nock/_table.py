@@ -35,7 +35,7 @@ class _Rows:
         return self._batch_starts()[-1]
 
     def take(self, indices: Any) -> Self:
-        """A copy of the rows at these positions, which count from 0. A null gives nulls."""
+        """A copy of the rows at these positions, which cannot be negative. A null gives nulls."""
         from ._building import column
 
         positions = column(indices, "indices", None)

@@ -8,7 +8,7 @@ import sys
 from _thread import RLock
 
 from . import _nock
-from ._building import Parts
+from ._building import Parts, is_in_memory
 from ._file_objects import as_binary_file, can_block, name_of, status_of
 from ._reading import Reader, metadata_keys, positive
 from ._schema import Schema
@@ -155,11 +155,8 @@ class Writer:
             self._open(self._parts.types._handle)
 
     def write(self, data: Data) -> None:
-        """Adds the rows of anything that `nock.table` takes."""
-        self._check_open()
-        origin = data._origin if isinstance(data, (Reader, _Rows)) else None
-        for stream in self._parts.streams(data):
-            self._write(stream, origin)
+        """Adds the rows of anything that `nock.table` takes. Its memory may then be reused."""
+        self._write_all(data, is_borrowed=True)
 
     def flush(self) -> None:
         """Ends the pending batch and hands every row so far to the destination."""
@@ -176,7 +173,7 @@ class Writer:
                 return
             try:
                 if self._handle is None and not self._append:
-                    self._write(self._parts.no_rows(), None)
+                    self._write(self._parts.no_rows(), None, False)
                 formulas = 0 if self._handle is None else _nock.writer_finish(self._handle)
             except BaseException:
                 self._end(False)
@@ -225,14 +222,21 @@ class Writer:
             self._parts.types = Schema(written)
         return self._handle
 
-    def _write(self, stream: _nock.StreamHandle, origin: Origin | None) -> None:
+    def _write_all(self, data: Data, is_borrowed: bool) -> None:
+        """Borrowed data may change as soon as the writer has taken a batch of it."""
+        self._check_open()
+        origin = data._origin if isinstance(data, (Reader, _Rows)) else None
+        for stream in self._parts.streams(data):
+            self._write(stream, origin, is_borrowed)
+
+    def _write(self, stream: _nock.StreamHandle, origin: Origin | None, is_borrowed: bool) -> None:
         with self._lock:
             self._check_open()
             handle = self._handle or self._open(_nock.stream_schema(stream))
             # The writer holds the file's lock by now, so the answer stays true.
             if origin and self._file is None and not self._append:
                 _refuse_if_outdated(*origin, self._path)
-            _nock.writer_write(handle, stream)
+            _nock.writer_write(handle, stream, is_borrowed)
 
     def _flush(self, sync: bool) -> None:
         with self._lock:
@@ -312,7 +316,7 @@ def write(
         line_end=line_end,
         unify=unify,
     ) as writer:
-        writer.write(data)
+        writer._write_all(data, is_borrowed=not is_in_memory(data))
 
 
 class Recovery:

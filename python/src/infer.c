@@ -12,6 +12,7 @@ typedef struct guess {
     PyTypeObject *settled; /* more values of this class have nothing to add */
     bool skipped, has_ints, has_big_ints, has_nanoseconds;
     int64_t whole_digits, scale;
+    int64_t int_digits;  /* of the longest int that needs more than 64 bits */
     PyObject *zone;      /* of the first datetime: a str or None */
     PyObject *name;      /* as a field of its parent */
     PyObject *positions; /* of the children, by name */
@@ -56,12 +57,25 @@ static guess *find_field(guess *self, PyObject *key) {
 
 static bool see_slowly(object_walk *walk, guess *self, PyObject *value, int depth);
 
+static void see_long_int(guess *self, PyObject *value) {
+    (void)PyLong_AsUnsignedLongLong(value);
+    if (!PyErr_Occurred()) return;
+    PyErr_Clear();
+    /* Python refuses to print an int of thousands of digits, which building then reports. */
+    PyObject *text = PyObject_Str(value);
+    int64_t digits = text ? PyUnicode_GetLength(text) - (PyUnicode_ReadChar(text, 0) == '-') : 0;
+    PyErr_Clear();
+    Py_XDECREF(text);
+    if (digits > self->int_digits) self->int_digits = digits;
+}
+
 static inline bool see(object_walk *walk, guess *self, PyObject *value, int depth) {
     if (Py_TYPE(value) == self->settled || value == Py_None) return true;
     if (!PyLong_CheckExact(value) || !self->has_ints) return see_slowly(walk, self, value, depth);
     int overflow;
     (void)PyLong_AsLongLongAndOverflow(value, &overflow);
     self->has_big_ints |= overflow > 0;
+    if (overflow) see_long_int(self, value);
     return true;
 }
 
@@ -183,6 +197,7 @@ static nock_type *nested_type(const guess *self, nock_error *err) {
 
 static nock_type *decimal_type(const guess *self, nock_error *err) {
     int64_t whole = self->has_ints && self->whole_digits < 20 ? 20 : self->whole_digits;
+    if (self->int_digits > whole) whole = self->int_digits;
     int64_t precision = whole + self->scale;
     precision = precision < 1 ? 1 : precision > 76 ? 76 : precision;
     return nock_type_decimal(precision > 38 ? NOCK_DECIMAL256 : NOCK_DECIMAL128, (int32_t)precision,

@@ -31,11 +31,14 @@ PyObject *nock_py_walk_raise(object_walk *walk, PyObject *column, Py_ssize_t row
     return nock_py_raise(&walk->err);
 }
 
+bool nock_py_is_about_value(void) {
+    return PyErr_ExceptionMatches(PyExc_TypeError) || PyErr_ExceptionMatches(PyExc_ValueError) ||
+           PyErr_ExceptionMatches(PyExc_OverflowError);
+}
+
 /* An exception that is about the value becomes nock's error. Any other passes through. */
 bool nock_py_walk_catch(object_walk *walk) {
-    if (!PyErr_ExceptionMatches(PyExc_TypeError) && !PyErr_ExceptionMatches(PyExc_ValueError) &&
-        !PyErr_ExceptionMatches(PyExc_OverflowError))
-        return nock_py_fail(&walk->err);
+    if (!nock_py_is_about_value()) return nock_py_fail(&walk->err);
     PyObject *type, *exception, *traceback;
     PyErr_Fetch(&type, &exception, &traceback);
     PyErr_NormalizeException(&type, &exception, &traceback);

@@ -48,6 +48,9 @@ bool nock_py_walk_catch(object_walk *walk);
 bool nock_py_walk_in_item(object_walk *walk, Py_ssize_t i);
 bool nock_py_walk_in_field(object_walk *walk, PyObject *name);
 
+/* Whether the exception that is set says that a value is unfit. */
+bool nock_py_is_about_value(void);
+
 const char *nock_py_kind_name(object_kind kind);
 
 /* A value of any other class as one of those above, or NULL after failing the walk. */

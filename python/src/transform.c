@@ -164,6 +164,62 @@ FUNCTION(schema_after_rename) {
     return nock_py_wrap_schema(result, &err);
 }
 
+static const nock_type *decoded_type(const nock_type *type) {
+    nock_type_id id = nock_type_get_id(type);
+    if (id == NOCK_DICTIONARY) return decoded_type(nock_type_values(type));
+    return id == NOCK_RUN_END_ENCODED ? decoded_type(nock_type_field(type, 1)->type) : type;
+}
+
+static bool is_named_alike(const nock_field *a, const nock_field *b) {
+    return a->name_size == b->name_size && memcmp(a->name, b->name, (size_t)a->name_size) == 0;
+}
+
+/* The child of `given` that a cast makes child `i` of `wanted` from, or NULL. */
+static const nock_field *source_field(const nock_type *given, const nock_type *wanted, int64_t i,
+                                      bool by_name) {
+    const nock_field *field = nock_type_field(wanted, i);
+    int64_t count = nock_type_field_count(given);
+    if (!by_name) return i < count ? nock_type_field(given, i) : NULL;
+    for (int64_t k = 0; k < count; k++) {
+        const nock_field *other = nock_type_field(given, (i + k) % count);
+        if (is_named_alike(field, other)) return other;
+    }
+    return NULL;
+}
+
+/* `column` is NULL for the rows themselves. */
+static void compare_zones(const nock_type *given, const nock_type *wanted, const char *column,
+                          bool is_map_entry, nock_error *err) {
+    given = decoded_type(given);
+    wanted = decoded_type(wanted);
+    nock_type_id from = nock_type_get_id(given), to = nock_type_get_id(wanted);
+    if (from == NOCK_TIMESTAMP && to == NOCK_TIMESTAMP &&
+        !nock_type_zone(given) != !nock_type_zone(wanted))
+        nock_fail(err, NOCK_SCHEMA_DIFFERS,
+                  "column \"%s\": its timestamps have %s; cast it first if they are meant as UTC",
+                  column,
+                  nock_type_zone(given) ? "a zone, but the schema's have none"
+                                        : "no zone, but the schema's have one");
+    for (int64_t i = 0; i < nock_type_field_count(wanted) && !err->code; i++) {
+        const nock_field *field = nock_type_field(wanted, i);
+        const nock_field *source =
+            source_field(given, wanted, i, to == NOCK_STRUCT && !is_map_entry);
+        if (source)
+            compare_zones(source->type, field->type, column ? column : field->name,
+                          from == NOCK_MAP || to == NOCK_MAP, err);
+    }
+}
+
+/* Fails if a cast would give timestamps a zone or take theirs away, which changes their meaning. */
+FUNCTION(check_zones) {
+    nock_schema *given, *wanted;
+    if (!PyArg_ParseTuple(args, "O&O&", nock_py_schema, &given, nock_py_schema, &wanted))
+        return NULL;
+    nock_error err = {0};
+    compare_zones(nock_schema_type(given), nock_schema_type(wanted), NULL, false, &err);
+    return err.code ? nock_py_raise(&err) : Py_NewRef(Py_None);
+}
+
 FUNCTION(stream_cast) {
     PyObject *handle;
     nock_schema *schema;
@@ -222,10 +278,16 @@ FUNCTION(summarize) {
     return nock_py_wrap_stream(result, &err);
 }
 
-PyMethodDef nock_py_transform_functions[] = {ENTRY(schema_of),     ENTRY(decoded_schema),
-                                             ENTRY(batch_of),      ENTRY(batch_renamed),
-                                             ENTRY(batch_slice),   ENTRY(batch_concat),
-                                             ENTRY(batch_take),    ENTRY(batch_equal),
-                                             ENTRY(stream_select), ENTRY(schema_after_rename),
-                                             ENTRY(stream_cast),   ENTRY(stream_chain),
-                                             ENTRY(summarize),     {0}};
+PyMethodDef nock_py_transform_functions[] =
+    {
+        ENTRY(schema_of),     ENTRY(decoded_schema),      ENTRY(batch_of),    ENTRY(batch_renamed),
+        ENTRY(batch_slice),   ENTRY(batch_concat),        ENTRY(batch_take),  ENTRY(batch_equal),
+        ENTRY(stream_select), ENTRY(schema_after_rename), ENTRY(stream_cast), ENTRY(stream_chain),
+}
+
+ENTRY(stream_select),
+            ENTRY(stream_cast), ENTRY(check_zones), ENTRY(stream_chain), ENTRY(summarize), {
+    0
+}
+}
+;

@@ -74,18 +74,19 @@ static int64_t part_rows(int64_t batch_rows) {
     return batch_rows > PART_ROWS ? batch_rows : PART_ROWS / batch_rows * batch_rows;
 }
 
-static void write_batch(writing *self, nock_writer *writer, const nock_batch *batch,
-                        nock_error *err) {
+static void write_batch(writing *self, const nock_batch *batch, bool is_borrowed, nock_error *err) {
+    bool (*put)(nock_writer *, const nock_batch *, nock_error *) =
+        is_borrowed ? nock_writer_write_borrowed : nock_writer_write;
     int64_t length = nock_batch_length(batch), step = part_rows(self->batch_rows);
     if (length <= step || nock_batch_metadata(batch).count) {
-        nock_writer_write(writer, batch, err);
+        put(self->writer, batch, err);
         return;
     }
     for (int64_t start = 0, rows; start < length && nock_py_check_signals(&self->work, err);
          start += rows) {
         rows = length - start < step ? length - start : step;
         nock_batch *part = nock_batch_slice(batch, start, rows, err);
-        nock_writer_write(writer, part, err);
+        put(self->writer, part, err);
         nock_batch_release(part);
     }
 }
@@ -207,13 +208,16 @@ FUNCTION(open_writer) {
 FUNCTION(writer_write) {
     writing *self;
     nock_stream *stream;
-    if (!PyArg_ParseTuple(args, "O&O&", as_writing, &self, nock_py_stream, &stream) || !enter(self))
+    int is_borrowed;
+    if (!PyArg_ParseTuple(args, "O&O&p", as_writing, &self, nock_py_stream, &stream,
+                          &is_borrowed) ||
+        !enter(self))
         return NULL;
     nock_error err = {0};
     const nock_schema *written = nock_writer_schema(self->writer);
     for (nock_batch *batch; (batch = nock_stream_next(stream, &err)); nock_batch_release(batch)) {
         if (self->is_text || nock_stream_check_metadata(stream, written, &err))
-            write_batch(self, self->writer, batch, &err);
+            write_batch(self, batch, is_borrowed, &err);
         nock_py_check_signals(&self->work, &err);
     }
     return leave(self, &err);

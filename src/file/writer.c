@@ -1,5 +1,7 @@
 #include "file/writer.h"
 
+#include "build/canonical.h"
+#include "build/dictionary.h"
 #include "file/types.h"
 #include "type/common.h"
 #include "type/join.h"
@@ -88,6 +90,7 @@ static bool start(nock_writer *writer, const nock_file_type *type, nock_sink sin
     writer->type = type;
     writer->appends = options->append;
     writer->records = options->record;
+    writer->compresses = options->compression > NOCK_UNCOMPRESSED;
     writer->converts = options->format != NULL;
     writer->unifies = options->unify;
     writer->limits = options->limits;
@@ -203,7 +206,63 @@ bool nock_writer_put(nock_writer *writer, const nock_batch *batch, nock_error *e
     return keep_failure(writer, err);
 }
 
-bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error *err) {
+static nock_array *with_own_dictionaries(nock_writer *writer, const nock_array *array,
+                                         nock_error *err);
+
+/* A nock_dictionary_change that gives the array a copy of its dictionary. */
+static nock_array *copy_dictionary(void *writer, const nock_array *array, const nock_type *type,
+                                   const nock_path *path, nock_error *err) {
+    (void)type;
+    (void)path;
+    const nock_array *values = array->dictionary;
+    nock_array *outer = nock_canonical_copy(values, 0, values->length,
+                                            ((nock_writer *)writer)->limits.batch_bytes, err);
+    nock_array *copy = outer ? with_own_dictionaries(writer, outer, err) : NULL;
+    nock_array *result = copy ? nock_dictionary_remap(array, NULL, copy, err) : NULL;
+    nock_array_release(copy);
+    nock_array_release(outer);
+    return result;
+}
+
+static nock_array *with_own_dictionaries(nock_writer *writer, const nock_array *array,
+                                         nock_error *err) {
+    const nock_type *type = array->type;
+    if (!nock_type_has(type, NOCK_LAYOUT_DICTIONARY)) return nock_array_retain(array);
+    return type->values ? copy_dictionary(writer, array, type, NULL, err)
+                        : nock_change_dictionaries(array, type, NULL, copy_dictionary, writer, err);
+}
+
+/* Whether to copy borrowed rows rather than wait until they are written. Waiting would idle the
+ * threads that compress, and a builder of views remembers where their text lay. */
+static bool copies_rows(const nock_writer *writer) {
+    return !writer->file->methods->settle || writer->compresses ||
+           nock_type_has(writer->file->schema->type, NOCK_LAYOUT_VIEW);
+}
+
+/* Dictionaries are always copied, since later ones are compared with them. */
+static void put_borrowed(nock_writer *writer, const nock_batch *batch, nock_error *err) {
+    nock_array *rows = with_own_dictionaries(writer, &batch->rows, err);
+    if (!rows) return;
+    bool copies = copies_rows(writer) && rows->length;
+    nock_array *copy =
+        copies ? nock_canonical_copy(rows, 0, rows->length, writer->limits.batch_bytes, err) : NULL;
+    /* Rows that are too large for one copy are flushed instead. */
+    if (err->code == NOCK_LIMIT) nock_error_clear(err);
+    nock_batch *own = nock_batch_derive(batch, batch->schema, (copy ? copy : rows)->children, err);
+    if (own && nock_writer_put(writer, own, err) && !copy && rows->length) {
+        if (copies)
+            nock_writer_flush(writer, err);
+        else if (nock_rebatcher_copy_pending(writer->rebatcher, err))
+            writer->file->methods->settle(writer->file, err);
+        keep_failure(writer, err);
+    }
+    nock_batch_release(own);
+    nock_array_release(copy);
+    nock_array_release(rows);
+}
+
+static bool write_batch(nock_writer *writer, const nock_batch *batch, bool is_borrowed,
+                        nock_error *err) {
     if (!batch) return nock_fail(err, NOCK_MISUSE, "the batch is missing");
     if (!ready(writer, err) || !accept(writer, batch->schema, err)) return false;
     if (writer->is_exclusive)
@@ -215,10 +274,22 @@ bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error 
                                    writer->converter, batch, 0, writer->file->task_group, err)))
         return false;
     if (!writer->type->has_batches ||
-        (writer->appends ? nock_batch_check_all_nulls : nock_batch_check_nulls)(batch, err))
-        nock_writer_put(writer, batch, err);
+        (writer->appends ? nock_batch_check_all_nulls : nock_batch_check_nulls)(batch, err)) {
+        if (is_borrowed && batch->caller_made)
+            put_borrowed(writer, batch, err);
+        else
+            nock_writer_put(writer, batch, err);
+    }
     nock_batch_release(converted);
     return !err->code;
+}
+
+bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error *err) {
+    return write_batch(writer, batch, false, err);
+}
+
+bool nock_writer_write_borrowed(nock_writer *writer, const nock_batch *batch, nock_error *err) {
+    return write_batch(writer, batch, true, err);
 }
 
 bool nock_writer_drain(nock_writer *writer, nock_stream *stream, nock_error *err) {

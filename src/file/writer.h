@@ -16,7 +16,7 @@ struct nock_writer {
     nock_schema *accepted;     /* the last that a batch had, known to be equal or convertible */
     nock_converter *converter; /* from `accepted`, if that is not equal */
     nock_metadata_guard guard;
-    bool converts, appends, records;
+    bool converts, appends, records, compresses;
     bool is_exclusive; /* attached rows count on being the only source of dictionary entries */
     nock_limits limits;
     int64_t batch_rows, batch_bytes;

@@ -64,6 +64,9 @@ typedef struct nock_writer_methods {
     bool (*write)(nock_file_writer *writer, const nock_batch *batch, nock_error *err);
     /* Hands every row so far to the output, which is then flushed, or synced if `sync` is set. */
     bool (*flush)(nock_file_writer *writer, bool sync, nock_error *err);
+    /* Waits until no batch is being read, dictionaries aside, without changing what is written. It
+     * may be NULL. */
+    bool (*settle)(nock_file_writer *writer, nock_error *err);
     /* Writes what ends the file. The output is then published. */
     bool (*finish)(nock_file_writer *writer, nock_error *err);
     void (*release)(nock_file_writer *writer);

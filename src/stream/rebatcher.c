@@ -142,6 +142,10 @@ static bool build_held(nock_rebatcher *rebatcher, nock_error *err) {
     return true;
 }
 
+bool nock_rebatcher_copy_pending(nock_rebatcher *rebatcher, nock_error *err) {
+    return !err->code && (!rebatcher || !rebatcher->held || build_held(rebatcher, err));
+}
+
 /* A row that is over the budget by itself. */
 static void build_lone_row(nock_rebatcher *rebatcher, nock_error *err) {
     nock_builder *builder = rebatcher->builder;

@@ -22,6 +22,10 @@ void nock_rebatcher_release(nock_rebatcher *rebatcher);
 /* Gives it more input, of an equal schema. Pull until there is nothing before the next push. */
 void nock_rebatcher_push(nock_rebatcher *rebatcher, const nock_batch *batch);
 
+/* After pulling: copies the pending rows that still lie in the input, but not their dictionaries.
+ */
+bool nock_rebatcher_copy_pending(nock_rebatcher *rebatcher, nock_error *err);
+
 /* The size of the values that wait for their batch to be complete; 0 for NULL. */
 int64_t nock_rebatcher_bytes(const nock_rebatcher *rebatcher);
 

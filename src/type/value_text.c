@@ -201,5 +201,6 @@ bool nock_fail_misfit(nock_error *err, nock_fit fit, nock_bytes text, const nock
                          data, cut, name.text, roomier_than(type));
     return nock_fail(err, NOCK_VALUE_DOES_NOT_FIT, "%.*s%s does not fit %s without rounding%s",
                      shown, data, cut, name.text,
-                     can_round ? "; set the option round, or choose a type that holds it" : "");
+                     can_round ? "; cast it with the option round, or choose a type that holds it"
+                               : "");
 }

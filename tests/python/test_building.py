@@ -252,3 +252,35 @@ def test_arrow_columns_with_different_chunks_line_up():
     assert table.to_pydict() == {"a": [1, 2, 3], "b": [{"f": 1}, None, {"f": 3}], "c": [4, 5, 6]}
     assert table["c"].type == "int8"
     assert nock.table([table[:1], pa.table(table[1:])]) == table
+
+
+def values_of(column):
+    return nock.table({"x": column})["x"].to_pylist()
+
+
+def test_a_masked_field_leaves_the_rest_of_its_record():
+    dtype = [("a", "i4"), ("b", "f8", (2,))]
+    mask = [(0, (0, 1)), (1, (0, 0)), (1, (1, 1))]
+    records = np.ma.array(np.array([(1, (2, 3))] * 3, dtype), mask=mask)
+    expected = [{"a": 1, "b": [2, None]}, {"a": None, "b": [2, 3]}, None]
+    assert values_of(records) == values_of(list(records)) == expected
+    assert values_of([records]) == [expected]
+
+
+@pytest.mark.parametrize("day", ["20000-01-01", "-0500-06-01", "0000-12-31"])
+def test_a_timestamp_beyond_the_years_of_datetime_is_refused(day):
+    value = pd.Timestamp(np.datetime64(day, "s"))
+    with pytest.raises(nock.InvalidError, match=f"row 0: .* year {value.year};"):
+        values_of([value])
+
+
+@pytest.mark.parametrize("big", [10**30, -(10**20), 2**64, 10**74])
+def test_a_decimal_column_has_room_for_big_ints(big):
+    for values in ([big, Decimal("1.5")], [Decimal("1.5"), 1, big]):
+        assert values_of(values) == values
+
+
+@pytest.mark.parametrize("make", [pd.Categorical, pd.CategoricalIndex, pd.array])
+@pytest.mark.parametrize("value", [2**53 + 1, "a", 1.5])
+def test_the_missing_values_of_a_pandas_array_are_nulls(make, value):
+    assert values_of(make([value, None])) == [value, None]

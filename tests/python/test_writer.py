@@ -100,3 +100,35 @@ def test_recover_saves_the_whole_batches(tmp_path, table, encode):
     report = nock.recover(tmp_path / "cut.arrows", tmp_path / "saved.arrow")
     assert (report.rows, report.batches) == (90, 3) and report.lost_bytes
     assert nock.read(tmp_path / "saved.arrow") == nock.table(table[:90])
+
+
+@pytest.mark.parametrize("zones", [(None, "Asia/Tokyo"), ("UTC", None)])
+@pytest.mark.parametrize("nested", [False, True])
+def test_timestamps_neither_gain_nor_lose_a_zone(tmp_path, zones, nested):
+    def part(zone):
+        times = pa.array([0], pa.timestamp("us", zone))
+        if nested:
+            records = pa.StructArray.from_arrays([times.dictionary_encode()], ["t"])
+            times = pa.ListArray.from_arrays([0, 1], records)
+        return {"x": times}
+
+    first, other = map(part, zones)
+    path, schema = tmp_path / "a.arrow", nock.table(first).schema
+    for data in (other, pa.table(other)):
+        for given in (None, schema):
+            with nock.Writer(path, given) as writer:
+                writer.write(first)
+                with pytest.raises(nock.InvalidError) as refusal:
+                    writer.write(data)
+                assert refusal.value.detail == "schema_differs"
+        with pytest.raises(nock.InvalidError):
+            nock.write(data, path, append=True)
+        with pytest.raises(nock.InvalidError, match="zone"):
+            nock.table(data, schema)
+    assert nock.read(path) == nock.table(first)
+    nock.write(other, tmp_path / "b.arrow")
+    with pytest.raises(nock.InvalidError, match="timestamp"):
+        nock.read([path, tmp_path / "b.arrow"])
+    with pytest.raises(nock.InvalidError, match="timestamp"):
+        nock.table([pa.table(first), pa.table(other)])
+    assert nock.table(other).cast(schema) == nock.table(first)

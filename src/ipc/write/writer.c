@@ -61,6 +61,10 @@ nock_schema *nock_ipc_schema(const nock_schema *given, nock_metadata metadata, n
     return schema;
 }
 
+static bool settle(nock_file_writer *file, nock_error *err) {
+    return nock_sender_settle(&((nock_ipc_writer *)file)->sender, err);
+}
+
 nock_ipc_writer *nock_ipc_writer_new(nock_output *output, const nock_write_options *options,
                                      nock_error *err) {
     nock_ipc_writer *writer =
@@ -69,6 +73,7 @@ nock_ipc_writer *nock_ipc_writer_new(nock_output *output, const nock_write_optio
     nock_sender *sender = &writer->sender;
     static const nock_writer_methods methods = {.write = nock_ipc_writer_write,
                                                 .flush = nock_ipc_writer_flush,
+                                                .settle = settle,
                                                 .finish = nock_ipc_writer_finish,
                                                 .release = nock_ipc_writer_release,
                                                 .bytes = nock_ipc_writer_bytes,
