@@ -278,16 +278,9 @@ FUNCTION(summarize) {
     return nock_py_wrap_stream(result, &err);
 }
 
-PyMethodDef nock_py_transform_functions[] =
-    {
-        ENTRY(schema_of),     ENTRY(decoded_schema),      ENTRY(batch_of),    ENTRY(batch_renamed),
-        ENTRY(batch_slice),   ENTRY(batch_concat),        ENTRY(batch_take),  ENTRY(batch_equal),
-        ENTRY(stream_select), ENTRY(schema_after_rename), ENTRY(stream_cast), ENTRY(stream_chain),
-}
-
-ENTRY(stream_select),
-            ENTRY(stream_cast), ENTRY(check_zones), ENTRY(stream_chain), ENTRY(summarize), {
-    0
-}
-}
-;
+PyMethodDef nock_py_transform_functions[] = {
+    ENTRY(schema_of),           ENTRY(decoded_schema), ENTRY(batch_of),
+    ENTRY(batch_renamed),       ENTRY(batch_slice),    ENTRY(batch_concat),
+    ENTRY(batch_take),          ENTRY(batch_equal),    ENTRY(stream_select),
+    ENTRY(schema_after_rename), ENTRY(stream_cast),    ENTRY(check_zones),
+    ENTRY(stream_chain),        ENTRY(summarize),      {0}};
