@@ -50,6 +50,8 @@ static void open_sides(comparison *c, const settings *s, nock_error *err) {
         cursor->in.quiet = side;
         schemas[side] = nock_schema_retain(cursor->in.schema);
     }
+    if (!err->code)
+        nock_stream_check_scales(c->sides[0].in.stream, c->sides[1].in.stream, s->dropped, err);
     for (int side = 0; side < 2; side++) {
         input_reshape(&c->sides[side].in, s, schemas[!side], err);
         if (s->read.simple && !err->code) simplify(&c->sides[side].in, s, err);

@@ -3,9 +3,10 @@
 #include "diff.h"
 
 enum {
-    FIRST_PIECE = 64,     /* rows that are cast at first, since a difference may be near */
-    LONGEST_SHIFT = 1000, /* rows */
-    PROOF_ROWS = 32,      /* have to agree behind a shift */
+    FIRST_PIECE = 64,         /* rows that are cast at first, since a difference may be near */
+    LONGEST_SHIFT = 1000,     /* rows */
+    PROOF_ROWS = 32,          /* are looked at behind a shift */
+    AGREEING_PER_CHANGED = 4, /* rows among them, at least */
     MOST_FAILED_SEARCHES = 32,
     DOES_NOT_FIT = -1
 };
@@ -93,20 +94,29 @@ static bool is_out_of_step(comparison *c, nock_error *err) {
     return lead > 0;
 }
 
-static bool is_in_step(comparison *c, int64_t a, int64_t b, nock_error *err) {
-    for (int64_t i = 0; i < PROOF_ROWS; i++) {
+/* Whether the rows from `a` and `b` on agree. With `allows_changes` a few may differ, but for the
+ * first, and one input may end before the other. */
+static bool is_in_step(comparison *c, int64_t a, int64_t b, bool allows_changes, nock_error *err) {
+    int64_t equal = 0, changed = 0;
+    for (int64_t i = 0; i < PROOF_ROWS && changed * AGREEING_PER_CHANGED < PROOF_ROWS; i++) {
         row_match match = match_rows(c, a + i, b + i, err);
-        if (match != ROWS_EQUAL) return i && match == BOTH_ENDED;
+        if (match == BOTH_ENDED) break;
+        if (match != ROWS_EQUAL && (!i || !allows_changes)) return false;
+        *(match == ROWS_EQUAL ? &equal : &changed) += 1;
+        if (match == ROW_MISSING) break;
     }
-    return true;
+    return equal && equal >= changed * AGREEING_PER_CHANGED;
 }
 
 /* Passes over rows that only one input has, if that brings the two back in step. */
 static bool skip_shift(comparison *c, nock_error *err) {
     if (c->failed_searches == MOST_FAILED_SEARCHES || !is_out_of_step(c, err)) return false;
-    for (int64_t count = 1; count <= LONGEST_SHIFT; count++) {
+    /* A shift behind which all rows agree counts for more than a shorter one with changes. */
+    for (int64_t attempt = 0; attempt < (int64_t)2 * LONGEST_SHIFT; attempt++) {
+        int64_t count = attempt % LONGEST_SHIFT + 1;
         for (int side = 0; side < 2; side++) {
-            if (!is_in_step(c, side ? 0 : count, side ? count : 0, err)) continue;
+            if (!is_in_step(c, side ? 0 : count, side ? count : 0, attempt >= LONGEST_SHIFT, err))
+                continue;
             add_shift(c, side, count, err);
             cursor_advance(&c->sides[side], count);
             for (int64_t i = 0; i < c->column_count; i++) c->columns[i].equal_until = 0;

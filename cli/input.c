@@ -81,6 +81,13 @@ static bool is_only_in(const nock_schema *other, const nock_schema *schema, cons
            nock_schema_lookup(schema, nock_string(name), NULL) < 0;
 }
 
+static void rename_columns(cli_input *in, const settings *s, const nock_schema *other,
+                           nock_error *err) {
+    for (const renaming *r = s->renames; r < s->renames + s->rename_count && in->stream; r++)
+        if (!is_only_in(other, in->schema, r->from))
+            input_adapt(in, nock_stream_rename(in->stream, r->from, r->to, err));
+}
+
 void input_reshape(cli_input *in, const settings *s, const nock_schema *other, nock_error *err) {
     const char **dropped = allocate((size_t)s->dropped_count + 1, sizeof *dropped),
                **next = dropped;
@@ -88,9 +95,7 @@ void input_reshape(cli_input *in, const settings *s, const nock_schema *other, n
         if (!is_only_in(other, in->schema, s->dropped[i])) *next++ = s->dropped[i];
     if (*dropped) input_adapt(in, nock_stream_drop(in->stream, dropped, err));
     free(dropped);
-    for (const renaming *r = s->renames; r < s->renames + s->rename_count && in->stream; r++)
-        if (!is_only_in(other, in->schema, r->from))
-            input_adapt(in, nock_stream_rename(in->stream, r->from, r->to, err));
+    rename_columns(in, s, other, err);
 }
 
 bool input_open(cli_input *in, const settings *s, char **operands, int count, nock_error *err) {
@@ -103,10 +108,11 @@ bool input_open(cli_input *in, const settings *s, char **operands, int count, no
     nock_chain_options chaining = {.drop_metadata = s->write.drop_metadata,
                                    .lazy = !s->keeps_metadata,
                                    .unify = s->unify,
+                                   .drop_columns = s->dropped_count ? s->dropped : NULL,
                                    .left_out = s->write.append ? NULL : note_left_out};
     input_adapt(in, nock_read_all(sources, in->list.count, &options, &chaining, err));
     free(sources);
-    input_reshape(in, s, NULL, err);
+    rename_columns(in, s, NULL, err);
     return in->stream != NULL;
 }
 

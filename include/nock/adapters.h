@@ -72,7 +72,10 @@ typedef struct nock_chain_options {
     /** Take columns and struct fields that some inputs lack, as nulls. Without it they are
      * NOCK_FIELD_MISSING. */
     bool unify;
-    nock_reserved reserved[7];
+    /** For nock_read_all(): columns to leave out, ended by NULL, as nock_stream_drop() would.
+     * Unless `columns`, `format` or `where` has them read, the inputs need not agree on them. */
+    const char *const *drop_columns;
+    nock_reserved reserved[6];
 } nock_chain_options;
 
 /** The rows of several streams, one after another. Their columns go by name, and are cast to

@@ -82,10 +82,16 @@ NOCK_API nock_stream *nock_read(nock_source source, const nock_read_options *opt
 
 /** The rows of several sources, one after another, joined as nock_stream_chain() describes. Each is
  * read with the options, whose `rows` count over all of them and whose `format` must last as long
- * as the stream. Files are opened one at a time. */
+ * as the stream. A position `#N` means the first input's column. Files are opened one at a time. */
 NOCK_API nock_stream *nock_read_all(const nock_source *sources, int64_t count,
                                     const nock_read_options *options,
                                     const nock_chain_options *chaining, nock_error *err);
+
+/** The choice `int64` gives a decimal's unscaled integer, so nock_read_all() refuses inputs whose
+ * scales differ with NOCK_SCHEMA_DIFFERS. This checks two of its streams against each other in the
+ * same way, by stored names, but for the columns in `except`, which is NULL or ended by NULL. */
+NOCK_API bool nock_stream_check_scales(const nock_stream *a, const nock_stream *b,
+                                       const char *const *except, nock_error *err);
 
 /** @name Random access
  * A reader over a seekable source may be used from several threads at once. A stream that arrives

@@ -1,15 +1,18 @@
 /* Several inputs read as one table. A file is opened once for its schema and again for its rows, so
  * any number of files takes two descriptors. */
 #include "array/arena.h"
+#include "file/inputs_names.h"
 #include "file/reading_columns.h"
 #include "file/survey_input.h"
 #include "os/folder.h"
 #include "os/path_kind.h"
 #include "stream/chain.h"
+#include "stream/scales.h"
 #include "type/join.h"
 #include "type/meaning.h"
 
 #include <nock/folder.h>
+#include <nock/reshape.h>
 
 typedef struct input {
     nock_source source;  /* with a name of its own, and without `release` once that is handed on */
@@ -24,7 +27,14 @@ typedef struct inputs {
     nock_read_options options;
     nock_condition *condition; /* may be NULL; once there is a filter, that owns it */
     nock_row_filter *filter;
-    bool may_lack; /* an input need not have every column that the options name */
+    bool may_lack;           /* an input need not have every column that the options name */
+    const char **columns;    /* those of the options */
+    nock_type_choice *types; /* likewise */
+    const char **dropped;    /* the columns to leave out once the rows are joined, or NULL */
+    const char **skipped;    /* those that are not read at all, or NULL */
+    int64_t unseen;          /* how many of them, at the start, no input has had so far */
+    nock_schema *first_stored;
+    nock_scales scales;
     nock_joining joining;
     nock_schema *footer;
     nock_stream *stream; /* of the input before `next` */
@@ -55,8 +65,8 @@ static int64_t count_texts(const char *const *texts) {
 }
 
 /* The texts of both lists, or NULL if neither is given. */
-static const char *const *copy_texts(inputs *self, const char *const *texts,
-                                     const char *const *more, nock_error *err) {
+static const char **copy_texts(inputs *self, const char *const *texts, const char *const *more,
+                               nock_error *err) {
     if (!texts && !more) return NULL;
     int64_t first = count_texts(texts), count = first + count_texts(more);
     const char **copy = nock_arena_alloc(self->arena, (count + 1) * (int64_t)sizeof *copy, err);
@@ -77,12 +87,13 @@ static void copy_options(inputs *self, nock_error *err) {
         copy[i] = (nock_type_choice){copy_text(self, types[i].column, err),
                                      copy_text(self, types[i].type, err)};
     if (copy) copy[count] = (nock_type_choice){NULL, NULL};
-    self->options.types = copy;
-    self->options.columns = copy_texts(self, self->options.columns, NULL, err);
+    self->options.types = self->types = copy;
+    self->options.columns = self->columns = copy_texts(self, self->options.columns, NULL, err);
     self->options.rows = NULL;
     self->condition = nock_reading_condition(&self->options, err);
     self->options.where = NULL;
     nock_chain_options *chaining = &self->joining.options;
+    self->dropped = copy_texts(self, chaining->drop_columns, NULL, err);
     self->options.drop_metadata = chaining->drop_metadata =
         copy_texts(self, chaining->drop_metadata, self->options.drop_metadata, err);
 }
@@ -101,6 +112,7 @@ static void release(nock_chain *chain) {
         if (in->source.release) in->source.release(in->source.context);
     }
     nock_schema_release(self->footer);
+    nock_schema_release(self->first_stored);
     nock_survey_release(chain->survey);
     if (!self->filter) nock_condition_free(self->condition);
     nock_row_filter_release(self->filter);
@@ -122,11 +134,80 @@ static bool blame_misfit(const inputs *self, const input *in, nock_error *err) {
                              (long long)(in - self->list));
 }
 
+/* Returns whether the name is still a position. */
+static bool settle_name(inputs *self, const char **name, nock_error *err) {
+    if (err->code) return false;
+    *name = nock_name_in_first(self->first_stored, *name, self->arena, err);
+    return nock_name_is_position(self->first_stored, *name);
+}
+
+/* Moves the dropped columns that need not be read to `skipped`. That takes names which are those of
+ * whole columns, as positions change with it. */
+static void settle_dropped(inputs *self, nock_error *err) {
+    if (!self->dropped || self->count == 1 || self->columns || self->options.format) return;
+    bool has_positions = false;
+    for (const char **name = self->dropped; *name; name++)
+        has_positions |=
+            settle_name(self, name, err) ||
+            (**name == '#' && nock_schema_lookup(self->first_stored, nock_string(*name), NULL) < 0);
+    if (has_positions || !(self->skipped = copy_texts(self, self->dropped, NULL, err))) return;
+    const char **late = self->dropped, **early = self->skipped;
+    for (const char **name = self->dropped; *name; name++) {
+        int64_t namesakes = 0;
+        nock_schema_lookup(self->first_stored, nock_string(*name), &namesakes);
+        *(namesakes > 1 || nock_name_is_tested(self->condition, *name) ? late++ : early++) = *name;
+    }
+    *late = *early = NULL;
+    self->unseen = early - self->skipped;
+}
+
+static void note_skipped(inputs *self, const nock_schema *stored) {
+    for (int64_t i = self->unseen - 1; i >= 0; i--) {
+        const char *name = self->skipped[i];
+        if (nock_schema_lookup(stored, nock_string(name), NULL) < 0) continue;
+        self->skipped[i] = self->skipped[--self->unseen];
+        self->skipped[self->unseen] = name;
+    }
+}
+
+/* Gives the positions in the options the names that they have in the first input. */
+static void settle_names(inputs *self, const nock_schema *first, nock_error *err) {
+    self->first_stored = nock_schema_retain(first);
+    self->may_lack = self->joining.options.unify;
+    for (const char **name = self->columns; name && *name; name++)
+        if (settle_name(self, name, err)) self->may_lack = false;
+    for (nock_type_choice *choice = self->types; choice && choice->column; choice++)
+        settle_name(self, &choice->column, err);
+    settle_dropped(self, err);
+}
+
+static void check_positions(const inputs *self, const input *in, nock_error *err) {
+    const nock_schema *stored = in->reader->file->stored;
+    for (const char **name = self->columns; name && *name; name++)
+        nock_name_check_position(self->first_stored, stored, *name, err);
+    for (const nock_type_choice *choice = self->types; choice && choice->column; choice++)
+        nock_name_check_position(self->first_stored, stored, choice->column, err);
+    if (err->code) blame_misfit(self, in, err);
+}
+
 static bool open_input(inputs *self, input *in, nock_error *err) {
-    in->reader =
-        nock_reader_open_part(in->source, &self->options, self->condition, self->may_lack, err);
+    nock_reader *reader = in->reader = nock_reader_open_part(in->source, &self->options, err);
     in->source.release = NULL;
-    return in->reader != NULL;
+    if (!reader) return false;
+    if (self->first_stored)
+        check_positions(self, in, err);
+    else
+        settle_names(self, reader->file->stored, err);
+    note_skipped(self, reader->file->stored);
+    if (!err->code &&
+        nock_reader_choose(reader, &self->options, self->condition, self->may_lack, self->skipped,
+                           err) &&
+        (self->types || self->options.format))
+        nock_scales_add(&self->scales, reader->read->type, reader->schema->type,
+                        in->source.name ? in->source.name : "an input without a name", self->arena,
+                        err);
+    if (err->code) close_input(in);
+    return !err->code;
 }
 
 /* A file may have changed since its schema was joined. */
@@ -301,6 +382,7 @@ static inputs *take_sources(const nock_source *sources, int64_t count, nock_erro
     for (int64_t i = 0; sources && i < count; i++)
         (nock_source_is_folder(sources[i]) ? add_folder : add_source)(self, sources[i], err);
     self->chain.supply.input_count = self->count;
+    self->chain.supply.scales = &self->scales;
     if (self->count) self->chain.supply.name = self->list->source.name;
     return self;
 }
@@ -323,11 +405,11 @@ nock_stream *nock_read_all(const nock_source *sources, int64_t count,
     if (chaining) self->joining.options = *chaining;
     nock_row_range rows = self->options.rows ? *self->options.rows : NOCK_ALL_ROWS;
     copy_options(self, err);
-    self->may_lack = self->joining.options.unify && !nock_reading_has_positions(&self->options);
     join_schemas(self, err);
     if (self->may_lack && !err->code)
         nock_reading_check_names(self->joining.schema, self->list->reader->file->stored,
                                  &self->options, self->condition, err);
+    if (self->unseen && !err->code) nock_schema_find(self->first_stored, self->skipped[0], err);
     survey_dictionaries(self, err);
     self->chain.cast = (nock_cast_options){
         .fill_missing = true, .zero_copy = self->options.zero_copy, .limits = self->options.limits};
@@ -344,6 +426,7 @@ nock_stream *nock_read_all(const nock_source *sources, int64_t count,
     stream = nock_stream_slice(stream, rows, err);
     if (stream && self->filter) stream = nock_stream_filtered(stream, self->filter, err);
     /* The joined columns are in the order in which the inputs first had them. */
-    return stream && self->may_lack ? nock_stream_select(stream, self->options.columns, err)
-                                    : stream;
+    if (stream && self->may_lack) stream = nock_stream_select(stream, self->options.columns, err);
+    return stream && self->dropped && *self->dropped ? nock_stream_drop(stream, self->dropped, err)
+                                                     : stream;
 }

@@ -6,11 +6,13 @@
 #include "stream/adapters.h"
 #include "type/join.h"
 
-static bool choose(nock_reader *reader, const nock_read_options *options,
-                   const nock_condition *condition, bool may_lack, nock_error *err) {
+bool nock_reader_choose(nock_reader *reader, const nock_read_options *options,
+                        const nock_condition *condition, bool may_lack, const char *const *skipped,
+                        nock_error *err) {
     reader->rows = options->rows ? *options->rows : NOCK_ALL_ROWS;
-    nock_reading_columns columns = {.may_lack = may_lack};
+    nock_reading_columns columns = {.may_lack = may_lack, .skipped = skipped};
     nock_reader_select(reader, options, condition, &columns, err);
+    reader->read = nock_schema_retain(columns.schema);
     reader->schema = nock_reading_schema(reader, &columns, options, err);
     nock_cast_options casting = {
         .round = options->round, .zero_copy = options->zero_copy, .limits = options->limits};
@@ -39,13 +41,12 @@ static void open_file(nock_reader *reader, nock_source source, const nock_read_o
 }
 
 nock_reader *nock_reader_open_part(nock_source source, const nock_read_options *options,
-                                   const nock_condition *condition, bool may_lack,
                                    nock_error *err) {
     if (err->code) source.name = NULL; /* an earlier error is not about this input */
     if (options->threads < 0) nock_fail(err, NOCK_MISUSE, "the thread count is negative");
     nock_reader *reader = nock_alloc_zeroed(1, sizeof *reader, err);
     open_file(reader, source, options, err);
-    if (reader && reader->file && choose(reader, options, condition, may_lack, err)) return reader;
+    if (reader && reader->file && !err->code) return reader;
     nock_reader_release(reader);
     return NULL;
 }
@@ -55,7 +56,11 @@ nock_reader *nock_reader_open(nock_source source, const nock_read_options *optio
     static const nock_read_options defaults;
     if (!options) options = &defaults;
     nock_condition *condition = nock_reading_condition(options, err);
-    nock_reader *reader = nock_reader_open_part(source, options, condition, false, err);
+    nock_reader *reader = nock_reader_open_part(source, options, err);
+    if (reader && !nock_reader_choose(reader, options, condition, false, NULL, err)) {
+        nock_reader_release(reader);
+        reader = NULL;
+    }
     if (!reader) nock_condition_free(condition);
     if (!reader || !condition) return reader;
     reader->filter = nock_reading_filter(condition, reader->schema, options, err);
@@ -70,6 +75,7 @@ void nock_reader_release(nock_reader *reader) {
     nock_row_filter_release(reader->filter);
     nock_reshaping_release(reader->flattening);
     nock_schema_release(reader->chosen);
+    nock_schema_release(reader->read);
     nock_converter_release(reader->converter);
     nock_schema_release(reader->schema);
     nock_owner_release((nock_owner *)reader->file);

@@ -12,7 +12,8 @@ struct nock_reader {
     nock_file_reader *file;
     nock_reshaping *flattening; /* NULL unless fields of structs are read as columns */
     nock_schema *chosen;        /* the columns that are asked for, as they are stored */
-    nock_schema *schema;        /* those and any that only the condition needs, as they are read */
+    nock_schema *read;          /* those and any that only the condition needs */
+    nock_schema *schema;        /* the same, as the types that they are read as */
     nock_converter *converter;  /* NULL if no type changes */
     nock_row_filter *filter;    /* NULL if every row is kept */
     nock_row_range rows;
@@ -21,11 +22,16 @@ struct nock_reader {
 /* Whether the source is the path of a folder, which nock_read_all() takes for its files. */
 bool nock_source_is_folder(nock_source source);
 
-/* Opens one of several inputs, whose rows the caller filters once they are joined. It reads the
- * columns that `condition` needs, which may be NULL, and ignores the options' `where`. With
- * `may_lack`, names that lead nowhere in this input are passed over. */
+/* Opens one of several inputs, which is of no use before nock_reader_choose(). */
 nock_reader *nock_reader_open_part(nock_source source, const nock_read_options *options,
-                                   const nock_condition *condition, bool may_lack, nock_error *err);
+                                   nock_error *err);
+
+/* Sets the columns and their types. It reads those that `condition` needs, which may be NULL, but
+ * leaves filtering to the caller. With `may_lack`, names that lead nowhere in this input are passed
+ * over. `skipped` is NULL, or names columns to leave out where the options ask for all. */
+bool nock_reader_choose(nock_reader *reader, const nock_read_options *options,
+                        const nock_condition *condition, bool may_lack, const char *const *skipped,
+                        nock_error *err);
 
 /* As nock_reader_stream(), but always with the reader's own schema. */
 nock_stream *nock_reader_stream_part(nock_reader *reader, nock_row_range rows, nock_error *err);

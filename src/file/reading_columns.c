@@ -46,6 +46,17 @@ static void add_asked(nock_reading_columns *columns, const nock_schema *stored,
     nock_free(indices);
 }
 
+static void add_all_but_skipped(nock_reading_columns *columns, const nock_schema *stored,
+                                nock_error *err) {
+    for (int32_t i = 0; i < stored->type->field_count && !err->code; i++) {
+        nock_bytes name = nock_field_name(&stored->type->fields[i]);
+        const char *const *skipped = columns->skipped;
+        while (*skipped && !nock_bytes_equal(nock_string(*skipped), name)) skipped++;
+        nock_column_path path = {1, {i}};
+        if (!*skipped) nock_vector_append(&columns->paths, &path, sizeof path, err);
+    }
+}
+
 /* The file type reads whole columns, each once however many of its fields are wanted. */
 static const nock_schema *select_paths(nock_reader *reader, const nock_column_path *paths,
                                        int64_t count, nock_error *err) {
@@ -81,12 +92,15 @@ bool nock_reader_select(nock_reader *reader, const nock_read_options *options,
                         const nock_condition *condition, nock_reading_columns *columns,
                         nock_error *err) {
     const nock_schema *stored = reader->file->stored;
-    if (!options->columns && !options->format) {
+    if (!options->columns && !options->format && !columns->skipped) {
         columns->schema = reader->methods->select(reader->file, NULL, 0, err);
         reader->chosen = nock_schema_retain(columns->schema);
         return !err->code;
     }
-    add_asked(columns, stored, options, err);
+    if (columns->skipped)
+        add_all_but_skipped(columns, stored, err);
+    else
+        add_asked(columns, stored, options, err);
     int64_t asked = NOCK_ITEM_COUNT(nock_column_path, columns->paths);
     for (const nock_subject *subject = condition ? condition->subjects : NULL;
          subject && !err->code; subject = subject->next)
@@ -100,12 +114,6 @@ bool nock_reader_select(nock_reader *reader, const nock_read_options *options,
                          ? nock_schema_retain(read)
                          : nock_schema_of_fields(read->type->fields, asked, read->metadata, err);
     return !err->code;
-}
-
-bool nock_reading_has_positions(const nock_read_options *options) {
-    for (const char *const *name = options->columns; name && *name; name++)
-        if (**name == '#' && (*name)[1] >= '0' && (*name)[1] <= '9') return true;
-    return false;
 }
 
 static bool check_name(const nock_schema *joined, const nock_schema *first, const char *name,

@@ -6,9 +6,10 @@
 #include "file/reader.h"
 
 typedef struct nock_reading_columns {
-    bool may_lack;             /* names that lead nowhere are passed over */
-    const nock_schema *schema; /* as they are stored, first those that are asked for; lent */
-    nock_vector paths;         /* a nock_column_path for each, or no data if all are read */
+    bool may_lack;              /* names that lead nowhere are passed over */
+    const char *const *skipped; /* NULL, or what to leave out if the options ask for all */
+    const nock_schema *schema;  /* as they are stored, first those that are asked for; lent */
+    nock_vector paths;          /* a nock_column_path for each, or no data if all are read */
 } nock_reading_columns;
 
 /* Fills in `columns`, tells the file type, and sets the reader's `chosen` and `flattening`.
@@ -20,9 +21,6 @@ bool nock_reader_select(nock_reader *reader, const nock_read_options *options,
 /* nock_column_path_find(), but with `may_lack` a name that is not there sets no error. */
 bool nock_reading_path(const nock_schema *stored, const char *name, bool may_lack,
                        nock_column_path *path, nock_error *err);
-
-/* Whether `columns` has a `#N`, which means nothing among inputs that have different columns. */
-bool nock_reading_has_positions(const nock_read_options *options);
 
 /* After inputs were read with `may_lack`: fails for a name that neither their joined schema has nor
  * the first's stored one, whose near names it gives. `condition` may be NULL. */

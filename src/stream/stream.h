@@ -22,8 +22,9 @@ typedef struct nock_supply {
     const char *name;
     const atomic_int_fast64_t *position; /* may be NULL */
     bool is_live;
-    const nock_schema *footer;     /* only its metadata counts; may be NULL */
-    const nock_outgrown *outgrown; /* may be NULL */
+    const nock_schema *footer;        /* only its metadata counts; may be NULL */
+    const nock_outgrown *outgrown;    /* may be NULL */
+    const struct nock_scales *scales; /* may be NULL */
 } nock_supply;
 
 struct nock_stream {

@@ -48,6 +48,49 @@ TEST(inputs_meet_in_their_common_types_and_with_unify_in_all_their_columns) {
     assert_prints("nock count --unify --where 'y is null' b d | xargs", "1 b 0 d 1 total\n");
 }
 
+TEST(unscaled_integers_of_different_scales_are_neither_joined_nor_compared) {
+    nock_cell two = nock_cell_decimal("2");
+    write_table("b", "x: decimal32(5, 2), n: list<struct<p: decimal32(5, 1), q: decimal32(5, 2)>>",
+                NOCK_CELLS(two, NOCK_CELLS(NOCK_CELLS(two, two))));
+    write_table("c", "n: list<struct<q: decimal64(9, 2), p: decimal32(5, 1)>>, x: decimal32(6, 3)",
+                NOCK_CELLS(NOCK_CELLS(NOCK_CELLS(two, two)), two));
+    write_table("d", "x: int64, n: list<struct<p: decimal32(5, 1), q: int32>>",
+                NOCK_CELLS(INT(2), NOCK_CELLS(NOCK_CELLS(two, INT(2)))));
+    assert_says("nock cat --type x=int64 b c", 1, "2 in b and 3 in c");
+    assert_has(ran.err, "column x");
+    assert_says("cat c | nock cat --type x=int64 b -", 1, "3 in standard input");
+    assert_says("nock cat --type x=int64 -c n --where 'x > 0' d b", 1, "0 in d and 2 in b");
+    assert_says("nock cat --type n=int64 b c d", 1, "2 in b and 0 in d");
+    assert_prints("nock cat --type n=int64 -c n b c | uniq", "{\"n\":[{\"p\":20,\"q\":200}]}\n");
+    assert_says("cat c | nock diff --type x=int64 b -", 2, "2 in b and 3 in standard input");
+    assert_says("nock diff --type n=int64 d b", 2, "column n");
+    assert_prints("nock diff --ignore-types --type x=int64 --type n=int64 --drop x b c", "");
+}
+
+TEST(a_position_means_the_column_of_the_first_input) {
+    write_table("b", "a: int8, s: struct<f: int8, g: int8>",
+                NOCK_CELLS(INT(1), NOCK_CELLS(INT(3), INT(5))));
+    write_table("c", "s: struct<g: int8, f: int8>, a: int8",
+                NOCK_CELLS(NOCK_CELLS(INT(6), INT(4)), INT(2)));
+    assert_prints("nock cat -c '#0' --unify --where 'a > 0' b c", "{\"a\":1}\n{\"a\":2}\n");
+    assert_prints("nock cat -c '#1.#0' b c", "{\"s.f\":3}\n{\"s.f\":4}\n");
+    assert_prints("nock cat --type '#0=utf8' --drop '#1' b c", "{\"a\":\"1\"}\n{\"a\":\"2\"}\n");
+    write_table("d", "a: int8, a: int8", NOCK_CELLS(INT(7), INT(8)));
+    assert_prints("nock cat -c '#1' --unify d d", "{\"a\":8}\n{\"a\":8}\n");
+    assert_says("nock cat -c '#1' --unify d b", 1, "cannot be found here by its name");
+}
+
+TEST(inputs_need_not_agree_on_dropped_columns) {
+    write_table("b", "id: int8, x: int8", NOCK_CELLS(INT(1), INT(1)));
+    write_table("c", "x: utf8, id: int8, y: int8",
+                NOCK_CELLS(nock_cell_string("a"), INT(2), INT(3)));
+    assert_prints("nock cat --drop x,y b c", "{\"id\":1}\n{\"id\":2}\n");
+    assert_prints("nock cat --unify --drop x,id --where 'id = 2' b c", "{\"y\":3}\n");
+    assert_prints("nock cat --drop x,y,id b c", "{}\n{}\n");
+    assert_says("nock cat --drop x b c", 1, "--unify");
+    assert_says("nock cat --drop x,y,idd b c", 2, "idd");
+}
+
 TEST(a_folder_stands_for_its_data_files) {
     assert_prints(FOLDER "nock count d; nock count --where 'id = 1' d; nock tail -3 d" IDS,
                   "27\n2\n24 0 1 ");
@@ -77,6 +120,9 @@ int main(void) {
         in_folder(columns_are_dropped_renamed_and_chosen_by_path_or_position),
         in_folder(a_type_rounds_only_when_asked),
         in_folder(inputs_meet_in_their_common_types_and_with_unify_in_all_their_columns),
+        in_folder(unscaled_integers_of_different_scales_are_neither_joined_nor_compared),
+        in_folder(a_position_means_the_column_of_the_first_input),
+        in_folder(inputs_need_not_agree_on_dropped_columns),
         in_folder(a_folder_stands_for_its_data_files),
         in_folder(an_output_in_an_input_folder_is_never_read_back),
     };

@@ -73,6 +73,16 @@ TEST(diff_says_where_rows_are_shifted_and_compares_on_behind_that) {
     assert_null(strstr(ran.out, "column"));
 }
 
+TEST(diff_finds_a_shift_that_a_change_follows_closely) {
+    write_trips("b", 100);
+    for (int64_t changed = 83; changed < 100; changed += 16) {
+        write_edited("c", 100, 80, 81, changed);
+        assert_int_equal(run("nock diff b c"), 1);
+        assert_has(ran.out, "row 80: 1 row only in the first file");
+        assert_has(ran.out, "column id: 1 row differs");
+    }
+}
+
 TEST(diff_gives_one_row_for_a_shift_that_is_too_long_to_follow) {
     write_trips("b", 1300);
     write_edited("c", 1300, 50, 1252, -1);
@@ -128,6 +138,7 @@ int main(void) {
         in_folder(diff_of_simple_types_does_not_mind_that_one_side_has_a_dictionary),
         in_folder(diff_shows_long_values_where_they_part),
         in_folder(diff_says_where_rows_are_shifted_and_compares_on_behind_that),
+        in_folder(diff_finds_a_shift_that_a_change_follows_closely),
         in_folder(diff_gives_one_row_for_a_shift_that_is_too_long_to_follow),
         in_folder(diff_shows_the_first_differing_rows_by_column),
         in_folder(diff_compares_values_in_their_common_type_and_reports_the_types_apart),

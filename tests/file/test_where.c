@@ -159,7 +159,25 @@ static void read_files(void *context, nock_error *failure) {
     nock_stream_release(stream);
 }
 
-TEST(every_allocation_may_fail) { fail_each_allocation(read_files, NULL); }
+static void join_files(void *context, nock_error *failure) {
+    (void)context;
+    nock_read_options options = {
+        .where = "id > 1", .threads = 1, .types = (nock_type_choice[]){{"#0", "int64"}, {0}}};
+    nock_chain_options chaining = {.drop_columns = NAMES("s", "#0")};
+    nock_stream *stream =
+        nock_read_all((nock_source[]){source(0), source(0)}, 2, &options, &chaining, failure);
+    if (stream && nock_stream_check_scales(stream, stream, NULL, failure)) {
+        assert_true(nock_schema_lookup(nock_stream_schema(stream), nock_string("s"), NULL) < 0);
+        assert_true(nock_schema_lookup(nock_stream_schema(stream), nock_string("id"), NULL) < 0);
+    }
+    for (nock_batch *batch; (batch = nock_stream_next(stream, failure));) nock_batch_release(batch);
+    nock_stream_release(stream);
+}
+
+TEST(every_allocation_may_fail) {
+    fail_each_allocation(read_files, NULL);
+    fail_each_allocation(join_files, NULL);
+}
 
 int main(void) {
     const struct CMUnitTest tests[] = {
