@@ -218,7 +218,7 @@ static int try_conversions(const nock_kernels *a, const nock_kernels *b) {
         double doubles[MOST], floats[2][MOST] = {{0}};
         for (int64_t i = 0; i < count; i++) {
             integers[i] = (int64_t)random_next(&seed) >> shift;
-            doubles[i] = (double)(integers[i] / 2) / (round % 5 ? 4 : 1);
+            doubles[i] = (double)(integers[i] >> 1) / (round % 5 ? 4 : 1);
         }
         int width = 1 << round % 6;
         nock_integer_target target = {-100, 100, width > 2 ? 1 + round % 5 : 1, width};
