@@ -7,7 +7,8 @@ import pyarrow as pa
 import pytest
 
 CONSUMER = Path(__file__).parent / "consumer"
-SIZE_BUDGET = 1_000_000  # bytes of the stripped shared library, codecs aside
+# Stripped bytes, codecs aside: of what a program links to read and write IPC, and of everything.
+IPC_BUDGET, SIZE_BUDGET = 1_000_000, 2_000_000
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror", "-fsyntax-only"]
 COMPILERS = {
     "gcc": ["gcc", "-std=c11", "-xc"],
@@ -124,6 +125,15 @@ def test_the_shared_library_keeps_to_its_size_budget_and_exports_the_public_call
     preprocess = ["cc", "-E", f"-I{prefix}/include", prefix / "include/nock/nock.h"]
     text = run(*preprocess) + run(*preprocess, "-DNOCK_NO_INLINE")
     assert exported == set(re.findall(r'visibility\("default"\)[^;]*?\b(nock_\w+) *\(', text))
+
+
+def test_reading_and_writing_ipc_keeps_to_its_size_budget(prefix, run, tmp_path, check_copy):
+    (package,) = prefix.rglob("nock.pc")
+    flags = run("pkg-config", "--static", "--cflags", "--libs", package).split()
+    flags[flags.index("-lnock")] = "-l:libnock.a"
+    run("cc", "-s", "-Wl,--gc-sections", CONSUMER / "copy.c", *flags, "-ocopy")
+    check_copy("./copy")
+    assert (tmp_path / "copy").stat().st_size < IPC_BUDGET
 
 
 def test_the_static_library_keeps_to_its_prefix(prefix, run):
