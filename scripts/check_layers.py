@@ -12,8 +12,9 @@ from pathlib import Path
 
 ORDER = [
     "os", "base", "simd", "scalar", "codec", "type", "array", "check", "compare", "build/core",
-    "build", "compute/cast", "compute", "compute/condition", "stream", "cdata", "ipc/wire",
-    "ipc/read", "ipc/write", "ipc/repair", "ipc", "text", "csv", "json", "display", "file",
+    "build", "compute/cast", "compute", "compute/summary", "compute/condition", "stream", "cdata",
+    "ipc/wire", "ipc/read", "ipc/write", "ipc/repair", "ipc", "text", "csv", "json", "display",
+    "file",
 ]  # fmt: skip
 STANDARD_HEADERS = {
     "assert", "errno", "float", "inttypes", "limits", "math", "stdarg", "stdatomic", "stdbool",
@@ -30,7 +31,7 @@ INCLUDE = re.compile(r'^ *# *include *(["<])(?:\.\./)*(?:src/)?(.*)\.h[">]', re.
 
 
 def folder_of(name: str) -> str | None:
-    return next((folder for folder in ORDER if name.startswith(folder + "/")), None)
+    return max((folder for folder in ORDER if name.startswith(f"{folder}/")), key=len, default=None)
 
 
 def check_use(user: str, used: str, how: str) -> Iterator[str]:
