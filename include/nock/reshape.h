@@ -34,6 +34,11 @@ NOCK_API nock_batch *nock_batch_rename(const nock_batch *batch, const char *colu
 NOCK_API nock_stream *nock_stream_rename(nock_stream *stream, const char *column, const char *name,
                                          nock_error *err);
 
+/** Renames all columns at once, so they may swap names. `names` has one for each column, and then
+ * NULL. No two columns may come to share a name. */
+NOCK_API nock_stream *nock_stream_rename_all(nock_stream *stream, const char *const *names,
+                                             nock_error *err);
+
 /** Adds a last column, under a name that no other has. `values` has the batch's length. If the
  * field has no type, it takes that of `values`. */
 NOCK_API nock_batch *nock_batch_add(const nock_batch *batch, const nock_field *field,

@@ -146,23 +146,6 @@ def as_schema(types: Any) -> Schema | Mapping[str, str]:
     raise TypeError(f"expected a schema, its text or a dict of types, not {type(types).__name__}")
 
 
-def with_entries_renamed(schema: Schema, changed: Mapping[int, str]) -> Schema:
-    """A schema whose pandas, Hugging Face and geo metadata knows columns by their new names."""
-    if not {"pandas", "huggingface", "geo"} & schema.metadata.keys():
-        return schema
-    old = schema.names
-    taken, wanted = set(old), set(changed.values())
-    moves = [(i, name) for i, name in changed.items() if name != old[i] and "\0" not in name]
-    # A column whose name another wants steps aside first, to a number, which suits numeric labels.
-    numbers = map(str, range(10**17, 10**18))
-    spare = (name for name in numbers if name not in taken and name not in wanted)
-    aside = [(i, next(spare)) for i, name in changed.items() if name != old[i] and old[i] in wanted]
-    handle = schema._handle
-    for i, name in aside + moves:
-        handle = _nock.schema_after_rename(handle, f"#{i}", name)
-    return Schema(handle)
-
-
 def retyped(schema: Schema, types: Schema | Mapping[str, str]) -> Schema:
     """What `schema` becomes under the result of as_schema()."""
     if isinstance(types, Schema):

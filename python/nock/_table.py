@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import _nock
 from ._protocol import IS_COLUMN, as_requested, refuse_device_options
-from ._schema import Field, Schema, as_schema, renamed, retyped, with_entries_renamed
+from ._schema import Field, Schema, as_schema, renamed, retyped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -320,8 +320,11 @@ class Table(_Rows):
         for name in changed.values():
             if result.schema._lookup(name)[1] > 1:
                 raise _nock.Error(f"several columns would be called {name!r}")
-        described = with_entries_renamed(self.schema, changed)
-        return result if described is self.schema else self._renamed(result.schema.names, described)
+        if not {"pandas", "huggingface", "geo"} & self.schema.metadata.keys():
+            return result
+        new_names = tuple(result.schema.names)
+        described = Schema(_nock.schema_after_rename(self.schema._handle, new_names))
+        return self._renamed(new_names, described)
 
     def cast(self, schema: Types, *, round: bool = False) -> Self:
         """The rows under a schema, its text, or a dict of type text for some columns.

@@ -154,11 +154,14 @@ FUNCTION(stream_select) {
 
 FUNCTION(schema_after_rename) {
     nock_schema *schema;
-    const char *column, *name;
-    if (!PyArg_ParseTuple(args, "O&ss", nock_py_schema, &schema, &column, &name)) return NULL;
+    PyObject *tuple;
+    if (!PyArg_ParseTuple(args, "O&O", nock_py_schema, &schema, &tuple)) return NULL;
+    const char **names = nock_py_strings(tuple);
+    if (!names) return NULL;
     nock_error err = {0};
     nock_stream *stream =
-        nock_stream_rename(nock_stream_of(schema, NULL, 0, &err), column, name, &err);
+        nock_stream_rename_all(nock_stream_of(schema, NULL, 0, &err), names, &err);
+    PyMem_Free(names);
     nock_schema *result = nock_schema_retain(nock_stream_schema(stream));
     nock_stream_release(stream);
     return nock_py_wrap_schema(result, &err);

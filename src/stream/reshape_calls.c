@@ -61,15 +61,6 @@ static nock_field *fields_with(const nock_type *type, int64_t index, nock_field 
     return fields;
 }
 
-/* The name that a renamed column takes its metadata entries from. Those of a name that several
- * columns share stay with the others. */
-static const char *name_given_up(const nock_schema *schema, int64_t index) {
-    const char *name = schema->type->fields[index].name;
-    int64_t namesakes = 0;
-    int64_t found = nock_schema_lookup(schema, nock_string(name), &namesakes);
-    return found == index && namesakes == 1 ? name : NULL;
-}
-
 /* Puts `field` at `index` of the columns, unless that would make its name ambiguous. */
 static nock_reshaping *putting(const nock_schema *schema, int64_t index, nock_field field,
                                bool keeps_values, nock_error *err) {
@@ -85,8 +76,8 @@ static nock_reshaping *putting(const nock_schema *schema, int64_t index, nock_fi
         return nock_reshaping_create(nock_schema_retain(schema), NULL, err);
     nock_field *fields = fields_with(schema->type, index, field, err);
     char *text = nock_copy_text(name.size ? name : nock_string(""), err);
-    nock_column_change change = {text, keeps_values ? name_given_up(schema, index) : NULL,
-                                 keeps_name};
+    nock_column_change change = keeps_values ? (nock_column_change){.renames = schema}
+                                             : (nock_column_change){text, .replaces = keeps_name};
     nock_schema *named =
         nock_schema_of_reshaping(fields, nock_max(count, index + 1), schema->metadata, change, err);
     nock_schema *result =
@@ -106,6 +97,33 @@ static nock_reshaping *renaming(const nock_schema *schema, const char *column, c
     field.name = name;
     field.name_size = 0;
     return putting(schema, index, field, true, err);
+}
+
+static nock_reshaping *renaming_all(const nock_schema *schema, const char *const *names,
+                                    nock_error *err) {
+    if (!ready(schema, err)) return NULL;
+    int64_t count = schema->type->field_count, given = 0;
+    while (names && names[given]) given++;
+    if (given != count)
+        nock_fail(err, NOCK_MISUSE, "there are %lld names for %lld columns", (long long)given,
+                  (long long)count);
+    nock_field *fields = nock_alloc_zeroed(count, sizeof *fields, err);
+    if (!fields) return NULL;
+    for (int64_t i = 0; i < given; i++) {
+        fields[i] = schema->type->fields[i];
+        fields[i].name = names[i];
+        fields[i].name_size = 0;
+    }
+    nock_schema *result = nock_schema_of_reshaping(fields, count, schema->metadata,
+                                                   (nock_column_change){.renames = schema}, err);
+    nock_free(fields);
+    for (int64_t i = 0; result && i < given && !err->code; i++) {
+        int64_t namesakes = 0;
+        nock_schema_lookup(result, nock_string(names[i]), &namesakes);
+        if (namesakes > 1 && strcmp(names[i], schema->type->fields[i].name) != 0)
+            nock_fail(err, NOCK_MISUSE, "several columns would be called \"%.100s\"", names[i]);
+    }
+    return nock_reshaping_create(result, NULL, err);
 }
 
 /* A column of the caller's values at `index`, with `type` if the field has none. */
@@ -240,6 +258,11 @@ nock_batch *nock_batch_rename(const nock_batch *batch, const char *column, const
 nock_stream *nock_stream_rename(nock_stream *stream, const char *column, const char *name,
                                 nock_error *err) {
     return on_stream(stream, renaming(nock_stream_schema(stream), column, name, err), NULL, err);
+}
+
+nock_stream *nock_stream_rename_all(nock_stream *stream, const char *const *names,
+                                    nock_error *err) {
+    return on_stream(stream, renaming_all(nock_stream_schema(stream), names, err), NULL, err);
 }
 
 nock_batch *nock_batch_add(const nock_batch *batch, const nock_field *field,

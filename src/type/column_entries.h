@@ -1,4 +1,4 @@
-/* Giving a column another name in the parsed values of the keys that describe columns. */
+/* Giving columns other names in the parsed values of the keys that describe columns. */
 #ifndef NOCK_TYPE_COLUMN_ENTRIES_H
 #define NOCK_TYPE_COLUMN_ENTRIES_H
 
@@ -8,9 +8,10 @@
 /* The member with the columns' entries: an array for pandas, and otherwise an object. */
 json_t *nock_column_entries(nock_meaning meaning, const json_t *root);
 
-/* Nothing in `root` may be about a column called `to`. */
-void nock_column_entries_rename(nock_meaning meaning, json_t *root, const char *from,
-                                const char *to, nock_error *err);
+/* Renames all columns at once. The schemas differ only in names, and `root` is about no column
+ * that `before` lacks. Of columns that share a name, the first takes the entry. */
+void nock_column_entries_rename(nock_meaning meaning, json_t *root, const nock_schema *before,
+                                const nock_schema *after, nock_error *err);
 
 /* pandas parses column names as the labels that the frame had, such as numbers or tuples. This
  * makes the labels text if the name of a new column might not parse. */

@@ -131,12 +131,12 @@ static void remove_geo_file_facts(json_t *root) {
 
 typedef struct column_set {
     const nock_schema *schema;
-    const char *without, *with; /* exceptions to the schema; either may be NULL */
+    const char *without; /* a column of the schema that does not count; may be NULL */
 } column_set;
 
 /* A schema of no columns stands for a footer, whose entries are about columns elsewhere. */
 static bool lacks(column_set set, const char *name) {
-    if (!name || (set.with && !strcmp(name, set.with))) return false;
+    if (!name) return false;
     if (set.without && !strcmp(name, set.without)) return true;
     return set.schema->type->field_count &&
            nock_schema_lookup(set.schema, nock_string(name), NULL) < 0;
@@ -218,11 +218,12 @@ static nock_combined change_to(const json_t *root, nock_meaning meaning, const n
 nock_combined nock_meaning_reshape(nock_meaning meaning, const nock_schema *schema,
                                    nock_column_change change, nock_error *err) {
     bool is_pandas = meaning == NOCK_MEANING_PANDAS;
-    column_set set = {schema, is_pandas && change.replaces ? NULL : change.name, change.renames};
+    column_set set = {change.renames ? change.renames : schema,
+                      is_pandas && change.replaces ? NULL : change.name};
     statement trimmed = statement_of(meaning, set, err);
     if (trimmed.text.data && !trimmed.root) return (nock_combined){0};
     if (change.renames)
-        nock_column_entries_rename(meaning, trimmed.root, change.renames, change.name, err);
+        nock_column_entries_rename(meaning, trimmed.root, change.renames, schema, err);
     if (is_pandas && set.without) nock_pandas_admit_label(trimmed.root, change.name, err);
     if (meaning == NOCK_MEANING_HUGGINGFACE) json_object_del(trimmed.root, "fingerprint");
     nock_combined result = change_to(trimmed.root, meaning, schema, err);

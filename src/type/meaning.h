@@ -43,9 +43,9 @@ nock_combined nock_meaning_combine(nock_meaning meaning, const nock_schema *firs
 
 /* How a schema's columns came about, beside that some may have been left out. */
 typedef struct nock_column_change {
-    const char *name;    /* of a column that is new, renamed or replaced; may be NULL */
-    const char *renames; /* the name that it had, which no column has any more; may be NULL */
-    bool replaces;       /* a column of the same name */
+    const char *name;           /* of a column that has new values; may be NULL */
+    bool replaces;              /* that column had the name already */
+    const nock_schema *renames; /* the schema before columns were renamed; may be NULL */
 } nock_column_change;
 
 /* The value of the key after the change, without what it says of columns that the schema lacks.

@@ -203,6 +203,16 @@ TEST(entries_are_renamed_with_their_column) {
                      cases[i].key, cases[i].after);
 }
 
+TEST(columns_swap_their_entries_with_their_names) {
+    const char *swapped[] = {"city", "id", "note", NULL}, *twice[] = {"id", "id", "note", NULL};
+    assert_value(nock_stream_rename_all(open_with("geo", COVERED("id", "city")), swapped, &err),
+                 "geo", COVERED("city", "id"));
+    assert_null(nock_stream_rename_all(nock_open("a.arrows", NULL, &err), twice, &err));
+    assert_error(err, NOCK_MISUSE, "several columns");
+    assert_null(nock_stream_rename_all(nock_open("a.arrows", NULL, &err), swapped + 1, &err));
+    assert_error(err, NOCK_MISUSE, "2 names for 3 columns");
+}
+
 static nock_array *last_column(void *context, const nock_batch *batch, nock_error *error) {
     (void)context, (void)error;
     return nock_array_retain(nock_batch_column(batch, 2));
@@ -276,6 +286,7 @@ int main(void) {
         cmocka_unit_test(the_batch_lengths_in_a_polars_footer_are_not_passed_on),
         cmocka_unit_test(a_chosen_type_is_not_contradicted),
         cmocka_unit_test(entries_are_renamed_with_their_column),
+        cmocka_unit_test(columns_swap_their_entries_with_their_names),
         cmocka_unit_test(no_column_gets_the_entry_of_one_that_is_gone),
         cmocka_unit_test(geo_names_only_the_columns_that_are_read),
     };
