@@ -105,12 +105,21 @@ bool nock_ipc_reader_meet_schema(nock_ipc_reader *reader, nock_flat flat, nock_f
     }
     nock_vector pairs = {0};
     nock_metadata outer = nock_pairs_decode(flat, metadata, &decoder->limits, &pairs, err);
-    if (outer.count) reader->head.footer_metadata = nock_schema_make(NULL, outer, err);
+    nock_schema *footer = outer.count ? nock_schema_make(NULL, outer, err) : NULL;
     nock_vector_free(&pairs);
+    /* Recovery goes on after a failure here, so a schema that is refused must leave no trace. */
+    if (!nock_dictionary_ids_collect(&decoder->ids, schema->type, err)) {
+        nock_vector_free(&decoder->ids.types);
+        decoder->ids = (nock_dictionary_ids){0};
+        nock_schema_release(footer);
+        nock_schema_release(schema);
+        return false;
+    }
     reader->head.stored = schema;
+    reader->head.footer_metadata = footer;
     reader->head.outgrown = nock_outgrown_create(schema, err);
     decoder->big_endian = big_endian;
-    return nock_dictionary_ids_collect(&decoder->ids, schema->type, err);
+    return !err->code;
 }
 
 static nock_file_reader *read_start(nock_ipc_reader *reader, nock_error *err) {

@@ -122,6 +122,20 @@ TEST(one_dictionary_id_has_one_value_type) {
         nock_schema_parse("a: dictionary<int8, utf8>, b: dictionary<int8, int8>", &err);
     nock_schema_message(&stream, schema, (nock_metadata){0}, &err);
     nock_schema_release(schema);
+    /* Recovery passes over that schema, and takes the next as if it were the first. */
+    nock_vector glued = {0};
+    nock_vector_append(&glued, stream.data, stream.size, &err);
+    schema = nock_schema_parse("x: int8", &err);
+    nock_schema_message(&glued, schema, (nock_metadata){0}, &err);
+    nock_vector_append(&glued, NOCK_END_MARKER, 8, &err);
+    nock_recovery report;
+    nock_stream *saved =
+        nock_salvage(nock_source_memory(glued.data, glued.size), NULL, &report, &err);
+    assert_ok(err);
+    assert_true(nock_schema_equal(nock_stream_schema(saved), schema));
+    nock_stream_release(saved);
+    nock_schema_release(schema);
+    nock_vector_free(&glued);
     json_of(stream, NULL, &err);
     assert_error(err, NOCK_INVALID, "dictionary 0 has two value types");
 }
