@@ -52,9 +52,8 @@ set_source_files_properties(${os_sources} PROPERTIES COMPILE_DEFINITIONS _GNU_SO
 target_compile_options(nock_objects PRIVATE -Werror=implicit-function-declaration)
 
 # -O3 everywhere makes the library a quarter larger to save a few percent of its instructions, so
-# only the kernels get it. GCC's padding and cold copies of functions would add another 5%.
-set(gcc_options -fvect-cost-model=dynamic -funswitch-loops -fno-reorder-blocks-and-partition
-  -falign-jumps=1 -falign-functions=8)
+# only the kernels get it.
+set(gcc_options -fvect-cost-model=dynamic -funswitch-loops)
 target_compile_options(nock_objects PRIVATE
   "$<$<CONFIG:Release>:-O2;$<$<C_COMPILER_ID:GNU>:${gcc_options}>>")
 file(GLOB kernel_sources ${PROJECT_SOURCE_DIR}/src/simd/*.c)
