@@ -7,6 +7,7 @@
  * 3. Big integers tell on which side of that midpoint the value lies. */
 #include "compute/cast/decimal.h"
 
+#include "compute/cast/arithmetic.h"
 #include "simd/kernels.h"
 
 #include <stdlib.h>
@@ -153,7 +154,8 @@ NOCK_INLINE void convert(const nock_scale *scale, const uint8_t *decimals, int w
     for (int64_t start = 0; start < count; start += BLOCK) {
         int64_t size = nock_min(BLOCK, count - start);
         const uint8_t *block = decimals + start * width;
-        if (count - start > 16 * BLOCK) nock_prefetch_ahead(block, BLOCK * width);
+        /* A cast passes a column in blocks, so a full one is likely followed by more. */
+        if (count >= NOCK_ARITHMETIC_BLOCK) nock_prefetch_ahead(block, BLOCK * width);
         if (skips) {
             skips--;
         } else if (scale->power > 0) {
