@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from ._schema import Schema
+
 METHODS = (
     "__arrow_c_stream__",
     "__arrow_c_array__",
@@ -52,3 +54,25 @@ def refuse_device_options(options: dict[str, object]) -> None:
     """The protocol reserves keywords for later, and asks for this error if one is set."""
     if unknown := [name for name, value in options.items() if value is not None]:
         raise NotImplementedError(f"unsupported keywords: {', '.join(unknown)}")
+
+
+class StreamProducer:
+    """Gives the protocol's stream methods to a class that has a schema and a stream of batches."""
+
+    __slots__ = ()
+    schema: Schema
+
+    def _stream(self) -> _nock.StreamHandle:
+        raise NotImplementedError
+
+    def __arrow_c_schema__(self) -> object:
+        return self.schema.__arrow_c_schema__()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return _nock.export_stream(as_requested(self._stream(), requested_schema))
+
+    def __arrow_c_device_stream__(
+        self, requested_schema: object = None, **options: object
+    ) -> object:
+        refuse_device_options(options)
+        return _nock.export_device_stream(as_requested(self._stream(), requested_schema))

@@ -9,7 +9,7 @@ from _thread import allocate_lock
 
 from . import _nock
 from ._file_objects import can_block, origin_of, status_of
-from ._protocol import as_requested, refuse_device_options
+from ._protocol import StreamProducer
 from ._schema import Schema
 from ._sources import inputs_of, open_object, open_path
 from ._table import Batch, Column, Table, select, summary_of
@@ -69,7 +69,7 @@ class _Batches:
         return Batch(self._reader.schema, (batch,))
 
 
-class Reader:
+class Reader(StreamProducer):
     """An open file or stream, whose batches are read and validated as they are asked for.
 
     Each loop over it, and each library that takes it, starts at its first row. A stream that comes
@@ -186,18 +186,6 @@ class Reader:
 
     def __repr__(self) -> str:
         return f"<nock.Reader{' (closed)' if self.closed else ''} {self.schema}>"
-
-    def __arrow_c_schema__(self) -> object:
-        return self.schema.__arrow_c_schema__()
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return _nock.export_stream(as_requested(self._stream(), requested_schema))
-
-    def __arrow_c_device_stream__(
-        self, requested_schema: object = None, **options: object
-    ) -> object:
-        refuse_device_options(options)
-        return _nock.export_device_stream(as_requested(self._stream(), requested_schema))
 
     def _open_handle(self) -> _nock.ReaderHandle:
         handle = self._handle

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import _nock
-from ._protocol import IS_COLUMN, as_requested, refuse_device_options
+from ._protocol import IS_COLUMN, StreamProducer, as_requested, refuse_device_options
 from ._schema import Field, Schema, as_schema, renamed, retyped
 
 TYPE_CHECKING = False
@@ -280,7 +280,7 @@ class Array(Column):
         return given.__arrow_c_schema__(), _nock.export_device_array(given._batches[0], True)
 
 
-class Table(_Rows):
+class Table(_Rows, StreamProducer):
     """Batches in memory. Iterating gives the batches, indexing a column, and slicing rows."""
 
     __slots__ = ()
@@ -370,18 +370,6 @@ class Table(_Rows):
 
     def __iter__(self) -> Iterator[Batch]:
         return (Batch(self.schema, (batch,)) for batch in self._batches)
-
-    def __arrow_c_schema__(self) -> object:
-        return self.schema.__arrow_c_schema__()
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return _nock.export_stream(as_requested(self._stream(), requested_schema))
-
-    def __arrow_c_device_stream__(
-        self, requested_schema: object = None, **options: object
-    ) -> object:
-        refuse_device_options(options)
-        return _nock.export_device_stream(as_requested(self._stream(), requested_schema))
 
 
 class Batch(Table):
