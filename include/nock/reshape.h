@@ -9,6 +9,7 @@
 #ifndef NOCK_RESHAPE_H
 #define NOCK_RESHAPE_H
 
+#include <nock/adapters.h>
 #include <nock/stream.h>
 
 NOCK_BEGIN_C
@@ -93,6 +94,12 @@ NOCK_API nock_batch *nock_batch_set_field_id(const nock_batch *batch, const char
 /** As nock_batch_set_field_id(). */
 NOCK_API nock_stream *nock_stream_set_field_id(nock_stream *stream, const char *column, int32_t id,
                                                nock_error *err);
+
+/** The schema for some of a table's `total` rows, with the metadata of pandas and Hugging Face made
+ * true of them. `rows` has bounds from 0 to `total`, or is NULL for rows picked in any other way.
+ * `*loses_index`, which may be NULL, tells whether a named pandas index range had to be removed. */
+NOCK_API nock_schema *nock_schema_for_rows(const nock_schema *schema, const nock_row_range *rows,
+                                           int64_t total, bool *loses_index, nock_error *err);
 
 NOCK_END_C
 #endif
