@@ -3,8 +3,6 @@ file(STRINGS include/nock/base.h nock_version REGEX "define NOCK_VERSION ")
 string(REGEX MATCH "[0-9.]+" nock_version "${nock_version}")
 project(nock VERSION ${nock_version} DESCRIPTION "Apache Arrow for C" LANGUAGES C)
 
-option(NOCK_WITH_LZ4 "Read and write LZ4" ON)
-option(NOCK_WITH_ZSTD "Read and write ZSTD" ON)
 option(NOCK_BUILD_CLI "Build the nock command" ${PROJECT_IS_TOP_LEVEL})
 option(NOCK_BUILD_TESTS "Build the tests and examples" OFF)
 option(NOCK_BUILD_FUZZERS "Build the libFuzzer targets; needs clang and the tests" OFF)

@@ -110,7 +110,7 @@ static void print_help(const command *c) {
 
 static void print_version(void) {
     printf("nock %s\ncodecs:", nock_version());
-    for (nock_compression codec = NOCK_UNCOMPRESSED; codec <= NOCK_ZSTD; codec++)
+    for (nock_compression codec = NOCK_UNCOMPRESSED; codec <= NOCK_LZ4_RAW; codec++)
         if (nock_compression_available(codec)) printf(" %s", nock_compression_name(codec));
     printf("\nSIMD: %s\n", nock_simd_tier());
 }

@@ -115,7 +115,7 @@ void note(const char *format, ...) {
 
 /* What the command line can do about an error. */
 static const char *advice_for(const nock_error *err) {
-    if (err->detail >= NOCK_LIMIT_DEPTH && err->detail <= NOCK_LIMIT_EXPANDED_BYTES)
+    if (err->detail >= NOCK_LIMIT_DEPTH && err->detail <= NOCK_LIMIT_ROW_BYTES)
         return "--limit NAME=VALUE changes a limit";
     switch (err->detail) {
     case NOCK_SECOND_STREAM: return "--first-stream stops before it";

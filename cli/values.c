@@ -88,11 +88,17 @@ nock_row_range parse_range(char *text, nock_error *err) {
 }
 
 void parse_limit(char *text, nock_limits *limits, nock_error *err) {
-    static const char *const names[] = {"depth",       "fields",          "metadata_bytes",
-                                        "batch_bytes", "expanded_values", "expanded_bytes"};
-    int64_t *const members[] = {&limits->depth,           &limits->fields,
-                                &limits->metadata_bytes,  &limits->batch_bytes,
-                                &limits->expanded_values, &limits->expanded_bytes};
+    static const char *const names[] = {
+        "depth",           "fields",         "metadata_bytes",    "batch_bytes",
+        "expanded_values", "expanded_bytes", "compression_ratio", "row_bytes"};
+    int64_t *const members[] = {&limits->depth,
+                                &limits->fields,
+                                &limits->metadata_bytes,
+                                &limits->batch_bytes,
+                                &limits->expanded_values,
+                                &limits->expanded_bytes,
+                                &limits->compression_ratio,
+                                &limits->row_bytes};
     const char *value = split_pair(text, "NAME=VALUE", err);
     if (!value) return;
     for (char *dash = text; (dash = strchr(dash, '-'));) *dash = '_';

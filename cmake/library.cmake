@@ -3,19 +3,17 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 set(nock_modules jansson)
-set(nock_codec_definitions "")
-
-# A codec has an option NOCK_WITH_<name>, a macro of that name, and a pkg-config module.
-macro(nock_add_codec name module)
-  list(APPEND nock_codec_definitions NOCK_WITH_${name}=$<BOOL:${NOCK_WITH_${name}}>)
-  if(NOCK_WITH_${name})
-    list(APPEND nock_modules ${module})
-  endif()
-endmacro()
-nock_add_codec(LZ4 liblz4)
-nock_add_codec(ZSTD libzstd)
+include(${CMAKE_CURRENT_LIST_DIR}/codecs.cmake)
 
 pkg_check_modules(NOCK_DEPS REQUIRED IMPORTED_TARGET GLOBAL ${nock_modules})
+# libsnappy is C++, and its pkg-config module does not say what a static link then needs.
+set(nock_cxx_library -lstdc++)
+if(CMAKE_SYSTEM_NAME MATCHES "Darwin|FreeBSD")
+  set(nock_cxx_library -lc++)
+endif()
+if(NOCK_WITH_SNAPPY)
+  list(APPEND NOCK_DEPS_LDFLAGS ${nock_cxx_library})
+endif()
 # xxHash is compiled in from its header, so nothing links to it.
 pkg_check_modules(NOCK_XXHASH REQUIRED libxxhash)
 
@@ -43,7 +41,7 @@ target_include_directories(nock_objects PRIVATE include src)
 target_include_directories(nock_objects SYSTEM PRIVATE ${NOCK_XXHASH_INCLUDE_DIRS})
 target_compile_options(nock_objects PRIVATE
   -fno-semantic-interposition -ffunction-sections -fdata-sections)
-target_compile_definitions(nock_objects PRIVATE XXH_INLINE_ALL ${nock_codec_definitions})
+target_compile_definitions(nock_objects PRIVATE XXH_INLINE_ALL ${nock_part_definitions})
 target_link_libraries(nock_objects PRIVATE PkgConfig::NOCK_DEPS)
 
 # Outside src/os the standard headers declare only standard C, so a call to anything else fails.

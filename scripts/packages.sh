@@ -30,6 +30,9 @@ for group in "$@"; do
         program pkg-config
         library liblz4-dev liblz4
         library libzstd-dev libzstd
+        library libsnappy-dev snappy
+        library zlib1g-dev zlib
+        library libbrotli-dev libbrotlidec
         library libxxhash-dev libxxhash
         library libjansson-dev jansson
         library libcmocka-dev cmocka

@@ -6,7 +6,7 @@ _nock_values() {
     --framing) echo file stream ;;
     --line-end) echo lf crlf ;;
     --compression) echo none lz4 zstd ;;
-    --limit) echo depth= fields= metadata_bytes= batch_bytes= expanded_values= expanded_bytes= ;;
+    --limit) echo depth= fields= metadata_bytes= batch_bytes= expanded_values= expanded_bytes= compression_ratio= row_bytes= ;;
     esac
 }
 

@@ -8,7 +8,7 @@ local -A values=(
   --framing '(file stream)'
   --line-end '(lf crlf)'
   --compression '(none lz4 zstd)'
-  --limit 'compadd -S = depth fields metadata_bytes batch_bytes expanded_values expanded_bytes'
+  --limit 'compadd -S = depth fields metadata_bytes batch_bytes expanded_values expanded_bytes compression_ratio row_bytes'
 )
 
 if (( CURRENT == 2 )) || [[ $words[2] == help ]]; then

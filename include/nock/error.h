@@ -30,7 +30,7 @@ typedef enum nock_detail {
     NOCK_NO_DETAIL = 0,
 
     NOCK_NO_SUCH_COLUMN = 101, /**< No column has the name, or several have. */
-    NOCK_UNKNOWN_FILE_TYPE,    /**< An option or a suffix names a type that nock does not write. */
+    NOCK_UNKNOWN_FILE_TYPE,    /**< An option or a suffix names a type that nock lacks. */
     NOCK_OUTPUT_EXISTS,        /**< The output was not to replace a file, and there is one. */
     NOCK_NOT_SEEKABLE,         /**< The input can be read only once, and in order. */
     NOCK_NEEDS_TYPE_CHOICE,    /**< Under simple types, a decimal column needs a choice. */
@@ -46,14 +46,20 @@ typedef enum nock_detail {
     NOCK_INPUT_CHANGED,            /**< The input was rewritten or replaced while it was read. */
     NOCK_FIELD_MISSING, /**< An input lacks a column or struct field; `unify` fills in nulls. */
     NOCK_VALUE_DOES_NOT_FIT, /**< A cast or an append would change a value. */
+    NOCK_MALFORMED_TEXT,     /**< CSV or JSON breaks the rules of its dialect. */
+    NOCK_AMBIGUOUS_TEXT,     /**< Text can be read in several ways, so an option must choose. */
 
-    /** These six are the members of nock_limits, in order. */
+    NOCK_ENCRYPTED = 401, /**< The data is encrypted. */
+
+    /** These are the members of nock_limits, in order. */
     NOCK_LIMIT_DEPTH = 501,
     NOCK_LIMIT_FIELDS,
     NOCK_LIMIT_METADATA_BYTES,
     NOCK_LIMIT_BATCH_BYTES,
     NOCK_LIMIT_EXPANDED_VALUES,
     NOCK_LIMIT_EXPANDED_BYTES,
+    NOCK_LIMIT_COMPRESSION_RATIO,
+    NOCK_LIMIT_ROW_BYTES,
     NOCK_DICTIONARY_FULL = 551, /**< The index type cannot count another entry. */
 
     NOCK_OUTPUT_LOCKED = 601, /**< Another writer has the file. */

@@ -42,7 +42,11 @@ typedef struct nock_limits {
     /** Bytes that one column of a batch gains when each shared value is counted for every row that
      * uses it: 256 GiB. */
     int64_t expanded_bytes;
-    nock_reserved reserved[10];
+    /** How many times its own size a compressed text file may expand to, beyond its first 256 MiB
+     * of text: 500. */
+    int64_t compression_ratio;
+    int64_t row_bytes; /**< Bytes in one row of CSV or JSON, and so in one field: 256 MiB. */
+    nock_reserved reserved[8];
 } nock_limits;
 
 /** `limits` with every zero replaced by its default; NULL gives the defaults. */

@@ -34,6 +34,7 @@
 #include <nock/summary.h>
 #include <nock/tensor.h>
 #include <nock/text.h>
+#include <nock/text_input.h>
 #include <nock/type.h>
 #include <nock/values.h>
 #include <nock/where.h>

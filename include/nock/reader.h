@@ -1,6 +1,6 @@
 /** @file
- * Reading Arrow IPC files and streams. Every call takes either framing, told by content, and
- * validates what it delivers.
+ * Reading tables. Arrow IPC files and streams and Parquet are told by their content, and CSV, TSV
+ * and JSON by the suffix of their name. Every call validates what it delivers.
  */
 #ifndef NOCK_READER_H
 #define NOCK_READER_H
@@ -9,6 +9,7 @@
 #include <nock/io.h>
 #include <nock/memory.h>
 #include <nock/stream.h>
+#include <nock/text_input.h>
 
 NOCK_BEGIN_C
 
@@ -66,7 +67,18 @@ typedef struct nock_read_options {
     /** Keeps those of `rows` that meet this condition (see where.h). It sees a column as the type
      * that it is delivered as. It may name others, which are read but not delivered. */
     const char *where;
-    nock_reserved reserved[13];
+    /** Reads only this file type: "arrow", "parquet", "csv", "tsv", "jsonl" or "json". NULL means
+     * the one that the first bytes show, or else the suffix of the source's name, which `.gz` or
+     * `.zst` may follow. Text that gzip or zstd compressed is decompressed either way. */
+    const char *file_type;
+    const nock_text_input_options *text; /**< For CSV, TSV and JSON. */
+    /** The columns of CSV, TSV or JSON, so that none is inferred. Other file types ignore it. */
+    const nock_schema *schema;
+    /** Called with a remark for the user that is no error, such as that title rows were skipped.
+     * The message names the input, and is as safe to print as an error's. */
+    void (*notice)(void *context, const char *message);
+    void *notice_context;
+    nock_reserved reserved[8];
 } nock_read_options;
 
 /** The batches of the file or stream at `path`, copied into memory that nock owns. */
@@ -112,6 +124,13 @@ NOCK_API const nock_schema *nock_reader_schema(const nock_reader *reader);
 
 /** The schema as it is stored. */
 NOCK_API const nock_schema *nock_reader_stored_schema(const nock_reader *reader);
+
+/** The name of the input's file type, such as "arrow". */
+NOCK_API const char *nock_reader_file_type(const nock_reader *reader);
+
+/** What there is to know of how this file type stores the table, for people: the dialect that was
+ * chosen for text, or the program that wrote a Parquet file. */
+NOCK_API nock_metadata nock_reader_properties(const nock_reader *reader);
 
 /** The metadata in a file's footer. */
 NOCK_API nock_metadata nock_reader_footer_metadata(const nock_reader *reader);

@@ -24,12 +24,17 @@ const char *nock_detail_name(nock_detail detail) {
     case NOCK_INPUT_CHANGED: return "input_changed";
     case NOCK_FIELD_MISSING: return "field_missing";
     case NOCK_VALUE_DOES_NOT_FIT: return "value_does_not_fit";
+    case NOCK_MALFORMED_TEXT: return "malformed_text";
+    case NOCK_AMBIGUOUS_TEXT: return "ambiguous_text";
+    case NOCK_ENCRYPTED: return "encrypted";
     case NOCK_LIMIT_DEPTH: return "limit_depth";
     case NOCK_LIMIT_FIELDS: return "limit_fields";
     case NOCK_LIMIT_METADATA_BYTES: return "limit_metadata_bytes";
     case NOCK_LIMIT_BATCH_BYTES: return "limit_batch_bytes";
     case NOCK_LIMIT_EXPANDED_VALUES: return "limit_expanded_values";
     case NOCK_LIMIT_EXPANDED_BYTES: return "limit_expanded_bytes";
+    case NOCK_LIMIT_COMPRESSION_RATIO: return "limit_compression_ratio";
+    case NOCK_LIMIT_ROW_BYTES: return "limit_row_bytes";
     case NOCK_DICTIONARY_FULL: return "dictionary_full";
     case NOCK_OUTPUT_LOCKED: return "output_locked";
     case NOCK_OUTPUT_CLOSED: return "output_closed";

@@ -172,6 +172,14 @@ int64_t nock_input_receive(nock_input *input, void *buffer, int64_t size, nock_e
     return got;
 }
 
+bool nock_input_rewind(nock_input *input, nock_error *err) {
+    if (input->size >= 0 || err->code) return !err->code;
+    if (!input->rewind) return nock_fail(err, NOCK_NOT_SEEKABLE, "it can be read only once");
+    input->received = 0;
+    input->drained = false;
+    return input->rewind(input->context, err);
+}
+
 bool nock_input_start_spool(nock_input *input, const void *bytes, int64_t size, nock_error *err) {
     input->spool = nock_fd_scratch();
     if (input->spool < 0)

@@ -32,6 +32,7 @@ typedef struct nock_input {
 
     /* The rest is for a source that is read in order. */
     nock_read_fn *read;
+    bool (*rewind)(void *context, nock_error *err); /* starts `read` again; may be NULL */
     nock_feed *feed; /* has the bytes in place of `read`, and counts them in place of `received` */
     int64_t received;
     bool drained;
@@ -67,6 +68,13 @@ int64_t nock_input_read_some(const nock_input *input, void *buffer, int64_t size
 /* Waits for the next bytes of a source that is read in order. Returns how many came, which is 0
  * only once it is closed, or on an error. */
 int64_t nock_input_receive(nock_input *input, void *buffer, int64_t size, nock_error *err);
+
+static inline bool nock_input_can_rewind(const nock_input *input) {
+    return input->size >= 0 || input->rewind;
+}
+
+/* Lets such an input be read from its first byte again, through a new window. */
+bool nock_input_rewind(nock_input *input, nock_error *err);
 
 /* Starts to copy a source that is read in order to a temporary file, beginning with the last `size`
  * bytes that were received. */

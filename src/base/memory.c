@@ -106,5 +106,7 @@ nock_limits nock_limits_resolve(const nock_limits *limits) {
         .batch_bytes = given.batch_bytes > 0 ? given.batch_bytes : INT64_C(8) << 30,
         .expanded_values = given.expanded_values > 0 ? given.expanded_values : INT64_C(1) << 31,
         .expanded_bytes = given.expanded_bytes > 0 ? given.expanded_bytes : INT64_C(256) << 30,
+        .compression_ratio = given.compression_ratio > 0 ? given.compression_ratio : 500,
+        .row_bytes = given.row_bytes > 0 ? given.row_bytes : INT64_C(256) << 20,
     };
 }

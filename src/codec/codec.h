@@ -37,11 +37,17 @@ bool nock_codec_check(nock_compression compression, int level, nock_error *err);
 int64_t nock_codec_most_raw(nock_compression compression, int64_t stored);
 
 /* The most that `raw` bytes can take when they are compressed. */
-int64_t nock_codec_most_stored(int64_t raw);
+int64_t nock_codec_most_stored(nock_compression compression, int64_t raw);
 
 /* Fails unless `stored` decompresses to exactly `size` bytes. */
 bool nock_decompress(nock_codec *codec, nock_compression compression, nock_buffer stored,
                      uint8_t *out, int64_t size, nock_error *err);
+
+/* Decompresses some of a file of gzip or zstd frames, moves `*stored` on, and returns the bytes
+ * that it made. `*is_unfinished` says whether a frame is still open. The codec serves that file
+ * alone. */
+int64_t nock_decompress_part(nock_codec *codec, nock_compression compression, nock_buffer *stored,
+                             uint8_t *out, int64_t room, bool *is_unfinished, nock_error *err);
 
 /* Returns the compressed size, or -1. `out` has room for nock_codec_most_stored(). A codec is
  * always given the same options. */

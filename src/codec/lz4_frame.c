@@ -77,6 +77,7 @@ const nock_codec_descriptor nock_lz4_frame_descriptor = {
     .least_level = -65536,
     .most_level = 12,
     .best_ratio = 255, /* each further byte of a match's length adds at most that */
+    .worst_growth = 128,
 #if NOCK_WITH_LZ4
     .compress = compress,
     .decompress = decompress,

@@ -36,6 +36,23 @@ static nock_codec_result decompress(void **context, nock_buffer stored, uint8_t 
     return result;
 }
 
+/* Large dumps are made with `zstd --long=31`. A window's memory is touched only as it fills. */
+static nock_codec_result decompress_part(void **context, nock_buffer *stored, uint8_t *out,
+                                         int64_t room) {
+    if (!*context) {
+        if (!(*context = ZSTD_createDCtx()))
+            return (nock_codec_result){.status = NOCK_CODEC_NO_MEMORY};
+        ZSTD_DCtx_setParameter(*context, ZSTD_d_windowLogMax,
+                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+    }
+    ZSTD_inBuffer from = {stored->data, (size_t)stored->size, 0};
+    ZSTD_outBuffer to = {out, (size_t)room, 0};
+    size_t wanted = ZSTD_decompressStream(*context, &to, &from);
+    if (ZSTD_isError(wanted)) return result_of(wanted);
+    *stored = (nock_buffer){stored->data + from.pos, stored->size - (int64_t)from.pos};
+    return (nock_codec_result){.size = (int64_t)to.pos, .is_unfinished = wanted != 0};
+}
+
 static nock_codec_result compress(void **context, const nock_codec_options *options,
                                   nock_buffer raw, uint8_t *out, int64_t room) {
     if (!*context) {
@@ -54,9 +71,11 @@ const nock_codec_descriptor nock_zstd_descriptor = {
     .least_level = -131072,
     .most_level = 22,
     .best_ratio = 32768, /* a block of 4 bytes can give 128 KiB */
+    .worst_growth = 128,
 #if NOCK_WITH_ZSTD
     .compress = compress,
     .decompress = decompress,
+    .decompress_part = decompress_part,
     .free_compressor = free_compressor,
     .free_decompressor = free_decompressor,
 #endif

@@ -187,7 +187,7 @@ bool nock_format_set_framing(nock_format *format, nock_framing framing, nock_err
 bool nock_format_set_compression(nock_format *format, nock_compression compression,
                                  nock_error *err) {
     if (!usable(format, err)) return false;
-    if ((unsigned)compression > NOCK_ZSTD)
+    if ((unsigned)compression > NOCK_LZ4_RAW)
         return nock_fail(err, NOCK_MISUSE, "unknown compression %d", (int)compression);
     format->compression = compression;
     return true;

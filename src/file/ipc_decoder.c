@@ -22,6 +22,7 @@ nock_ipc_decoder *nock_ipc_decoder_create(const nock_read_options *options, nock
     nock_ipc_decoder *decoder = nock_alloc_zeroed(1, sizeof *decoder, err);
     if (!decoder) return NULL;
     if (options) decoder->options = *options;
+    decoder->options.file_type = "arrow";
     decoder->feed.wanted = TELLS_THE_TYPE;
     return decoder;
 }

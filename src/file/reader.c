@@ -1,8 +1,8 @@
 /* Opening an input as its file type, and putting the adapters behind its scans. */
 #include "file/reader.h"
 
+#include "file/opening.h"
 #include "file/reading_types.h"
-#include "file/types.h"
 #include "stream/adapters.h"
 #include "type/join.h"
 
@@ -23,30 +23,16 @@ bool nock_reader_choose(nock_reader *reader, const nock_read_options *options,
     return !err->code || nock_input_blame(reader->file->input, err);
 }
 
-static void open_file(nock_reader *reader, nock_source source, const nock_read_options *options,
-                      nock_error *err) {
-    nock_input input;
-    if (options->follow && source.kind == NOCK_IO_MAPPED) source.kind = NOCK_IO_PATH;
-    nock_input_open(&input, source, err);
-    nock_window start = nock_window_on(&input);
-    const nock_file_type *type = nock_file_type_of(&start, err);
-    if (type && reader) {
-        reader->methods = type->reader;
-        reader->file = type->reader->open(&start, options, err);
-    } else {
-        nock_window_close(&start);
-        nock_input_close(&input);
-    }
-    if (err->code && source.name) nock_error_prefix(err, "%s", source.name);
-}
-
 nock_reader *nock_reader_open_part(nock_source source, const nock_read_options *options,
                                    nock_error *err) {
     if (err->code) source.name = NULL; /* an earlier error is not about this input */
     if (options->threads < 0) nock_fail(err, NOCK_MISUSE, "the thread count is negative");
     nock_reader *reader = nock_alloc_zeroed(1, sizeof *reader, err);
-    open_file(reader, source, options, err);
-    if (reader && reader->file && !err->code) return reader;
+    const nock_file_type *type;
+    nock_file_reader *file = nock_open_as_type(source, options, &type, err);
+    if (reader && file)
+        *reader = (nock_reader){.type = type, .methods = type->reader, .file = file};
+    if (file && !err->code) return reader;
     nock_reader_release(reader);
     return NULL;
 }
@@ -94,6 +80,14 @@ const nock_schema *nock_reader_schema(const nock_reader *reader) {
 
 const nock_schema *nock_reader_stored_schema(const nock_reader *reader) {
     return reader ? reader->file->stored : NULL;
+}
+
+const char *nock_reader_file_type(const nock_reader *reader) {
+    return reader ? reader->type->name : NULL;
+}
+
+nock_metadata nock_reader_properties(const nock_reader *reader) {
+    return nock_schema_metadata(reader ? reader->file->properties : NULL);
 }
 
 nock_metadata nock_reader_footer_metadata(const nock_reader *reader) {

@@ -8,6 +8,7 @@
 
 /* A batch of the file goes through the flattening, the converter and the filter, in that order. */
 struct nock_reader {
+    const nock_file_type *type;
     const nock_reader_methods *methods;
     nock_file_reader *file;
     nock_reshaping *flattening; /* NULL unless fields of structs are read as columns */

@@ -7,12 +7,21 @@
 #include "ipc/read/identify.h"
 #include "json/json.h"
 
-/* The first is the default. */
-static const nock_file_type *const types[] = {&nock_ipc_file_type,   &nock_csv_file_type,
-                                              &nock_tsv_file_type,   &nock_json_lines_file_type,
-                                              &nock_table_file_type, &nock_record_file_type};
+#include <stdio.h>
 
-/* Names that promise a format which nock does not write. */
+/* The first is the default. */
+static const nock_file_type *const types[] = {
+    &nock_ipc_file_type,
+#if NOCK_WITH_CSV
+    &nock_csv_file_type,        &nock_tsv_file_type,
+#endif
+#if NOCK_WITH_JSON
+    &nock_json_lines_file_type,
+#endif
+    &nock_table_file_type,      &nock_record_file_type,
+};
+
+/* Names that promise a format which nock does not write, or which a build can leave out. */
 static const char *const foreign_suffixes[] = {
     ".parquet", ".parq",    ".pq",     ".orc",    ".avro", ".json", ".geojson", ".tab",
     ".psv",     ".txt",     ".xml",    ".html",   ".htm",  ".md",   ".yaml",    ".yml",
@@ -21,19 +30,11 @@ static const char *const foreign_suffixes[] = {
     ".rds",     ".rdata",   ".dta",    ".sav",    ".dbf",  ".shp",  ".gpkg",    ".db",
     ".sqlite",  ".sqlite3", ".duckdb", ".gz",     ".tgz",  ".zst",  ".zstd",    ".lz4",
     ".xz",      ".bz2",     ".br",     ".zip",    ".tar",  ".7z",   ".snappy",  ".sas7bdat",
-    ".msgpack", ".bson",    ".lance",  ".vortex", NULL};
+    ".msgpack", ".bson",    ".lance",  ".vortex", ".csv",  ".tsv",  ".jsonl",   ".ndjson",
+    NULL};
 
 const char *nock_file_type_name(int64_t i) {
     return i >= 0 && i < NOCK_COUNT(types) ? types[i]->name : NULL;
-}
-
-const nock_file_type *nock_file_type_of(nock_window *start, nock_error *err) {
-    int64_t size = nock_window_show(start, 0, 8, err);
-    nock_bytes bytes = {size ? (const char *)nock_window_at(start, 0) : "", size};
-    for (int64_t i = 0; i < NOCK_COUNT(types) && !err->code; i++)
-        if (types[i]->recognises && types[i]->recognises(bytes)) return types[i];
-    nock_fail_unrecognised(start, err);
-    return NULL;
 }
 
 static bool is_among(const char *suffix, const char *const *suffixes) {
@@ -54,6 +55,59 @@ static const nock_file_type *type_named(const char *name, nock_error *err) {
               (int)known.size, (const char *)known.data);
     nock_vector_free(&known);
     return NULL;
+}
+
+const nock_file_type *nock_file_type_by_suffix(const char *path) {
+    static const char *const compressed[] = {".gz", ".gzip", ".zst", ".zstd", NULL};
+    const char *end = path ? strrchr(path, '.') : NULL;
+    if (!end) return NULL;
+    bool is_compressed = is_among(end, compressed);
+    if (!is_compressed) end += strlen(end);
+    const char *start = end;
+    while (start > path && *--start != '.') {
+    }
+    char suffix[16];
+    snprintf(suffix, sizeof suffix, "%.*s", (int)nock_min(end - start, sizeof suffix), start);
+    for (int64_t i = 0; i < NOCK_COUNT(types); i++)
+        if (types[i]->reader && (types[i]->is_text || !is_compressed) &&
+            is_among(suffix, types[i]->suffixes))
+            return types[i];
+    return NULL;
+}
+
+static nock_bytes first_bytes(nock_window *start, nock_error *err) {
+    int64_t size = nock_window_show(start, 0, 8, err);
+    return (nock_bytes){size ? (const char *)nock_window_at(start, 0) : "", size};
+}
+
+/* A header such as "PAR1,PAR2" starts as a binary file does, but has no such byte. */
+static bool has_binary_byte(nock_bytes bytes) {
+    for (int64_t i = 0; i < bytes.size; i++)
+        if ((uint8_t)bytes.data[i] < ' ' && !memchr("\t\n\r", bytes.data[i], 3)) return true;
+    return false;
+}
+
+static const nock_file_type *type_to_read(nock_window *start, const char *name, nock_error *err) {
+    const nock_file_type *type = type_named(name, err);
+    if (type && !type->reader)
+        nock_fail(err, NOCK_UNKNOWN_FILE_TYPE, "the file type %s is only written", type->name);
+    else if (type && type->recognises && !type->recognises(first_bytes(start, err))) {
+        if (type == types[0]) nock_fail_unrecognised(start, err);
+        nock_fail(err, NOCK_UNRECOGNISED_INPUT, "this is not a %s file", type->name);
+    }
+    return err->code ? NULL : type;
+}
+
+const nock_file_type *nock_file_type_of(nock_window *start, const char *name, nock_error *err) {
+    if (name) return type_to_read(start, name, err);
+    const nock_file_type *named = nock_file_type_by_suffix(start->input->name);
+    bool is_text = named && named->is_text;
+    nock_bytes bytes = first_bytes(start, err);
+    if (err->code) return NULL;
+    for (int64_t i = 0; i < NOCK_COUNT(types) && (!is_text || has_binary_byte(bytes)); i++)
+        if (types[i]->recognises && types[i]->recognises(bytes)) return types[i];
+    if (!is_text) nock_fail_unrecognised(start, err);
+    return is_text ? named : NULL;
 }
 
 const nock_file_type *nock_file_type_for(nock_sink sink, const nock_write_options *options,

@@ -18,6 +18,7 @@ typedef struct nock_file_reader {
     nock_task_group *task_group;
     nock_schema *stored;
     nock_schema *footer_metadata; /* only its metadata counts; may be NULL */
+    nock_schema *properties;      /* likewise; see nock_reader_properties() */
     nock_outgrown *outgrown;      /* what glued parts make untrue of `stored`; may be NULL */
     bool is_seekable;             /* batches can be read in any order, and more than once */
     bool must_reach_end; /* the source is to be left behind the table, even after a row range */
@@ -27,12 +28,14 @@ typedef struct nock_file_reader {
 /* Errors of these calls name the input, except those of `open` and `select`. */
 typedef struct nock_reader_methods {
     /* Takes over the input and the window on it, which may show its first bytes, and reads the
-     * schema. Of the options it uses those that concern bytes, not columns, rows or types.
-     * It calls nock_input_map() once it knows which bytes are safe to map. */
+     * schema. Of the options it uses those that concern bytes, not columns or rows, and only text
+     * looks at types. Text arrives decompressed and as UTF-8. It calls nock_input_map() once it
+     * knows which bytes are safe to map. */
     nock_file_reader *(*open)(nock_window *start, const nock_read_options *options,
                               nock_error *err);
     /* Called once, before any batch is read. From then on only these columns of the stored schema
-     * are delivered, or all for NULL. It lends their schema. */
+     * are delivered, or all for NULL. It lends their schema. Text may replace `stored` here by a
+     * schema with the same names and inferred types, but keeps the first one alive. */
     const nock_schema *(*select)(nock_file_reader *reader, const int64_t *columns, int64_t count,
                                  nock_error *err);
     /* The batches that hold `*rows`. A scan passes over the rows that it can, and sets `*rows` to
@@ -86,9 +89,10 @@ typedef struct nock_file_type {
      * dictionaries and metadata. */
     bool has_batches;
     bool can_append;
-    /* Whether an input may be of this type, given its first 8 bytes, or all that it has. */
+    /* Whether an input may be of this type, given its first 8 bytes, or all that it has. It is
+     * NULL for text, which goes by its suffix. */
     bool (*recognises)(nock_bytes start);
-    const nock_reader_methods *reader; /* NULL, like `recognises`, if it is only written */
+    const nock_reader_methods *reader; /* NULL if it is only written */
     /* The options have their defaults filled in, and last only for this call. */
     nock_file_writer *(*create_writer)(nock_output *output, const nock_schema *schema,
                                        const nock_write_options *options, nock_error *err);

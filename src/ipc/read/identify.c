@@ -4,36 +4,51 @@
 
 enum { LOOKED_AT = 256 };
 
-static const struct {
+typedef struct signature {
     const char *start, *what;
-} signatures[] = {
-    {"PAR1", "a Parquet file"},
-    {"PARE", "an encrypted Parquet file"},
-    {"FEA1", "a Feather V1 file, the format before Arrow IPC; save it again as Feather V2"},
-    {"version https://git-lfs", "a Git LFS pointer; `git lfs pull` fetches the real file"},
-    {"\x1F\x8B", "gzip data; decompress it first"},
-    {"\x28\xB5\x2F\xFD", "zstd data; decompress it first"},
-    {"\x04\x22\x4D\x18", "lz4 data; decompress it first"},
-    {"\xFD\x37zXZ", "xz data; decompress it first"},
-    {"BZh", "bzip2 data; decompress it first"},
-    {"PK\x03\x04", "a zip archive"},
-    {"Obj\x01", "an Avro file"},
-    {"SQLite format 3", "an SQLite database"},
-    {"\x89HDF", "an HDF5 file"},
-    {"\xFF\xFE", "UTF-16 text, such as CSV"},
-    {"\xFE\xFF", "UTF-16 text, such as CSV"},
+    bool may_be_text;
+} signature;
+
+static const signature signatures[] = {
+    {"PAR1\x15", "a Parquet file", false},
+    {"PAR1", "a Parquet file", true},
+    {"PARE", "an encrypted Parquet file", true},
+    {"FEA1", "a Feather V1 file, the format before Arrow IPC; save it again as Feather V2", true},
+    {"version https://git-lfs", "a Git LFS pointer; `git lfs pull` fetches the real file", false},
+    {"\x1F\x8B", "gzip data; decompress it first, or if it holds text give its file type", true},
+    {"\x28\xB5\x2F\xFD", "zstd data; decompress it first, or if it holds text give its file type",
+     true},
+    {"\x04\x22\x4D\x18", "lz4 data; decompress it first", false},
+    {"\xFD\x37zXZ", "xz data; decompress it first", false},
+    {"BZh91AY&SY", "bzip2 data; decompress it first", false},
+    {"BZh", "bzip2 data; decompress it first", true},
+    {"PK\x03\x04", "a zip archive", false},
+    {"\xD0\xCF\x11\xE0", "an Excel 97 workbook or another Office file", false},
+    {"Obj\x01", "an Avro file", false},
+    {"SQLite format 3", "an SQLite database", false},
+    {"\x89HDF", "an HDF5 file", false},
+    {"\xFF\xFE", "UTF-16 text, such as CSV", true},
+    {"\xFE\xFF", "UTF-16 text, such as CSV", true},
 };
 
-static const char *describe(const uint8_t *bytes, int64_t size) {
+static const signature *signature_of(const uint8_t *bytes, int64_t size) {
     for (int64_t i = 0; i < NOCK_COUNT(signatures); i++) {
         nock_bytes start = nock_string(signatures[i].start);
         if (size >= start.size && !memcmp(bytes, start.data, (size_t)start.size))
-            return signatures[i].what;
+            return &signatures[i];
     }
+    return NULL;
+}
+
+static const char *describe(const uint8_t *bytes, int64_t size) {
+    const signature *known = signature_of(bytes, size);
+    if (known) return known->what;
     for (int64_t i = 0; i < size; i++)
         if (bytes[i] < ' ' && bytes[i] != '\t' && bytes[i] != '\n' && bytes[i] != '\r') return NULL;
     if (*bytes == '<') return "HTML or XML text";
-    return *bytes == '{' || *bytes == '[' ? "JSON text" : "CSV or other text";
+    return *bytes == '{' || *bytes == '['
+               ? "JSON text, which needs the suffix .json or .jsonl, or a file type"
+               : "CSV or other text, which needs the suffix .csv or .tsv, or a file type";
 }
 
 /* Before Arrow 0.15 a stream began with the size of its schema, and then the link to its root. */
@@ -56,6 +71,13 @@ bool nock_fail_unrecognised(nock_window *window, nock_error *err) {
                             what)
                 : nock_fail(err, NOCK_UNRECOGNISED_INPUT,
                             "this does not start as an Arrow file or stream does");
+}
+
+bool nock_check_may_be_text(const nock_window *window, nock_error *err) {
+    const signature *known = signature_of(window->data, window->end);
+    return !known || known->may_be_text ||
+           nock_fail(err, NOCK_UNRECOGNISED_INPUT, "this is no table in text; it looks like %s",
+                     known->what);
 }
 
 bool nock_identify(nock_window *window, nock_error *err) {

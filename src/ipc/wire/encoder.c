@@ -98,7 +98,8 @@ static void add_node(nock_body_part *part, const nock_array *array, int64_t star
 /* A compressed buffer starts with its length, or with -1 if it is stored as it is. */
 static void compress(nock_body_part *part, const nock_encoder *encoder, nock_codec *codec,
                      nock_buffer *buffer) {
-    uint8_t *out = scratch(part, nock_sum(nock_codec_most_stored(buffer->size), 8));
+    int64_t room = nock_codec_most_stored(encoder->codec.compression, buffer->size);
+    uint8_t *out = scratch(part, nock_sum(room, 8));
     int64_t size = out ? nock_compress(codec, &encoder->codec, *buffer, out + 8, part->err) : -1;
     if (size < 0) return;
     bool stays = encoder->min_saving && size * 100 > buffer->size * (100 - encoder->min_saving);

@@ -50,6 +50,9 @@ static bool check_options(const nock_write_options *options, nock_error *err) {
     if (options->min_saving < 0 || options->min_saving > 100)
         return nock_fail(err, NOCK_MISUSE, "min_saving is a percentage, not %d",
                          options->min_saving);
+    if (options->compression > NOCK_ZSTD)
+        return nock_fail(err, NOCK_MISUSE, "Arrow IPC has no %s compression; use lz4 or zstd",
+                         nock_compression_name(options->compression));
     return nock_codec_check(options->compression, options->level, err);
 }
 

@@ -297,7 +297,7 @@ TEST(compression_is_named_in_any_case_with_a_level_that_exists) {
     assert_true(compression == NOCK_ZSTD && level == 19);
     assert_true(nock_compression_parse("None", &compression, &level, &err));
     assert_true(compression == NOCK_UNCOMPRESSED && level == 0);
-    const char *wrong[] = {"", "gzip", "zstd:", "zstd:x", "zstd:1-", "zstd:23", "none:1", "lz4 hc"};
+    const char *wrong[] = {"", "lzma", "zstd:", "zstd:x", "zstd:1-", "zstd:23", "none:1", "lz4 hc"};
     for (int i = 0; i < 8; i++) {
         assert_false(nock_compression_parse(wrong[i], &compression, &level, &err));
         assert_error(err, NOCK_MISUSE, "");

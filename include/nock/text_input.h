@@ -1,0 +1,35 @@
+/** @file
+ * Options for reading CSV, TSV and JSON. What is left at zero is worked out from the text;
+ * docs/csv.md and docs/json.md say how.
+ */
+#ifndef NOCK_TEXT_INPUT_H
+#define NOCK_TEXT_INPUT_H
+
+#include <nock/base.h>
+
+NOCK_BEGIN_C
+
+/** For `skip`: the header is the first row, whatever it looks like. */
+#define NOCK_SKIP_NOTHING (-1)
+
+/** How text is read. What is for CSV is for TSV too. */
+typedef struct nock_text_input_options {
+    const char *delimiter; /**< CSV: the character between fields, or "tab". */
+    const char *quote;     /**< CSV: the character around fields, or "" if there is none. */
+    bool no_header;        /**< CSV: the first row holds values, not names. */
+    int64_t skip;          /**< CSV: the lines before the header, or NOCK_SKIP_NOTHING. */
+    const char *decimal;   /**< CSV: the decimal mark, "." or ",". */
+    /** How dates are written, such as "%d/%m/%Y". */
+    const char *date_format;
+    /** CSV: the texts that stand for a null, ended by NULL, in place of the usual ones. */
+    const char *const *nulls;
+    /** The encoding of the bytes, by a name that iconv knows. NULL means UTF-8. */
+    const char *encoding;
+    /** The inferred types need fit only this many rows at the start; 0 means all. A later value
+     * that does not fit is then an error. */
+    int64_t sample_rows;
+    nock_reserved reserved[12];
+} nock_text_input_options;
+
+NOCK_END_C
+#endif

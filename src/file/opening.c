@@ -1,0 +1,33 @@
+#include "file/opening.h"
+
+#include "file/decoding.h"
+#include "file/types.h"
+#include "ipc/read/identify.h"
+
+static void decode_text(nock_window *start, const nock_read_options *options, nock_error *err) {
+    nock_compression compression = nock_compression_at_start(start, err);
+    nock_check_may_be_text(start, err);
+    if (compression != NOCK_UNCOMPRESSED)
+        nock_decompress_input(start, compression, &options->limits, err);
+    if (options->text && options->text->encoding)
+        nock_convert_input(start, options->text->encoding, err);
+}
+
+nock_file_reader *nock_open_as_type(nock_source source, const nock_read_options *options,
+                                    const nock_file_type **type, nock_error *err) {
+    nock_input input;
+    if (options->follow && source.kind == NOCK_IO_MAPPED) source.kind = NOCK_IO_PATH;
+    nock_input_open(&input, source, err);
+    nock_window start = nock_window_on(&input);
+    const nock_file_type *found = *type = nock_file_type_of(&start, options->file_type, err);
+    if (found && found->is_text) decode_text(&start, options, err);
+    nock_file_reader *file = NULL;
+    if (found && !err->code) {
+        file = found->reader->open(&start, options, err);
+    } else {
+        nock_window_close(&start);
+        nock_input_close(&input);
+    }
+    if (err->code && source.name) nock_error_prefix(err, "%s", source.name);
+    return file;
+}
