@@ -7,6 +7,7 @@
 #define NOCK_BASE_HASH_TABLE_H
 
 #include "base/memory.h"
+#include "os/wide.h"
 
 #include <nock/bits.h>
 
@@ -52,10 +53,9 @@ nock_key nock_bytes_key(nock_bytes value);
 /* Where the search for a key begins. Both factors hold a secret, so whoever chooses either half of
  * the key cannot tell what it does to the product. */
 static inline uint64_t nock_hash_table_home(const nock_hash_table *table, nock_key key) {
-    nock_uint128 product =
-        (nock_uint128)(key.low ^ table->seeds[0]) * ((key.high ^ table->seeds[1]) + key.kind);
-    uint64_t folded = (uint64_t)product ^ (uint64_t)(product >> 64);
-    return folded * UINT64_C(0x9E3779B97F4A7C15) >> table->shift;
+    nock_wide product =
+        nock_wide_product(key.low ^ table->seeds[0], (key.high ^ table->seeds[1]) + key.kind);
+    return (product.low ^ product.high) * UINT64_C(0x9E3779B97F4A7C15) >> table->shift;
 }
 
 /* The next position stored under `key` from bucket `*at` on, or -1. */

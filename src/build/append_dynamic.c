@@ -1,6 +1,7 @@
 /* Appends for drivers, which learn their types as they run: a nock_value, and a dictionary index.
  */
 #include "build/append.h"
+#include "os/wide.h"
 #include "type/value_text.h"
 
 #include <math.h>
@@ -56,10 +57,12 @@ static bool put_time(nock_builder *builder, const nock_value *value, nock_error 
     const nock_type *type = builder->leaf;
     if (!takes_time(type->id, value->kind)) return refuse(builder, value, err);
     nock_time time = value->time;
-    nock_int128 nanoseconds =
-        ((nock_int128)time.days * 86400 + time.seconds) * 1000000000 + time.nanoseconds;
-    int64_t unit = nock_nanoseconds_in_unit(type), count = (int64_t)(nanoseconds / unit);
-    if ((nock_int128)count * unit == nanoseconds) return nock_append_int(builder, count, err);
+    nock_wide seconds = nock_wide_multiply_add(nock_wide_of(time.days), 86400, time.seconds);
+    nock_wide nanoseconds = nock_wide_multiply_add(seconds, 1000000000, time.nanoseconds);
+    uint64_t unit = (uint64_t)nock_nanoseconds_in_unit(type), rest;
+    nock_wide count = nock_wide_divide_down(nanoseconds, unit, &rest);
+    if (!rest && nock_wide_fits_int64(count))
+        return nock_append_int(builder, (int64_t)count.low, err);
     return NOCK_REFUSE(builder, err, NOCK_VALUE_DOES_NOT_FIT,
                        "%lld days, %d seconds and %d nanoseconds do not fit %s",
                        (long long)time.days, time.seconds, time.nanoseconds,
