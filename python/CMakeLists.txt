@@ -8,6 +8,7 @@ nock_configure(_nock)
 set_target_properties(_nock PROPERTIES C_VISIBILITY_PRESET hidden SUFFIX .abi3.so)
 target_link_libraries(_nock PRIVATE nock_static)
 if(NOT APPLE)
+  target_compile_options(_nock PRIVATE -fno-plt)
   target_link_options(_nock PRIVATE LINKER:--gc-sections,--exclude-libs,ALL,--wrap=stdin)
 endif()
 
