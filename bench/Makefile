@@ -9,7 +9,7 @@ FLAGS := -O3 -DNDEBUG -D_GNU_SOURCE -g1
 WARNINGS := -Wall -Wextra
 PYARROW = $(shell echo $(CACHE)/venv/lib/*/site-packages/pyarrow)
 NANOARROW := $(CACHE)/nanoarrow-$(NANOARROW_VERSION)/subprojects/arrow-nanoarrow/src
-NOCK_LIBS = $(shell pkg-config --libs jansson libxxhash liblz4 libzstd) -lpthread -lm
+NOCK_LIBS = $(shell pkg-config --libs libxxhash liblz4 libzstd) -lpthread -lm
 PROTOCOL := $(CACHE)/driver.o drivers/driver.h
 
 .PHONY: python arrow arrow_rs nanoarrow nock limits command module library

@@ -2,10 +2,14 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
-set(nock_modules jansson)
+set(nock_modules "")
 include(${CMAKE_CURRENT_LIST_DIR}/codecs.cmake)
 
-pkg_check_modules(NOCK_DEPS REQUIRED IMPORTED_TARGET GLOBAL ${nock_modules})
+if(nock_modules)
+  pkg_check_modules(NOCK_DEPS REQUIRED IMPORTED_TARGET GLOBAL ${nock_modules})
+else()
+  add_library(PkgConfig::NOCK_DEPS INTERFACE IMPORTED GLOBAL)
+endif()
 # libsnappy is C++, and its pkg-config module does not say what a static link then needs.
 set(nock_cxx_library -lstdc++)
 if(CMAKE_SYSTEM_NAME MATCHES "Darwin|FreeBSD")

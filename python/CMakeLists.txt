@@ -9,7 +9,7 @@ set_target_properties(_nock PROPERTIES C_VISIBILITY_PRESET hidden SUFFIX .abi3.s
 target_link_libraries(_nock PRIVATE nock_static)
 if(NOT APPLE)
   target_compile_options(_nock PRIVATE -fno-plt)
-  target_link_options(_nock PRIVATE LINKER:--gc-sections,--exclude-libs,ALL,--wrap=stdin)
+  target_link_options(_nock PRIVATE LINKER:--gc-sections,--exclude-libs,ALL)
 endif()
 
 install(TARGETS _nock DESTINATION nock COMPONENT python)

@@ -26,7 +26,6 @@ OTHER_HEADERS = {
         "brotli/decode", "brotli/encode", "lz4", "lz4frame", "lz4hc", "snappy-c", "zlib", "zstd",
         "zstd_errors",
     },
-    "type": {"jansson"},
 }  # fmt: skip
 EXTENSION = re.compile(r"__(builtin_\w+|attribute__|int128|typeof__|extension__|asm__)")
 INPUT_OR_OUTPUT = re.compile(r"base/(input|window|output|target)\w*|os/(descriptor|\w*file)\w*")

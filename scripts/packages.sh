@@ -34,7 +34,6 @@ for group in "$@"; do
         library zlib1g-dev zlib
         library libbrotli-dev libbrotlidec
         library libxxhash-dev libxxhash
-        library libjansson-dev jansson
         library libcmocka-dev cmocka
         library libsqlite3-dev sqlite3
         ;;

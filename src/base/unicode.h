@@ -1,4 +1,4 @@
-/* Reading UTF-8 a character at a time, and showing text from outside safely. */
+/* UTF-8 a character at a time, and showing text from outside safely. */
 #ifndef NOCK_BASE_UNICODE_H
 #define NOCK_BASE_UNICODE_H
 
@@ -6,6 +6,9 @@
 
 /* The bytes in the character at the start of `text`, or 0 if it is not valid UTF-8. */
 int nock_utf8_decode(const uint8_t *text, int64_t size, uint32_t *code_point);
+
+/* Writes a code point, which is no surrogate, and returns its bytes. */
+int nock_utf8_encode(uint32_t code_point, uint8_t out[4]);
 
 /* Whether a terminal would act on the character: C0 and C1 controls, line and paragraph
  * separators, and the marks that reorder bidirectional text. */

@@ -7,21 +7,21 @@
 typedef struct statement {
     nock_meaning meaning;
     const nock_schema *schema; /* may be NULL */
-    json_t *root;              /* NULL if there is none, or it is not JSON */
-    json_t *entries;           /* a reference to an object that has an entry for each column */
+    nock_json *root;           /* NULL if there is none, or it is not JSON */
+    nock_json *entries;        /* a reference to an object that has an entry for each column */
     bool is_changed;
 } statement;
 
-static json_t *entries_of(nock_meaning meaning, const json_t *root, nock_error *err) {
-    json_t *columns = nock_column_entries(meaning, root);
+static nock_json *entries_of(nock_meaning meaning, const nock_json *root, nock_error *err) {
+    nock_json *columns = nock_column_entries(meaning, root);
     if (meaning != NOCK_MEANING_PANDAS)
-        return json_is_object(columns) ? json_incref(columns) : NULL;
-    if (!json_is_array(columns)) return NULL;
-    json_t *by_name = json_object();
-    for (size_t i = 0; i < json_array_size(columns); i++) {
-        json_t *entry = json_array_get(columns, i);
-        const char *name = json_string_value(json_object_get(entry, "field_name"));
-        if (name) nock_json_check(json_object_set(by_name, name, entry), err);
+        return nock_json_is(columns, NOCK_JSON_OBJECT) ? nock_json_retain(columns) : NULL;
+    if (!nock_json_is(columns, NOCK_JSON_ARRAY)) return NULL;
+    nock_json *by_name = nock_json_new(NOCK_JSON_OBJECT, (nock_bytes){0}, err);
+    for (int64_t i = 0; i < nock_json_length(columns); i++) {
+        nock_json *entry = nock_json_at(columns, i);
+        const char *name = nock_json_text(nock_json_get(entry, "field_name"));
+        if (name) nock_json_set(by_name, name, nock_json_retain(entry), err);
     }
     return by_name;
 }
@@ -31,20 +31,17 @@ static nock_bytes text_of(nock_meaning meaning, const nock_schema *schema) {
 }
 
 static statement statement_of(nock_meaning meaning, const nock_schema *schema, nock_error *err) {
-    json_t *root = nock_metadata_json_parse(text_of(meaning, schema), err);
+    nock_json *root = nock_json_try_parse(text_of(meaning, schema), err);
     return (statement){meaning, schema, root, .entries = entries_of(meaning, root, err)};
 }
 
 /* Whether a feature of `datasets` says no more than the Arrow type does. */
-static bool is_plain_feature(json_t *feature) {
-    for (size_t i = 0; i < json_array_size(feature); i++)
-        if (!is_plain_feature(json_array_get(feature, i))) return false;
-    const char *name;
-    json_t *member;
-    json_object_foreach(feature, name, member) {
-        if (!is_plain_feature(member)) return false;
-    }
-    return !json_is_string(json_object_get(feature, "_type")) ||
+static bool is_plain_feature(const nock_json *feature) {
+    for (int64_t i = 0; i < nock_json_length(feature); i++)
+        if (!is_plain_feature(nock_json_at(feature, i))) return false;
+    for (nock_json_member member = {0}; nock_json_next(feature, &member);)
+        if (!is_plain_feature(member.value)) return false;
+    return !nock_json_is(nock_json_get(feature, "_type"), NOCK_JSON_STRING) ||
            nock_json_member_is(feature, "_type", "Value") ||
            nock_json_member_is(feature, "_type", "Sequence") ||
            nock_json_member_is(feature, "_type", "List") ||
@@ -62,7 +59,7 @@ typedef enum worth {
 static worth worth_of(const statement *self, const nock_field *column) {
     int64_t at = nock_schema_lookup(self->schema, nock_field_name(column), NULL);
     const nock_type *type = at < 0 ? NULL : self->schema->type->fields[at].type;
-    json_t *entry = json_object_get(self->entries, column->name);
+    nock_json *entry = nock_json_get(self->entries, column->name);
     bool is_final = nock_type_equal(type, column->type);
     if (entry && (self->meaning == NOCK_MEANING_GEO ||
                   (self->meaning == NOCK_MEANING_HUGGINGFACE && !is_plain_feature(entry))))
@@ -74,7 +71,7 @@ static worth worth_of(const statement *self, const nock_field *column) {
 
 /* The nullable dtype of pandas for a type, if the entry names such a dtype; otherwise `object`,
  * which leaves the choice to pandas. That reads integers with nulls as floats. */
-static const char *dtype_like(const json_t *entry, const nock_type *type) {
+static const char *dtype_like(const nock_json *entry, const nock_type *type) {
     static const struct {
         nock_type_id id;
         const char *name;
@@ -84,7 +81,7 @@ static const char *dtype_like(const json_t *entry, const nock_type *type) {
                   {NOCK_FLOAT64, "Float64"}, {NOCK_BOOL, "boolean"}};
     const char *name = NULL;
     bool is_nullable = false;
-    for (size_t i = 0; type && i < sizeof dtypes / sizeof *dtypes; i++) {
+    for (int64_t i = 0; type && i < NOCK_COUNT(dtypes); i++) {
         is_nullable |= nock_json_member_is(entry, "numpy_type", dtypes[i].name);
         if (dtypes[i].id == type->id) name = dtypes[i].name;
     }
@@ -94,28 +91,25 @@ static const char *dtype_like(const json_t *entry, const nock_type *type) {
 /* pandas needs an entry for the name of a column or index, so there the entry stays. Given the new
  * `type`, a nullable dtype stays nullable; a join gives NULL, lest the order of inputs count. */
 static void forget_type(statement *self, const char *name, const nock_type *type, nock_error *err) {
-    json_t *entry = json_object_get(self->entries, name);
+    nock_json *entry = nock_json_get(self->entries, name);
     if (!entry) return;
     self->is_changed = true;
     if (self->meaning != NOCK_MEANING_PANDAS)
-        json_object_del(self->entries, name);
+        nock_json_remove(self->entries, name);
     else
-        nock_json_check(json_object_update_new(
-                            entry, json_pack("{s:s,s:s,s:n}", "pandas_type", "mixed", "numpy_type",
-                                             dtype_like(entry, type), "metadata")),
-                        err);
+        nock_pandas_set_types(entry, "mixed", dtype_like(entry, type), err);
 }
 
 static void copy_entry(statement *to, const statement *from, const char *name, nock_error *err) {
-    json_t *entry = json_object_get(from->entries, name), *own = json_object_get(to->entries, name);
-    if (!entry || !to->entries || json_equal(entry, own)) return;
+    nock_json *entry = nock_json_get(from->entries, name), *own = nock_json_get(to->entries, name);
+    if (!entry || !to->entries || nock_json_equal(entry, own)) return;
     to->is_changed = true;
     if (to->meaning != NOCK_MEANING_PANDAS)
-        nock_json_check(json_object_set(to->entries, name, entry), err);
+        nock_json_set(to->entries, name, nock_json_retain(entry), err);
     else if (own)
-        nock_json_check(json_object_update(own, entry), err);
+        nock_json_update(own, entry, err);
     else
-        nock_json_check(json_array_append(json_object_get(to->root, "columns"), entry), err);
+        nock_json_append(nock_json_get(to->root, "columns"), nock_json_retain(entry), err);
 }
 
 static bool gives_way(worth own, worth other) {
@@ -145,17 +139,16 @@ static void begin_geo(statement *self, const statement *other, nock_error *err) 
     if (self->meaning != NOCK_MEANING_GEO || !other->entries ||
         text_of(self->meaning, self->schema).data)
         return;
-    self->root = json_deep_copy(other->root);
-    nock_json_check(!self->root, err);
+    self->root = nock_json_copy(other->root, err);
     self->entries = entries_of(self->meaning, self->root, err);
-    json_object_clear(self->entries);
+    nock_json_clear(self->entries);
 }
 
 /* Replaces `*schema` if the statement has changed, and frees the statement. */
 static void store(statement *self, nock_schema **schema, nock_error *err) {
-    char *text = self->is_changed ? nock_metadata_json_print(self->root, 0, err) : NULL;
-    json_decref(self->entries);
-    json_decref(self->root);
+    char *text = self->is_changed ? nock_json_print(self->root, false, err) : NULL;
+    nock_json_release(self->entries);
+    nock_json_release(self->root);
     if (!text) return;
     nock_metadata old = (*schema)->metadata;
     nock_pair *pairs = nock_alloc((old.count + 1) * (int64_t)sizeof *pairs, err);
@@ -198,7 +191,7 @@ static nock_aligned restate(const nock_schema *first, const nock_schema *second,
         for (int64_t k = 0; (a.entries || b.entries) && k < columns->field_count; k++)
             align_column(&a, &b, &columns->fields[k], is_settled, err);
         if (!second && meaning == NOCK_MEANING_HUGGINGFACE &&
-            !json_object_del(a.root, "fingerprint"))
+            nock_json_remove(a.root, "fingerprint"))
             a.is_changed = true;
         store(&a, &aligned.first, err);
         store(&b, &aligned.second, err);

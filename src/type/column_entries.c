@@ -1,13 +1,13 @@
 #include "type/column_entries.h"
 
-json_t *nock_column_entries(nock_meaning meaning, const json_t *root) {
+nock_json *nock_column_entries(nock_meaning meaning, const nock_json *root) {
     return meaning == NOCK_MEANING_HUGGINGFACE
-               ? json_object_get(json_object_get(root, "info"), "features")
-               : json_object_get(root, "columns");
+               ? nock_json_get(nock_json_get(root, "info"), "features")
+               : nock_json_get(root, "columns");
 }
 
-static bool is_text(const json_t *value, const char *text) {
-    return json_is_string(value) && !strcmp(json_string_value(value), text);
+static bool is_text(const nock_json *value, const char *text) {
+    return nock_json_is(value, NOCK_JSON_STRING) && !strcmp(nock_json_text(value), text);
 }
 
 typedef struct renaming {
@@ -21,37 +21,34 @@ static const char *new_name(renaming names, const char *name) {
     return changed && strcmp(changed, name) != 0 ? changed : NULL;
 }
 
-static void rename_text(json_t *value, renaming names, nock_error *err) {
-    const char *to = new_name(names, json_string_value(value));
-    if (to) nock_json_check(json_string_set(value, to), err);
+static void rename_element(nock_json *list, int64_t i, renaming names, nock_error *err) {
+    const char *to = new_name(names, nock_json_text(nock_json_at(list, i)));
+    if (to) nock_json_replace_at(list, i, nock_json_new_string(to, err));
 }
 
 /* Keeps the order of the members. */
-static void rename_members(json_t *object, renaming names, nock_error *err) {
-    if (!json_is_object(object)) return;
-    json_t *old = json_copy(object), *member;
-    nock_json_check(json_object_size(old) != json_object_size(object), err);
-    json_object_clear(object);
-    const char *name;
-    json_object_foreach(old, name, member) {
-        const char *to = new_name(names, name);
-        nock_json_check(json_object_set(object, to ? to : name, member), err);
+static void rename_members(nock_json *object, renaming names, nock_error *err) {
+    if (!nock_json_is(object, NOCK_JSON_OBJECT)) return;
+    nock_json *old = nock_json_new(NOCK_JSON_OBJECT, (nock_bytes){0}, err);
+    nock_json_update(old, object, err);
+    nock_json_clear(object);
+    for (nock_json_member member = {0}; nock_json_next(old, &member);) {
+        const char *to = new_name(names, member.name);
+        nock_json_set(object, to ? to : member.name, nock_json_retain(member.value), err);
     }
-    json_decref(old);
+    nock_json_release(old);
 }
 
-static void rename_in_pandas(json_t *root, renaming names, nock_error *err) {
-    const json_t *levels = json_object_get(root, "index_columns");
-    for (size_t i = 0; i < json_array_size(levels); i++)
-        rename_text(json_array_get(levels, i), names, err);
-    const json_t *entries = nock_column_entries(NOCK_MEANING_PANDAS, root);
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        json_t *entry = json_array_get(entries, i);
-        const char *to = new_name(names, json_string_value(json_object_get(entry, "field_name")));
-        if (to)
-            nock_json_check(
-                json_object_update_new(entry, json_pack("{s:s,s:s}", "name", to, "field_name", to)),
-                err);
+static void rename_in_pandas(nock_json *root, renaming names, nock_error *err) {
+    nock_json *levels = nock_json_get(root, "index_columns");
+    for (int64_t i = 0; i < nock_json_length(levels); i++) rename_element(levels, i, names, err);
+    const nock_json *entries = nock_column_entries(NOCK_MEANING_PANDAS, root);
+    for (int64_t i = 0; i < nock_json_length(entries); i++) {
+        nock_json *entry = nock_json_at(entries, i);
+        const char *to = new_name(names, nock_json_text(nock_json_get(entry, "field_name")));
+        if (!to) continue;
+        nock_json_set_text(entry, "name", to, err);
+        nock_json_set_text(entry, "field_name", to, err);
     }
     for (int64_t i = 0; i < names.after->type->field_count; i++) {
         const char *name = names.after->type->fields[i].name;
@@ -61,17 +58,18 @@ static void rename_in_pandas(json_t *root, renaming names, nock_error *err) {
 }
 
 /* A covering's bounds are paths that begin with the name of a column. */
-static void rename_in_geo(json_t *root, renaming names, nock_error *err) {
-    rename_text(json_object_get(root, "primary_column"), names, err);
-    json_t *columns = nock_column_entries(NOCK_MEANING_GEO, root), *column, *path;
-    const char *name, *bound;
-    json_object_foreach(columns, name, column) {
-        json_t *box = json_object_get(json_object_get(column, "covering"), "bbox");
-        json_object_foreach(box, bound, path) rename_text(json_array_get(path, 0), names, err);
+static void rename_in_geo(nock_json *root, renaming names, nock_error *err) {
+    const char *to = new_name(names, nock_json_text(nock_json_get(root, "primary_column")));
+    if (to) nock_json_set_text(root, "primary_column", to, err);
+    const nock_json *columns = nock_column_entries(NOCK_MEANING_GEO, root);
+    for (nock_json_member column = {0}; nock_json_next(columns, &column);) {
+        const nock_json *box = nock_json_get(nock_json_get(column.value, "covering"), "bbox");
+        for (nock_json_member bound = {0}; nock_json_next(box, &bound);)
+            rename_element(bound.value, 0, names, err);
     }
 }
 
-void nock_column_entries_rename(nock_meaning meaning, json_t *root, const nock_schema *before,
+void nock_column_entries_rename(nock_meaning meaning, nock_json *root, const nock_schema *before,
                                 const nock_schema *after, nock_error *err) {
     renaming names = {before, after};
     if (meaning == NOCK_MEANING_PANDAS)
@@ -86,18 +84,23 @@ static bool is_plain_int64(const char *name) {
     return digits && digits <= 18 && !name[digits] && (*name != '0' || digits == 1);
 }
 
-void nock_pandas_admit_label(json_t *root, const char *name, nock_error *err) {
-    const json_t *index = json_object_get(root, "index_columns");
-    for (size_t i = 0; i < json_array_size(index); i++)
-        if (is_text(json_array_get(index, i), name)) return;
-    json_t *levels = json_object_get(root, "column_indexes");
-    if (json_array_size(levels) > 1) json_array_clear(levels);
-    json_t *level = json_array_get(levels, 0);
-    if (!json_is_object(level) || nock_json_member_is(level, "pandas_type", "unicode") ||
+void nock_pandas_admit_label(nock_json *root, const char *name, nock_error *err) {
+    const nock_json *index = nock_json_get(root, "index_columns");
+    for (int64_t i = 0; i < nock_json_length(index); i++)
+        if (is_text(nock_json_at(index, i), name)) return;
+    nock_json *levels = nock_json_get(root, "column_indexes");
+    if (nock_json_length(levels) > 1) nock_json_clear(levels);
+    nock_json *level = nock_json_at(levels, 0);
+    if (!nock_json_is(level, NOCK_JSON_OBJECT) ||
+        nock_json_member_is(level, "pandas_type", "unicode") ||
         (nock_json_member_is(level, "numpy_type", "int64") && is_plain_int64(name)))
         return;
-    nock_json_check(
-        json_object_update_new(level, json_pack("{s:s,s:s,s:n}", "pandas_type", "unicode",
-                                                "numpy_type", "object", "metadata")),
-        err);
+    nock_pandas_set_types(level, "unicode", "object", err);
+}
+
+void nock_pandas_set_types(nock_json *entry, const char *pandas_type, const char *numpy_type,
+                           nock_error *err) {
+    nock_json_set_text(entry, "pandas_type", pandas_type, err);
+    nock_json_set_text(entry, "numpy_type", numpy_type, err);
+    nock_json_set_text(entry, "metadata", NULL, err);
 }

@@ -1,5 +1,7 @@
 #include "type/lexer.h"
 
+#include "base/unicode.h"
+
 #include "base/vector.h"
 
 #include <stdio.h>
@@ -99,7 +101,7 @@ static int32_t hex_value(const char *digits, int count) {
 }
 
 /* Decodes the escape behind a backslash at `*at` into `out`; returns its size, or 0 if unknown. */
-static int unescape(const char **at, uint8_t out[3]) {
+static int unescape(const char **at, uint8_t *out) {
     static const char letters[] = "ntr\\\"'", meanings[] = "\n\t\r\\\"'";
     char kind = (*at)[1];
     const char *letter = strchr(letters, kind);
@@ -107,10 +109,9 @@ static int unescape(const char **at, uint8_t out[3]) {
     int32_t c = digits ? hex_value(*at + 2, digits) : letter ? meanings[letter - letters] : -1;
     if (c < 0 || (c >= 0xD800 && c <= 0xDFFF)) return 0;
     *at += 2 + digits;
-    int size = kind != 'u' || c < 0x80 ? 1 : c < 0x800 ? 2 : 3;
-    for (int i = size - 1; i > 0; i--, c >>= 6) out[i] = (uint8_t)(0x80 | (c & 0x3F));
-    out[0] = (uint8_t)(c | (size == 1 ? 0 : size == 2 ? 0xC0 : 0xE0));
-    return size;
+    if (kind == 'u') return nock_utf8_encode((uint32_t)c, out);
+    out[0] = (uint8_t)c;
+    return 1;
 }
 
 static nock_bytes scan_quoted(nock_lexer *s, const char *opening) {

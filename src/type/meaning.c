@@ -9,28 +9,28 @@ const char *const nock_meaning_keys[] = {"huggingface", "pandas", "geo"};
 
 bool nock_metadata_values_equal(nock_bytes a, nock_bytes b, nock_error *err) {
     if (nock_bytes_equal(a, b)) return true;
-    json_t *x = nock_metadata_json_parse(a, err), *y = x ? nock_metadata_json_parse(b, err) : NULL;
-    bool equal = json_equal(x, y);
-    json_decref(x);
-    json_decref(y);
+    nock_json *x = nock_json_try_parse(a, err), *y = x ? nock_json_try_parse(b, err) : NULL;
+    bool equal = nock_json_equal(x, y);
+    nock_json_release(x);
+    nock_json_release(y);
     return equal;
 }
 
-static void remove_members(json_t *object, const char *const *names) {
-    for (; *names; names++) json_object_del(object, *names);
+static void remove_members(nock_json *object, const char *const *names) {
+    for (; *names; names++) nock_json_remove(object, *names);
 }
 
-static void remove_huggingface_row_facts(json_t *root) {
-    json_object_del(root, "fingerprint");
-    remove_members(json_object_get(root, "info"),
+static void remove_huggingface_row_facts(nock_json *root) {
+    nock_json_remove(root, "fingerprint");
+    remove_members(nock_json_get(root, "info"),
                    NAMES("splits", "dataset_size", "download_size", "download_checksums",
                          "post_processing_size", "size_in_bytes"));
 }
 
 /* Text is `object` in pandas 2, `str` in pandas 3, and `string` if that was asked for. */
-static void remove_pandas_text_types(const json_t *entries) {
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        json_t *entry = json_array_get(entries, i);
+static void remove_pandas_text_types(const nock_json *entries) {
+    for (int64_t i = 0; i < nock_json_length(entries); i++) {
+        nock_json *entry = nock_json_at(entries, i);
         if (nock_json_member_is(entry, "numpy_type", "str") ||
             nock_json_member_is(entry, "numpy_type", "string") ||
             (nock_json_member_is(entry, "numpy_type", "object") &&
@@ -39,54 +39,55 @@ static void remove_pandas_text_types(const json_t *entries) {
     }
 }
 
-static void remove_pandas_writer_facts(json_t *root) {
+static void remove_pandas_writer_facts(nock_json *root) {
     remove_members(root, NAMES("creator", "pandas_version"));
-    if (!json_object_size(json_object_get(root, "attributes"))) json_object_del(root, "attributes");
+    if (!nock_json_member_count(nock_json_get(root, "attributes")))
+        nock_json_remove(root, "attributes");
     /* Column labels that are plain text are described or not, as the writer's options say. */
-    const json_t *levels = json_object_get(root, "column_indexes");
-    const json_t *level = json_array_get(levels, 0);
+    const nock_json *levels = nock_json_get(root, "column_indexes");
+    const nock_json *level = nock_json_at(levels, 0);
     if (!level ||
-        (json_array_size(levels) == 1 && nock_json_member_is(level, "pandas_type", "unicode") &&
-         json_is_null(json_object_get(level, "name"))))
-        json_object_del(root, "column_indexes");
-    const json_t *columns = json_object_get(root, "columns");
-    for (size_t i = 0; i < json_array_size(columns); i++) {
-        json_t *column = json_array_get(columns, i);
-        json_object_del(json_object_get(column, "metadata"), "num_categories");
+        (nock_json_length(levels) == 1 && nock_json_member_is(level, "pandas_type", "unicode") &&
+         nock_json_is(nock_json_get(level, "name"), NOCK_JSON_NULL)))
+        nock_json_remove(root, "column_indexes");
+    const nock_json *columns = nock_json_get(root, "columns");
+    for (int64_t i = 0; i < nock_json_length(columns); i++) {
+        nock_json *column = nock_json_at(columns, i);
+        nock_json_remove(nock_json_get(column, "metadata"), "num_categories");
         /* NumPy's bool has no null, so the same column is `object` in a frame that holds one. */
         if (nock_json_member_is(column, "pandas_type", "bool") &&
             (nock_json_member_is(column, "numpy_type", "bool") ||
              nock_json_member_is(column, "numpy_type", "object")))
-            json_object_del(column, "numpy_type");
+            nock_json_remove(column, "numpy_type");
     }
     remove_pandas_text_types(columns);
-    remove_pandas_text_types(json_object_get(root, "column_indexes"));
+    remove_pandas_text_types(nock_json_get(root, "column_indexes"));
 }
 
 /* A box lists its least coordinates and then its greatest. One that crosses the antimeridian has
  * them the other way round, and is not compared. */
-static bool box_contains(const json_t *outer, const json_t *inner) {
-    size_t size = json_array_size(outer), axes = size / 2;
-    if (!axes || size != json_array_size(inner)) return false;
-    for (size_t i = 0; i < axes; i++) {
-        const json_t *ascending[] = {json_array_get(outer, i), json_array_get(inner, i),
-                                     json_array_get(inner, axes + i),
-                                     json_array_get(outer, axes + i)};
+static bool box_contains(const nock_json *outer, const nock_json *inner) {
+    int64_t size = nock_json_length(outer), axes = size / 2;
+    if (!axes || size != nock_json_length(inner)) return false;
+    for (int64_t i = 0; i < axes; i++) {
+        const nock_json *ascending[] = {nock_json_at(outer, i), nock_json_at(inner, i),
+                                        nock_json_at(inner, axes + i),
+                                        nock_json_at(outer, axes + i)};
         for (int k = 0; k < 4; k++)
-            if (!json_is_number(ascending[k]) ||
-                (k && json_number_value(ascending[k - 1]) > json_number_value(ascending[k])))
+            if (!nock_json_is_number(ascending[k]) ||
+                (k && nock_json_real(ascending[k - 1]) > nock_json_real(ascending[k])))
                 return false;
     }
     return true;
 }
 
 /* An empty list of geometry types means that they are unknown. */
-static bool types_contain(const json_t *outer, const json_t *inner) {
+static bool types_contain(const nock_json *outer, const nock_json *inner) {
     enum { MOST_TYPES = 64 };
-    if (!json_array_size(inner) || json_array_size(outer) > MOST_TYPES) return false;
-    for (size_t i = 0; i < json_array_size(inner); i++) {
-        size_t k = 0, count = json_array_size(outer);
-        while (k < count && !json_equal(json_array_get(outer, k), json_array_get(inner, i))) k++;
+    if (!nock_json_length(inner) || nock_json_length(outer) > MOST_TYPES) return false;
+    for (int64_t i = 0; i < nock_json_length(inner); i++) {
+        int64_t k = 0, count = nock_json_length(outer);
+        while (k < count && !nock_json_equal(nock_json_at(outer, k), nock_json_at(inner, i))) k++;
         if (k == count) return false;
     }
     return true;
@@ -94,37 +95,34 @@ static bool types_contain(const json_t *outer, const json_t *inner) {
 
 /* Whether the member of `ours` is true of the rows of `theirs` too. A join keeps only what both
  * state, because keeping the wider of two would depend on the order of three. */
-static bool still_holds(const json_t *ours, const json_t *theirs, const char *name,
-                        bool (*contains)(const json_t *, const json_t *), bool appending) {
-    const json_t *a = json_object_get(ours, name), *b = json_object_get(theirs, name);
-    return !a || json_equal(a, b) || (contains(a, b) && (appending || contains(b, a)));
+static bool still_holds(const nock_json *ours, const nock_json *theirs, const char *name,
+                        bool (*contains)(const nock_json *, const nock_json *), bool appending) {
+    const nock_json *a = nock_json_get(ours, name), *b = nock_json_get(theirs, name);
+    return !a || nock_json_equal(a, b) || (contains(a, b) && (appending || contains(b, a)));
 }
 
 /* Removes what is not known to hold for the rows that `other` describes, which may be NULL. */
-static void remove_geo_row_facts(json_t *root, const json_t *other, bool appending,
+static void remove_geo_row_facts(nock_json *root, const nock_json *other, bool appending,
                                  nock_error *err) {
-    json_t *columns = json_object_get(root, "columns"), *column;
-    const char *name;
-    json_object_foreach(columns, name, column) {
-        const json_t *theirs = json_object_get(json_object_get(other, "columns"), name);
+    const nock_json *columns = nock_json_get(root, "columns");
+    for (nock_json_member member = {0}; nock_json_next(columns, &member);) {
+        nock_json *column = member.value;
+        const nock_json *theirs = nock_json_get(nock_json_get(other, "columns"), member.name);
         if (!still_holds(column, theirs, "bbox", box_contains, appending))
-            json_object_del(column, "bbox");
+            nock_json_remove(column, "bbox");
         if (!still_holds(column, theirs, "geometry_types", types_contain, appending))
-            json_array_clear(json_object_get(column, "geometry_types"));
+            nock_json_clear(nock_json_get(column, "geometry_types"));
         /* Versions before 1.0 have this required member instead. */
-        if (!still_holds(column, theirs, "geometry_type", types_contain, appending) &&
-            json_object_set_new(column, "geometry_type", json_string("Unknown")))
-            nock_fail(err, NOCK_NO_MEMORY, "out of memory");
+        if (!still_holds(column, theirs, "geometry_type", types_contain, appending))
+            nock_json_set_text(column, "geometry_type", "Unknown", err);
     }
 }
 
-static void remove_geo_file_facts(json_t *root) {
+static void remove_geo_file_facts(nock_json *root) {
     remove_members(root, NAMES("creator", "version", "schema_version"));
-    json_t *columns = json_object_get(root, "columns"), *column;
-    const char *name;
-    json_object_foreach(columns, name, column) {
-        remove_members(column, NAMES("bbox", "geometry_types", "geometry_type"));
-    }
+    const nock_json *columns = nock_json_get(root, "columns");
+    for (nock_json_member column = {0}; nock_json_next(columns, &column);)
+        remove_members(column.value, NAMES("bbox", "geometry_types", "geometry_type"));
 }
 
 /* Columns that the schema lacks */
@@ -142,77 +140,70 @@ static bool lacks(column_set set, const char *name) {
            nock_schema_lookup(set.schema, nock_string(name), NULL) < 0;
 }
 
-static const char *pandas_field_name(const json_t *entry) {
-    return json_string_value(json_is_string(entry) ? entry : json_object_get(entry, "field_name"));
+static const char *pandas_field_name(const nock_json *entry) {
+    return nock_json_text(
+        nock_json_is(entry, NOCK_JSON_STRING) ? entry : nock_json_get(entry, "field_name"));
 }
 
-static void trim_list(json_t *entries, column_set set) {
-    for (size_t i = json_array_size(entries); i--;)
-        if (lacks(set, pandas_field_name(json_array_get(entries, i))))
-            json_array_remove(entries, i);
+static void trim_list(nock_json *entries, column_set set) {
+    for (int64_t i = nock_json_length(entries); i--;)
+        if (lacks(set, pandas_field_name(nock_json_at(entries, i))))
+            nock_json_remove_at(entries, i);
 }
 
 /* Returns whether it removed the last column. */
-static bool trim_object(json_t *columns, column_set set) {
-    size_t before = json_object_size(columns);
-    const char *name;
-    json_t *column;
-    void *next;
-    json_object_foreach_safe(columns, next, name, column) {
-        if (lacks(set, name)) json_object_del(columns, name);
-    }
-    return before && !json_object_size(columns);
+static bool trim_object(nock_json *columns, column_set set) {
+    int64_t before = nock_json_member_count(columns);
+    for (nock_json_member column = {0}; nock_json_next(columns, &column);)
+        if (lacks(set, column.name)) nock_json_remove(columns, column.name);
+    return before && !nock_json_member_count(columns);
 }
 
 /* A geo covering names the column that holds each row's bounding box. */
-static void trim_coverings(json_t *columns, column_set set) {
-    const char *name, *bound;
-    json_t *column, *path;
-    json_object_foreach(columns, name, column) {
-        json_t *box = json_object_get(json_object_get(column, "covering"), "bbox");
+static void trim_coverings(nock_json *columns, column_set set) {
+    for (nock_json_member column = {0}; nock_json_next(columns, &column);) {
+        const nock_json *box = nock_json_get(nock_json_get(column.value, "covering"), "bbox");
         bool is_lost = false;
-        json_object_foreach(box, bound, path) {
-            is_lost |= lacks(set, json_string_value(json_array_get(path, 0)));
-        }
-        if (is_lost) json_object_del(column, "covering");
+        for (nock_json_member bound = {0}; nock_json_next(box, &bound);)
+            is_lost |= lacks(set, nock_json_text(nock_json_at(bound.value, 0)));
+        if (is_lost) nock_json_remove(column.value, "covering");
     }
 }
 
 /* One schema's value of a key. */
 typedef struct statement {
     nock_bytes text; /* has no data if the key is missing, or is only about columns that are */
-    json_t *root;    /* without those columns; NULL if the text is not JSON */
+    nock_json *root; /* without those columns; NULL if the text is not JSON */
 } statement;
 
 static statement statement_of(nock_meaning meaning, column_set set, nock_error *err) {
     nock_bytes text = nock_metadata_get(set.schema->metadata, nock_meaning_keys[meaning]);
-    json_t *root = nock_metadata_json_parse(text, err);
-    json_t *columns = nock_column_entries(meaning, root);
+    nock_json *root = nock_json_try_parse(text, err);
+    nock_json *columns = nock_column_entries(meaning, root);
     if (meaning == NOCK_MEANING_PANDAS) {
         trim_list(columns, set);
-        trim_list(json_object_get(root, "index_columns"), set);
+        trim_list(nock_json_get(root, "index_columns"), set);
     } else if (trim_object(columns, set)) {
-        json_decref(root);
+        nock_json_release(root);
         return (statement){0};
     }
     if (meaning == NOCK_MEANING_GEO) trim_coverings(columns, set);
-    const char *other = json_object_iter_key(json_object_iter(columns));
-    if (meaning == NOCK_MEANING_GEO && other &&
-        lacks(set, json_string_value(json_object_get(root, "primary_column"))) &&
-        json_object_set_new(root, "primary_column", json_string(other)))
-        nock_fail(err, NOCK_NO_MEMORY, "out of memory");
+    nock_json_member first = {0};
+    if (meaning == NOCK_MEANING_GEO && nock_json_next(columns, &first) &&
+        lacks(set, nock_json_text(nock_json_get(root, "primary_column"))))
+        nock_json_set_text(root, "primary_column", first.name, err);
     return (statement){text, root};
 }
 
 /* `root` as a change to the schema's value. NULL stands for a key that is to go. */
-static nock_combined change_to(const json_t *root, nock_meaning meaning, const nock_schema *schema,
-                               nock_error *err) {
+static nock_combined change_to(const nock_json *root, nock_meaning meaning,
+                               const nock_schema *schema, nock_error *err) {
     nock_bytes text = nock_metadata_get(schema->metadata, nock_meaning_keys[meaning]);
     if (!root) return (nock_combined){text.data != NULL, NULL};
-    json_t *old = nock_metadata_json_parse(text, err);
-    bool is_changed = !err->code && !json_equal(root, old);
-    json_decref(old);
-    return (nock_combined){is_changed, is_changed ? nock_metadata_json_print(root, 0, err) : NULL};
+    nock_json *old = nock_json_try_parse(text, err);
+    bool is_changed = !err->code && !nock_json_equal(root, old);
+    nock_json_release(old);
+    return (nock_combined){is_changed, is_changed ? nock_json_print(root, false, err) : NULL};
 }
 
 nock_combined nock_meaning_reshape(nock_meaning meaning, const nock_schema *schema,
@@ -225,39 +216,32 @@ nock_combined nock_meaning_reshape(nock_meaning meaning, const nock_schema *sche
     if (change.renames)
         nock_column_entries_rename(meaning, trimmed.root, change.renames, schema, err);
     if (is_pandas && set.without) nock_pandas_admit_label(trimmed.root, change.name, err);
-    if (meaning == NOCK_MEANING_HUGGINGFACE) json_object_del(trimmed.root, "fingerprint");
+    if (meaning == NOCK_MEANING_HUGGINGFACE) nock_json_remove(trimmed.root, "fingerprint");
     nock_combined result = change_to(trimmed.root, meaning, schema, err);
-    json_decref(trimmed.root);
+    nock_json_release(trimmed.root);
     return result;
 }
 
 /* Comparing and combining */
 
-static json_t *copy_of(const json_t *root, nock_error *err) {
-    json_t *copy = json_deep_copy(root);
-    if (root && !copy) nock_fail(err, NOCK_NO_MEMORY, "out of memory");
-    return copy;
-}
-
 /* pyarrow finds a column's entry by name, so their order does not count. */
-static void key_pandas_columns_by_name(json_t *root, nock_error *err) {
-    const json_t *columns = json_object_get(root, "columns");
-    json_t *by_name = json_object();
-    for (size_t i = 0; i < json_array_size(columns); i++) {
-        json_t *column = json_array_get(columns, i);
+static void key_pandas_columns_by_name(nock_json *root, nock_error *err) {
+    const nock_json *columns = nock_json_get(root, "columns");
+    nock_json *by_name = nock_json_new(NOCK_JSON_OBJECT, (nock_bytes){0}, err);
+    for (int64_t i = 0; i < nock_json_length(columns); i++) {
+        nock_json *column = nock_json_at(columns, i);
         const char *name = pandas_field_name(column);
-        if (name && json_object_set(by_name, name, column))
-            nock_fail(err, NOCK_NO_MEMORY, "out of memory");
+        if (name) nock_json_set(by_name, name, nock_json_retain(column), err);
     }
-    if (json_is_array(columns) && json_object_size(by_name) == json_array_size(columns) &&
-        json_object_set(root, "columns", by_name))
-        nock_fail(err, NOCK_NO_MEMORY, "out of memory");
-    json_decref(by_name);
+    if (nock_json_is(columns, NOCK_JSON_ARRAY) &&
+        nock_json_member_count(by_name) == nock_json_length(columns))
+        nock_json_set(root, "columns", nock_json_retain(by_name), err);
+    nock_json_release(by_name);
 }
 
 /* The parts of a value that must agree. */
-static json_t *meaning_of(nock_meaning meaning, const json_t *value, nock_error *err) {
-    json_t *root = copy_of(value, err);
+static nock_json *meaning_of(nock_meaning meaning, const nock_json *value, nock_error *err) {
+    nock_json *root = nock_json_copy(value, err);
     if (meaning == NOCK_MEANING_HUGGINGFACE) remove_huggingface_row_facts(root);
     if (meaning == NOCK_MEANING_GEO) remove_geo_file_facts(root);
     if (meaning == NOCK_MEANING_PANDAS) {
@@ -269,9 +253,9 @@ static json_t *meaning_of(nock_meaning meaning, const json_t *value, nock_error 
 }
 
 /* `own`, which is `first` or `second`, as it must be for the rows of both. */
-static json_t *extended(nock_meaning meaning, const json_t *own, const json_t *first,
-                        const json_t *second, bool appending, nock_error *err) {
-    json_t *root = copy_of(own, err);
+static nock_json *extended(nock_meaning meaning, const nock_json *own, const nock_json *first,
+                           const nock_json *second, bool appending, nock_error *err) {
+    nock_json *root = nock_json_copy(own, err);
     if (!root) return NULL;
     /* `datasets` finds cached results by the fingerprint, so a stale one gives the old rows. */
     if (meaning == NOCK_MEANING_HUGGINGFACE) remove_huggingface_row_facts(root);
@@ -285,9 +269,8 @@ static json_t *extended(nock_meaning meaning, const json_t *own, const json_t *f
 }
 
 /* An arbitrary but fixed order, which chooses between two values that differ in their writers. */
-static bool sorts_after(const json_t *a, const json_t *b, nock_error *err) {
-    char *x = nock_metadata_json_print(a, JSON_SORT_KEYS, err),
-         *y = nock_metadata_json_print(b, JSON_SORT_KEYS, err);
+static bool sorts_after(const nock_json *a, const nock_json *b, nock_error *err) {
+    char *x = nock_json_print(a, true, err), *y = nock_json_print(b, true, err);
     bool after = x && y && strcmp(x, y) > 0;
     nock_free(x);
     nock_free(y);
@@ -311,10 +294,10 @@ static bool check_agreement(nock_meaning meaning, statement first, statement sec
     if (!first.text.data || !second.text.data)
         return meaning == NOCK_MEANING_PANDAS || nock_meaning_refuse(NULL, key, false, err);
     if (nock_bytes_equal(first.text, second.text)) return true;
-    json_t *a = meaning_of(meaning, first.root, err), *b = meaning_of(meaning, second.root, err);
-    if (!json_equal(a, b)) nock_meaning_refuse(NULL, key, true, err);
-    json_decref(a);
-    json_decref(b);
+    nock_json *a = meaning_of(meaning, first.root, err), *b = meaning_of(meaning, second.root, err);
+    if (!nock_json_equal(a, b)) nock_meaning_refuse(NULL, key, true, err);
+    nock_json_release(a);
+    nock_json_release(b);
     return !err->code;
 }
 
@@ -323,14 +306,14 @@ static nock_combined combine(nock_meaning meaning, const nock_schema *first, sta
     if (a.text.data && !a.root) return (nock_combined){0};
     if (b.text.data && !b.root) return (nock_combined){true, nock_copy_text(b.text, err)};
     bool keeps_first = appending && a.root;
-    json_t *ours = extended(meaning, a.root, a.root, b.root, appending, err);
-    json_t *theirs = keeps_first ? NULL : extended(meaning, b.root, a.root, b.root, false, err);
-    const json_t *root = !ours || (theirs && sorts_after(theirs, ours, err)) ? theirs : ours;
+    nock_json *ours = extended(meaning, a.root, a.root, b.root, appending, err);
+    nock_json *theirs = keeps_first ? NULL : extended(meaning, b.root, a.root, b.root, false, err);
+    const nock_json *root = !ours || (theirs && sorts_after(theirs, ours, err)) ? theirs : ours;
     nock_combined result = {0};
-    if (!appending || (root && !json_equal(root, a.root)))
+    if (!appending || (root && !nock_json_equal(root, a.root)))
         result = change_to(root, meaning, first, err);
-    json_decref(ours);
-    json_decref(theirs);
+    nock_json_release(ours);
+    nock_json_release(theirs);
     return result;
 }
 
@@ -346,29 +329,29 @@ nock_combined nock_meaning_combine(nock_meaning meaning, const nock_schema *firs
     statement b = statement_of(meaning, (column_set){.schema = second}, err);
     if (check_agreement(meaning, a, b, err) && how != NOCK_COMBINE_COMPARE)
         result = combine(meaning, first, a, b, how == NOCK_COMBINE_APPEND, err);
-    json_decref(a.root);
-    json_decref(b.root);
+    nock_json_release(a.root);
+    nock_json_release(b.root);
     return result;
 }
 
 /* Some of the rows */
 
 bool nock_schema_has_named_range(const nock_schema *schema, nock_error *err) {
-    json_t *root = nock_metadata_json_parse(nock_metadata_get(schema->metadata, "pandas"), err);
+    nock_json *root = nock_json_try_parse(nock_metadata_get(schema->metadata, "pandas"), err);
     bool is_named = nock_pandas_range_is_named(root);
-    json_decref(root);
+    nock_json_release(root);
     return is_named;
 }
 
 nock_combined nock_meaning_slice(nock_meaning meaning, const nock_schema *schema, int64_t start,
                                  int64_t count, int64_t total, bool *loses_index, nock_error *err) {
-    json_t *root = nock_metadata_json_parse(
-        nock_metadata_get(schema->metadata, nock_meaning_keys[meaning]), err);
+    nock_json *root =
+        nock_json_try_parse(nock_metadata_get(schema->metadata, nock_meaning_keys[meaning]), err);
     if (!root) return (nock_combined){0};
     if (meaning == NOCK_MEANING_HUGGINGFACE) remove_huggingface_row_facts(root);
     if (meaning == NOCK_MEANING_PANDAS && nock_pandas_range_is_named(root))
         *loses_index = !nock_pandas_range_slice(root, start, count, total, err);
     nock_combined result = change_to(root, meaning, schema, err);
-    json_decref(root);
+    nock_json_release(root);
     return result;
 }

@@ -5,33 +5,33 @@ typedef struct range {
 } range;
 
 /* A frame has at most one range. */
-static json_t *find_range(const json_t *root) {
-    const json_t *levels = json_object_get(root, "index_columns");
-    json_t *level = json_array_size(levels) == 1 ? json_array_get(levels, 0) : NULL;
-    const char *kind = json_string_value(json_object_get(level, "kind"));
-    return kind && strcmp(kind, "range") == 0 ? level : NULL;
+static nock_json *find_range(const nock_json *root) {
+    const nock_json *levels = nock_json_get(root, "index_columns");
+    nock_json *level = nock_json_length(levels) == 1 ? nock_json_at(levels, 0) : NULL;
+    return nock_json_member_is(level, "kind", "range") ? level : NULL;
 }
 
-static const json_t *name_of(const json_t *root) {
-    const json_t *name = json_object_get(find_range(root), "name");
-    return json_is_null(name) ? NULL : name;
+static const nock_json *name_of(const nock_json *root) {
+    const nock_json *name = nock_json_get(find_range(root), "name");
+    return nock_json_is(name, NOCK_JSON_NULL) ? NULL : name;
 }
 
-bool nock_pandas_range_is_named(const json_t *root) { return name_of(root) != NULL; }
+bool nock_pandas_range_is_named(const nock_json *root) { return name_of(root) != NULL; }
 
-void nock_pandas_range_remove(json_t *root) {
-    if (find_range(root)) json_array_clear(json_object_get(root, "index_columns"));
+void nock_pandas_range_remove(nock_json *root) {
+    if (find_range(root)) nock_json_clear(nock_json_get(root, "index_columns"));
 }
 
 /* The bound keeps every sum in this file from overflowing. */
-static bool read_member(const json_t *level, const char *name, int64_t *value) {
-    const json_t *member = json_object_get(level, name);
-    *value = json_integer_value(member);
-    return json_is_integer(member) && *value > -(INT64_MAX / 4) && *value < INT64_MAX / 4;
+static bool read_member(const nock_json *level, const char *name, int64_t *value) {
+    const nock_json *member = nock_json_get(level, name);
+    *value = nock_json_integer(member);
+    return nock_json_is(member, NOCK_JSON_INTEGER) && *value > -(INT64_MAX / 4) &&
+           *value < INT64_MAX / 4;
 }
 
-static bool read_range(const json_t *root, range *found) {
-    const json_t *level = find_range(root);
+static bool read_range(const nock_json *root, range *found) {
+    const nock_json *level = find_range(root);
     int64_t stop;
     if (!read_member(level, "start", &found->start) || !read_member(level, "stop", &stop) ||
         !read_member(level, "step", &found->step) || !found->step)
@@ -43,12 +43,11 @@ static bool read_range(const json_t *root, range *found) {
 
 static int64_t stop_of(range values) { return values.start + values.length * values.step; }
 
-static bool write_range(json_t *root, range values, nock_error *err) {
-    json_t *level = find_range(root);
-    if (json_object_set_new(level, "start", json_integer(values.start)) ||
-        json_object_set_new(level, "stop", json_integer(stop_of(values))) ||
-        json_object_set_new(level, "step", json_integer(values.step)))
-        nock_fail(err, NOCK_NO_MEMORY, "out of memory");
+static bool write_range(nock_json *root, range values, nock_error *err) {
+    nock_json *level = find_range(root);
+    nock_json_set(level, "start", nock_json_new_integer(values.start, err), err);
+    nock_json_set(level, "stop", nock_json_new_integer(stop_of(values), err), err);
+    nock_json_set(level, "step", nock_json_new_integer(values.step, err), err);
     return !err->code;
 }
 
@@ -65,17 +64,18 @@ static bool extend(range *all, range next) {
     return true;
 }
 
-static bool refuse(const json_t *name, const char *reason, nock_error *err) {
+static bool refuse(const nock_json *name, const char *reason, nock_error *err) {
     return nock_fail(err, NOCK_METADATA_DIFFERS,
                      "the metadata key pandas holds the index %.60s as a range of numbers, %s, so "
                      "the index would be lost; store it as a column",
-                     json_is_string(name) ? json_string_value(name) : "of the table", reason);
+                     nock_json_is(name, NOCK_JSON_STRING) ? nock_json_text(name) : "of the table",
+                     reason);
 }
 
-bool nock_pandas_range_join(json_t *root, const json_t *first, const json_t *second,
+bool nock_pandas_range_join(nock_json *root, const nock_json *first, const nock_json *second,
                             nock_error *err) {
-    const json_t *a = name_of(first), *b = name_of(second);
-    if ((a || b) && !json_equal(a, b))
+    const nock_json *a = name_of(first), *b = name_of(second);
+    if ((a || b) && !nock_json_equal(a, b))
         return refuse(a ? a : b, "and the other table has no range of that name", err);
     range all, next;
     if (read_range(first, &all) && read_range(second, &next) && extend(&all, next))
@@ -85,7 +85,7 @@ bool nock_pandas_range_join(json_t *root, const json_t *first, const json_t *sec
     return true;
 }
 
-bool nock_pandas_range_slice(json_t *root, int64_t start, int64_t count, int64_t total,
+bool nock_pandas_range_slice(nock_json *root, int64_t start, int64_t count, int64_t total,
                              nock_error *err) {
     range all;
     if (read_range(root, &all) && all.length == total)

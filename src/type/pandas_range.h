@@ -6,22 +6,20 @@
 #ifndef NOCK_TYPE_PANDAS_RANGE_H
 #define NOCK_TYPE_PANDAS_RANGE_H
 
-#include "base/memory.h"
+#include "type/json_tree.h"
 
-#include <jansson.h>
+bool nock_pandas_range_is_named(const nock_json *root);
 
-bool nock_pandas_range_is_named(const json_t *root);
-
-void nock_pandas_range_remove(json_t *root);
+void nock_pandas_range_remove(nock_json *root);
 
 /* Gives `root` the range of the rows of `first` and then `second`, or none if there is no such
  * range. If that would lose a named one, it fails with NOCK_METADATA_DIFFERS. */
-bool nock_pandas_range_join(json_t *root, const json_t *first, const json_t *second,
+bool nock_pandas_range_join(nock_json *root, const nock_json *first, const nock_json *second,
                             nock_error *err);
 
 /* Cuts the range down to `count` rows from `start` on. Removes it and returns false unless its
  * length is `total`. */
-bool nock_pandas_range_slice(json_t *root, int64_t start, int64_t count, int64_t total,
+bool nock_pandas_range_slice(nock_json *root, int64_t start, int64_t count, int64_t total,
                              nock_error *err);
 
 #endif

@@ -1,50 +1,47 @@
 /* The type of tensors, and its JSON metadata. */
 #include "type/tensor.h"
 
-#include <inttypes.h>
-#include <jansson.h>
-#include <stdlib.h>
+#include "type/json_tree.h"
 
-/* The JSON parser allocates outside nock's limits, so its input is bounded instead. */
+#include <inttypes.h>
+
+/* A JSON tree is many times the size of its text, and no limit counts it. */
 enum { MAX_METADATA_BYTES = 1 << 16 };
 
-static json_t *load(nock_bytes metadata, nock_error *err) {
+static nock_json *load(nock_bytes metadata, nock_error *err) {
     if (err->code) return NULL;
     if (metadata.size > MAX_METADATA_BYTES) {
         nock_fail(err, NOCK_LIMIT, "tensor metadata has more than %d bytes", MAX_METADATA_BYTES);
         return NULL;
     }
-    json_error_t fault;
-    json_t *root = json_loadb(metadata.size > 0 ? metadata.data : "",
-                              (size_t)nock_max(metadata.size, 0), JSON_REJECT_DUPLICATES, &fault);
-    if (!root)
-        nock_fail(err,
-                  json_error_code(&fault) == json_error_out_of_memory ? NOCK_NO_MEMORY
-                                                                      : NOCK_INVALID,
-                  "tensor metadata is not JSON: %s", fault.text);
+    nock_json *root = nock_json_parse(metadata, err);
+    if (err->code == NOCK_INVALID) nock_error_prefix(err, "tensor metadata is not JSON");
     return root;
 }
 
 /* Producers leave an optional list out, or write null or an empty list. */
-static json_t *optional(const json_t *root, const char *key) {
-    json_t *list = json_object_get(root, key);
-    return json_is_null(list) || (json_is_array(list) && !json_array_size(list)) ? NULL : list;
+static nock_json *optional(const nock_json *root, const char *key) {
+    nock_json *list = nock_json_get(root, key);
+    return nock_json_is(list, NOCK_JSON_NULL) ||
+                   (nock_json_is(list, NOCK_JSON_ARRAY) && !nock_json_length(list))
+               ? NULL
+               : list;
 }
 
 /* A whole number that is not negative, written as 3 or as 3.0; otherwise -1. */
-static int64_t count_at(const json_t *list, int i) {
-    const json_t *item = json_array_get(list, (size_t)i);
-    if (json_is_integer(item)) return nock_max(json_integer_value(item), -1);
-    double real = json_is_real(item) ? json_real_value(item) : -1;
+static int64_t count_at(const nock_json *list, int i) {
+    const nock_json *item = nock_json_at(list, i);
+    if (nock_json_is(item, NOCK_JSON_INTEGER)) return nock_max(nock_json_integer(item), -1);
+    double real = nock_json_is(item, NOCK_JSON_REAL) ? nock_json_real(item) : -1;
     return real >= 0 && real < 0x1p53 && real == (double)(int64_t)real ? (int64_t)real : -1;
 }
 
-static bool read_dimensions(const json_t *list, nock_tensor_shape *shape, nock_error *err) {
-    if (!json_is_array(list))
+static bool read_dimensions(const nock_json *list, nock_tensor_shape *shape, nock_error *err) {
+    if (!nock_json_is(list, NOCK_JSON_ARRAY))
         return nock_fail(err, NOCK_INVALID, "tensor metadata has no list called shape");
-    if (json_array_size(list) > NOCK_MAX_RANK)
+    if (nock_json_length(list) > NOCK_MAX_RANK)
         return nock_fail(err, NOCK_LIMIT, "a tensor has more than %d dimensions", NOCK_MAX_RANK);
-    shape->rank = (int)json_array_size(list);
+    shape->rank = (int)nock_json_length(list);
     shape->size = 1;
     for (int i = 0; i < shape->rank; i++) {
         shape->dimensions[i] = count_at(list, i);
@@ -57,9 +54,9 @@ static bool read_dimensions(const json_t *list, nock_tensor_shape *shape, nock_e
            nock_fail(err, NOCK_LIMIT, "a tensor has more than %d elements", INT32_MAX);
 }
 
-static bool read_permutation(const json_t *list, nock_tensor_shape *shape, nock_error *err) {
+static bool read_permutation(const nock_json *list, nock_tensor_shape *shape, nock_error *err) {
     if (!list) return true;
-    bool sound = json_is_array(list) && json_array_size(list) == (size_t)shape->rank;
+    bool sound = nock_json_is(list, NOCK_JSON_ARRAY) && nock_json_length(list) == shape->rank;
     bool seen[NOCK_MAX_RANK] = {false};
     for (int i = 0; sound && i < shape->rank; i++) {
         int64_t dimension = count_at(list, i);
@@ -73,24 +70,25 @@ static bool read_permutation(const json_t *list, nock_tensor_shape *shape, nock_
            nock_fail(err, NOCK_INVALID, "a tensor's permutation does not list each dimension once");
 }
 
-static bool check_names(const json_t *list, int rank, nock_error *err) {
+static bool check_names(const nock_json *list, int rank, nock_error *err) {
     if (!list) return true;
-    bool sound = json_is_array(list) && json_array_size(list) == (size_t)rank;
-    for (int i = 0; sound && i < rank; i++) sound = json_is_string(json_array_get(list, (size_t)i));
+    bool sound = nock_json_is(list, NOCK_JSON_ARRAY) && nock_json_length(list) == rank;
+    for (int i = 0; sound && i < rank; i++)
+        sound = nock_json_is(nock_json_at(list, i), NOCK_JSON_STRING);
     return sound || nock_fail(err, NOCK_INVALID, "a tensor's dim_names do not name each dimension");
 }
 
 bool nock_tensor_shape_parse(nock_bytes metadata, nock_tensor_shape *shape, nock_error *err) {
     *shape = (nock_tensor_shape){0};
-    json_t *root = load(metadata, err);
+    nock_json *root = load(metadata, err);
     if (!root) return false;
     /* arrow-rs writes the key in the plural. */
-    const json_t *permutation = optional(root, "permutation");
+    const nock_json *permutation = optional(root, "permutation");
     if (!permutation) permutation = optional(root, "permutations");
-    bool sound = read_dimensions(json_object_get(root, "shape"), shape, err) &&
+    bool sound = read_dimensions(nock_json_get(root, "shape"), shape, err) &&
                  read_permutation(permutation, shape, err) &&
                  check_names(optional(root, "dim_names"), shape->rank, err);
-    json_decref(root);
+    nock_json_release(root);
     if (!sound) *shape = (nock_tensor_shape){0};
     return sound;
 }
@@ -128,20 +126,19 @@ bool nock_type_is_tensor(const nock_type *type) {
     return nock_tensor_probe(type, &shape, &(nock_error){0});
 }
 
-/* The text, from malloc, is what Arrow C++ writes for the same tensor. */
+/* The text is what Arrow C++ writes for the same tensor. */
 static char *write_metadata(const int64_t *dimensions, int rank, const nock_type *named,
                             nock_error *err) {
-    json_t *source = named ? load(named->extension_data, err) : NULL;
-    json_t *list = json_array();
-    int failed = 0;
+    nock_json *source = named ? load(named->extension_data, err) : NULL;
+    nock_json *list = nock_json_new(NOCK_JSON_ARRAY, (nock_bytes){0}, err);
     for (int i = 0; i < rank; i++)
-        failed |= json_array_append_new(list, json_integer(dimensions[i]));
-    json_t *root =
-        json_pack("{s:o,s:O*}", "shape", list, "dim_names", optional(source, "dim_names"));
-    char *text = failed ? NULL : json_dumps(root, JSON_COMPACT);
-    json_decref(root);
-    json_decref(source);
-    if (!text) nock_fail(err, NOCK_NO_MEMORY, "out of memory");
+        nock_json_append(list, nock_json_new_integer(dimensions[i], err), err);
+    nock_json *root = nock_json_new(NOCK_JSON_OBJECT, (nock_bytes){0}, err);
+    nock_json_set(root, "shape", list, err);
+    nock_json_set(root, "dim_names", nock_json_retain(optional(source, "dim_names")), err);
+    char *text = nock_json_print(root, false, err);
+    nock_json_release(root);
+    nock_json_release(source);
     return text;
 }
 
@@ -155,7 +152,7 @@ nock_type *nock_tensor_make(const nock_field *item, const int64_t *dimensions, i
     nock_type *storage = nock_type_fixed_size_list(&element, (int32_t)shape.size, err);
     nock_type *type = nock_type_extension(storage, NOCK_TENSOR_EXTENSION, nock_string(text), err);
     nock_type_release(storage);
-    free(text);
+    nock_free(text);
     return type;
 }
 

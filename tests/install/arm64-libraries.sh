@@ -10,5 +10,5 @@ arm64_apt() {
         -o Dir::State::Lists="$PWD/lists" -o Dir::State::status=/dev/null "$@"
 }
 arm64_apt update
-arm64_apt download libjansson-dev liblz4-dev libxxhash-dev libzstd-dev
+arm64_apt download liblz4-dev libxxhash-dev libzstd-dev
 for package in ./*.deb; do dpkg-deb -x "$package" .; done

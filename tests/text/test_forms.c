@@ -1,8 +1,7 @@
 /* The forms of values that JSON Lines and CSV share. */
+#include "scalar/json_scanner.h"
 #include "support/random.h"
 #include "support/samples.h"
-
-#include <jansson.h>
 
 static const nock_text_options jsonl = {.form = NOCK_JSON_LINES}, csv = {.form = NOCK_CSV};
 
@@ -34,16 +33,6 @@ TEST(uuids_are_in_hex) {
     assert_printed(uuids(), jsonl, "{\"u\":\"" HEX "\",\"d\":\"" HEX "\",\"l\":[\"" HEX "\"]}\n");
 }
 
-static json_t *parsed(const char *text, size_t size) {
-    json_error_t error;
-    json_t *json = json_loadb(text, size,
-                              JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL |
-                                  JSON_ALLOW_NUL,
-                              &error);
-    if (!json) fail_msg("%s in %.*s", error.text, (int)size, text);
-    return json;
-}
-
 /* Unquotes a field in place and moves `*rest` behind its separator. A null has no data. */
 static nock_bytes next_field(char **rest) {
     char *start = *rest, *to = start, *from = start;
@@ -55,16 +44,33 @@ static nock_bytes next_field(char **rest) {
     return (nock_bytes){quoted || to > start ? start : NULL, to - start};
 }
 
-static void assert_field_holds(nock_bytes field, const json_t *value, bool is_lone) {
-    if (is_lone && json_is_null(value) && !field.size) return;
-    assert_int_equal(field.data == NULL, json_is_null(value));
-    if (json_is_string(value)) {
-        assert_true(nock_bytes_equal(
-            field, (nock_bytes){json_string_value(value), (int64_t)json_string_length(value)}));
-    } else if (field.data) {
-        json_t *found = parsed(field.data, (size_t)field.size);
-        assert_true(json_equal(found, value));
-        json_decref(found);
+static void assert_field_holds(nock_bytes field, nock_bytes value, bool is_lone) {
+    bool is_null = *value.data == 'n';
+    if (is_lone && is_null && !field.size) return;
+    assert_int_equal(field.data == NULL, is_null);
+    char *text = malloc((size_t)value.size + NOCK_JSON_STEP);
+    if (*value.data == '"') value = (nock_bytes){text, nock_json_unescape(text, value.data) - text};
+    assert_true(is_null || nock_bytes_equal(field, value));
+    free(text);
+}
+
+/* Compares one line of JSON with the next fields of CSV, and returns the line's end. */
+static const char *assert_row_agrees(const char *at, char **fields, const nock_batch *batch,
+                                     int64_t row) {
+    nock_json_scanner scanner = {0};
+    bool is_closed, has_escapes;
+    assert_int_equal(*at++, '{');
+    for (int64_t i = 0;; i++) {
+        at = nock_json_next_item(&scanner, at, '}', !i, &is_closed);
+        assert_int_equal(is_closed, i == nock_batch_column_count(batch));
+        if (is_closed) return at;
+        const char *value =
+            at ? nock_json_scan_key(&scanner, at, &(nock_bytes){0}, &has_escapes) : NULL;
+        at = value ? nock_json_skip_value(&scanner, value, NOCK_MAX_DEPTH) : NULL;
+        assert_non_null(at);
+        assert_int_equal(*value == 'n', nock_array_is_null(nock_batch_column(batch, i), row));
+        assert_field_holds(next_field(fields), (nock_bytes){value, at - value},
+                           nock_batch_column_count(batch) == 1);
     }
 }
 
@@ -76,25 +82,20 @@ static void assert_forms_agree(const nock_batch *batch) {
                &(nock_text_options){.form = NOCK_CSV, .verbatim = true}, &err);
     nock_stream_release(stream);
     assert_ok(err);
-    char *lines = printed(batch, jsonl), *line = lines, *rest = (char *)table.data;
+    char *lines = printed(batch, jsonl), *rest = (char *)table.data;
+    char *padded = memcpy(calloc(strlen(lines) + NOCK_JSON_PADDING, 1), lines, strlen(lines));
+    const char *line = padded;
     for (int64_t i = 0; i < nock_batch_column_count(batch); i++)
         assert_int_equal(next_field(&rest).size,
                          nock_schema_field(nock_batch_schema(batch), i)->name_size);
-    for (int64_t row = 0; row < nock_batch_length(batch); row++, line += strcspn(line, "\n") + 1) {
-        json_t *object = parsed(line, strcspn(line, "\n"));
-        assert_int_equal(json_object_size(object), nock_batch_column_count(batch));
-        int64_t i = 0;
-        for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at), i++) {
-            assert_int_equal(json_is_null(json_object_iter_value(at)),
-                             nock_array_is_null(nock_batch_column(batch, i), row));
-            assert_field_holds(next_field(&rest), json_object_iter_value(at),
-                               nock_batch_column_count(batch) == 1);
-        }
-        json_decref(object);
+    for (int64_t row = 0; row < nock_batch_length(batch); row++) {
+        line = assert_row_agrees(line, &rest, batch, row);
+        assert_int_equal(*line++, '\n');
     }
     assert_string_equal(line, "");
     assert_ptr_equal(rest, table.data + table.size);
     nock_free((void *)table.data);
+    free(padded);
     free(lines);
 }
 
