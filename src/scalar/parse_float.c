@@ -7,13 +7,14 @@
  *
  * A narrower float is rounded from that double, which is right unless the double is a midpoint. */
 #include "scalar/numeral.h"
+#include "scalar/quick_float.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 /* No midpoint of two doubles has more digits, so later ones count only as zero or not. */
-enum { DECISIVE_DIGITS = 770, FRACTION_BITS = 52 };
+enum { DECISIVE_DIGITS = 770 };
 
 NOCK_NOINLINE static double round_slowly(const nock_numeral *number) {
     char text[DECISIVE_DIGITS + 40] = "0";
@@ -27,35 +28,11 @@ NOCK_NOINLINE static double round_slowly(const nock_numeral *number) {
     return strtod(text, NULL);
 }
 
-/* The first two ways. Returns false where they cannot tell. */
-NOCK_INLINE bool round_quickly(uint64_t digits, int64_t exponent, double *value) {
-    if (digits < UINT64_C(1) << 48 && exponent <= 0 && exponent >= -18) {
-        *value = (double)(int64_t)digits / (double)(int64_t)nock_powers_of_ten[-exponent];
-        return true;
-    }
-    /* Within these bounds the result is neither subnormal nor infinite. */
-    if (NOCK_UNLIKELY(!digits || exponent < NOCK_LEAST_POWER || exponent > 288)) return false;
-
-    int zeros = nock_leading_zeros(digits);
-    uint64_t power = (uint64_t)(nock_leading_powers[exponent - NOCK_LEAST_POWER] >> 64);
-    /* The value lies above product - 1 and below product + 2, in units of its last bit. */
-    uint64_t product = (uint64_t)((nock_uint128)(digits << zeros) * power >> 64);
-    int dropped = 62 + (int)(product >> 63) - FRACTION_BITS;
-    uint64_t half = UINT64_C(1) << (dropped - 1);
-    if (NOCK_UNLIKELY(half - (product & (2 * half - 1)) < 2)) return false;
-    int64_t twos = (exponent * 1741647 >> 19) + 1 - zeros + dropped;
-    /* The significand's leading bit, and any carry out of it, add to the exponent's field. */
-    uint64_t bits =
-        ((uint64_t)(twos + 1074) << FRACTION_BITS) + (((product >> (dropped - 1)) + 1) >> 1);
-    *value = nock_load_float64(&bits, 0);
-    return true;
-}
-
 static double nearest_magnitude(const nock_numeral *number) {
     /* Leading zeros have added nothing to the numeral's value. */
     bool is_short = number->count - nock_numeral_skip_zeros(number, 0) <= NOCK_WORD_DIGITS;
     double value;
-    return is_short && round_quickly(number->value, number->exponent, &value)
+    return is_short && nock_round_quickly(number->value, number->exponent, &value)
                ? value
                : round_slowly(number);
 }
@@ -133,7 +110,7 @@ nock_fit nock_parse_float(nock_bytes text, int width, void *out) {
     /* A float32 holds every integer of seven digits, and a float64 every one of 15. */
     bool is_done =
         width >= 4 && nock_read_common_numeral(text, true, &number) &&
-        round_quickly(number.value, number.exponent, &value) &&
+        nock_round_quickly(number.value, number.exponent, &value) &&
         (number.is_plain ? number.count <= 2 * width - 1
                          : width == 8 || !may_be_midpoint(value) || (float)value == value);
     if (NOCK_UNLIKELY(!is_done)) return parse_any(text, width, out);

@@ -6,6 +6,7 @@
 #define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
 #include "simd/copy.h"
 #include "simd/integers.h"
+#include "simd/parsing.h"
 #include "simd/text.h"
 
 #include <immintrin.h>
@@ -51,6 +52,27 @@ STEP void look_back(vector before, vector v, vector back[3]) {
 
 STEP vector excess(vector a, uint8_t b) {
     return (vector)_mm256_subs_epu8((__m256i)a, _mm256_set1_epi8((char)b));
+}
+
+STEP void load_rows(const uint8_t *data, const uint32_t *at, lanes64 words[4]) {
+    for (int k = 0; k < 4; k += 2, data += 16) {
+        __m256i even =
+            _mm256_loadu2_m128i((const void *)(data + at[2]), (const void *)(data + at[0]));
+        __m256i odd =
+            _mm256_loadu2_m128i((const void *)(data + at[3]), (const void *)(data + at[1]));
+        words[k] = (lanes64)_mm256_unpacklo_epi64(even, odd);
+        words[k + 1] = (lanes64)_mm256_unpackhi_epi64(even, odd);
+    }
+}
+
+STEP lanes64 short_product(lanes64 a, lanes64 b) {
+    return (lanes64)_mm256_mul_epu32((__m256i)a, (__m256i)b);
+}
+
+STEP lanes64 digits_value(lanes64 digits) {
+    __m256i pairs = _mm256_maddubs_epi16((__m256i)digits, _mm256_set1_epi16(0x100 + 10));
+    lanes64 fours = (lanes64)_mm256_madd_epi16(pairs, _mm256_set1_epi32(0x10000 + 100));
+    return times(fours, 10000) + (fours >> 32);
 }
 
 STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width) {

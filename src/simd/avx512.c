@@ -6,6 +6,7 @@
 #define TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vpopcntdq,bmi,bmi2,popcnt")))
 #include "simd/copy.h"
 #include "simd/integers.h"
+#include "simd/parsing.h"
 #include "simd/text.h"
 
 #include <immintrin.h>
@@ -41,6 +42,34 @@ STEP void look_back(vector before, vector v, vector back[3]) {
 
 STEP vector excess(vector a, uint8_t b) {
     return (vector)_mm512_subs_epu8((__m512i)a, _mm512_set1_epi8((char)b));
+}
+
+STEP __m512i load_two_rows(const uint8_t *low, const uint8_t *high) {
+    return _mm512_inserti64x4(_mm512_castsi256_si512(_mm256_loadu_si256((const void *)low)),
+                              _mm256_loadu_si256((const void *)high), 1);
+}
+
+STEP void load_rows(const uint8_t *data, const uint32_t *at, lanes64 words[4]) {
+    __m512i a = load_two_rows(data + at[0], data + at[2]),
+            b = load_two_rows(data + at[1], data + at[3]);
+    __m512i c = load_two_rows(data + at[4], data + at[6]),
+            d = load_two_rows(data + at[5], data + at[7]);
+    for (int k = 0; k < 2; k++) {
+        __m512i first = k ? _mm512_unpackhi_epi64(a, b) : _mm512_unpacklo_epi64(a, b);
+        __m512i second = k ? _mm512_unpackhi_epi64(c, d) : _mm512_unpacklo_epi64(c, d);
+        words[k] = (lanes64)_mm512_shuffle_i64x2(first, second, 0x88);
+        words[k + 2] = (lanes64)_mm512_shuffle_i64x2(first, second, 0xDD);
+    }
+}
+
+STEP lanes64 short_product(lanes64 a, lanes64 b) {
+    return (lanes64)_mm512_mul_epu32((__m512i)a, (__m512i)b);
+}
+
+STEP lanes64 digits_value(lanes64 digits) {
+    __m512i pairs = _mm512_maddubs_epi16((__m512i)digits, _mm512_set1_epi16(0x100 + 10));
+    lanes64 fours = (lanes64)_mm512_madd_epi16(pairs, _mm512_set1_epi32(0x10000 + 100));
+    return times(fours, 10000) + (fours >> 32);
 }
 
 STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width) {

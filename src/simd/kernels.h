@@ -5,6 +5,7 @@
 
 #include "base/bitmap.h"
 #include "simd/stops.h"
+#include "simd/texts.h"
 #include "simd/word_steps.h"
 
 #include <stdatomic.h>
@@ -64,6 +65,13 @@ typedef struct nock_kernels {
      * within ±2^51; if not, the results are junk. */
     bool (*scale_decimals)(const uint8_t *decimals, int64_t count, int width, double power,
                            bool divide, double *out);
+    /* These three read the plain forms that nock_parse_many() lists, from a buffer of at least
+     * NOCK_TEXT_REACH bytes. They return a bit for each text that they read, and store zero for the
+     * others. `out` has room for NOCK_MANY_TEXTS. An integer is the number times 10^scale, for a
+     * scale of 0 to 17. The portable tier has NULL for them. */
+    uint64_t (*read_integers)(const nock_texts *texts, int scale, int64_t *out);
+    uint64_t (*read_floats)(const nock_texts *texts, double *out);
+    uint64_t (*read_times)(const nock_texts *texts, nock_time_form form, int64_t *out);
     /* The bounds and the exact sum of fewer than 2^31 aligned words. */
     nock_word_totals (*total_words)(const int64_t *words, int64_t count);
     /* Adds aligned floats, whose sums must stay finite, to `to`. */

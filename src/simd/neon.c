@@ -6,6 +6,7 @@
 #define TARGET
 #include "simd/copy.h"
 #include "simd/integers.h"
+#include "simd/parsing.h"
 #include "simd/text.h"
 
 #include <arm_neon.h>
@@ -45,6 +46,24 @@ STEP void look_back(vector before, vector v, vector back[3]) {
 }
 
 STEP vector excess(vector a, uint8_t b) { return (vector)vqsubq_u8((uint8x16_t)a, vdupq_n_u8(b)); }
+
+STEP void load_rows(const uint8_t *data, const uint32_t *at, lanes64 words[4]) {
+    for (int k = 0; k < 4; k += 2, data += 16) {
+        uint64x2_t first = (uint64x2_t)load(data + at[0]), second = (uint64x2_t)load(data + at[1]);
+        words[k] = (lanes64)vzip1q_u64(first, second);
+        words[k + 1] = (lanes64)vzip2q_u64(first, second);
+    }
+}
+
+STEP lanes64 short_product(lanes64 a, lanes64 b) {
+    return (lanes64)vmull_u32(vmovn_u64((uint64x2_t)a), vmovn_u64((uint64x2_t)b));
+}
+
+STEP lanes64 digits_value(lanes64 digits) {
+    lanes32 pairs = (lanes32)((lanes16)digits * (10 * 0x100 + 1) >> 8);
+    lanes64 fours = (lanes64)(pairs * (100 * 0x10000 + 1) >> 16);
+    return times(fours, 10000) + (fours >> 32);
+}
 
 STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width) {
     keep_one_by_one(from, kept, to, width);

@@ -111,6 +111,9 @@ KERNEL bool classify_views(const uint8_t *views, int64_t count, bool text, uint6
     return true;
 }
 
+/* Without shifts and products by lane, simd/parsing.h is slower than reading one text at a time. */
+#define PARSING_KERNELS .read_integers = NULL, .read_floats = NULL, .read_times = NULL
+
 STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width) {
     keep_one_by_one(from, kept, to, width);
 }

@@ -6,6 +6,7 @@
 
 #include "scalar/parse.h"
 #include "scalar/scalars.h"
+#include "simd/texts.h"
 #include "type/type.h"
 
 enum { NOCK_VALUE_ROOM = 32 };
@@ -23,6 +24,18 @@ static inline bool nock_has_value_text(const nock_type *type) {
 /* A type's parser stores as many bytes as a value has. */
 typedef nock_fit nock_value_parser(const nock_type *type, nock_bytes text, void *out);
 nock_value_parser *nock_parser_of(const nock_type *type);
+
+/* Stores a value for each of the texts, and returns a bit for each that it has read exactly. The
+ * others are stored as zero, and are left to the type's parser. It takes only these plain forms,
+ * and may leave any of them too:
+ *
+ *     bool       true, false
+ *     integer    -12, without a plus, a leading zero or "-0"
+ *     float      the same, or -12.50; decimals too
+ *     date32     2024-02-29
+ *     timestamp  2024-02-29T12:34:56.789, or with a space for the T, or without the fraction; it
+ * ends in Z exactly if the type has a zone */
+uint64_t nock_parse_many(const nock_type *type, const nock_texts *texts, void *out);
 
 /* A type's printer needs NOCK_SCALAR_ROOM bytes at `out`, and returns the end of its text. */
 typedef char *nock_value_printer(char *out, const nock_type *type, const uint8_t *value);

@@ -191,24 +191,26 @@ static bool naive_doubles_to_integers(const double *values, int64_t count, bool 
     return true;
 }
 
-static const nock_kernels naive_kernels = {"naive",
-                                           naive_classify_text,
-                                           naive_count_bits,
-                                           naive_find_out_of_order,
-                                           naive_find_above,
-                                           naive_find_overrun,
-                                           naive_find_unequal,
-                                           naive_mark_between,
-                                           naive_find_bytes,
-                                           naive_classify_views,
-                                           naive_copy_plain,
-                                           naive_scale_decimals,
-                                           naive_total_words,
-                                           naive_sum_floats,
-                                           naive_mix_words,
-                                           naive_keep_slots,
-                                           naive_fit_integers,
-                                           naive_integers_to_doubles,
-                                           naive_doubles_to_integers};
+static const nock_kernels naive_kernels = {
+    .name = "naive",
+    .classify_text = naive_classify_text,
+    .count_bits = naive_count_bits,
+    .find_out_of_order = naive_find_out_of_order,
+    .find_above = naive_find_above,
+    .find_overrun = naive_find_overrun,
+    .find_unequal = naive_find_unequal,
+    .mark_between = naive_mark_between,
+    .find_bytes = naive_find_bytes,
+    .classify_views = naive_classify_views,
+    .copy_plain = naive_copy_plain,
+    .scale_decimals = naive_scale_decimals,
+    .total_words = naive_total_words,
+    .sum_floats = naive_sum_floats,
+    .mix_words = naive_mix_words,
+    .keep_slots = naive_keep_slots,
+    .fit_integers = naive_fit_integers,
+    .integers_to_doubles = naive_integers_to_doubles,
+    .doubles_to_integers = naive_doubles_to_integers,
+};
 
 #endif

@@ -67,39 +67,74 @@ const nock_array *nock_convert_numbers(nock_pass *pass, nock_cast_input in) {
     return fill_column(pass, in, fill_numbers);
 }
 
-/* `width` is that of the input's offsets, or 0 for views. */
-NOCK_INLINE bool parse_slots(nock_pass *pass, nock_cast_input in, nock_extent slots, int width,
-                             uint8_t *out) {
-    const nock_array *array = in.array;
-    const uint8_t *offsets = nock_slot(array, 0);
-    const char *data = (const char *)array->buffers[2].data;
+/* Room for the bounds of texts that an array does not have in the form of nock_texts. */
+typedef struct text_room {
+    uint32_t starts[NOCK_MANY_TEXTS + 1], ends[NOCK_MANY_TEXTS];
+    char data[(NOCK_MANY_TEXTS + 2) * NOCK_TEXT_REACH];
+} text_room;
+
+/* Views lie anywhere, so their texts are copied. One that is too long for the room becomes empty.
+ */
+static nock_texts copy_texts(const nock_array *array, nock_extent slots, uint64_t valid,
+                             text_room *room) {
+    memset(room->data, 0, sizeof room->data);
+    for (int64_t i = 0; i < slots.count; i++) {
+        nock_bytes text = valid >> i & 1 ? nock_bytes_at(array, slots.start + i) : (nock_bytes){0};
+        room->starts[i] = room->ends[i] = (uint32_t)(i + 1) * NOCK_TEXT_REACH;
+        if (!text.size || text.size > NOCK_TEXT_REACH) continue;
+        char *to = room->data + room->starts[i];
+        if (array->type->layout == NOCK_LAYOUT_VIEW && text.size <= NOCK_VIEW_INLINE)
+            memcpy(to, text.data, NOCK_VIEW_INLINE);
+        else
+            memcpy(to, text.data, (size_t)text.size);
+        room->ends[i] += (uint32_t)text.size;
+    }
+    return (nock_texts){room->data, sizeof room->data, room->starts, room->ends, (int)slots.count};
+}
+
+static nock_texts texts_at(const nock_array *array, nock_extent slots, uint64_t valid,
+                           text_room *room) {
+    nock_buffer data = array->buffers[2];
+    if (array->type->layout == NOCK_LAYOUT_VIEW) return copy_texts(array, slots, valid, room);
+    const uint8_t *offsets = nock_slot(array, slots.start);
+    int64_t base = 0;
+    if (array->type->width == 4) {
+        memcpy(room->starts, offsets, (size_t)(slots.count + 1) * sizeof *room->starts);
+    } else {
+        base = nock_max(nock_load_int64(offsets, 0) - NOCK_TEXT_REACH, 0);
+        if (nock_load_int64(offsets, slots.count) - base > INT32_MAX)
+            return copy_texts(array, slots, valid, room);
+        for (int64_t i = 0; i <= slots.count; i++)
+            room->starts[i] = (uint32_t)(nock_load_int64(offsets, i) - base);
+    }
+    return (nock_texts){base ? (const char *)data.data + base : (const char *)data.data,
+                        nock_min(data.size - base, INT32_MAX), room->starts, room->starts + 1,
+                        (int)slots.count};
+}
+
+static bool fill_parsed(nock_pass *pass, nock_cast_input in, nock_extent slots, uint8_t *out) {
     const nock_type *to = in.step->to;
     nock_value_parser *parse = nock_parser_of(to);
     int64_t size = value_size(to), stop = slots.start + slots.count;
-    if (array->validity) memset(out, 0, (size_t)(slots.count * size));
-    for (int64_t first = slots.start; first < stop; first += 64) {
+    text_room room;
+    for (int64_t first = slots.start; first < stop; first += NOCK_MANY_TEXTS) {
+        nock_extent part = {first, nock_min(NOCK_MANY_TEXTS, stop - first)};
         uint8_t *values = out + (first - slots.start) * size;
-        uint64_t valid = nock_valid_word(array, first, nock_min(64, stop - first));
-        for (; valid; valid &= valid - 1) {
-            int64_t k = nock_trailing_zeros(valid), i = first + k;
-            int64_t start = width ? nock_load_offset(offsets, width, i) : 0;
-            nock_bytes text =
-                width ? (nock_bytes){data + start, nock_load_offset(offsets, width, i + 1) - start}
-                      : nock_bytes_at(array, i);
-            nock_fit fit = parse(to, text, values + k * size);
-            if (NOCK_LIKELY(!fit) || nock_fit_is_accepted(fit, in.step->round)) continue;
-            if (nock_is_live(in, i)) return reject(pass, in, i, fit, nock_bytes_at(array, i));
+        uint64_t valid = nock_valid_word(in.array, first, part.count);
+        nock_texts texts = texts_at(in.array, part, valid, &room);
+        /* What is read under a null must not show, so those slots are visited too. */
+        for (uint64_t left = nock_parse_many(to, &texts, values) ^ valid; left; left &= left - 1) {
+            int64_t k = nock_trailing_zeros(left), i = first + k;
+            if (valid >> k & 1) {
+                nock_bytes text = nock_bytes_at(in.array, i);
+                nock_fit fit = parse(to, text, values + k * size);
+                if (nock_fit_is_accepted(fit, in.step->round)) continue;
+                if (nock_is_live(in, i)) return reject(pass, in, i, fit, text);
+            }
             memset(values + k * size, 0, (size_t)size);
         }
     }
     return true;
-}
-
-static bool fill_parsed(nock_pass *pass, nock_cast_input in, nock_extent slots, uint8_t *out) {
-    const nock_type *from = in.array->type;
-    if (from->layout == NOCK_LAYOUT_VIEW) return parse_slots(pass, in, slots, 0, out);
-    return from->width == 4 ? parse_slots(pass, in, slots, 4, out)
-                            : parse_slots(pass, in, slots, 8, out);
 }
 
 const nock_array *nock_convert_from_text(nock_pass *pass, nock_cast_input in) {
