@@ -9,14 +9,23 @@ static bool is_also_an_input(const settings *s) {
     return false;
 }
 
+/* In place, the file keeps the type that its content shows, whatever its name. */
+static void keep_file_type(settings *s, nock_error *err) {
+    nock_read_options options = storage_options(s);
+    nock_reader *reader = open_reader(output_path(s), &options, err);
+    s->write.file_type = nock_reader_file_type(reader);
+    nock_reader_release(reader);
+}
+
 /* What the options leave open stays as the file has it. */
 static void keep_layout(settings *s, nock_error *err) {
     if (s->write.framing && s->write.compression) return;
     nock_read_options options = storage_options(s);
     nock_reader *reader = open_reader(output_path(s), &options, err);
     nock_file_info info;
-    if (nock_reader_inspect(reader, &info, NULL, err)) {
-        if (!s->write.framing) s->write.framing = info.framing;
+    if (nock_reader_inspect(reader, &info, NULL, err) &&
+        strcmp(nock_reader_file_type(reader), s->output_type) == 0) {
+        if (!s->write.framing && is_arrow(s->output_type)) s->write.framing = info.framing;
         if (!s->write.compression) s->write.compression = info.compression;
     }
     nock_reader_release(reader);
@@ -26,8 +35,9 @@ int run_convert(settings *s) {
     nock_error err = {0};
     const char *path = s->output = output_path(s);
     bool in_place = is_also_an_input(s);
-    /* Every input is Arrow, which in place it stays, whatever its name. */
-    if (in_place && !s->write.file_type) s->write.file_type = nock_file_type_name(0);
+    /* Text would lose its spellings and title rows, so it gets no such favour. */
+    bool is_text = input_text_type(s, path) != NULL;
+    if (in_place && !is_text && !s->write.file_type && !is_standard(path)) keep_file_type(s, &err);
     cli_output out;
     output_choose(&out, s, path, &err);
     if (s->write.append && out.is_standard)
@@ -37,7 +47,8 @@ int run_convert(settings *s) {
         nock_fail(&err, NOCK_MISUSE, "standard output is also an input");
     if (in_place && s->write.append)
         nock_fail(&err, NOCK_MISUSE, "%s is also an input, and cannot be appended to itself", path);
-    bool is_sole_input = in_place && s->file_count == 2 && is_same_name(s->files[0], path);
+    bool is_sole_input =
+        in_place && !is_text && s->file_count == 2 && is_same_name(s->files[0], path);
     out.sink.must_be_new = !s->force && !s->write.append && !is_sole_input;
 
     /* Rows that another writer added between the reading and the replacing would be lost. */

@@ -5,10 +5,11 @@
 #include <stdlib.h>
 
 /* The width of a column's line without its name and type, and without the bar. */
-enum { FIGURES_WIDTH = 42, BAR_WIDTH = 10, WIDEST_TYPE = 40 };
+enum { FIGURES_WIDTH = 42, BAR_WIDTH = 10, WIDEST_TYPE = 40, LABEL_WIDTH = 13 };
 
 typedef struct info_survey {
-    const char *name;
+    const char *name, *file_type;
+    nock_metadata properties;
     const nock_schema *schema;
     nock_file_info file;
     nock_column_info *columns;
@@ -50,10 +51,20 @@ static void print_message_json(void *context, const nock_message_info *message) 
 static void print_json(const info_survey *v, bool with_messages, nock_error *err) {
     const nock_file_info *file = &v->file;
     fputs(!with_messages ? "{" : v->messages ? "]," : "{\"messages\":[],", stdout);
-    printf("\"framing\":\"%s\",\"version\":%d,\"endianness\":\"%s\",\"compression\":\"%s\","
+    printf("\"file_type\":\"%s\",\"properties\":{", v->file_type);
+    for (int64_t i = 0; i < v->properties.count; i++) {
+        if (i) putchar(',');
+        print_owned(nock_json_string(v->properties.pairs[i].key, err));
+        putchar(':');
+        print_owned(nock_json_string(v->properties.pairs[i].value, err));
+    }
+    printf("},");
+    if (is_arrow(v->file_type))
+        printf("\"framing\":\"%s\",\"version\":%d,\"endianness\":\"%s\",", framing_name(v),
+               file->version, file->big_endian ? "big" : "little");
+    printf("\"compression\":\"%s\","
            "\"bytes\":%" PRId64 ",\"rows\":%" PRId64 ",\"batches\":%" PRId64
            ",\"largest_batch\":%" PRId64 ",\"dictionaries\":%" PRId64 ",\"columns\":[",
-           framing_name(v), file->version, file->big_endian ? "big" : "little",
            nock_compression_name(file->compression), file->bytes, file->rows, file->batches,
            file->largest_batch, file->dictionaries);
     for (int64_t i = 0; i < v->column_count && !err->code; i++) {
@@ -70,8 +81,29 @@ static void print_json(const info_survey *v, bool with_messages, nock_error *err
     puts("]}");
 }
 
+static void print_padded(nock_bytes text, int width, const char *color, nock_error *err) {
+    fputs(color, stdout);
+    int taken = print_safe(text, width, err);
+    printf("%s%*s", screen.plain, width - taken, "");
+}
+
 static void print_label(const char *label) {
-    printf("%s%-13s%s", screen.faint, label, screen.plain);
+    printf("%s%-*s%s", screen.faint, LABEL_WIDTH, label, screen.plain);
+}
+
+static void print_storage(const info_survey *v, nock_error *err) {
+    print_label(is_arrow(v->file_type) ? "framing" : "file type");
+    if (is_arrow(v->file_type))
+        printf("%s, metadata V%d%s\n", framing_name(v), v->file.version,
+               v->file.big_endian ? ", big-endian" : "");
+    else
+        puts(v->file_type);
+    for (int64_t i = 0; i < v->properties.count; i++) {
+        print_padded(v->properties.pairs[i].key, LABEL_WIDTH - 1, screen.faint, err);
+        putchar(' ');
+        print_safe(v->properties.pairs[i].value, 0, err);
+        putchar('\n');
+    }
 }
 
 static void print_totals(const info_survey *v, nock_error *err) {
@@ -79,9 +111,7 @@ static void print_totals(const info_survey *v, nock_error *err) {
     fputs(screen.bold, stdout);
     print_safe(nock_string(v->name), 0, err);
     printf("%s\n", screen.plain);
-    print_label("framing");
-    printf("%s, metadata V%d%s\n", framing_name(v), file->version,
-           file->big_endian ? ", big-endian" : "");
+    print_storage(v, err);
     print_label("compression");
     puts(nock_compression_name(file->compression));
     print_label("size");
@@ -104,12 +134,6 @@ static void print_bar(double share) {
     printf(" %s", screen.cyan);
     for (int i = 0; i < length / 8; i++) fputs("█", stdout);
     printf("%s%s", eighths[length ? length % 8 : 1], screen.plain);
-}
-
-static void print_padded(nock_bytes text, int width, const char *color, nock_error *err) {
-    fputs(color, stdout);
-    int taken = print_safe(text, width, err);
-    printf("%s%*s", screen.plain, width - taken, "");
 }
 
 static int at_least(int width, nock_bytes text) {
@@ -160,7 +184,10 @@ static void print_columns(const info_survey *v, nock_error *err) {
 int run_info(settings *s) {
     nock_error err = {0};
     nock_reader *reader = open_reader(s->files[0], &s->read, &err);
-    info_survey v = {.name = input_name(s->files[0]), .schema = nock_reader_stored_schema(reader)};
+    info_survey v = {.name = input_name(s->files[0]),
+                     .file_type = nock_reader_file_type(reader),
+                     .properties = nock_reader_properties(reader),
+                     .schema = nock_reader_stored_schema(reader)};
     v.column_count = nock_schema_field_count(v.schema);
     v.columns = allocate((size_t)v.column_count, sizeof *v.columns);
     nock_inspection inspection = {.columns = v.columns, .context = &v};

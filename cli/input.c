@@ -18,9 +18,20 @@ nock_source input_source(const char *file, nock_error *err) {
     return source;
 }
 
+const char *input_text_type(const settings *s, const char *file) {
+    return nock_source_text_type(nock_source_path(file), &s->read);
+}
+
 nock_read_options storage_options(const settings *s) {
-    return (nock_read_options){
-        .ending = s->read.ending, .limits = s->read.limits, .drop_metadata = s->read.drop_metadata};
+    static const char *const no_columns[] = {NULL};
+    return (nock_read_options){.columns = no_columns,
+                               .ending = s->read.ending,
+                               .threads = s->read.threads,
+                               .limits = s->read.limits,
+                               .drop_metadata = s->read.drop_metadata,
+                               .file_type = s->read.file_type,
+                               .text = s->read.text,
+                               .schema = s->read.schema};
 }
 
 nock_reader *open_reader(const char *file, const nock_read_options *options, nock_error *err) {
@@ -98,9 +109,33 @@ void input_reshape(cli_input *in, const settings *s, const nock_schema *other, n
     rename_columns(in, s, other, err);
 }
 
+static bool is_delimited(const char *type) {
+    return type && (strcmp(type, "csv") == 0 || strcmp(type, "tsv") == 0);
+}
+
+/* An option that would have no effect is a mistake, and so is one that may be meant for two sides.
+ */
+static void check_text_options(const settings *s, const file_list *list, nock_error *err) {
+    const char *type = s->output_type;
+    bool reads = false, writes = is_delimited(type);
+    for (int i = 0; i < list->count; i++)
+        reads |= is_delimited(input_text_type(s, list->files[i].path));
+    if (type && !reads && !writes && (s->no_header || s->null_count))
+        nock_fail(err, NOCK_MISUSE, "%s is for CSV and TSV, but no input is, and the output is %s",
+                  s->no_header ? "--no-header" : "--null", type);
+    if (reads && writes && s->no_header == EITHER_SIDE)
+        nock_fail(
+            err, NOCK_MISUSE,
+            "both sides are CSV or TSV; say --no-header=in, --no-header=out or --no-header=both");
+    if (type && !writes && s->text.line_end && strncmp(type, "json", 4) != 0)
+        nock_fail(err, NOCK_MISUSE,
+                  "--line-end is for --to csv, tsv and jsonl, but the output is %s", type);
+}
+
 bool input_open(cli_input *in, const settings *s, char **operands, int count, nock_error *err) {
     *in = (cli_input){0};
     if (!find_files(&in->list, operands, count, s->output, err)) return false;
+    check_text_options(s, &in->list, err);
     nock_source *sources = allocate((size_t)in->list.count, sizeof *sources);
     for (int i = 0; i < in->list.count; i++) sources[i] = input_source(in->list.files[i].path, err);
     nock_read_options options = s->read;
@@ -126,7 +161,9 @@ static void show_progress(const cli_input *in) {
     nock_progress now = nock_stream_progress(in->stream);
     int64_t size = regular_file_size(input_file(input_now(in)->path));
     double part = size > 0 ? (double)now.position / (double)size : 0;
-    bool is_known = in->list.count > 1 || (part > 0 && (part < 0.99 || in->batches > 1));
+    bool is_known =
+        in->list.count > 1 || (part > 0 && part <= 1 && (part < 0.99 || in->batches > 1));
+    if (part > 1) part = 1; /* the position is in decompressed text */
     progress_show(is_known ? ((double)now.input + part) / in->list.count : -1, in->rows);
 }
 

@@ -7,6 +7,8 @@
 
 bool is_standard(const char *file);
 
+static inline bool is_arrow(const char *file_type) { return strcmp(file_type, "arrow") == 0; }
+
 /* What messages call a file. */
 const char *input_name(const char *file);
 
@@ -29,12 +31,15 @@ bool can_open_twice(const settings *s, char **operands, int count);
 /* A mapping of the file, or standard input for `-`. */
 nock_source input_source(const char *file, nock_error *err);
 
-/* The options of the settings that concern bytes, and not columns, rows or types. */
+/* The name of the text type that the file is to be read as, or NULL. */
+const char *input_text_type(const settings *s, const char *file);
+
+/* The options of the settings that concern bytes. They read no column, and give no notice. */
 nock_read_options storage_options(const settings *s);
 
 nock_reader *open_reader(const char *file, const nock_read_options *options, nock_error *err);
 
-/* All the rows of the operands, from their message headers. */
+/* All the rows of the operands, from their metadata if they have any. */
 int64_t stored_rows(const settings *s, char **operands, int count, nock_error *err);
 
 /* The rows of the settings with bounds that count from the start of the operands, which must be

@@ -7,7 +7,8 @@
 
 enum {
     ANY = INT_MAX,
-    CHOOSING = READING | ENDING | DECODING | SELECTING | FILTERING | JOINING,
+    OPENING = READING | PARSING | ENDING,
+    CHOOSING = OPENING | DECODING | SELECTING | FILTERING | JOINING,
     SHOWING = CHOOSING | PRINTING,
 };
 
@@ -24,27 +25,27 @@ typedef struct command {
     "says otherwise.\n"
 
 static const command commands[] = {
-    {"schema", "FILE...", 1, ANY, READING | ENDING | SELECTING | JOINING | DESCRIBING, run_schema,
+    {"schema", "FILE...", 1, ANY, OPENING | SELECTING | JOINING | DESCRIBING, run_schema,
      "show the columns, their types and the metadata",
      "With --simple or --type, an arrow leads from each stored type to the one read.\n"
      "Of several inputs it shows the columns in which they meet.\n",
      "  nock schema trips.arrow\n"
      "  nock schema --simple trips.arrow\n"
      "  nock schema --json trips.arrow | jq -r '.fields[].name'\n"},
-    {"info", "FILE", 1, 1, READING | ENDING | DESCRIBING | INSPECTING, run_info,
+    {"info", "FILE", 1, 1, OPENING | DESCRIBING | INSPECTING, run_info,
      "show how a file is stored and what takes its space",
-     "It reads the message headers and decodes no batch.\n",
+     "Of Arrow and Parquet it reads only metadata. Of text it shows the dialect.\n",
      "  nock info trips.arrow\n"
      "  nock info --batches --json trips.arrow | jq '.messages[].rows'\n"},
-    {"count", "FILE...", 1, ANY, READING | ENDING | DECODING | FILTERING | JOINING, run_count,
-     "count rows",
-     "It reads the message headers alone, and with --where the condition's columns.\n"
+    {"count", "FILE...", 1, ANY, OPENING | DECODING | FILTERING | JOINING, run_count, "count rows",
+     "Of Arrow and Parquet it reads only metadata, and the columns of --where.\n"
      "For one file or folder it prints just the number.\n",
      "  nock count trips.arrow\n"
      "  nock count logs/*.arrow\n"
      "  nock count --where 'fare is null' trips/\n"},
     {"head", "FILE...", 1, ANY, SHOWING | COUNTING, run_head, "show the first rows", ROWS_GO,
      "  nock head trips.arrow\n"
+     "  nock head --delimiter ';' --encoding windows-1252 export.csv\n"
      "  nock head -1 --to record dataset/train\n"
      "  nock head -n 3 --columns city,fare --to csv trips.arrow\n"},
     {"tail", "FILE...", 1, ANY, SHOWING | COUNTING | FOLLOWING, run_tail, "show the last rows",
@@ -62,7 +63,7 @@ static const command commands[] = {
      "estimate within 2%, and is marked as one.\n",
      "  nock stats trips.arrow\n"
      "  nock stats --where \"city = 'Oslo'\" --to csv trips.arrow\n"},
-    {"validate", "FILE...", 1, ANY, READING | ENDING | DECODING | VALIDATING, run_validate,
+    {"validate", "FILE...", 1, ANY, OPENING | DECODING | VALIDATING, run_validate,
      "check every value", "It goes on past a bad file, and exits with 1 if there was any.\n",
      "  nock validate *.arrow\n"
      "  nock validate --strict - < trips.arrow\n"},
@@ -73,9 +74,10 @@ static const command commands[] = {
      "  nock diff monday.arrow tuesday.arrow\n"
      "  nock diff --ignore-types from_polars.arrow from_pandas.arrow\n"},
     {"convert", "IN... OUT", 2, ANY, SHOWING | WRITING | CONVERTING, run_convert,
-     "join, recompress or cut files, or write CSV, TSV or JSON Lines",
-     "OUT gets text if it ends in .csv, .tsv or .jsonl, and appears whole or not at\n"
-     "all. One that exists is replaced only with --force, or if it is the sole input.\n",
+     "convert, join, recompress or cut files",
+     "The suffix of OUT gives its type. It appears whole or not at all. One that\n"
+     "exists is replaced only with --force, or if it is the sole input and no text.\n",
+     "  nock convert trips.csv trips.parquet\n"
      "  nock convert --compression zstd trips.arrow trips.arrow\n"
      "  nock convert parts/*.arrow all.arrow\n"
      "  nock convert --unify months/ all.arrow\n"
@@ -90,7 +92,7 @@ static const command commands[] = {
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 
 static void print_overview(FILE *to) {
-    fputs("nock looks at, checks and converts Apache Arrow IPC files and streams.\n\n"
+    fputs("nock looks at, checks and converts Arrow, Parquet, CSV and JSON files.\n\n"
           "Usage: nock COMMAND [OPTION]... FILE...\n\nCommands:\n",
           to);
     for (int i = 0; i < COMMAND_COUNT; i++)
@@ -112,6 +114,8 @@ static void print_version(void) {
     printf("nock %s\ncodecs:", nock_version());
     for (nock_compression codec = NOCK_UNCOMPRESSED; codec <= NOCK_LZ4_RAW; codec++)
         if (nock_compression_available(codec)) printf(" %s", nock_compression_name(codec));
+    printf("\nfile types:");
+    for (int i = 0; nock_file_type_name(i); i++) printf(" %s", nock_file_type_name(i));
     printf("\nSIMD: %s\n", nock_simd_tier());
 }
 

@@ -2,17 +2,6 @@
 
 #include "terminal.h"
 
-/* An option that would have no effect is a mistake. */
-static void check_text_options(const nock_text_options *text, const char *type, nock_error *err) {
-    if (!type || strcmp(type, "csv") == 0 || strcmp(type, "tsv") == 0) return;
-    if (text->no_header || text->null_text)
-        nock_fail(err, NOCK_MISUSE, "%s is for --to csv and tsv, but the output is %s",
-                  text->no_header ? "--no-header" : "--null", type);
-    if (text->line_end && strcmp(type, "jsonl") != 0)
-        nock_fail(err, NOCK_MISUSE,
-                  "--line-end is for --to csv, tsv and jsonl, but the output is %s", type);
-}
-
 bool output_choose(cli_output *out, settings *s, const char *path, nock_error *err) {
     *out = (cli_output){.sink = nock_sink_path(path), .is_standard = is_standard(path)};
     if (out->is_standard) {
@@ -21,11 +10,13 @@ bool output_choose(cli_output *out, settings *s, const char *path, nock_error *e
     }
     out->is_standard_file = out->is_standard || names_standard_output(path);
     out->is_text = nock_sink_is_text(out->sink, &s->write, err);
-    check_text_options(&s->text, nock_sink_file_type(out->sink, &s->write, err), err);
+    s->output_type = nock_sink_file_type(out->sink, &s->write, err);
     s->keeps_metadata = !out->is_text;
-    if (!out->is_text && (out->is_standard ? screen.is_terminal : names_our_terminal(path)))
+    if (!err->code && !out->is_text &&
+        (out->is_standard ? screen.is_terminal : names_our_terminal(path)))
         nock_fail(err, NOCK_MISUSE,
-                  "Arrow is binary and the output is a terminal; redirect it, or use cat");
+                  "%s is binary and the output is a terminal; redirect it, or use cat",
+                  s->output_type);
     return !err->code;
 }
 

@@ -31,6 +31,8 @@ int run_head(settings *s) {
     if (!s->read.where && s->rows.start >= 0 && s->rows.stop >= 0 &&
         s->rows.stop - s->rows.start > wanted)
         s->rows.stop = s->rows.start + wanted;
+    if (s->rows.start >= 0 && s->rows.stop >= 0 && s->rows.stop < INT64_MAX)
+        s->parsing.sample_rows = s->rows.stop ? s->rows.stop : 1;
     cli_output out;
     return print_rows(s, &out, (nock_row_range){0, wanted}, &err);
 }
@@ -51,7 +53,7 @@ static bool never_wait(void *context) {
 static int64_t rows_so_far(const settings *s) {
     nock_error err = {0};
     nock_read_options options = storage_options(s);
-    options.columns = (const char *[]){NULL};
+
     options.rows = &s->rows;
     options.where = s->read.where;
     options.follow = never_wait;

@@ -120,7 +120,8 @@ static void print_result(settings *s, nock_error *err) {
 
 int run_schema(settings *s) {
     nock_error err = {0};
-    if (s->file_count > 1 || is_folder(s->files[0]) || s->dropped_count || s->rename_count)
+    if (s->file_count > 1 || is_folder(s->files[0]) || s->dropped_count || s->rename_count ||
+        input_text_type(s, s->files[0]))
         print_result(s, &err);
     else
         print_one_file(s, &err);

@@ -14,12 +14,17 @@ enum key {
     BATCH_BYTES,
     BATCH_ROWS,
     COMPRESSION,
+    DATE_FORMAT,
+    DECIMAL,
+    DELIMITER,
     DELTAS,
     DROP,
     DROP_METADATA,
+    ENCODING,
     FIRST_STREAM,
     FORCE,
     FRAMING,
+    FROM,
     IGNORE_TYPES,
     JSON,
     KEEP_BATCHES,
@@ -31,10 +36,13 @@ enum key {
     NO_HEADER,
     NULL_TEXT,
     PRUNE,
+    QUOTE,
     RENAME,
     ROUND,
     ROWS,
+    SCHEMA,
     SIMPLE,
+    SKIP,
     STRICT,
     THREADS,
     TO,
@@ -62,9 +70,17 @@ static const option_row options[] = {
     {BATCHES, INSPECTING, "batches", NULL, "list every record batch and dictionary"},
     {WITH_METADATA, COMPARING, "with-metadata", NULL, "compare schema and field metadata too"},
     {IGNORE_TYPES, COMPARING, "ignore-types", NULL, "let only the values count"},
-    {TO, PRINTING, "to", "TYPE", "table, record, jsonl, csv, tsv or arrow"},
-    {NO_HEADER, PRINTING, "no-header", NULL, "CSV and TSV: leave out the line of names"},
-    {NULL_TEXT, PRINTING, "null", "TEXT", "CSV and TSV: write TEXT for a null"},
+    {FROM, PARSING, "from", "TYPE", "csv, tsv, jsonl, json, arrow or parquet"},
+    {SCHEMA, PARSING, "schema", "FIELDS", "the columns of text, as in 'id: int32, zip: utf8'"},
+    {ENCODING, PARSING, "encoding", "NAME", "that of text, such as windows-1252 or utf-16"},
+    {DELIMITER, PARSING, "delimiter", "CHAR", "what stands between the fields of a CSV input"},
+    {QUOTE, PARSING, "quote", "CHAR", "what stands around them, or '' for nothing"},
+    {SKIP, PARSING, "skip", "N", "the lines above the header of a CSV input"},
+    {DECIMAL, PARSING, "decimal", "MARK", "its decimal mark: . or ,"},
+    {DATE_FORMAT, PARSING, "date-format", "FORMAT", "how text writes dates, such as %d/%m/%Y"},
+    {NO_HEADER, PARSING, "no-header", NULL, "CSV has no line of names; =in or =out says which"},
+    {NULL_TEXT, PARSING, "null", "TEXT", "TEXT is a null in CSV; may be repeated"},
+    {TO, PRINTING, "to", "TYPE", "table, record, jsonl, json, csv, tsv, arrow, parquet"},
     {LINE_END, PRINTING, "line-end", "KIND", "lf or crlf; the default is crlf for CSV alone"},
     {VERBATIM, PRINTING, "verbatim", NULL, "CSV and TSV: put no ' before what may be a formula"},
     {WIDTH, PRINTING, "width", "N", "fit a table or record into N columns"},
@@ -81,7 +97,8 @@ static const option_row options[] = {
     {FORCE, WRITING, "force", NULL, "replace OUT if it exists"},
     {APPEND, CONVERTING, "append", NULL, "add the rows to OUT, or start it"},
     {FRAMING, WRITING, "framing", "KIND", "file or stream; stream for - and .arrows"},
-    {COMPRESSION, WRITING, "compression", "CODEC", "none, lz4 or zstd[:LEVEL]"},
+    {COMPRESSION, WRITING, "compression", "CODEC",
+     "none, lz4, zstd[:LEVEL]; Parquet also snappy, gzip"},
     {NO_CHECKSUMS, WRITING, "no-checksums", NULL, "leave checksums out of compressed buffers"},
     {MIN_SAVING, WRITING, "min-saving", "PERCENT", "store buffers raw that would shrink by less"},
     {BATCH_ROWS, WRITING, "batch-rows", "N", "rows in a batch; the default is 65536"},
@@ -155,6 +172,38 @@ static const char *parse_file_type(char *word, nock_error *err) {
     return nock_file_type_name(parse_word(word, names, count, err));
 }
 
+static void set_parsing(settings *s, int key, char *value, nock_error *err) {
+    static const char *const sides[] = {"in", "out", "both"};
+    nock_text_input_options *parsing = &s->parsing;
+    switch (key) {
+    case FROM: s->read.file_type = parse_file_type(value, err); break;
+    case SCHEMA:
+        nock_schema_release(s->schema);
+        s->read.schema = s->schema = nock_schema_parse(value, err);
+        break;
+    case ENCODING: parsing->encoding = value; break;
+    case DELIMITER: parsing->delimiter = value; break;
+    case QUOTE: parsing->quote = value; break;
+    case DECIMAL: parsing->decimal = value; break;
+    case DATE_FORMAT: parsing->date_format = value; break;
+    case SKIP:
+        parsing->skip = parse_number(value, 0, INT64_MAX, err);
+        if (!parsing->skip) parsing->skip = NOCK_SKIP_NOTHING;
+        break;
+    case NO_HEADER:
+        s->no_header = optarg ? (enum side)(parse_word(optarg, sides, 3, err) + 1) : EITHER_SIDE;
+        parsing->no_header = s->no_header != OUTPUT_SIDE;
+        s->text.no_header = s->no_header != INPUT_SIDE;
+        break;
+    case NULL_TEXT:
+        s->nulls[s->null_count++] = value;
+        parsing->nulls = s->nulls;
+        s->text.null_text = s->nulls[0];
+        break;
+    default: set_writing(s, key, value, err);
+    }
+}
+
 static void set_option(settings *s, const option_row *row, char *value, nock_error *err) {
     static const char *const line_ends[] = {"lf", "crlf"};
     switch (row->key) {
@@ -183,8 +232,6 @@ static void set_option(settings *s, const option_row *row, char *value, nock_err
     case WITH_METADATA: s->with_metadata = true; break;
     case FORCE: s->force = true; break;
     case VERBATIM: s->text.verbatim = true; break;
-    case NO_HEADER: s->text.no_header = true; break;
-    case NULL_TEXT: s->text.null_text = value; break;
     case LINE_END:
         s->text.line_end = (nock_line_end)(parse_word(value, line_ends, 2, err) + 1);
         break;
@@ -204,7 +251,7 @@ static void set_option(settings *s, const option_row *row, char *value, nock_err
             (nock_type_choice){value, split_pair(value, "COLUMN=TYPE", err)};
         s->read.types = s->types;
         break;
-    default: set_writing(s, row->key, value, err);
+    default: set_parsing(s, row->key, value, err);
     }
     if (err->code) nock_error_prefix(err, "--%s", row->name);
 }
@@ -243,13 +290,21 @@ static void make_lists(settings *s, int argc, char **argv) {
     s->dropped = allocate(bytes, sizeof *s->dropped);
     s->renames = allocate((size_t)argc, sizeof *s->renames);
     s->dropped_keys = allocate((size_t)argc + 1, sizeof *s->dropped_keys);
+    s->nulls = allocate((size_t)argc + 1, sizeof *s->nulls);
     s->types = allocate((size_t)argc + 1, sizeof *s->types);
     s->pairs = allocate((size_t)argc + 1, sizeof *s->pairs);
+}
+
+static void pass_on_notice(void *context, const char *message) {
+    (void)context;
+    note("%s", message);
 }
 
 bool settings_parse(settings *s, unsigned groups, int argc, char **argv, nock_error *err) {
     *s = (settings){
         .output = "-", .count = -1, .rows = {0, INT64_MAX}, .read.ending = NOCK_END_OF_INPUT};
+    s->read.text = &s->parsing;
+    s->read.notice = pass_on_notice;
     make_lists(s, argc, argv);
     struct option known[OPTION_COUNT + 1] = {{0}}, *next = known;
     /* In `-25` the first digit is an option, and the others are its value. */
@@ -257,7 +312,10 @@ bool settings_parse(settings *s, unsigned groups, int argc, char **argv, nock_er
     char letters[2 * OPTION_COUNT + sizeof digits] = "", *letter = letters;
     for (const option_row *row = options; row < options + OPTION_COUNT; row++) {
         if (!(row->groups & groups)) continue;
-        *next++ = (struct option){row->name, row->value != NULL, NULL, row->key};
+        int argument = row->value              ? required_argument
+                       : row->key == NO_HEADER ? optional_argument
+                                               : no_argument;
+        *next++ = (struct option){row->name, argument, NULL, row->key};
         if (row->key >= APPEND) continue;
         *letter++ = (char)row->key;
         if (row->value) *letter++ = ':';
@@ -285,6 +343,8 @@ void settings_free(settings *s) {
     free(s->dropped);
     free(s->renames);
     free(s->dropped_keys);
+    free(s->nulls);
+    nock_schema_release(s->schema);
     free(s->types);
     free(s->pairs);
 }

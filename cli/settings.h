@@ -20,8 +20,12 @@ enum option_group {
     COMPARING = 1 << 11,
     ENDING = 1 << 12,
     JOINING = 1 << 13,
-    FILTERING = 1 << 14
+    FILTERING = 1 << 14,
+    PARSING = 1 << 15
 };
+
+/* Where --no-header counts. Without a word it is whichever side is CSV or TSV. */
+enum side { NO_SIDE, INPUT_SIDE, OUTPUT_SIDE, BOTH_SIDES, EITHER_SIDE };
 
 typedef struct renaming {
     const char *from, *to;
@@ -34,18 +38,23 @@ typedef struct settings {
     nock_read_options read;
     nock_write_options write;
     nock_text_options text;
+    nock_text_input_options parsing;
+    nock_schema *schema;
+    enum side no_header;
     nock_row_range rows;
     int64_t count; /* -n, or -1 */
     bool has_rows;
     bool help, json, batches, follow, force, with_metadata, ignore_types, unify;
     bool keeps_metadata; /* the output does, so every input is opened before it starts */
 
+    const char *output_type; /* NULL if the command writes no rows */
+
     /* The lists that options gather. */
-    const char **columns, **dropped, **dropped_keys;
+    const char **columns, **dropped, **dropped_keys, **nulls;
     renaming *renames;
     nock_type_choice *types;
     nock_pair *pairs;
-    int column_count, dropped_count, rename_count, type_count, dropped_key_count;
+    int column_count, dropped_count, rename_count, type_count, dropped_key_count, null_count;
 } settings;
 
 /* `argv[0]` is the command's name. The result points into `argv`, whose text it changes, and is to

@@ -2,10 +2,11 @@
 
 _nock_values() {
     case $1 in
-    --to) echo table record jsonl csv tsv arrow ;;
+    --from) echo csv tsv jsonl json arrow parquet ;;
+    --to) echo table record jsonl json csv tsv arrow parquet ;;
     --framing) echo file stream ;;
     --line-end) echo lf crlf ;;
-    --compression) echo none lz4 zstd ;;
+    --compression) echo none lz4 zstd snappy gzip brotli ;;
     --limit) echo depth= fields= metadata_bytes= batch_bytes= expanded_values= expanded_bytes= compression_ratio= row_bytes= ;;
     esac
 }

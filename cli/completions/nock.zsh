@@ -4,10 +4,11 @@
 local nock=$words[1] line
 local -a entries match mbegin mend
 local -A values=(
-  --to '(table record jsonl csv tsv arrow)'
+  --from '(csv tsv jsonl json arrow parquet)'
+  --to '(table record jsonl json csv tsv arrow parquet)'
   --framing '(file stream)'
   --line-end '(lf crlf)'
-  --compression '(none lz4 zstd)'
+  --compression '(none lz4 zstd snappy gzip brotli)'
   --limit 'compadd -S = depth fields metadata_bytes batch_bytes expanded_values expanded_bytes compression_ratio row_bytes'
 )
 

@@ -13,7 +13,8 @@ NOCK_BEGIN_C
  * just itself. `count` may be NULL. One nock_free() frees the list and its text.
  *
  * Each folder is gone through in the byte order of its names, and only once, however many links
- * lead to it. Names that start with `.` or `_` are left out, and so are pipes and devices. If there
+ * lead to it. Names that start with `.` or `_` are left out, and so are pipes, devices, and
+ * documentation such as README, LICENSE and `.md` files. If there
  * are Arrow or Parquet files, told by suffix or first bytes, all others are left out too. A folder
  * with no file left is NOCK_UNRECOGNISED_INPUT. */
 NOCK_API char **nock_data_files(const char *path, int64_t *count, nock_error *err);

@@ -81,6 +81,10 @@ typedef struct nock_read_options {
     nock_reserved reserved[8];
 } nock_read_options;
 
+/** The text type that the options or the suffix of the source's name stand for, or NULL. It reads
+ * nothing, so an Arrow file under such a name gives that answer too. */
+NOCK_API const char *nock_source_text_type(nock_source source, const nock_read_options *options);
+
 /** The batches of the file or stream at `path`, copied into memory that nock owns. */
 NOCK_API nock_stream *nock_open(const char *path, const nock_read_options *options,
                                 nock_error *err);

@@ -3,10 +3,12 @@
 #include "base/names.h"
 #include "base/vector.h"
 #include "base/window.h"
+#include "file/types.h"
 #include "os/path_kind.h"
 
 #include <nock/folder.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Texts end to end, each followed by a NUL. */
@@ -53,22 +55,31 @@ static char **sorted_names(const char *path, nock_error *err) {
 
 /* A damaged file must be reported and not passed over, so a suffix is enough. */
 static bool is_columnar(const char *path, nock_error *err) {
-    static const char *const suffixes[] = {".arrow", ".arrows", ".feather", ".ipc", ".parquet"};
-    const char *suffix = strrchr(path, '.');
-    for (int64_t i = 0; suffix && i < NOCK_COUNT(suffixes); i++)
-        if (nock_equal_ignoring_case(suffix, suffixes[i])) return true;
+    const nock_file_type *named = nock_file_type_by_suffix(path);
+    if (named && !named->is_text) return true;
     nock_input input;
     nock_error problem = {0};
     nock_input_open(&input, nock_source_path(path), &problem);
     nock_window window = nock_window_on(&input);
     int64_t size = nock_window_show(&window, 0, 8, &problem);
     const void *start = size >= 8 ? nock_window_at(&window, 0) : nock_zeros;
-    bool has_magic = memcmp(start, "ARROW1", 6) == 0 || memcmp(start, "PAR1", 4) == 0 ||
+    bool has_magic = memcmp(start, "ARROW1\0", 7) == 0 || memcmp(start, "PAR1\x15", 5) == 0 ||
                      memcmp(start, "\xFF\xFF\xFF\xFF", 4) == 0;
     nock_window_close(&window);
     nock_input_close(&input);
     if (problem.code == NOCK_NO_MEMORY && !err->code) *err = problem;
     return has_magic;
+}
+
+/* Any other file beside text may hold rows, and is an error rather than passed over. */
+static bool is_documentation(const char *name) {
+    static const char *const stems[] = {"readme", "license", "licence", "copying"};
+    const char *suffix = strrchr(name, '.');
+    char stem[16];
+    snprintf(stem, sizeof stem, "%.*s", (int)nock_min(strcspn(name, "."), sizeof stem), name);
+    for (int64_t i = 0; i < NOCK_COUNT(stems); i++)
+        if (nock_equal_ignoring_case(stem, stems[i])) return !nock_file_type_by_suffix(name);
+    return suffix && nock_equal_ignoring_case(suffix, ".md");
 }
 
 typedef struct search {
@@ -83,6 +94,13 @@ static bool visit_once(search *self, nock_folder_id id, nock_error *err) {
     return nock_vector_append(&self->visited, &id, sizeof id, err);
 }
 
+static void add_file(search *self, const char *path, const char *name, nock_error *err) {
+    if (is_columnar(path, err))
+        add_text(&self->columnar, path);
+    else if (!is_documentation(name))
+        add_text(&self->others, path);
+}
+
 /* The depth is bounded by the longest path that the system takes. */
 static void search_folder(search *self, const char *folder, nock_folder_id id, nock_error *err) {
     if (!visit_once(self, id, err)) return;
@@ -95,7 +113,7 @@ static void search_folder(search *self, const char *folder, nock_folder_id id, n
         if (path && nock_os_is_folder(path, &id))
             search_folder(self, path, id, err);
         else if (path && nock_path_kind_of(path) == NOCK_PATH_FILE)
-            add_text(is_columnar(path, err) ? &self->columnar : &self->others, path);
+            add_file(self, path, names[i], err);
         nock_free(path);
     }
     nock_free((void *)names);

@@ -75,6 +75,13 @@ const nock_file_type *nock_file_type_by_suffix(const char *path) {
     return NULL;
 }
 
+const char *nock_source_text_type(nock_source source, const nock_read_options *options) {
+    const nock_file_type *type = options && options->file_type
+                                     ? type_named(options->file_type, &(nock_error){0})
+                                     : nock_file_type_by_suffix(source.name);
+    return type && type->is_text ? type->name : NULL;
+}
+
 static nock_bytes first_bytes(nock_window *start, nock_error *err) {
     int64_t size = nock_window_show(start, 0, 8, err);
     return (nock_bytes){size ? (const char *)nock_window_at(start, 0) : "", size};

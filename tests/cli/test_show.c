@@ -93,7 +93,9 @@ TEST(info_gives_totals_columns_and_messages) {
     assert_has(ran.out, "█");
     assert_int_equal(run("cat a.arrows | nock info --json --batches -"), 0);
     assert_has(ran.out, "{\"messages\":[{\"kind\":\"dictionary\",\"id\":0,\"rows\":3,");
-    assert_has(ran.out, "}],\"framing\":\"stream\",\"version\":5,");
+    assert_has(
+        ran.out,
+        "}],\"file_type\":\"arrow\",\"properties\":{},\"framing\":\"stream\",\"version\":5,");
     assert_has(ran.out, "\"rows\":25,\"batches\":3,");
     assert_has(ran.out, "\"type\":\"decimal64(9, 2)\",\"nulls\":5,");
 }
@@ -178,7 +180,7 @@ TEST(tsv_and_its_options_are_refused_where_they_would_do_nothing) {
                   "0\tOslo\t12.50\r\n1\t東京\tNA\r\n");
     assert_prints("nock convert --rows :1 a.arrow b.tsv; cat b.tsv",
                   "id\tcity\tfare\n0\tOslo\t12.50\n");
-    assert_says("nock head --null NA a.arrow", 2, "--null is for --to csv and tsv");
+    assert_says("nock head --null NA a.arrow", 2, "--null is for CSV and TSV");
     assert_says("nock convert --line-end lf a.arrow b", 2, "--line-end is for");
 }
 

@@ -19,7 +19,7 @@ TEST(the_version_names_the_codecs_and_the_simd_tier) {
 TEST(a_slip_of_the_keys_gets_a_suggestion) {
     assert_says("nock haed a.arrow", 2, "did you mean 'head'?");
     assert_says("nock head --colunms=id a.arrow", 2, "did you mean --columns?");
-    assert_says("nock head --to json a.arrow", 2, "did you mean 'jsonl'?");
+    assert_says("nock head --to jsnl a.arrow", 2, "did you mean 'jsonl'?");
     assert_says("nock a.arrow", 2, "'nock head a.arrow'");
 }
 
@@ -36,7 +36,7 @@ TEST(wrong_usage_says_what_is_wrong_and_exits_with_2) {
     assert_says("nock head --rows 5 a.arrow", 2, "START:STOP");
     assert_says("nock head --rows 5:2 a.arrow", 2, "after the stop");
     assert_says("nock head --type fare a.arrow", 2, "COLUMN=TYPE");
-    assert_says("nock convert --compression gzip a.arrow b", 2, "zstd");
+    assert_says("nock convert --compression lzma a.arrow b", 2, "zstd");
     assert_says("nock head --limit depth=8x a.arrow", 2, "not a size");
 }
 
@@ -59,7 +59,7 @@ TEST(bash_completes_commands_options_and_values) {
     assert_prints("bash -c '. \"$SOURCES/completions/nock.bash\"; t() { COMP_WORDS=(nock \"$@\");"
                   "COMP_CWORD=$#; _nock nock \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\";"
                   "echo ${COMPREPLY[*]}; }; t co; t tail --f; t convert --compression z; t cat a'",
-                  "count convert\n--follow --first-stream\nzstd\n\n");
+                  "count convert\n--follow --from --first-stream\nzstd\n\n");
 }
 
 int main(void) {

@@ -114,6 +114,38 @@ TEST(each_codec_round_trips_and_names_a_wrong_size_or_checksum) {
     }
 }
 
+TEST(the_codecs_of_parquet_round_trip_any_size_and_refuse_a_cut_or_a_wrong_size) {
+    const int64_t sizes[] = {0, 1, 5000, SIZE / 2};
+    for (uint32_t i = 0, noise = 1; i < SIZE / 2; i++)
+        raw[SIZE / 2 + i] = (uint8_t)((noise = noise * 1664525 + 1013904223) >> 24);
+    for (nock_compression compression = NOCK_SNAPPY; compression <= NOCK_LZ4_RAW; compression++) {
+        if (!nock_compression_available(compression)) continue;
+        nock_error err = {0};
+        static nock_codec_cache cache;
+        nock_codec *codec = nock_codec_take(&cache, &err);
+        nock_codec_options options = {.compression = compression};
+        for (int i = 0; i < 8; i++) {
+            nock_buffer plain = {raw + (i & 1 ? SIZE / 2 : 0), sizes[i / 2]};
+            nock_buffer stored = {frames, nock_compress(codec, &options, plain, frames, &err)};
+            assert_ok(err);
+            assert_true(nock_codec_most_raw(compression, stored.size) >= plain.size);
+            nock_decompress(codec, compression, stored, unpacked, plain.size + 1, &err);
+            assert_error(err, NOCK_INVALID, "holds");
+            if (plain.size) {
+                nock_decompress(codec, compression, stored, unpacked, plain.size - 1, &err);
+                assert_error(err, NOCK_INVALID, nock_compression_name(compression));
+                nock_buffer cut = {frames, stored.size - 1};
+                nock_decompress(codec, compression, cut, unpacked, plain.size, &err);
+                assert_error(err, NOCK_INVALID, nock_compression_name(compression));
+            }
+            assert_true(nock_decompress(codec, compression, stored, unpacked, plain.size, &err));
+            assert_memory_equal(unpacked, plain.data, (size_t)plain.size);
+        }
+        nock_codec_return(&cache, codec);
+        nock_codec_cache_clear(&cache);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_of_every_style_read_one_after_another_and_before_padding),
@@ -121,6 +153,8 @@ int main(void) {
             a_frame_with_a_checksum_is_refused_if_it_is_cut_or_its_header_or_checksum_changes),
         cmocka_unit_test(the_library_accepts_the_checksums_that_nock_writes),
         cmocka_unit_test(each_codec_round_trips_and_names_a_wrong_size_or_checksum),
+        cmocka_unit_test(
+            the_codecs_of_parquet_round_trip_any_size_and_refuse_a_cut_or_a_wrong_size),
     };
     return cmocka_run_group_tests(tests, fill, NULL);
 }

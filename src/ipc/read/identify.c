@@ -15,9 +15,10 @@ static const signature signatures[] = {
     {"PARE", "an encrypted Parquet file", true},
     {"FEA1", "a Feather V1 file, the format before Arrow IPC; save it again as Feather V2", true},
     {"version https://git-lfs", "a Git LFS pointer; `git lfs pull` fetches the real file", false},
-    {"\x1F\x8B", "gzip data; decompress it first, or if it holds text give its file type", true},
-    {"\x28\xB5\x2F\xFD", "zstd data; decompress it first, or if it holds text give its file type",
+    {"\x1F\x8B", "gzip data; decompress it first, or if it holds text give its type (--from)",
      true},
+    {"\x28\xB5\x2F\xFD",
+     "zstd data; decompress it first, or if it holds text give its type (--from)", true},
     {"\x04\x22\x4D\x18", "lz4 data; decompress it first", false},
     {"\xFD\x37zXZ", "xz data; decompress it first", false},
     {"BZh91AY&SY", "bzip2 data; decompress it first", false},
@@ -47,8 +48,9 @@ static const char *describe(const uint8_t *bytes, int64_t size) {
         if (bytes[i] < ' ' && bytes[i] != '\t' && bytes[i] != '\n' && bytes[i] != '\r') return NULL;
     if (*bytes == '<') return "HTML or XML text";
     return *bytes == '{' || *bytes == '['
-               ? "JSON text, which needs the suffix .json or .jsonl, or a file type"
-               : "CSV or other text, which needs the suffix .csv or .tsv, or a file type";
+               ? "JSON text, which needs the suffix .json or .jsonl, or its type given (--from)"
+               : "CSV or other text, which needs the suffix .csv or .tsv, or its type given "
+                 "(--from)";
 }
 
 /* Before Arrow 0.15 a stream began with the size of its schema, and then the link to its root. */
