@@ -3,6 +3,7 @@
 #define NOCK_SIMD_INTEGERS_H
 
 #include "simd/conversions.h"
+#include "simd/crc32.h"
 #include "simd/decimals.h"
 #include "simd/vector.h"
 #include "simd/words.h"
@@ -231,8 +232,8 @@ KERNEL void keep_slots(const nock_slots *slots, const uint64_t *kept, uint8_t *t
 /* The including tier has defined classify_text(), classify_views() and copy_plain() too. */
 #define KERNEL_TABLE(tier)                                                                         \
     {                                                                                              \
-        .name = (tier), .classify_text = classify_text, .count_bits = count_bits,                  \
-        .scale_decimals = scale_decimals, .fit_integers = fit_integers,                            \
+        .name = (tier), .crc32 = crc32_of, .classify_text = classify_text,                         \
+        .count_bits = count_bits, .scale_decimals = scale_decimals, .fit_integers = fit_integers,  \
         .integers_to_doubles = integers_to_doubles, .doubles_to_integers = doubles_to_integers,    \
         PARSING_KERNELS, .find_out_of_order = find_out_of_order, .find_above = find_above,         \
         .find_overrun = find_overrun, .find_unequal = find_unequal,                                \

@@ -33,6 +33,9 @@ typedef struct nock_integer_target {
 #define NOCK_BIAS 0x1.8p52
 #define NOCK_BIAS_BITS UINT64_C(0x4338000000000000)
 
+/* What each value of a byte adds to a CRC-32. */
+extern const uint32_t nock_crc32_steps[256];
+
 /* Each find_ call returns the first slot that meets its condition, or the count if none does. */
 typedef struct nock_kernels {
     const char *name;
@@ -81,6 +84,8 @@ typedef struct nock_kernels {
     /* Copies the slots whose bits are set in `kept`, one word for each 64, to `to`, and if there is
      * a bitmap their bits to `valid`, which starts as zeros. It may write 64 bytes behind both. */
     void (*keep_slots)(const nock_slots *slots, const uint64_t *kept, uint8_t *to, uint64_t *valid);
+    /* The CRC-32 of gzip and Parquet. */
+    uint32_t (*crc32)(const uint8_t *bytes, int64_t size);
     /* These three return false, and leave junk, for a value outside the range, for one outside
      * ±2^51, and for a fraction unless they round. Their int64 and double arrays are aligned. */
     bool (*fit_integers)(const int64_t *values, int64_t count, nock_integer_target target,

@@ -160,6 +160,13 @@ static void naive_keep_slots(const nock_slots *slots, const uint64_t *kept, uint
     }
 }
 
+static uint32_t naive_crc32(const uint8_t *bytes, int64_t size) {
+    uint32_t state = UINT32_MAX;
+    for (int64_t i = 0; i < size; i++)
+        state = state >> 8 ^ nock_crc32_steps[(state ^ bytes[i]) & 0xFF];
+    return ~state;
+}
+
 static bool naive_fit_integers(const int64_t *values, int64_t count, nock_integer_target target,
                                uint8_t *out) {
     for (int64_t i = 0; i < count; i++) {
@@ -208,6 +215,7 @@ static const nock_kernels naive_kernels = {
     .sum_floats = naive_sum_floats,
     .mix_words = naive_mix_words,
     .keep_slots = naive_keep_slots,
+    .crc32 = naive_crc32,
     .fit_integers = naive_fit_integers,
     .integers_to_doubles = naive_integers_to_doubles,
     .doubles_to_integers = naive_doubles_to_integers,
