@@ -1,7 +1,6 @@
 #include "file/writer.h"
 
 #include "build/canonical.h"
-#include "build/dictionary.h"
 #include "file/types.h"
 #include "type/common.h"
 #include "type/join.h"
@@ -150,6 +149,7 @@ void nock_writer_release(nock_writer *writer) {
     nock_schema_release(writer->accepted);
     nock_schema_release(writer->opened_with);
     nock_metadata_guard_free(&writer->guard);
+    nock_kept_dictionaries_free(&writer->dictionaries);
     nock_free(writer);
 }
 
@@ -206,32 +206,6 @@ bool nock_writer_put(nock_writer *writer, const nock_batch *batch, nock_error *e
     return keep_failure(writer, err);
 }
 
-static nock_array *with_own_dictionaries(nock_writer *writer, const nock_array *array,
-                                         nock_error *err);
-
-/* A nock_dictionary_change that gives the array a copy of its dictionary. */
-static nock_array *copy_dictionary(void *writer, const nock_array *array, const nock_type *type,
-                                   const nock_path *path, nock_error *err) {
-    (void)type;
-    (void)path;
-    const nock_array *values = array->dictionary;
-    nock_array *outer = nock_canonical_copy(values, 0, values->length,
-                                            ((nock_writer *)writer)->limits.batch_bytes, err);
-    nock_array *copy = outer ? with_own_dictionaries(writer, outer, err) : NULL;
-    nock_array *result = copy ? nock_dictionary_remap(array, NULL, copy, err) : NULL;
-    nock_array_release(copy);
-    nock_array_release(outer);
-    return result;
-}
-
-static nock_array *with_own_dictionaries(nock_writer *writer, const nock_array *array,
-                                         nock_error *err) {
-    const nock_type *type = array->type;
-    if (!nock_type_has(type, NOCK_LAYOUT_DICTIONARY)) return nock_array_retain(array);
-    return type->values ? copy_dictionary(writer, array, type, NULL, err)
-                        : nock_change_dictionaries(array, type, NULL, copy_dictionary, writer, err);
-}
-
 /* Whether to copy borrowed rows rather than wait until they are written. Waiting would idle the
  * threads that compress, and a builder of views remembers where their text lay. */
 static bool copies_rows(const nock_writer *writer) {
@@ -239,9 +213,9 @@ static bool copies_rows(const nock_writer *writer) {
            nock_type_has(writer->file->schema->type, NOCK_LAYOUT_VIEW);
 }
 
-/* Dictionaries are always copied, since later ones are compared with them. */
 static void put_borrowed(nock_writer *writer, const nock_batch *batch, nock_error *err) {
-    nock_array *rows = with_own_dictionaries(writer, &batch->rows, err);
+    nock_array *rows = nock_keep_dictionaries(&writer->dictionaries, &batch->rows,
+                                              writer->limits.batch_bytes, err);
     if (!rows) return;
     bool copies = copies_rows(writer) && rows->length;
     nock_array *copy =

@@ -2,6 +2,7 @@
 #ifndef NOCK_FILE_WRITER_H
 #define NOCK_FILE_WRITER_H
 
+#include "file/kept_dictionaries.h"
 #include "file/metadata_guard.h"
 #include "stream/converter.h"
 #include "stream/file_type.h"
@@ -16,6 +17,7 @@ struct nock_writer {
     nock_schema *accepted;     /* the last that a batch had, known to be equal or convertible */
     nock_converter *converter; /* from `accepted`, if that is not equal */
     nock_metadata_guard guard;
+    nock_kept_dictionaries dictionaries;
     bool converts, appends, records, compresses;
     bool is_exclusive; /* attached rows count on being the only source of dictionary entries */
     nock_limits limits;
