@@ -86,7 +86,7 @@ def test_the_wheel_is_small_and_needs_only_the_c_library(wheel, run, tmp_path):
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path)
     licences = {path.suffix for path in tmp_path.glob("*.dist-info/licenses/*")}
-    assert licences == {"", ".lz4", ".xxhash", ".zstd"}
+    assert licences == {"", ".brotli", ".lz4", ".snappy", ".xxhash", ".zlib", ".zstd"}
     assert (tmp_path / "nock/py.typed").exists()
     assert (tmp_path / "nock/_nock.pyi").exists()
 
