@@ -1,0 +1,107 @@
+/* The part of a file's schema tree that is read. */
+#include "parquet/format/tree.h"
+
+#include <stdlib.h>
+
+static nock_parquet_schema *schema_within(const nock_parquet_schema *whole, nock_error *err) {
+    nock_parquet_schema *schema = nock_parquet_schema_new(err);
+    if (schema) nock_arena_hold(schema->arena, &whole->arena->owner, err);
+    return schema;
+}
+
+static void copy_node(nock_parquet_schema *schema, nock_parquet_node *copy,
+                      const nock_parquet_node *node, nock_error *err) {
+    *copy = *node;
+    if (!node->child_count || !nock_parquet_add_children(schema, copy, node->child_count, err))
+        return;
+    for (int64_t i = 0; i < node->child_count && !err->code; i++)
+        copy_node(schema, &copy->children[i], &node->children[i], err);
+}
+
+/* The children still have the fields of the nodes that they were copied from. */
+static void make_struct(nock_parquet_schema *schema, nock_parquet_node *node, nock_error *err) {
+    nock_field *fields = nock_alloc(node->child_count * (int64_t)sizeof *fields, err);
+    if (!fields) return;
+    for (int64_t i = 0; i < node->child_count; i++) {
+        fields[i] = *node->children[i].field;
+        fields[i].type = node->children[i].type;
+    }
+    nock_type model = {.id = NOCK_STRUCT, .fields = fields, .field_count = node->child_count};
+    nock_parquet_make_group_types(schema, node, &model, NOCK_STRUCT, err);
+    nock_free(fields);
+}
+
+nock_parquet_schema *nock_parquet_schema_select(const nock_parquet_schema *whole,
+                                                const int64_t *columns, int64_t count,
+                                                nock_error *err) {
+    nock_parquet_schema *schema = schema_within(whole, err);
+    if (schema && nock_parquet_add_children(schema, &schema->root, count, err)) {
+        for (int64_t i = 0; i < count && !err->code; i++)
+            copy_node(schema, &schema->root.children[i], &whole->root.children[columns[i]], err);
+        make_struct(schema, &schema->root, err);
+    }
+    return nock_parquet_schema_finish(schema, whole->arrow->metadata, err);
+}
+
+typedef struct request {
+    nock_column_path *path;
+    const nock_type *type;
+} request;
+
+/* A path comes before those that go on from it. */
+static int compare_requests(const void *a, const void *b) {
+    const nock_column_path *x = ((const request *)a)->path, *y = ((const request *)b)->path;
+    for (int i = 0; i < x->depth && i < y->depth; i++)
+        if (x->steps[i] != y->steps[i]) return x->steps[i] < y->steps[i] ? -1 : 1;
+    return x->depth - y->depth;
+}
+
+/* Entries that no row uses come along, so the values must need no conversion that can fail. */
+static bool wants_stored_dictionary(const nock_parquet_node *node, const nock_type *wanted) {
+    const nock_type *values = wanted->values, *type = node->type;
+    return values && !wanted->ordered && nock_parquet_takes_dictionary(node) && !type->extension &&
+           (nock_type_equal(type, values) ||
+            (nock_id_is_text(type->id) && nock_id_is_text(values->id)));
+}
+
+/* The requests are sorted, and their first `depth` steps lead to `node`. */
+static void narrow_node(nock_parquet_schema *schema, nock_parquet_node *copy,
+                        const nock_parquet_node *node, const request *requests, int64_t count,
+                        int depth, nock_error *err) {
+    if (count && requests->path->depth == depth) {
+        copy_node(schema, copy, node, err);
+        nock_type model = {
+            .id = NOCK_DICTIONARY, .index_id = requests->type->index_id, .values = node->type};
+        if (count == 1 && wants_stored_dictionary(node, requests->type))
+            nock_parquet_keep_dictionary(schema, copy, &model, err);
+        return;
+    }
+    int64_t child_count = 0;
+    for (int64_t i = 0; i < count; i++)
+        child_count += !i || requests[i].path->steps[depth] != requests[i - 1].path->steps[depth];
+    *copy = *node;
+    if (!nock_parquet_add_children(schema, copy, child_count, err)) return;
+    for (int64_t child = 0, first = 0, end = 0; first < count && !err->code; child++, first = end) {
+        int32_t step = requests[first].path->steps[depth];
+        for (; end < count && requests[end].path->steps[depth] == step; end++)
+            requests[end].path->steps[depth] = (int32_t)child;
+        narrow_node(schema, &copy->children[child], &node->children[step], requests + first,
+                    end - first, depth + 1, err);
+    }
+    make_struct(schema, copy, err);
+}
+
+nock_parquet_schema *nock_parquet_schema_narrow(const nock_parquet_schema *whole,
+                                                nock_column_path *paths,
+                                                const nock_type *const *types, int64_t count,
+                                                nock_error *err) {
+    nock_parquet_schema *schema = schema_within(whole, err);
+    request *requests = nock_alloc(count * (int64_t)sizeof *requests, err);
+    if (schema && requests) {
+        for (int64_t i = 0; i < count; i++) requests[i] = (request){&paths[i], types[i]};
+        qsort(requests, (size_t)count, sizeof *requests, compare_requests);
+        narrow_node(schema, &schema->root, &whole->root, requests, count, 0, err);
+    }
+    nock_free(requests);
+    return nock_parquet_schema_finish(schema, whole->arrow->metadata, err);
+}
