@@ -9,11 +9,8 @@ static char *put_wide(char *out, uint64_t *words, int count) {
     while (count > 1 && !words[count - 1]) count--;
     if (count == 1) return nock_put_unsigned(out, words[0]);
     uint64_t rest = 0;
-    for (int i = count - 1; i >= 0; i--) {
-        nock_uint128 part = (nock_uint128)rest << 64 | words[i];
-        words[i] = (uint64_t)(part / nock_powers_of_ten[19]);
-        rest = (uint64_t)part - words[i] * nock_powers_of_ten[19];
-    }
+    for (int i = count - 1; i >= 0; i--)
+        words[i] = nock_divide_limb(words[i], nock_powers_of_ten[19], &rest);
     return nock_put_padded(put_wide(out, words, count), rest, 19);
 }
 

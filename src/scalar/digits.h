@@ -4,6 +4,7 @@
 #define NOCK_SCALAR_DIGITS_H
 
 #include "base/checked.h"
+#include "os/wide.h"
 
 #include <nock/bits.h>
 
@@ -16,7 +17,7 @@ extern uint32_t nock_digit_table[10000];
 
 /* The leading 128 bits of each power of ten, rounded up. */
 enum { NOCK_LEAST_POWER = -292, NOCK_GREATEST_POWER = 324 };
-extern nock_uint128 nock_leading_powers[NOCK_GREATEST_POWER - NOCK_LEAST_POWER + 1];
+extern nock_wide nock_leading_powers[NOCK_GREATEST_POWER - NOCK_LEAST_POWER + 1];
 
 /* Fills those two tables. Call it before any number is written or read. */
 void nock_digits_prepare(void);

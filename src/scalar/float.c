@@ -30,29 +30,29 @@ const uint64_t nock_powers_of_ten[20] = {
 
 uint32_t nock_digit_table[10000];
 
-nock_uint128 nock_leading_powers[NOCK_GREATEST_POWER - NOCK_LEAST_POWER + 1];
+nock_wide nock_leading_powers[NOCK_GREATEST_POWER - NOCK_LEAST_POWER + 1];
 
 /* 5^324 has 753 bits, and 2^895 / 5^292 still has more than 128. */
 enum { WORDS = 14 };
 
 /* `words` holds the lowest word first. */
-static nock_uint128 leading_bits(const uint64_t words[WORDS]) {
+static nock_wide leading_bits(const uint64_t words[WORDS], bool round_up) {
     int top = WORDS - 1;
     while (!words[top]) top--;
     int shift = nock_leading_zeros(words[top]);
-    nock_uint128 bits = (nock_uint128)words[top] << 64 | (top > 0 ? words[top - 1] : 0);
-    uint64_t next = top > 1 ? words[top - 2] : 0;
-    return bits << shift | next >> 1 >> (63 - shift);
+    uint64_t second = top > 0 ? words[top - 1] : 0, third = top > 1 ? words[top - 2] : 0;
+    nock_wide bits = {second << shift | third >> 1 >> (63 - shift),
+                      words[top] << shift | second >> 1 >> (63 - shift)};
+    return nock_wide_sum(bits, nock_wide_of(round_up));
 }
 
 /* Powers of five have the same leading bits as those of ten. Up to 5^55 they fit whole. */
 static void fill_powers(void) {
     uint64_t product[WORDS] = {1}, quotient[WORDS] = {[WORDS - 1] = UINT64_C(1) << 63};
     for (int k = 0; k <= NOCK_GREATEST_POWER; k++) {
-        nock_leading_powers[k - NOCK_LEAST_POWER] = leading_bits(product) + (k > 55);
-        nock_uint128 carry = 0;
-        for (int i = 0; i < WORDS; i++, carry >>= 64)
-            product[i] = (uint64_t)(carry += (nock_uint128)product[i] * 5);
+        nock_leading_powers[k - NOCK_LEAST_POWER] = leading_bits(product, k > 55);
+        uint64_t carry = 0;
+        for (int i = 0; i < WORDS; i++) product[i] = nock_multiply_limb(product[i], 5, 0, &carry);
     }
     for (int k = -1; k >= NOCK_LEAST_POWER; k--) {
         uint64_t rest = 0;
@@ -62,7 +62,7 @@ static void fill_powers(void) {
             quotient[i] = high / 5 << 32 | low / 5;
             rest = low % 5;
         }
-        nock_leading_powers[k - NOCK_LEAST_POWER] = leading_bits(quotient) + 1;
+        nock_leading_powers[k - NOCK_LEAST_POWER] = leading_bits(quotient, true);
     }
 }
 
@@ -81,10 +81,10 @@ void nock_digits_prepare(void) {
 }
 
 /* power * factor / 2^128, with its lowest bit set if anything was cut off. */
-NOCK_INLINE uint64_t scale_to_odd(nock_uint128 power, uint64_t factor) {
-    nock_uint128 product =
-        (power >> 64) * factor + (((nock_uint128)(uint64_t)power * factor) >> 64);
-    return (uint64_t)(product >> 64) | ((uint64_t)product > 1);
+NOCK_INLINE uint64_t scale_to_odd(nock_wide power, uint64_t factor) {
+    uint64_t whole = nock_wide_product(power.low, factor).high;
+    uint64_t cut_off = nock_multiply_limb(power.high, factor, 0, &whole);
+    return whole | (cut_off > 1);
 }
 
 typedef struct decimal {
@@ -98,7 +98,7 @@ NOCK_INLINE decimal shortest(uint64_t significand, int exponent, bool asymmetric
     int k =
         (exponent * 1262611 - (asymmetric ? 524031 : 0)) >> 22; /* log10 of the interval's width */
     int shift = exponent + ((-k * 1741647) >> 19) + 1;
-    nock_uint128 power = nock_leading_powers[-k - NOCK_LEAST_POWER];
+    nock_wide power = nock_leading_powers[-k - NOCK_LEAST_POWER];
     uint64_t odd = significand & 1; /* ties round to even, so an odd float owns neither bound */
     uint64_t lower = scale_to_odd(power, (4 * significand - 2 + asymmetric) << shift) + odd;
     uint64_t value = scale_to_odd(power, 4 * significand << shift);
@@ -157,10 +157,10 @@ NOCK_INLINE char *put_digits(char *out, decimal number, int room) {
     nock_store_uint64(out + 1, 0, high);
     nock_store_uint64(out + 1, 1, low);
     if (point <= 0) return out + count;
-    nock_uint128 fraction = ((nock_uint128)low << 64 | high) >> (8 * (point - 1));
+    nock_wide fraction = nock_wide_shifted_down((nock_wide){high, low}, 8 * (point - 1));
     out[point] = '.';
-    nock_store_uint64(out + point + 1, 0, (uint64_t)fraction);
-    nock_store_uint64(out + point + 1, 1, (uint64_t)(fraction >> 64));
+    nock_store_uint64(out + point + 1, 0, fraction.low);
+    nock_store_uint64(out + point + 1, 1, fraction.high);
     return out + 1 + (count > point ? count : point + 1);
 }
 

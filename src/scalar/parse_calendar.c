@@ -139,15 +139,17 @@ NOCK_INLINE bool read_timestamp(nock_bytes text, int64_t *days, int64_t *seconds
 }
 
 /* Rounds down, or with `nearest` as numbers round. */
-NOCK_INLINE nock_fit count_units(nock_int128 seconds, fraction part, nock_unit unit, bool nearest,
+NOCK_INLINE nock_fit count_units(nock_wide seconds, fraction part, nock_unit unit, bool nearest,
                                  int64_t *count) {
     static const uint32_t steps[] = {BILLION, 1000000, 1000, 1};
     uint32_t step = steps[unit], rest = part.nanoseconds % step;
-    nock_int128 units = seconds * steps[NOCK_NANO - unit] + part.nanoseconds / step;
-    bool up = nearest && (2 * rest > step || (2 * rest == step && (part.has_more || units % 2)));
-    units += up;
-    *count = (int64_t)units;
-    if (units != *count) return nock_out_of_range(units < 0);
+    nock_wide units =
+        nock_wide_multiply_add(seconds, steps[NOCK_NANO - unit], part.nanoseconds / step);
+    bool up =
+        nearest && (2 * rest > step || (2 * rest == step && (part.has_more || units.low % 2)));
+    units = nock_wide_sum(units, nock_wide_of(up));
+    *count = (int64_t)units.low;
+    if (!nock_wide_fits_int64(units)) return nock_out_of_range(nock_wide_is_negative(units));
     return up ? NOCK_ROUNDED_UP : rest || part.has_more ? NOCK_ROUNDED_DOWN : NOCK_FITS;
 }
 
@@ -156,7 +158,7 @@ nock_fit nock_parse_timestamp(nock_bytes text, nock_unit unit, int64_t *count) {
     fraction part;
     if (!read_timestamp(text, &days, &seconds, &part)) return NOCK_MALFORMED;
     /* The usual units have their own copies, in which the divisions are by constants. */
-    nock_int128 total = (nock_int128)days * DAY + seconds;
+    nock_wide total = nock_wide_multiply_add(nock_wide_of(days), DAY, seconds);
     if (unit == NOCK_MICRO) return count_units(total, part, NOCK_MICRO, false, count);
     if (unit == NOCK_NANO) return count_units(total, part, NOCK_NANO, false, count);
     return count_units(total, part, unit, false, count);
@@ -176,14 +178,14 @@ nock_fit nock_parse_time(nock_bytes text, nock_unit unit, int64_t *count) {
     int64_t seconds;
     fraction part;
     if (!read_clock(&in, &seconds, &part) || in.at < in.end) return NOCK_MALFORMED;
-    return count_units(seconds, part, unit, false, count);
+    return count_units(nock_wide_of(seconds), part, unit, false, count);
 }
 
 /* The parts of a period, which do not convert into one another. */
 enum { MONTHS, DAYS, NANOSECONDS, PARTS };
 
 /* Digits beyond the nanosecond make the text malformed. */
-static bool read_period(nock_bytes text, nock_int128 parts[PARTS]) {
+static bool read_period(nock_bytes text, nock_wide parts[PARTS]) {
     static const struct {
         char letter;
         int part, factor;
@@ -208,30 +210,33 @@ static bool read_period(nock_bytes text, nock_int128 parts[PARTS]) {
         while (next < stop && !nock_skip(&in, designators[next].letter)) next++;
         if (next == stop || part.has_more || (part.nanoseconds && next < FIRST_OF_TIME))
             return false;
-        nock_int128 amount = whole;
-        if (next >= FIRST_OF_TIME) amount = amount * BILLION + part.nanoseconds;
-        parts[designators[next].part] += (negative ? -amount : amount) * designators[next].factor;
+        nock_wide amount = {whole, 0}, *total = &parts[designators[next].part];
+        if (next >= FIRST_OF_TIME)
+            amount = nock_wide_multiply_add(amount, BILLION, part.nanoseconds);
+        amount = nock_wide_multiply_add(amount, (uint64_t)designators[next].factor, 0);
+        *total = nock_wide_sum(*total, nock_wide_negated_if(amount, negative));
         next++;
     } while (in.at < in.end);
     return true;
 }
 
 nock_fit nock_parse_duration(nock_bytes text, nock_unit unit, int64_t *count) {
-    nock_int128 parts[PARTS] = {0};
-    if (!read_period(text, parts) || parts[MONTHS]) return NOCK_MALFORMED;
-    nock_int128 seconds = parts[NANOSECONDS] / BILLION;
-    int64_t rest = (int64_t)(parts[NANOSECONDS] - seconds * BILLION);
-    fraction part = {(uint32_t)(rest < 0 ? rest + BILLION : rest), false};
-    return count_units(parts[DAYS] * DAY + seconds - (rest < 0), part, unit, true, count);
+    nock_wide parts[PARTS] = {{0}};
+    if (!read_period(text, parts) || parts[MONTHS].low || parts[MONTHS].high) return NOCK_MALFORMED;
+    uint64_t rest;
+    nock_wide seconds = nock_wide_sum(nock_wide_multiply_add(parts[DAYS], DAY, 0),
+                                      nock_wide_divide_down(parts[NANOSECONDS], BILLION, &rest));
+    return count_units(seconds, (fraction){(uint32_t)rest, false}, unit, true, count);
 }
 
 nock_fit nock_parse_interval(nock_bytes text, nock_interval *interval) {
-    nock_int128 parts[PARTS] = {0};
+    nock_wide parts[PARTS] = {{0}};
     if (!read_period(text, parts)) return NOCK_MALFORMED;
-    *interval =
-        (nock_interval){(int32_t)parts[MONTHS], (int32_t)parts[DAYS], (int64_t)parts[NANOSECONDS]};
-    if (interval->months != parts[MONTHS]) return nock_out_of_range(parts[MONTHS] < 0);
-    if (interval->days != parts[DAYS]) return nock_out_of_range(parts[DAYS] < 0);
-    if (interval->nanoseconds == parts[NANOSECONDS]) return NOCK_FITS;
-    return nock_out_of_range(parts[NANOSECONDS] < 0);
+    *interval = (nock_interval){(int32_t)parts[MONTHS].low, (int32_t)parts[DAYS].low,
+                                (int64_t)parts[NANOSECONDS].low};
+    const int64_t stored[PARTS] = {interval->months, interval->days, interval->nanoseconds};
+    for (int i = 0; i < PARTS; i++)
+        if (!nock_wide_fits_int64(parts[i]) || stored[i] != (int64_t)parts[i].low)
+            return nock_out_of_range(nock_wide_is_negative(parts[i]));
+    return NOCK_FITS;
 }

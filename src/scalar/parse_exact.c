@@ -5,9 +5,8 @@
 
 enum { LIMBS = 4 };
 
-static void multiply_add(uint64_t limbs[LIMBS], uint64_t factor, nock_uint128 carry) {
-    for (int i = 0; i < LIMBS; i++, carry >>= 64)
-        limbs[i] = (uint64_t)(carry += (nock_uint128)limbs[i] * factor);
+static void multiply_add(uint64_t limbs[LIMBS], uint64_t factor, uint64_t carry) {
+    for (int i = 0; i < LIMBS; i++) limbs[i] = nock_multiply_limb(limbs[i], factor, 0, &carry);
 }
 
 /* Gives `limbs`, which are zero, the magnitude of the number times ten to the `scale`. */
@@ -102,11 +101,10 @@ nock_fit nock_parse_decimal(nock_bytes text, int32_t precision, int32_t scale, i
     int64_t shift = number.exponent + scale;
     if (shift < 0 || shift > NOCK_WORD_DIGITS || number.count + shift > precision)
         return parse_any_decimal(text, precision, scale, width, out);
-    nock_uint128 bits = (nock_uint128)number.value * nock_powers_of_ten[shift],
-                 sign = 0 - (nock_uint128)number.negative;
-    bits = (bits ^ sign) - sign;
-    store(out, width, (uint64_t)bits, 0 - (uint64_t)(bits >> 127));
-    if (width >= 16) nock_store_uint64(out, 1, (uint64_t)(bits >> 64));
+    nock_wide magnitude = nock_wide_product(number.value, nock_powers_of_ten[shift]);
+    nock_wide bits = nock_wide_negated_if(magnitude, number.negative);
+    store(out, width, bits.low, 0 - (bits.high >> 63));
+    if (width >= 16) nock_store_uint64(out, 1, bits.high);
     return NOCK_FITS;
 }
 

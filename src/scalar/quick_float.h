@@ -15,9 +15,9 @@ NOCK_INLINE bool nock_round_quickly(uint64_t digits, int64_t exponent, double *v
     if (NOCK_UNLIKELY(!digits || exponent < NOCK_LEAST_POWER || exponent > 288)) return false;
 
     int zeros = nock_leading_zeros(digits);
-    uint64_t power = (uint64_t)(nock_leading_powers[exponent - NOCK_LEAST_POWER] >> 64);
+    uint64_t power = nock_leading_powers[exponent - NOCK_LEAST_POWER].high;
     /* The value lies above product - 1 and below product + 2, in units of its last bit. */
-    uint64_t product = (uint64_t)((nock_uint128)(digits << zeros) * power >> 64);
+    uint64_t product = nock_wide_product(digits << zeros, power).high;
     int dropped = 62 + (int)(product >> 63) - FRACTION_BITS;
     uint64_t half = UINT64_C(1) << (dropped - 1);
     if (NOCK_UNLIKELY(half - (product & (2 * half - 1)) < 2)) return false;

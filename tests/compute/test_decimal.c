@@ -1,8 +1,7 @@
 #include "compute/cast/decimal.h"
 #include "compute/oracle.h"
+#include "os/wide.h"
 #include "simd/kernels.h"
-
-__extension__ typedef __int128 int128;
 
 static void expect_as_strtod(const uint8_t *decimals, int width, int64_t count, int32_t digits) {
     nock_scale scale;
@@ -63,9 +62,13 @@ TEST(midpoints_go_to_the_even_double_and_their_neighbours_do_not) {
         uint64_t fives = 1;
         for (int i = 0; i < abs(scale); i++) fives *= 5;
         uint64_t odd = random_next(&seed) >> 10 | (uint64_t)1 << 53 | 1;
-        int128 midpoint = scale < 0 ? (int128)(odd / fives | 1) : (int128)odd * fives;
-        midpoint <<= random_below(&seed, scale < 0 ? 70 : 20);
-        int128 values[] = {midpoint - 1, midpoint, midpoint + 1, -midpoint};
+        nock_wide midpoint =
+            nock_wide_product(scale < 0 ? odd / fives | 1 : odd, scale < 0 ? 1 : fives);
+        for (int64_t twos = random_below(&seed, scale < 0 ? 70 : 20); twos > 0; twos--)
+            midpoint = nock_wide_sum(midpoint, midpoint);
+        nock_wide values[] = {nock_wide_sum(midpoint, nock_wide_of(-1)), midpoint,
+                              nock_wide_sum(midpoint, nock_wide_of(1)),
+                              nock_wide_negated_if(midpoint, true)};
         expect_as_strtod((const uint8_t *)values, 16, 4, scale);
     }
 }

@@ -1,6 +1,7 @@
 /* What converting between two types of a fixed width needs, and the exact way for one value. */
 #include "compute/cast/arithmetic.h"
 
+#include "os/wide.h"
 #include "type/leaf.h"
 #include "type/value_text.h"
 
@@ -69,8 +70,9 @@ void nock_arithmetic_init(nock_arithmetic *plan, const nock_type *from, const no
         plan->has_blocks = false;
     set_range(plan);
     while (INT64_C(1) << plan->shift < plan->divisor) plan->shift++;
-    plan->reciprocal =
-        (uint64_t)(((nock_uint128)1 << (63 + plan->shift)) / (uint64_t)plan->divisor) + 1;
+    /* 2^(63 + shift) over the divisor, rounded up. A divisor of 1 is never divided by. */
+    uint64_t upper_limb = (UINT64_C(1) << plan->shift) / 2;
+    plan->reciprocal = nock_divide_limb(0, (uint64_t)plan->divisor, &upper_limb) + 1;
     bool widens = from_decimal && to_decimal && to->precision >= from->precision;
     plan->keeps_bytes = from->width == to->width && plan->has_blocks && plan->divisor == 1 &&
                         plan->factor == 1 && (unscales || widens || from->id >= NOCK_DATE32);

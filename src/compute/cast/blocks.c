@@ -1,6 +1,7 @@
 /* Converting a block of values: it is widened to int64 or double, scaled, and narrowed, each in a
  * plain loop that gathers in one word whether anything was lost. */
 #include "compute/cast/arithmetic.h"
+#include "os/wide.h"
 #include "simd/kernels.h"
 
 #include <math.h>
@@ -65,8 +66,7 @@ static bool divide(const nock_arithmetic *plan, const int64_t *restrict values, 
     EACH(i) {
         /* The complement of a negative value is positive, and makes the division round down. */
         uint64_t value = (uint64_t)values[i], sign = 0 - (value >> 63);
-        uint64_t floor =
-            (uint64_t)((nock_uint128)(value ^ sign) * reciprocal >> 64) >> shift ^ sign;
+        uint64_t floor = nock_wide_product(value ^ sign, reciprocal).high >> shift ^ sign;
         uint64_t rest = value - floor * divisor;
         rests |= rest;
         out[i] = (int64_t)(to_nearest ? floor + (2 * rest + (floor & 1) > divisor) : floor);

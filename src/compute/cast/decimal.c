@@ -8,6 +8,7 @@
 #include "compute/cast/decimal.h"
 
 #include "compute/cast/arithmetic.h"
+#include "os/wide.h"
 #include "simd/kernels.h"
 
 #include <stdlib.h>
@@ -30,13 +31,10 @@ static void big_trim(nock_big *big) {
 static nock_big big_product(const nock_big *a, const uint64_t *b, int b_count) {
     nock_big product = {.count = a->count + b_count};
     for (int i = 0; i < b_count; i++) {
-        nock_uint128 carry = 0;
-        for (int j = 0; j < a->count; j++) {
-            carry += (nock_uint128)a->limbs[j] * b[i] + product.limbs[i + j];
-            product.limbs[i + j] = (uint64_t)carry;
-            carry >>= 64;
-        }
-        product.limbs[i + a->count] = (uint64_t)carry;
+        uint64_t carry = 0, *to = product.limbs + i;
+        for (int j = 0; j < a->count; j++)
+            to[j] = nock_multiply_limb(a->limbs[j], b[i], to[j], &carry);
+        to[a->count] = carry;
     }
     big_trim(&product);
     return product;
@@ -49,12 +47,9 @@ static nock_big big_shifted(const nock_big *big, int bits) {
 }
 
 static void big_divide(nock_big *big, uint64_t divisor) {
-    nock_uint128 rest = 0;
-    for (int i = big->count - 1; i >= 0; i--) {
-        rest = rest << 64 | big->limbs[i];
-        big->limbs[i] = (uint64_t)(rest / divisor);
-        rest %= divisor;
-    }
+    uint64_t rest = 0;
+    for (int i = big->count - 1; i >= 0; i--)
+        big->limbs[i] = nock_divide_limb(big->limbs[i], divisor, &rest);
     big_trim(big);
 }
 
@@ -115,7 +110,7 @@ NOCK_INLINE uint64_t round_magnitude(const nock_scale *scale, const uint64_t *li
     int unit;
     uint64_t leading = leading_bits(limbs, count, &unit);
     /* Three truncations leave the value in [product, product + 3) times 2^unit. */
-    uint64_t product = (uint64_t)((nock_uint128)leading * scale->leading >> 64);
+    uint64_t product = nock_wide_product(leading, scale->leading).high;
     unit += scale->exponent + 64;
     int dropped = 62 + (int)(product >> 63) - FRACTION_BITS;
     if (NOCK_UNLIKELY(unit + dropped < MIN_EXPONENT)) {

@@ -1,6 +1,7 @@
 /* Matching bools, numbers and times with a test's ranges and table. */
 #include "array/slots.h"
 #include "compute/condition/match.h"
+#include "os/wide.h"
 
 static void match_bits(nock_rank_range range, nock_slot_block block, uint64_t *hits) {
     const nock_array *array = block.array;
@@ -14,14 +15,15 @@ static void match_bits(nock_rank_range range, nock_slot_block block, uint64_t *h
     }
 }
 
-NOCK_INLINE nock_uint128 low_half(const void *limbs) {
-    return (nock_uint128)nock_load_uint64(limbs, 1) << 64 | nock_load_uint64(limbs, 0);
+NOCK_INLINE nock_wide low_half(const void *limbs) {
+    return (nock_wide){nock_load_uint64(limbs, 0), nock_load_uint64(limbs, 1)};
 }
 
 NOCK_INLINE bool holds_wide(const nock_rank_range *range, const uint8_t *value, int64_t width) {
     if (width == 16) {
-        nock_uint128 low = low_half(range->low.limbs);
-        return low_half(value) - low <= low_half(range->high.limbs) - low;
+        nock_wide low = low_half(range->low.limbs);
+        return !nock_wide_is_below(nock_wide_difference(low_half(range->high.limbs), low),
+                                   nock_wide_difference(low_half(value), low));
     }
     nock_rank rank;
     memcpy(&rank, value, sizeof rank);

@@ -2,6 +2,7 @@
 
 #include "base/seed.h"
 #include "compare/equal.h"
+#include "os/wide.h"
 
 #include <xxhash.h>
 
@@ -16,10 +17,8 @@ enum {
 
 /* The first of a pair of buckets, which share a cache line. */
 NOCK_INLINE int64_t home_of(const nock_key_set *set, uint64_t stored) {
-    nock_uint128 product = (nock_uint128)stored * GOLDEN_RATIO;
-    return (int64_t)(((uint64_t)product ^ (uint64_t)(product >> 64)) * (set->seed | 1) >>
-                     set->shift) &
-           ~INT64_C(1);
+    nock_wide product = nock_wide_product(stored, GOLDEN_RATIO);
+    return (int64_t)((product.low ^ product.high) * (set->seed | 1) >> set->shift) & ~INT64_C(1);
 }
 
 /* The bucket that holds `stored`, or else the free one for it. */

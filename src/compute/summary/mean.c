@@ -1,5 +1,7 @@
 #include "compute/summary/mean.h"
 
+#include "os/wide.h"
+
 #include <math.h>
 
 /* 2^63 floats below LARGE have a finite sum, and so have any that are divided by LARGE_SCALE. */
@@ -9,11 +11,10 @@
 /* Adds `weight` times a signed integer of `count` limbs. */
 static void add_limbs(nock_total *total, const void *limbs, int count, uint64_t weight) {
     uint64_t sign = nock_load_int64(limbs, count - 1) < 0 ? UINT64_MAX : 0;
-    nock_uint128 carry = 0;
-    for (int i = 0; i < NOCK_SUM_LIMBS; i++, carry >>= 64) {
-        carry += (nock_uint128)(i < count ? nock_load_uint64(limbs, i) : sign) * weight +
-                 total->limbs[i];
-        total->limbs[i] = (uint64_t)carry;
+    uint64_t carry = 0;
+    for (int i = 0; i < NOCK_SUM_LIMBS; i++) {
+        uint64_t limb = i < count ? nock_load_uint64(limbs, i) : sign;
+        total->limbs[i] = nock_multiply_limb(limb, weight, total->limbs[i], &carry);
     }
 }
 
