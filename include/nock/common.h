@@ -7,6 +7,7 @@
  * | null and any type | that type, nullable |
  * | integers | the narrowest that holds both; uint64 and a signed one in decimal128(20, 0) |
  * | floats, and integers up to 32 bits | the narrowest float that holds both |
+ * | floats, and integers of 64 bits | float64 |
  * | decimals, and integers | a decimal with the most digits on each side of the point |
  * | dates, times, timestamps, durations | the same kind, in the finer unit |
  * | `UTC`, `Etc/UTC`, `Z`, `+00:00` and the like | `UTC` |
@@ -16,7 +17,8 @@
  * | structs | their fields by name, in the order of the first |
  * | one extension, with metadata that is the same JSON | that extension |
  *
- * A finer unit spans fewer years, so a cast to it can still fail; it never changes a value.
+ * A finer unit spans fewer years, and float64 lacks most integers beyond 2^53, so a cast to those
+ * can still fail; it never changes a value.
  */
 #ifndef NOCK_COMMON_H
 #define NOCK_COMMON_H

@@ -251,11 +251,13 @@ static void join_schemas(inputs *self, nock_error *err) {
 }
 
 /* Widens the indices of the joined schema and finds the order of ordered dictionaries, as far as
- * the inputs can be read twice. */
+ * the inputs can be read twice. A condition on that order needs it even of one input, or for text.
+ */
 static void survey_dictionaries(inputs *self, nock_error *err) {
     nock_schema *joined = self->joining.schema;
-    if (err->code || self->count == 1 || self->joining.options.lazy || self->options.zero_copy ||
-        !nock_survey_concerns(joined->type))
+    if (err->code || self->options.zero_copy || !nock_survey_concerns(joined->type)) return;
+    if ((self->count == 1 || self->joining.options.lazy) &&
+        (self->options.follow || !nock_condition_needs_entry_order(self->condition, joined)))
         return;
     nock_survey *survey = self->chain.survey = nock_survey_create(joined->type, err);
     nock_schema *surveyed = nock_surveyed_columns(joined, err);

@@ -8,8 +8,9 @@
 
 /* The common type of any number of structs, whatever their order. Starts zeroed.
  *
- * Going two at a time would depend on the order: uint32 and int8 meet in int64, which does not meet
- * float64, although both of them do. So signed and unsigned integers are kept apart to the end. */
+ * Going two at a time would depend on the order: uint64 and int8 meet in a decimal, which does not
+ * meet float64, although both of them do. So signed and unsigned integers are kept apart to the
+ * end. */
 typedef struct nock_common {
     nock_type *widest; /* where integers meet, the one that reaches highest */
     nock_type *lowest; /* and the one that reaches lowest */

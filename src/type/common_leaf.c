@@ -25,10 +25,11 @@ static void integers_meet(nock_type_id a, nock_type_id b, nock_integer_rule rule
     }
 }
 
-/* The narrowest float that holds every value, or NOCK_NULL. */
+/* The narrowest float that holds every value, or NOCK_NULL for a decimal. For integers of 64 bits
+ * it is float64, and the cast checks each value. */
 static nock_type_id float_for(nock_type_id id) {
     if (nock_id_is_float(id)) return id;
-    if (!nock_id_is_integer(id) || width_of(id) == 8) return NOCK_NULL;
+    if (!nock_id_is_integer(id)) return NOCK_NULL;
     return width_of(id) == 1 ? NOCK_FLOAT16 : width_of(id) == 2 ? NOCK_FLOAT32 : NOCK_FLOAT64;
 }
 

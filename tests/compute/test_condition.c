@@ -57,6 +57,21 @@ static void refuses(const char *condition, const char *message) {
     assert_error(err, NOCK_MISUSE, message);
 }
 
+TEST(an_ordered_dictionary_compares_by_the_order_of_its_entries) {
+    use(COLUMN("dictionary<int8, utf8, ordered>", TEXT("small"), TEXT("medium"), NONE,
+               TEXT("large"), TEXT("small")));
+    keeps("x < 'medium'", "0 4");
+    keeps("x >= 'medium'", "1 3");
+    keeps("not x > 'medium'", "0 1 4");
+    keeps("x = 'huge' or x like 'l%'", "3");
+    refuses("x < 'huge'", "'huge' is not among them");
+    use(COLUMN("dictionary<int8, int32, ordered>", INT(3), INT(1), INT(2)));
+    keeps("x <= 1", "0 1");
+    refuses("x > 1.5", "'1.5' is not among them");
+    use(COLUMN("dictionary<int8, utf8>", TEXT("small"), TEXT("large")));
+    keeps("x < 'medium'", "1");
+}
+
 TEST(null_makes_a_test_unknown_and_unknown_keeps_no_row) {
     use(COLUMN("int32", INT(1), NONE, INT(3)));
     keeps("x != 1", "2");
@@ -289,12 +304,19 @@ static bool put_literal(char **out, const nock_array *array, int64_t i) {
     return true;
 }
 
+/* The entries of a random dictionary repeat, so their order would settle nothing. */
+static bool has_order_of_entries(const nock_type *type) {
+    if (type->id == NOCK_RUN_END_ENCODED) return has_order_of_entries(type->fields[1].type);
+    return type->values && type->ordered;
+}
+
 static void try_test(uint64_t *seed, const nock_array *values, const nock_type *plain) {
     static const char *const signs[] = {"is null", "in (", "=", "<", "<=", ">", ">="};
     static const unsigned passing[] = {0, 2, 2, 1, 3, 4, 6};
     bool is_interval = plain->id > NOCK_DURATION && plain->id < NOCK_UTF8;
     bool is_flat = plain->id != NOCK_NULL && plain->id < NOCK_LIST;
-    int64_t sign = random_below(seed, !is_flat ? 1 : is_interval ? 3 : 7), count = 0, slots[30];
+    bool has_order = !is_interval && !has_order_of_entries(values->type);
+    int64_t sign = random_below(seed, !is_flat ? 1 : has_order ? 7 : 3), count = 0, slots[30];
     bool negated = random_below(seed, 2);
     static char condition[30 * 410];
     char *at = condition + sprintf(condition, "%sx %s", negated ? "not " : "", signs[sign]);
@@ -427,6 +449,7 @@ TEST(every_allocation_may_fail) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_ordered_dictionary_compares_by_the_order_of_its_entries),
         cmocka_unit_test(null_makes_a_test_unknown_and_unknown_keeps_no_row),
         cmocka_unit_test(and_binds_tighter_than_or_and_keywords_have_any_case),
         cmocka_unit_test(a_literal_that_the_type_cannot_hold_compares_by_its_value),

@@ -205,6 +205,14 @@ TEST(ordered_dictionaries_merge_if_one_order_follows) {
     }
 }
 
+TEST(a_condition_sees_the_order_that_follows_from_all_inputs) {
+    put("a.arrow", ONE(ORDERED, TEXT("mid"), TEXT("top")), NULL);
+    put("b.arrow", ONE(ORDERED, TEXT("small"), TEXT("mid")), NULL);
+    assert_table(
+        read_both(&(nock_read_options){.where = "x > 'small'"}, (nock_chain_options){.lazy = true}),
+        "x: " ORDERED, "x\r\nmid\r\ntop\r\nmid\r\n");
+}
+
 /* Writers */
 
 TEST(a_writer_takes_what_it_can_cast_and_survives_the_rest) {
@@ -276,10 +284,10 @@ static nock_stream *random_stream(const nock_type *type, uint64_t seed) {
     return stream;
 }
 
-/* Only a finer unit may be unable to count a value. */
-static bool has_unit(const nock_type *type) {
+/* Only a finer unit, or float64 for an integer of 64 bits, may be unable to hold a value. */
+static bool may_lack_values(const nock_type *type) {
     char *text = nock_type_text(type, &err);
-    bool found = strstr(text, "timestamp") || strstr(text, "duration");
+    bool found = strstr(text, "timestamp") || strstr(text, "duration") || strstr(text, "float64");
     nock_free(text);
     return found;
 }
@@ -316,7 +324,7 @@ TEST(any_two_types_that_meet_are_chained_with_no_value_changed) {
         nock_error outcome = err;
         nock_error_clear(&err);
         if (rows != 40 && outcome.detail != NOCK_METADATA_DIFFERS &&
-            !(outcome.detail == NOCK_VALUE_DOES_NOT_FIT && has_unit(common)))
+            !(outcome.detail == NOCK_VALUE_DOES_NOT_FIT && may_lack_values(common)))
             fail_msg("%s and %s: %s", nock_type_text(a, &err), nock_type_text(b, &err),
                      outcome.message);
         nock_stream_release(both);
@@ -355,6 +363,7 @@ int main(void) {
         cmocka_unit_test(metadata_that_names_a_type_follows_the_common_one),
         cmocka_unit_test(labels_must_agree_whatever_the_types),
         cmocka_unit_test(indices_widen_only_if_the_merged_entries_need_it),
+        cmocka_unit_test(a_condition_sees_the_order_that_follows_from_all_inputs),
         cmocka_unit_test(ordered_dictionaries_merge_if_one_order_follows),
         cmocka_unit_test(a_writer_takes_what_it_can_cast_and_survives_the_rest),
         cmocka_unit_test(an_append_casts_its_rows_to_the_target),

@@ -46,14 +46,21 @@ def join(nock_command, tmp_path):
 
 
 @pytest.mark.parametrize(("values", "types"), FAMILIES)
-def test_common_types_are_those_of_pyarrow_unless_it_would_round(join, values, types):
+def test_common_types_are_those_of_pyarrow(join, values, types):
     for pair in itertools.combinations(types, 2):
         tables = [pa.table({"x": pa.array(values, type_)}) for type_ in pair]
-        joined = join(*tables)
-        if pair[0] == pa.int64() and pa.types.is_floating(pair[1]):
-            assert "no type holds all values" in joined
-        else:
-            assert joined == pa.concat_tables(tables, promote_options="permissive"), pair
+        assert join(*tables) == pa.concat_tables(tables, promote_options="permissive"), pair
+
+
+def test_integers_meet_the_floats_that_pandas_makes_of_them_for_a_null(join):
+    frames = [pd.DataFrame({"n": [1, 2**53]}), pd.DataFrame({"n": [3, None]})]
+    tables = [pa.Table.from_pandas(frame, preserve_index=False) for frame in frames]
+    for order in (1, -1):
+        joined = join(*tables[::order]).to_pandas()
+        pd.testing.assert_frame_equal(joined, pd.concat(frames[::order], ignore_index=True))
+    message = join(tables[1], pa.table({"n": [1, 2**53 + 1]}))
+    assert "0001.arrow" in message
+    assert "column n, row 1: 9007199254740993 does not fit float64" in message
 
 
 def test_pandas_reads_joined_frames_as_it_would_join_them(join):

@@ -46,7 +46,8 @@ TEST(numbers_meet_only_where_every_value_is_kept) {
     assert_meet("decimal32(9, 2)", "decimal32(5, 4)", "decimal64(11, 4)");
     assert_meet("decimal128(4, 2)", "int32", "decimal128(12, 2)");
     assert_meet("decimal32(2, -3)", "decimal32(4, -1)", "decimal32(4, -1)");
-    assert_meet("int64", "float64", NULL);
+    assert_meet("int64", "float64", "float64");
+    assert_meet("uint64", "float16", "float64");
     assert_meet("decimal32(3, 1)", "float64", NULL);
     assert_meet("decimal256(76, 0)", "decimal32(2, 1)", NULL);
     assert_meet("bool", "int8", NULL);

@@ -12,6 +12,11 @@ static const nock_type *decoded(const nock_type *type) {
     return type;
 }
 
+static bool orders_entries(const nock_type *type) {
+    while (type->id == NOCK_RUN_END_ENCODED) type = type->fields[1].type;
+    return type->values && type->ordered;
+}
+
 static void add_value(nock_clause *test, nock_bytes value, nock_arena *arena, nock_error *err) {
     if (err->code || (test->value_count && nock_clause_lists(test, value))) return;
     char *copy = nock_arena_alloc(arena, value.size + 1, err);
@@ -47,14 +52,15 @@ static void add_ranked(nock_clause *test, const nock_type *type, nock_bytes text
                        nock_error *err) {
     nock_ranking literal;
     if (!nock_rank_literal(type, text, &literal, err)) return;
+    unsigned orders = test->by_entry_order ? NOCK_EQUAL : test->orders;
     if (literal.is_nan) {
-        if (!(test->orders & NOCK_EQUAL)) return;
+        if (!(orders & NOCK_EQUAL)) return;
         int64_t infinity = nock_rank_of_infinity(type);
         add_range(test, nock_rank_of(infinity + 1), nock_rank_most(type));
         add_range(test, nock_rank_least(type), nock_rank_of(~infinity - 1));
         return;
     }
-    nock_rank_range range = range_for(type, literal, test->orders);
+    nock_rank_range range = range_for(type, literal, orders);
     bool is_one_value = !memcmp(&range.low, &range.high, sizeof range.low);
     if (!is_one_value || test->literal_count <= SHORT_LIST || type->id == NOCK_BOOL) {
         add_range(test, range.low, range.high);
@@ -76,7 +82,7 @@ static bool bind_test(nock_condition *condition, nock_clause *test, const nock_t
         nock_id_is_text(type->id) || nock_id_is_binary(type->id) || nock_type_is_uuid(type);
     if (!is_string && !nock_has_value_text(type))
         nock_fail(err, NOCK_MISUSE, "it can only be tested with is null or is not null");
-    if (!is_string && !test->is_ranked && test->kind == NOCK_CLAUSE_ORDER)
+    if (!is_string && !test->is_ranked && test->kind == NOCK_CLAUSE_ORDER && !test->by_entry_order)
         nock_fail(err, NOCK_MISUSE, "intervals have no order");
     if (err->code) {
         nock_error_prefix(err, "column %.100s is %s", test->subject->name,
@@ -108,6 +114,7 @@ static bool bind_clause(nock_condition *condition, nock_clause *clause, const no
                         nock_error *err) {
     if (clause->subject) {
         const nock_type *type = nock_column_path_field(schema, &clause->subject->path).type;
+        clause->by_entry_order = clause->kind == NOCK_CLAUSE_ORDER && orders_entries(type);
         return bind_test(condition, clause, decoded(type), err);
     }
     for (nock_clause *part = clause->first; part; part = part->next)
@@ -125,4 +132,19 @@ bool nock_condition_bind(nock_condition *condition, const nock_schema *schema,
             return nock_condition_locate_error(condition, subject->at, err);
     }
     return bind_clause(condition, condition->root, schema, err);
+}
+
+static bool tests_entry_order(const nock_clause *clause, const nock_schema *schema) {
+    nock_column_path path;
+    if (clause->kind == NOCK_CLAUSE_ORDER)
+        return nock_column_path_find(schema, clause->subject->name, false, &path,
+                                     &(nock_error){0}) &&
+               orders_entries(nock_column_path_field(schema, &path).type);
+    for (const nock_clause *part = clause->first; part; part = part->next)
+        if (tests_entry_order(part, schema)) return true;
+    return false;
+}
+
+bool nock_condition_needs_entry_order(const nock_condition *condition, const nock_schema *schema) {
+    return condition && tests_entry_order(condition->root, schema);
 }

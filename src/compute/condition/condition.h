@@ -62,6 +62,9 @@ typedef struct nock_clause {
 
     /* Set by binding. A value passes if it lies in a range or is one of the values. */
     bool is_ranked; /* a bool, number or time, and not a string of bytes */
+    /* The test is one of order on an ordered dictionary, so the positions of the entries decide.
+     * The ranges and values then only find the entry that the literal names. */
+    bool by_entry_order;
     nock_rank_range *ranges;
     nock_bytes *values; /* as they are stored */
     int64_t range_count, value_count;
@@ -91,6 +94,9 @@ bool nock_condition_locate_error(const nock_condition *condition, const char *at
  * say where each subject is; those of depth 0 are found by name. */
 bool nock_condition_bind(nock_condition *condition, const nock_schema *schema,
                          const nock_column_path *paths, nock_error *err);
+
+/* Whether binding would set `by_entry_order` for some test. The condition may be NULL. */
+bool nock_condition_needs_entry_order(const nock_condition *condition, const nock_schema *schema);
 
 /* A bool array without nulls that is true for the rows of a batch that meet the condition. Several
  * threads may call this at once. */

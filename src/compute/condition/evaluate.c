@@ -13,7 +13,8 @@ typedef struct nock_tested_entries {
     const nock_array *dictionary; /* a reference, or NULL */
     nock_vector passing;          /* a bit for each entry */
     nock_extent stretches[FEW_STRETCHES + 1];
-    int64_t stretch_count;             /* of passing entries, up to one more than are few */
+    int64_t stretch_count; /* of passing entries, up to one more than are few */
+    int64_t named;         /* for a test by entry order, the entry that the literal names */
     struct nock_tested_entries *inner; /* for a dictionary behind the entries, or NULL */
 } tested_entries;
 
@@ -58,6 +59,30 @@ static void find_stretches(tested_entries *tested) {
     }
 }
 
+/* Turns the bits from `start` on, which mark the entries that equal the literal, into those of the
+ * entries that pass by their position. The literal was found before `start`, unless that is 0. */
+static void pass_by_position(const nock_clause *test, const nock_array *dictionary, int64_t start,
+                             tested_entries *tested, nock_error *err) {
+    uint8_t *bits = tested->passing.data;
+    if (!start) tested->named = nock_bitmap_find(bits, 0, dictionary->length, true);
+    if (tested->named == dictionary->length) {
+        nock_bytes literal = test->literals->text;
+        nock_fail(err, NOCK_MISUSE,
+                  "column %.100s is an ordered dictionary, so it compares by the order of its "
+                  "entries, and '%.*s' is not among them; name an entry, or read the column as "
+                  "plain values",
+                  test->subject->name, (int)nock_min(literal.size, 100), literal.data);
+        return;
+    }
+    for (int64_t i = start; i < dictionary->length; i++) {
+        unsigned order = nock_bitmap_get(bits, i) ? NOCK_EQUAL
+                         : i < tested->named      ? NOCK_LESS
+                                                  : NOCK_GREATER;
+        bool passes = ((order & test->orders) != 0) != test->negated;
+        nock_bitmap_set(bits, i, passes && nock_array_resolve(dictionary, &(int64_t){i}));
+    }
+}
+
 /* Of a dictionary that has grown, only the new entries are tested. */
 static bool test_entries(const nock_clause *test, const nock_array *dictionary,
                          tested_entries *tested, nock_error *err) {
@@ -70,14 +95,20 @@ static bool test_entries(const nock_clause *test, const nock_array *dictionary,
     int64_t more = nock_bitmap_size(dictionary->length) + 1 - tested->passing.size;
     uint8_t *added = more > 0 ? nock_vector_extend(&tested->passing, more, err) : NULL;
     if (added) memset(added, 0, (size_t)more);
+    nock_clause of_entries = *test;
+    if (test->by_entry_order) {
+        of_entries.kind = NOCK_CLAUSE_IN;
+        of_entries.by_entry_order = of_entries.negated = false;
+    }
     for (int64_t start = done; start < dictionary->length && !err->code; start += NOCK_BLOCK_ROWS) {
         nock_slot_block block = {dictionary, start,
                                  nock_min(NOCK_BLOCK_ROWS, dictionary->length - start)};
         uint64_t words[NOCK_BLOCK_WORDS];
         ask_all(block, words);
-        narrow(test, block, tested->inner, words, err);
+        narrow(&of_entries, block, tested->inner, words, err);
         nock_bitmap_copy(tested->passing.data, start, (const uint8_t *)words, 0, block.count);
     }
+    if (!err->code && test->by_entry_order) pass_by_position(test, dictionary, done, tested, err);
     if (err->code) return false;
     tested->dictionary = nock_array_retain(dictionary);
     if (!done || done < dictionary->length) find_stretches(tested);

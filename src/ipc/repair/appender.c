@@ -1,5 +1,6 @@
 #include "ipc/repair/appender.h"
 
+#include "ipc/write/refit.h"
 #include "os/descriptor.h"
 
 #include <errno.h>
@@ -42,11 +43,54 @@ static bool commit(nock_appender *self, nock_error *err) {
     return !err->code || nock_output_blame(self->output, err);
 }
 
+/* The target has its old rows whether or not this succeeds. */
+static void tidy_up(nock_appender *self) {
+    nock_room *room = &self->room;
+    nock_error err = {0};
+    nock_vector *ending = &self->old_ending;
+    if (!nock_room_check(room, &err)) return;
+    if (!room->end && room->original.tail.footer && room->original.has_marker) {
+        /* The first move was not completed, so nothing has been overwritten. */
+        nock_room_resize(room, room->original.size, &err);
+        return;
+    }
+    if (!self->was_finished) {
+        nock_vector_append(ending, NOCK_END_MARKER, 8, &err);
+        if (room->now.is_file)
+            nock_interim_footer_conclude(&self->footer, room->now.marker, ending, &err);
+        if (room->now.is_file && room->now.marker + ending->size > room->end) return;
+    }
+    nock_room_remove(room, ending, &err);
+}
+
+/* Clears the error and leaves the target as it was, for a file that will replace it, if that may
+ * help. */
+static bool try_refit(nock_appender *self, nock_error *err) {
+    if (!self->messages || !nock_refit_may_help(self->plain, err)) return false;
+    nock_error_clear(err);
+    nock_written written = {.fd = nock_target_fd(self->output->target)};
+    if (!nock_sender_settle(&self->plain->sender, err) || !nock_output_flush(self->messages, err))
+        return false;
+    if (!nock_room_check(&self->room, err)) return nock_output_blame(self->output, err);
+    /* An unfinished target stays so, since the writer forgets what its footer would list. */
+    self->room.is_touched &= self->was_finished;
+    nock_interim_footer_free(&self->footer);
+    self->footer = (nock_interim_footer){0};
+    if (!nock_refit_begin(self->plain, written, self->output, err)) return false;
+    if (self->room.is_touched) tidy_up(self);
+    self->room.is_touched = false;
+    nock_output_release(self->messages);
+    self->messages = NULL;
+    return nock_target_start_over(self->output->target, err) ||
+           nock_output_blame(self->output, err);
+}
+
 static bool write_batch(nock_file_writer *file, const nock_batch *batch, nock_error *err) {
     nock_appender *self = (nock_appender *)file;
     const nock_room *room = &self->room;
-    return nock_ipc_writer_write(&self->plain->head, batch, err) &&
-           (!room->is_recording || room->position == room->now.marker || commit(self, err));
+    if (!nock_ipc_writer_write(&self->plain->head, batch, err))
+        return try_refit(self, err) && nock_ipc_writer_write(&self->plain->head, batch, err);
+    return !room->is_recording || room->position == room->now.marker || commit(self, err);
 }
 
 static bool flush(nock_file_writer *file, bool sync, nock_error *err) {
@@ -95,26 +139,6 @@ static bool finish(nock_file_writer *file, nock_error *err) {
     if (err->code && self->has_committed && err->detail != NOCK_OUTPUT_LOCKED)
         nock_error_prefix(err, "the new rows are in it, but may not survive a power cut");
     return !err->code || nock_output_blame(self->output, err);
-}
-
-/* The target has its old rows whether or not this succeeds. */
-static void tidy_up(nock_appender *self) {
-    nock_room *room = &self->room;
-    nock_error err = {0};
-    nock_vector *ending = &self->old_ending;
-    if (!nock_room_check(room, &err)) return;
-    if (!room->end && room->original.tail.footer && room->original.has_marker) {
-        /* The first move was not completed, so nothing has been overwritten. */
-        nock_room_resize(room, room->original.size, &err);
-        return;
-    }
-    if (!self->was_finished) {
-        nock_vector_append(ending, NOCK_END_MARKER, 8, &err);
-        if (room->now.is_file)
-            nock_interim_footer_conclude(&self->footer, room->now.marker, ending, &err);
-        if (room->now.is_file && room->now.marker + ending->size > room->end) return;
-    }
-    nock_room_remove(room, ending, &err);
 }
 
 static void release(nock_file_writer *file) {

@@ -72,14 +72,15 @@ static const int64_t *merge(sent *self, slot *each, const nock_array *values, co
         nock_fail_at(
             err, NOCK_DICTIONARY_FULL, path, -1,
             "a file has one dictionary for all of its batches, and together theirs have more "
-            "entries than %s can count; write a stream, use a wider index type or prune "
-            "unused entries",
+            "entries than %s can count; choose a wider index type, set `prune_dictionaries`, or "
+            "write a stream (`framing`)",
             nock_type_id_name(each->type->index_id));
     if (outcome == NOCK_MERGE_DISORDERS)
         nock_fail_at(
             err, NOCK_DICTIONARY_ORDER, path, -1,
             "a file has one dictionary for all of its batches, and their ordered dictionaries do "
-            "not settle one order; write a stream, or give every batch the same dictionary");
+            "not settle one order; give every batch all entries, choose a type that is not "
+            "ordered, or write a stream (`framing`)");
     return err->code ? NULL : map;
 }
 

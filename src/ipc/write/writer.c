@@ -1,6 +1,8 @@
 #include "ipc/write/writer.h"
 
 #include "base/names.h"
+#include "base/output_editor.h"
+#include "ipc/write/refit.h"
 #include "ipc/write/second_pass.h"
 #include "os/process.h"
 #include "type/metadata.h"
@@ -84,6 +86,10 @@ nock_ipc_writer *nock_ipc_writer_new(nock_output *output, const nock_write_optio
     writer->head.methods = &methods;
     writer->head.task_group = &sender->task_group;
     writer->keeps_empty_batches = options->batch_rows == NOCK_BATCHES_AS_GIVEN;
+    writer->may_refit = !options->record && !options->format;
+    writer->wants_deltas = options->deltas;
+    writer->threads = options->threads;
+    writer->limits = options->limits;
     nock_sender_init(sender, output, options->threads);
     sender->encoder.codec =
         (nock_codec_options){options->compression, options->level, !options->no_checksums};
@@ -106,6 +112,7 @@ void nock_ipc_writer_release(nock_file_writer *file) {
         nock_sender_break_off(&writer->sender);
     nock_sender_free(&writer->sender);
     nock_sent_free(&writer->dictionaries);
+    nock_refit_free(writer);
     nock_batch_release(writer->empty);
     nock_schema_release(file->schema);
     nock_schema_release(writer->footer_metadata);
@@ -113,12 +120,38 @@ void nock_ipc_writer_release(nock_file_writer *file) {
     nock_free(writer);
 }
 
+/* Rows that were synced to a caller's descriptor must survive a crash, so they are never moved. */
+static bool may_move_batches(const nock_ipc_writer *writer) {
+    const nock_output *output = writer->spool ? writer->home : writer->sender.output;
+    bool is_descriptor =
+        output->target ? nock_target_is_direct(output->target) : output->is_regular;
+    return !(writer->was_synced && is_descriptor);
+}
+
+/* Clears the error and begins a refit, if that may help and the output can be started over. */
+static bool try_refit(nock_ipc_writer *writer, nock_error *err) {
+    if (!nock_refit_may_help(writer, err) || !may_move_batches(writer)) return false;
+    nock_output *output = writer->sender.output;
+    nock_output_editor editor;
+    nock_error problem = {0};
+    if (nock_sender_settle(&writer->sender, &problem) &&
+        nock_output_editor_open(&editor, output, (nock_bytes){NOCK_MAGIC, 8}, &problem)) {
+        nock_error_clear(err);
+        nock_refit_begin(writer, (nock_written){editor.fd, editor.origin, output->pending.data},
+                         output, err);
+        return nock_output_editor_close(&editor, 0, err);
+    }
+    if (problem.code) *err = problem;
+    return false;
+}
+
 bool nock_ipc_writer_write_as_given(nock_ipc_writer *writer, const nock_batch *batch,
                                     nock_error *err) {
     nock_outgoing outgoing = {.array = nock_sent_update(&writer->dictionaries, batch, err),
                               .metadata = batch->metadata,
                               .blocks = writer->is_file ? &writer->batch_blocks : NULL};
-    if (!outgoing.array) return false;
+    if (!outgoing.array)
+        return try_refit(writer, err) && nock_ipc_writer_write_as_given(writer, batch, err);
     writer->has_rows = true;
     nock_sender_post(&writer->sender, &outgoing, err);
     nock_array_release(outgoing.array);
@@ -142,8 +175,13 @@ bool nock_ipc_writer_write(nock_file_writer *file, const nock_batch *batch, nock
 }
 
 bool nock_ipc_writer_flush(nock_file_writer *file, bool sync, nock_error *err) {
-    nock_sender *sender = &((nock_ipc_writer *)file)->sender;
-    ((nock_ipc_writer *)file)->was_synced |= sync;
+    nock_ipc_writer *writer = (nock_ipc_writer *)file;
+    nock_sender *sender = &writer->sender;
+    writer->was_synced |= sync;
+    if (writer->spool && !may_move_batches(writer))
+        return nock_fail(err, NOCK_UNSUPPORTED,
+                         "the rows cannot be synced, as they wait in a temporary file until their "
+                         "dictionaries are merged; write a stream (the option `framing`)");
     /* If the sync then fails, no further message is written. */
     if (nock_sender_settle(sender, err) && sync) sender->synced = sender->output->position;
     return !err->code;
@@ -160,14 +198,6 @@ nock_array *nock_ipc_writer_dictionary(nock_file_writer *file, const nock_type *
     return nock_sent_whole(dictionaries, nock_sent_find(dictionaries, type), err);
 }
 
-/* Rows that were synced to a caller's descriptor must survive a crash, so they are never moved. */
-static bool may_move_batches(const nock_ipc_writer *writer) {
-    const nock_output *output = writer->sender.output;
-    bool is_descriptor =
-        output->target ? nock_target_is_direct(output->target) : output->is_regular;
-    return !(writer->was_synced && is_descriptor);
-}
-
 static void write_footer(nock_ipc_writer *writer, nock_error *err) {
     nock_vector blocks = {0}, footer = {0};
     nock_sent_finish(&writer->dictionaries, &blocks, err);
@@ -180,9 +210,10 @@ static void write_footer(nock_ipc_writer *writer, nock_error *err) {
 
 bool nock_ipc_writer_finish(nock_file_writer *file, nock_error *err) {
     nock_ipc_writer *writer = (nock_ipc_writer *)file;
-    nock_output *output = writer->sender.output;
     if (writer->empty && !writer->has_rows)
         nock_ipc_writer_write_as_given(writer, writer->empty, err);
+    if (writer->spool) nock_refit_end(writer, err);
+    nock_output *output = writer->sender.output;
     nock_ipc_writer_flush(file, false, err);
     if (writer->is_file && !err->code && may_move_batches(writer))
         nock_put_dictionaries_first(&writer->dictionaries, &writer->batch_blocks,

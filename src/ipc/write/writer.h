@@ -19,6 +19,11 @@ typedef struct nock_ipc_writer {
     nock_sender sender;
     nock_sent_dictionaries dictionaries;
     nock_vector batch_blocks;
+    /* For ipc/write/refit.h. While there is a `spool`, messages go there and not to `home`. */
+    bool may_refit, wants_deltas;
+    int threads;
+    nock_limits limits;
+    nock_output *spool, *home;
 } nock_ipc_writer;
 
 /* A writer that has no schema yet. */

@@ -170,9 +170,9 @@ TEST(dictionaries_that_cannot_merge_end_a_batch_in_a_stream_and_fail_in_a_file) 
     assert_int_equal(batches_read_back(letters(ORDERED, "ab", "a"), letters(ORDERED, "abc", "c"),
                                        AS_FILE, &entries, &err),
                      1);
-    batches_read_back(letters(PLAIN, low, low), letters(PLAIN, high, high), AS_FILE, &entries,
-                      &err);
-    assert_error(err, NOCK_LIMIT, "column x: a file has one dictionary");
+    assert_int_equal(batches_read_back(letters(PLAIN, low, low), letters(PLAIN, high, high),
+                                       AS_FILE, &entries, &err),
+                     2);
     batches_read_back(letters(ORDERED, "ab", "a"), letters(ORDERED, "ba", "a"), AS_FILE, &entries,
                       &err);
     assert_error(err, NOCK_INVALID, "write a stream");
