@@ -27,7 +27,8 @@ typedef struct nock_row_range {
 NOCK_API nock_row_range nock_row_range_resolve(nock_row_range rows, int64_t total);
 
 /** Only the rows in a range. It stops reading at the last of them. For a negative bound it reads to
- * the end, and meanwhile holds the batches of that many rows. */
+ * the end, and meanwhile holds the batches of that many rows. A named pandas index range is cut to
+ * fit; it then reads to the end too, and fails if the range was for another number of rows. */
 NOCK_API nock_stream *nock_stream_slice(nock_stream *stream, nock_row_range rows, nock_error *err);
 
 /** The type that one column is to be read as. */
@@ -66,7 +67,7 @@ typedef struct nock_chain_options {
      * meaning must still agree. */
     bool lazy;
     /** Called, before the stream is returned, for each key on which the inputs disagree.
-     * nock_read_all() also calls it with `pandas` if a row range loses a named index. */
+     * nock_read_all() also calls it with `pandas` if choosing rows loses a named index. */
     void (*left_out)(void *context, const char *key);
     void *context;
     /** Take columns and struct fields that some inputs lack, as nulls. Without it they are

@@ -293,13 +293,17 @@ static int64_t count_all_rows(inputs *self, nock_error *err) {
     return total;
 }
 
-/* The joined schema, with metadata that is true of a range of its rows. */
+/* The joined schema, with metadata that is true of a range of its rows. If that takes a count which
+ * a pipe cannot give, `*is_left_to_slice` is set, and the schema is that of all rows. */
 static nock_schema *schema_for(inputs *self, nock_row_range rows, bool *loses_index,
-                               nock_error *err) {
+                               bool *is_left_to_slice, nock_error *err) {
     const nock_schema *whole = self->joining.schema;
     if (err->code || self->joining.options.lazy || (!rows.start && rows.stop == INT64_MAX))
         return nock_schema_retain(whole);
     int64_t total = nock_schema_has_named_range(whole, err) ? count_all_rows(self, err) : -1;
+    *is_left_to_slice =
+        total < 0 && !self->condition && nock_schema_named_range_length(whole, err) >= 0;
+    if (*is_left_to_slice) return nock_schema_retain(whole);
     rows = nock_row_range_resolve(rows, nock_max(total, 0));
     int64_t stop = nock_min(rows.stop, total), start = nock_min(rows.start, stop);
     return nock_schema_for_slice(whole, start, stop - start, total, loses_index, err);
@@ -312,7 +316,6 @@ static nock_row_range skip_rows(inputs *self, nock_row_range rows, nock_error *e
         self->rows = rows;
         return NOCK_ALL_ROWS;
     }
-    self->rows = NOCK_ALL_ROWS;
     if (rows.start < 0 || rows.stop < 0) {
         int64_t total = count_all_rows(self, err);
         if (total < 0) return rows;
@@ -415,17 +418,19 @@ nock_stream *nock_read_all(const nock_source *sources, int64_t count,
     survey_dictionaries(self, err);
     self->chain.cast = (nock_cast_options){
         .fill_missing = true, .zero_copy = self->options.zero_copy, .limits = self->options.limits};
-    bool loses_index = false;
-    nock_schema *schema = schema_for(self, rows, &loses_index, err);
+    bool loses_index = false, is_left_to_slice = false;
+    nock_schema *schema = schema_for(self, rows, &loses_index, &is_left_to_slice, err);
     self->chain.keeps_metadata = !self->joining.options.lazy;
     bind_condition(self, schema, &loses_index, err);
-    if (!err->code) rows = skip_rows(self, rows, err);
+    self->rows = NOCK_ALL_ROWS;
+    if (!err->code && !is_left_to_slice) rows = skip_rows(self, rows, err);
     nock_stream *stream = nock_chain_start(&self->chain, schema, err);
     nock_schema_release(schema);
     if (stream) nock_joining_report(&self->joining);
     if (stream && loses_index && self->joining.options.left_out)
         self->joining.options.left_out(self->joining.options.context, "pandas");
-    stream = nock_stream_slice(stream, rows, err);
+    stream = is_left_to_slice ? nock_stream_slice(stream, rows, err)
+                              : nock_stream_cut(stream, rows, false, err);
     if (stream && self->filter) stream = nock_stream_filtered(stream, self->filter, err);
     /* The joined columns are in the order in which the inputs first had them. */
     if (stream && self->may_lack) stream = nock_stream_select(stream, self->options.columns, err);

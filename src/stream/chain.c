@@ -146,6 +146,7 @@ static void release(void *context) { ((nock_chain *)context)->release(context); 
 nock_stream *nock_chain_start(nock_chain *chain, const nock_schema *schema, nock_error *err) {
     nock_stream *output = nock_stream_create(schema, next, release, chain, err);
     if (!output) return NULL;
+    chain->supply.is_lazy = !chain->keeps_metadata;
     output->supply = &chain->supply;
     return chain->output = output;
 }

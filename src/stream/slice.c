@@ -2,6 +2,8 @@
  * there, so the batches that may lie behind it wait in a queue. */
 #include "base/vector.h"
 #include "stream/adapters.h"
+#include "stream/reshape.h"
+#include "type/join.h"
 
 typedef struct waiting {
     nock_batch *batch;
@@ -15,6 +17,7 @@ typedef struct slicing {
     int64_t seen;       /* the rows pulled so far */
     bool has_all;       /* `seen` is the total, and `rows` counts from the start */
     bool reads_to_end;  /* of the input, though the range has ended */
+    int64_t stated;     /* the rows of a pandas index range that has been cut to fit, or -1 */
     nock_error failure; /* of the input, given out after the rows before it */
     nock_vector queue;
     int64_t first; /* the items of the queue before it are gone */
@@ -81,6 +84,21 @@ static nock_batch *cut(slicing *self, waiting item, int64_t start, int64_t stop,
     return batch;
 }
 
+/* A range of another length was not true of the input, so its cut is not true of these rows. */
+static void check_stated_rows(slicing *self) {
+    while (!self->has_all && self->seen <= self->stated) {
+        nock_batch *batch = nock_adapter_pull(&self->adapter, &self->failure);
+        self->has_all = !batch;
+        if (batch) self->seen = nock_sum(self->seen, batch->rows.length);
+        nock_batch_release(batch);
+    }
+    if (self->seen != self->stated)
+        nock_fail(&self->failure, NOCK_METADATA_DIFFERS,
+                  "the metadata key pandas holds an index as a range of %lld numbers, but the "
+                  "table has %s rows, so the index cannot be cut to fit; leave that key out",
+                  (long long)self->stated, self->seen > self->stated ? "more" : "fewer");
+}
+
 static nock_batch *next(void *context, nock_error *err) {
     slicing *self = context;
     while (!err->code) {
@@ -98,6 +116,7 @@ static nock_batch *next(void *context, nock_error *err) {
         else
             pull(self, err);
     }
+    if (self->stated >= 0 && !err->code) check_stated_rows(self);
     for (nock_batch *batch; self->reads_to_end && !err->code &&
                             (batch = nock_adapter_pull(&self->adapter, &self->failure));)
         nock_batch_release(batch);
@@ -105,17 +124,35 @@ static nock_batch *next(void *context, nock_error *err) {
     return NULL;
 }
 
-nock_stream *nock_stream_cut(nock_stream *stream, nock_row_range rows, bool reads_to_end,
-                             nock_error *err) {
-    if (stream && !err->code && !rows.start && rows.stop == INT64_MAX) return stream;
+static bool is_all(nock_row_range rows) { return !rows.start && rows.stop == INT64_MAX; }
+
+static nock_stream *cut_stream(nock_stream *stream, nock_row_range rows, bool reads_to_end,
+                               int64_t stated, nock_error *err) {
+    if (stream && !err->code && is_all(rows)) return stream;
     slicing *self = nock_adapter_new(stream, sizeof *self, err);
     if (!self) return NULL;
     self->adapter.clear = clear;
     self->rows = rows;
+    self->stated = stated;
     self->reads_to_end = reads_to_end;
     return nock_adapter_start(&self->adapter, self->adapter.input->schema, next, err);
 }
 
+nock_stream *nock_stream_cut(nock_stream *stream, nock_row_range rows, bool reads_to_end,
+                             nock_error *err) {
+    return cut_stream(stream, rows, reads_to_end, -1, err);
+}
+
 nock_stream *nock_stream_slice(nock_stream *stream, nock_row_range rows, nock_error *err) {
-    return nock_stream_cut(stream, rows, false, err);
+    bool matters = stream && !is_all(rows) && !(stream->supply && stream->supply->is_lazy);
+    int64_t total = matters ? nock_schema_named_range_length(stream->schema, err) : -1;
+    if (total < 0) return nock_stream_cut(stream, rows, false, err);
+    nock_row_range kept = nock_row_range_resolve(rows, total);
+    nock_reshaping *relabel = nock_reshaping_create(
+        nock_schema_for_slice(stream->schema, kept.start, kept.stop - kept.start, total,
+                              &(bool){false}, err),
+        NULL, err);
+    stream = nock_stream_reshaped(cut_stream(stream, rows, false, total, err), relabel, NULL, err);
+    nock_reshaping_release(relabel);
+    return stream;
 }

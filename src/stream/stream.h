@@ -22,6 +22,7 @@ typedef struct nock_supply {
     const char *name;
     const atomic_int_fast64_t *position; /* may be NULL */
     bool is_live;
+    bool is_lazy; /* as in nock_chain_options, so its metadata need not be true of the rows */
     const nock_schema *footer;        /* only its metadata counts; may be NULL */
     const nock_outgrown *outgrown;    /* may be NULL */
     const struct nock_scales *scales; /* may be NULL */

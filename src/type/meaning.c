@@ -343,6 +343,13 @@ bool nock_schema_has_named_range(const nock_schema *schema, nock_error *err) {
     return is_named;
 }
 
+int64_t nock_schema_named_range_length(const nock_schema *schema, nock_error *err) {
+    nock_json *root = nock_json_try_parse(nock_metadata_get(schema->metadata, "pandas"), err);
+    int64_t length = nock_pandas_range_named_length(root);
+    nock_json_release(root);
+    return length;
+}
+
 nock_combined nock_meaning_slice(nock_meaning meaning, const nock_schema *schema, int64_t start,
                                  int64_t count, int64_t total, bool *loses_index, nock_error *err) {
     nock_json *root =

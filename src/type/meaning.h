@@ -55,6 +55,9 @@ nock_combined nock_meaning_reshape(nock_meaning meaning, const nock_schema *sche
 
 bool nock_schema_has_named_range(const nock_schema *schema, nock_error *err);
 
+/* The rows that such a range is for, or -1. */
+int64_t nock_schema_named_range_length(const nock_schema *schema, nock_error *err);
+
 /* The value of the key for `count` rows from `start` on, out of `total`, which is -1 if unknown.
  * Sets `*loses_index` if it has to remove a named pandas range. */
 nock_combined nock_meaning_slice(nock_meaning meaning, const nock_schema *schema, int64_t start,

@@ -108,3 +108,11 @@ int32_t nock_field_id(const nock_field *field) {
     }
     return (int32_t)id;
 }
+
+nock_schema *nock_schema_with(const nock_type *type, nock_metadata base, nock_metadata changes,
+                              nock_error *err) {
+    nock_metadata metadata = nock_metadata_set(base, changes, err);
+    nock_schema *schema = nock_schema_make(type, metadata, err);
+    nock_free((void *)metadata.pairs);
+    return schema;
+}

@@ -20,4 +20,8 @@ nock_sorted_metadata nock_metadata_with_key(nock_sorted_metadata sorted, nock_by
  * borrows their text; free its `pairs` with nock_free(). On failure it is empty. */
 nock_metadata nock_metadata_set(nock_metadata base, nock_metadata changes, nock_error *err);
 
+/* A schema with the entries of `changes` set in `base`. `type` may be NULL. */
+nock_schema *nock_schema_with(const nock_type *type, nock_metadata base, nock_metadata changes,
+                              nock_error *err);
+
 #endif

@@ -41,6 +41,11 @@ static bool read_range(const nock_json *root, range *found) {
     return true;
 }
 
+int64_t nock_pandas_range_named_length(const nock_json *root) {
+    range all;
+    return nock_pandas_range_is_named(root) && read_range(root, &all) ? all.length : -1;
+}
+
 static int64_t stop_of(range values) { return values.start + values.length * values.step; }
 
 static bool write_range(nock_json *root, range values, nock_error *err) {

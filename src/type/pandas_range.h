@@ -10,6 +10,9 @@
 
 bool nock_pandas_range_is_named(const nock_json *root);
 
+/* How many values a range with a name has, or -1 if there is none. */
+int64_t nock_pandas_range_named_length(const nock_json *root);
+
 void nock_pandas_range_remove(nock_json *root);
 
 /* Gives `root` the range of the rows of `first` and then `second`, or none if there is no such

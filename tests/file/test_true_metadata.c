@@ -126,13 +126,36 @@ TEST(a_named_index_is_joined_cut_and_appended_to) {
     assert_refused("does not continue");
 
     bool is_lost = false;
+    nock_chain_options told = {.left_out = note_key, .context = &is_lost};
+    cut.where = "id >= 0";
+    assert_entry(nock_read_all(both + 1, 1, &cut, &told, &err), "pandas", "{\"index_columns\":[]}",
+                 4, 1);
+    assert_true(is_lost);
+}
+
+TEST(a_named_index_is_cut_in_a_pipe_or_a_slice_unless_it_was_untrue) {
     nock_bytes bytes = part(0, "pandas", YEARS(7, 10)), rest = bytes;
     nock_source pipe = trickle(&rest);
-    nock_chain_options told = {.left_out = note_key, .context = &is_lost};
-    assert_entry(nock_read_all(&pipe, 1, &cut, &told, &err), "pandas", "{\"index_columns\":[]}", 1,
-                 1);
-    assert_true(is_lost);
+    assert_entry(
+        nock_read_all(&pipe, 1, &(nock_read_options){.rows = &(nock_row_range){1, -1}}, NULL, &err),
+        "pandas", YEARS(8, 9), 1, 1);
+    assert_entry(
+        nock_stream_slice(nock_read(source_of(bytes), NULL, &err), (nock_row_range){0, 2}, &err),
+        "pandas", YEARS(7, 9), 0, 2);
     free_bytes(bytes);
+    for (int is_longer = 0; is_longer < 2; is_longer++) {
+        bytes = part(0, "pandas", is_longer ? YEARS(7, 11) : YEARS(7, 9));
+        nock_source source = source_of(bytes);
+        read_trips(nock_stream_slice(nock_read(source, NULL, &err), (nock_row_range){0, 1}, &err),
+                   0, &err);
+        assert_refused("cannot be cut to fit");
+        nock_stream *lazy =
+            nock_read_all(&source, 1, NULL, &(nock_chain_options){.lazy = true}, &err);
+        assert_int_equal(read_trips(nock_stream_slice(lazy, (nock_row_range){0, 1}, &err), 0, &err),
+                         1);
+        assert_ok(err);
+        free_bytes(bytes);
+    }
 }
 
 TEST(geo_names_only_the_columns_that_are_read) {
@@ -288,6 +311,7 @@ int main(void) {
         cmocka_unit_test(entries_are_renamed_with_their_column),
         cmocka_unit_test(columns_swap_their_entries_with_their_names),
         cmocka_unit_test(no_column_gets_the_entry_of_one_that_is_gone),
+        cmocka_unit_test(a_named_index_is_cut_in_a_pipe_or_a_slice_unless_it_was_untrue),
         cmocka_unit_test(geo_names_only_the_columns_that_are_read),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

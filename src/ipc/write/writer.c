@@ -7,14 +7,6 @@
 #include "os/process.h"
 #include "type/metadata.h"
 
-nock_schema *nock_schema_with(const nock_type *type, nock_metadata base, nock_metadata changes,
-                              nock_error *err) {
-    nock_metadata metadata = nock_metadata_set(base, changes, err);
-    nock_schema *schema = nock_schema_make(type, metadata, err);
-    nock_free((void *)metadata.pairs);
-    return schema;
-}
-
 bool nock_ipc_writer_set_schema(nock_ipc_writer *writer, const nock_schema *schema, bool is_file,
                                 nock_error *err) {
     writer->head.schema = nock_schema_retain(schema);

@@ -40,10 +40,6 @@ bool nock_ipc_wants_file(nock_sink sink, nock_framing framing);
 bool nock_ipc_writer_set_schema(nock_ipc_writer *writer, const nock_schema *schema, bool is_file,
                                 nock_error *err);
 
-/* A schema with the entries of `changes` set in `base`. `type` may be NULL. */
-nock_schema *nock_schema_with(const nock_type *type, nock_metadata base, nock_metadata changes,
-                              nock_error *err);
-
 /* What a new output starts with: the magic of a file, and the schema. */
 void nock_ipc_writer_opening(const nock_schema *schema, nock_metadata metadata, bool is_file,
                              nock_vector *out, nock_error *err);
