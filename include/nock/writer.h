@@ -1,11 +1,13 @@
 /** @file
- * Writing tables: as Arrow IPC files and streams, little-endian with V5 metadata, or as text.
- * docs/writing.md is the manual, and docs/appending.md covers `append` and `record`.
+ * Writing tables: as Arrow IPC files and streams, little-endian with V5 metadata, as Parquet, or as
+ * text. docs/writing.md is the manual, docs/appending.md covers `append` and `record`, and
+ * docs/parquet.md says which options Parquet takes.
  *
  * The bytes depend only on the rows, their dictionaries, the options, the codec's version and
  * whether the sink can seek. No byte of a value that is null or sliced away reaches the output, but
- * dictionary entries that no row uses do, unless `prune_dictionaries` is set. One thread uses a
- * writer at a time. After a failure of the output, every later call fails too.
+ * dictionary entries that no row uses do, unless `prune_dictionaries` is set; Parquet has those
+ * only of an ordered dictionary. One thread uses a writer at a time. After a failure of the output,
+ * every later call fails too.
  */
 #ifndef NOCK_WRITER_H
 #define NOCK_WRITER_H
@@ -23,9 +25,9 @@ NOCK_BEGIN_C
 /** How to write. */
 typedef struct nock_write_options {
     nock_framing framing;
-    nock_compression compression;
+    nock_compression compression; /**< The default is none for Arrow, and ZSTD for Parquet. */
     int level;         /**< Of compression; 0 means 1 for ZSTD and the fast mode for LZ4. */
-    bool no_checksums; /**< Leave the checksums out of compressed frames. */
+    bool no_checksums; /**< Leave the checksums out of compressed frames and Parquet pages. */
     /** Store a buffer as it is, with no checksum, unless compression saves this percentage of it.
      * 0 compresses every buffer. */
     int min_saving;
@@ -50,9 +52,10 @@ typedef struct nock_write_options {
     bool record;
     int threads; /**< As for reading. */
     nock_limits limits;
-    /** "arrow", "csv", "tsv", "jsonl", "table" or "record". NULL means Arrow if `framing` is given,
-     * and otherwise what the suffix of a path stands for. A suffix that promises a format which
-     * nock does not write, such as `.xlsx`, is an error, and any other gets Arrow. */
+    /** "arrow", "parquet", "csv", "tsv", "jsonl", "table" or "record". NULL means Arrow if
+     * `framing` is given, and otherwise what the suffix of a path stands for. A suffix that
+     * promises a format which nock does not write, such as `.xlsx`, is an error, and any other gets
+     * Arrow. */
     const char *file_type;
     /** For the text types; its `form` and `threads` are not used. */
     const nock_text_options *text;
@@ -61,7 +64,10 @@ typedef struct nock_write_options {
     const char *const *drop_metadata;
     /** Take rows that lack nullable columns or struct fields of the schema, and write nulls. */
     bool unify;
-    nock_reserved reserved[15];
+    int64_t row_group_rows; /**< The most rows in a row group of Parquet: 1,048,576. */
+    /** A row group ends early rather than hold much more than this before compression: 128 MiB. */
+    int64_t row_group_bytes;
+    nock_reserved reserved[13];
 } nock_write_options;
 
 /** The name of file type `i`, or NULL if there are not that many. */
@@ -89,9 +95,9 @@ NOCK_API const nock_schema *nock_writer_schema(const nock_writer *writer);
  * same kind of value: numbers of any type, or times in any unit, but not text for a number.
  *
  * These are refused and harm nothing: a batch with other columns, or with a value that the cast
- * would change; and for Arrow output, one with a null in a `not null` field, if the caller made or
- * imported it or it is appended, or one whose metadata gives values another meaning than that of an
- * earlier batch (NOCK_METADATA_DIFFERS). */
+ * would change; and unless the output is text, one with a null in a `not null` field, if the caller
+ * made or imported it or it is appended or goes to Parquet, or one whose metadata gives values
+ * another meaning than that of an earlier batch (NOCK_METADATA_DIFFERS). */
 NOCK_API bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error *err);
 
 /** The same for a batch over memory that the caller will change, such as a buffer that it refills.
@@ -103,7 +109,7 @@ NOCK_API bool nock_writer_write_borrowed(nock_writer *writer, const nock_batch *
 /** Adds every batch of a stream. */
 NOCK_API bool nock_writer_drain(nock_writer *writer, nock_stream *stream, nock_error *err);
 
-/** Ends the pending batch and hands every byte so far to the sink. */
+/** Ends the pending batch or row group and hands every byte so far to the sink. */
 NOCK_API bool nock_writer_flush(nock_writer *writer, nock_error *err);
 
 /** Flushes, then waits until the storage holds every row so far. */

@@ -5,6 +5,7 @@
 #include "display/display.h"
 #include "ipc/ipc.h"
 #include "ipc/read/identify.h"
+#include "parquet/parquet.h"
 #include "json/json.h"
 
 #include <stdio.h>
@@ -19,6 +20,9 @@ static const nock_file_type *const types[] = {
     &nock_json_lines_file_type,
 #endif
     &nock_table_file_type,      &nock_record_file_type,
+#if NOCK_WITH_PARQUET
+    &nock_parquet_file_type,
+#endif
 };
 
 /* Names that promise a format which nock does not write, or which a build can leave out. */

@@ -8,38 +8,61 @@
 #include <nock/cast.h>
 #include <nock/format.h>
 
+enum { DEFAULT_ROW_GROUP_ROWS = 1 << 20, DEFAULT_ROW_GROUP_BYTES = 128 << 20 };
+
+/* The first option that is given and is for Arrow output alone, or NULL. */
+static const char *arrow_option(const nock_write_options *options) {
+    if (options->framing) return "a framing";
+    if (options->batch_rows > 0 || options->batch_bytes) return "a batch size";
+    if (options->min_saving) return "`min_saving`";
+    return options->deltas ? "`deltas`" : NULL;
+}
+
+/* The same for those that Parquet takes too. */
+static const char *binary_option(const nock_write_options *options) {
+    if (options->compression > NOCK_UNCOMPRESSED || options->level || options->no_checksums)
+        return "compression";
+    if (options->prune_dictionaries) return "`prune_dictionaries`";
+    return options->metadata.count || options->footer_metadata.count ? "metadata" : NULL;
+}
+
 /* An option that a type would have to ignore is refused. */
 static bool check_applies(const nock_file_type *type, const nock_write_options *options,
                           nock_error *err) {
-    const char *unfit = NULL;
+    const char *unfit = NULL, *fitting = "Arrow";
     if (!type->can_append && (options->append || options->record))
         unfit = options->append ? "appending" : "recording";
-    else if (type->has_batches)
-        return true;
-    else if (options->framing)
-        unfit = "a framing";
-    else if (options->compression > NOCK_UNCOMPRESSED || options->level || options->no_checksums ||
-             options->min_saving)
-        unfit = "compression";
-    else if (options->batch_rows > 0 || options->batch_bytes)
-        unfit = "a batch size";
-    else if (options->deltas || options->prune_dictionaries)
-        unfit = options->deltas ? "`deltas`" : "`prune_dictionaries`";
-    else if (options->metadata.count || options->footer_metadata.count)
-        unfit = "metadata";
-    return !unfit ||
-           nock_fail(err, NOCK_MISUSE, "%s is for Arrow output, not for %s", unfit, type->name);
+    if (!unfit && !type->has_batches) unfit = arrow_option(options);
+    if (!unfit && type->is_text && (unfit = binary_option(options))) fitting = "Arrow or Parquet";
+    if (!unfit && !type->has_row_groups && (options->row_group_rows || options->row_group_bytes)) {
+        unfit = "a row group size";
+        fitting = "Parquet";
+    }
+    return !unfit || nock_fail(err, NOCK_MISUSE, "%s is for %s output, not for %s", unfit, fitting,
+                               type->name);
+}
+
+/* A row group ends between batches, so those must be smaller. */
+static void resolve_row_groups(nock_write_options *options) {
+    if (!options->row_group_rows) options->row_group_rows = DEFAULT_ROW_GROUP_ROWS;
+    if (!options->row_group_bytes) options->row_group_bytes = DEFAULT_ROW_GROUP_BYTES;
+    options->batch_rows = NOCK_DEFAULT_BATCH_ROWS;
+    options->batch_bytes = nock_min(options->row_group_bytes / 2 + 1, NOCK_DEFAULT_BATCH_BYTES);
 }
 
 static bool resolve_options(const nock_file_type *type, nock_write_options *options,
                             nock_error *err) {
     const char *negative = options->batch_rows < NOCK_BATCHES_AS_GIVEN ? "batch_rows"
                            : options->batch_bytes < 0                  ? "batch_bytes"
+                           : options->row_group_rows < 0               ? "row_group_rows"
+                           : options->row_group_bytes < 0              ? "row_group_bytes"
                            : options->threads < 0                      ? "threads"
                                                                        : NULL;
     if (negative) return nock_fail(err, NOCK_MISUSE, "the option `%s` is negative", negative);
     if (!check_applies(type, options, err)) return false;
-    if (!type->has_batches) {
+    if (type->has_row_groups) {
+        resolve_row_groups(options);
+    } else if (!type->has_batches) {
         options->batch_rows = NOCK_BATCHES_AS_GIVEN;
     } else if (options->format) {
         if (!options->framing) options->framing = nock_format_framing(options->format);
@@ -100,7 +123,7 @@ static bool start(nock_writer *writer, const nock_file_type *type, nock_sink sin
     if (err->code || !(writer->file = type->create_writer(writer->output, schema, options, err)))
         return false;
     /* A format states the metadata itself. Rows that are appended must agree with the target's. */
-    if (type->has_batches && !writer->converts &&
+    if (!type->is_text && !writer->converts &&
         nock_metadata_guard_init(&writer->guard, writer->file->schema, options, err) &&
         options->append)
         nock_metadata_guard_admit(&writer->guard, schema, err);
@@ -195,7 +218,21 @@ bool nock_writer_end_batch(nock_writer *writer, nock_error *err) {
     return keep_failure(writer, err);
 }
 
+/* The rebatcher would keep the bounds of a batch that has metadata, for a type that stores neither.
+ */
+static bool put_without_metadata(nock_writer *writer, const nock_batch *batch, nock_error *err) {
+    nock_batch *bare = nock_batch_derive(batch, batch->schema, batch->rows.children, err);
+    if (bare) {
+        bare->metadata = (nock_metadata){0};
+        nock_writer_put(writer, bare, err);
+    }
+    nock_batch_release(bare);
+    return keep_failure(writer, err);
+}
+
 bool nock_writer_put(nock_writer *writer, const nock_batch *batch, nock_error *err) {
+    if (batch->metadata.count && writer->type->has_row_groups)
+        return put_without_metadata(writer, batch, err);
     /* The rebatcher drops a batch of no rows, whose dictionaries may be all that a table has. */
     if (!writer->rebatcher || (!batch->rows.length && !batch->metadata.count)) {
         writer->file->methods->write(writer->file, batch, err);
@@ -247,8 +284,10 @@ static bool write_batch(nock_writer *writer, const nock_batch *batch, bool is_bo
     if (writer->converter && !(batch = converted = nock_converter_apply(
                                    writer->converter, batch, 0, writer->file->task_group, err)))
         return false;
-    if (!writer->type->has_batches ||
-        (writer->appends ? nock_batch_check_all_nulls : nock_batch_check_nulls)(batch, err)) {
+    /* Parquet has no way to store a null in a `not null` field. */
+    bool checks_all = writer->appends || writer->type->has_row_groups;
+    if (writer->type->is_text ||
+        (checks_all ? nock_batch_check_all_nulls : nock_batch_check_nulls)(batch, err)) {
         if (is_borrowed && batch->caller_made)
             put_borrowed(writer, batch, err);
         else

@@ -88,6 +88,7 @@ typedef struct nock_file_type {
     /* It stores batches, so the writer rebatches, and takes the options for framing, compression,
      * dictionaries and metadata. */
     bool has_batches;
+    bool has_row_groups; /* it takes the options for their size, compression and metadata */
     bool can_append;
     /* Whether an input may be of this type, given its first 8 bytes, or all that it has. It is
      * NULL for text, which goes by its suffix. */

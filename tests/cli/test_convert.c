@@ -11,7 +11,7 @@ TEST(the_name_of_the_output_chooses_its_form) {
                   "nock info b.arrows | grep -o 'stream,'; nock convert a.arrow - | nock info - | "
                   "grep -o 'stream,'",
                   "ARROW1{\"id\":0}\nid\r\nstream,\nstream,\n");
-    assert_says("nock convert a.arrow b.parquet", 2, "does not write .parquet");
+    assert_says("nock convert a.arrow b.avro", 2, "does not write .avro");
     assert_says("nock convert a.arrow b.xlsx", 2, "--to");
     assert_says("nock convert --compression lz4 a.arrow c.csv", 2, "compression is for Arrow");
 }

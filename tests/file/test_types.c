@@ -36,7 +36,7 @@ TEST(an_option_counts_for_more_than_the_suffix) {
 }
 
 TEST(a_name_that_promises_another_format_gets_nothing) {
-    static const char *const names[] = {"d.xlsx", "d.ORC", "d.parquet", "d.csv.gz", "d.json"};
+    static const char *const names[] = {"d.xlsx", "d.ORC", "d.avro", "d.csv.gz", "d.json"};
     int before = files_in_folder();
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         assert_false(write_one_trip(names[i], (nock_write_options){0}));
@@ -50,7 +50,7 @@ TEST(an_option_that_text_cannot_honour_is_refused) {
     assert_false(write_one_trip("e.csv", (nock_write_options){.append = true}));
     assert_error(err, NOCK_MISUSE, "appending is for Arrow output");
     assert_false(write_one_trip("e.jsonl", (nock_write_options){.compression = NOCK_ZSTD}));
-    assert_error(err, NOCK_MISUSE, "compression is for Arrow output");
+    assert_error(err, NOCK_MISUSE, "compression is for Arrow or Parquet output");
 }
 
 int main(void) {
