@@ -4,6 +4,7 @@
 #if defined(__x86_64__)
 #define VECTOR_BYTES 32
 #define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define HAS_BYTE_SHUFFLES
 #include "simd/copy.h"
 #include "simd/integers.h"
 #include "simd/parsing.h"
@@ -95,6 +96,32 @@ STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width
                 (void *)to, _mm256_permutevar8x32_epi32((__m256i)load(from + at), (__m256i)halves));
         }
         to += (int64_t)nock_count_ones(kept & 15) * width;
+    }
+}
+
+STEP vector load_groups(const uint8_t *from, const lanes32 *offsets) {
+    return (vector)_mm256_loadu2_m128i((const void *)(from + (*offsets)[4]), (const void *)from);
+}
+
+STEP void spread_values(const uint8_t *from, uint64_t valid, uint8_t *to, int width) {
+    /* For each choice among four lanes, the value that each gets, a byte each; -1 for none. */
+    static const uint32_t sources[16] = {0xFFFFFFFF, 0xFFFFFF00, 0xFFFF00FF, 0xFFFF0100,
+                                         0xFF00FFFF, 0xFF01FF00, 0xFF0100FF, 0xFF020100,
+                                         0x00FFFFFF, 0x01FFFF00, 0x01FF00FF, 0x02FF0100,
+                                         0x0100FFFF, 0x0201FF00, 0x020100FF, 0x03020100};
+    for (int at = 0; at < 64 * width; at += 4 * width, valid >>= 4) {
+        __m128i order = _mm_cvtsi32_si128((int)sources[valid & 15]);
+        if (width == 4) {
+            order = _mm_cvtepi8_epi32(order);
+            __m128i v = (__m128i)_mm_permutevar_ps(_mm_loadu_ps((const void *)from), order);
+            _mm_storeu_si128((void *)(to + at), _mm_andnot_si128(_mm_srai_epi32(order, 31), v));
+        } else {
+            lanes64 low = (lanes64)_mm256_cvtepi8_epi64(order) * 2, halves = low | (low + 1) << 32;
+            __m256i v = _mm256_permutevar8x32_epi32((__m256i)load(from), (__m256i)halves);
+            *(unaligned_vector *)(to + at) =
+                (vector)v & ~(vector)_mm256_srai_epi32((__m256i)low, 31);
+        }
+        from += (int64_t)nock_count_ones(valid & 15) * width;
     }
 }
 

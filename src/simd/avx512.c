@@ -4,6 +4,7 @@
 #if defined(__x86_64__)
 #define VECTOR_BYTES 64
 #define TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vpopcntdq,bmi,bmi2,popcnt")))
+#define HAS_BYTE_SHUFFLES
 #include "simd/copy.h"
 #include "simd/integers.h"
 #include "simd/parsing.h"
@@ -83,6 +84,23 @@ STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width
         _mm512_storeu_si512(to, width == 4 ? _mm512_mask_compress_epi32(v, (__mmask16)kept, v)
                                            : _mm512_mask_compress_epi64(v, (__mmask8)kept, v));
         to += (int64_t)nock_count_ones(kept & nock_low_bits(lanes)) * width;
+    }
+}
+
+STEP vector load_groups(const uint8_t *from, const lanes32 *offsets) {
+    __m512i v = _mm512_castsi128_si512(_mm_loadu_si128((const void *)from));
+    v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)(from + (*offsets)[4])), 1);
+    v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)(from + (*offsets)[8])), 2);
+    return (vector)_mm512_inserti32x4(v, _mm_loadu_si128((const void *)(from + (*offsets)[12])), 3);
+}
+
+STEP void spread_values(const uint8_t *from, uint64_t valid, uint8_t *to, int width) {
+    for (int at = 0, lanes = VECTOR_BYTES / width; at < 64 * width;
+         at += VECTOR_BYTES, valid >>= lanes) {
+        __m512i v = (__m512i)load(from);
+        _mm512_storeu_si512(to + at, width == 4 ? _mm512_maskz_expand_epi32((__mmask16)valid, v)
+                                                : _mm512_maskz_expand_epi64((__mmask8)valid, v));
+        from += (int64_t)nock_count_ones(valid & nock_low_bits(lanes)) * width;
     }
 }
 

@@ -5,6 +5,7 @@
 #include "simd/conversions.h"
 #include "simd/crc32.h"
 #include "simd/decimals.h"
+#include "simd/packed.h"
 #include "simd/vector.h"
 #include "simd/words.h"
 
@@ -180,9 +181,8 @@ KERNEL int64_t find_bytes(const uint8_t *text, int64_t size, nock_bytes sought) 
     return size;
 }
 
-/* Each tier defines these two, for 64 values or bits. They keep those whose bits are set. */
+/* Each tier defines this, for 64 values. It keeps those whose bits are set. */
 STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width);
-STEP uint64_t keep_bits(uint64_t bits, uint64_t kept);
 
 STEP void keep_one_by_one(const uint8_t *from, uint64_t kept, uint8_t *to, int width) {
     for (; kept; kept &= kept - 1, to += width)
@@ -236,7 +236,7 @@ KERNEL void keep_slots(const nock_slots *slots, const uint64_t *kept, uint8_t *t
         .count_bits = count_bits, .scale_decimals = scale_decimals, .fit_integers = fit_integers,  \
         .integers_to_doubles = integers_to_doubles, .doubles_to_integers = doubles_to_integers,    \
         PARSING_KERNELS, .find_out_of_order = find_out_of_order, .find_above = find_above,         \
-        .find_overrun = find_overrun, .find_unequal = find_unequal,                                \
+        .find_overrun = find_overrun, .find_unequal = find_unequal, PACKED_KERNELS,                \
         .classify_views = classify_views, .copy_plain = copy_plain, .total_words = total_words,    \
         .sum_floats = sum_floats, .mix_words = mix_words, .mark_between = mark_between,            \
         .find_bytes = find_bytes, .keep_slots = keep_slots                                         \

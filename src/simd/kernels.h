@@ -86,6 +86,21 @@ typedef struct nock_kernels {
     void (*keep_slots)(const nock_slots *slots, const uint64_t *kept, uint8_t *to, uint64_t *valid);
     /* The CRC-32 of gzip and Parquet. */
     uint32_t (*crc32)(const uint8_t *bytes, int64_t size);
+    /* Reads integers of 0 to 32 bits that lie end to end, low bits first. It may read 80 bytes, and
+     * write 16 integers, behind the last. */
+    void (*unpack_integers)(const uint8_t *from, int64_t first_bit, int width, int64_t count,
+                            uint32_t *to);
+    /* Fills `count` slots of 4 or 8 bytes: those whose bits are set in `valid` with one value after
+     * another, the rest with zeros. The values may be the last of those slots. It may read 64 bytes
+     * behind them. */
+    void (*spread_slots)(const uint8_t *from, const uint64_t *valid, int64_t count, int width,
+                         uint8_t *to);
+    /* Moves together the bits of `marks` that are set in `kept`. It may write a word more. */
+    void (*keep_marks)(const uint64_t *marks, const uint64_t *kept, int64_t words, uint64_t *to);
+    /* For each bit that is set in `marks`, stores `base` plus the number of earlier bits that are
+     * set in `counted`. It may write 16 numbers more. */
+    void (*count_before)(const uint64_t *marks, const uint64_t *counted, int64_t words,
+                         uint32_t base, uint32_t *to);
     /* These three return false, and leave junk, for a value outside the range, for one outside
      * ±2^51, and for a fraction unless they round. Their int64 and double arrays are aligned. */
     bool (*fit_integers)(const int64_t *values, int64_t count, nock_integer_target target,

@@ -4,6 +4,7 @@
 #if defined(__aarch64__)
 #define VECTOR_BYTES 16
 #define TARGET
+#define HAS_BYTE_SHUFFLES
 #include "simd/copy.h"
 #include "simd/integers.h"
 #include "simd/parsing.h"
@@ -67,6 +68,14 @@ STEP lanes64 digits_value(lanes64 digits) {
 
 STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width) {
     keep_one_by_one(from, kept, to, width);
+}
+
+STEP vector load_groups(const uint8_t *from, const lanes32 *offsets) {
+    return load(from + (*offsets)[0]);
+}
+
+STEP void spread_values(const uint8_t *from, uint64_t valid, uint8_t *to, int width) {
+    spread_one_by_one(from, valid, 64, to, width);
 }
 
 STEP uint64_t keep_bits(uint64_t bits, uint64_t kept) { return keep_bits_one_by_one(bits, kept); }

@@ -118,6 +118,10 @@ STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width
     keep_one_by_one(from, kept, to, width);
 }
 
+STEP void spread_values(const uint8_t *from, uint64_t valid, uint8_t *to, int width) {
+    spread_one_by_one(from, valid, 64, to, width);
+}
+
 STEP uint64_t keep_bits(uint64_t bits, uint64_t kept) { return keep_bits_one_by_one(bits, kept); }
 
 const nock_kernels nock_portable_kernels = KERNEL_TABLE("portable");

@@ -160,6 +160,37 @@ static void naive_keep_slots(const nock_slots *slots, const uint64_t *kept, uint
     }
 }
 
+static void naive_unpack_integers(const uint8_t *from, int64_t first_bit, int width, int64_t count,
+                                  uint32_t *to) {
+    for (int64_t i = 0; i < count; i++)
+        to[i] = width ? (uint32_t)nock_bitmap_word(from, first_bit + i * width, width) : 0;
+}
+
+static void naive_spread_slots(const uint8_t *from, const uint64_t *valid, int64_t count, int width,
+                               uint8_t *to) {
+    for (int64_t i = 0; i < count; i++, to += width) {
+        bool is_valid = valid[i / 64] >> i % 64 & 1;
+        memmove(to, is_valid ? from : (const uint8_t[8]){0}, (size_t)width);
+        from += is_valid ? width : 0;
+    }
+}
+
+static void naive_keep_marks(const uint64_t *marks, const uint64_t *kept, int64_t words,
+                             uint64_t *to) {
+    memset(to, 0, (size_t)words * sizeof *to);
+    for (int64_t i = 0, done = 0; i < 64 * words; i++)
+        if (kept[i / 64] >> i % 64 & 1)
+            nock_bitmap_set((uint8_t *)to, done++, marks[i / 64] >> i % 64 & 1);
+}
+
+static void naive_count_before(const uint64_t *marks, const uint64_t *counted, int64_t words,
+                               uint32_t base, uint32_t *to) {
+    for (int64_t i = 0; i < 64 * words; i++) {
+        if (marks[i / 64] >> i % 64 & 1) *to++ = base;
+        base += counted[i / 64] >> i % 64 & 1;
+    }
+}
+
 static uint32_t naive_crc32(const uint8_t *bytes, int64_t size) {
     uint32_t state = UINT32_MAX;
     for (int64_t i = 0; i < size; i++)
@@ -215,6 +246,10 @@ static const nock_kernels naive_kernels = {
     .sum_floats = naive_sum_floats,
     .mix_words = naive_mix_words,
     .keep_slots = naive_keep_slots,
+    .unpack_integers = naive_unpack_integers,
+    .spread_slots = naive_spread_slots,
+    .keep_marks = naive_keep_marks,
+    .count_before = naive_count_before,
     .crc32 = naive_crc32,
     .fit_integers = naive_fit_integers,
     .integers_to_doubles = naive_integers_to_doubles,

@@ -16,6 +16,7 @@ TEST(sequences_across_seams_are_classified_alike) { compare_tiers(try_short_sequ
 TEST(long_text_is_classified_and_counted_alike) { compare_tiers(try_long_text); }
 TEST(numbers_are_converted_alike) { compare_tiers(try_conversions); }
 TEST(decimals_are_scaled_alike) { compare_tiers(try_decimals); }
+TEST(packed_integers_and_marks_come_out_alike) { compare_tiers(try_packed); }
 TEST(words_are_totalled_and_mixed_alike) { compare_tiers(try_words); }
 TEST(views_are_sorted_alike) { compare_tiers(try_views); }
 TEST(plain_text_is_copied_up_to_the_same_stop) { compare_tiers(try_copies); }
@@ -64,6 +65,7 @@ int main(void) {
         cmocka_unit_test(long_text_is_classified_and_counted_alike),
         cmocka_unit_test(numbers_are_converted_alike),
         cmocka_unit_test(decimals_are_scaled_alike),
+        cmocka_unit_test(packed_integers_and_marks_come_out_alike),
         cmocka_unit_test(words_are_totalled_and_mixed_alike),
         cmocka_unit_test(views_are_sorted_alike),
         cmocka_unit_test(plain_text_is_copied_up_to_the_same_stop),

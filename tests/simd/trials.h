@@ -235,6 +235,40 @@ static int try_conversions(const nock_kernels *a, const nock_kernels *b) {
     return wrong;
 }
 
+static int try_packed(const nock_kernels *a, const nock_kernels *b) {
+    enum { WORDS = 3, MOST = 64 * WORDS, OVER = 16 };
+    const nock_kernels *tiers[] = {a, b};
+    uint64_t seed = 12;
+    int wrong = 0;
+    for (int round = 0; round < ROUNDS / 4; round++) {
+        int bits = round % 33, width = 4 << round % 2;
+        int64_t count = random_below(&seed, MOST), first = random_below(&seed, 20);
+        int64_t size = nock_bitmap_size(first + count * bits) + 80, set = 0, kept = 0;
+        uint8_t *packed = fenced(0, size), slots[2][8 * MOST + 64];
+        for (int64_t i = 0; i < size; i++) packed[i] = (uint8_t)random_next(&seed);
+        uint64_t marks[WORDS], others[WORDS], joined[2][WORDS + 1];
+        for (int i = 0; i < WORDS; i++) {
+            marks[i] = random_below(&seed, 4) ? random_next(&seed) : 0 - (uint64_t)(round & 1);
+            others[i] = random_next(&seed);
+            kept += nock_count_ones(marks[i]);
+        }
+        for (int64_t i = 0; i < count; i++) set += (int64_t)(marks[i / 64] >> i % 64 & 1);
+        uint32_t integers[2][MOST + OVER], counts[2][MOST + OVER];
+        for (int t = 0; t < 2; t++) {
+            for (size_t i = 0; i < sizeof slots[t]; i++) slots[t][i] = (uint8_t)(i % 251 + 1);
+            tiers[t]->unpack_integers(packed, first, bits, count, integers[t]);
+            tiers[t]->spread_slots(slots[t] + (count - set) * width, marks, count, width, slots[t]);
+            tiers[t]->keep_marks(others, marks, WORDS, joined[t]);
+            tiers[t]->count_before(marks, others, WORDS, (uint32_t)round, counts[t]);
+        }
+        wrong += memcmp(integers[0], integers[1], (size_t)count * 4) ||
+                 memcmp(slots[0], slots[1], (size_t)(count * width)) ||
+                 memcmp(joined[0], joined[1], (size_t)nock_bitmap_size(kept)) ||
+                 memcmp(counts[0], counts[1], (size_t)kept * 4);
+    }
+    return wrong;
+}
+
 static int try_decimals(const nock_kernels *a, const nock_kernels *b) {
     enum { MOST = 40 };
     uint64_t seed = 6;
