@@ -16,9 +16,9 @@ bool nock_reader_choose(nock_reader *reader, const nock_read_options *options,
     reader->schema = nock_reading_schema(reader, &columns, options, err);
     nock_cast_options casting = {
         .round = options->round, .zero_copy = options->zero_copy, .limits = options->limits};
-    if (reader->schema && reader->schema != columns.schema)
-        reader->converter =
-            nock_converter_for_choices(columns.schema, reader->schema, &casting, err);
+    const nock_schema *scanned = reader->schema ? nock_reader_narrow(reader, err) : NULL;
+    if (scanned && reader->schema != scanned)
+        reader->converter = nock_converter_for_choices(scanned, reader->schema, &casting, err);
     nock_vector_free(&columns.paths);
     return !err->code || nock_input_blame(reader->file->input, err);
 }
@@ -102,10 +102,24 @@ int64_t nock_reader_position(const nock_reader *reader) {
     return reader ? reader->file->position : 0;
 }
 
+/* As the file type's `scan`, but it may leave out rows that `filter`, unless NULL, would drop. */
+static nock_stream *scan(nock_reader *reader, nock_row_range *rows, const nock_row_filter *filter,
+                         nock_error *err) {
+    if (!filter || !reader->methods->scan_where)
+        return reader->methods->scan(reader->file, rows, err);
+    nock_skipping *skipping =
+        nock_skipping_create(filter, reader->flattening, reader->read, reader->schema, err);
+    if (!skipping) return NULL;
+    nock_stream *stream = reader->methods->scan_where(reader->file, *rows, skipping, err);
+    nock_arena_drop(skipping->arena);
+    *rows = NOCK_ALL_ROWS;
+    return stream;
+}
+
 nock_stream *nock_reader_stream_part(nock_reader *reader, nock_row_range rows, nock_error *err) {
     if (!ready(reader, err)) return NULL;
     nock_row_range rest = rows;
-    nock_stream *stream = reader->methods->scan(reader->file, &rest, err);
+    nock_stream *stream = scan(reader, &rest, reader->filter, err);
     if (stream) {
         const nock_file_reader *file = reader->file;
         stream->own_supply = (nock_supply){.position = &file->position,

@@ -116,6 +116,36 @@ bool nock_reader_select(nock_reader *reader, const nock_read_options *options,
     return !err->code;
 }
 
+static bool gains_by_narrowing(const nock_reader *reader) {
+    for (int64_t i = 0; i < reader->read->type->field_count; i++)
+        if ((reader->flattening && reader->flattening->sources[i].depth > 1) ||
+            (reader->schema->type->fields[i].type->values &&
+             !reader->read->type->fields[i].type->values))
+            return true;
+    return false;
+}
+
+const nock_schema *nock_reader_narrow(nock_reader *reader, nock_error *err) {
+    if (!reader->methods->narrow || !gains_by_narrowing(reader)) return reader->read;
+    int64_t count = reader->read->type->field_count;
+    nock_column_path *paths = nock_alloc_zeroed(count, sizeof *paths, err);
+    const nock_type **types = nock_alloc_zeroed(count, sizeof(void *), err);
+    for (int32_t i = 0; paths && types && i < count; i++) {
+        paths[i] = reader->flattening ? reader->flattening->sources[i] : (nock_column_path){1, {i}};
+        types[i] = reader->schema->type->fields[i].type;
+    }
+    const nock_schema *schema =
+        err->code ? NULL : reader->methods->narrow(reader->file, paths, types, count, err);
+    if (schema && reader->flattening) {
+        nock_reshaping_release(reader->flattening);
+        reader->flattening = nock_reshaping_select(schema, paths, count, err);
+        schema = reader->flattening ? reader->flattening->schema : NULL;
+    }
+    nock_free((void *)types);
+    nock_free(paths);
+    return schema;
+}
+
 static bool check_name(const nock_schema *joined, const nock_schema *first, const char *name,
                        nock_error *err) {
     nock_column_path path;

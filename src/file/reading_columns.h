@@ -18,6 +18,10 @@ bool nock_reader_select(nock_reader *reader, const nock_read_options *options,
                         const nock_condition *condition, nock_reading_columns *columns,
                         nock_error *err);
 
+/* Once the reader has its `schema`: lets the file type leave out the fields that are not wanted,
+ * and keep the dictionaries that are. It lends the schema that batches then have once flattened. */
+const nock_schema *nock_reader_narrow(nock_reader *reader, nock_error *err);
+
 /* nock_column_path_find(), but with `may_lack` a name that is not there sets no error. */
 bool nock_reading_path(const nock_schema *stored, const char *name, bool may_lack,
                        nock_column_path *path, nock_error *err);

@@ -6,7 +6,7 @@
 
 #include "base/output.h"
 #include "base/window.h"
-#include "stream/stream.h"
+#include "stream/skipping.h"
 
 #include <nock/reader.h>
 #include <nock/writer.h>
@@ -38,9 +38,18 @@ typedef struct nock_reader_methods {
      * schema with the same names and inferred types, but keeps the first one alive. */
     const nock_schema *(*select)(nock_file_reader *reader, const int64_t *columns, int64_t count,
                                  nock_error *err);
+    /* May be NULL. Called at most once, after `select`, with the paths to all that is wanted of the
+     * selected columns, and the types that those will be converted to. The reader may leave out the
+     * other fields of structs, and may deliver a dictionary where one is wanted. It lends the new
+     * schema in place of the old, and changes the paths to lead to the same fields in it. */
+    const nock_schema *(*narrow)(nock_file_reader *reader, nock_column_path *paths,
+                                 const nock_type *const *types, int64_t count, nock_error *err);
     /* The batches that hold `*rows`. A scan passes over the rows that it can, and sets `*rows` to
      * the range of its own stream that is still to be cut out. */
     nock_stream *(*scan)(nock_file_reader *reader, nock_row_range *rows, nock_error *err);
+    /* May be NULL. Just `rows`, less any that the reader knows to fail the condition. */
+    nock_stream *(*scan_where)(nock_file_reader *reader, nock_row_range rows,
+                               const nock_skipping *skipping, nock_error *err);
     /* The totals, which a seekable input works out only once. */
     bool (*count)(nock_file_reader *reader, nock_file_info *info, nock_error *err);
     bool (*inspect)(nock_file_reader *reader, nock_file_info *info,

@@ -12,6 +12,7 @@ enum { MOST_AT_ONCE = 1 << 20 };
 static void destroy(nock_owner *owner) {
     nock_row_filter *filter = (nock_row_filter *)owner;
     nock_condition_free(filter->condition);
+    nock_schema_release(filter->tested);
     nock_reshaping_release(filter->delivered);
     nock_free(filter);
 }
@@ -49,6 +50,7 @@ nock_row_filter *nock_row_filter_create(nock_condition *condition, const nock_sc
     }
     nock_owner_init(&filter->owner, destroy);
     filter->condition = condition;
+    filter->tested = nock_schema_retain(schema);
     bind_filter(filter, schema, hidden, err);
     if (!err->code) return filter;
     nock_row_filter_release(filter);

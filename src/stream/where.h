@@ -9,6 +9,7 @@
 typedef struct nock_row_filter {
     nock_owner owner;
     nock_condition *condition;
+    nock_schema *tested;       /* that it is bound to */
     nock_reshaping *delivered; /* the columns that are kept, and the schema of the result */
 } nock_row_filter;
 

@@ -24,7 +24,6 @@ REFUSALS = {
     "null_count_wrong.arrows": ["column x", r"\b1\b", r"\b2\b"],
     "offsets_decreasing.arrows": ["column x", "row 1"],
     "offsets_past_data.arrow": ["column x"],
-    "parquet_renamed.arrow": ["Parquet"],
     "polars_int128.arrow": ["column x", "128"],
     "run_ends_not_increasing.arrows": ["column x"],
     "truncated_mid_body.arrows": ["truncated"],

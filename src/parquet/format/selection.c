@@ -1,6 +1,8 @@
 /* The part of a file's schema tree that is read. */
 #include "parquet/format/tree.h"
 
+#include "type/join.h"
+
 #include <stdlib.h>
 
 static nock_parquet_schema *schema_within(const nock_parquet_schema *whole, nock_error *err) {
@@ -40,7 +42,13 @@ nock_parquet_schema *nock_parquet_schema_select(const nock_parquet_schema *whole
             copy_node(schema, &schema->root.children[i], &whole->root.children[columns[i]], err);
         make_struct(schema, &schema->root, err);
     }
-    return nock_parquet_schema_finish(schema, whole->arrow->metadata, err);
+    nock_schema *described = schema && !err->code
+                                 ? nock_schema_of_selection(schema->root.type->fields, count,
+                                                            whole->arrow->metadata, err)
+                                 : NULL;
+    schema = nock_parquet_schema_finish(schema, nock_schema_metadata(described), err);
+    nock_schema_release(described);
+    return schema;
 }
 
 typedef struct request {

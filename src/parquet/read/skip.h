@@ -13,9 +13,10 @@ typedef struct nock_parquet_group_rows {
 
 typedef struct nock_parquet_row_plan nock_parquet_row_plan;
 
-/* `rows` lie within the file's. The reader must outlive the plan. */
+/* `rows` lie within the file's. `skipping` may be NULL. The reader must outlive the plan. */
 nock_parquet_row_plan *nock_parquet_row_plan_create(const nock_parquet_reader *reader,
-                                                    nock_row_range rows, nock_error *err);
+                                                    nock_row_range rows,
+                                                    const nock_skipping *skipping, nock_error *err);
 
 /* Sets `*rows` to those of the next row group that has any, which last until the next call. It
  * returns false at the end, and on an error. It may read from the input, so no task may call it. */

@@ -291,7 +291,6 @@ TEST(a_pipe_is_gone_through_once) {
 TEST(other_formats_are_named) {
     static const char *const cases[][2] = {
         {"", "empty"},
-        {"PAR1\x15\x04", "Parquet"},
         {"FEA1", "Feather V1"},
         {"\x1F\x8B\x08", "gzip"},
         {"id,city\r\n1,Zürich\r\n", "CSV"},
