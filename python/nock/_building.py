@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ._protocols import Data, Types
 
 ROWS_AT_A_TIME = 65536
+SAMPLE = 64
 
 
 def _is_numpy(data: object) -> bool:
@@ -66,26 +67,39 @@ def _arrow_stream(data: Any) -> _nock.StreamHandle:
     return data._stream() if isinstance(data, (Reader, _Rows)) else import_stream(data)
 
 
-def column_of_values(values: list[Any], name: str, schema: Schema | None) -> Column:
+def _built(
+    values: list[Any], name: str | None, types: Schema | Mapping[str, str], first_row: int = 0
+) -> tuple[Schema, tuple[_nock.BatchHandle, ...]]:
+    """The values of the column `name`, or rows if that is None."""
     from . import _objects
 
-    def inferred(sample: list[Any]) -> Schema:
-        return Schema(_nock.infer_schema(sample, name, None, _objects))
+    def build(schema: Schema, is_guessed: bool) -> tuple[Schema, tuple[_nock.BatchHandle, ...]]:
+        batches = _nock.build_batches(schema._handle, values, name, first_row, is_guessed, _objects)
+        return schema, tuple(batches)
 
-    def built(schema: Schema, only: type | None = None) -> Column:
-        batches = _nock.build_batches(schema._handle, values, name, 0, only, _objects)
-        return Column(schema, tuple(batches))
-
-    if schema is not None:
-        return built(schema)
-    # Most columns have values of one class. Trying that first saves the pass that infers a type.
-    first = next((value for value in values[:1000] if value is not None), None)
-    if type(first) in _objects.FLAT:
+    if isinstance(types, Schema):
+        return build(types, False)
+    # The first values mostly give the types of all. Trying those saves the pass that infers them.
+    # The digits of decimals are seldom settled so soon, and a given union must see every class.
+    if len(values) > SAMPLE:
         try:
-            return built(inferred([first]), type(first))
-        except _nock.InvalidError:
+            guess = _inferred(values[:SAMPLE], name, types)
+            if "decimal" not in (text := str(guess)) and "union" not in text:
+                return build(guess, True)
+        except (_nock.Error, KeyError):
             pass
-    return built(inferred(values))
+    return build(_inferred(values, name, types), False)
+
+
+def _inferred(values: list[Any], name: str | None, types: Mapping[str, str]) -> Schema:
+    from . import _objects
+
+    schema = Schema(_nock.infer_schema(values, name, set(types), _objects))
+    return retyped(schema, types) if types else schema
+
+
+def column_of_values(values: list[Any], name: str, schema: Schema | None) -> Column:
+    return Column(*_built(values, name, {} if schema is None else schema))
 
 
 def column(values: Any, name: str, schema: Schema | None) -> Column:
@@ -155,16 +169,9 @@ def _from_columns(data: Mapping[str, Any], types: Schema | Mapping[str, str]) ->
 
 
 def _from_rows(rows: list[Any], types: Schema | Mapping[str, str], first_row: int = 0) -> Table:
-    from . import _objects
-
-    if isinstance(types, Schema):
-        schema = types
-    elif rows:
-        schema = retyped(Schema(_nock.infer_schema(rows, None, set(types), _objects)), types)
-    else:
-        schema = of_columns(of_type(name, text) for name, text in types.items())
-    batches = _nock.build_batches(schema._handle, rows, None, first_row, None, _objects)
-    return Table(schema, tuple(batches))
+    if not rows and not isinstance(types, Schema):
+        types = of_columns(of_type(name, text) for name, text in types.items())
+    return Table(*_built(rows, None, types, first_row))
 
 
 def _is_part(item: object) -> bool:

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from typing import Any, NewType, TypeAlias
 
 SchemaHandle = NewType("SchemaHandle", object)
@@ -89,7 +88,7 @@ def build_batches(
     values: list[Any],
     name: str | None,
     first_row: int,
-    only: type | None,
+    is_guessed: bool,
     helpers: object,
     /,
 ) -> list[BatchHandle]: ...
@@ -155,6 +154,7 @@ def to_pylist(
     schema: SchemaHandle,
     batches: tuple[BatchHandle, ...],
     first_column: bool,
-    choose: Callable[[str, str | None, str | None, int], Callable[..., object] | None],
+    cut_nanoseconds: bool,
+    helpers: object,
     /,
 ) -> list[Any]: ...

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Mapping
-from datetime import UTC, date, datetime, time, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from uuid import UUID
 
@@ -19,23 +19,11 @@ class WithNanoseconds(tuple[datetime | timedelta, int]):
     """A time of pandas or NumPy as one of Python's own, and the nanoseconds that this lacks."""
 
 
-# Both are in the order of an enum in C: object_kind in objects.h, and that in build.c.
+# In the order of object_kind in objects.h.
 CLASSES = (
     *(type(None), int, float, str, dict, list, bool, datetime, date, bytes, tuple),
     *(Decimal, time, timedelta, UUID, Interval, WithNanoseconds),
 )
-# The type for values of just one of these classes follows from the first of them.
-FLAT = frozenset((int, float, str, bool, datetime, date, bytes, time, timedelta, UUID))
-CONSTANTS = (
-    *("days", "seconds", "microseconds", date.toordinal, "bytes"),
-    *(EPOCH, EPOCH.replace(tzinfo=UTC)),
-)
-
-
-def since_midnight(value: time) -> timedelta:
-    if value.tzinfo is not None:
-        raise ValueError("a time of day cannot keep its zone")
-    return datetime.combine(EPOCH, value) - EPOCH
 
 
 def zone_name(value: datetime) -> str | None:

@@ -78,10 +78,10 @@ class _Rows:
         return _nock.stream_of(self.schema._handle, self._batches)
 
     def _values(self, first_column: bool, cut_nanoseconds: bool = False) -> list[Any]:
-        from ._values import choose, choose_cutting
+        from . import _values
 
-        chooser = choose_cutting if cut_nanoseconds else choose
-        return _nock.to_pylist(self.schema._handle, self._batches, first_column, chooser)
+        handle = self.schema._handle
+        return _nock.to_pylist(handle, self._batches, first_column, cut_nanoseconds, _values)
 
     def _like(self, schema: Schema, batches: tuple[_nock.BatchHandle, ...]) -> Self:
         """Other rows in the same class, joined if the class has exactly one batch."""

@@ -23,7 +23,7 @@
 extern PyMethodDef nock_py_exchange_functions[], nock_py_inspect_functions[],
     nock_py_reader_functions[], nock_py_value_functions[], nock_py_writer_functions[],
     nock_py_buffer_functions[], nock_py_build_functions[], nock_py_infer_functions[],
-    nock_py_transform_functions[];
+    nock_py_transform_functions[], nock_py_copy_functions[];
 
 /* errors.c */
 

@@ -1,106 +1,5 @@
 /* Batches of a known schema from Python values. */
-#include "objects.h"
-
-#define KIND(name) (1U << OBJECT_##name)
-#define SEQUENCES (KIND(LIST) | KIND(TUPLE))
-#define ORDINAL_OF_1970 719163
-
-/* What is worked out once for each type in a column, not once for each value. */
-typedef struct target {
-    nock_builder *builder;
-    const nock_type *type;
-    nock_type_id id;
-    unsigned kinds;      /* the kinds of object that it takes */
-    PyTypeObject *usual; /* int, float, bool or str, if such a value goes to the builder as it is */
-    PyObject *name;      /* as a field of its parent */
-    int64_t count;
-    struct target *children; /* the one child of a dictionary or of runs is its values */
-} target;
-
-enum { DAYS, SECONDS, MICROSECONDS, TOORDINAL, UUID_BYTES, EPOCH, UTC_EPOCH, CONSTANTS };
-
-typedef struct building {
-    object_walk walk;
-    PyObject *only;                 /* the class that a column's type was guessed from, or None */
-    PyObject *constants[CONSTANTS]; /* lent by `CONSTANTS` in nock._objects */
-} building;
-
-static bool is_between(nock_type_id id, nock_type_id first, nock_type_id last) {
-    return id >= first && id <= last;
-}
-
-static bool is_float(nock_type_id id) { return is_between(id, NOCK_FLOAT16, NOCK_FLOAT64); }
-
-static bool is_decimal(nock_type_id id) { return is_between(id, NOCK_DECIMAL32, NOCK_DECIMAL256); }
-
-static bool is_encoding(nock_type_id id) {
-    return id == NOCK_DICTIONARY || id == NOCK_RUN_END_ENCODED;
-}
-
-static bool is_union(nock_type_id id) { return id == NOCK_SPARSE_UNION || id == NOCK_DENSE_UNION; }
-
-static unsigned kinds_taken(const nock_type *type) {
-    nock_type_id id = nock_type_get_id(type);
-    const char *extension = nock_type_extension_name(type);
-    if (id == NOCK_BOOL || (id == NOCK_INT8 && extension && !strcmp(extension, "arrow.bool8")))
-        return KIND(BOOL);
-    if (is_between(id, NOCK_INT8, NOCK_FLOAT64)) return KIND(INT) | KIND(FLOAT);
-    if (is_decimal(id)) return KIND(INT) | KIND(DECIMAL);
-    if (is_between(id, NOCK_DATE32, NOCK_DATE64)) return KIND(INT) | KIND(DATE);
-    if (is_between(id, NOCK_TIME32, NOCK_TIME64)) return KIND(INT) | KIND(TIME);
-    if (id == NOCK_TIMESTAMP) return KIND(INT) | KIND(DATETIME);
-    if (id == NOCK_DURATION) return KIND(INT) | KIND(TIMEDELTA);
-    if (is_between(id, NOCK_INTERVAL_MONTHS, NOCK_INTERVAL_MONTH_DAY_NANO))
-        return KIND(INTERVAL) | KIND(TUPLE);
-    if (is_between(id, NOCK_UTF8, NOCK_BINARY_VIEW)) return KIND(STR) | KIND(BYTES);
-    if (id == NOCK_FIXED_SIZE_BINARY) return KIND(BYTES) | KIND(UUID);
-    if (is_between(id, NOCK_LIST, NOCK_FIXED_SIZE_LIST)) return SEQUENCES;
-    if (id == NOCK_MAP || id == NOCK_STRUCT) return SEQUENCES | KIND(DICT);
-    return 0;
-}
-
-static void target_clear(target *self) {
-    for (int64_t i = 0; i < self->count; i++) target_clear(&self->children[i]);
-    PyMem_Free(self->children);
-    Py_XDECREF(self->name);
-}
-
-static bool target_fill(target *self, nock_builder *builder, nock_error *err) {
-    if (!builder) return false;
-    const nock_type *type = nock_builder_type(builder);
-    nock_type_id id = nock_type_get_id(type);
-    if (is_encoding(id)) {
-        /* The builder of an encoding takes flat values itself, which is quicker. */
-        const nock_type *values =
-            id == NOCK_DICTIONARY ? nock_type_values(type) : nock_type_field(type, 1)->type;
-        if (!nock_type_is_nested(values) && !is_encoding(nock_type_get_id(values))) type = values;
-        id = nock_type_get_id(type);
-    }
-    self->builder = builder;
-    self->type = type;
-    self->id = id;
-    self->kinds = kinds_taken(type);
-    self->usual = id == NOCK_BOOL             ? &PyBool_Type
-                  : is_float(id)              ? &PyFloat_Type
-                  : self->kinds & KIND(FLOAT) ? &PyLong_Type
-                  : self->kinds & KIND(STR)   ? &PyUnicode_Type
-                                              : NULL;
-    int64_t count = is_encoding(id) ? 1 : nock_type_field_count(type);
-    self->children = PyMem_Calloc((size_t)count + 1, sizeof *self->children);
-    if (!self->children) return nock_fail(err, NOCK_NO_MEMORY, "out of memory");
-    self->count = count;
-    for (int64_t i = 0; i < count; i++) {
-        target *child = &self->children[i];
-        if (!target_fill(child, nock_builder_child(builder, i, err), err)) return false;
-        if (is_encoding(id) || is_union(id)) self->kinds |= child->kinds;
-        if (id != NOCK_STRUCT) continue;
-        const nock_field *field = nock_type_field(type, i);
-        child->name = PyUnicode_DecodeUTF8(field->name, field->name_size, "surrogateescape");
-        if (!child->name) return nock_py_fail(err);
-        PyUnicode_InternInPlace(&child->name);
-    }
-    return true;
-}
+#include "targets.h"
 
 static bool refuse(building *b, const target *self, const char *what) {
     char *type = nock_type_text(self->type, &b->walk.err);
@@ -116,14 +15,28 @@ static inline bool put_str(building *b, const target *self, PyObject *value) {
                 : nock_py_walk_catch(&b->walk);
 }
 
-/* Takes over `bytes`, which is NULL if an exception is set. */
-static bool put_bytes(building *b, const target *self, PyObject *bytes) {
-    nock_bytes value;
-    bool ok = bytes && nock_py_bytes(bytes, &value)
-                  ? nock_append_bytes(self->builder, value, &b->walk.err)
-                  : nock_py_walk_catch(&b->walk);
-    Py_XDECREF(bytes);
-    return ok;
+static inline bool put_bytes(building *b, const target *self, PyObject *value) {
+    char *data;
+    Py_ssize_t size;
+    PyBytes_AsStringAndSize(value, &data, &size);
+    return nock_append_bytes(self->builder, (nock_bytes){data, size}, &b->walk.err);
+}
+
+static bool put_uuid(building *b, const target *self, PyObject *value) {
+    PyObject *number = PyObject_GetAttr(value, b->uuid_member);
+    PyObject *upper = number ? PyNumber_Rshift(number, b->half_bits) : NULL;
+    uint64_t high = upper ? PyLong_AsUnsignedLongLong(upper) : 0;
+    bool ok = upper && (high != UINT64_MAX || !PyErr_Occurred());
+    uint64_t low = ok ? PyLong_AsUnsignedLongLongMask(number) : 0;
+    Py_XDECREF(number);
+    Py_XDECREF(upper);
+    char bytes[16];
+    for (int i = 0; i < 8; i++) {
+        bytes[7 - i] = (char)(high >> 8 * i);
+        bytes[15 - i] = (char)(low >> 8 * i);
+    }
+    return ok ? nock_append_bytes(self->builder, (nock_bytes){bytes, 16}, &b->walk.err)
+              : nock_py_walk_catch(&b->walk);
 }
 
 static bool put_decimal(building *b, const target *self, PyObject *value) {
@@ -150,34 +63,18 @@ static inline bool put_int(building *b, const target *self, PyObject *value) {
                     : nock_append_int(self->builder, number, &b->walk.err);
 }
 
-/* Takes over `number`, an int that is known to be small, or NULL if an exception is set. */
-static bool take_long(PyObject *number, long *out) {
-    if (!number) return false;
-    *out = PyLong_AsLong(number);
-    Py_DECREF(number);
-    return true;
-}
-
-/* The limited API has no access to the fields of a datetime, so every time but a date is read as
- * the timedelta from its origin. */
-static PyObject *since_origin(building *b, const target *self, PyObject *value, object_kind kind) {
-    if (kind == OBJECT_TIMEDELTA) return Py_NewRef(value);
-    if (kind == OBJECT_TIME)
-        return PyObject_CallMethod(b->walk.helpers, "since_midnight", "O", value);
-    bool has_zone = nock_type_zone(self->type) != NULL;
-    PyObject *delta = PyNumber_Subtract(value, b->constants[has_zone ? UTC_EPOCH : EPOCH]);
-    if (!delta && PyErr_ExceptionMatches(PyExc_TypeError))
-        PyErr_SetString(PyExc_TypeError, has_zone
-                                             ? "the datetime has no zone, but its column has one"
-                                             : "the datetime has a zone, but its column has none");
-    return delta;
+static inline bool put_date(building *b, const target *self, PyObject *value) {
+    int32_t days;
+    if (!nock_py_read_days(&b->times, value, &days)) return nock_py_walk_catch(&b->walk);
+    return nock_append_int(self->builder, self->id == NOCK_DATE32 ? days : days * INT64_C(86400000),
+                           &b->walk.err);
 }
 
 /* A time as a count of the type's unit. `nanoseconds` is less than a second, and not negative. */
 static bool put_count(building *b, const target *self, int64_t seconds, int64_t nanoseconds) {
     static const int64_t powers[] = {1, 1000, 1000000, 1000000000};
-    nock_unit unit = nock_type_unit(self->type);
-    int64_t per_second = powers[unit], step = powers[NOCK_NANO - unit], part = nanoseconds / step;
+    int64_t per_second = powers[self->unit], step = powers[NOCK_NANO - self->unit];
+    int64_t part = nanoseconds / step;
     if (part * step != nanoseconds) return refuse(b, self, "the fraction of a second");
     if (seconds < 0) {
         seconds++;
@@ -189,26 +86,29 @@ static bool put_count(building *b, const target *self, int64_t seconds, int64_t 
     return nock_append_int(self->builder, seconds * per_second + part, &b->walk.err);
 }
 
-static bool put_time(building *b, const target *self, PyObject *value, object_kind kind,
-                     long nanoseconds) {
-    long days = 0, seconds = 0, microseconds = 0;
-    bool ok;
-    if (kind == OBJECT_DATE) {
-        ok = take_long(PyObject_CallFunctionObjArgs(b->constants[TOORDINAL], value, NULL), &days);
-        days -= ORDINAL_OF_1970;
+static inline bool put_time(building *b, const target *self, PyObject *value, object_kind kind,
+                            int nanoseconds) {
+    time_value time = {0};
+    bool ok = true;
+    if (kind == OBJECT_TIMEDELTA) {
+        time = nock_py_read_timedelta(&b->times, value);
+    } else if (kind == OBJECT_TIME) {
+        ok = nock_py_read_time(&b->times, value, &time);
     } else {
-        PyObject *delta = since_origin(b, self, value, kind);
-        ok = delta && take_long(PyObject_GetAttr(delta, b->constants[DAYS]), &days) &&
-             take_long(PyObject_GetAttr(delta, b->constants[SECONDS]), &seconds) &&
-             take_long(PyObject_GetAttr(delta, b->constants[MICROSECONDS]), &microseconds);
-        Py_XDECREF(delta);
+        Py_INCREF(value);
+        ok = nock_py_read_datetime(&b->times, value, &time);
+        Py_DECREF(value);
     }
     if (!ok) return nock_py_walk_catch(&b->walk);
-    if (kind != OBJECT_DATE)
-        return put_count(b, self, days * INT64_C(86400) + seconds,
-                         microseconds * 1000 + nanoseconds);
-    return nock_append_int(self->builder, self->id == NOCK_DATE32 ? days : days * INT64_C(86400000),
-                           &b->walk.err);
+    if (time.has_zone != self->has_zone)
+        return nock_fail(&b->walk.err, NOCK_INVALID, "the datetime has %s",
+                         time.has_zone ? "a zone, but its column has none"
+                                       : "no zone, but its column has one");
+    const int64_t safe_seconds = INT64_MAX / 1000000 - 1;
+    if (self->unit != NOCK_MICRO || nanoseconds || time.seconds < -safe_seconds ||
+        time.seconds > safe_seconds)
+        return put_count(b, self, time.seconds, time.microseconds * 1000 + nanoseconds);
+    return nock_append_int(self->builder, time.seconds * 1000000 + time.microseconds, &b->walk.err);
 }
 
 static bool put_interval(building *b, const target *self, PyObject *value) {
@@ -222,38 +122,79 @@ static bool put_interval(building *b, const target *self, PyObject *value) {
 
 static bool put_slowly(building *b, const target *self, PyObject *value);
 
-/* This runs no Python code, so it needs no reference to the value. */
-static inline bool put_usual(building *b, const target *self, PyObject *value) {
-    if (self->usual == &PyLong_Type) return put_int(b, self, value);
-    if (self->usual == &PyFloat_Type)
-        return nock_append_float(self->builder, PyFloat_AsDouble(value), &b->walk.err);
-    if (self->usual == &PyUnicode_Type) return put_str(b, self, value);
-    return nock_append_bool(self->builder, value == Py_True, &b->walk.err);
+/* A value that the caller has no reference of its own to. Python code that runs meanwhile may take
+ * it out of its list or dict. `kind` is the target's usual one, and a constant in the hot loops. */
+static inline Py_ALWAYS_INLINE bool put_as(building *b, const target *self, PyObject *value, object_kind kind) {
+    nock_error *err = &b->walk.err;
+    if (Py_TYPE(value) == self->usual) {
+        if (kind == OBJECT_INT) return put_int(b, self, value);
+        if (kind == OBJECT_FLOAT) return nock_append_float(self->builder, PyFloat_AsDouble(value), err);
+        if (kind == OBJECT_STR) return put_str(b, self, value);
+        if (kind == OBJECT_BOOL) return nock_append_bool(self->builder, value == Py_True, err);
+        if (kind == OBJECT_BYTES) return put_bytes(b, self, value);
+        if (kind == OBJECT_DATE) return put_date(b, self, value);
+        if (kind == OBJECT_DATETIME || kind == OBJECT_TIME || kind == OBJECT_TIMEDELTA)
+            return put_time(b, self, value, kind, 0);
+    }
+    if (value == Py_None)
+        return self->refuses_none ? nock_fail(err, NOCK_NULL_NOT_ALLOWED, "None is not allowed here")
+                                  : nock_append_null(self->builder, err);
+    Py_INCREF(value);
+    bool ok = put_slowly(b, self, value);
+    Py_DECREF(value);
+    return ok;
 }
 
-static inline bool put(building *b, const target *self, PyObject *value) {
-    return Py_TYPE(value) == self->usual ? put_usual(b, self, value) : put_slowly(b, self, value);
+static bool put(building *b, const target *self, PyObject *value) {
+    return put_as(b, self, value, self->usual_kind);
+}
+
+/* Python code that runs meanwhile may shorten the list. */
+static inline Py_ALWAYS_INLINE Py_ssize_t put_range_as(building *b, const target *self, PyObject *list,
+                                             Py_ssize_t i, Py_ssize_t stop, object_kind kind) {
+    while (i < stop && i < Py_SIZE(list) && put_as(b, self, PyList_GetItem(list, i), kind)) i++;
+    return i;
+}
+
+/* Appends the items of a list from `i` on, and returns the first that it has not. */
+static Py_ssize_t put_range(building *b, const target *self, PyObject *list, Py_ssize_t i) {
+    enum { STEP = 4096 };
+    object_kind kind = self->usual_kind;
+    while (i < Py_SIZE(list) && !b->walk.err.code) {
+        Py_ssize_t start = i, stop = i + STEP;
+        i = kind == OBJECT_INT         ? put_range_as(b, self, list, i, stop, OBJECT_INT)
+            : kind == OBJECT_FLOAT     ? put_range_as(b, self, list, i, stop, OBJECT_FLOAT)
+            : kind == OBJECT_STR       ? put_range_as(b, self, list, i, stop, OBJECT_STR)
+            : kind == OBJECT_BOOL      ? put_range_as(b, self, list, i, stop, OBJECT_BOOL)
+            : kind == OBJECT_BYTES     ? put_range_as(b, self, list, i, stop, OBJECT_BYTES)
+            : kind == OBJECT_DATE      ? put_range_as(b, self, list, i, stop, OBJECT_DATE)
+            : kind == OBJECT_TIMEDELTA ? put_range_as(b, self, list, i, stop, OBJECT_TIMEDELTA)
+                                       : put_range_as(b, self, list, i, stop, kind);
+        if ((b->unchecked += i - start) < STEP || b->walk.err.code) continue;
+        b->unchecked = 0;
+        if (PyErr_CheckSignals() < 0) nock_py_walk_catch(&b->walk);
+    }
+    return i;
 }
 
 /* The elements of a list, the entries of a map, or the fields of a struct by position. */
 static bool put_items(building *b, const target *self, PyObject *items) {
     bool is_struct = self->id == NOCK_STRUCT;
-    Py_ssize_t count = Py_SIZE(items);
+    Py_ssize_t count = Py_SIZE(items), i = 0;
     if (is_struct && count != self->count)
-        return nock_fail(&b->walk.err, NOCK_VALUE_DOES_NOT_FIT, "expected %lld values, not %zd",
-                         (long long)self->count, count);
+        return nock_fail(&b->walk.err, NOCK_VALUE_DOES_NOT_FIT, "expected %lld values, not %lld",
+                         (long long)self->count, (long long)count);
     if (self->id == NOCK_FIXED_SIZE_LIST && count != nock_type_list_size(self->type))
         return refuse(b, self, "a list of another length");
-    for (Py_ssize_t i = 0; i < count; i++) {
-        const target *child = &self->children[is_struct ? i : 0];
+    if (!is_struct && PyList_CheckExact(items)) i = put_range(b, self->children, items, 0);
+    while (i < count && !b->walk.err.code) {
         PyObject *item = nock_py_item(&b->walk, items, i);
-        bool ok = item && put(b, child, item);
+        i += item && put(b, &self->children[is_struct ? i : 0], item);
         Py_XDECREF(item);
-        if (!ok)
-            return is_struct ? nock_py_walk_in_field(&b->walk, child->name)
-                             : nock_py_walk_in_item(&b->walk, i);
     }
-    return nock_append_nested(self->builder, &b->walk.err);
+    if (!b->walk.err.code) return nock_append_nested(self->builder, &b->walk.err);
+    return is_struct ? nock_py_walk_in_field(&b->walk, self->children[i].name)
+                     : nock_py_walk_in_item(&b->walk, i);
 }
 
 /* Fails if the dict has a key that is not the name of a field. */
@@ -270,17 +211,30 @@ static bool check_keys(building *b, const target *self, PyObject *dict) {
     return true;
 }
 
+/* Takes the key for the field's name if they are equal, as the next dict will have it too. */
+static bool adopt_name(target *field, PyObject *key) {
+    if (!PyUnicode_CheckExact(key) || PyUnicode_Compare(key, field->name) != 0) return false;
+    Py_DECREF(field->name);
+    field->name = Py_NewRef(key);
+    return true;
+}
+
+/* Most dicts have their keys in the order of the fields, which saves looking them up. */
 static bool put_fields(building *b, const target *self, PyObject *dict) {
     Py_ssize_t found = 0;
-    for (int64_t i = 0; i < self->count; i++) {
+    PyObject *key, *value;
+    for (Py_ssize_t at = 0; found < self->count && PyDict_Next(dict, &at, &key, &value); found++) {
+        target *field = &self->children[found];
+        if (key != field->name && !adopt_name(field, key)) break;
+        if (!put_as(b, field, value, field->usual_kind))
+            return nock_py_walk_in_field(&b->walk, field->name);
+    }
+    for (int64_t i = found; i < self->count; i++) {
         const target *field = &self->children[i];
-        PyObject *value = PyDict_GetItemWithError(dict, field->name);
+        value = PyDict_GetItemWithError(dict, field->name);
         if (!value && PyErr_Occurred()) return nock_py_walk_catch(&b->walk);
         found += value != NULL;
-        value = Py_NewRef(value ? value : Py_None);
-        bool ok = put(b, field, value);
-        Py_DECREF(value);
-        if (!ok) return nock_py_walk_in_field(&b->walk, field->name);
+        if (!put(b, field, value ? value : Py_None)) return nock_py_walk_in_field(&b->walk, field->name);
     }
     return (found == PyDict_Size(dict) || check_keys(b, self, dict)) &&
            nock_append_nested(self->builder, &b->walk.err);
@@ -314,14 +268,13 @@ static const target *child_for(const target *self, PyObject *value, object_kind 
 
 static bool put_slowly(building *b, const target *self, PyObject *value) {
     nock_error *err = &b->walk.err;
-    object_kind kind = nock_py_kind(&b->walk, value);
-    if (kind == OBJECT_NONE) return nock_append_null(self->builder, err);
+    object_kind kind = Py_TYPE(value) == self->usual ? self->usual_kind : nock_py_kind(&b->walk, value);
     if (kind == OBJECT_OTHER)
         return put_instead(b, self, PyObject_CallMethod(b->walk.helpers, "plain", "(O)", value));
     PyObject *whole = value;
-    long nanoseconds = 0;
+    int nanoseconds = 0;
     if (kind == OBJECT_WITH_NANOSECONDS) {
-        if (!PyArg_ParseTuple(whole, "Ol", &value, &nanoseconds))
+        if (!PyArg_ParseTuple(whole, "Oi", &value, &nanoseconds))
             return nock_py_walk_catch(&b->walk);
         kind = nock_py_kind(&b->walk, value);
     }
@@ -336,11 +289,11 @@ static bool put_slowly(building *b, const target *self, PyObject *value) {
     case OBJECT_FLOAT: return put_float(b, self, PyFloat_AsDouble(value));
     case OBJECT_BOOL: return nock_append_int(self->builder, value == Py_True, err); /* as bool8 */
     case OBJECT_STR: return put_str(b, self, value);
-    case OBJECT_BYTES: return put_bytes(b, self, Py_NewRef(value));
-    case OBJECT_UUID: return put_bytes(b, self, PyObject_GetAttr(value, b->constants[UUID_BYTES]));
+    case OBJECT_BYTES: return put_bytes(b, self, value);
+    case OBJECT_UUID: return put_uuid(b, self, value);
     case OBJECT_DECIMAL: return put_decimal(b, self, value);
+    case OBJECT_DATE: return put_date(b, self, value);
     case OBJECT_DATETIME:
-    case OBJECT_DATE:
     case OBJECT_TIME:
     case OBJECT_TIMEDELTA: return put_time(b, self, value, kind, nanoseconds);
     case OBJECT_DICT:
@@ -358,33 +311,11 @@ static bool put_slowly(building *b, const target *self, PyObject *value) {
     return false;
 }
 
-static bool put_row(building *b, const target *self, bool takes_none, PyObject *values,
-                    Py_ssize_t i) {
-    PyObject *value = nock_py_item(&b->walk, values, i);
-    if (!value) return false;
-    if (value == Py_None && !takes_none)
-        nock_fail(&b->walk.err, NOCK_NULL_NOT_ALLOWED, "None is not allowed here");
-    else if (value != Py_None && b->only != Py_None && b->only != (PyObject *)Py_TYPE(value))
-        nock_fail(&b->walk.err, NOCK_INVALID, "the values are of several classes");
-    else
-        put(b, self, value);
-    Py_DECREF(value);
-    return !b->walk.err.code;
-}
-
 /* Appends values from `*row` on, until they end or the builder's offsets or run ends are full. */
-static bool put_values(building *b, const target *self, bool takes_none, PyObject *values,
+static bool put_values(building *b, const target *self, PyObject *values,
                        Py_ssize_t *row) {
     nock_error *err = &b->walk.err;
-    Py_ssize_t start = *row, i = start;
-    for (; i < Py_SIZE(values); i++) {
-        PyObject *value = PyList_GetItem(values, i);
-        /* Now and then a usual value takes the long way too, which checks for Ctrl-C. */
-        bool is_quick = Py_TYPE(value) == self->usual && i % 256;
-        if (!(is_quick ? put_usual(b, self, value) : put_row(b, self, takes_none, values, i)))
-            break;
-    }
-    *row = i;
+    Py_ssize_t start = *row, i = *row = put_range(b, self, values, start);
     if (err->code != NOCK_LIMIT || err->detail || i == start) return !err->code;
     nock_error_clear(err);
     b->walk.path[0] = 0;
@@ -401,113 +332,57 @@ static PyObject *finish_batch(const nock_schema *schema, nock_builder *builder, 
     return nock_py_wrap_batch(batch, &err);
 }
 
-static bool start_building(building *b, PyObject *helpers) {
-    if (!nock_py_walk_start(&b->walk, helpers)) return false;
-    PyObject *constants = PyObject_GetAttrString(helpers, "CONSTANTS");
-    for (int i = 0; constants && i < CONSTANTS; i++)
-        b->constants[i] = PyTuple_GetItem(constants, i);
-    Py_XDECREF(constants);
-    return !PyErr_Occurred();
+/* Makes room for the rest of the values, and for as much text as a sample of them suggests. Room is
+ * only a saving, and run ends may be unable to count that many rows, so a failure is ignored. */
+static void reserve(const target *self, PyObject *values, Py_ssize_t row) {
+    enum { SAMPLE = 64, MOST_EACH = 1024, MOST = 1 << 28 };
+    Py_ssize_t rows = Py_SIZE(values) - row;
+    int64_t bytes = 0;
+    bool has_offsets = self->type == nock_builder_type(self->builder) &&
+                       (self->id == NOCK_UTF8 || self->id == NOCK_LARGE_UTF8 ||
+                        self->id == NOCK_BINARY || self->id == NOCK_LARGE_BINARY);
+    for (int i = 0; has_offsets && rows >= SAMPLE && i < SAMPLE; i++) {
+        PyObject *value = PyList_GetItem(values, row + rows / SAMPLE * i);
+        Py_ssize_t size = Py_TYPE(value) == self->usual ? PyObject_Size(value) : 0;
+        bytes += (int64_t)(size < MOST_EACH ? size : MOST_EACH) * rows / SAMPLE;
+    }
+    bytes += bytes / 4;
+    nock_builder_reserve(self->builder, rows, bytes < MOST ? bytes : MOST, &(nock_error){0});
 }
 
 /* A list of batches, from the values of the schema's one column `name`, or from rows if that is
- * None. Errors count rows from `first_row`. Unless `only` is None, values of other classes fail. */
+ * None. Errors count rows from `first_row`. `is_guessed` is as for nock_py_target_fill(). */
 FUNCTION(build_batches) {
     nock_schema *schema;
     PyObject *values, *name, *helpers;
     Py_ssize_t first_row, row = 0;
-    building b;
-    if (!PyArg_ParseTuple(args, "O&O!OnOO", nock_py_schema, &schema, &PyList_Type, &values, &name,
-                          &first_row, &b.only, &helpers) ||
-        !start_building(&b, helpers))
+    int is_guessed;
+    building b = {0};
+    if (!PyArg_ParseTuple(args, "O&O!OnpO", nock_py_schema, &schema, &PyList_Type, &values, &name,
+                          &first_row, &is_guessed, &helpers) ||
+        !nock_py_walk_start(&b.walk, helpers))
         return NULL;
     nock_error *err = &b.walk.err;
     const nock_field *field = name == Py_None ? NULL : nock_schema_field(schema, 0);
     nock_builder *builder =
         nock_builder_create(field ? field->type : nock_schema_type(schema), err);
     target root = {0};
-    PyObject *batches = target_fill(&root, builder, err) ? PyList_New(0) : nock_py_raise(err);
+    PyObject *batches = nock_py_target_fill(&b, &root, builder, is_guessed) ? PyList_New(0) : nock_py_raise(err);
+    root.refuses_none = !field || field->not_null;
     while (batches && row < Py_SIZE(values)) {
-        /* Room is only a saving, and run ends may be unable to count that many rows. */
-        nock_builder_reserve(builder, Py_SIZE(values) - row, 0, &(nock_error){0});
-        PyObject *batch = put_values(&b, &root, field && !field->not_null, values, &row)
+        reserve(&root, values, row);
+        PyObject *batch = put_values(&b, &root, values, &row)
                               ? finish_batch(schema, builder, field != NULL)
                               : nock_py_walk_raise(&b.walk, field ? name : NULL, first_row + row);
         if (!batch || PyList_Append(batches, batch) < 0) Py_CLEAR(batches);
         Py_XDECREF(batch);
     }
-    target_clear(&root);
+    nock_py_target_clear(&root);
+    nock_py_times_clear(&b.times);
+    Py_XDECREF(b.uuid_member);
+    Py_XDECREF(b.half_bits);
     nock_builder_release(builder);
     return batches;
 }
 
-/* Deeper than any type can be, so only a value that contains itself is stopped by it. */
-enum { MAX_COPY_DEPTH = 200 };
-
-static PyObject *copy_value(object_walk *walk, PyObject *value, int depth);
-
-static PyObject *copy_dict(object_walk *walk, PyObject *dict, int depth) {
-    PyObject *copy = PyDict_Copy(dict), *key, *value;
-    for (Py_ssize_t at = 0; copy && PyDict_Next(copy, &at, &key, &value);) {
-        PyObject *own = copy_value(walk, value, depth + 1);
-        if (!own || (own != value && PyDict_SetItem(copy, key, own) < 0)) Py_CLEAR(copy);
-        Py_XDECREF(own);
-    }
-    return copy;
-}
-
-static PyObject *copy_items(object_walk *walk, PyObject *items, int depth) {
-    PyObject *copy = PySequence_List(items);
-    for (Py_ssize_t i = 0; copy && i < Py_SIZE(copy); i++) {
-        PyObject *own = copy_value(walk, PyList_GetItem(copy, i), depth + 1);
-        if (!own || PyList_SetItem(copy, i, own) < 0) Py_CLEAR(copy);
-    }
-    if (!copy || PyList_CheckExact(items)) return copy;
-    PyObject *tuple = PyList_AsTuple(copy);
-    Py_DECREF(copy);
-    return tuple;
-}
-
-/* An equal value that shares nothing changeable, or NULL with an exception set. A value that no
- * type holds stays as it is, for building to report with its place. */
-static PyObject *copy_value(object_walk *walk, PyObject *value, int depth) {
-    if (depth > MAX_COPY_DEPTH) {
-        nock_fail(&walk->err, NOCK_LIMIT_DEPTH, "values nest more than %d deep", MAX_COPY_DEPTH);
-        return nock_py_raise(&walk->err);
-    }
-    if (++walk->visited % 4096 == 0 && PyErr_CheckSignals() < 0) return NULL;
-    object_kind kind = nock_py_kind(walk, value);
-    if (kind == OBJECT_DICT) return copy_dict(walk, value, depth);
-    if (kind == OBJECT_LIST || kind == OBJECT_TUPLE) return copy_items(walk, value, depth);
-    if (kind != OBJECT_OTHER) return Py_NewRef(value);
-    PyObject *plain = PyObject_CallMethod(walk->helpers, "plain", "(O)", value);
-    if (!plain && nock_py_is_about_value()) {
-        PyErr_Clear();
-        return Py_NewRef(value);
-    }
-    PyObject *copy = plain ? copy_value(walk, plain, depth + 1) : NULL;
-    Py_XDECREF(plain);
-    return copy;
-}
-
-/* A list of up to `count` items of an iterator, each copied before the next is asked for. */
-FUNCTION(take_values) {
-    PyObject *items, *helpers;
-    Py_ssize_t count;
-    object_walk walk;
-    if (!PyArg_ParseTuple(args, "OnO", &items, &count, &helpers) ||
-        !nock_py_walk_start(&walk, helpers) || !(items = PyObject_GetIter(items)))
-        return NULL;
-    PyObject *values = PyList_New(0);
-    for (PyObject *item; values && Py_SIZE(values) < count && (item = PyIter_Next(items));) {
-        PyObject *copy = copy_value(&walk, item, 0);
-        if (!copy || PyList_Append(values, copy) < 0) Py_CLEAR(values);
-        Py_XDECREF(copy);
-        Py_DECREF(item);
-    }
-    if (PyErr_Occurred()) Py_CLEAR(values);
-    Py_DECREF(items);
-    return values;
-}
-
-PyMethodDef nock_py_build_functions[] = {ENTRY(build_batches), ENTRY(take_values), {0}};
+PyMethodDef nock_py_build_functions[] = {ENTRY(build_batches), {0}};

@@ -1,53 +1,31 @@
-/* Slots as Python objects. Numbers, text, bytes and containers are made here. Every other class
- * comes from a function that nock._values chooses for the type. */
-#include "binding.h"
+/* Rows and columns as lists of Python objects: the walk over nested arrays, and the containers. */
+#include "values.h"
 
-/* What is worked out once for each type in a column, not once for each value. */
-typedef struct plan {
-    nock_type_id id;
-    PyObject *make; /* NULL where nothing more is to be done */
-    PyObject *name; /* as a field of its parent */
-    PyObject *keys; /* a dict of the children's names; a copy of it never has to grow */
-    int64_t count;
-    struct plan *children; /* a dictionary's one child is its values */
-} plan;
+/* Kept off the stack, since types nest deeply and a thread's stack may be small. */
+typedef struct scratch {
+    int64_t present[BLOCK], inner[BLOCK];
+    PyObject *made[BLOCK], *parts[BLOCK];
+    uint8_t positions[BLOCK];
+    struct scratch *deeper;
+} scratch;
 
-static void plan_clear(plan *self) {
-    for (int64_t i = 0; i < self->count; i++) plan_clear(&self->children[i]);
-    PyMem_Free(self->children);
-    Py_XDECREF(self->make);
-    Py_XDECREF(self->name);
-    Py_XDECREF(self->keys);
+/* The collector of cycles would go through the new containers again and again, and find nothing.
+ * It is paused only while no Python code runs, so no program sees that. */
+static void pause_collector(conversion *self) { self->had_collector = PyGC_Disable(); }
+
+static void resume_collector(const conversion *self) {
+    if (self->had_collector) PyGC_Enable();
 }
 
-static bool plan_fill(plan *self, const nock_type *type, PyObject *choose) {
-    self->id = nock_type_get_id(type);
-    self->make = PyObject_CallFunction(choose, "szzi", nock_type_id_name(self->id),
-                                       nock_type_extension_name(type), nock_type_zone(type),
-                                       (int)nock_type_scale(type));
-    if (!self->make) return false;
-    if (self->make == Py_None) Py_CLEAR(self->make);
-
-    int64_t count = self->id == NOCK_DICTIONARY ? 1 : nock_type_field_count(type);
-    self->children = PyMem_Calloc((size_t)count + 1, sizeof *self->children);
-    if (!self->children) return PyErr_NoMemory();
-    self->count = count;
-    if (self->id == NOCK_DICTIONARY)
-        return plan_fill(self->children, nock_type_values(type), choose);
-    if (!(self->keys = PyDict_New())) return false;
-    for (int64_t i = 0; i < count; i++) {
-        const nock_field *field = nock_type_field(type, i);
-        plan *child = &self->children[i];
-        child->name = PyUnicode_DecodeUTF8(field->name, field->name_size, "surrogateescape");
-        if (!child->name || !plan_fill(child, field->type, choose) ||
-            PyDict_SetItem(self->keys, child->name, Py_None) < 0)
-            return false;
-    }
-    return true;
+static bool is_interrupted(conversion *self) {
+    resume_collector(self);
+    bool failed = PyErr_CheckSignals() < 0;
+    pause_collector(self);
+    return failed;
 }
 
-/* Adds a note that names a field or row to the exception that is set, and returns false. */
-static bool fail_in(const char *format, ...) {
+/* Adds a note that names a field or row to the exception that is set. */
+static void add_note(const char *format, ...) {
     PyObject *type, *exception, *traceback;
     PyErr_Fetch(&type, &exception, &traceback);
     PyErr_NormalizeException(&type, &exception, &traceback);
@@ -57,182 +35,311 @@ static bool fail_in(const char *format, ...) {
     va_end(arguments);
     Py_XDECREF(PyObject_CallMethod(exception, "add_note", "N", note));
     PyErr_Restore(type, exception, traceback);
-    return false;
 }
 
-static PyObject *convert(const plan *self, const nock_array *array, int64_t i, nock_error *err);
+/* Returns 0, as a maker that has made nothing does. */
+static int drop(PyObject **objects, int count) {
+    for (int i = 0; i < count; i++) Py_DECREF(objects[i]);
+    return 0;
+}
+
+static bool make_all(plan *self, const nock_array *array, const int64_t *slots, int count,
+                     PyObject **out) {
+    int made = self->make(self, array, slots, count, out);
+    return made == count || drop(out, made);
+}
+
+/* An object for each of up to BLOCK slots, or else none at all. What lies under a null is never
+ * looked at. */
+static bool convert(plan *self, const nock_array *array, const int64_t *slots, int count,
+                    PyObject **out) {
+    const uint8_t *bits = self->has_bitmap ? nock_array_buffer(array, 0).data : NULL;
+    if (!bits || !nock_array_null_count(array)) return make_all(self, array, slots, count, out);
+    scratch *own = self->scratch;
+    int64_t offset = nock_array_offset(array);
+    int present = 0;
+    for (int i = 0; i < count; i++) {
+        own->present[present] = slots[i];
+        own->positions[present] = (uint8_t)i;
+        present += nock_bitmap_get(bits, offset + slots[i]);
+        out[i] = Py_None;
+    }
+    if (!make_all(self, array, own->present, present, own->made)) return false;
+    for (int i = 0; i < present; i++) out[own->positions[i]] = own->made[i];
+    for (int i = present; i < count; i++) Py_INCREF(Py_None);
+    return true;
+}
+
+/* Structs */
 
 /* Names the first field whose name an earlier one has. Up to it, fields and keys go in step. */
-static PyObject *refuse_repeated_name(const plan *self, nock_error *err) {
+static int refuse_repeated_name(const plan *self) {
     const plan *field = self->children;
     PyObject *key;
     for (Py_ssize_t at = 0;
-         PyDict_Next(self->keys, &at, &key, NULL) && !PyUnicode_Compare(key, field->name);)
+         PyDict_Next(self->extra, &at, &key, NULL) && !PyUnicode_Compare(key, field->name);)
         field++;
-    nock_fail(err, NOCK_MISUSE, "a dict cannot hold several fields of one name");
-    nock_py_raise(err);
-    fail_in("in field %R", field->name);
-    return NULL;
+    nock_py_refuse(self, NULL, "a dict cannot hold several fields of one name");
+    add_note("in field %R", field->name);
+    return 0;
 }
 
-static PyObject *convert_struct(const plan *self, nock_place place, nock_error *err) {
-    if (PyDict_Size(self->keys) != self->count) return refuse_repeated_name(self, err);
-    PyObject *dict = PyDict_Copy(self->keys);
-    for (int64_t k = 0; dict && k < self->count; k++) {
-        const plan *field = &self->children[k];
-        PyObject *value = convert(field, nock_array_child(place.array, k), place.slot, err);
-        if (!value || PyDict_SetItem(dict, field->name, value) < 0) Py_CLEAR(dict);
-        Py_XDECREF(value);
-        if (!dict) fail_in("in field %R", field->name);
+/* Each starts as a copy of `extra`, which has every key with the value None. */
+static int make_dicts(plan *self, const nock_array *array, const int64_t *slots, int count,
+                      PyObject **out) {
+    if (count && PyDict_Size(self->extra) != self->count) return refuse_repeated_name(self);
+    for (int i = 0; i < count; i++)
+        if (!(out[i] = PyDict_Copy(self->extra))) return i;
+    PyObject **values = self->scratch->parts;
+    for (int64_t k = 0; k < self->count; k++) {
+        plan *field = &self->children[k];
+        if (!convert(field, nock_array_child(array, k), slots, count, values)) {
+            add_note("in field %R", field->name);
+            return drop(out, count);
+        }
+        bool ok = true;
+        for (int i = 0; i < count; i++) {
+            ok = ok && PyDict_SetItem(out[i], field->name, values[i]) == 0;
+            Py_DECREF(values[i]);
+        }
+        if (!ok) return drop(out, count);
     }
-    return dict;
+    return count;
 }
 
 /* A map's keys may repeat or be unhashable, so its entries are pairs in a list. */
-static PyObject *convert_entry(const plan *self, const nock_array *entries, int64_t i,
-                               nock_error *err) {
-    PyObject *key = convert(&self->children[0], nock_array_child(entries, 0), i, err);
-    PyObject *value =
-        key ? convert(&self->children[1], nock_array_child(entries, 1), i, err) : NULL;
-    PyObject *pair = value ? PyTuple_Pack(2, key, value) : NULL;
-    Py_XDECREF(key);
-    Py_XDECREF(value);
-    return pair;
-}
-
-static bool interrupted(int64_t i) { return i % 1024 == 1023 && PyErr_CheckSignals() < 0; }
-
-/* Takes over `item`. Appending, unlike filling a list made at its full size, never lets the Python
- * code that runs meanwhile see empty slots. */
-static bool append(PyObject *list, PyObject *item) {
-    bool ok = item && PyList_Append(list, item) == 0;
-    Py_XDECREF(item);
-    return ok;
-}
-
-static PyObject *convert_list(const plan *self, nock_items items, nock_error *err) {
-    PyObject *list = PyList_New(0);
-    for (int64_t i = items.start; list && i < items.stop; i++) {
-        PyObject *item = self->id == NOCK_MAP ? convert_entry(self->children, items.items, i, err)
-                                              : convert(self->children, items.items, i, err);
-        if (!append(list, item) || interrupted(i)) Py_CLEAR(list);
+static int make_pairs(plan *self, const nock_array *array, const int64_t *slots, int count,
+                      PyObject **out) {
+    PyObject **values = self->scratch->parts;
+    if (!convert(&self->children[0], nock_array_child(array, 0), slots, count, out)) return 0;
+    if (!convert(&self->children[1], nock_array_child(array, 1), slots, count, values))
+        return drop(out, count);
+    int made = 0;
+    for (PyObject *pair; made < count && (pair = PyTuple_Pack(2, out[made], values[made]));) {
+        Py_DECREF(out[made]);
+        out[made++] = pair;
     }
+    drop(out + made, count - made);
+    drop(values, count);
+    return made;
+}
+
+/* Lists */
+
+/* A list with empty places, which must stay hidden from signal handlers until it is full. */
+static PyObject *start_list(int64_t length) {
+    PyObject *list = length > PY_SSIZE_T_MAX ? PyErr_NoMemory() : PyList_New((Py_ssize_t)length);
+    if (list) PyObject_GC_UnTrack(list);
     return list;
 }
 
-/* The value itself, or a tuple of arguments for `make` if it has several parts. */
-static PyObject *convert_value(const plan *self, const nock_value *value, nock_error *err) {
-    switch (value->kind) {
-    case NOCK_KIND_NULL: break;
-    case NOCK_KIND_BOOL: return PyBool_FromLong(value->boolean);
-    case NOCK_KIND_INT: return PyLong_FromLongLong(value->int64);
-    case NOCK_KIND_UINT: return PyLong_FromUnsignedLongLong(value->uint64);
-    case NOCK_KIND_FLOAT: return PyFloat_FromDouble(value->float64);
-    case NOCK_KIND_DECIMAL:
-        return PyBytes_FromStringAndSize((const char *)value->decimal.words,
-                                         sizeof value->decimal.words);
-    case NOCK_KIND_DATE:
-    case NOCK_KIND_TIME:
-    case NOCK_KIND_TIMESTAMP:
-    case NOCK_KIND_DURATION:
-        return Py_BuildValue("Lii", (long long)value->time.days, (int)value->time.seconds,
-                             (int)value->time.nanoseconds);
-    case NOCK_KIND_INTERVAL:
-        return Py_BuildValue("iiL", (int)value->interval.months, (int)value->interval.days,
-                             (long long)value->interval.nanoseconds);
-    case NOCK_KIND_TEXT: return PyUnicode_DecodeUTF8(value->bytes.data, value->bytes.size, NULL);
-    case NOCK_KIND_BYTES: return PyBytes_FromStringAndSize(value->bytes.data, value->bytes.size);
-    case NOCK_KIND_LIST:
-    case NOCK_KIND_MAP: return convert_list(self, value->list, err);
-    case NOCK_KIND_STRUCT: return convert_struct(self, value->place, err);
-    }
-    return Py_NewRef(Py_None);
+static PyObject *finish_list(PyObject *list, bool is_full) {
+    PyObject_GC_Track(list);
+    if (!is_full) Py_CLEAR(list);
+    return list;
 }
 
-static PyObject *convert(const plan *self, const nock_array *array, int64_t i, nock_error *err) {
-    int64_t index;
-    nock_place place;
-    nock_value value;
-    /* Encodings are stepped through one at a time, to keep the plan in step with the array. */
-    if (self->id == NOCK_DICTIONARY) {
-        if (nock_get_index(array, i, &index, err))
-            return convert(self->children, nock_array_dictionary(array), index, err);
-    } else if (self->id == NOCK_RUN_END_ENCODED) {
-        if (nock_get_run(array, i, &place, err))
-            return convert(&self->children[1], place.array, place.slot, err);
-    } else if (self->id == NOCK_SPARSE_UNION || self->id == NOCK_DENSE_UNION) {
-        if (nock_get_member(array, i, &index, &place, err))
-            return convert(&self->children[index], place.array, place.slot, err);
-    } else if (nock_get_value(array, i, &value, err)) {
-        PyObject *parts = convert_value(self, &value, err);
-        if (!parts || !self->make) return parts;
-        PyObject *result = PyTuple_CheckExact(parts)
-                               ? PyObject_CallObject(self->make, parts)
-                               : PyObject_CallFunctionObjArgs(self->make, parts, NULL);
-        Py_DECREF(parts);
-        return result;
+/* Puts a range of slots into a list from `at` on, and returns the first slot that it has not. */
+static int64_t fill_list(plan *self, scratch *own, nock_items range, int step, PyObject *list,
+                         int64_t at) {
+    int64_t next = range.start;
+    while (next < range.stop) {
+        int count = range.stop - next < step ? (int)(range.stop - next) : step;
+        for (int i = 0; i < count; i++) own->inner[i] = next + i;
+        if (!convert(self, range.items, own->inner, count, own->parts)) break;
+        for (int i = 0; i < count; i++) PyList_SetItem(list, (Py_ssize_t)at++, own->parts[i]);
+        if (is_interrupted(self->conversion)) break;
+        next += count;
     }
-    return err->code ? nock_py_raise(err) : Py_NewRef(Py_None);
+    return next;
 }
 
-/* The most common columns are read through spans, which is quicker than a getter for each slot. */
-static bool has_span(const plan *self) {
-    return !self->make &&
-           (self->id == NOCK_INT64 || self->id == NOCK_FLOAT64 || self->id == NOCK_UTF8 ||
-            self->id == NOCK_LARGE_UTF8 || self->id == NOCK_UTF8_VIEW);
+static PyObject *make_long_list(plan *self, nock_items range) {
+    PyObject *list = start_list(range.stop - range.start);
+    if (!list) return NULL;
+    return finish_list(list,
+                       fill_list(self->children, self->scratch, range, BLOCK, list, 0) == range.stop);
 }
 
-static bool append_span(PyObject *list, const plan *self, const nock_array *array) {
-    nock_error err = {0};
-    bool is_text = self->id != NOCK_INT64 && self->id != NOCK_FLOAT64;
-    nock_bytes_span texts = is_text ? nock_array_utf8(array, &err) : (nock_bytes_span){0};
-    nock_fixed_span numbers = is_text ? (nock_fixed_span){0} : nock_array_fixed(array, &err);
-    if (err.code) return nock_py_raise(&err);
-    for (int64_t i = 0; i < texts.length; i++) {
-        nock_bytes text = nock_span_bytes(&texts, i);
-        PyObject *item =
-            text.data ? PyUnicode_DecodeUTF8(text.data, text.size, NULL) : Py_NewRef(Py_None);
-        if (!append(list, item) || interrupted(i)) return false;
+/* Makes as many lists as have their items in one block, and returns how many, or 0 on failure. */
+static int make_short_lists(plan *self, const nock_list_span *span, const int64_t *slots, int count,
+                            PyObject **out) {
+    scratch *own = self->scratch;
+    int lists = 0, items = 0, used = 0;
+    for (; lists < count; lists++) {
+        nock_items range = nock_span_list(span, slots[lists]);
+        if (range.stop - range.start > BLOCK - items) break;
+        for (int64_t i = range.start; i < range.stop; i++) own->inner[items++] = i;
     }
-    for (int64_t i = 0; i < numbers.length; i++) {
-        PyObject *item = !nock_is_valid(numbers.validity, i) ? Py_NewRef(Py_None)
-                         : self->id == NOCK_INT64
-                             ? PyLong_FromLongLong(nock_load_int64(numbers.values, i))
-                             : PyFloat_FromDouble(nock_load_float64(numbers.values, i));
-        if (!append(list, item) || interrupted(i)) return false;
+    if (!convert(self->children, span->items, own->inner, items, own->parts)) return 0;
+    for (int k = 0; k < lists; k++) {
+        nock_items range = nock_span_list(span, slots[k]);
+        Py_ssize_t length = (Py_ssize_t)(range.stop - range.start);
+        if (!(out[k] = PyList_New(length))) {
+            drop(own->parts + used, items - used);
+            return drop(out, k);
+        }
+        for (Py_ssize_t i = 0; i < length; i++) PyList_SetItem(out[k], i, own->parts[used++]);
     }
-    return PyErr_CheckSignals() == 0;
+    return is_interrupted(self->conversion) ? drop(out, lists) : lists;
 }
 
-static bool append_rows(PyObject *list, const plan *rows, const nock_array *array) {
-    if (has_span(rows)) return append_span(list, rows, array);
-    nock_error err = {0};
-    for (int64_t i = 0, length = nock_array_length(array); i < length; i++) {
-        if (!append(list, convert(rows, array, i, &err)))
-            return fail_in("in row %zd", PyList_Size(list));
-        if (interrupted(i)) return false;
+static int make_lists(plan *self, const nock_array *array, const int64_t *slots, int count,
+                      PyObject **out) {
+    nock_list_span span = nock_array_list(array, &self->conversion->err);
+    int made = 0;
+    for (int more = 1; more && made < count; made += more) {
+        nock_items range = nock_span_list(&span, slots[made]);
+        more = range.stop - range.start > BLOCK
+                   ? (out[made] = make_long_list(self, range)) != NULL
+                   : make_short_lists(self, &span, slots + made, count - made, out + made);
     }
-    return PyErr_CheckSignals() == 0;
+    return made;
+}
+
+/* Encodings */
+
+static int make_entries(plan *self, const nock_array *array, const int64_t *slots, int count,
+                        PyObject **out) {
+    nock_index_span span = nock_array_indices(array, &self->conversion->err);
+    int64_t *entries = self->scratch->inner;
+    for (int i = 0; i < count; i++) entries[i] = nock_span_index(&span, slots[i]);
+    return convert(self->children, nock_array_dictionary(array), entries, count, out) ? count : 0;
+}
+
+static int make_runs(plan *self, const nock_array *array, const int64_t *slots, int count,
+                     PyObject **out) {
+    nock_place place = {0};
+    int64_t *runs = self->scratch->inner;
+    for (int i = 0; i < count; i++) {
+        nock_get_run(array, slots[i], &place, &self->conversion->err);
+        runs[i] = place.slot;
+    }
+    return count && convert(self->children, place.array, runs, count, out) ? count : 0;
+}
+
+static int make_members(plan *self, const nock_array *array, const int64_t *slots, int count,
+                        PyObject **out) {
+    for (int i = 0; i < count; i++) {
+        int64_t member;
+        nock_place place;
+        nock_get_member(array, slots[i], &member, &place, &self->conversion->err);
+        if (!convert(&self->children[member], place.array, &place.slot, 1, &out[i])) return i;
+    }
+    return count;
+}
+
+/* Plans */
+
+static void plan_clear(plan *self) {
+    for (int64_t i = 0; i < self->count; i++) plan_clear(&self->children[i]);
+    PyMem_Free(self->children);
+    nock_py_stop_sharing(self);
+    Py_XDECREF(self->name);
+    Py_XDECREF(self->class_);
+    Py_XDECREF(self->extra);
+    Py_XDECREF(self->arguments);
+}
+
+static bool plan_keys(plan *self) {
+    self->extra = PyObject_CallMethod(self->conversion->helpers, "empty_row", "L",
+                                      (long long)self->conversion->rows);
+    for (int64_t i = 0; self->extra && i < self->count; i++) {
+        const nock_field *field = nock_type_field(self->type, i);
+        PyObject *name = self->children[i].name =
+            PyUnicode_DecodeUTF8(field->name, (Py_ssize_t)field->name_size, "surrogateescape");
+        if (!name || PyDict_SetItem(self->extra, name, Py_None) < 0) return false;
+    }
+    return self->extra != NULL;
+}
+
+static const nock_type *child_type(const nock_type *type, int64_t i) {
+    nock_type_id id = nock_type_get_id(type);
+    return id == NOCK_DICTIONARY ? nock_type_values(type)
+                                 : nock_type_field(type, id == NOCK_RUN_END_ENCODED ? 1 : i)->type;
+}
+
+static bool plan_fill(plan *self, const nock_type *type, conversion *whole, scratch *above) {
+    if (!above->deeper && !(above->deeper = PyMem_Calloc(1, sizeof *above))) return PyErr_NoMemory();
+    nock_type_id id = nock_type_get_id(type);
+    *self = (plan){.type = type, .conversion = whole, .scratch = above->deeper};
+    self->make = id == NOCK_STRUCT                                     ? make_dicts
+                 : id == NOCK_DICTIONARY                               ? make_entries
+                 : id == NOCK_RUN_END_ENCODED                          ? make_runs
+                 : id == NOCK_SPARSE_UNION || id == NOCK_DENSE_UNION   ? make_members
+                 : nock_type_is_nested(type)                           ? make_lists
+                                                                       : NULL;
+    self->has_bitmap = id != NOCK_NULL && self->make != make_runs && self->make != make_members;
+    if (!self->make) return nock_py_plan_flat(self);
+
+    int64_t count = id == NOCK_DICTIONARY || id == NOCK_RUN_END_ENCODED
+                        ? 1
+                        : nock_type_field_count(type);
+    self->children = PyMem_Calloc((size_t)count + 1, sizeof *self->children);
+    if (!self->children) return PyErr_NoMemory();
+    self->count = count;
+    for (int64_t i = 0; i < count; i++)
+        if (!plan_fill(&self->children[i], child_type(type, i), whole, self->scratch)) return false;
+    if (id == NOCK_MAP) self->children->make = make_pairs;
+    return id != NOCK_STRUCT || plan_keys(self);
+}
+
+/* Whole columns */
+
+/* A block that fails is tried again one row at a time, to find the first row that does. */
+static bool put_rows(plan *self, scratch *own, const nock_array *array, PyObject *list, int64_t at) {
+    nock_items range = {array, 0, nock_array_length(array)};
+    range.start = fill_list(self, own, range, BLOCK, list, at);
+    if (range.start == range.stop) return true;
+    if (!self->conversion->has_refused) return false;
+    PyErr_Clear();
+    int64_t row = fill_list(self, own, range, 1, list, at + range.start);
+    if (row == range.stop) return true;
+    add_note("in row %lld", (long long)(at + row));
+    return false;
+}
+
+static PyObject *list_of(plan *self, scratch *own, nock_batch *const *batches, bool first_column) {
+    PyObject *list = start_list(self->conversion->rows);
+    bool ok = list != NULL;
+    for (int64_t at = 0; ok && *batches; at += nock_batch_length(*batches++))
+        ok = put_rows(self, own,
+                      first_column ? nock_batch_column(*batches, 0) : nock_batch_array(*batches),
+                      list, at);
+    return list ? finish_list(list, ok) : NULL;
 }
 
 /* The rows of some batches as dicts, or the values of their first column. */
 FUNCTION(to_pylist) {
     nock_schema *schema;
-    PyObject *batches, *choose, *list = NULL;
-    int first_column;
-    if (!PyArg_ParseTuple(args, "O&O!pO", nock_py_schema, &schema, &PyTuple_Type, &batches,
-                          &first_column, &choose))
+    PyObject *tuple, *list = NULL;
+    int first_column, cuts;
+    conversion whole = {0};
+    if (!PyArg_ParseTuple(args, "O&O!ppO", nock_py_schema, &schema, &PyTuple_Type, &tuple,
+                          &first_column, &cuts, &whole.helpers))
         return NULL;
-    plan rows = {0};
-    if (plan_fill(&rows, nock_schema_type(schema), choose)) list = PyList_New(0);
-    for (Py_ssize_t i = 0; list && i < PyTuple_Size(batches); i++) {
-        nock_batch *batch;
-        if (!nock_py_batch(PyTuple_GetItem(batches, i), &batch) ||
-            !(first_column ? append_rows(list, rows.children, nock_batch_column(batch, 0))
-                           : append_rows(list, &rows, nock_batch_array(batch))))
-            Py_CLEAR(list);
+    nock_batch **batches = nock_py_items(tuple, nock_py_batch);
+    if (!batches) return NULL;
+    whole.cuts_nanoseconds = cuts;
+    for (nock_batch **next = batches; *next; next++) {
+        int64_t length = nock_batch_length(*next);
+        whole.rows = length > INT64_MAX - whole.rows ? INT64_MAX : whole.rows + length;
     }
-    plan_clear(&rows);
+    plan root = {0};
+    scratch top;
+    top.deeper = NULL;
+    if (plan_fill(&root, first_column ? nock_schema_field(schema, 0)->type : nock_schema_type(schema),
+                  &whole, &top)) {
+        pause_collector(&whole);
+        list = list_of(&root, &top, batches, first_column);
+        resume_collector(&whole);
+    }
+    plan_clear(&root);
+    for (scratch *own = top.deeper, *next; own; own = next) {
+        next = own->deeper;
+        PyMem_Free(own);
+    }
+    PyMem_Free(batches);
     return list;
 }
 

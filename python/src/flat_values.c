@@ -1,0 +1,140 @@
+/* Numbers, bools, text and bytes as Python objects. */
+#include "values.h"
+
+PyObject *nock_py_refuse(const plan *self, PyObject *exception, const char *message) {
+    self->conversion->has_refused = true;
+    if (exception) return PyErr_Format(exception, "%s", message);
+    nock_error err = {0};
+    nock_error_set(&err, NOCK_MISUSE, message);
+    return nock_py_raise(&err);
+}
+
+static int make_nones(plan *Py_UNUSED(self), const nock_array *Py_UNUSED(array),
+                      const int64_t *Py_UNUSED(slots), int count, PyObject **out) {
+    for (int i = 0; i < count; i++) out[i] = Py_NewRef(Py_None);
+    return count;
+}
+
+static int make_bools(plan *self, const nock_array *array, const int64_t *slots, int count,
+                      PyObject **out) {
+    nock_bool_span span = nock_array_bool(array, &self->conversion->err);
+    PyObject *const both[] = {Py_False, Py_True};
+    for (int i = 0; i < count; i++) out[i] = Py_NewRef(both[nock_span_bool(&span, slots[i])]);
+    return count;
+}
+
+/* Defines make_NAME() for a type whose `value`, as nock_load_LOAD() gives it, becomes `object`. */
+#define DEFINE_NUMBERS(name, load, object)                                                         \
+    static int make_##name(plan *self, const nock_array *array, const int64_t *slots, int count,   \
+                           PyObject **out) {                                                       \
+        const uint8_t *values = nock_array_fixed(array, &self->conversion->err).values;            \
+        for (int i = 0; i < count; i++)                                                            \
+            if (!(out[i] = object(load(values, slots[i])))) return i;                              \
+        return count;                                                                              \
+    }
+
+static int load_uint8(const uint8_t *values, int64_t i) { return values[i]; }
+
+static int load_int8(const uint8_t *values, int64_t i) { return (int8_t)values[i]; }
+
+static double load_float16(const uint8_t *values, int64_t i) {
+    return nock_float16_value(nock_load_uint16(values, i));
+}
+
+DEFINE_NUMBERS(bool8, load_uint8, PyBool_FromLong)
+DEFINE_NUMBERS(int8, load_int8, PyLong_FromLong)
+DEFINE_NUMBERS(int16, nock_load_int16, PyLong_FromLong)
+DEFINE_NUMBERS(int32, nock_load_int32, PyLong_FromLong)
+DEFINE_NUMBERS(int64, nock_load_int64, PyLong_FromLongLong)
+DEFINE_NUMBERS(uint8, load_uint8, PyLong_FromLong)
+DEFINE_NUMBERS(uint16, nock_load_uint16, PyLong_FromLong)
+DEFINE_NUMBERS(uint32, nock_load_uint32, PyLong_FromLongLong)
+DEFINE_NUMBERS(uint64, nock_load_uint64, PyLong_FromUnsignedLongLong)
+DEFINE_NUMBERS(float16, load_float16, PyFloat_FromDouble)
+DEFINE_NUMBERS(float32, nock_load_float32, PyFloat_FromDouble)
+DEFINE_NUMBERS(float64, nock_load_float64, PyFloat_FromDouble)
+
+/* Up to 16 bytes are their own key. Longer ones go by their address, which finds the entries of a
+ * dictionary and the values of runs. */
+static inline shared *find_bytes(plan *self, nock_bytes value) {
+    const char *data = value.data;
+    int64_t size = value.size;
+    uint64_t first = 0, second = 0;
+    if (size > 16) {
+        first = (uintptr_t)data;
+    } else if (size >= 4) {
+        int64_t step = size >> 3 << 2, last = size - 4;
+        first = nock_load_uint32(data, 0) | (uint64_t)nock_load_uint32(data + step, 0) << 32;
+        second = nock_load_uint32(data + last - step, 0) |
+                 (uint64_t)nock_load_uint32(data + last, 0) << 32;
+    } else if (size) {
+        first = (uint8_t)data[0] | (uint8_t)data[size / 2] << 8 | (uint8_t)data[size - 1] << 16;
+    }
+    return find_shared(self, first, second, size);
+}
+
+static inline PyObject *new_string(nock_bytes value, bool is_text) {
+    return is_text ? PyUnicode_DecodeUTF8(value.data, (Py_ssize_t)value.size, NULL)
+                   : PyBytes_FromStringAndSize(value.data, (Py_ssize_t)value.size);
+}
+
+static int make_strings(plan *self, const nock_array *array, const int64_t *slots, int count,
+                        PyObject **out) {
+    nock_type_id id = nock_type_get_id(self->type);
+    bool is_text = id == NOCK_UTF8 || id == NOCK_LARGE_UTF8 || id == NOCK_UTF8_VIEW;
+    nock_bytes_span span = nock_array_bytes(array, &self->conversion->err);
+    span.present.bits = NULL;
+    if (!self->recent) {
+        for (int i = 0; i < count; i++)
+            if (!(out[i] = new_string(nock_span_bytes(&span, slots[i]), is_text))) return i;
+        return count;
+    }
+    for (int i = 0; i < count; i++) {
+        nock_bytes value = nock_span_bytes(&span, slots[i]);
+        shared *entry = find_bytes(self, value);
+        if (!entry->object && !(entry->object = new_string(value, is_text))) return i;
+        out[i] = Py_NewRef(entry->object);
+    }
+    review_sharing(self);
+    return count;
+}
+
+/* The table takes no more memory than the list of the rows does. */
+static void start_sharing(plan *self) {
+    uint32_t entries = 8192;
+    while (entries > self->conversion->rows / 4) entries /= 2;
+    if (entries < 64 || !(self->recent = PyMem_Calloc(entries, sizeof *self->recent))) return;
+    self->recent_mask = entries - 1;
+    self->credit = 512;
+}
+
+void nock_py_stop_sharing(plan *self) {
+    for (uint32_t i = 0; self->recent && i <= self->recent_mask; i++)
+        Py_XDECREF(self->recent[i].object);
+    PyMem_Free(self->recent);
+    self->recent = NULL;
+}
+
+static bool is_extension(const plan *self, const char *name) {
+    const char *own = nock_type_extension_name(self->type);
+    return own && strcmp(own, name) == 0;
+}
+
+bool nock_py_plan_flat(plan *self) {
+    static maker *const makers[] = {
+        [NOCK_NULL] = make_nones,      [NOCK_BOOL] = make_bools,      [NOCK_INT8] = make_int8,
+        [NOCK_INT16] = make_int16,     [NOCK_INT32] = make_int32,     [NOCK_INT64] = make_int64,
+        [NOCK_UINT8] = make_uint8,     [NOCK_UINT16] = make_uint16,   [NOCK_UINT32] = make_uint32,
+        [NOCK_UINT64] = make_uint64,   [NOCK_FLOAT16] = make_float16, [NOCK_FLOAT32] = make_float32,
+        [NOCK_FLOAT64] = make_float64};
+    nock_type_id id = nock_type_get_id(self->type);
+    if (id == NOCK_INT8 && is_extension(self, "arrow.bool8"))
+        self->make = make_bool8;
+    else if (id <= NOCK_FLOAT64)
+        self->make = makers[id];
+    else if ((id >= NOCK_UTF8 && id <= NOCK_BINARY_VIEW) ||
+             (id == NOCK_FIXED_SIZE_BINARY && !is_extension(self, "arrow.uuid")))
+        self->make = make_strings;
+    if (self->make == make_strings || id == NOCK_DATE32 || id == NOCK_DATE64) start_sharing(self);
+    return self->make || nock_py_plan_class(self);
+}

@@ -1,0 +1,105 @@
+#include "times.h"
+
+#include <structmember.h>
+
+static bool find_clock(PyTypeObject *class_, const PyGetSetDef **out) {
+    static const char *const names[] = {"hour", "minute", "second", "microsecond", "tzinfo"};
+    for (int i = 0; i < CLOCK_FIELDS; i++) {
+        const PyGetSetDef *entry = PyType_GetSlot(class_, Py_tp_getset);
+        while (entry && entry->name && strcmp(entry->name, names[i]) != 0) entry++;
+        if (!entry || !entry->name) return false;
+        out[i] = entry;
+    }
+    return true;
+}
+
+static bool find_member(PyTypeObject *class_, const char *name, Py_ssize_t *offset) {
+    const PyMemberDef *entry = PyType_GetSlot(class_, Py_tp_members);
+    while (entry && entry->name && strcmp(entry->name, name) != 0) entry++;
+    if (!entry || !entry->name || entry->type != T_INT) return false;
+    *offset = entry->offset;
+    return true;
+}
+
+static PyCFunction find_method(PyTypeObject *class_, const char *name) {
+    const PyMethodDef *entry = PyType_GetSlot(class_, Py_tp_methods);
+    while (entry && entry->ml_name && strcmp(entry->ml_name, name) != 0) entry++;
+    return entry && entry->ml_name && entry->ml_flags == METH_NOARGS ? entry->ml_meth : NULL;
+}
+
+bool nock_py_times_start(time_reader *self, const object_walk *walk) {
+    if (self->is_ready) return true;
+    self->timedelta = walk->classes[OBJECT_TIMEDELTA];
+    self->toordinal = find_method(walk->classes[OBJECT_DATE], "toordinal");
+    if (!self->toordinal || !find_clock(walk->classes[OBJECT_TIME], self->of_time) ||
+        !find_clock(walk->classes[OBJECT_DATETIME], self->of_datetime) ||
+        !find_member(self->timedelta, "days", &self->days_at) ||
+        !find_member(self->timedelta, "seconds", &self->seconds_at) ||
+        !find_member(self->timedelta, "microseconds", &self->microseconds_at))
+        return PyErr_Format(PyExc_RuntimeError, "nock needs the datetime module written in C");
+    self->timezone = PyObject_GetAttrString(walk->helpers, "timezone");
+    self->utcoffset_name = self->timezone ? PyUnicode_InternFromString("utcoffset") : NULL;
+    return self->is_ready = self->utcoffset_name != NULL;
+}
+
+void nock_py_times_clear(time_reader *self) {
+    Py_XDECREF(self->timezone);
+    Py_XDECREF(self->utcoffset_name);
+    Py_XDECREF(self->zone);
+    Py_XDECREF(self->utcoffset);
+}
+
+/* Returns the zone, or None. */
+static inline PyObject *read_clock(const PyGetSetDef *const *fields, PyObject *value,
+                                   time_value *out) {
+    int32_t parts[TZINFO];
+    for (int i = 0; i < TZINFO; i++)
+        if (!take_small_int(fields[i]->get(value, fields[i]->closure), &parts[i])) return NULL;
+    *out = (time_value){parts[HOUR] * 3600 + parts[MINUTE] * 60 + parts[SECOND], parts[MICROSECOND],
+                        false};
+    return fields[TZINFO]->get(value, fields[TZINFO]->closure);
+}
+
+bool nock_py_read_time(const time_reader *self, PyObject *value, time_value *out) {
+    PyObject *zone = read_clock(self->of_time, value, out);
+    Py_XDECREF(zone);
+    if (zone && zone != Py_None) PyErr_SetString(PyExc_ValueError, "a time of day cannot keep its zone");
+    return zone == Py_None;
+}
+
+/* Sets `offset` for a datetime in this zone. A zone that gives None counts as no zone. */
+static bool find_offset(time_reader *self, PyObject *zone, PyObject *value) {
+    if (zone == self->zone && (PyObject *)Py_TYPE(zone) == self->timezone) return true;
+    if (zone != self->zone) {
+        Py_CLEAR(self->zone);
+        Py_CLEAR(self->utcoffset);
+        if (!(self->utcoffset = PyObject_GetAttr(zone, self->utcoffset_name))) return false;
+    }
+    PyObject *delta = PyObject_CallFunctionObjArgs(self->utcoffset, value, NULL);
+    if (!delta) return false;
+    bool is_delta = PyObject_TypeCheck(delta, self->timedelta);
+    self->offset = is_delta ? nock_py_read_timedelta(self, delta) : (time_value){0};
+    self->offset.has_zone = is_delta;
+    bool ok = delta == Py_None ||
+              (is_delta && self->offset.seconds >= -86400 && self->offset.seconds < 86400);
+    Py_DECREF(delta);
+    if (!ok) return PyErr_Format(PyExc_ValueError, "the zone's offset is no timedelta within a day");
+    if (!self->zone) self->zone = Py_NewRef(zone);
+    return true;
+}
+
+bool nock_py_read_datetime(time_reader *self, PyObject *value, time_value *out) {
+    int32_t days;
+    PyObject *zone =
+        nock_py_read_days(self, value, &days) ? read_clock(self->of_datetime, value, out) : NULL;
+    if (!zone) return false;
+    out->seconds += days * INT64_C(86400);
+    bool is_naive = zone == Py_None, ok = is_naive || find_offset(self, zone, value);
+    Py_DECREF(zone);
+    if (is_naive || !ok) return ok;
+    bool borrows = out->microseconds < self->offset.microseconds;
+    out->seconds -= self->offset.seconds + borrows;
+    out->microseconds += borrows * 1000000 - self->offset.microseconds;
+    out->has_zone = self->offset.has_zone;
+    return true;
+}
