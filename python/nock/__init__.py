@@ -1,15 +1,16 @@
-"""Read and write Apache Arrow IPC files and streams, with no other package needed."""
+"""Read and write tables as Apache Arrow, Parquet, CSV and JSON, with no other package needed."""
 
 from ._nock import Error, InvalidError, LimitError, TruncatedError, UnsupportedError
 from ._nock import version as __version__
 from ._reading import Reader, open, read
 from ._schema import Field, Schema
 from ._table import Array, Batch, Column, Table
+from ._warnings import FormulaGuardWarning, NoticeWarning, TornTailWarning
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._building import table
-    from ._writing import FormulaGuardWarning, Recovery, TornTailWarning, Writer, recover, write
+    from ._writing import Recovery, Writer, recover, write
 else:
 
     def __getattr__(name):
@@ -34,6 +35,7 @@ __all__ = [
     "FormulaGuardWarning",
     "InvalidError",
     "LimitError",
+    "NoticeWarning",
     "Reader",
     "Recovery",
     "Schema",

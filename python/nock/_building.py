@@ -12,7 +12,7 @@ from ._table import Column, Table, _Rows, aligned
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping
+    from collections.abc import Container, Iterable, Iterator, Mapping
     from typing import Any
 
     from ._protocols import Data, Types
@@ -102,8 +102,11 @@ def column_of_values(values: list[Any], name: str, schema: Schema | None) -> Col
     return Column(*_built(values, name, {} if schema is None else schema))
 
 
-def column(values: Any, name: str, schema: Schema | None) -> Column:
-    """`schema`, if it is given, has just this column."""
+def column(values: Any, name: str, schema: Schema | None, casts: bool = True) -> Column:
+    """`schema`, if it is given, has just this column.
+
+    Without `casts`, a NumPy array or Arrow data keeps its type, for a writer to cast.
+    """
     if _is_numpy(values):
         from ._numpy import from_numpy
 
@@ -125,6 +128,10 @@ def column(values: Any, name: str, schema: Schema | None) -> Column:
     made = made._renamed([name])
     if schema is None:
         return made
+    if not casts:
+        # A bare array has no field, so it cannot disagree with the metadata of the writer's.
+        model = made.schema if made.field.metadata else retyped(schema, {name: made.field})
+        return made._renamed([name], model)
     _nock.check_zones(made.schema._handle, schema._handle)
     return made._cast(schema, False)
 
@@ -133,7 +140,10 @@ def _numpy_values(array: Any) -> list[Any]:
     return list(array) if array.dtype.kind in "mMV" else list(array.tolist())
 
 
-def _from_columns(data: Mapping[str, Any], types: Schema | Mapping[str, str]) -> Table:
+def _from_columns(
+    data: Mapping[str, Any], types: Schema | Mapping[str, str], given: Container[str]
+) -> Table:
+    """Python values are built as `types`. Columns that have a type are cast if they are `given`."""
     for name in data:
         if not isinstance(name, str):
             raise TypeError(f"the name of a column must be a str, not {name!r}")
@@ -147,10 +157,10 @@ def _from_columns(data: Mapping[str, Any], types: Schema | Mapping[str, str]) ->
         if name not in data:
             raise _refusal(f"the data has no column {name!r}", "schema_differs")
     if isinstance(types, Schema):
-        columns = [column(data[name], name, single) for name, single in wanted]
+        columns = [column(data[name], name, single, name in given) for name, single in wanted]
     else:
-        given = dict(wanted)
-        columns = [column(values, name, given.get(name)) for name, values in data.items()]
+        singles = dict(wanted)
+        columns = [column(values, name, singles.get(name)) for name, values in data.items()]
 
     for other in columns[1:]:
         if len(other) != len(first := columns[0]):
@@ -158,7 +168,7 @@ def _from_columns(data: Mapping[str, Any], types: Schema | Mapping[str, str]) ->
                 f"column {other.name!r} has {len(other):,} rows, "
                 f"but {first.name!r} has {len(first):,}"
             )
-    schema = types if isinstance(types, Schema) else of_columns(c.schema for c in columns)
+    schema = of_columns((c.schema for c in columns), types if isinstance(types, Schema) else None)
     batches = (
         _nock.batch_of(
             schema._handle, tuple(map(_nock.first_column, parts)), _nock.batch_length(parts[0])
@@ -208,10 +218,13 @@ class Parts:
             yield stream
         elif is_mapping(data) and self.unify and isinstance(self.types, Schema):
             present = (_nock.field_schema(f._handle) for f in self.types if f.name in data)
-            stream = _from_columns(data, of_columns(map(Schema, present)))._stream()
-            yield _nock.stream_cast(stream, self.types._handle, False, True)
+            types = of_columns(map(Schema, present), self.types)
+            stream = _from_columns(data, types, self.given)._stream()
+            if isinstance(self.given, Schema):
+                stream = _nock.stream_cast(stream, self.given._handle, False, True)
+            yield stream
         elif is_mapping(data):
-            yield _from_columns(data, self.types)._stream()
+            yield _from_columns(data, self.types, self.given)._stream()
         elif _is_numpy(data) and data.dtype.names:
             yield from self.streams({name: data[name] for name in data.dtype.names})
         elif type(data) is list and data and not _is_part(data[0]):

@@ -73,6 +73,22 @@ def name_of(file: object) -> bytes:
     return os.fsencode(name if name and is_path else f"<{type(file).__name__}>")
 
 
+def name_of_content(file: Any, kept: tuple[bytes, ...] = ()) -> bytes:
+    """The name whose suffix says what a file object holds.
+
+    The name of a file object that compresses, such as a GzipFile, is that of the compressed file.
+    It loses its last suffix, unless that is one of `kept`.
+    """
+    name = name_of(file)
+    stem, suffix = os.path.splitext(name)
+    compressed = suffix.lower() in (b".gz", b".bz2", b".xz", b".lzma", b".zst", b".zstd", b".lz4")
+    return (
+        stem
+        if compressed and suffix not in kept and type(unbuffered(file)) is not io.FileIO
+        else name
+    )
+
+
 def origin_of(file: Any) -> Origin | None:
     """None unless the object is a regular file. Its name counts only if that still leads to it."""
     if not is_regular(file):
@@ -96,6 +112,9 @@ def wait_for(file: Any, writing: bool) -> None:
             ) from None
         time.sleep(RETRY_SECONDS)
     else:
-        poll = select.poll()
-        poll.register(fd, select.POLLOUT if writing else select.POLLIN)
-        poll.poll()
+        if hasattr(select, "poll"):
+            poll = select.poll()
+            poll.register(fd, select.POLLOUT if writing else select.POLLIN)
+            poll.poll()
+        else:  # Windows can wait only for a socket
+            time.sleep(RETRY_SECONDS)

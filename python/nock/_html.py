@@ -26,7 +26,7 @@ def to_html(rows: _Rows, max_rows: int) -> str:
         "<tr>"
         + "".join(f"<td>{escape(_nock.cell_text(batch, i, row, CELL_WIDTH))}</td>" for i in columns)
         + "</tr>"
-        for batch in rows._slice(slice(max_rows))._batches
+        for batch in rows._range(0, min(max_rows, rows.num_rows))
         for row in range(_nock.batch_length(batch))
     )
     count, width = rows.num_rows, len(rows.schema)

@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from socket import socket
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypedDict
 
 from _typeshed import ReadableBuffer, SupportsRead, SupportsWrite
 
@@ -19,6 +19,18 @@ class HasDeviceStream(Protocol):
 
 class HasDeviceArray(Protocol):
     def __arrow_c_device_array__(self) -> tuple[object, object]: ...
+
+class TextOptions(TypedDict, total=False):
+    schema: str | HasSchema | None
+    delimiter: str | None
+    quote: str | None
+    header: bool
+    skip: int | None
+    decimal: str | None
+    date_format: str | None
+    nulls: Iterable[str] | None
+    encoding: str | None
+    sample_rows: int | None
 
 Arrow: TypeAlias = HasStream | HasArray | HasSchema | HasDeviceStream | HasDeviceArray
 Data: TypeAlias = Arrow | Mapping[str, Any] | Iterable[Any]

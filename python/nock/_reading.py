@@ -4,26 +4,27 @@ from __future__ import annotations
 
 import os
 import stat
-import sys
 from _thread import allocate_lock
 
 from . import _nock
 from ._file_objects import can_block, origin_of, status_of
 from ._protocol import StreamProducer
-from ._schema import Schema
+from ._schema import Schema, as_schema
 from ._sources import inputs_of, open_object, open_path
 from ._table import Batch, Column, Table, select, summary_of
+from ._warnings import warn_of_lost_index
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from _thread import LockType
     from collections.abc import Iterable, Iterator, Mapping, Sequence
-    from typing import Any, Self
+    from typing import Any, Self, Unpack
 
     from ._file_objects import Origin
-    from ._protocols import Source
+    from ._protocols import Source, TextOptions
 
 CLOSED = "the reader is closed"
+END = 2**63 - 1  # as a bound of rows
 
 _forks = 0  # between the process that imported nock and this one
 
@@ -33,7 +34,8 @@ def _count_fork() -> None:
     _forks += 1
 
 
-os.register_at_fork(after_in_child=_count_fork)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_count_fork)
 
 
 class _LockPerProcess(dict[int, "LockType"]):
@@ -111,6 +113,16 @@ class Reader(StreamProducer):
     @property
     def column_names(self) -> list[str]:
         return self.schema.names
+
+    @property
+    def file_type(self) -> str | None:
+        """Such as "arrow" or "csv". It is None for a folder or a list of inputs."""
+        return _nock.reader_file_type(self._open_handle())
+
+    @property
+    def properties(self) -> dict[str, str]:
+        """How the table is stored, for people: the dialect of text, or the writer of Parquet."""
+        return _nock.reader_properties(self._open_handle())
 
     @property
     def closed(self) -> bool:
@@ -235,7 +247,10 @@ class _InOrder(Reader):
 
 
 class _Joined(_InOrder):
-    """A reader of several inputs. Each pass opens them anew, one at a time."""
+    """A reader of several inputs. Each pass opens them anew, one at a time.
+
+    If one of them is read in order, there is only one pass.
+    """
 
     def __init__(
         self,
@@ -247,20 +262,29 @@ class _Joined(_InOrder):
         self._inputs, self._flags, self._options, self._bounds = inputs, flags, options, bounds
         self._origin, self._is_closed = None, False
         self._total: int | None = None
+        self._is_once = any(callable(content) for content, _ in inputs)
         # Finding the schema takes a look at every input, so its stream serves as the first pass.
         self._unused = {_forks: self._start()}
         self.schema = Schema(_nock.stream_schema(self._unused[_forks]))
 
     @property
     def num_rows(self) -> int | None:
-        if self._options[5] is not None:  # the condition
+        if self._is_once or self._options[5] is not None:  # the condition
             return None
         if self._total is None:
             mapped, at_marker, _ = self._flags
-            plain = None, False, (), 1, self._options[4], None, False
+            plain = None, False, (), 1, self._options[4], None, False, *self._options[7:]
             readers = (_nock.open_reader(*pair, mapped, at_marker, plain) for pair in self._inputs)
             self._total = sum(_nock.row_count(reader) or 0 for reader in readers)
         return len(range(self._total)[slice(*self._bounds or (None,))])
+
+    @property
+    def file_type(self) -> str | None:
+        return None
+
+    @property
+    def properties(self) -> dict[str, str]:
+        return {}
 
     @property
     def closed(self) -> bool:
@@ -276,7 +300,12 @@ class _Joined(_InOrder):
     def _stream(self) -> _nock.StreamHandle:
         if self.closed:
             raise _nock.Error(CLOSED)
-        stream = self._unused.pop(_forks, None) or self._start()
+        stream = self._unused.pop(_forks, None)
+        if stream is None and self._is_once:
+            error = _nock.Error("an input is read in order, so the inputs can be read only once")
+            error.detail = "not_seekable"
+            raise error
+        stream = stream or self._start()
         if Schema(_nock.stream_schema(stream)) != self.schema:
             error = _nock.InvalidError("the columns of the inputs have changed; open them again")
             error.detail = "input_changed"
@@ -292,9 +321,9 @@ def _bounds(rows: slice | None) -> tuple[int, ...]:
         raise TypeError(f"rows must be a slice, not {type(rows).__name__}")
     if rows.step not in (None, 1):
         raise ValueError("rows cannot have a step")
-    bounds = (rows.start or 0, sys.maxsize if rows.stop is None else rows.stop)
-    start, stop = (max(-sys.maxsize, min(bound, sys.maxsize)) for bound in bounds)
-    return () if (start, stop) == (0, sys.maxsize) else (start, stop)
+    bounds = (rows.start or 0, END if rows.stop is None else rows.stop)
+    start, stop = (max(-END, min(bound, END)) for bound in bounds)
+    return () if (start, stop) == (0, END) else (start, stop)
 
 
 def positive(name: str, value: int | None) -> int:
@@ -304,8 +333,34 @@ def positive(name: str, value: int | None) -> int:
     return value or 0
 
 
-def metadata_keys(keys: Iterable[str] | None) -> tuple[str, ...]:
-    return (keys,) if isinstance(keys, str) else tuple(keys or ())
+def texts_of(texts: Iterable[str] | None) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else () if texts is None else tuple(texts)
+
+
+def _text_options(
+    schema: Any = None,
+    delimiter: str | None = None,
+    quote: str | None = None,
+    header: bool = True,
+    skip: int | None = None,
+    decimal: str | None = None,
+    date_format: str | None = None,
+    nulls: Iterable[str] | None = None,
+    encoding: str | None = None,
+    sample_rows: int | None = None,
+    **unknown: object,
+) -> tuple[object, ...]:
+    """In the order of read_options.c, where 0 means that a number is not given."""
+    if unknown:
+        raise TypeError(f"reading has no option {next(iter(unknown))!r}")
+    if schema is not None and not isinstance(schema := as_schema(schema), Schema):
+        raise TypeError("schema must have every column; give the types of only some as `types`")
+    if skip is not None and skip < 0:
+        raise ValueError("skip cannot be negative")
+    lines = 0 if skip is None else skip or -1
+    texts = None if nulls is None else texts_of(nulls)
+    sample = positive("sample_rows", sample_rows)
+    return schema, delimiter, quote, header, lines, decimal, date_format, texts, encoding, sample
 
 
 def open(
@@ -322,11 +377,13 @@ def open(
     where: str | None = None,
     round: bool = False,
     unify: bool = False,
+    file_type: str | None = None,
+    **text: Unpack[TextOptions],
 ) -> Reader:
-    """Opens an Arrow IPC file or stream, told apart by content.
+    """Opens Arrow IPC or Parquet, told by content, or CSV, TSV or JSON, told by the name's suffix.
 
     source: a path, a bytes-like object, a socket, or a binary file object from its position on.
-        Also a folder, or a list of paths and bytes-like objects, which meet in their common types.
+        Also a folder, or a list of sources, which meet in their common types.
     columns: the names of the columns to read, in the order wanted.
     rows: a slice of the rows, without a step.
     simple: read one type for each kind of value, such as large_utf8 for all text.
@@ -339,15 +396,34 @@ def open(
     where: keep those of `rows` that meet a condition such as ``"fare > 10 and city = 'Oslo'"``.
     round: let `types` round values, instead of refusing one that would change.
     unify: take the columns and struct fields that some of several inputs lack, as nulls.
+    file_type: "arrow", "parquet", "csv", "tsv", "jsonl" or "json", where the name does not tell.
+
+    These are for text, and are worked out from it if they are not given:
+
+    schema: a whole schema or its text, so that no type is inferred.
+    delimiter, quote: in CSV, the characters between and around fields; a quote of "" means none.
+    header: in CSV, False if the first row holds values.
+    skip: in CSV, the lines before the header.
+    decimal: in CSV, the decimal mark.
+    nulls: in CSV, the texts that stand for a null.
+    date_format: how dates are written, such as "%d/%m/%Y".
+    encoding: such as "latin1"; None means UTF-8.
+    sample_rows: infer types from only this many rows; None means all.
     """
-    bounds = _bounds(rows)
     if ending not in (None, "marker", "input"):
         raise ValueError(f"ending must be 'marker', 'input' or None, not {ending!r}")
-    names = None if columns is None else (columns,) if isinstance(columns, str) else tuple(columns)
-    keys = metadata_keys(drop_metadata)
-    choices = tuple((types or {}).items())
-    options = names, simple, choices, positive("threads", threads), keys, where, round
-    return _open(source, options, bounds, memory_map, ending, unify)
+    options = (
+        None if columns is None else texts_of(columns),
+        simple,
+        tuple(types.items()) if types else (),
+        0 if threads is None else positive("threads", threads),
+        texts_of(drop_metadata),
+        where,
+        round,
+        file_type,
+        _text_options(**text) if text else None,
+    )
+    return _open(source, options, () if rows is None else _bounds(rows), memory_map, ending, unify)
 
 
 def _open(
@@ -364,7 +440,7 @@ def _open(
     reader: Reader
     again: str | list[str] | None = None
     if isinstance(source, (list, tuple)) or (status and stat.S_ISDIR(status.st_mode)):
-        inputs = inputs_of(source if path is None else [source], mapped)
+        inputs = inputs_of(source if path is None else [source], mapped, ending)
         reader = _Joined(inputs, (mapped, ending == "marker", unify), options, bounds)
         if all(isinstance(content, bytes) for content, _ in inputs):
             again = [_absolute(name) for _, name in inputs]
@@ -374,6 +450,12 @@ def _open(
     else:
         reader = single(open_path(path, status, mapped, ending, options), bounds, (path, status))
         again = None if can_block(status) else _absolute(path)
+    if (
+        options[5] is not None
+        and type(reader) is _InOrder
+        and _nock.schema_for_rows(reader.schema._handle)[1]
+    ):
+        warn_of_lost_index()
     reader._threads = options[3]
     if again is not None:
         reader._arguments = again, options, bounds, mapped, ending, unify
@@ -398,8 +480,10 @@ def read(
     where: str | None = None,
     round: bool = False,
     unify: bool = False,
+    file_type: str | None = None,
+    **text: Unpack[TextOptions],
 ) -> Table:
-    """Reads all batches of a file or stream. The options are those of `open`."""
+    """Reads all batches of a source. The options are those of `open`."""
     with open(
         source,
         columns,
@@ -413,5 +497,7 @@ def read(
         where=where,
         round=round,
         unify=unify,
+        file_type=file_type,
+        **text,
     ) as reader:
         return reader.read_all()

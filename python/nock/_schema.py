@@ -117,11 +117,11 @@ def renamed(schema: Schema, names: Iterable[str]) -> Schema:
     return Schema(_nock.schema_of(tuple(entries), handle))
 
 
-def of_columns(singles: Iterable[Schema]) -> Schema:
-    """The schema that has the one column of each."""
+def of_columns(singles: Iterable[Schema], like: Schema | None = None) -> Schema:
+    """The schema that has the one column of each, and the metadata of `like`."""
     fields = ((single._handle, 0) for single in singles)
     entries = ((_name_bytes(_nock.field_name(field)), field, field) for field in fields)
-    return Schema(_nock.schema_of(tuple(entries), None))
+    return Schema(_nock.schema_of(tuple(entries), None if like is None else like._handle))
 
 
 def of_type(name: str, type: Any) -> Schema:
@@ -146,7 +146,7 @@ def as_schema(types: Any) -> Schema | Mapping[str, str]:
     raise TypeError(f"expected a schema, its text or a dict of types, not {type(types).__name__}")
 
 
-def retyped(schema: Schema, types: Schema | Mapping[str, str]) -> Schema:
+def retyped(schema: Schema, types: Schema | Mapping[str, Any]) -> Schema:
     """What `schema` becomes under the result of as_schema()."""
     if isinstance(types, Schema):
         return types

@@ -6,7 +6,7 @@ import io
 import os
 
 from . import _nock
-from ._file_objects import is_regular, name_of, unbuffered, wait_for
+from ._file_objects import is_regular, name_of_content, wait_for
 from ._sources import Descriptor
 
 TYPE_CHECKING = False
@@ -49,17 +49,6 @@ def flush(file: Any) -> None:
             return
         except BlockingIOError:
             wait_for(file, writing=True)
-
-
-def name_of_content(file: Any) -> bytes:
-    """The name whose suffix says what a file object is to be given.
-
-    The name of a file object that compresses, such as a GzipFile, is that of the compressed file.
-    """
-    name = name_of(file)
-    stem, suffix = os.path.splitext(name)
-    compressed = suffix.lower() in (b".gz", b".bz2", b".xz", b".lzma", b".zst", b".zstd", b".lz4")
-    return stem if compressed and type(unbuffered(file)) is not io.FileIO else name
 
 
 def spool_for(schema: _nock.SchemaHandle) -> IO[bytes] | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import stat
+from _thread import allocate_lock
 
 from . import _nock
 from ._file_objects import (
@@ -14,6 +15,7 @@ from ._file_objects import (
     is_from_socket_module,
     is_regular,
     name_of,
+    name_of_content,
     status_of,
     unbuffered,
     wait_for,
@@ -23,6 +25,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
+
+SOURCES = "a path, a bytes-like object, a socket or a file object"
+_seeking = allocate_lock()
 
 
 class Descriptor:
@@ -36,6 +41,18 @@ class Descriptor:
 
     def read(self, size: int) -> bytes:
         return os.read(self.fd, size)
+
+    def read_at(self, size: int, offset: int) -> bytes:
+        """Leaves the position alone, which a duplicate shares with its file object."""
+        if hasattr(os, "pread"):
+            return os.pread(self.fd, size, offset)
+        with _seeking:
+            position = os.lseek(self.fd, 0, os.SEEK_CUR)
+            try:
+                os.lseek(self.fd, offset, os.SEEK_SET)
+                return self.read(size)
+            finally:
+                os.lseek(self.fd, position, os.SEEK_SET)
 
     def __del__(self, close: Callable[[int], None] = os.close) -> None:
         close(self.fd)
@@ -85,25 +102,42 @@ def unchanging(view: memoryview) -> memoryview:
     return view if type(view.obj) is bytes else memoryview(view.tobytes())
 
 
-def open_rest(file: Any, mapped: bool, options: _nock.ReadOptions) -> _nock.ReaderHandle:
-    """Opens a BytesIO or a regular file for random access, and leaves it at its end."""
+def has_random_access(file: Any) -> bool:
+    return type(file) is io.BytesIO or (is_regular(file) and file.readable())
+
+
+def rest_of(file: Any, mapped: bool) -> tuple[memoryview | Descriptor, int, int]:
+    """The rest of a BytesIO or a regular file, with its start and end. It leaves the file there."""
     start = file.tell()
     end = file.seek(0, io.SEEK_END)
     if 0 < end <= start:
         raise _nock.Error("the file object is at its end; seek(0) goes back to its start")
     if type(file) is io.BytesIO:
-        source: object = memoryview(file.getvalue())[start:]
-    elif mapped and end > 0:
+        return memoryview(file.getvalue())[start:], start, end
+    if mapped and end > 0:
         import mmap
 
-        source = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[start:]
-    else:
-        source = Descriptor(os.dup(file.fileno()))
-        os.lseek(file.fileno(), start, os.SEEK_SET)
+        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[start:], start, end
+    return Descriptor(os.dup(file.fileno())), start, end
+
+
+def open_rest(file: Any, mapped: bool, options: _nock.ReadOptions) -> _nock.ReaderHandle:
+    source, start, _ = rest_of(file, mapped)
+    if isinstance(source, Descriptor):
+        os.lseek(source.fd, start, os.SEEK_SET)
     try:
         return _nock.open_reader(source, name_of(file), mapped, False, options)
     finally:
         file.seek(0, io.SEEK_END)
+
+
+def read_pipe(path: bytes) -> Callable[[int], bytes]:
+    return read_function(Descriptor(os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))))
+
+
+def name_for_reading(source: Any) -> bytes:
+    """nock looks past the suffixes that are kept by itself."""
+    return name_of_content(source, (b".gz", b".zst"))
 
 
 def open_path(
@@ -113,24 +147,41 @@ def open_path(
     ending: str | None,
     options: _nock.ReadOptions,
 ) -> _nock.ReaderHandle:
-    source = read_function(Descriptor(os.open(path, os.O_RDONLY))) if can_block(status) else path
+    source = read_pipe(path) if can_block(status) else path
     return _nock.open_reader(source, path, mapped, ending == "marker", options)
 
 
-def inputs_of(sources: Iterable[Any], mapped: bool) -> tuple[tuple[object, bytes], ...]:
-    """Each of several inputs as a path or a buffer, and its name. A folder gives its files."""
+def file_input(source: Any, mapped: bool, ending: str | None) -> object:
+    """A file object as one of several inputs, which are opened only in their turn."""
+    file = as_binary_file(source, "read", SOURCES)
+    if ending is None and is_socket(file):
+        raise _nock.Error(
+            "a socket among several inputs needs ending='marker', or ending='input' to read it "
+            "until it is closed"
+        )
+    if ending == "marker" or not has_random_access(file):
+        return read_function(file)
+    rest, start, end = rest_of(file, mapped)
+    if isinstance(rest, memoryview):
+        return rest
+    return lambda size, offset: rest.read_at(size, start + offset), max(end - start, 0)
+
+
+def inputs_of(
+    sources: Iterable[Any], mapped: bool, ending: str | None
+) -> tuple[tuple[object, bytes], ...]:
+    """Each of several inputs as C takes it, and its name. A folder gives its files."""
     inputs: list[tuple[object, bytes]] = []
     for source in sources:
         if isinstance(source, (str, os.PathLike)):
             if can_block(status_of(path := os.fsencode(source))):
                 raise _nock.Error(f"{os.fsdecode(path)}: a pipe cannot be one of several inputs")
             inputs += ((file, file) for file in _nock.data_files(path))
-        elif (view := view_of(source, mapped)) is not None:
-            inputs.append((view, b"<input %d>" % len(inputs)))
         else:
-            raise TypeError(
-                f"each of several inputs must be a path or bytes, not {type(source).__name__}"
-            )
+            view = view_of(source, mapped)
+            content = file_input(source, mapped, ending) if view is None else view
+            name = name_for_reading(source)
+            inputs.append((content, b"<input %d>" % len(inputs) if name[:1] == b"<" else name))
     if not inputs:
         raise _nock.Error("the list of inputs is empty")
     return tuple(inputs)
@@ -154,10 +205,12 @@ def open_object(
     if (view := view_of(source, mapped)) is not None:
         return _nock.open_reader(view, name_of(source), mapped, at_marker, options)
 
-    file = as_binary_file(source, "read", "a path, a bytes-like object, a socket or a file object")
+    file = as_binary_file(source, "read", SOURCES)
     # Only reading in order leaves a file object just behind the marker.
-    if not at_marker and (type(file) is io.BytesIO or (is_regular(file) and file.readable())):
+    if not at_marker and has_random_access(file):
         return open_rest(file, mapped, options)
     if ending is None:
         at_marker = is_socket(file)
-    return _nock.open_reader(read_function(file), name_of(source), mapped, at_marker, options)
+    return _nock.open_reader(
+        read_function(file), name_for_reading(source), mapped, at_marker, options
+    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from . import _nock
 from ._protocol import IS_COLUMN, StreamProducer, as_requested, refuse_device_options
 from ._schema import Field, Schema, as_schema, renamed, retyped
+from ._warnings import warn_of_lost_index
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,9 +48,9 @@ class _Rows:
             wanted = positions.to_pylist()
             if all(type(i) is int and 0 <= i < count for i in wanted):
                 picked = tuple(self._one_row(i) for i in wanted)
-                return self._like(self.schema, (_nock.batch_concat(handle, picked),))
+                return self._part((_nock.batch_concat(handle, picked),))
         taken = _nock.batch_take(self._joined(), _nock.first_column(positions._joined()))
-        return self._like(self.schema, (taken,))
+        return self._part((taken,))
 
     def __len__(self) -> int:
         return self.num_rows
@@ -127,7 +128,17 @@ class _Rows:
         wanted = range(self.num_rows)[rows]
         if wanted.step != 1:
             return self.take(wanted)
-        return self._like(self.schema, tuple(self._range(wanted.start, wanted.stop)))
+        start, stop = wanted.start, max(wanted.start, wanted.stop)
+        return self._part(tuple(self._range(start, stop)), self.num_rows, start, stop)
+
+    def _part(self, batches: tuple[_nock.BatchHandle, ...], *total_start_stop: int) -> Self:
+        """Some of the rows, under metadata that is true of them."""
+        if "pandas" not in self.schema.metadata and "huggingface" not in self.schema.metadata:
+            return self._like(self.schema, batches)
+        handle, loses_index = _nock.schema_for_rows(self.schema._handle, *total_start_stop)
+        if loses_index:
+            warn_of_lost_index()
+        return self._like(Schema(handle), tuple(_nock.batch_renamed(b, handle) for b in batches))
 
     def _one_row(self, index: int) -> _nock.BatchHandle:
         try:

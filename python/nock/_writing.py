@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import io
 import os
-import sys
 from _thread import RLock
 
 from . import _nock
 from ._building import Parts, is_in_memory
 from ._file_objects import as_binary_file, can_block, name_of, status_of
-from ._reading import Reader, metadata_keys, positive
+from ._reading import Reader, positive, texts_of
 from ._schema import Schema
 from ._sinks import FRAMINGS, FileSink
 from ._table import _Rows
+from ._warnings import FormulaGuardWarning, TornTailWarning, warn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,18 +27,6 @@ BATCH_ROWS = 65536
 LINE_ENDS = {None: 0, "\n": 1, "\r\n": 2}
 
 
-class TornTailWarning(UserWarning):
-    """An append cut off the unfinished last batch of a recording."""
-
-    __module__ = "nock"
-
-
-class FormulaGuardWarning(UserWarning):
-    """CSV fields that a spreadsheet would run as formulas were written with a ``'`` before them."""
-
-    __module__ = "nock"
-
-
 def _encoded(text: str | bytes) -> bytes:
     if not isinstance(text, (str, bytes)):
         raise TypeError(f"metadata must be str or bytes, not {type(text).__name__}")
@@ -50,19 +38,9 @@ def _batch_rows(rows: int | None) -> int:
     return 0 if rows == BATCH_ROWS else positive("batch_rows", rows) or -1
 
 
-def _warn(message: str, category: type[Warning]) -> None:
-    """Points at the first caller outside this module."""
-    import warnings
-
-    level = 1
-    while (frame := sys._getframe(level - 1)).f_globals is globals() and frame.f_back:
-        level += 1
-    warnings.warn(message, category, stacklevel=level)
-
-
 def _warn_of_torn_tail(path: bytes, torn_bytes: int) -> None:
     message = f"{os.fsdecode(path)}: cut off a torn tail of {torn_bytes:,} bytes before appending"
-    _warn(message, TornTailWarning)
+    warn(message, TornTailWarning)
 
 
 def _warn_of_formulas(count: int) -> None:
@@ -71,7 +49,7 @@ def _warn_of_formulas(count: int) -> None:
         f"put ' before {fields} that a spreadsheet would run as a formula; "
         "verbatim=True writes text unchanged"
     )
-    _warn(message, FormulaGuardWarning)
+    warn(message, FormulaGuardWarning)
 
 
 def _version(status: os.stat_result) -> tuple[int, ...]:
@@ -134,7 +112,7 @@ class Writer:
             compression,
             _batch_rows(batch_rows),
             tuple((_encoded(key), _encoded(value)) for key, value in (metadata or {}).items()),
-            metadata_keys(drop_metadata),
+            texts_of(drop_metadata),
             append,
             record,
             unify,

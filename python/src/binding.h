@@ -56,6 +56,30 @@ bool nock_py_chunks_to_batches(struct ArrowArrayStream *stream, nock_error *err)
 /* Exports the first column of each batch as a bare array. It takes `batches` over. */
 bool nock_py_export_chunks(nock_stream *batches, struct ArrowArrayStream *out, nock_error *err);
 
+/* read_options.c */
+
+/* One call that opens sources. The options borrow from the tuple that they were parsed from. */
+typedef struct nock_py_reading {
+    nock_read_options options;
+    nock_text_input_options text;
+    PyObject *notices; /* a list, once there is one */
+    bool loses_index;
+    struct nock_py_reading *outer; /* a file object may open a source of its own */
+} nock_py_reading;
+
+/* Whatever its outcome, nock_py_reading_end() must follow. */
+bool nock_py_reading_start(nock_py_reading *self, PyObject *tuple, bool at_marker);
+
+/* Takes over `result`, and returns it unless a notice, given as a warning, raises. */
+PyObject *nock_py_reading_end(nock_py_reading *self, PyObject *result);
+
+/* For the `left_out` of nock_chain_options. */
+void nock_py_note_left_out(void *context, const char *key);
+
+/* inspect.c */
+
+PyObject *nock_py_metadata_dict(nock_metadata metadata);
+
 /* handles.c */
 
 /* Each takes over a reference and returns its capsule, or raises `err` if that is set. */

@@ -124,11 +124,13 @@ static bool put_slowly(building *b, const target *self, PyObject *value);
 
 /* A value that the caller has no reference of its own to. Python code that runs meanwhile may take
  * it out of its list or dict. `kind` is the target's usual one, and a constant in the hot loops. */
-static inline Py_ALWAYS_INLINE bool put_as(building *b, const target *self, PyObject *value, object_kind kind) {
+static inline Py_ALWAYS_INLINE bool put_as(building *b, const target *self, PyObject *value,
+                                           object_kind kind) {
     nock_error *err = &b->walk.err;
     if (Py_TYPE(value) == self->usual) {
         if (kind == OBJECT_INT) return put_int(b, self, value);
-        if (kind == OBJECT_FLOAT) return nock_append_float(self->builder, PyFloat_AsDouble(value), err);
+        if (kind == OBJECT_FLOAT)
+            return nock_append_float(self->builder, PyFloat_AsDouble(value), err);
         if (kind == OBJECT_STR) return put_str(b, self, value);
         if (kind == OBJECT_BOOL) return nock_append_bool(self->builder, value == Py_True, err);
         if (kind == OBJECT_BYTES) return put_bytes(b, self, value);
@@ -137,8 +139,9 @@ static inline Py_ALWAYS_INLINE bool put_as(building *b, const target *self, PyOb
             return put_time(b, self, value, kind, 0);
     }
     if (value == Py_None)
-        return self->refuses_none ? nock_fail(err, NOCK_NULL_NOT_ALLOWED, "None is not allowed here")
-                                  : nock_append_null(self->builder, err);
+        return self->refuses_none
+                   ? nock_fail(err, NOCK_NULL_NOT_ALLOWED, "None is not allowed here")
+                   : nock_append_null(self->builder, err);
     Py_INCREF(value);
     bool ok = put_slowly(b, self, value);
     Py_DECREF(value);
@@ -150,8 +153,9 @@ static bool put(building *b, const target *self, PyObject *value) {
 }
 
 /* Python code that runs meanwhile may shorten the list. */
-static inline Py_ALWAYS_INLINE Py_ssize_t put_range_as(building *b, const target *self, PyObject *list,
-                                             Py_ssize_t i, Py_ssize_t stop, object_kind kind) {
+static inline Py_ALWAYS_INLINE Py_ssize_t put_range_as(building *b, const target *self,
+                                                       PyObject *list, Py_ssize_t i,
+                                                       Py_ssize_t stop, object_kind kind) {
     while (i < stop && i < Py_SIZE(list) && put_as(b, self, PyList_GetItem(list, i), kind)) i++;
     return i;
 }
@@ -234,7 +238,8 @@ static bool put_fields(building *b, const target *self, PyObject *dict) {
         value = PyDict_GetItemWithError(dict, field->name);
         if (!value && PyErr_Occurred()) return nock_py_walk_catch(&b->walk);
         found += value != NULL;
-        if (!put(b, field, value ? value : Py_None)) return nock_py_walk_in_field(&b->walk, field->name);
+        if (!put(b, field, value ? value : Py_None))
+            return nock_py_walk_in_field(&b->walk, field->name);
     }
     return (found == PyDict_Size(dict) || check_keys(b, self, dict)) &&
            nock_append_nested(self->builder, &b->walk.err);
@@ -268,7 +273,8 @@ static const target *child_for(const target *self, PyObject *value, object_kind 
 
 static bool put_slowly(building *b, const target *self, PyObject *value) {
     nock_error *err = &b->walk.err;
-    object_kind kind = Py_TYPE(value) == self->usual ? self->usual_kind : nock_py_kind(&b->walk, value);
+    object_kind kind =
+        Py_TYPE(value) == self->usual ? self->usual_kind : nock_py_kind(&b->walk, value);
     if (kind == OBJECT_OTHER)
         return put_instead(b, self, PyObject_CallMethod(b->walk.helpers, "plain", "(O)", value));
     PyObject *whole = value;
@@ -312,8 +318,7 @@ static bool put_slowly(building *b, const target *self, PyObject *value) {
 }
 
 /* Appends values from `*row` on, until they end or the builder's offsets or run ends are full. */
-static bool put_values(building *b, const target *self, PyObject *values,
-                       Py_ssize_t *row) {
+static bool put_values(building *b, const target *self, PyObject *values, Py_ssize_t *row) {
     nock_error *err = &b->walk.err;
     Py_ssize_t start = *row, i = *row = put_range(b, self, values, start);
     if (err->code != NOCK_LIMIT || err->detail || i == start) return !err->code;
@@ -367,7 +372,8 @@ FUNCTION(build_batches) {
     nock_builder *builder =
         nock_builder_create(field ? field->type : nock_schema_type(schema), err);
     target root = {0};
-    PyObject *batches = nock_py_target_fill(&b, &root, builder, is_guessed) ? PyList_New(0) : nock_py_raise(err);
+    PyObject *batches =
+        nock_py_target_fill(&b, &root, builder, is_guessed) ? PyList_New(0) : nock_py_raise(err);
     root.refuses_none = !field || field->not_null;
     while (batches && row < Py_SIZE(values)) {
         reserve(&root, values, row);

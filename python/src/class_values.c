@@ -1,7 +1,8 @@
 /* Dates, times, decimals, intervals and UUIDs as objects of Python's own classes.
  *
  * The limited API has no constructors for them. The quickest way to a date, time or datetime is the
- * one that unpickling takes: calling the class with a few bytes, whose layout stored pickles fix. */
+ * one that unpickling takes: calling the class with a few bytes, whose layout stored pickles fix.
+ */
 #include "values.h"
 
 #include <stdio.h>
@@ -118,7 +119,8 @@ static int make_times(plan *self, const nock_array *array, const int64_t *slots,
 
 /* Marks the exception of a call that failed as being about the value, if it is. */
 static PyObject *checked(const plan *self, PyObject *result) {
-    if (!result && PyErr_ExceptionMatches(PyExc_OverflowError)) self->conversion->has_refused = true;
+    if (!result && PyErr_ExceptionMatches(PyExc_OverflowError))
+        self->conversion->has_refused = true;
     return result;
 }
 
@@ -148,8 +150,8 @@ static PyObject *new_timedelta(const plan *self, moment value) {
     PyObject *delta = end ? PyNumber_Subtract(end, self->extra) : NULL;
     Py_XDECREF(end);
     if (is_near || !delta) return delta;
-    PyObject *distant = PyObject_CallFunction((PyObject *)Py_TYPE(delta), "LiL", (long long)value.days,
-                                          0, (long long)value.microseconds);
+    PyObject *distant = PyObject_CallFunction(
+        (PyObject *)Py_TYPE(delta), "LiL", (long long)value.days, 0, (long long)value.microseconds);
     Py_DECREF(delta);
     return checked(self, distant);
 }
@@ -184,7 +186,8 @@ static int make_intervals(plan *self, const nock_array *array, const int64_t *sl
 
 /* Decimals */
 
-/* Writes the digits of a two's complement integer so that they stop at `end`. Returns their start. */
+/* Writes the digits of a two's complement integer so that they stop at `end`. Returns their start.
+ */
 static char *write_integer(const uint8_t *bytes, int width, char *end) {
     uint32_t limbs[8];
     int count = width / 4;
@@ -228,7 +231,8 @@ static int make_decimals(plan *self, const nock_array *array, const int64_t *slo
 /* `extra` is the names of the two attributes that unpickling sets, and the value of the second. */
 static PyObject *new_uuid(const plan *self, const uint8_t *bytes) {
     char digits[33] = {0};
-    for (int i = 0; i < 32; i++) digits[i] = "0123456789abcdef"[bytes[i / 2] >> (i % 2 ? 0 : 4) & 15];
+    for (int i = 0; i < 32; i++)
+        digits[i] = "0123456789abcdef"[bytes[i / 2] >> (i % 2 ? 0 : 4) & 15];
     PyObject *number = PyLong_FromString(digits, NULL, 16);
     PyObject *uuid = number ? PyType_GenericAlloc((PyTypeObject *)self->class_, 0) : NULL;
     if (uuid && (PyObject_GenericSetAttr(uuid, PyTuple_GetItem(self->extra, 0), number) < 0 ||

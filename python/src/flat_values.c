@@ -122,10 +122,10 @@ static bool is_extension(const plan *self, const char *name) {
 
 bool nock_py_plan_flat(plan *self) {
     static maker *const makers[] = {
-        [NOCK_NULL] = make_nones,      [NOCK_BOOL] = make_bools,      [NOCK_INT8] = make_int8,
-        [NOCK_INT16] = make_int16,     [NOCK_INT32] = make_int32,     [NOCK_INT64] = make_int64,
-        [NOCK_UINT8] = make_uint8,     [NOCK_UINT16] = make_uint16,   [NOCK_UINT32] = make_uint32,
-        [NOCK_UINT64] = make_uint64,   [NOCK_FLOAT16] = make_float16, [NOCK_FLOAT32] = make_float32,
+        [NOCK_NULL] = make_nones,     [NOCK_BOOL] = make_bools,      [NOCK_INT8] = make_int8,
+        [NOCK_INT16] = make_int16,    [NOCK_INT32] = make_int32,     [NOCK_INT64] = make_int64,
+        [NOCK_UINT8] = make_uint8,    [NOCK_UINT16] = make_uint16,   [NOCK_UINT32] = make_uint32,
+        [NOCK_UINT64] = make_uint64,  [NOCK_FLOAT16] = make_float16, [NOCK_FLOAT32] = make_float32,
         [NOCK_FLOAT64] = make_float64};
     nock_type_id id = nock_type_get_id(self->type);
     if (id == NOCK_INT8 && is_extension(self, "arrow.bool8"))

@@ -5,7 +5,7 @@ static PyObject *lenient_text(nock_bytes bytes) {
     return PyUnicode_DecodeUTF8(bytes.data, bytes.size, "surrogateescape");
 }
 
-static PyObject *metadata_dict(nock_metadata metadata) {
+PyObject *nock_py_metadata_dict(nock_metadata metadata) {
     PyObject *dict = PyDict_New();
     for (int64_t i = 0; dict && i < metadata.count; i++) {
         PyObject *key = lenient_text(metadata.pairs[i].key);
@@ -46,7 +46,7 @@ FUNCTION(schema_length) {
 FUNCTION(schema_metadata) {
     nock_schema *schema;
     if (!PyArg_ParseTuple(args, "O&", nock_py_schema, &schema)) return NULL;
-    return metadata_dict(nock_schema_metadata(schema));
+    return nock_py_metadata_dict(nock_schema_metadata(schema));
 }
 
 FUNCTION(schema_text) {
@@ -92,7 +92,7 @@ FUNCTION(field_parts) {
     PyObject *type = nock_py_text(nock_type_text(field->type, &err), &err);
     if (!type) return NULL;
     return Py_BuildValue("NNNN", lenient_text((nock_bytes){field->name, field->name_size}), type,
-                         PyBool_FromLong(!field->not_null), metadata_dict(field->metadata));
+                         PyBool_FromLong(!field->not_null), nock_py_metadata_dict(field->metadata));
 }
 
 FUNCTION(field_schema) {
@@ -111,7 +111,7 @@ FUNCTION(batch_length) {
 FUNCTION(batch_metadata) {
     nock_batch *batch;
     if (!PyArg_ParseTuple(args, "O&", nock_py_batch, &batch)) return NULL;
-    return metadata_dict(nock_batch_metadata(batch));
+    return nock_py_metadata_dict(nock_batch_metadata(batch));
 }
 
 /* Column `i` as a batch of its own, under a schema from field_schema(). */

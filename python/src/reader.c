@@ -14,14 +14,19 @@ static int64_t copy_result(PyObject *data, void *buffer, int64_t size) {
     return count;
 }
 
-static int64_t read_from_python(void *context, void *buffer, int64_t size, nock_error *err) {
+/* `offset` is -1 for a function that reads in order. */
+static int64_t read_at_from_python(void *context, void *buffer, int64_t size, int64_t offset,
+                                   nock_error *err) {
     if (!Py_IsInitialized()) {
         nock_fail(err, NOCK_IO, "Python has shut down");
         return -1;
     }
     if (size > READ_SIZE) size = READ_SIZE;
     PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *data = PyObject_CallFunction(((nock_py_hold *)context)->object, "L", (long long)size);
+    PyObject *object = ((nock_py_hold *)context)->object;
+    PyObject *data = offset < 0 ? PyObject_CallFunction(object, "L", (long long)size)
+                                : PyObject_CallFunction(PyTuple_GetItem(object, 0), "LL",
+                                                        (long long)size, (long long)offset);
     int64_t count = copy_result(data, buffer, size);
     if (count < 0) nock_py_fail(err);
     Py_XDECREF(data);
@@ -29,8 +34,12 @@ static int64_t read_from_python(void *context, void *buffer, int64_t size, nock_
     return count;
 }
 
-/* `object` is a path in bytes, a memoryview that only nock has, a read function, or what owns a
- * descriptor. */
+static int64_t read_from_python(void *context, void *buffer, int64_t size, nock_error *err) {
+    return read_at_from_python(context, buffer, size, -1, err);
+}
+
+/* `object` is a path in bytes, a memoryview that only nock has, a read function, a pair of a
+ * function that reads ranges and a size, or what owns a descriptor. */
 static bool make_source(PyObject *object, const char *name, bool mapped, nock_source *source) {
     if (PyBytes_Check(object)) {
         const char *path;
@@ -43,6 +52,11 @@ static bool make_source(PyObject *object, const char *name, bool mapped, nock_so
         if (PyObject_GetBuffer(object, &view, PyBUF_SIMPLE) < 0) return false;
         *source = nock_source_memory(view.buf, view.len);
         PyBuffer_Release(&view);
+    } else if (PyTuple_Check(object)) {
+        PyObject *function;
+        long long size;
+        if (!PyArg_ParseTuple(object, "OL", &function, &size)) return false;
+        *source = nock_source_ranges(read_at_from_python, size, NULL);
     } else if (PyCallable_Check(object)) {
         *source = nock_source_callback(read_from_python, NULL);
     } else {
@@ -55,55 +69,22 @@ static bool make_source(PyObject *object, const char *name, bool mapped, nock_so
     return source->context != NULL;
 }
 
-static nock_type_choice *type_choices(PyObject *pairs) {
-    Py_ssize_t count = PyTuple_Size(pairs);
-    nock_type_choice *choices = PyMem_Calloc((size_t)count + 1, sizeof *choices);
-    if (!choices) return (void *)PyErr_NoMemory();
-    for (Py_ssize_t i = 0; i < count; i++) {
-        if (PyArg_Parse(PyTuple_GetItem(pairs, i), "(ss)", &choices[i].column, &choices[i].type))
-            continue;
-        PyMem_Free(choices);
-        return NULL;
-    }
-    return choices;
-}
-
-static void free_options(const nock_read_options *options) {
-    PyMem_Free((void *)options->columns);
-    PyMem_Free((void *)options->types);
-    PyMem_Free((void *)options->drop_metadata);
-}
-
-/* The options borrow text from the tuple. Use free_options() on them, whatever the outcome. */
-static bool parse_options(PyObject *tuple, nock_read_options *options) {
-    PyObject *columns, *types, *dropped;
-    int simple, round;
-    if (!PyArg_Parse(tuple, "(OpO!iO!zp)", &columns, &simple, &PyTuple_Type, &types,
-                     &options->threads, &PyTuple_Type, &dropped, &options->where, &round))
-        return false;
-    options->simple = simple;
-    options->round = round;
-    return (columns == Py_None || (options->columns = nock_py_strings(columns))) &&
-           (!PyTuple_Size(dropped) || (options->drop_metadata = nock_py_strings(dropped))) &&
-           (!PyTuple_Size(types) || (options->types = type_choices(types)));
-}
-
 FUNCTION(open_reader) {
     PyObject *object, *tuple, *result = NULL;
     const char *name;
     int mapped, at_marker;
     if (!PyArg_ParseTuple(args, "OyppO", &object, &name, &mapped, &at_marker, &tuple)) return NULL;
-    nock_read_options options = {.ending = at_marker ? NOCK_END_AT_MARKER : NOCK_END_OF_INPUT};
+    nock_py_reading reading;
     nock_source source;
-    if (parse_options(tuple, &options) && make_source(object, name, mapped, &source)) {
+    if (nock_py_reading_start(&reading, tuple, at_marker) &&
+        make_source(object, name, mapped, &source)) {
         nock_error err = {0};
         PyThreadState *thread = PyEval_SaveThread();
-        nock_reader *reader = nock_reader_open(source, &options, &err);
+        nock_reader *reader = nock_reader_open(source, &reading.options, &err);
         PyEval_RestoreThread(thread);
         result = nock_py_wrap_reader(reader, &err);
     }
-    free_options(&options);
-    return result;
+    return nock_py_reading_end(&reading, result);
 }
 
 /* One pass over several inputs, each a pair of what make_source() takes and a name. */
@@ -119,26 +100,29 @@ FUNCTION(read_all) {
     if (!sources) return PyErr_NoMemory();
     PyObject *object;
     const char *name;
-    while (made < count && PyArg_Parse(PyTuple_GetItem(inputs, made), "(Oy)", &object, &name) &&
+    nock_py_reading reading;
+    bool ok = nock_py_reading_start(&reading, tuple, at_marker);
+    while (ok && made < count &&
+           PyArg_Parse(PyTuple_GetItem(inputs, made), "(Oy)", &object, &name) &&
            make_source(object, name, mapped, &sources[made]))
         made++;
     const nock_row_range rows = {start, stop};
-    nock_read_options options = {.rows = PyTuple_Size(args) > 5 ? &rows : NULL,
-                                 .ending = at_marker ? NOCK_END_AT_MARKER : NOCK_END_OF_INPUT};
-    if (made == count && parse_options(tuple, &options)) {
-        nock_chain_options chaining = {.unify = unify, .drop_metadata = options.drop_metadata};
+    if (PyTuple_Size(args) > 5) reading.options.rows = &rows;
+    if (ok && made == count) {
+        nock_chain_options chaining = {.unify = unify,
+                                       .drop_metadata = reading.options.drop_metadata,
+                                       .left_out = nock_py_note_left_out};
         nock_error err = {0};
         PyThreadState *thread = PyEval_SaveThread();
-        nock_stream *stream = nock_read_all(sources, count, &options, &chaining, &err);
+        nock_stream *stream = nock_read_all(sources, count, &reading.options, &chaining, &err);
         PyEval_RestoreThread(thread);
         result = nock_py_wrap_stream(stream, &err);
     } else {
         while (made--)
             if (sources[made].release) sources[made].release(sources[made].context);
     }
-    free_options(&options);
     PyMem_Free(sources);
-    return result;
+    return nock_py_reading_end(&reading, result);
 }
 
 /* The paths of a folder's data files. Any other path gives just itself. */
@@ -163,6 +147,18 @@ FUNCTION(reader_schema) {
     nock_reader *reader;
     if (!PyArg_ParseTuple(args, "O&", nock_py_reader, &reader)) return NULL;
     return nock_py_wrap_schema(nock_schema_retain(nock_reader_schema(reader)), &(nock_error){0});
+}
+
+FUNCTION(reader_file_type) {
+    nock_reader *reader;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_reader, &reader)) return NULL;
+    return PyUnicode_FromString(nock_reader_file_type(reader));
+}
+
+FUNCTION(reader_properties) {
+    nock_reader *reader;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_reader, &reader)) return NULL;
+    return nock_py_metadata_dict(nock_reader_properties(reader));
 }
 
 /* None where counting would use the input up. */
@@ -290,6 +286,8 @@ PyMethodDef nock_py_reader_functions[] = {ENTRY(open_reader),
                                           ENTRY(read_all),
                                           ENTRY(data_files),
                                           ENTRY(reader_schema),
+                                          ENTRY(reader_file_type),
+                                          ENTRY(reader_properties),
                                           ENTRY(row_count),
                                           ENTRY(batch_count),
                                           ENTRY(reader_batch),

@@ -27,8 +27,9 @@ static object_kind usual_kind(const target *self) {
     if (is_between(id, NOCK_UTF8, NOCK_UTF8_VIEW)) return OBJECT_STR;
     if (id == NOCK_FIXED_SIZE_BINARY && nock_type_extension_name(self->type)) return OBJECT_UUID;
     if (id == NOCK_STRUCT) return OBJECT_DICT;
-    static const object_kind others[] = {OBJECT_BYTES,     OBJECT_DATE,    OBJECT_DATETIME, OBJECT_TIME,
-                                         OBJECT_TIMEDELTA, OBJECT_DECIMAL, OBJECT_LIST};
+    static const object_kind others[] = {OBJECT_BYTES, OBJECT_DATE,      OBJECT_DATETIME,
+                                         OBJECT_TIME,  OBJECT_TIMEDELTA, OBJECT_DECIMAL,
+                                         OBJECT_LIST};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         if (self->kinds & 1U << others[i]) return others[i];
     return OBJECT_OTHER;

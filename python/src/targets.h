@@ -18,7 +18,7 @@ typedef struct target {
     nock_unit unit;
     bool has_zone;
     bool refuses_none; /* a child's builder knows that by itself */
-    PyObject *name; /* as a field of its parent; any equal str will do */
+    PyObject *name;    /* as a field of its parent; any equal str will do */
     int64_t count;
     struct target *children; /* the one child of a dictionary or of runs is its values */
 } target;
@@ -26,7 +26,7 @@ typedef struct target {
 typedef struct building {
     object_walk walk;
     time_reader times;
-    Py_ssize_t unchecked; /* the values since signals were last checked */
+    Py_ssize_t unchecked;              /* the values since signals were last checked */
     PyObject *uuid_member, *half_bits; /* "int" and 64, if there is a UUID column */
 } building;
 
@@ -42,12 +42,16 @@ static inline bool is_between(nock_type_id id, nock_type_id first, nock_type_id 
 
 static inline bool is_float(nock_type_id id) { return is_between(id, NOCK_FLOAT16, NOCK_FLOAT64); }
 
-static inline bool is_decimal(nock_type_id id) { return is_between(id, NOCK_DECIMAL32, NOCK_DECIMAL256); }
+static inline bool is_decimal(nock_type_id id) {
+    return is_between(id, NOCK_DECIMAL32, NOCK_DECIMAL256);
+}
 
 static inline bool is_encoding(nock_type_id id) {
     return id == NOCK_DICTIONARY || id == NOCK_RUN_END_ENCODED;
 }
 
-static inline bool is_union(nock_type_id id) { return id == NOCK_SPARSE_UNION || id == NOCK_DENSE_UNION; }
+static inline bool is_union(nock_type_id id) {
+    return id == NOCK_SPARSE_UNION || id == NOCK_DENSE_UNION;
+}
 
 #endif

@@ -63,7 +63,8 @@ static inline PyObject *read_clock(const PyGetSetDef *const *fields, PyObject *v
 bool nock_py_read_time(const time_reader *self, PyObject *value, time_value *out) {
     PyObject *zone = read_clock(self->of_time, value, out);
     Py_XDECREF(zone);
-    if (zone && zone != Py_None) PyErr_SetString(PyExc_ValueError, "a time of day cannot keep its zone");
+    if (zone && zone != Py_None)
+        PyErr_SetString(PyExc_ValueError, "a time of day cannot keep its zone");
     return zone == Py_None;
 }
 
@@ -83,7 +84,8 @@ static bool find_offset(time_reader *self, PyObject *zone, PyObject *value) {
     bool ok = delta == Py_None ||
               (is_delta && self->offset.seconds >= -86400 && self->offset.seconds < 86400);
     Py_DECREF(delta);
-    if (!ok) return PyErr_Format(PyExc_ValueError, "the zone's offset is no timedelta within a day");
+    if (!ok)
+        return PyErr_Format(PyExc_ValueError, "the zone's offset is no timedelta within a day");
     if (!self->zone) self->zone = Py_NewRef(zone);
     return true;
 }

@@ -23,8 +23,8 @@ typedef struct time_reader {
     Py_ssize_t days_at, seconds_at, microseconds_at; /* in a timedelta */
     PyObject *timezone;                              /* the class of zones with a fixed offset */
     PyObject *utcoffset_name;
-    PyObject *zone, *utcoffset;                      /* the latest zone, and that method of it */
-    time_value offset;                               /* of that zone, if it is fixed and known */
+    PyObject *zone, *utcoffset; /* the latest zone, and that method of it */
+    time_value offset;          /* of that zone, if it is fixed and known */
 } time_reader;
 
 /* Each of these fails with an exception set. The values have exactly the class of their kind. */

@@ -167,6 +167,21 @@ FUNCTION(schema_after_rename) {
     return nock_py_wrap_schema(result, &err);
 }
 
+/* The schema for a range of `total` rows, or for rows picked otherwise if no range is given, and
+ * whether that loses a named pandas index. */
+FUNCTION(schema_for_rows) {
+    nock_schema *schema;
+    long long total = 0, start = 0, stop = 0;
+    if (!PyArg_ParseTuple(args, "O&|LLL", nock_py_schema, &schema, &total, &start, &stop))
+        return NULL;
+    const nock_row_range range = {start, stop}, *rows = PyTuple_Size(args) > 1 ? &range : NULL;
+    nock_error err = {0};
+    bool loses_index;
+    PyObject *result =
+        nock_py_wrap_schema(nock_schema_for_rows(schema, rows, total, &loses_index, &err), &err);
+    return result ? Py_BuildValue("NN", result, PyBool_FromLong(loses_index)) : NULL;
+}
+
 static const nock_type *decoded_type(const nock_type *type) {
     nock_type_id id = nock_type_get_id(type);
     if (id == NOCK_DICTIONARY) return decoded_type(nock_type_values(type));
@@ -282,8 +297,7 @@ FUNCTION(summarize) {
 }
 
 PyMethodDef nock_py_transform_functions[] = {
-    ENTRY(schema_of),           ENTRY(decoded_schema), ENTRY(batch_of),
-    ENTRY(batch_renamed),       ENTRY(batch_slice),    ENTRY(batch_concat),
-    ENTRY(batch_take),          ENTRY(batch_equal),    ENTRY(stream_select),
-    ENTRY(schema_after_rename), ENTRY(stream_cast),    ENTRY(check_zones),
-    ENTRY(stream_chain),        ENTRY(summarize),      {0}};
+    ENTRY(schema_of),     ENTRY(decoded_schema),      ENTRY(batch_of),        ENTRY(batch_renamed),
+    ENTRY(batch_slice),   ENTRY(batch_concat),        ENTRY(batch_take),      ENTRY(batch_equal),
+    ENTRY(stream_select), ENTRY(schema_after_rename), ENTRY(stream_cast),     ENTRY(check_zones),
+    ENTRY(stream_chain),  ENTRY(summarize),           ENTRY(schema_for_rows), {0}};

@@ -157,8 +157,8 @@ static int64_t fill_list(plan *self, scratch *own, nock_items range, int step, P
 static PyObject *make_long_list(plan *self, nock_items range) {
     PyObject *list = start_list(range.stop - range.start);
     if (!list) return NULL;
-    return finish_list(list,
-                       fill_list(self->children, self->scratch, range, BLOCK, list, 0) == range.stop);
+    return finish_list(list, fill_list(self->children, self->scratch, range, BLOCK, list, 0) ==
+                                 range.stop);
 }
 
 /* Makes as many lists as have their items in one block, and returns how many, or 0 on failure. */
@@ -260,21 +260,21 @@ static const nock_type *child_type(const nock_type *type, int64_t i) {
 }
 
 static bool plan_fill(plan *self, const nock_type *type, conversion *whole, scratch *above) {
-    if (!above->deeper && !(above->deeper = PyMem_Calloc(1, sizeof *above))) return PyErr_NoMemory();
+    if (!above->deeper && !(above->deeper = PyMem_Calloc(1, sizeof *above)))
+        return PyErr_NoMemory();
     nock_type_id id = nock_type_get_id(type);
     *self = (plan){.type = type, .conversion = whole, .scratch = above->deeper};
-    self->make = id == NOCK_STRUCT                                     ? make_dicts
-                 : id == NOCK_DICTIONARY                               ? make_entries
-                 : id == NOCK_RUN_END_ENCODED                          ? make_runs
-                 : id == NOCK_SPARSE_UNION || id == NOCK_DENSE_UNION   ? make_members
-                 : nock_type_is_nested(type)                           ? make_lists
-                                                                       : NULL;
+    self->make = id == NOCK_STRUCT                                   ? make_dicts
+                 : id == NOCK_DICTIONARY                             ? make_entries
+                 : id == NOCK_RUN_END_ENCODED                        ? make_runs
+                 : id == NOCK_SPARSE_UNION || id == NOCK_DENSE_UNION ? make_members
+                 : nock_type_is_nested(type)                         ? make_lists
+                                                                     : NULL;
     self->has_bitmap = id != NOCK_NULL && self->make != make_runs && self->make != make_members;
     if (!self->make) return nock_py_plan_flat(self);
 
-    int64_t count = id == NOCK_DICTIONARY || id == NOCK_RUN_END_ENCODED
-                        ? 1
-                        : nock_type_field_count(type);
+    int64_t count =
+        id == NOCK_DICTIONARY || id == NOCK_RUN_END_ENCODED ? 1 : nock_type_field_count(type);
     self->children = PyMem_Calloc((size_t)count + 1, sizeof *self->children);
     if (!self->children) return PyErr_NoMemory();
     self->count = count;
@@ -287,7 +287,8 @@ static bool plan_fill(plan *self, const nock_type *type, conversion *whole, scra
 /* Whole columns */
 
 /* A block that fails is tried again one row at a time, to find the first row that does. */
-static bool put_rows(plan *self, scratch *own, const nock_array *array, PyObject *list, int64_t at) {
+static bool put_rows(plan *self, scratch *own, const nock_array *array, PyObject *list,
+                     int64_t at) {
     nock_items range = {array, 0, nock_array_length(array)};
     range.start = fill_list(self, own, range, BLOCK, list, at);
     if (range.start == range.stop) return true;
@@ -328,7 +329,8 @@ FUNCTION(to_pylist) {
     plan root = {0};
     scratch top;
     top.deeper = NULL;
-    if (plan_fill(&root, first_column ? nock_schema_field(schema, 0)->type : nock_schema_type(schema),
+    if (plan_fill(&root,
+                  first_column ? nock_schema_field(schema, 0)->type : nock_schema_type(schema),
                   &whole, &top)) {
         pause_collector(&whole);
         list = list_of(&root, &top, batches, first_column);

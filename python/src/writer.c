@@ -1,7 +1,12 @@
 /* Writers to a path, a descriptor or a Python function. */
 #include "binding.h"
 
+#ifdef _WIN32
+#include <process.h>
+#define getpid _getpid
+#else
 #include <unistd.h>
+#endif
 
 /* A file object gets bytes of its own, since it may keep them, in pieces that stay in the cache. */
 #define WRITE_SIZE (1 << 18)
@@ -18,7 +23,7 @@ typedef struct writing {
     PyObject *dest; /* a path in bytes, a write function or what owns a descriptor */
     int64_t batch_rows;
     int64_t formulas; /* the fields that the CSV formula guard changed */
-    pid_t process;
+    int64_t process;
     bool is_text, is_busy;
     /* The stream still gets the bytes that mark it as incomplete, but the first exception counts.
      */
@@ -29,7 +34,7 @@ static bool write_to_python(void *context, const void *bytes, int64_t size, nock
     writing *self = context;
     PyEval_RestoreThread(self->work.thread);
     for (int64_t done = 0; done < size && !err->code; done += WRITE_SIZE) {
-        Py_ssize_t count = size - done < WRITE_SIZE ? size - done : WRITE_SIZE;
+        Py_ssize_t count = size - done < WRITE_SIZE ? (Py_ssize_t)(size - done) : WRITE_SIZE;
         PyObject *piece = PyBytes_FromStringAndSize((const char *)bytes + done, count);
         PyObject *result = PyObject_CallFunction(self->dest, "N", piece);
         if (self->has_failed)

@@ -2,6 +2,7 @@
 
 import io
 import subprocess
+import warnings
 
 import nock
 import pandas as pd
@@ -83,3 +84,31 @@ def test_a_row_range_cuts_a_named_index():
         cut = read(stored(frame), rows=slice(1, None))
         pd.testing.assert_frame_equal(to_pandas(cut), frame[1:])
         pd.testing.assert_frame_equal(to_pandas(nock.read(written(cut))), frame[1:])
+
+
+YEARS = pd.DataFrame({"v": [1, 2, 3, 4]}, index=pd.RangeIndex(2000, 2020, 5, name="year"))
+
+
+@pytest.mark.parametrize("rows", [slice(1, 3), slice(-1, None), slice(None), slice(3, 1)], ids=str)
+def test_a_slice_of_a_table_cuts_a_named_index(rows):
+    table = nock.read(stored(YEARS))
+    for cut in table[rows], next(iter(table))[rows], nock.read(written(table[rows])):
+        pd.testing.assert_frame_equal(to_pandas(cut), YEARS[rows])
+
+
+@pytest.mark.parametrize(
+    "pick",
+    [
+        lambda data: nock.read(data)[::-1],
+        lambda data: nock.read(data).take([3, 0, 1, 2]),
+        lambda data: nock.read(data, where="v > 2"),
+        lambda data: nock.read([data], where="v > 2"),
+    ],
+)
+def test_rows_that_are_no_range_lose_a_named_index_with_a_warning(pick):
+    with pytest.warns(nock.NoticeWarning, match="pandas index") as caught:
+        frame = to_pandas(pick(stored(YEARS)))
+    assert [warning.filename for warning in caught] == [__file__]
+    assert frame.index.tolist() == list(range(len(frame)))
+    with warnings.catch_warnings(action="error"):
+        pick(stored(YEARS.reset_index()))

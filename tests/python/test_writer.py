@@ -4,6 +4,7 @@ import io
 import os
 
 import nock
+import numpy as np
 import pyarrow as pa
 import pytest
 
@@ -132,3 +133,31 @@ def test_timestamps_neither_gain_nor_lose_a_zone(tmp_path, zones, nested):
     with pytest.raises(nock.InvalidError, match="timestamp"):
         nock.table([pa.table(first), pa.table(other)])
     assert nock.table(other).cast(schema) == nock.table(first)
+
+
+@pytest.mark.parametrize("unify", [False, True])
+@pytest.mark.parametrize("wrap", [dict, pa.table])
+def test_typed_columns_in_a_dict_are_cast_as_those_of_a_table(wrap, unify):
+    with nock.Writer(file := io.BytesIO(), unify=unify) as writer:
+        writer.write({"n": [1], "s": ["a"]})
+        writer.write(wrap({"s": pa.array(["b"], pa.string_view()), "n": np.array([2], "i1")}))
+        for unfit in {"n": pa.array(["3"]), "s": ["c"]}, {"n": [3], "s": np.array([4])}:
+            with pytest.raises(nock.InvalidError) as caught:
+                writer.write(wrap(unfit))
+            assert caught.value.detail == "schema_differs"
+    assert nock.read(file.getvalue()).to_pydict() == {"n": [1, 2], "s": ["a", "b"]}
+
+    with nock.Writer(file := io.BytesIO(), {"n": "int8"}, unify=unify) as writer:
+        for text in "12":
+            writer.write(wrap({"n": pa.array([text])}))
+    assert nock.read(file.getvalue()).to_pydict() == {"n": [1, 2]}
+
+
+def test_bare_columns_take_the_metadata_of_the_writers_fields():
+    schema = pa.schema([pa.field("n", pa.int64(), False, {"unit": "km"})], {"geo": "{}"})
+    with nock.Writer(file := io.BytesIO()) as writer:
+        writer.write(pa.table({"n": [1]}, schema))
+        writer.write({"n": np.array([2], "i1")})
+        with pytest.raises(nock.InvalidError):
+            writer.write({"n": pa.array([None], pa.int64())})
+    assert pa.table(nock.read(file.getvalue())).equals(pa.table({"n": [1, 2]}, schema), True)
