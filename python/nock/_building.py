@@ -193,6 +193,8 @@ def _is_part(item: object) -> bool:
 
 def is_in_memory(data: object) -> bool:
     """Whether all rows exist already, so that asking for some cannot overwrite others."""
+    if isinstance(data, _Rows):
+        return True
     if isinstance(data, (list, tuple)) and data and _is_part(data[0]):
         return all(map(is_in_memory, data))
     is_table = speaks_protocol(data) and hasattr(data, "__len__")
@@ -204,7 +206,7 @@ class Parts:
 
     def __init__(self, schema: Types | None, unify: bool = False) -> None:
         self.unify = unify
-        self.given = as_schema(schema)
+        self.given = {} if schema is None else as_schema(schema)
         # What Python values are built as. A writer sets it to its schema once it has one.
         self.types = self.given
 

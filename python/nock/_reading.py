@@ -79,7 +79,7 @@ class Reader(StreamProducer):
     """
 
     _threads = 0
-    _arguments: tuple[object, ...] | None = None  # for _open(), if the source is paths
+    _arguments: tuple[object, ...] | None = None  # for opening it again, if the source is paths
 
     def __init__(
         self,
@@ -93,6 +93,9 @@ class Reader(StreamProducer):
         self._parts: list[tuple[int, range | None]] | None = None
         self._locks = _LockPerProcess()
         self.schema = Schema(_nock.reader_schema(handle))
+        is_cut_blindly = bounds and not _nock.is_seekable(handle)
+        if is_cut_blindly and _nock.schema_for_rows(self.schema._handle)[1]:
+            warn_of_lost_index()
 
     @property
     def num_rows(self) -> int | None:
@@ -194,7 +197,7 @@ class Reader(StreamProducer):
             raise _nock.Error(CLOSED)
         if self._arguments is None:
             raise TypeError("only a reader of files by their paths can be pickled")
-        return _open, self._arguments
+        return _open_for_pickling, self._arguments
 
     def __repr__(self) -> str:
         return f"<nock.Reader{' (closed)' if self.closed else ''} {self.schema}>"
@@ -363,6 +366,30 @@ def _text_options(
     return schema, delimiter, quote, header, lines, decimal, date_format, texts, encoding, sample
 
 
+def _options(
+    columns: Iterable[str] | None,
+    simple: bool,
+    types: Mapping[str, str] | None,
+    threads: int | None,
+    drop_metadata: Iterable[str],
+    where: str | None,
+    round: bool,
+    file_type: str | None,
+    text: TextOptions,
+) -> _nock.ReadOptions:
+    return (
+        None if columns is None else texts_of(columns),
+        simple,
+        tuple(types.items()) if types else (),
+        positive("threads", threads),
+        texts_of(drop_metadata),
+        where,
+        round,
+        file_type,
+        _text_options(**text) if text else None,
+    )
+
+
 def open(
     source: Source | Sequence[Source],
     columns: Iterable[str] | None = None,
@@ -410,20 +437,10 @@ def open(
     encoding: such as "latin1"; None means UTF-8.
     sample_rows: infer types from only this many rows; None means all.
     """
-    if ending not in (None, "marker", "input"):
-        raise ValueError(f"ending must be 'marker', 'input' or None, not {ending!r}")
-    options = (
-        None if columns is None else texts_of(columns),
-        simple,
-        tuple(types.items()) if types else (),
-        0 if threads is None else positive("threads", threads),
-        texts_of(drop_metadata),
-        where,
-        round,
-        file_type,
-        _text_options(**text) if text else None,
+    options = _options(
+        columns, simple, types, threads, drop_metadata, where, round, file_type, text
     )
-    return _open(source, options, () if rows is None else _bounds(rows), memory_map, ending, unify)
+    return _open_for_pickling(source, options, _bounds(rows), memory_map, ending, unify)
 
 
 def _open(
@@ -434,31 +451,32 @@ def _open(
     ending: str | None,
     unify: bool,
 ) -> Reader:
-    path = os.fsencode(source) if isinstance(source, (str, os.PathLike)) else None
-    status = None if path is None else status_of(path)
+    if ending not in (None, "marker", "input"):
+        raise ValueError(f"ending must be 'marker', 'input' or None, not {ending!r}")
     single = Reader if options[5] is None else _InOrder
-    reader: Reader
-    again: str | list[str] | None = None
-    if isinstance(source, (list, tuple)) or (status and stat.S_ISDIR(status.st_mode)):
-        inputs = inputs_of(source if path is None else [source], mapped, ending)
-        reader = _Joined(inputs, (mapped, ending == "marker", unify), options, bounds)
-        if all(isinstance(content, bytes) for content, _ in inputs):
-            again = [_absolute(name) for _, name in inputs]
-    elif path is None:
-        origin = origin_of(source)
-        reader = single(open_object(source, mapped, ending, options), bounds, origin)
-    else:
-        reader = single(open_path(path, status, mapped, ending, options), bounds, (path, status))
-        again = None if can_block(status) else _absolute(path)
-    if (
-        options[5] is not None
-        and type(reader) is _InOrder
-        and _nock.schema_for_rows(reader.schema._handle)[1]
-    ):
-        warn_of_lost_index()
+    if isinstance(source, (str, os.PathLike)):
+        status = status_of(path := os.fsencode(source))
+        if not status or not stat.S_ISDIR(status.st_mode):
+            return single(open_path(path, status, mapped, ending, options), bounds, (path, status))
+        source = [source]
+    if isinstance(source, (list, tuple)):
+        inputs = inputs_of(source, mapped, ending)
+        return _Joined(inputs, (mapped, ending == "marker", unify), options, bounds)
+    origin = origin_of(source)
+    return single(open_object(source, mapped, ending, options), bounds, origin)
+
+
+def _open_for_pickling(source: Any, options: _nock.ReadOptions, *rest: Any) -> Reader:
+    """As _open(), but the reader of files by their paths knows how to open them again."""
+    reader = _open(source, options, *rest)
     reader._threads = options[3]
-    if again is not None:
-        reader._arguments = again, options, bounds, mapped, ending, unify
+    if isinstance(reader, _Joined):
+        if all(isinstance(content, bytes) for content, _ in reader._inputs):
+            reader._arguments = [_absolute(name) for _, name in reader._inputs], options, *rest
+    elif isinstance(source, (str, os.PathLike)) and reader._origin:
+        path, status = reader._origin
+        if path and not can_block(status):
+            reader._arguments = _absolute(path), options, *rest
     return reader
 
 
@@ -484,20 +502,11 @@ def read(
     **text: Unpack[TextOptions],
 ) -> Table:
     """Reads all batches of a source. The options are those of `open`."""
-    with open(
-        source,
-        columns,
-        rows,
-        simple,
-        types,
-        memory_map,
-        threads,
-        ending=ending,
-        drop_metadata=drop_metadata,
-        where=where,
-        round=round,
-        unify=unify,
-        file_type=file_type,
-        **text,
-    ) as reader:
+    options = _options(
+        columns, simple, types, threads, drop_metadata, where, round, file_type, text
+    )
+    reader = _open(source, options, _bounds(rows), memory_map, ending, unify)
+    try:
         return reader.read_all()
+    finally:
+        reader.close()

@@ -111,7 +111,7 @@ class Writer:
         self._options = (
             compression,
             _batch_rows(batch_rows),
-            tuple((_encoded(key), _encoded(value)) for key, value in (metadata or {}).items()),
+            tuple((_encoded(k), _encoded(v)) for k, v in metadata.items()) if metadata else (),
             texts_of(drop_metadata),
             append,
             record,

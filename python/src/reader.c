@@ -81,6 +81,9 @@ FUNCTION(open_reader) {
         nock_error err = {0};
         PyThreadState *thread = PyEval_SaveThread();
         nock_reader *reader = nock_reader_open(source, &reading.options, &err);
+        if (reader && reading.options.where)
+            nock_schema_release(nock_schema_for_rows(nock_reader_stored_schema(reader), NULL, 0,
+                                                     &reading.loses_index, &err));
         PyEval_RestoreThread(thread);
         result = nock_py_wrap_reader(reader, &err);
     }
