@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import prod
 from typing import Any
 
 import numpy
@@ -42,21 +43,33 @@ def element_dtype(element: str, unit: str) -> Any:
     return None
 
 
+def unpacked(bits: Any, start: int, shape: tuple[int, ...]) -> Any:
+    flags = numpy.unpackbits(bits, bitorder="little").view(bool)
+    return flags[start : start + prod(shape)].reshape(shape)
+
+
 def null_mask(validity: tuple[bytes, int], shape: tuple[int, ...]) -> Any:
-    bits, start = validity
-    valid = numpy.unpackbits(numpy.frombuffer(bits, "u1"), bitorder="little")
-    return valid[start : start + numpy.prod(shape, dtype=int)].reshape(shape) == 0
+    return unpacked(~numpy.frombuffer(validity[0], "u1"), validity[1], shape)
+
+
+def joined(arrays: list[Any]) -> Any:
+    return arrays[0] if len(arrays) == 1 else numpy.concatenate(arrays)
 
 
 def chunk_view(batch: _nock.BatchHandle, dtype: Any, row_shape: tuple[int, ...]) -> tuple[Any, Any]:
     """The stored values of a chunk, and the mask of its nulls or None."""
     array = _nock.first_column(batch)
-    address, rows, elements = _nock.array_memory(array)
     shape = (_nock.batch_length(batch), *row_shape)
+    if dtype.kind == "b":
+        (bits, start), rows = _nock.bool_bits(array)
+        return unpacked(numpy.frombuffer(bits, "u1"), start, shape), rows and null_mask(rows, shape)
+    address, rows, elements = _nock.array_memory(array)
     memory = Memory(array, address, dtype, shape)
     view = numpy.empty(shape, dtype) if 0 in shape else numpy.asarray(memory)
     if not rows and not elements:
         return view, None
+    if rows and not row_shape:
+        return view, null_mask(rows, shape)
     mask = null_mask(elements, shape) if elements else numpy.zeros(shape, bool)
     if rows:
         mask |= null_mask(rows, (shape[0], *(1 for _ in row_shape)))
@@ -70,7 +83,11 @@ def to_numpy(column: Column, copy: bool | None) -> Any:
 
     if decoded := _nock.decoded_schema((column.schema._handle, 0)):
         allow_copy(f"is {column.type}")
-        return to_numpy(Column(column.schema, column._batches)._cast(Schema(decoded), False), True)
+        if element_dtype(*_nock.field_layout((decoded, 0))[:2]) is not None or _nock.decoded_schema(
+            (decoded, 0)
+        ):
+            plain = Column(column.schema, column._batches)._cast(Schema(decoded), False)
+            return to_numpy(plain, True)
     element, unit, dimensions = _nock.field_layout((column.schema._handle, 0))
     stored = dtype = element_dtype(element, unit)
     row_shape = tuple(size for size, _ in dimensions)
@@ -78,9 +95,7 @@ def to_numpy(column: Column, copy: bool | None) -> Any:
         allow_copy(f"is {column.type}")
         if dtype is None or (element == "bool" and row_shape):
             return numpy.fromiter(column.to_pylist(), object, len(column))
-        stored = numpy.dtype("i1" if element == "bool" else "i4")
-        if element == "bool":
-            column = column.cast("int8")
+        stored = dtype if element == "bool" else numpy.dtype("i4")
 
     batches = filter(_nock.batch_length, column._batches)
     chunks = [chunk_view(batch, stored, row_shape) for batch in batches]
@@ -89,16 +104,16 @@ def to_numpy(column: Column, copy: bool | None) -> Any:
         allow_copy("has nulls" if has_nulls else f"has {len(chunks)} chunks")
     if not chunks:
         values = numpy.empty((0, *row_shape), dtype)
-    elif len(chunks) == 1 and not (copy or has_nulls or stored != dtype):
+    elif len(chunks) == 1 and (element == "bool" or not (copy or has_nulls or stored != dtype)):
         values = chunks[0][0]
     else:
         values = numpy.concatenate([view for view, _ in chunks], dtype=dtype, casting="unsafe")
     if has_nulls:
-        nulls = numpy.concatenate(
+        nulls = joined(
             [numpy.zeros(view.shape, bool) if mask is None else mask for view, mask in chunks]
         )
         filler = {"f": "nan", "m": "NaT", "M": "NaT"}.get(dtype.kind, 0)
-        numpy.putmask(values, nulls, numpy.array(filler, dtype))
+        _nock.fill_masked(values.view("u1"), nulls, numpy.array(filler, dtype).tobytes())
         if dtype.kind in "iub":
             values = numpy.ma.MaskedArray(values, nulls)
     return values.transpose(0, *(1 + meant for _, meant in dimensions))

@@ -10,6 +10,7 @@ from ._nock import Error
 
 EPOCH = datetime(1970, 1, 1)
 MANY_ROWS = 512
+SHARED_KEYS = 28  # about as many as CPython shares
 
 
 class Interval(NamedTuple):
@@ -20,12 +21,17 @@ class Interval(NamedTuple):
     nanoseconds: int
 
 
-def empty_row(rows: int) -> dict[str, object]:
+def empty_row(fields: int, rows: int) -> dict[str, object]:
     """A dict that C fills with a struct's keys, and then copies for each row.
 
     Copies of an object's dict share its keys (PEP 412), so they are smaller and quicker to make.
     """
-    return {} if rows < MANY_ROWS else vars(type("Row", (), {})())
+    if rows < MANY_ROWS or fields > SHARED_KEYS:
+        return {}
+    owner = type("Row", (), {})
+    for _ in range(SHARED_KEYS - fields):  # each object leaves the next less room for further keys
+        owner()
+    return vars(owner())
 
 
 def find_zone(name: str) -> tzinfo:

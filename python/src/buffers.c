@@ -75,12 +75,16 @@ FUNCTION(column_of_tensors) {
     return as_column(array, &err);
 }
 
-/* None without nulls, and otherwise a copy of the bitmap and the bit at which the slots start. */
-static PyObject *validity_of(const nock_array *array) {
-    if (!nock_array_null_count(array)) return Py_NewRef(Py_None);
+/* A copy of the bitmap in a buffer, and the bit at which the slots start. */
+static PyObject *bits_of(const nock_array *array, int buffer) {
     int64_t offset = nock_array_offset(array), bits = offset % 8 + nock_array_length(array);
-    const char *first = (const char *)nock_array_buffer(array, 0).data + offset / 8;
-    return Py_BuildValue("Ni", PyBytes_FromStringAndSize(first, (bits + 7) / 8), (int)(offset % 8));
+    const char *first = (const char *)nock_array_buffer(array, buffer).data + offset / 8;
+    return Py_BuildValue("Ni", PyBytes_FromStringAndSize(first, (Py_ssize_t)((bits + 7) / 8)),
+                         (int)(offset % 8));
+}
+
+static PyObject *validity_of(const nock_array *array) {
+    return nock_array_null_count(array) ? bits_of(array, 0) : Py_NewRef(Py_None);
 }
 
 /* For an array of a fixed-width type, or of fixed-size lists of one: where its elements start, the
@@ -97,5 +101,50 @@ FUNCTION(array_memory) {
                          nested ? validity_of(elements) : Py_NewRef(Py_None));
 }
 
-PyMethodDef nock_py_buffer_functions[] = {
-    ENTRY(column_of_buffer), ENTRY(column_of_tensors), ENTRY(array_memory), {0}};
+/* Defines fill_BITS(), whose loop has no branch, so that compilers make it work on vectors. */
+#define DEFINE_FILL(bits)                                                                          \
+    static void fill_##bits(uint8_t *restrict values, const uint8_t *restrict mask,                \
+                            Py_ssize_t count, const void *filler) {                                \
+        uint##bits##_t fill, value;                                                                \
+        memcpy(&fill, filler, sizeof fill);                                                        \
+        for (Py_ssize_t i = 0; i < count; i++, values += sizeof value) {                           \
+            memcpy(&value, values, sizeof value);                                                  \
+            value = (uint##bits##_t)(value ^ ((value ^ fill) & (0 - (uint##bits##_t)mask[i])));    \
+            memcpy(values, &value, sizeof value);                                                  \
+        }                                                                                          \
+    }
+
+DEFINE_FILL(8)
+DEFINE_FILL(16)
+DEFINE_FILL(32)
+DEFINE_FILL(64)
+
+/* Stores the bytes of `filler` in each value whose byte in the mask is 1. NumPy's own ways to do
+ * that branch on each value, and take three times as long. */
+FUNCTION(fill_masked) {
+    Py_buffer values, mask;
+    nock_bytes filler;
+    if (!PyArg_ParseTuple(args, "w*y*O&", &values, &mask, nock_py_bytes, &filler)) return NULL;
+    int64_t width = filler.size;
+    bool fits =
+        (width == 1 || width == 2 || width == 4 || width == 8) && values.len == mask.len * width;
+    if (fits)
+        (width == 1   ? fill_8
+         : width == 2 ? fill_16
+         : width == 4 ? fill_32
+                      : fill_64)(values.buf, mask.buf, mask.len, filler.data);
+    PyBuffer_Release(&values);
+    PyBuffer_Release(&mask);
+    return fits ? Py_NewRef(Py_None) : PyErr_Format(PyExc_ValueError, "the sizes do not agree");
+}
+
+/* The values and the validity of an array of bools that is not empty. */
+FUNCTION(bool_bits) {
+    const nock_array *array;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_array, &array)) return NULL;
+    return Py_BuildValue("NN", bits_of(array, 1), validity_of(array));
+}
+
+PyMethodDef nock_py_buffer_functions[] = {ENTRY(column_of_buffer), ENTRY(column_of_tensors),
+                                          ENTRY(array_memory),     ENTRY(fill_masked),
+                                          ENTRY(bool_bits),        {0}};

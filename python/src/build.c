@@ -160,12 +160,63 @@ static inline Py_ALWAYS_INLINE Py_ssize_t put_range_as(building *b, const target
     return i;
 }
 
+/* Appends blocks of ints or floats with None among them, and returns the first item that it has
+ * not. A None is read as `zero`, since a branch on it would often be mispredicted. */
+static inline Py_ALWAYS_INLINE Py_ssize_t put_numbers_as(building *b, const target *self,
+                                                         PyObject *list, Py_ssize_t i,
+                                                         Py_ssize_t stop, bool is_int) {
+    enum { COUNT = 256 };
+    union {
+        int64_t ints[COUNT];
+        double floats[COUNT];
+    } block;
+    uint8_t validity[COUNT / 8];
+    for (; i + COUNT <= stop && i + COUNT <= Py_SIZE(list); i += COUNT) {
+        unsigned all = 0xff;
+        for (int k = 0; k < COUNT; k += 8) {
+            unsigned bits = 0;
+            for (int j = 0; j < 8; j++) {
+                PyObject *both[] = {b->zeros[is_int], PyList_GetItem(list, i + k + j)};
+                bool is_valid = both[1] != Py_None;
+                PyObject *value = both[is_valid];
+                int overflow;
+                if (Py_TYPE(value) != self->usual) return i;
+                if (!is_int)
+                    block.floats[k + j] = PyFloat_AsDouble(value);
+                else if ((block.ints[k + j] = PyLong_AsLongLongAndOverflow(value, &overflow)) ==
+                             -1 &&
+                         overflow)
+                    return i;
+                bits |= (unsigned)is_valid << j;
+            }
+            all &= validity[k / 8] = (uint8_t)bits;
+        }
+        /* A block that is refused is tried again one value at a time, which finds the culprit. */
+        const uint8_t *bitmap = all == 0xff ? NULL : validity;
+        if (bitmap && self->refuses_none) break;
+        if (is_int ? nock_append_ints(self->builder, block.ints, bitmap, COUNT, &b->walk.err)
+                   : nock_append_floats(self->builder, block.floats, bitmap, COUNT, &b->walk.err))
+            continue;
+        nock_error_clear(&b->walk.err);
+        break;
+    }
+    return i;
+}
+
+static Py_NO_INLINE Py_ssize_t put_numbers(building *b, const target *self, PyObject *list,
+                                           Py_ssize_t i, Py_ssize_t stop) {
+    return self->id == NOCK_INT64 ? put_numbers_as(b, self, list, i, stop, true)
+                                  : put_numbers_as(b, self, list, i, stop, false);
+}
+
 /* Appends the items of a list from `i` on, and returns the first that it has not. */
 static Py_ssize_t put_range(building *b, const target *self, PyObject *list, Py_ssize_t i) {
     enum { STEP = 4096 };
     object_kind kind = self->usual_kind;
     while (i < Py_SIZE(list) && !b->walk.err.code) {
         Py_ssize_t start = i, stop = i + STEP;
+        if ((self->id == NOCK_INT64 || self->id == NOCK_FLOAT64) && Py_SIZE(list) >= 256)
+            i = put_numbers(b, self, list, i, stop);
         i = kind == OBJECT_INT         ? put_range_as(b, self, list, i, stop, OBJECT_INT)
             : kind == OBJECT_FLOAT     ? put_range_as(b, self, list, i, stop, OBJECT_FLOAT)
             : kind == OBJECT_STR       ? put_range_as(b, self, list, i, stop, OBJECT_STR)
@@ -387,6 +438,8 @@ FUNCTION(build_batches) {
     nock_py_times_clear(&b.times);
     Py_XDECREF(b.uuid_member);
     Py_XDECREF(b.half_bits);
+    Py_XDECREF(b.zeros[0]);
+    Py_XDECREF(b.zeros[1]);
     nock_builder_release(builder);
     return batches;
 }

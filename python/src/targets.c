@@ -45,6 +45,8 @@ static unsigned kinds_keeping_guess(const target *self) {
 static bool prepare(building *b, const target *self) {
     if (is_between(self->id, NOCK_DATE32, NOCK_DURATION))
         return nock_py_times_start(&b->times, &b->walk);
+    if (self->kinds & (KIND(INT) | KIND(FLOAT)) && !b->zeros[0])
+        return (b->zeros[0] = PyFloat_FromDouble(0)) && (b->zeros[1] = PyLong_FromLong(0));
     if (self->id != NOCK_FIXED_SIZE_BINARY || b->uuid_member) return true;
     return (b->uuid_member = PyUnicode_InternFromString("int")) &&
            (b->half_bits = PyLong_FromLong(64));

@@ -27,6 +27,7 @@ typedef struct building {
     object_walk walk;
     time_reader times;
     Py_ssize_t unchecked;              /* the values since signals were last checked */
+    PyObject *zeros[2];                /* 0.0 and 0 */
     PyObject *uuid_member, *half_bits; /* "int" and 64, if there is a UUID column */
 } building;
 

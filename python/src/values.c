@@ -242,8 +242,8 @@ static void plan_clear(plan *self) {
 }
 
 static bool plan_keys(plan *self) {
-    self->extra = PyObject_CallMethod(self->conversion->helpers, "empty_row", "L",
-                                      (long long)self->conversion->rows);
+    self->extra = PyObject_CallMethod(self->conversion->helpers, "empty_row", "LL",
+                                      (long long)self->count, (long long)self->conversion->rows);
     for (int64_t i = 0; self->extra && i < self->count; i++) {
         const nock_field *field = nock_type_field(self->type, i);
         PyObject *name = self->children[i].name =
