@@ -165,5 +165,6 @@ def to_pylist(
     first_column: bool,
     cut_nanoseconds: bool,
     helpers: object,
+    array: object = ...,
     /,
 ) -> list[Any]: ...

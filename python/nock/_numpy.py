@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy
 
-from . import _nock
+from . import _nock, _values
 from ._schema import Schema
 from ._table import Column
 
@@ -94,7 +94,9 @@ def to_numpy(column: Column, copy: bool | None) -> Any:
     if dtype is None or element in ("bool", "date32", "time32"):
         allow_copy(f"is {column.type}")
         if dtype is None or (element == "bool" and row_shape):
-            return numpy.fromiter(column.to_pylist(), object, len(column))
+            objects = numpy.empty(len(column), object)
+            _nock.to_pylist(column.schema._handle, column._batches, True, False, _values, objects)
+            return objects
         stored = dtype if element == "bool" else numpy.dtype("i4")
 
     batches = filter(_nock.batch_length, column._batches)

@@ -31,7 +31,8 @@ def empty_row(fields: int, rows: int) -> dict[str, object]:
     owner = type("Row", (), {})
     for _ in range(SHARED_KEYS - fields):  # each object leaves the next less room for further keys
         owner()
-    return vars(owner())
+    row: dict[str, object] = vars(owner())
+    return row
 
 
 def find_zone(name: str) -> tzinfo:
@@ -54,7 +55,15 @@ def recipe(kind: str, zone_name: str | None) -> tuple[type, object, object]:
     if kind.startswith("decimal"):
         import decimal
 
-        return decimal.Decimal, decimal.Context(traps=[decimal.InvalidOperation]), None
+        exact = decimal.Context(
+            80,
+            None,
+            decimal.MIN_EMIN,
+            decimal.MAX_EMAX,
+            clamp=0,
+            traps=[decimal.Rounded, decimal.Clamped],
+        )
+        return decimal.Decimal, None, exact.create_decimal
     if kind == "fixed_size_binary":
         import uuid
 

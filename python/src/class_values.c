@@ -211,7 +211,7 @@ static char *write_integer(const uint8_t *bytes, int width, char *end) {
     return end;
 }
 
-/* The class takes text such as "1999E-2" exactly, whatever the precision of the context. */
+/* `extra` makes a Decimal of text such as "1999E-2", whatever the thread's decimal context is. */
 static int make_decimals(plan *self, const nock_array *array, const int64_t *slots, int count,
                          PyObject **out) {
     nock_fixed_span span = nock_array_fixed(array, &self->conversion->err);
@@ -219,8 +219,9 @@ static int make_decimals(plan *self, const nock_array *array, const int64_t *slo
     char *end = exponent + snprintf(exponent, 20, "E%lld", -(long long)nock_type_scale(self->type));
     for (int i = 0; i < count; i++) {
         char *start = write_integer(span.values + slots[i] * span.width, span.width, exponent);
-        PyObject *text = PyUnicode_FromStringAndSize(start, end - start);
-        if (!text || PyTuple_SetItem(self->arguments, 0, text) < 0 || !(out[i] = construct(self)))
+        PyObject *text = PyUnicode_DecodeLatin1(start, end - start, NULL);
+        if (!text || PyTuple_SetItem(self->arguments, 0, text) < 0 ||
+            !(out[i] = PyObject_Call(self->extra, self->arguments, NULL)))
             return i;
     }
     return count;
@@ -272,7 +273,7 @@ static bool plan_maker(plan *self, nock_type_id id, PyObject *second) {
     if (id == NOCK_DURATION) return plan_state(self, make_timedeltas, 10, second);
     if (id >= NOCK_DECIMAL32 && id <= NOCK_DECIMAL256) {
         self->make = make_decimals;
-        return (self->arguments = PyTuple_Pack(2, Py_None, second)) != NULL;
+        return (self->arguments = PyTuple_Pack(1, Py_None)) != NULL;
     }
     self->make = id == NOCK_FIXED_SIZE_BINARY ? make_uuids : make_intervals;
     return true;

@@ -139,7 +139,15 @@ static PyObject *finish_list(PyObject *list, bool is_full) {
     return list;
 }
 
-/* Puts a range of slots into a list from `at` on, and returns the first slot that it has not. */
+static void store_cells(PyObject **cells, PyObject *const *objects, int count) {
+    for (int i = 0; i < count; i++) {
+        Py_XDECREF(cells[i]);
+        cells[i] = objects[i];
+    }
+}
+
+/* Puts a range of slots into a list, or into the conversion's cells if that is NULL, from `at` on.
+ * Returns the first slot that it has not. */
 static int64_t fill_list(plan *self, scratch *own, nock_items range, int step, PyObject *list,
                          int64_t at) {
     int64_t next = range.start;
@@ -147,7 +155,11 @@ static int64_t fill_list(plan *self, scratch *own, nock_items range, int step, P
         int count = range.stop - next < step ? (int)(range.stop - next) : step;
         for (int i = 0; i < count; i++) own->inner[i] = next + i;
         if (!convert(self, range.items, own->inner, count, own->parts)) break;
-        for (int i = 0; i < count; i++) PyList_SetItem(list, (Py_ssize_t)at++, own->parts[i]);
+        if (list)
+            for (int i = 0; i < count; i++) PyList_SetItem(list, (Py_ssize_t)at + i, own->parts[i]);
+        else
+            store_cells(self->conversion->cells + at, own->parts, count);
+        at += count;
         if (is_interrupted(self->conversion)) break;
         next += count;
     }
@@ -301,23 +313,36 @@ static bool put_rows(plan *self, scratch *own, const nock_array *array, PyObject
 }
 
 static PyObject *list_of(plan *self, scratch *own, nock_batch *const *batches, bool first_column) {
-    PyObject *list = start_list(self->conversion->rows);
-    bool ok = list != NULL;
+    PyObject *list = self->conversion->cells ? NULL : start_list(self->conversion->rows);
+    bool ok = list || self->conversion->cells;
     for (int64_t at = 0; ok && *batches; at += nock_batch_length(*batches++))
         ok = put_rows(self, own,
                       first_column ? nock_batch_column(*batches, 0) : nock_batch_array(*batches),
                       list, at);
-    return list ? finish_list(list, ok) : NULL;
+    return list ? finish_list(list, ok) : ok ? Py_NewRef(Py_None) : NULL;
 }
 
-/* The rows of some batches as dicts, or the values of their first column. */
+/* The memory of a NumPy array of objects, which nothing else uses, for the length of this call. */
+static bool find_cells(conversion *self, PyObject *array) {
+    Py_buffer view;
+    if (PyObject_GetBuffer(array, &view, PyBUF_WRITABLE | PyBUF_FORMAT | PyBUF_ND) < 0)
+        return false;
+    bool fits =
+        view.format && strcmp(view.format, "O") == 0 && view.len / view.itemsize == self->rows;
+    self->cells = view.buf;
+    PyBuffer_Release(&view);
+    return fits || PyErr_Format(PyExc_ValueError, "expected an object for each row");
+}
+
+/* The rows of some batches as dicts, or the values of their first column. They go into a NumPy
+ * array if one is given, and otherwise into a new list. */
 FUNCTION(to_pylist) {
     nock_schema *schema;
-    PyObject *tuple, *list = NULL;
+    PyObject *tuple, *array = NULL, *list = NULL;
     int first_column, cuts;
     conversion whole = {0};
-    if (!PyArg_ParseTuple(args, "O&O!ppO", nock_py_schema, &schema, &PyTuple_Type, &tuple,
-                          &first_column, &cuts, &whole.helpers))
+    if (!PyArg_ParseTuple(args, "O&O!ppO|O", nock_py_schema, &schema, &PyTuple_Type, &tuple,
+                          &first_column, &cuts, &whole.helpers, &array))
         return NULL;
     nock_batch **batches = nock_py_items(tuple, nock_py_batch);
     if (!batches) return NULL;
@@ -329,7 +354,8 @@ FUNCTION(to_pylist) {
     plan root = {0};
     scratch top;
     top.deeper = NULL;
-    if (plan_fill(&root,
+    if ((!array || find_cells(&whole, array)) &&
+        plan_fill(&root,
                   first_column ? nock_schema_field(schema, 0)->type : nock_schema_type(schema),
                   &whole, &top)) {
         pause_collector(&whole);

@@ -11,6 +11,7 @@ enum { BLOCK = 128 };
 typedef struct conversion {
     PyObject *helpers; /* the module nock._values */
     int64_t rows;
+    PyObject **cells; /* where the rows go, if not into a list */
     bool cuts_nanoseconds;
     bool has_refused;   /* the exception that is set is about one value */
     bool had_collector; /* see pause_collector() */
