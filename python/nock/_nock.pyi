@@ -29,6 +29,8 @@ WriteOptions: TypeAlias = tuple[
     bool,
     int,
     tuple[bool, bool, str | None, int],
+    int,
+    int,
 ]
 
 version: str

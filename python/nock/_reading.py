@@ -12,7 +12,6 @@ from ._protocol import StreamProducer
 from ._schema import Schema, as_schema
 from ._sources import inputs_of, open_object, open_path
 from ._table import Batch, Column, Table, select, summary_of
-from ._warnings import warn_of_lost_index
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -93,9 +92,6 @@ class Reader(StreamProducer):
         self._parts: list[tuple[int, range | None]] | None = None
         self._locks = _LockPerProcess()
         self.schema = Schema(_nock.reader_schema(handle))
-        is_cut_blindly = bounds and not _nock.is_seekable(handle)
-        if is_cut_blindly and _nock.schema_for_rows(self.schema._handle)[1]:
-            warn_of_lost_index()
 
     @property
     def num_rows(self) -> int | None:

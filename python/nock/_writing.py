@@ -101,6 +101,8 @@ class Writer:
         null: str | None = None,
         line_end: str | None = None,
         unify: bool = False,
+        row_group_rows: int | None = None,
+        row_group_bytes: int | None = None,
     ) -> None:
         if isinstance(framing, str):
             framing = framing.strip().lower()
@@ -118,6 +120,8 @@ class Writer:
             unify,
             positive("threads", threads),
             (verbatim, header, null, LINE_ENDS[line_end]),
+            positive("row_group_rows", row_group_rows),
+            positive("row_group_bytes", row_group_bytes),
         )
         self._path = os.fsencode(dest) if isinstance(dest, (str, os.PathLike)) else b""
         self._file = None
@@ -137,7 +141,7 @@ class Writer:
         self._write_all(data, is_borrowed=True)
 
     def flush(self) -> None:
-        """Ends the pending batch and hands every row so far to the destination."""
+        """Ends the pending batch or row group, and hands every row so far to the destination."""
         self._flush(False)
 
     def sync(self) -> None:
@@ -255,6 +259,8 @@ def write(
     line_end: str | None = None,
     unify: bool = False,
     schema: Types | None = None,
+    row_group_rows: int | None = None,
+    row_group_bytes: int | None = None,
 ) -> None:
     """Writes anything that `nock.table` takes. An iterable of tables is read one at a time.
 
@@ -262,12 +268,13 @@ def write(
     framing: "file" or "stream". None means a stream for a name that ends in ``.arrows`` and for
         what cannot seek, and otherwise a file.
     compression: "none", or "lz4" or "zstd" with an optional level as in "zstd:9". None means that
-        of the file appended to, and otherwise "none".
+        of the file appended to, and otherwise "none". Parquet also has "snappy", "gzip" and
+        "brotli", and its default is "zstd".
     batch_rows: the rows in each batch; None keeps batches as they are given.
     metadata: entries to set in the schema's metadata.
     append: add the rows to the file or stream at the path, or start one.
     threads: the threads at work; None means one a core, at most 8.
-    file_type: what to write, such as "csv". None means what the suffix of the name stands for.
+    file_type: what to write, such as "parquet". None means what the name's suffix stands for.
     drop_metadata: keys to leave out of the metadata of the schema and its fields.
     verbatim: in CSV, put no ``'`` before text that a spreadsheet would run as a formula.
         Without it, a FormulaGuardWarning says how many fields got one.
@@ -276,6 +283,8 @@ def write(
     line_end: a line feed, with or without a carriage return before it. None means with for CSV.
     unify: write nulls for the nullable columns that the rows lack, as in an append.
     schema: as for `nock.table`.
+    row_group_rows: the most rows in a row group of Parquet; None means 1,048,576.
+    row_group_bytes: about its most bytes, before compression; None means 128 MiB.
     """
     with Writer(
         dest,
@@ -293,6 +302,8 @@ def write(
         null=null,
         line_end=line_end,
         unify=unify,
+        row_group_rows=row_group_rows,
+        row_group_bytes=row_group_bytes,
     ) as writer:
         writer._write_all(data, is_borrowed=not is_in_memory(data))
 

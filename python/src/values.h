@@ -69,7 +69,7 @@ static inline shared *find_shared(plan *self, uint64_t first, uint64_t second, i
     uint64_t mixed = (first * UINT64_C(0x9E3779B97F4A7C15) + second) * UINT64_C(0xD6E8FEB86659FD93);
     shared *entry = &self->recent[mixed >> 48 & self->recent_mask];
     if (entry->key[0] == first && entry->key[1] == second && entry->size == size) {
-        self->credit += 3;
+        self->credit++;
         return entry;
     }
     self->credit--;
@@ -78,7 +78,7 @@ static inline shared *find_shared(plan *self, uint64_t first, uint64_t second, i
     return entry;
 }
 
-/* To be called after each block. */
+/* To be called after each block. Sharing pays while at least every other value is found. */
 static inline void review_sharing(plan *self) {
     if (self->credit > 4096) self->credit = 4096;
     if (self->credit < 0) nock_py_stop_sharing(self);

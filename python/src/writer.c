@@ -165,11 +165,12 @@ FUNCTION(open_writer) {
     PyObject *dest, *metadata, *dropped, *result = NULL;
     const char *name, *compression;
     int framing, append, record, unify, verbatim, header, line_end;
-    long long batch_rows;
-    if (!PyArg_ParseTuple(args, "O&Oyzi(zLO!O!pppi(ppzi))", nock_py_schema, &schema, &dest, &name,
+    long long batch_rows, row_group_rows, row_group_bytes;
+    if (!PyArg_ParseTuple(args, "O&Oyzi(zLO!O!pppi(ppzi)LL)", nock_py_schema, &schema, &dest, &name,
                           &options.file_type, &framing, &compression, &batch_rows, &PyTuple_Type,
                           &metadata, &PyTuple_Type, &dropped, &append, &record, &unify,
-                          &options.threads, &verbatim, &header, &text.null_text, &line_end))
+                          &options.threads, &verbatim, &header, &text.null_text, &line_end,
+                          &row_group_rows, &row_group_bytes))
         return NULL;
     writing *self;
     nock_sink sink;
@@ -190,6 +191,8 @@ FUNCTION(open_writer) {
         options.record = record;
         options.unify = unify;
         options.text = &text;
+        options.row_group_rows = row_group_rows;
+        options.row_group_bytes = row_group_bytes;
         if (compression)
             nock_compression_parse(compression, &options.compression, &options.level, &err);
         self->work.thread = PyEval_SaveThread();

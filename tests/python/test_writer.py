@@ -6,6 +6,7 @@ import os
 import nock
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 
@@ -161,3 +162,26 @@ def test_bare_columns_take_the_metadata_of_the_writers_fields():
         with pytest.raises(nock.InvalidError):
             writer.write({"n": pa.array([None], pa.int64())})
     assert pa.table(nock.read(file.getvalue())).equals(pa.table({"n": [1, 2]}, schema), True)
+
+
+@pytest.mark.parametrize("compression", [None, "none", "snappy", "gzip:9", "brotli"])
+def test_parquet_takes_its_options(tmp_path, table, compression):
+    nock.write(table, path := tmp_path / "a.parquet", compression=compression, row_group_rows=40)
+    stored = pq.ParquetFile(path)
+    groups = [stored.metadata.row_group(i) for i in range(stored.num_row_groups)]
+    assert [group.num_rows for group in groups] == [40, 40, 20]
+    codec = {None: "zstd", "none": "uncompressed", "gzip:9": "gzip"}.get(compression, compression)
+    assert groups[0].column(0).compression == codec.upper()
+    assert stored.read() == table
+
+
+def test_a_row_group_ends_at_a_flush_or_at_its_size():
+    with nock.Writer(file := io.BytesIO(), file_type="parquet", row_group_bytes=1 << 18) as writer:
+        writer.write({"n": [1]})
+        writer.flush()
+        writer.write({"n": np.random.default_rng(1).integers(2**62, size=200_000)})
+    footer = pq.ParquetFile(file).metadata
+    assert (footer.num_rows, footer.row_group(0).num_rows) == (200_001, 1)
+    assert footer.num_row_groups > 2
+    with pytest.raises(nock.Error, match=r"row.group"):
+        nock.write({"n": [1]}, io.BytesIO(), row_group_rows=1)
