@@ -13,7 +13,8 @@ from pathlib import Path
 ORDER = [
     "os", "base", "simd", "scalar", "codec", "type", "array", "check", "compare", "build/core",
     "build", "compute/cast", "compute", "compute/summary", "compute/condition", "stream", "cdata",
-    "ipc/wire", "ipc/read", "ipc/write", "ipc/repair", "ipc", "text", "csv", "json", "display",
+    "ipc/wire", "ipc/read", "ipc/write", "ipc/repair", "ipc", "text", "text/read",
+    "csv", "json", "display",
     "parquet/format", "parquet/read", "parquet/write", "parquet", "file",
 ]  # fmt: skip
 STANDARD_HEADERS = {

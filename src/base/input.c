@@ -2,6 +2,7 @@
 
 #include "os/descriptor.h"
 #include "os/input_file.h"
+#include "os/readiness.h"
 
 #include <errno.h>
 
@@ -170,6 +171,12 @@ int64_t nock_input_receive(nock_input *input, void *buffer, int64_t size, nock_e
     input->drained = got == 0;
     input->received += got;
     return got;
+}
+
+bool nock_input_is_ready(const nock_input *input, int milliseconds) {
+    if (input->drained || input->size >= 0) return true;
+    if (input->read) return input->is_ready && input->is_ready(input->context, milliseconds);
+    return input->fd >= 0 && nock_fd_is_ready(input->fd, milliseconds);
 }
 
 bool nock_input_rewind(nock_input *input, nock_error *err) {

@@ -32,7 +32,8 @@ typedef struct nock_input {
 
     /* The rest is for a source that is read in order. */
     nock_read_fn *read;
-    bool (*rewind)(void *context, nock_error *err); /* starts `read` again; may be NULL */
+    bool (*rewind)(void *context, nock_error *err);    /* starts `read` again; may be NULL */
+    bool (*is_ready)(void *context, int milliseconds); /* for `read`; may be NULL */
     nock_feed *feed; /* has the bytes in place of `read`, and counts them in place of `received` */
     int64_t received;
     bool drained;
@@ -68,6 +69,10 @@ int64_t nock_input_read_some(const nock_input *input, void *buffer, int64_t size
 /* Waits for the next bytes of a source that is read in order. Returns how many came, which is 0
  * only once it is closed, or on an error. */
 int64_t nock_input_receive(nock_input *input, void *buffer, int64_t size, nock_error *err);
+
+/* Waits up to that long, and returns whether nock_input_receive() is then likely to return at once.
+ * Nothing is known of a user's callback, so that is never ready. */
+bool nock_input_is_ready(const nock_input *input, int milliseconds);
 
 static inline bool nock_input_can_rewind(const nock_input *input) {
     return input->size >= 0 || input->rewind;

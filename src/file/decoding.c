@@ -137,6 +137,12 @@ static bool rewind_decoder(void *context, nock_error *err) {
     return nock_input_rewind(&self->input, err) && start_over(self, err);
 }
 
+static bool is_ready(void *context, int milliseconds) {
+    const decoder *self = context;
+    return self->waiting.size || self->taken < self->window.end ||
+           nock_input_is_ready(&self->input, milliseconds);
+}
+
 static void release(void *context) {
     decoder *self = context;
     stop(self);
@@ -161,6 +167,7 @@ static decoder *interpose(nock_window *start, nock_read_fn *read, nock_error *er
     self->input.name = NULL;
     nock_input_open(input, source, err);
     input->name = name;
+    input->is_ready = is_ready;
     input->rewind = can_rewind ? rewind_decoder : NULL;
     *start = nock_window_on(input);
     return err->code ? NULL : self;

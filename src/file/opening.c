@@ -3,6 +3,9 @@
 #include "file/decoding.h"
 #include "file/types.h"
 #include "ipc/read/identify.h"
+#include "text/read/reader.h"
+
+#include <nock/format.h>
 
 static void decode_text(nock_window *start, const nock_read_options *options, nock_error *err) {
     nock_compression compression = nock_compression_at_start(start, err);
@@ -11,6 +14,17 @@ static void decode_text(nock_window *start, const nock_read_options *options, no
         nock_decompress_input(start, compression, &options->limits, err);
     if (options->text && options->text->encoding)
         nock_convert_input(start, options->text->encoding, err);
+}
+
+/* Text is parsed as the types that a format reads it as, so that they see the original text. */
+static nock_file_reader *open_text(const nock_file_type *type, nock_window *start,
+                                   const nock_read_options *options, nock_error *err) {
+    nock_schema *types = options->format ? nock_format_schema(options->format, err) : NULL;
+    const nock_text_format *format = (const nock_text_format *)type->reader;
+    nock_file_reader *file =
+        format->open(format, start, options, (nock_text_hints){.types = types}, err);
+    nock_schema_release(types);
+    return file;
 }
 
 nock_file_reader *nock_open_as_type(nock_source source, const nock_read_options *options,
@@ -23,7 +37,8 @@ nock_file_reader *nock_open_as_type(nock_source source, const nock_read_options 
     if (found && found->is_text) decode_text(&start, options, err);
     nock_file_reader *file = NULL;
     if (found && !err->code) {
-        file = found->reader->open(&start, options, err);
+        file = found->is_text ? open_text(found, &start, options, err)
+                              : found->reader->open(&start, options, err);
     } else {
         nock_window_close(&start);
         nock_input_close(&input);

@@ -5,6 +5,7 @@
 #include "simd/conversions.h"
 #include "simd/crc32.h"
 #include "simd/decimals.h"
+#include "simd/delimited.h"
 #include "simd/packed.h"
 #include "simd/vector.h"
 #include "simd/words.h"
@@ -239,7 +240,7 @@ KERNEL void keep_slots(const nock_slots *slots, const uint64_t *kept, uint8_t *t
         .find_overrun = find_overrun, .find_unequal = find_unequal, PACKED_KERNELS,                \
         .classify_views = classify_views, .copy_plain = copy_plain, .total_words = total_words,    \
         .sum_floats = sum_floats, .mix_words = mix_words, .mark_between = mark_between,            \
-        .find_bytes = find_bytes, .keep_slots = keep_slots                                         \
+        .find_bytes = find_bytes, .keep_slots = keep_slots, DELIMITED_KERNELS                      \
     }
 
 #endif

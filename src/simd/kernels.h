@@ -4,6 +4,7 @@
 #define NOCK_SIMD_KERNELS_H
 
 #include "base/bitmap.h"
+#include "simd/fields.h"
 #include "simd/stops.h"
 #include "simd/texts.h"
 #include "simd/word_steps.h"
@@ -40,6 +41,13 @@ extern const uint32_t nock_crc32_steps[256];
 typedef struct nock_kernels {
     const char *name;
     nock_text_kind (*classify_text)(const uint8_t *text, int64_t size);
+    /* How many LFs, CRs and CRLFs there are. */
+    int64_t (*count_lines)(const uint8_t *text, int64_t size);
+    /* The position behind the last CR or LF that is outside quotes, or 0. */
+    int64_t (*find_rows_end)(const uint8_t *text, int64_t size, nock_field_scan scan);
+    /* Goes on with a scan, over the bytes from `start` up to `stop`. */
+    void (*mark_fields)(const uint8_t *text, int64_t start, int64_t stop, nock_field_scan *scan,
+                        nock_field_marks *marks);
     int64_t (*count_bits)(const uint8_t *bytes, int64_t size);
     /* The next value does not exceed this one by at least `step`, which is 0 or 1. There are
      * `count + 1` signed values, and the first is not negative. */

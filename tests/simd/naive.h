@@ -25,6 +25,44 @@ static nock_text_kind naive_classify_text(const uint8_t *text, int64_t size) {
     return kind;
 }
 
+static int64_t naive_count_lines(const uint8_t *text, int64_t size) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < size; i++)
+        count += text[i] == '\r' || (text[i] == '\n' && (!i || text[i - 1] != '\r'));
+    return count;
+}
+
+/* Whether the byte is a delimiter or line end outside quotes. */
+static bool naive_separates(uint8_t byte, nock_field_scan *scan) {
+    bool is_quote = scan->quote && byte == scan->quote;
+    bool turns = is_quote && (scan->is_in_quotes || !scan->is_within_field);
+    bool separates =
+        !scan->is_in_quotes && (byte == scan->delimiter || byte == '\r' || byte == '\n');
+    scan->saw_quote |= is_quote || scan->is_in_quotes || scan->follows_quotes;
+    scan->saw_inner_quote |= scan->follows_quotes && !separates;
+    scan->follows_quotes = turns && scan->is_in_quotes;
+    scan->is_in_quotes ^= turns;
+    scan->is_within_field = !turns && !separates;
+    return separates;
+}
+
+static int64_t naive_find_rows_end(const uint8_t *text, int64_t size, nock_field_scan scan) {
+    int64_t end = 0;
+    for (int64_t i = 0; i < size; i++)
+        if (naive_separates(text[i], &scan) && text[i] != scan.delimiter) end = i + 1;
+    return end;
+}
+
+static void naive_mark_fields(const uint8_t *text, int64_t start, int64_t stop,
+                              nock_field_scan *scan, nock_field_marks *marks) {
+    for (int64_t i = start; i < stop; i++) {
+        if (!naive_separates(text[i], scan)) continue;
+        if (text[i] != scan->delimiter)
+            marks->line_ends[marks->line_end_count++] = (uint32_t)marks->start_count;
+        marks->starts[marks->start_count++] = (uint32_t)i + 1;
+    }
+}
+
 static int64_t naive_count_bits(const uint8_t *bytes, int64_t size) {
     int64_t count = 0;
     for (int64_t i = 0; i < size * 8; i++) count += nock_bitmap_get(bytes, i);
@@ -231,6 +269,9 @@ static bool naive_doubles_to_integers(const double *values, int64_t count, bool 
 
 static const nock_kernels naive_kernels = {
     .name = "naive",
+    .count_lines = naive_count_lines,
+    .find_rows_end = naive_find_rows_end,
+    .mark_fields = naive_mark_fields,
     .classify_text = naive_classify_text,
     .count_bits = naive_count_bits,
     .find_out_of_order = naive_find_out_of_order,

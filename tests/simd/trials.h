@@ -23,6 +23,36 @@ static uint8_t *fenced(int which, int64_t size) {
     return fences[which] - size;
 }
 
+/* Text that is thick with separators and quotes, scanned in two parts. */
+static int try_fields(const nock_kernels *a, const nock_kernels *b) {
+    enum { MOST = 300, ITEMS = MOST + NOCK_MARK_SLACK };
+    uint64_t seed = 15;
+    int wrong = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        int64_t size = random_below(&seed, MOST), middle = random_below(&seed, size + 1);
+        uint8_t *text = fenced(0, size);
+        for (int64_t i = 0; i < size; i++) {
+            int64_t pick = random_below(&seed, 6 + round % 40);
+            text[i] = pick < 6 ? (uint8_t) ",\"\n\r\"\0"[pick] : 'a';
+        }
+        nock_field_scan fresh = {.delimiter = ',', .quote = round % 8 ? '"' : 0};
+        nock_field_scan scans[2] = {fresh, fresh};
+        uint32_t starts[2][ITEMS], ends[2][ITEMS];
+        nock_field_marks marks[2] = {{starts[0], ends[0], 0, 0}, {starts[1], ends[1], 0, 0}};
+        a->mark_fields(text, 0, middle, &scans[0], &marks[0]);
+        a->mark_fields(text, middle, size, &scans[0], &marks[0]);
+        b->mark_fields(text, 0, size, &scans[1], &marks[1]);
+        wrong += memcmp(&scans[0], &scans[1], sizeof fresh) != 0 ||
+                 marks[0].start_count != marks[1].start_count ||
+                 marks[0].line_end_count != marks[1].line_end_count ||
+                 memcmp(starts[0], starts[1], (size_t)marks[0].start_count * 4) != 0 ||
+                 memcmp(ends[0], ends[1], (size_t)marks[0].line_end_count * 4) != 0;
+        wrong += a->find_rows_end(text, size, fresh) != b->find_rows_end(text, size, fresh);
+        wrong += a->count_lines(text, size) != b->count_lines(text, size);
+    }
+    return wrong;
+}
+
 /* Every sequence of four bytes from the edges of the ranges that matter, at places that move across
  * the seams of vectors and strides, and at the very end. */
 static int try_short_sequences(const nock_kernels *a, const nock_kernels *b) {

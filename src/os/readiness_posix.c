@@ -1,0 +1,8 @@
+#include "os/readiness.h"
+
+#include <poll.h>
+
+bool nock_fd_is_ready(int fd, int milliseconds) {
+    struct pollfd entry = {.fd = fd, .events = POLLIN};
+    return poll(&entry, 1, milliseconds) > 0;
+}

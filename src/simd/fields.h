@@ -1,0 +1,29 @@
+/* What the kernels that split delimited text take and give. */
+#ifndef NOCK_SIMD_FIELDS_H
+#define NOCK_SIMD_FIELDS_H
+
+#include <nock/base.h>
+
+/* How far a scan of delimited text has come. A quote opens a field only at its start, and inside
+ * one a doubled quote stands for itself. Any other quote is plain text. */
+typedef struct nock_field_scan {
+    uint8_t delimiter; /* neither of these is a line end, and the delimiter is not 0 */
+    uint8_t quote;     /* 0 if there is none */
+    bool is_in_quotes;
+    bool is_within_field; /* outside quotes, the next byte cannot open any */
+    bool follows_quotes;  /* the last byte closed some */
+    /* These two are only ever set. An inner quote is one that closes, and that no delimiter or line
+     * end follows: the first of a doubled one, for example. */
+    bool saw_quote, saw_inner_quote;
+} nock_field_scan;
+
+/* Lists that a scan appends to. Each needs room for an item for each byte, and for this many. */
+enum { NOCK_MARK_SLACK = 16 };
+
+typedef struct nock_field_marks {
+    uint32_t *starts;    /* the position behind each delimiter, CR and LF that is outside quotes */
+    uint32_t *line_ends; /* which of those follow a CR or LF */
+    int64_t start_count, line_end_count;
+} nock_field_marks;
+
+#endif
