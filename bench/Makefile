@@ -9,10 +9,11 @@ FLAGS := -O3 -DNDEBUG -D_GNU_SOURCE -g1
 WARNINGS := -Wall -Wextra
 PYARROW = $(shell echo $(CACHE)/venv/lib/*/site-packages/pyarrow)
 NANOARROW := $(CACHE)/nanoarrow-$(NANOARROW_VERSION)/subprojects/arrow-nanoarrow/src
-NOCK_LIBS = $(shell pkg-config --libs libxxhash liblz4 libzstd) -lpthread -lm
+NOCK_LIBS = $(shell pkg-config --libs libxxhash liblz4 libzstd snappy zlib libbrotlienc libbrotlidec) \
+	-lpthread -lm
 PROTOCOL := $(CACHE)/driver.o drivers/driver.h
 
-.PHONY: python arrow arrow_rs nanoarrow nock limits command module library
+.PHONY: python arrow arrow_rs nanoarrow nock limits pages command module library
 .DELETE_ON_ERROR:
 
 python: $(CACHE)/venv/requirements.txt
@@ -20,6 +21,7 @@ arrow: $(CACHE)/bin/arrow
 nanoarrow: $(CACHE)/bin/nanoarrow
 nock: $(OWN)/nock
 limits: $(OWN)/limits
+pages: $(OWN)/pages
 module: $(OWN)/module.stamp
 command: library
 
@@ -44,16 +46,16 @@ $(CACHE)/driver.o: drivers/driver.c drivers/driver.h
 	mkdir -p $(CACHE)/bin
 	$(CC) $(FLAGS) $(WARNINGS) -c $< -o $@
 
-$(OWN)/nock $(OWN)/limits: $(OWN)/%: drivers/%.c $(PROTOCOL) $(BUILD)/libnock.a
+$(OWN)/nock $(OWN)/limits $(OWN)/pages: $(OWN)/%: drivers/%.c $(PROTOCOL) $(BUILD)/libnock.a
 	mkdir -p $(OWN)
-	$(CC) $(FLAGS) $(WARNINGS) -I../include $(filter-out %.h,$^) $(NOCK_LIBS) -o $@
+	$(CC) $(FLAGS) $(WARNINGS) -I../include -I../src $(filter-out %.h,$^) $(NOCK_LIBS) -o $@
 
 $(CACHE)/bin/arrow: drivers/arrow.cc $(PROTOCOL) $(CACHE)/venv/requirements.txt
 	$(CXX) -std=c++20 $(FLAGS) -Wall -isystem $(PYARROW)/include $< $(CACHE)/driver.o \
 		$(PYARROW)/libarrow.so.* -Wl,-rpath,$(PYARROW) -o $@
 
 arrow_rs:
-	cargo build --quiet --release --manifest-path drivers/arrow_rs/Cargo.toml \
+	RUSTFLAGS="-C target-cpu=native" cargo build --quiet --release --manifest-path drivers/arrow_rs/Cargo.toml \
 		--target-dir $(CACHE)/cargo
 	mkdir -p $(CACHE)/bin && ln -sf ../cargo/release/arrow_rs_driver $(CACHE)/bin/arrow_rs
 

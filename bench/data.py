@@ -1,4 +1,4 @@
-"""The input files. Each follows from the seed and its description, and pyarrow writes it."""
+"""The input files. Each follows from the seed and its description, and a peer writes it."""
 
 import dataclasses
 import hashlib
@@ -7,10 +7,22 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import shapes
 
 BLOCK = 65_536
+CSV_STYLES = {"": {}, "quoted": {"quote_style": "always", "line_terminator": "\r\n"}}
+DELTAS = {"id": "DELTA_BINARY_PACKED", "at": "DELTA_BINARY_PACKED", "fare": "BYTE_STREAM_SPLIT"}
+DELTAS |= {"status": "DELTA_BYTE_ARRAY", "city": "DELTA_LENGTH_BYTE_ARRAY"}
+PARQUET_STYLES = {
+    "": {},
+    "plain": {"use_dictionary": False},
+    "delta": {"use_dictionary": False, "column_encoding": DELTAS, "data_page_version": "2.0"},
+    "tiny": {"row_group_size": 200},
+    "indexed": {"row_group_size": 2 * BLOCK, "write_page_index": True},
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,6 +34,8 @@ class Data:
     stream: bool = False
     big_endian: bool = False
     damaged: bool = False  # the last log line at level INFO is not UTF-8
+    form: str | None = None  # the suffix of a file that is not Arrow: csv, jsonl or parquet
+    style: str = ""  # a key of CSV_STYLES or PARQUET_STYLES
 
     def but(self, **changes):
         return dataclasses.replace(self, **changes)
@@ -71,6 +85,17 @@ def mark_big_endian(stream):
     return stream[:4] + struct.pack("<i", len(header)) + header + stream[8 + size :]
 
 
+def write_other_form(table, data, path):
+    """pyarrow writes Parquet, and polars text, since pyarrow quotes all text and has no JSON."""
+    if data.form == "parquet":
+        pq.write_table(table, path, compression=data.codec or "none", **PARQUET_STYLES[data.style])
+        return
+    frame = pl.from_arrow(table)
+    text = frame.write_csv(**CSV_STYLES[data.style]) if data.form == "csv" else frame.write_ndjson()
+    with pa.output_stream(path, compression=data.codec) as file:
+        file.write(text.encode())
+
+
 class Store:
     """Makes each file when it is first asked for, and keeps it."""
 
@@ -83,6 +108,9 @@ class Store:
     def path(self, data):
         name = f"{data.shape}-{data.rows}-{data.batch}-{data.codec or 'raw'}"
         suffix = ".arrows" if data.stream else ".arrow"
+        if data.form:
+            packing = {"gzip": ".gz", "zstd": ".zst"} if data.form != "parquet" else {}
+            suffix = f"{data.style}.{data.form}{packing.get(data.codec, '')}"
         path = self.folder / (name + "-be" * data.big_endian + "-bad" * data.damaged + suffix)
         if not path.exists():
             partial = path.with_suffix(".partial")
@@ -100,6 +128,9 @@ class Store:
         return pa.table(getattr(shapes, data.shape)(rng, data.rows)).to_batches(BLOCK)
 
     def write(self, data, path):
+        if data.form:
+            write_other_form(self.table(data), data, path)
+            return
         batches = self.batches(data)
         options = pa.ipc.IpcWriteOptions(compression=data.codec)
         create = pa.ipc.new_stream if data.stream else pa.ipc.new_file

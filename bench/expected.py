@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.json
+import pyarrow.parquet
 
 GLANCE_ROWS = 10
 SAMPLE_ROWS = 200
 NOCK_DISTINCT_ERROR, PEER_DISTINCT_ERROR = 0.02, 0.15
-WRITING = ("write", "append", "csv", "jsonl")
+WRITING = ("write", "append", "csv", "jsonl", "parquet")
 COUNTING = ("equal", "count", "iterate")
 
 
@@ -40,7 +41,7 @@ def expect(workload, store):
         return len(last) * len(batches), last
     if op == "summarize":
         return table.num_columns, {name: figures(table[name]) for name in table.column_names}
-    if op == "where":
+    if "condition" in settings:
         table = duckdb.from_arrow(table).filter(settings["condition"]).to_arrow_table()
     elif op == "cast" and not settings["into"].startswith(("utf8", "dictionary")):
         table = table.cast(pa.schema({"value": settings["into"]}))
@@ -86,6 +87,15 @@ def read_text(path, table):
     return found, table.select(schema.names)
 
 
+def inferred_alike(found, table):
+    """The columns of both for which every library infers a type that holds the same values."""
+    kinds = (pa.types.is_integer, pa.types.is_float64, pa.types.is_string, pa.types.is_nested)
+    kept = [i for i, field in enumerate(table.schema) if any(kind(field.type) for kind in kinds)]
+    if found.num_columns != table.num_columns:
+        return found, table
+    return found.select(kept), table.select(kept)
+
+
 def verify_summary(path, columns, of_peer):
     error = PEER_DISTINCT_ERROR if of_peer else NOCK_DISTINCT_ERROR
     for row, (name, wanted) in zip(data.read(path).to_pylist(), columns.items(), strict=True):
@@ -99,10 +109,14 @@ def verify_summary(path, columns, of_peer):
             raise WrongResult(f"gave wrong figures for column {name}")
 
 
-def verify(path, table, whole):
+def verify(path, table, whole, inferred=False):
     """Fails unless the file holds the whole table, or else its last rows."""
-    text = path.suffix in (".csv", ".jsonl")
-    found, table = read_text(path, table) if text else (data.read(path), table)
+    if path.suffix in (".csv", ".jsonl"):
+        found, table = read_text(path, table)
+    else:
+        found = pa.parquet.read_table(path) if path.suffix == ".parquet" else data.read(path)
+    if inferred:
+        found, table = inferred_alike(found, table)
     if not whole and 0 < len(found) < len(table):
         table = table[-len(found) :]
     if found.shape != table.shape:

@@ -26,6 +26,7 @@ def parse_options():
     add("names", nargs="*", metavar="PATTERN", help="run the workloads whose names match")
     add("--list", action="store_true", help="print the names and stop")
     add("--scale", type=float, default=1, help="multiply the rows of the large tables")
+    add("--quick", action="store_true", help="tables of a fifth the size, and three rounds")
     add("--repeats", type=int, help="timed rounds (default: 3 to 25, as time allows)")
     add("--seed", type=int, default=1, help="of the data")
     add("--alone", action="store_true", help="leave out the peers and limits")
@@ -34,6 +35,8 @@ def parse_options():
     add("--baseline", type=Path, metavar="CHECKOUT", help="time nock beside another checkout's")
     add("--docs", action="store_true", help="rewrite bench/results.md and the figures in docs/")
     options = parser.parse_args()
+    if options.quick:
+        options.scale, options.repeats = 0.2, 3
     options.workloads = [
         workload.scaled(options.scale)
         for workload in WORKLOADS

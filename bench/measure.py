@@ -63,6 +63,7 @@ class Job:
         self.workload, self.scratch = workload, scratch
         self.input = store.path(workload.data)
         self.rows, self.table = expect(workload, store)
+        self.is_inferred = workload.data.form in ("csv", "jsonl")
         self.settings = {"op": workload.op, "input": self.input, "rows": self.rows, "validate": 1}
         self.settings |= {"threads": workload.threads, "loops": workload.loops}
         if workload.other:
@@ -93,23 +94,24 @@ class Runner:
         self.job, self.result = job, Result(entrant)
         self.wrapper, self.stderr = list(wrapper), stderr
         self.build = entrant.build or BUILD
-        self.is_limit = entrant.driver == "limits"
+        self.is_limit = entrant.is_limit
         self.settings = job.settings | entrant.settings
         if self.is_limit and job.workload.data.codec:
             self.settings["codec"] = job.workload.data.codec
+        self.settings.setdefault("batch_rows", 8_192)
         self.output = job.scratch / ("output" + self.suffix())
         self.process = None
 
     def suffix(self):
         workload = self.job.workload
-        if workload.op in ("csv", "jsonl"):
+        if workload.op in ("csv", "jsonl", "parquet"):
             return "." + workload.op
         return ".arrow" if workload.op in WRITING and not workload.data.stream else ".arrows"
 
     def arguments(self):
         driver = self.result.entrant.driver
         python = [sys.executable, BENCH / "drivers" / "modules.py"]
-        folder = self.build / OWN if driver in ("nock", "limits") else CACHE / "bin"
+        folder = self.build / OWN if driver in ("nock", "limits", "pages") else CACHE / "bin"
         program = python if driver in ("python", "module") else [folder / driver]
         return program + [f"{name}={value}" for name, value in self.settings.items()]
 
@@ -172,7 +174,7 @@ class Runner:
         if op == "summarize":
             verify_summary(self.output, self.job.table, self.result.entrant.is_peer)
         else:
-            verify(self.output, self.job.table, whole=op in WRITING)
+            verify(self.output, self.job.table, op in WRITING, self.job.is_inferred)
 
     def warm_up(self):
         self.run(watch=True)
@@ -238,7 +240,7 @@ class CommandRunner(ColdRunner):
         if op == "count" and self.output.read_text().strip() != str(self.job.rows):
             raise WrongResult("printed a wrong count")
         if op in (*WRITING, "head", "tail"):
-            verify(self.output, self.job.table, whole=True)
+            verify(self.output, self.job.table, True, self.job.is_inferred)
 
 
 def runner_for(job, entrant, wrapper=()):

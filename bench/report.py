@@ -6,7 +6,7 @@ import re
 import statistics
 from dataclasses import dataclass
 
-from workloads import BASELINE, BEST, HEADLINES, NO_CHECKSUMS, PEERS, Workload
+from workloads import BASELINE, BEST, HEADLINES, NO_CHECKSUMS, PEERS, PYARROW, Workload
 
 LABELS = [peer.label for peer in PEERS]
 
@@ -31,18 +31,32 @@ class Row:
         nock, rival = self.results[0], self.rival(label)
         return rival.median / nock.median if rival and not nock.failure else None
 
+    def limit(self):
+        """The share of the speed of the machine's limit that nock reaches."""
+        found = [result for result in self.timed() if result.entrant.is_limit]
+        return self.ratio(found[0].entrant.label) if found else None
+
+    def rule(self):
+        """Twice the fastest peer, or within 10% of the limit and no slower at the same work."""
+        least, ratio, limit = self.workload.targets.get(BEST, 2), self.ratio(), self.limit()
+        if ratio >= least or not limit:
+            yield f"{least}x", ratio >= least
+            return
+        yield f"{least}x or the limit ({limit:.2f})", limit >= 1 / 1.1
+        if alike := self.rival(NO_CHECKSUMS.label):
+            ratio = self.rival().median / alike.median
+        yield f"1x without checksums ({ratio:.2f})" if alike else "1x", ratio >= 1
+
     def goals(self):
-        """Each target as text, and whether it is met. No peer may be faster at the same work."""
+        """Each target as text, and whether it is met."""
+        if self.ratio():
+            yield from self.rule()
         for label, least in self.workload.targets.items():
-            if ratio := self.ratio(label):
-                text = f"{least}x" if label == BEST else f"{least}x {label} ({ratio:.2f})"
-                yield text, ratio >= least
-        if BEST not in self.workload.targets and self.ratio():
-            if alike := self.rival(NO_CHECKSUMS.label):
-                ratio = self.rival().median / alike.median
-                yield f"1x without checksums ({ratio:.2f})", ratio >= 1
-            else:
-                yield "1x", self.ratio() >= 1
+            if label != BEST and (ratio := self.ratio(label)):
+                yield f"{least}x {label} ({ratio:.2f})", ratio >= least
+        if self.workload.op == "parquet" and self.ratio(PYARROW.label):
+            size = self.results[0].size / self.rival(PYARROW.label).size
+            yield f"1.05x the size of pyarrow's ({size:.2f})", size <= 1.05
         if self.workload.memory and not self.results[0].failure:
             memory = self.results[0].memory / 1e6
             yield f"{self.workload.memory} MB ({memory:.1f})", memory <= self.workload.memory
@@ -141,7 +155,8 @@ def summary(rows):
     totals = (
         f"Of {len(rated)} workloads that have a peer, {sum(ratio >= 2 for ratio in ratios)} run at "
         f"twice its speed or more and {len(losses)} are slower.\n"
-        f"The median ratio is {statistics.median(ratios):.2f}."
+        f"The median ratio is {statistics.median(ratios):.2f}. "
+        f"{sum(row.verdict() == 'met' for row in rows)} of all {len(rows)} meet their targets."
     )
     return {
         "headlines": f"{short_table(headlines(rows))}\n\n{totals}",

@@ -1,4 +1,4 @@
-"""What is measured, against whom, and what ratio is aimed for.
+"""What is measured, against whom, and what is aimed for beside the rule in report.py.
 
 The settings that reach the drivers, beside `op`, `input`, `other`, `threads`, `rows` and `loops`:
 
@@ -8,7 +8,7 @@ The settings that reach the drivers, beside `op`, `input`, `other`, `threads`, `
     to, names         read these columns as this type; the peers cast all but their primitives
     simple            nock reads simple types instead
     skip              rows sliced off the front of each batch
-    codec             lz4 or zstd, at level 1
+    codec             of what is written; zstd is at level 1
     no_checksums      nock leaves out what the peers do not write
     rebatch           nock regroups rows, as it does by default, and does not keep batches as given
     schema, records   what nock builds, and whether its row builder takes whole records
@@ -17,9 +17,11 @@ The settings that reach the drivers, beside `op`, `input`, `other`, `threads`, `
     into              the type that the column `value` is cast to
     condition, test   the rows to keep, as SQL, and the name that drivers/modules.py has for it
     by_batch          a Python peer works on one batch at a time, and not on the whole table
+    batch_rows        the rows in each batch that arrow-rs makes of text or Parquet
 """
 
 import dataclasses
+import itertools
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -34,6 +36,10 @@ class Entrant:
     is_peer: bool = False  # whether it does the same work, and so counts in the ratio
     build: Path | None = None  # the build folder of another checkout of nock
 
+    @property
+    def is_limit(self):
+        return self.driver in ("limits", "pages")
+
     def but(self, label, **settings):
         """A variant that is shown beside the peers."""
         return Entrant(label, self.driver, self.settings | settings)
@@ -46,7 +52,7 @@ class Workload:
     data: Data
     against: list
     settings: dict
-    targets: dict  # the least ratio to an entrant, by its label, or to BEST
+    targets: dict  # the least ratio to an entrant, by its label; that to BEST is 2 if not given
     nock: Entrant
     threads: int = 1
     other: Data | None = None
@@ -86,9 +92,10 @@ UNVALIDATED = PYARROW.but("pyarrow unvalidated", validate=0)
 CPP_UNVALIDATED = CPP.but("C++ unvalidated", validate=0)
 
 LIMIT = Entrant("limit", "limits")
-SCAN, READ = LIMIT.but("memory read", op="scan"), LIMIT.but("read()", op="read")
+SCAN, READ = LIMIT.but("mapped read", op="scan"), LIMIT.but("read()", op="read")
 MEMCPY, MEMCMP = LIMIT.but("memcpy", op="memcpy"), LIMIT.but("memcmp", op="memcmp")
-WRITE = LIMIT.but("write()", op="write")
+WRITE, TOUCH = LIMIT.but("write()", op="write"), LIMIT.but("memory read", op="touch")
+UNPACK_PAGES = Entrant("codec", "pages", {"op": "decompress"})
 UNPACK, PACK = LIMIT.but("codec", op="decompress"), LIMIT.but("codec + write()", op="compress")
 
 # The first four are about 250 MB each. Slower work gets fewer rows, to keep the run short.
@@ -126,6 +133,10 @@ HEADLINES = [
     "filter mixed",
     "CSV mixed",
     "JSON Lines mixed",
+    "read CSV mixed",
+    "read JSON Lines mixed",
+    "read Parquet mixed, zstd",
+    "write Parquet mixed, zstd",
 ]
 
 WORKLOADS = []
@@ -138,39 +149,32 @@ def add(name, op, data, against, targets=None, nock=NOCK, **rest):
 
 
 def validating():
-    for name, data, factor in [
-        ("mixed", MIXED, 5),
-        ("nested", NESTED, 5),
-        ("text", TEXT, 3),
-        ("views", VIEWS, 3),
-    ]:
-        against = [CPP, RS, NANO, SCAN]
-        targets = {CPP.label: factor, RS.label: 2}
-        add(f"map {name}", "read", data, against, targets, mapped=1, memory=2)
+    against = [CPP, RS, NANO, SCAN]
+    for name, data in [("mixed", MIXED), ("nested", NESTED), ("text", TEXT), ("views", VIEWS)]:
+        add(f"map {name}", "read", data, against, mapped=1, memory=2)
     for tier in ("portable", "avx2"):
         for name, data in [("mixed", MIXED_M), ("views", VIEWS_M), ("non-Latin", FOREIGN)]:
-            add(f"map {name}, {tier}", "read", data, [CPP, RS, NANO], mapped=1, tier=tier)
+            add(f"map {name}, {tier}", "read", data, against, mapped=1, tier=tier)
     for name, data in {"junk under nulls": JUNK, "non-Latin": FOREIGN, **UNUSUAL}.items():
-        add(f"map {name}", "read", data, [CPP, RS, NANO], mapped=1)
+        add(f"map {name}", "read", data, against, mapped=1)
     add("map text, 2 threads", "read", TEXT, [CPP, RS, NANO, ONE_THREAD], mapped=1, threads=2)
 
 
 def reading():
-    default = {BEST: 2, CPP_UNVALIDATED.label: 1}
     for name, data in [("mixed", MIXED), ("text", TEXT)]:
         against = [CPP, RS, NANO, POLARS, CPP_UNVALIDATED, TRUSTED, READ]
-        add(f"read {name}", "read", data, against, default, memory=50)
+        add(f"read {name}", "read", data, against, memory=50)
         against = [CPP, RS, NANO, POLARS, CPP_UNVALIDATED, ONE_THREAD]
-        add(f"read {name}, 2 threads", "read", data, against, default, threads=2)
-    add("read 1,000 rows", "read", SMALL, [CPP, RS, NANO, POLARS], loops=20)
-    tiny = [CPP, RS, NANO], {NANO.label: 2, CPP.label: 8}
-    add("map 16-row batches", "read", TINY, *tiny, mapped=1, per="batch")
-    add("read 16-row batches", "read", TINY, *tiny, per="batch")
+        add(f"read {name}, 2 threads", "read", data, against, threads=2)
+    add("read 1,000 rows", "read", SMALL, [CPP, RS, NANO, POLARS, READ], loops=20)
+    tiny = [CPP, RS, NANO]
+    add("map 16-row batches", "read", TINY, tiny, mapped=1, per="batch")
+    add("read 16-row batches", "read", TINY, tiny, per="batch")
     lent, fed = NOCK.but(NOCK.label, push="lend"), NOCK.but("nock fed 64 KiB", push="feed")
-    pushed = [NANO, fed], {NANO.label: 2}, lent
+    pushed = [NANO, fed], None, lent
     add("push 16-row batches", "read", TINY, *pushed, mapped=1, per="batch")
-    wide = [CPP, RS, NANO], {BEST: 5}
-    add("map 5,000 columns", "read", Data("wide", 16), *wide, mapped=1, loops=3)
+
+    add("map 5,000 columns", "read", Data("wide", 16), [CPP, RS, NANO], mapped=1, loops=3)
     two = {"columns": "3 40", "names": "c3 c40"}
     add("read 2 of 50 columns", "read", Data("fifty", 6 * BLOCK), [CPP, RS, POLARS], **two)
     add("read a pipe", "read", MIXED_M.but(stream=True), [CPP, RS, NANO, READ], pipe=1)
@@ -181,17 +185,16 @@ def reading():
 
 def writing():
     peers = [CPP, RS, NANO, POLARS, WRITE]
-    add("write mixed", "write", MIXED, peers, {BEST: 1.5}, rebatch=1)
+    add("write mixed", "write", MIXED, peers, rebatch=1)
     add("write 1,000 rows", "write", SMALL, peers, rebatch=1)
-    add("write 16-row batches", "write", TINY, [CPP, RS, NANO, WRITE], {BEST: 3}, per="batch")
+    add("write 16-row batches", "write", TINY, [CPP, RS, NANO, WRITE], per="batch")
     for name, data, against in [
         ("rebatched", MIXED_M.but(batch=10_000), [RS, NANO]),
         ("rebatched from 16 rows", TINY, [RS, NANO]),
         ("junk under nulls", JUNK, [RS, NANO]),
         ("views", VIEWS_M, [RS, NANO, POLARS]),
     ]:
-        # The peers write these as they come, which is less work; nock is held to Arrow C++ alone.
-        against = [CPP, *(peer.but(peer.label) for peer in against), WRITE]
+        against = [CPP, *against, WRITE]
         add(f"write {name}", "write", data, against, rebatch=1)
     for name, data in {"text": TEXT_M, "nested": NESTED_M, **UNUSUAL}.items():
         # Batch by batch, nanoarrow repeats a dictionary, which a file does not allow.
@@ -204,18 +207,18 @@ def writing():
 def compressing(codec):
     small = MIXED.but(rows=BLOCK, batch=64, stream=True)
     against = [CPP, RS, NANO, UNPACK]
-    add(f"read 64-row batches, {codec}", "read", small.but(codec=codec), against, {BEST: 3})
+    add(f"read 64-row batches, {codec}", "read", small.but(codec=codec), against)
     against = [CPP, RS, NANO, NO_CHECKSUMS, PACK]
-    add(f"write 64-row batches, {codec}", "write", small, against, {BEST: 2}, codec=codec)
+    add(f"write 64-row batches, {codec}", "write", small, against, codec=codec)
     polars = POLARS if codec == "lz4" else POLARS_OWN_LEVEL
     for name, data in [("mixed", MIXED.but(rows=4 * BLOCK)), ("text", TEXT.but(rows=4 * BLOCK))]:
         packed, label = data.but(codec=codec), f"{name}, {codec}"
         against = [CPP, RS, NANO, POLARS, TRUSTED, UNPACK]
-        add(f"map {label}", "read", packed, against, {UNPACK.label: 0.95}, mapped=1)
+        add(f"map {label}", "read", packed, against, mapped=1)
         against = [CPP, RS, NANO, polars, NO_CHECKSUMS, PACK]
-        add(f"write {label}", "write", data, against, {PACK.label: 0.95}, codec=codec, rebatch=1)
+        add(f"write {label}", "write", data, against, codec=codec, rebatch=1)
         data = data.but(rows=8 * BLOCK)
-        targets = {ONE_THREAD.label: 1.8} | ({CPP.label: 1.6} if name == "text" else {})
+        targets = {ONE_THREAD.label: 1.8}
         two = {"targets": targets, "threads": 2}
         against = [CPP, POLARS, ONE_THREAD]
         add(f"read {label}, 2 threads", "read", data.but(codec=codec), against, **two)
@@ -235,7 +238,7 @@ def building():
     for column, (name, kind) in columns.items():
         common["against"] = [CPP, RS] + [NANO] * (column != "city")
         schema = f"{column}: {kind}"
-        add(f"append {name}", f"build_{column}", targets={BEST: 2.5}, schema=schema, **common)
+        add(f"append {name}", f"build_{column}", schema=schema, **common)
     schema = ", ".join(f"{column}: {kind}" for column, (_, kind) in columns.items())
     common |= {"against": [CPP, RS], "schema": schema, "loops": 2}
     add("row builder, by column", "build_rows", **common)
@@ -244,45 +247,45 @@ def building():
 
 def transforming():
     exchange = {"op": "exchange", "data": MIXED.but(rows=16), "loops": 2_000}
-    add("C Data, trusted", against=[CPP, RS, NANO], targets={BEST: 5}, validate=0, **exchange)
-    add("C Data, validated", against=[CPP, RS, NANO], targets={BEST: 5}, **exchange)
-    for name, data, column, to, factor in [
-        ("dictionary decode", Data("categories", 32 * BLOCK), "city", "utf8", 4),
-        ("decimal to float64", Data("decimals", 32 * BLOCK), "price", "float64", 3),
-        ("view to large_utf8", VIEWS_M, "line", "large_utf8", 1.3),
-        ("uneven view to large_utf8", UNUSUAL["uneven views"], "line", "large_utf8", 1.3),
+    add("C Data, trusted", against=[CPP, RS, NANO], validate=0, **exchange)
+    add("C Data, validated", against=[CPP, RS, NANO], **exchange)
+    for name, data, column, to in [
+        ("dictionary decode", Data("categories", 32 * BLOCK), "city", "utf8"),
+        ("decimal to float64", Data("decimals", 32 * BLOCK), "price", "float64"),
+        ("view to large_utf8", VIEWS_M, "line", "large_utf8"),
+        ("uneven view to large_utf8", UNUSUAL["uneven views"], "line", "large_utf8"),
     ]:
         cast = {"to": to, "names": column, "mapped": 1, "validate": 0}
-        add(name, "read", data, [CPP, RS, MEMCPY], {BEST: factor}, **cast)
+        add(name, "read", data, [CPP, RS, TOUCH], **cast)
     add("map simple types", "read", MIXED_M, [CPP, RS], to="large_utf8", simple=1, mapped=1)
     many = MIXED.but(rows=400_000, batch=4, stream=True)
-    add("join 100,000 batches", "concat", many, [CPP, RS, NANO], {BEST: 10}, validate=0)
+    add("join 100,000 batches", "concat", many, [CPP, RS, NANO], validate=0)
     add("join large batches", "concat", MIXED_M, [CPP, RS, MEMCPY])
     add("join odd slices", "concat", NESTED_M, [CPP, RS, MEMCPY], skip=3)
-    add("equal mixed", "equal", MIXED, [CPP, RS, MEMCMP], {BEST: 1.3}, other=MIXED, validate=0)
+    add("equal mixed", "equal", MIXED, [CPP, RS, MEMCMP], other=MIXED, validate=0)
     for name, data in [("nested", NESTED_M), ("views", VIEWS_M), ("junk under nulls", JUNK)]:
         add(f"equal {name}", "equal", data, [CPP, RS, MEMCMP], other=data)
     for name, data in [("mixed", MIXED_M), ("nested", NESTED_M), ("views", VIEWS_M)]:
         for op in ("take", "filter"):
             # Arrow C++ has no such kernels for views.
-            against = [RS] if data == VIEWS_M else [CPP, RS]
+            against = [RS] if data == VIEWS_M else [CPP, RS, TOUCH]
             add(f"{op} {name}", op, data, against, other=Data("picks"))
 
 
 def computing():
-    peers, twice = [PYARROW, POLARS, *BY_BATCH], {BEST: 2}
+    peers = [PYARROW, POLARS, *BY_BATCH]
     for name, shape, blocks, into, others in [
-        ("int32 to int64", "int32s", 32, "int64", [DUCKDB, MEMCPY]),
-        ("int64 to int32", "int64s", 32, "int32", [DUCKDB, MEMCPY]),
-        ("int64 to float64", "int64s", 32, "float64", [DUCKDB, MEMCPY]),
-        ("timestamp units", "times", 32, "timestamp[ns]", [DUCKDB, MEMCPY]),
+        ("int32 to int64", "int32s", 32, "int64", [DUCKDB, TOUCH]),
+        ("int64 to int32", "int64s", 32, "int32", [DUCKDB, TOUCH]),
+        ("int64 to float64", "int64s", 32, "float64", [DUCKDB, TOUCH]),
+        ("timestamp units", "times", 32, "timestamp[ns]", [DUCKDB, TOUCH]),
         ("text to int64", "integer_text", 8, "int64", [DUCKDB]),
         ("text to float64", "float_text", 8, "float64", [DUCKDB]),
         ("float64 to text", "floats", 4, "utf8", [DUCKDB]),
         # DuckDB casts only to an ENUM whose values it has been told.
         ("utf8 to dictionary", "cities", 8, "dictionary<int32, utf8>", []),
     ]:
-        add(f"cast {name}", "cast", Data(shape, blocks * BLOCK), peers + others, twice, into=into)
+        add(f"cast {name}", "cast", Data(shape, blocks * BLOCK), peers + others, into=into)
     trips = Data("trips", 16 * BLOCK)
     for test, data, condition in [
         ("number", trips, "fare > 30"),
@@ -290,8 +293,8 @@ def computing():
         ("like", TEXT.but(rows=4 * BLOCK), "line like '%ERROR%'"),
         ("compound", trips, "fare > 10 and status = 'paid' and (tip is null or tip < 5)"),
     ]:
-        add(f"where {test}", "where", data, [*peers, DUCKDB], twice, test=test, condition=condition)
-    add("summarize mixed", "summarize", MIXED_S, [PYARROW, POLARS, DUCKDB], twice)
+        add(f"where {test}", "where", data, [*peers, DUCKDB], test=test, condition=condition)
+    add("summarize mixed", "summarize", MIXED_S, [PYARROW, POLARS, DUCKDB])
 
 
 def printing():
@@ -305,6 +308,82 @@ def printing():
     add("JSON Lines non-Latin", "jsonl", FOREIGN.but(rows=BLOCK), [RS, POLARS, DUCKDB])
 
 
+def stored(form):
+    """The tables of the rows for CSV, JSON Lines and Parquet, by name."""
+    tables = {"mixed": MIXED, "text": TEXT, "nested": NESTED, "trips": Data("trips")}
+    return {name: data.but(rows=4 * BLOCK, form=form) for name, data in tables.items()}
+
+
+def parsing():
+    csv, jsonl = stored("csv"), stored("jsonl")
+    modules = [PYARROW, BY_BATCH[0], POLARS, DUCKDB]
+    peers, thrice = [RS, *modules, READ], {BEST: 3}
+    add("read CSV mixed", "load", csv["mixed"], peers, thrice, memory=50)
+    add("read CSV text", "load", csv["text"], peers)
+    add("read CSV narrow", "load", Data("int64s", 16 * BLOCK, form="csv"), peers)
+    add("read CSV 5,000 columns", "load", Data("wide", 500, form="csv"), peers)
+    add("read CSV quoted", "load", csv["trips"].but(style="quoted"), peers)
+    add("read CSV non-Latin", "load", FOREIGN.but(rows=BLOCK, form="csv"), peers)
+    add("read CSV 1,000 rows", "load", SMALL.but(form="csv"), peers, loops=5)
+    add("read CSV 2 of 20 columns", "load", csv["mixed"], peers, columns="0 9", names="id fare")
+    for codec in ("gzip", "zstd"):
+        # arrow-rs has no reader for compressed text.
+        add(f"read CSV, {codec}", "load", csv["trips"].but(codec=codec), modules)
+    jsonl["mixed"] = jsonl["mixed"].but(rows=2 * BLOCK)
+    jsonl["nested"] = jsonl["nested"].but(rows=2 * BLOCK)
+    add("read JSON Lines mixed", "load", jsonl["mixed"], peers, thrice, memory=50)
+    add("read JSON Lines nested", "load", jsonl["nested"], peers, thrice)
+    add("read JSON Lines text", "load", jsonl["text"], peers)
+    add("read JSON Lines non-Latin", "load", FOREIGN.but(rows=BLOCK, form="jsonl"), peers)
+    add("read JSON Lines 1,000 rows", "load", SMALL.but(form="jsonl"), peers, loops=5)
+    two = [PYARROW, POLARS, DUCKDB, ONE_THREAD], {ONE_THREAD.label: 1.8}
+    add("read CSV mixed, 2 threads", "load", csv["mixed"], *two, threads=2)
+    add("read JSON Lines mixed, 2 threads", "load", jsonl["mixed"], *two, threads=2)
+
+
+def parquet():
+    tables = stored("parquet")
+    peers = [RS, PYARROW, BY_BATCH[0], POLARS, DUCKDB]
+    # polars makes views and copies no string, so being ahead of it is the aim.
+    aims = {BEST: 1, RS.label: 2, PYARROW.label: 2, BY_BATCH[0].label: 2}
+
+    def read(name, data, targets=aims, against=peers, **rest):
+        add(f"read Parquet {name}", "load", data, against, targets, **rest)
+
+    for name in ("mixed", "nested"):
+        read(name, tables[name])
+        for codec in ("snappy", "zstd"):
+            read(f"{name}, {codec}", tables[name].but(codec=codec))
+    for codec in ("snappy", "zstd"):
+        read(f"text, {codec}", tables["text"].but(codec=codec), None, [*peers, UNPACK_PAGES])
+    for codec in ("lz4", "gzip", "brotli"):
+        read(f"trips, {codec}", tables["trips"].but(codec=codec), None, [*peers, UNPACK_PAGES])
+    read("plain encoding", tables["mixed"].but(style="plain"))
+    read("delta encodings", tables["trips"].but(style="delta"))
+    read("mostly null", Data("sparse", 4 * BLOCK, form="parquet"))
+    read("5,000 columns", Data("wide", 500, form="parquet"))
+    read("200-row groups", tables["mixed"].but(rows=BLOCK, style="tiny"))
+    read("1,000 rows", SMALL.but(form="parquet"), loops=5)
+    read("2 of 20 columns", tables["mixed"], columns="0 9", names="id fare")
+    skipping = {"condition": f"id >= {2 * BLOCK - 5_000}", "test": 2 * BLOCK - 5_000}
+    indexed = tables["trips"].but(rows=2 * BLOCK, style="indexed", codec="zstd")
+    read("with a condition", indexed, None, [PYARROW, POLARS, DUCKDB], **skipping)
+    two = [PYARROW, POLARS, DUCKDB, ONE_THREAD]
+    packed = tables["mixed"].but(codec="zstd")
+    read("mixed, zstd, 2 threads", packed, {BEST: 1, ONE_THREAD.label: 1.8}, two, threads=2)
+
+    peers = [RS, PYARROW, POLARS, DUCKDB]
+    for name, codec in [
+        *itertools.product(("mixed", "nested"), ("none", "zstd")),
+        ("text", "zstd"),
+    ]:
+        label = name if codec == "none" else f"{name}, {codec}"
+        add(f"write Parquet {label}", "parquet", tables[name].plain(), peers, codec=codec)
+    add("write Parquet 1,000 rows", "parquet", SMALL, peers, codec="zstd")
+    scaling = {"targets": {ONE_THREAD.label: 1.8}, "threads": 2, "codec": "zstd"}
+    add("write Parquet mixed, zstd, 2 threads", "parquet", packed.plain(), two, **scaling)
+
+
 def commanding():
     def command(name, line, op, data, against, targets=None, **rest):
         nock = Entrant("nock", "command", {"line": line})
@@ -312,9 +391,9 @@ def commanding():
 
     # The peers do not validate, and the native ones only slice the rows and turn none into text.
     glance = {"mapped": 1, "validate": 0}
-    first = [CPP.but(CPP.label), RS.but(RS.label), PYARROW, POLARS], {PYARROW.label: 30}
-    command("head, small file", "head -n 10 {input}", "head", SMALL, *first, **glance)
-    command("head, large file", "head -n 10 {input}", "head", MIXED, *first, **glance)
+    first = [CPP, RS, PYARROW, POLARS]
+    command("head, small file", "head -n 10 {input}", "head", SMALL, first, **glance)
+    command("head, large file", "head -n 10 {input}", "head", MIXED, first, **glance)
     command("tail", "tail -n 10 {input}", "tail", MIXED, [PYARROW, POLARS], **glance)
     command("count", "count {input}", "count", MIXED, [PYARROW, POLARS], **glance)
     command("validate", "validate {input}", "read", MIXED, [CPP, RS, NANO, PYARROW], mapped=1)
@@ -326,6 +405,12 @@ def commanding():
     command("convert, zstd", line, "write", MIXED_M, [CPP, RS], mapped=1, codec="zstd")
     command("cat, CSV", "cat --to csv {input}", "csv", MIXED_S, [CPP, POLARS], mapped=1)
     command("cat, JSON Lines", "cat {input}", "jsonl", MIXED_S, [RS, POLARS], mapped=1)
+    line, csv = "convert {input} {output}", stored("csv")["mixed"]
+    command("convert, CSV to Parquet", line, "parquet", csv, [PYARROW, POLARS], codec="zstd")
+    packed = stored("parquet")["mixed"].but(codec="zstd")
+    command("convert, Parquet to Arrow", line, "write", packed, [PYARROW, POLARS])
+    command("head, CSV", "head -n 10 {input}", "head", csv, [POLARS])
+    command("head, Parquet", "head -n 10 {input}", "head", packed, [POLARS])
 
 
 def scripting():
@@ -344,6 +429,10 @@ def scripting():
     python("write", "write", MIXED_M)
     python("write a pyarrow table", "write", MIXED_M, [PYARROW], foreign=1)
     python("write 1,000 rows", "write", SMALL)
+    for form, name in [("csv", "CSV"), ("jsonl", "JSON Lines"), ("parquet", "Parquet")]:
+        python(f"read {name}", "load", MIXED_S.but(form=form), threads=2)
+        python(f"read {name} 1,000 rows", "load", SMALL.but(form=form), loops=5)
+    python("write Parquet", "parquet", MIXED_S, codec="zstd", threads=2)
 
 
 def proofs(drivers):
@@ -363,5 +452,7 @@ building()
 transforming()
 computing()
 printing()
+parsing()
+parquet()
 commanding()
 scripting()

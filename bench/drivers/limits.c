@@ -1,8 +1,7 @@
 /* What the machine and the bare codecs need for the same bytes, with no Arrow work. */
 #include "driver.h"
 
-#include <nock/bits.h>
-#include <nock/reader.h>
+#include <nock/nock.h>
 
 #include <fcntl.h>
 #include <lz4frame.h>
@@ -42,13 +41,13 @@ static void load_bytes(void) {
     unmap_file(file);
 }
 
-static void run_scan(void) {
-    mapping file = map_file(setting("input"));
+static void touch(const uint8_t *data, size_t size) {
     uint64_t sum = 0;
-    for (size_t i = 0; i < file.size; i += LINE_BYTES) sum += file.data[i];
+    for (size_t i = 0; i < size; i += LINE_BYTES) sum += data[i];
     sink = sum;
-    unmap_file(file);
 }
+
+static void run_touch(void) { touch(bytes, room); }
 
 static void run_read(void) {
     static uint8_t chunk[CHUNK_BYTES];
@@ -83,11 +82,18 @@ static void run_write(void) {
     close(fd);
 }
 
+/* Any bits are a valid number, so validation need not read those. */
+static bool is_plain_values(const nock_array *array, int64_t buffer) {
+    return buffer == 1 && nock_array_buffer_count(array) == 2 && !nock_array_child_count(array) &&
+           !nock_type_values(nock_array_type(array)) &&
+           nock_array_buffer(array, 1).size < 16 * nock_array_length(array);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the benchmark's own types
 static void add_buffers(const nock_array *array) {
     for (int64_t i = 0; i < nock_array_buffer_count(array); i++) {
         nock_buffer buffer = nock_array_buffer(array, i);
-        if (!buffer.size) continue;
+        if (!buffer.size || (setting_is("op", "scan") && is_plain_values(array, i))) continue;
         if (piece_count == MAX_BUFFERS) die("too many buffers");
         pieces[piece_count++] = (piece){buffer.data, (size_t)buffer.size};
         if ((size_t)buffer.size > room) room = (size_t)buffer.size;
@@ -97,13 +103,37 @@ static void add_buffers(const nock_array *array) {
 }
 
 /* nock only finds the buffers here, before the clock starts. */
-static void load_buffers(void) {
+static void find_buffers(nock_source input) {
     nock_error err = {0};
-    nock_stream *stream = nock_open(setting("input"), NULL, &err);
+    nock_stream *stream = nock_read(input, NULL, &err);
     for (nock_batch *batch; (batch = nock_stream_next(stream, &err));)
         add_buffers(nock_batch_array(batch));
     nock_stream_release(stream);
     if (err.code) die(err.message);
+}
+
+static mapping surveyed;
+
+static void leave_mapped(void *context) { (void)context; }
+
+static void prepare_scan(void) {
+    surveyed = map_file(setting("input"));
+    nock_source input = nock_source_memory(surveyed.data, (int64_t)surveyed.size);
+    input.release = leave_mapped;
+    find_buffers(input);
+}
+
+static void run_scan(void) {
+    mapping file = map_file(setting("input"));
+    for (size_t i = 0; i < piece_count; i++) {
+        size_t offset = (uintptr_t)pieces[i].data - (uintptr_t)surveyed.data;
+        if (offset < file.size) touch(file.data + offset, pieces[i].size);
+    }
+    unmap_file(file);
+}
+
+static void load_buffers(void) {
+    find_buffers(nock_source_path(setting("input")));
     room = 2 * room + ((size_t)8 << 20);
     scratch = malloc(room);
     zstd_packer = ZSTD_createCCtx();
@@ -181,7 +211,8 @@ static void run_decompress(void) {
 
 int main(int argc, char **argv) {
     (void)argc;
-    const operation operations[] = {{"scan", NULL, run_scan},
+    const operation operations[] = {{"scan", prepare_scan, run_scan},
+                                    {"touch", load_bytes, run_touch},
                                     {"read", NULL, run_read},
                                     {"memcpy", load_bytes, run_memcpy},
                                     {"memcmp", load_bytes, run_memcmp},

@@ -17,6 +17,8 @@ NAMES = SETTINGS["names"].split() if "columns" in SETTINGS else None
 STREAM = INPUT.endswith("s")
 INTO, TEST, BY_BATCH = SETTINGS.get("into"), SETTINGS.get("test"), "by_batch" in SETTINGS
 BATCH_ROWS = 65_536
+FORM = next((form for form in ("csv", "jsonl", "parquet") if f".{form}" in INPUT), None)
+ZSTD_LEVEL = 1 if CODEC == "zstd" else None
 
 
 def length(table):
@@ -43,11 +45,14 @@ class Nock:
         self.nock = nock
         self.options = {"columns": NAMES, "memory_map": MAPPED, "threads": THREADS}
 
-    def load(self):
-        return PyArrow().load() if "foreign" in SETTINGS else self.read(None)
+    def prepare(self):
+        return PyArrow().prepare() if "foreign" in SETTINGS else self.read(None)
 
     def read(self, _):
         return self.nock.read(INPUT, **self.options)
+
+    def load(self, _):
+        return self.nock.read(INPUT, where=SETTINGS.get("condition"), **self.options)
 
     def iterate(self, _):
         with self.nock.open(INPUT, **self.options) as reader:
@@ -67,6 +72,8 @@ class Nock:
     def write(self, path):
         self.nock.write(self.table, path, compression=CODEC, threads=THREADS)
         return length(self.table)
+
+    parquet = write
 
 
 class PyArrow:
@@ -88,11 +95,46 @@ class PyArrow:
             rows.validate(full=True)
         return rows
 
-    def load(self):
-        return self.read(None)
+    def prepare(self):
+        return self.load(None) if FORM else self.read(None)
 
     def read(self, _):
         return self.checked(self.open().read_all())
+
+    def load_csv(self):
+        from pyarrow import csv
+
+        read = csv.open_csv if BY_BATCH else csv.read_csv
+        return read(
+            INPUT,
+            read_options=csv.ReadOptions(use_threads=THREADS > 1),
+            convert_options=csv.ConvertOptions(include_columns=NAMES, strings_can_be_null=True),
+        )
+
+    def load_jsonl(self):
+        from pyarrow import json
+
+        read = json.open_json if BY_BATCH else json.read_json
+        return read(INPUT, read_options=json.ReadOptions(use_threads=THREADS > 1))
+
+    def load_parquet(self):
+        import pyarrow.parquet as pq
+
+        options = {"columns": NAMES, "use_threads": THREADS > 1}
+        if TEST:
+            return pq.read_table(INPUT, filters=[("id", ">=", int(TEST))], **options)
+        file = pq.ParquetFile(INPUT, pre_buffer=False)
+        return file.iter_batches(**options) if BY_BATCH else file.read(**options)
+
+    def load(self, _):
+        rows = getattr(self, f"load_{FORM}")()
+        return Last(rows) if BY_BATCH else rows
+
+    def parquet(self, path):
+        import pyarrow.parquet as pq
+
+        pq.write_table(self.table, path, compression=CODEC, compression_level=ZSTD_LEVEL)
+        return length(self.table)
 
     def iterate(self, _):
         return sum(self.checked(batch).num_rows for batch in self.open())
@@ -172,20 +214,36 @@ class Polars:
 
         self.pl = polars
 
-    def load(self):
-        return self.read(None)
+    def prepare(self):
+        return self.load(None) if FORM else self.read(None)
+
+    def scan(self):
+        if FORM == "csv":
+            return self.pl.scan_csv(INPUT, try_parse_dates=True)
+        scans = {"jsonl": self.pl.scan_ndjson, "parquet": self.pl.scan_parquet}
+        return scans.get(FORM, self.pl.scan_ipc)(INPUT)
+
+    def load(self, _):
+        frame = self.scan().filter(self.pl.col("id") >= int(TEST)) if TEST else self.scan()
+        frame = frame.select(NAMES) if NAMES else frame
+        return Last(frame.collect_batches()) if BY_BATCH else frame.collect()
+
+    def parquet(self, path):
+        codec = "uncompressed" if CODEC == "none" else CODEC
+        self.table.write_parquet(path, compression=codec, compression_level=ZSTD_LEVEL)
+        return length(self.table)
 
     def read(self, _):
         return (self.pl.read_ipc_stream if STREAM else self.pl.read_ipc)(INPUT, columns=NAMES)
 
     def head(self, _):
-        return self.pl.scan_ipc(INPUT).head(ROWS).collect().to_dicts()
+        return self.scan().head(ROWS).collect().to_dicts()
 
     def tail(self, _):
-        return self.pl.scan_ipc(INPUT).tail(ROWS).collect().to_dicts()
+        return self.scan().tail(ROWS).collect().to_dicts()
 
     def count(self, _):
-        return self.pl.scan_ipc(INPUT).select(self.pl.len()).collect().item()
+        return self.scan().select(self.pl.len()).collect().item()
 
     def objects(self, _):
         return self.table.to_dicts()
@@ -251,9 +309,18 @@ class DuckDB:
 
         self.db = duckdb.connect(config={"threads": THREADS})
 
-    def load(self):
-        self.db.from_arrow(PyArrow().load()).create("loaded")
+    def prepare(self):
+        self.db.from_arrow(PyArrow().prepare()).create("loaded")
         return self.db.table("loaded")
+
+    def load(self, _):
+        condition = SETTINGS.get("condition", "true")
+        return self.batches(f"SELECT {', '.join(NAMES or '*')} FROM '{INPUT}' WHERE {condition}")
+
+    def parquet(self, path):
+        codec = "uncompressed" if CODEC == "none" else CODEC
+        level = f", COMPRESSION_LEVEL {ZSTD_LEVEL}" if ZSTD_LEVEL else ""
+        return self.copy(path, f"parquet, COMPRESSION {codec}{level}")
 
     def batches(self, query):
         return Last(self.db.sql(query).to_arrow_reader(BATCH_ROWS))
@@ -300,11 +367,11 @@ def main():
     libraries = {"nock": Nock, "pyarrow": PyArrow, "polars": Polars, "duckdb": DuckDB}
     library = libraries[SETTINGS["library"]]()
     op = SETTINGS["op"]
-    if op in ("write", "csv", "jsonl", "objects", "cast", "where", "summarize"):
-        library.table = library.load()
+    if op in ("write", "csv", "jsonl", "parquet", "objects", "cast", "where", "summarize"):
+        library.table = library.prepare()
         library.parts = library.split() if BY_BATCH else [library.table]
     elif op in ("from_lists", "from_dicts"):
-        table = PyArrow().load()
+        table = PyArrow().prepare()
         library.values = table.to_pydict() if op == "from_lists" else table.to_pylist()
     operation = getattr(library, op)
     print("ready", flush=True)

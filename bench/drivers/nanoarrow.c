@@ -178,22 +178,6 @@ static void run_concat(void) {
     emit(&schema, &joined);
 }
 
-static void keep_buffer(struct ArrowBufferAllocator *allocator, uint8_t *data, int64_t size) {
-    (void)allocator, (void)data, (void)size;
-}
-
-static void lend(const struct ArrowArrayView *rows, struct ArrowArray *to) {
-    to->length = rows->length;
-    to->null_count = rows->null_count;
-    for (int64_t i = 0; i < to->n_buffers; i++) {
-        struct ArrowBuffer buffer = {.data = (uint8_t *)rows->buffer_views[i].data.as_uint8,
-                                     .size_bytes = rows->buffer_views[i].size_bytes,
-                                     .allocator = ArrowBufferDeallocator(keep_buffer, NULL)};
-        ok(ArrowArraySetBuffer(to, i, &buffer));
-    }
-    for (int64_t i = 0; i < to->n_children; i++) lend(rows->children[i], to->children[i]);
-}
-
 static struct ArrowArrayView imported;
 
 static void load_exchange(void) {
@@ -201,15 +185,12 @@ static void load_exchange(void) {
     ok(ArrowArrayViewInitFromSchema(&imported, &schema, &error));
 }
 
-/* To export is to make an ArrowArray over buffers that stay in use; to import is to view one. */
+/* nanoarrow's arrays are the interface's own, so there is nothing to export; to import is to view.
+ */
 static void run_exchange(void) {
-    struct ArrowArray exported;
-    ok(ArrowArrayInitFromArrayView(&exported, &view, &error));
-    lend(&view, &exported);
-    ok(ArrowArrayFinishBuilding(&exported, NANOARROW_VALIDATION_LEVEL_NONE, &error));
-    ok(ArrowArrayViewSetArray(&imported, &exported, &error));
+    ok(ArrowArrayViewSetArray(&imported, batch_at(0), &error));
     ok(ArrowArrayViewValidate(&imported, validation(), &error));
-    emit(&schema, &exported);
+    if (deliver(imported.length)) write_batches(&schema, batch_at(0), 1);
 }
 
 static void load_source(void) {

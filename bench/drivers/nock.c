@@ -23,10 +23,11 @@ static void check(void) {
 }
 
 static void write_table(table rows) {
-    nock_write_options options = {.threads = (int)number("threads"),
-                                  .no_checksums = number("no_checksums"),
-                                  .append = setting_is("op", "append"),
-                                  .batch_rows = number("rebatch") ? 0 : NOCK_BATCHES_AS_GIVEN};
+    nock_write_options options = {
+        .threads = (int)number("threads"),
+        .no_checksums = number("no_checksums"),
+        .append = setting_is("op", "append"),
+        .batch_rows = number("rebatch") || setting_is("op", "parquet") ? 0 : NOCK_BATCHES_AS_GIVEN};
     if (*setting("codec"))
         nock_compression_parse(setting("codec"), &options.compression, &options.level, &err);
     nock_writer *writer = nock_create(output, nock_batch_schema(rows.batches[0]), &options, &err);
@@ -53,12 +54,13 @@ static void prepare_read(void) {
     (void)snprintf(list, sizeof list, "%s", setting("names"));
     for (int i = 0; i < MAX_CHOICES && (names[i] = strtok_r(i ? NULL : list, " ", &rest)); i++)
         types[i] = (nock_type_choice){names[i], setting("to")};
-    reading = (nock_read_options){.columns = *setting("columns") ? names : NULL,
-                                  .types = *setting("to") ? types : NULL,
-                                  .simple = number("simple"),
-                                  .validation = number("validate") ? NOCK_VALIDATE_FULL
-                                                                   : NOCK_VALIDATE_TRUSTED,
-                                  .threads = (int)number("threads")};
+    reading = (nock_read_options){
+        .columns = *setting("columns") ? names : NULL,
+        .types = *setting("to") ? types : NULL,
+        .simple = number("simple"),
+        .where = setting_is("op", "load") && *setting("condition") ? setting("condition") : NULL,
+        .validation = number("validate") ? NOCK_VALIDATE_FULL : NOCK_VALIDATE_TRUSTED,
+        .threads = (int)number("threads")};
 }
 
 static nock_stream *open_path(const char *path) {
@@ -322,6 +324,8 @@ static void build_rows(void) {
 int main(int argc, char **argv) {
     (void)argc;
     const operation operations[] = {{"read", prepare_read, run_read},
+                                    {"load", prepare_read, run_read},
+                                    {"parquet", load, run_write},
                                     {"keep", prepare_read, run_keep},
                                     {"write", load, run_write},
                                     {"append", load, run_append},

@@ -1,5 +1,6 @@
 //! arrow-rs. The protocol is described in ../../driver.h.
 mod build;
+mod formats;
 mod ipc;
 
 use std::collections::HashMap;
@@ -54,7 +55,7 @@ impl Output<'_> {
 
 fn load(settings: &Settings, name: &str) -> Vec<RecordBatch> {
     let skip = settings.number("skip");
-    if settings.text(name).is_empty() || matches!(settings.text("op"), "read" | "head") {
+    if settings.text(name).is_empty() || matches!(settings.text("op"), "read" | "head" | "load") {
         return Vec::new();
     }
     let batches = ipc::read(settings, settings.text(name));
@@ -97,6 +98,11 @@ fn run(settings: &Settings, batches: &[RecordBatch], others: &[RecordBatch], out
         "read" => {
             let to = settings.text("to");
             ipc::read(settings, settings.text("input")).for_each(|batch| out.emit(cast(batch, to)));
+        }
+        "load" => formats::read(settings, out),
+        "parquet" => {
+            formats::write_parquet(out, settings.text("codec"), batches);
+            out.count(batches);
         }
         "head" => {
             let first = ipc::read(settings, settings.text("input")).next().unwrap();
