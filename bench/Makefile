@@ -27,7 +27,7 @@ command: library
 
 library:
 	$(MAKE) -C .. configure >&2
-	ninja -C $(BUILD) nock libnock.so libnock.a >&2
+	ninja -C $(BUILD) nock libnock.so libnock.a --quiet >&2
 
 $(BUILD)/libnock.a: library ;
 

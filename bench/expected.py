@@ -90,9 +90,9 @@ def read_text(path, table):
 def inferred_alike(found, table):
     """The columns of both for which every library infers a type that holds the same values."""
     kinds = (pa.types.is_integer, pa.types.is_float64, pa.types.is_string, pa.types.is_nested)
-    kept = [i for i, field in enumerate(table.schema) if any(kind(field.type) for kind in kinds)]
-    if found.num_columns != table.num_columns:
-        return found, table
+    kept = [field.name for field in table.schema if any(kind(field.type) for kind in kinds)]
+    if sorted(found.column_names) != sorted(table.column_names):
+        raise WrongResult("gave other columns")
     return found.select(kept), table.select(kept)
 
 
