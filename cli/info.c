@@ -20,6 +20,15 @@ static const char *framing_name(const info_survey *v) {
     return v->file.framing == NOCK_FRAMING_FILE ? "file" : "stream";
 }
 
+static bool has_row_groups(const info_survey *v) { return strcmp(v->file_type, "parquet") == 0; }
+
+static phrase nulls_of(const nock_column_info *column, const char *unknown) {
+    phrase nulls;
+    snprintf(nulls.text, sizeof nulls.text, "%" PRId64, column->nulls);
+    if (column->nulls < 0) snprintf(nulls.text, sizeof nulls.text, "%s", unknown);
+    return nulls;
+}
+
 static const char *kind_of(const nock_message_info *message) {
     return !message->is_dictionary ? "batch" : message->is_delta ? "delta" : "dictionary";
 }
@@ -30,7 +39,8 @@ static void print_message(void *context, const nock_message_info *message) {
         printf("%s%-16s%12s%15s%10s%15s  %s%s\n", screen.bold, "message", "rows", "offset",
                "header", "body", "codec", screen.plain);
     char kind[40];
-    int size = snprintf(kind, sizeof kind, "%s", kind_of(message));
+    int size =
+        snprintf(kind, sizeof kind, "%s", has_row_groups(v) ? "row group" : kind_of(message));
     if (message->is_dictionary)
         snprintf(kind + size, sizeof kind - (size_t)size, " %" PRId64, message->dictionary_id);
     printf("%-16s%12" PRId64 "%15" PRId64 "%10" PRId64 "%15" PRId64 "  %s\n", kind, message->rows,
@@ -74,8 +84,9 @@ static void print_json(const info_survey *v, bool with_messages, nock_error *err
         print_owned(nock_json_string((nock_bytes){field->name, field->name_size}, err));
         printf(",\"type\":");
         print_owned(nock_json_string(nock_string(type), err));
-        printf(",\"nulls\":%" PRId64 ",\"stored_bytes\":%" PRId64 ",\"raw_bytes\":%" PRId64 "}",
-               v->columns[i].nulls, v->columns[i].stored_bytes, v->columns[i].raw_bytes);
+        printf(",\"nulls\":%s,\"stored_bytes\":%" PRId64 ",\"raw_bytes\":%" PRId64 "}",
+               nulls_of(&v->columns[i], "null").text, v->columns[i].stored_bytes,
+               v->columns[i].raw_bytes);
         nock_free(type);
     }
     puts("]}");
@@ -118,7 +129,7 @@ static void print_totals(const info_survey *v, nock_error *err) {
     puts(size_of(file->bytes).text);
     print_label("rows");
     printf("%" PRId64 "\n", file->rows);
-    print_label("batches");
+    print_label(has_row_groups(v) ? "row groups" : "batches");
     printf("%" PRId64, file->batches);
     if (file->batches > 1) printf(", of up to %s", count_of(file->largest_batch, "row").text);
     putchar('\n');
@@ -173,8 +184,8 @@ static void print_columns(const info_survey *v, nock_error *err) {
         print_padded((nock_bytes){field->name, field->name_size}, name_width, "", err);
         fputs("  ", stdout);
         print_padded(nock_string(type), type_width, screen.faint, err);
-        printf(" %10" PRId64 "%11s%11s%5.0f%%", column->nulls, size_of(column->stored_bytes).text,
-               size_of(column->raw_bytes).text, 100 * share);
+        printf(" %10s%11s%11s%5.0f%%", nulls_of(column, "?").text,
+               size_of(column->stored_bytes).text, size_of(column->raw_bytes).text, 100 * share);
         print_bar(share);
         putchar('\n');
         nock_free(type);

@@ -40,6 +40,8 @@ enum key {
     RENAME,
     ROUND,
     ROWS,
+    ROW_GROUP_BYTES,
+    ROW_GROUP_ROWS,
     SCHEMA,
     SIMPLE,
     SKIP,
@@ -103,6 +105,10 @@ static const option_row options[] = {
     {MIN_SAVING, WRITING, "min-saving", "PERCENT", "store buffers raw that would shrink by less"},
     {BATCH_ROWS, WRITING, "batch-rows", "N", "rows in a batch; the default is 65536"},
     {BATCH_BYTES, WRITING, "batch-bytes", "SIZE", "end a batch early at SIZE; the default is 64M"},
+    {ROW_GROUP_ROWS, CONVERTING, "row-group-rows", "N",
+     "Parquet: rows in a row group; the default is 1048576"},
+    {ROW_GROUP_BYTES, CONVERTING, "row-group-bytes", "N",
+     "Parquet: end one early at N; the default is 128M"},
     {KEEP_BATCHES, WRITING, "keep-batches", NULL, "write each batch with the bounds that it has"},
     {DELTAS, WRITING, "deltas", NULL, "write growing dictionaries as deltas"},
     {PRUNE, WRITING, "prune", NULL, "leave out dictionary entries that no row uses"},
@@ -149,6 +155,8 @@ static void set_writing(settings *s, int key, char *value, nock_error *err) {
     case MIN_SAVING: write->min_saving = (int)parse_number(value, 0, 100, err); break;
     case BATCH_ROWS: write->batch_rows = parse_number(value, 1, INT64_MAX, err); break;
     case BATCH_BYTES: write->batch_bytes = parse_size(value, err); break;
+    case ROW_GROUP_ROWS: write->row_group_rows = parse_number(value, 1, INT64_MAX, err); break;
+    case ROW_GROUP_BYTES: write->row_group_bytes = parse_size(value, err); break;
     case KEEP_BATCHES: write->batch_rows = NOCK_BATCHES_AS_GIVEN; break;
     case DELTAS: write->deltas = true; break;
     case DROP_METADATA:

@@ -125,6 +125,10 @@ static const char *advice_for(const nock_error *err) {
     case NOCK_FIELD_MISSING: return "--unify takes what some inputs lack, as nulls";
     case NOCK_VALUE_DOES_NOT_FIT:
         return "--type COLUMN=TYPE chooses a type, and --round lets it round";
+    case NOCK_DICTIONARY_FULL:
+        return "--type 'COLUMN=dictionary<int32, utf8>' widens the indices, also of a file to "
+               "append to";
+    case NOCK_DICTIONARY_ORDER: return "--type COLUMN=values drops the order";
     case NOCK_NEEDS_TYPE_CHOICE: return "--type COLUMN=TYPE makes the choice";
     default: return err->os_error == EFAULT ? "an input shrank while it was being read" : NULL;
     }

@@ -147,8 +147,8 @@ NOCK_API bool nock_reader_is_seekable(const nock_reader *reader);
 NOCK_API nock_stream *nock_reader_stream(nock_reader *reader, const nock_row_range *rows,
                                          nock_error *err);
 
-/** The rows in the whole input, from message headers alone, or -1. This and the next two count what
- * is stored, whatever the options' `rows` and `where`. */
+/** The rows in the whole input, from its metadata alone unless it is text, or -1. This and the next
+ * two count what is stored, whatever the options' `rows` and `where`. */
 NOCK_API int64_t nock_reader_row_count(nock_reader *reader, nock_error *err);
 
 /** The record batches in the whole input, or -1. */
@@ -169,7 +169,8 @@ NOCK_API int64_t nock_reader_position(const nock_reader *reader);
  * @name Looking inside
  * @{ */
 
-/** One record batch or dictionary batch. */
+/** One record batch or dictionary batch. Of Parquet it is a row group, and of text a block of rows.
+ */
 typedef struct nock_message_info {
     bool is_dictionary, is_delta;
     int64_t dictionary_id;
@@ -181,7 +182,8 @@ typedef struct nock_message_info {
 
 /** The totals of one stored column, its children and dictionaries included. */
 typedef struct nock_column_info {
-    int64_t nulls; /**< As nock_array_null_count() counts them. */
+    int64_t
+        nulls; /**< As nock_array_null_count() counts them; -1 if a Parquet footer does not say. */
     int64_t stored_bytes, raw_bytes;
     nock_reserved reserved[4];
 } nock_column_info;
