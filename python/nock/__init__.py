@@ -2,7 +2,8 @@
 
 from ._nock import Error, InvalidError, LimitError, TruncatedError, UnsupportedError
 from ._nock import version as __version__
-from ._reading import Reader, open, read
+from ._opening import open, read
+from ._reading import Reader
 from ._schema import Field, Schema
 from ._table import Array, Batch, Column, Table
 from ._warnings import FormulaGuardWarning, NoticeWarning, TornTailWarning

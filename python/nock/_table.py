@@ -178,7 +178,7 @@ def summary_of(stream: _nock.StreamHandle, threads: int) -> Table:
 
 
 def _unpickle(cls: type[_Rows], data: bytes) -> _Rows:
-    from ._reading import read
+    from ._opening import read
 
     table = read(data)
     return cls(table.schema, table._batches)

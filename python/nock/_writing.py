@@ -9,7 +9,8 @@ from _thread import RLock
 from . import _nock
 from ._building import Parts, is_in_memory
 from ._file_objects import as_binary_file, can_block, name_of, status_of
-from ._reading import Reader, positive, texts_of
+from ._opening import positive, texts_of
+from ._reading import Reader
 from ._schema import Schema
 from ._sinks import FRAMINGS, FileSink
 from ._table import _Rows

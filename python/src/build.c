@@ -161,7 +161,7 @@ static inline Py_ALWAYS_INLINE Py_ssize_t put_range_as(building *b, const target
 }
 
 /* Appends blocks of ints or floats with None among them, and returns the first item that it has
- * not. A None is read as `zero`, since a branch on it would often be mispredicted. */
+ * not. A None is read as a zero, since a branch on it would often be mispredicted. */
 static inline Py_ALWAYS_INLINE Py_ssize_t put_numbers_as(building *b, const target *self,
                                                          PyObject *list, Py_ssize_t i,
                                                          Py_ssize_t stop, bool is_int) {
@@ -179,14 +179,13 @@ static inline Py_ALWAYS_INLINE Py_ssize_t put_numbers_as(building *b, const targ
                 PyObject *both[] = {b->zeros[is_int], PyList_GetItem(list, i + k + j)};
                 bool is_valid = both[1] != Py_None;
                 PyObject *value = both[is_valid];
-                int overflow;
+                int overflow = 0;
                 if (Py_TYPE(value) != self->usual) return i;
-                if (!is_int)
+                if (is_int)
+                    block.ints[k + j] = PyLong_AsLongLongAndOverflow(value, &overflow);
+                else
                     block.floats[k + j] = PyFloat_AsDouble(value);
-                else if ((block.ints[k + j] = PyLong_AsLongLongAndOverflow(value, &overflow)) ==
-                             -1 &&
-                         overflow)
-                    return i;
+                if (overflow) return i;
                 bits |= (unsigned)is_valid << j;
             }
             all &= validity[k / 8] = (uint8_t)bits;

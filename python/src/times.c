@@ -2,6 +2,13 @@
 
 #include <structmember.h>
 
+/* Tools that fake the clock put subclasses in the place of datetime's classes. */
+static PyTypeObject *written_in_c(PyTypeObject *class_) {
+    while (!(PyType_GetFlags(class_) & Py_TPFLAGS_IMMUTABLETYPE))
+        class_ = PyType_GetSlot(class_, Py_tp_base);
+    return class_;
+}
+
 static bool find_clock(PyTypeObject *class_, const PyGetSetDef **out) {
     static const char *const names[] = {"hour", "minute", "second", "microsecond", "tzinfo"};
     for (int i = 0; i < CLOCK_FIELDS; i++) {
@@ -29,10 +36,10 @@ static PyCFunction find_method(PyTypeObject *class_, const char *name) {
 
 bool nock_py_times_start(time_reader *self, const object_walk *walk) {
     if (self->is_ready) return true;
-    self->timedelta = walk->classes[OBJECT_TIMEDELTA];
-    self->toordinal = find_method(walk->classes[OBJECT_DATE], "toordinal");
-    if (!self->toordinal || !find_clock(walk->classes[OBJECT_TIME], self->of_time) ||
-        !find_clock(walk->classes[OBJECT_DATETIME], self->of_datetime) ||
+    self->timedelta = written_in_c(walk->classes[OBJECT_TIMEDELTA]);
+    self->toordinal = find_method(written_in_c(walk->classes[OBJECT_DATE]), "toordinal");
+    if (!self->toordinal || !find_clock(written_in_c(walk->classes[OBJECT_TIME]), self->of_time) ||
+        !find_clock(written_in_c(walk->classes[OBJECT_DATETIME]), self->of_datetime) ||
         !find_member(self->timedelta, "days", &self->days_at) ||
         !find_member(self->timedelta, "seconds", &self->seconds_at) ||
         !find_member(self->timedelta, "microseconds", &self->microseconds_at))

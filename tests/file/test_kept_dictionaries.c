@@ -36,9 +36,26 @@ TEST(a_dictionary_is_copied_again_only_if_a_bit_of_it_has_changed) {
     nock_array_release(changed);
 }
 
+TEST(a_change_is_seen_once_memory_is_not_said_to_be_unchanged) {
+    nock_kept_dictionaries kept = {0};
+    double entries[] = {1, 2}, others[] = {3, 4};
+    nock_kept_dictionaries_expect(&kept, true);
+    nock_array_release(keep(&kept, others));
+    nock_array *first = keep(&kept, entries), *same = keep(&kept, entries);
+    assert_ptr_equal(first->dictionary, same->dictionary);
+    entries[0] = 5;
+    nock_kept_dictionaries_expect(&kept, false);
+    nock_kept_dictionaries_expect(&kept, true);
+    nock_array_release(keep(&kept, entries));
+    nock_kept_dictionaries_free(&kept);
+    nock_array_release(first);
+    nock_array_release(same);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_dictionary_is_copied_again_only_if_a_bit_of_it_has_changed),
+        cmocka_unit_test(a_change_is_seen_once_memory_is_not_said_to_be_unchanged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

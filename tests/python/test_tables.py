@@ -1,5 +1,6 @@
 """Picking from, changing, comparing and showing tables, and reading several inputs."""
 
+import ctypes
 import pickle
 from datetime import date, datetime, time
 
@@ -123,6 +124,20 @@ def test_the_device_protocol_works_both_ways(table):
     assert nock.table(only("__arrow_c_device_stream__", ours)) == ours
     with pytest.raises(NotImplementedError, match="stream"):
         batch.__arrow_c_device_array__(stream=1)
+
+
+def test_another_device_is_refused_by_name():
+    capsules = pa.array([1]).__arrow_c_device_array__()
+    pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi)
+    )
+    device_type = 6 * 8 + 5 * ctypes.sizeof(ctypes.c_void_p)  # its offset in ArrowDeviceArray
+    ctypes.c_int32.from_address(
+        pointer_of(capsules[1], b"arrow_device_array") + device_type
+    ).value = 2
+    on_gpu = type("OnGpu", (), {"__arrow_c_device_array__": lambda self: capsules})()
+    with pytest.raises(nock.UnsupportedError, match="CUDA"):
+        nock.table({"x": on_gpu})
 
 
 def test_several_inputs_meet_in_their_common_types(tmp_path):
