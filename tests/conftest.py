@@ -20,7 +20,8 @@ def built(name):
 def pytest_runtest_makereport(item):
     """Where the outside files are known to be there, no test that uses them may be skipped."""
     report = yield
-    uses_them = {"gold_folder", "corpus_folder"} & set(getattr(item, "fixturenames", ()))
+    folders = {"gold_folder", "corpus_folder", "parquet_folder"}
+    uses_them = folders & set(getattr(item, "fixturenames", ()))
     if report.skipped and uses_them and os.environ.get("NOCK_REQUIRE_TEST_DATA"):
         report.outcome = "failed"
         report.longrepr = f"skipped, though NOCK_REQUIRE_TEST_DATA is set: {report.longrepr}"
@@ -58,6 +59,12 @@ def gold_folder():
 def corpus_folder():
     """The folder of awkward and invalid files: INDEX.tsv, valid/, expected/ and invalid/."""
     return outside("NOCK_TEST_CORPUS", "a corpus folder that holds INDEX.tsv")
+
+
+@pytest.fixture(scope="session")
+def parquet_folder():
+    """The folder of Apache Parquet's test files."""
+    return outside("PARQUET_TEST_DATA", "the data folder of apache/parquet-testing")
 
 
 @pytest.fixture(scope="session")

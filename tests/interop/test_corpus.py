@@ -89,7 +89,8 @@ def parsed_field(field):
 
 def test_the_corpus_is_all_there(corpus_folder):
     assert len(VALID) >= 40
-    assert {path.name for path in (corpus_folder / "invalid").iterdir()} == set(REFUSALS)
+    invalid = {path.name for path in (corpus_folder / "invalid").iterdir()}
+    assert invalid - {"parquet_renamed.arrow"} == set(REFUSALS)  # Parquet is told by its content
 
 
 def test_diff_finds_a_file_equal_to_its_twin(nock_command, case):
