@@ -25,16 +25,21 @@ static bool take_prefix(nock_bytes *text, const char *start) {
     return true;
 }
 
-static void set_crs(nock_json *object, nock_bytes crs, nock_sorted_metadata file, int64_t *borrowed,
+nock_bytes nock_parquet_crs_key(const nock_parquet_logical_type *logical) {
+    nock_bytes key = logical->crs;
+    return take_prefix(&key, "projjson:") ? key : (nock_bytes){0};
+}
+
+static void set_crs(nock_json *object, const nock_parquet_logical_type *logical, nock_sorted_metadata file, int64_t *borrowed,
                     nock_error *err) {
     const char *crs_type = NULL;
-    nock_bytes key = crs;
+    nock_bytes crs = logical->crs, key = nock_parquet_crs_key(logical);
     if (!crs.size) {
         crs = nock_string(DEFAULT_CRS);
         crs_type = "authority_code";
     } else if (take_prefix(&crs, "srid:")) {
         crs_type = "srid";
-    } else if (take_prefix(&key, "projjson:") && (file = nock_metadata_with_key(file, key)).count) {
+    } else if (key.data && (file = nock_metadata_with_key(file, key)).count) {
         crs = file.pairs[0]->value;
         crs_type = "projjson";
         *borrowed += crs.size;
@@ -50,7 +55,7 @@ char *nock_parquet_extension_metadata(const nock_parquet_logical_type *logical,
     if (logical->kind != NOCK_PARQUET_GEOMETRY && logical->kind != NOCK_PARQUET_GEOGRAPHY)
         return nock_copy_text(nock_string(""), err);
     nock_json *object = nock_json_new(NOCK_JSON_OBJECT, (nock_bytes){0}, err);
-    set_crs(object, logical->crs, file, borrowed, err);
+    set_crs(object, logical, file, borrowed, err);
     bool is_known = logical->algorithm >= 0 && logical->algorithm < NOCK_COUNT(algorithms);
     if (logical->kind == NOCK_PARQUET_GEOGRAPHY)
         nock_json_set_text(object, "edges", is_known ? algorithms[logical->algorithm] : "unknown",

@@ -8,8 +8,11 @@
 /* The name of the extension type that a leaf's or a group's logical type stands for, or NULL. */
 const char *nock_parquet_extension_name(int32_t kind, bool is_group);
 
-/* The metadata of that extension, to be freed with nock_free(). A coordinate reference system may
- * be the name of an entry in the file's metadata, whose size is then added to `*borrowed`. */
+/* The key in the file's metadata under which a geometry's coordinate reference system lies, if it
+ * does; else `data` is NULL. ARROW:schema then has only that key too. */
+nock_bytes nock_parquet_crs_key(const nock_parquet_logical_type *logical);
+
+/* The metadata of that extension, to be freed with nock_free(). What it repeats of the file's metadata is added to `*borrowed`. */
 char *nock_parquet_extension_metadata(const nock_parquet_logical_type *logical,
                                       nock_sorted_metadata file, int64_t *borrowed,
                                       nock_error *err);

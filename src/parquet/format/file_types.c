@@ -123,6 +123,13 @@ static bool has_free_names(const nock_parquet_node *node) {
     return node->kind == NOCK_PARQUET_NODE_LIST || (node->parent && node->parent->is_map);
 }
 
+static nock_bytes usual_name(const nock_parquet_node *node) {
+    const nock_parquet_node *parent = node->parent;
+    if (!has_free_names(parent)) return node->element->name;
+    if (parent->kind == NOCK_PARQUET_NODE_LIST) return nock_string(parent->is_map ? "entries" : "item");
+    return nock_string(node == parent->children ? "key" : "value");
+}
+
 static bool group_fits(const nock_parquet_node *node, const nock_type *hint) {
     if (node->kind == NOCK_PARQUET_NODE_LIST)
         return nock_id_is_list(hint->id) && (hint->id == NOCK_MAP) == node->is_map;
@@ -142,7 +149,7 @@ static bool type_node(typing *self, nock_parquet_node *node, const nock_type *hi
 static bool type_field(typing *self, nock_parquet_node *node, const nock_field *hint,
                        nock_field *field) {
     if (!type_node(self, node, hint ? hint->type : NULL, 0)) return false;
-    nock_bytes name = hint ? nock_field_name(hint) : node->element->name;
+    nock_bytes name = hint ? nock_field_name(hint) : usual_name(node);
     *field = (nock_field){
         .name = name.size ? name.data : "",
         .name_size = name.size,
@@ -226,7 +233,7 @@ static bool type_node(typing *self, nock_parquet_node *node, const nock_type *hi
         return false;
     /* A cast keeps an extension over a fixed size only while that stays the storage. */
     bool can_cast = node->plain->id != NOCK_FIXED_SIZE_BINARY || !is_encoded;
-    if (is_extension && can_cast && nock_type_equal(node->type, storage))
+    if (is_extension && can_cast && !nock_parquet_crs_key(&node->element->logical_type).data && nock_type_equal(node->type, storage))
         return extend(self, node, hint->extension, hint->extension_data);
     return is_encoded || within & IN_EXTENSION || extend_by_logical_type(self, node);
 }

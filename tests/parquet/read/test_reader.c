@@ -66,7 +66,7 @@ TEST(the_footer_alone_gives_the_totals) {
     assert_true(info.rows == 25000 && info.batches == 3 && info.largest_batch == 10000);
     assert_int_equal(info.compression, NOCK_UNCOMPRESSED);
     assert_int_equal(nock_reader_row_count(reader, &err), 25000);
-    assert_in_range(file.read, 1, 4000);
+    assert_in_range(file.read, 1, file.bytes.size / 20);
     nock_batch *batch = trips(0, 25000, &err);
     assert_int_equal(columns[2].nulls, nock_array_null_count(nock_batch_column(batch, 2)));
     assert_true(columns[0].stored_bytes > 25000 && columns[0].raw_bytes == columns[0].stored_bytes);

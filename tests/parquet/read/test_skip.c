@@ -134,7 +134,7 @@ TEST(random_conditions_keep_the_same_rows_with_and_without_skipping) {
                                          .types = i % 2 ? choices : NULL,
                                          .round = true,
                                          .threads = 1};
-            if (i % 4 == 0) options.columns = NAMES("s.b", "a");
+            options.columns = i % 4 ? NULL : NAMES("s.b", "a");
             char *where = nock_vector_take_text(&text, &err);
             nock_source sources[] = {source_of(bytes), source_of(bytes)};
             int64_t count = i % 5 ? 1 : 2;
