@@ -1,8 +1,13 @@
 #include "parquet/format/arrow_schema.h"
 
+#include "compute/cast/conversion.h"
 #include "ipc/wire/message.h"
 #include "ipc/wire/schema.h"
 #include "ipc/write/writer.h"
+#include "parquet/format/logical_type.h"
+
+#define ARROW_KEY "ARROW:schema"
+#define EXACT_KEY "nock:schema"
 
 static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
@@ -44,8 +49,7 @@ static nock_schema *decode_message(const uint8_t *bytes, int64_t size, const noc
     return nock_schema_decode(message.flat, message.schema, limits, &(bool){false}, err);
 }
 
-nock_schema *nock_parquet_arrow_schema_decode(nock_bytes text, const nock_limits *limits,
-                                              nock_error *err) {
+static nock_schema *decode_text(nock_bytes text, const nock_limits *limits, nock_error *err) {
     uint8_t *bytes = text.size ? nock_alloc(text.size, err) : NULL;
     if (!bytes) return NULL;
     nock_error damage = {0};
@@ -55,14 +59,93 @@ nock_schema *nock_parquet_arrow_schema_decode(nock_bytes text, const nock_limits
     return schema;
 }
 
-bool nock_parquet_arrow_schema_encode(const nock_schema *schema, nock_vector *out,
-                                      nock_error *err) {
+static nock_bytes encode_text(const nock_type *columns, nock_metadata metadata, nock_arena *arena,
+                              nock_error *err) {
     nock_vector message = {0};
-    nock_schema *numbered = err->code ? NULL : nock_ipc_schema(schema, (nock_metadata){0}, err);
+    nock_schema *schema = nock_schema_make(columns, metadata, err);
+    nock_schema *numbered = schema ? nock_ipc_schema(schema, (nock_metadata){0}, err) : NULL;
     if (numbered) nock_schema_message(&message, numbered, (nock_metadata){0}, err);
-    char *text = err->code ? NULL : nock_vector_extend(out, (message.size + 2) / 3 * 4, err);
+    int64_t size = (message.size + 2) / 3 * 4;
+    char *text = err->code ? NULL : nock_arena_alloc(arena, size, err);
     if (text) encode_base64(message.data, message.size, text);
     nock_schema_release(numbered);
+    nock_schema_release(schema);
     nock_vector_free(&message);
-    return !err->code;
+    return (nock_bytes){text, size};
+}
+
+static nock_type *portable_type(const nock_type *type, nock_error *err);
+
+/* An extension may not allow another storage, so it goes if that changes. */
+static nock_type *with_portable_children(const nock_type *type, nock_error *err) {
+    nock_field *fields = nock_alloc(type->field_count * (int64_t)sizeof *fields, err);
+    if (!fields) return NULL;
+    bool is_same = true;
+    for (int64_t i = 0; i < type->field_count; i++) {
+        fields[i] = type->fields[i];
+        fields[i].type = portable_type(fields[i].type, err);
+        is_same &= fields[i].type == type->fields[i].type;
+    }
+    nock_type model = nock_type_model(nock_type_storage(type));
+    model.fields = fields;
+    nock_type *result = is_same ? nock_type_retain(type) : nock_type_make(&model, err);
+    for (int64_t i = 0; i < type->field_count; i++) nock_type_release(fields[i].type);
+    nock_free(fields);
+    return result;
+}
+
+/* A reference to the type without runs, unusual dictionaries, and scales that Parquet lacks. It is
+ * `type` itself if that has none of them. */
+static nock_type *portable_type(const nock_type *type, nock_error *err) {
+    const nock_type *values = nock_encoded_values(type);
+    if (values) {
+        nock_type *inner = portable_type(values, err);
+        if (!type->values || inner != values || nock_type_is_nested(values) ||
+            values->id <= NOCK_BOOL)
+            return inner;
+        nock_type_release(inner);
+    } else if (type->field_count) {
+        return with_portable_children(type, err);
+    } else if (nock_id_is_decimal(type->id) && (type->scale < 0 || type->scale > type->precision)) {
+        nock_parquet_decimal_size size = nock_parquet_decimal_size_of(type);
+        bool is_wide = size.precision > nock_decimal_digits(NOCK_DECIMAL128);
+        if (size.precision <= nock_decimal_digits(NOCK_DECIMAL256))
+            return nock_type_decimal(is_wide ? NOCK_DECIMAL256 : NOCK_DECIMAL128,
+                                     (int32_t)size.precision, (int32_t)size.scale, err);
+    }
+    return nock_type_retain(type);
+}
+
+bool nock_parquet_is_schema_key(nock_bytes key) {
+    return nock_bytes_equal(key, nock_string(ARROW_KEY)) ||
+           nock_bytes_equal(key, nock_string(EXACT_KEY));
+}
+
+nock_schema *nock_parquet_arrow_schema_decode(nock_metadata file, const nock_limits *limits,
+                                              nock_error *err) {
+    nock_schema *schema = decode_text(nock_metadata_get(file, ARROW_KEY), limits, err);
+    nock_schema *exact =
+        schema ? decode_text(nock_metadata_get(file, EXACT_KEY), limits, err) : NULL;
+    if (!exact) return schema;
+    nock_type *portable = portable_type(exact->type, err);
+    nock_schema *result =
+        nock_schema_make(nock_type_equal(portable, schema->type) ? exact->type : schema->type,
+                         schema->metadata, err);
+    nock_type_release(portable);
+    nock_schema_release(exact);
+    nock_schema_release(schema);
+    return result;
+}
+
+int nock_parquet_arrow_schema_encode(const nock_schema *schema, nock_pair *entries,
+                                     nock_arena *arena, nock_error *err) {
+    nock_type *portable = portable_type(schema->type, err);
+    int count = 0;
+    entries[count++] =
+        (nock_pair){nock_string(ARROW_KEY), encode_text(portable, schema->metadata, arena, err)};
+    if (portable != schema->type)
+        entries[count++] = (nock_pair){nock_string(EXACT_KEY),
+                                       encode_text(schema->type, (nock_metadata){0}, arena, err)};
+    nock_type_release(portable);
+    return count;
 }

@@ -162,30 +162,27 @@ static bool is_shown(nock_pair pair) {
     return nock_utf8_valid(pair.key.data, pair.key.size) &&
            nock_utf8_valid(pair.value.data, pair.value.size) &&
            !nock_bytes_equal(pair.key, nock_string(NOCK_PARQUET_SPARK_SCHEMA_KEY)) &&
-           !nock_bytes_equal(pair.key, nock_string(NOCK_PARQUET_ARROW_SCHEMA_KEY));
+           !nock_parquet_is_schema_key(pair.key);
 }
 
 static void add_footer_lists(walk *self, const nock_schema *arrow) {
     nock_parquet_schema *schema = self->schema;
     nock_error *err = self->err;
     nock_metadata metadata = arrow->metadata;
-    nock_pair *pairs =
-        nock_arena_alloc(schema->arena, (metadata.count + 1) * (int64_t)sizeof *pairs, err);
+    nock_pair *pairs = nock_arena_alloc(
+        schema->arena, (metadata.count + NOCK_PARQUET_SCHEMA_ENTRIES) * (int64_t)sizeof *pairs,
+        err);
     int32_t *orders = nock_arena_alloc(schema->arena, self->leaves * 4, err);
-    nock_vector text = {0};
-    if (nock_parquet_arrow_schema_encode(arrow, &text, err) && pairs && orders) {
-        int64_t count = 0;
-        for (int64_t i = 0; i < metadata.count; i++)
-            if (is_shown(metadata.pairs[i])) pairs[count++] = metadata.pairs[i];
-        pairs[count++] = (nock_pair){nock_string(NOCK_PARQUET_ARROW_SCHEMA_KEY),
-                                     {copy(self, text.data, text.size), text.size}};
-        for (int64_t i = 0; i < self->leaves; i++) orders[i] = NOCK_PARQUET_TYPE_ORDER;
-        schema->key_value_metadata = (nock_thrift_list){.count = count, .items = pairs};
-        schema->column_orders = (nock_thrift_list){.count = self->leaves, .items = orders};
-        schema->elements.encoded =
-            (nock_bytes){copy(self, self->elements.data, self->elements.size), self->elements.size};
-    }
-    nock_vector_free(&text);
+    if (err->code || !pairs || !orders) return;
+    int64_t count = 0;
+    for (int64_t i = 0; i < metadata.count; i++)
+        if (is_shown(metadata.pairs[i])) pairs[count++] = metadata.pairs[i];
+    count += nock_parquet_arrow_schema_encode(arrow, pairs + count, schema->arena, err);
+    for (int64_t i = 0; i < self->leaves; i++) orders[i] = NOCK_PARQUET_TYPE_ORDER;
+    schema->key_value_metadata = (nock_thrift_list){.count = count, .items = pairs};
+    schema->column_orders = (nock_thrift_list){.count = self->leaves, .items = orders};
+    schema->elements.encoded =
+        (nock_bytes){copy(self, self->elements.data, self->elements.size), self->elements.size};
 }
 
 nock_parquet_schema *nock_parquet_schema_of_arrow(const nock_schema *arrow, nock_error *err) {

@@ -30,8 +30,8 @@ nock_bytes nock_parquet_crs_key(const nock_parquet_logical_type *logical) {
     return take_prefix(&key, "projjson:") ? key : (nock_bytes){0};
 }
 
-static void set_crs(nock_json *object, const nock_parquet_logical_type *logical, nock_sorted_metadata file, int64_t *borrowed,
-                    nock_error *err) {
+static void set_crs(nock_json *object, const nock_parquet_logical_type *logical,
+                    nock_sorted_metadata file, int64_t *borrowed, nock_error *err) {
     const char *crs_type = NULL;
     nock_bytes crs = logical->crs, key = nock_parquet_crs_key(logical);
     if (!crs.size) {

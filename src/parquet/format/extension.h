@@ -12,7 +12,8 @@ const char *nock_parquet_extension_name(int32_t kind, bool is_group);
  * does; else `data` is NULL. ARROW:schema then has only that key too. */
 nock_bytes nock_parquet_crs_key(const nock_parquet_logical_type *logical);
 
-/* The metadata of that extension, to be freed with nock_free(). What it repeats of the file's metadata is added to `*borrowed`. */
+/* The metadata of that extension, to be freed with nock_free(). What it repeats of the file's
+ * metadata is added to `*borrowed`. */
 char *nock_parquet_extension_metadata(const nock_parquet_logical_type *logical,
                                       nock_sorted_metadata file, int64_t *borrowed,
                                       nock_error *err);

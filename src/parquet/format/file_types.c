@@ -8,6 +8,7 @@
 #include "parquet/format/logical_type.h"
 #include "parquet/format/tree.h"
 #include "type/join.h"
+#include "type/text.h"
 
 #include <stdio.h>
 
@@ -126,8 +127,9 @@ static bool has_free_names(const nock_parquet_node *node) {
 static nock_bytes usual_name(const nock_parquet_node *node) {
     const nock_parquet_node *parent = node->parent;
     if (!has_free_names(parent)) return node->element->name;
-    if (parent->kind == NOCK_PARQUET_NODE_LIST) return nock_string(parent->is_map ? "entries" : "item");
-    return nock_string(node == parent->children ? "key" : "value");
+    bool is_entry = parent->kind == NOCK_PARQUET_NODE_STRUCT;
+    nock_type_id id = is_entry || parent->is_map ? NOCK_MAP : NOCK_LIST;
+    return nock_string(nock_default_child(id, is_entry + (int)(node - parent->children)).name);
 }
 
 static bool group_fits(const nock_parquet_node *node, const nock_type *hint) {
@@ -233,7 +235,8 @@ static bool type_node(typing *self, nock_parquet_node *node, const nock_type *hi
         return false;
     /* A cast keeps an extension over a fixed size only while that stays the storage. */
     bool can_cast = node->plain->id != NOCK_FIXED_SIZE_BINARY || !is_encoded;
-    if (is_extension && can_cast && !nock_parquet_crs_key(&node->element->logical_type).data && nock_type_equal(node->type, storage))
+    if (is_extension && can_cast && !nock_parquet_crs_key(&node->element->logical_type).data &&
+        nock_type_equal(node->type, storage))
         return extend(self, node, hint->extension, hint->extension_data);
     return is_encoded || within & IN_EXTENSION || extend_by_logical_type(self, node);
 }
@@ -254,8 +257,7 @@ static nock_metadata read_pairs(nock_thrift_list list, const char *const *droppe
 
 static nock_schema *read_hint(nock_metadata file, const nock_limits *limits,
                               const char *const *dropped_keys, nock_error *err) {
-    nock_schema *whole = nock_parquet_arrow_schema_decode(
-        nock_metadata_get(file, NOCK_PARQUET_ARROW_SCHEMA_KEY), limits, err);
+    nock_schema *whole = nock_parquet_arrow_schema_decode(file, limits, err);
     nock_schema *kept = whole ? nock_schema_drop_metadata(whole, dropped_keys, err) : NULL;
     nock_schema_release(whole);
     return kept;
@@ -269,7 +271,7 @@ static nock_metadata merge_metadata(nock_metadata file, nock_metadata hinted, no
     int64_t count = 0;
     for (int64_t i = 0; i < file.count; i++) {
         nock_sorted_metadata same = nock_metadata_with_key(sorted, file.pairs[i].key);
-        if (!nock_bytes_equal(file.pairs[i].key, nock_string(NOCK_PARQUET_ARROW_SCHEMA_KEY)) &&
+        if (!nock_parquet_is_schema_key(file.pairs[i].key) &&
             !(same.count == 1 && nock_bytes_equal(same.pairs[0]->value, file.pairs[i].value)))
             changes[count++] = file.pairs[i];
     }

@@ -61,17 +61,20 @@ static void assert_reads(nock_thrift_list elements, const char *expected) {
     assert_reads_with(elements, (nock_pair){0}, expected);
 }
 
-static void assert_hint_gives(nock_thrift_list elements, const char *hint, const char *expected) {
+static void encode_hint(const char *text, nock_pair *entries, nock_arena *arena) {
     nock_error err = {0};
-    nock_schema *schema = nock_schema_parse(hint, &err);
-    nock_vector text = {0};
-    nock_parquet_arrow_schema_encode(schema, &text, &err);
+    nock_schema *schema = nock_schema_parse(text, &err);
+    nock_parquet_arrow_schema_encode(schema, entries, arena, &err);
     assert_ok(err);
-    assert_reads_with(elements,
-                      (nock_pair){nock_string("ARROW:schema"), {(char *)text.data, text.size}},
-                      expected);
-    nock_vector_free(&text);
     nock_schema_release(schema);
+}
+
+static void assert_hint_gives(nock_thrift_list elements, const char *hint, const char *expected) {
+    nock_arena *arena = nock_arena_new(0, &(nock_error){0});
+    nock_pair entries[NOCK_PARQUET_SCHEMA_ENTRIES];
+    encode_hint(hint, entries, arena);
+    assert_reads_with(elements, entries[0], expected);
+    nock_arena_drop(arena);
 }
 
 TEST(legacy_lists_follow_the_rules_of_the_specification) {
@@ -143,6 +146,25 @@ TEST(an_arrow_schema_that_does_not_fit_changes_nothing) {
     assert_reads_with(ELEMENTS(number),
                       (nock_pair){nock_string("ARROW:schema"), nock_string("/////xAAAAA?")},
                       "a: int64");
+}
+
+TEST(only_nock_is_told_of_types_that_other_readers_refuse) {
+    element number = {LEAF(OPTIONAL, "a", INT64)};
+    assert_hint_gives(ELEMENTS(number), "a: run_end_encoded<int32, duration[s]>", "a: duration[s]");
+    nock_error err = {0};
+    nock_arena *arena = nock_arena_new(0, &err);
+    nock_pair entries[NOCK_PARQUET_SCHEMA_ENTRIES];
+    for (int is_replaced = 0; is_replaced < 2; is_replaced++) {
+        encode_hint(is_replaced ? "a: int64" : "a: run_end_encoded<int32, duration[s]>", entries,
+                    arena);
+        nock_parquet_schema *schema =
+            read_lists(ELEMENTS(number), (nock_thrift_list){.count = 2, .items = entries}, &err);
+        assert_int_equal(schema->leaves[0]->type->id,
+                         is_replaced ? NOCK_INT64 : NOCK_RUN_END_ENCODED);
+        assert_int_equal(schema->arrow->metadata.count, 0);
+        nock_parquet_schema_free(schema);
+    }
+    nock_arena_drop(arena);
 }
 
 static void assert_refused(nock_thrift_list elements, nock_code code, const char *text) {
@@ -261,6 +283,7 @@ int main(void) {
         cmocka_unit_test(a_logical_type_that_is_unknown_or_misplaced_reads_as_its_storage),
         cmocka_unit_test(int96_counts_microseconds_only_if_spark_wrote_it),
         cmocka_unit_test(an_arrow_schema_that_does_not_fit_changes_nothing),
+        cmocka_unit_test(only_nock_is_told_of_types_that_other_readers_refuse),
         cmocka_unit_test(a_broken_tree_is_refused),
         cmocka_unit_test(random_schemas_come_back_with_their_levels_and_types),
         cmocka_unit_test(every_allocation_may_fail),
