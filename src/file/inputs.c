@@ -39,6 +39,7 @@ typedef struct inputs {
     nock_schema *footer;
     nock_stream *stream; /* of the input before `next` */
     nock_row_range rows; /* counted from the first row of input `first` */
+    bool is_cut_later;   /* a range of the joined rows is kept */
     int64_t first, next, count;
     input *list; /* the items of `sources` */
     nock_vector sources;
@@ -350,7 +351,11 @@ static nock_stream *advance(nock_chain *chain, nock_error *err) {
     input *in = &self->list[chain->supply.input = self->next++];
     chain->supply.name = chain->name = in->source.name;
     nock_reader *reader = reader_of(self, in, err);
-    self->stream = nock_chain_fit(chain, nock_reader_stream_part(reader, rows, err), err);
+    /* Rows that fail the condition may go early, unless a range still has to count them. */
+    bool are_counted = self->is_cut_later || (rows.stop != INT64_MAX && self->next < self->count);
+    nock_stream *part =
+        nock_reader_stream_part(reader, rows, are_counted ? NULL : self->filter, err);
+    self->stream = nock_chain_fit(chain, part, err);
     close_input(in);
     return self->stream;
 }
@@ -424,6 +429,7 @@ nock_stream *nock_read_all(const nock_source *sources, int64_t count,
     bind_condition(self, schema, &loses_index, err);
     self->rows = NOCK_ALL_ROWS;
     if (!err->code && !is_left_to_slice) rows = skip_rows(self, rows, err);
+    self->is_cut_later = rows.start || rows.stop != INT64_MAX;
     nock_stream *stream = nock_chain_start(&self->chain, schema, err);
     nock_schema_release(schema);
     if (stream) nock_joining_report(&self->joining);

@@ -116,10 +116,11 @@ static nock_stream *scan(nock_reader *reader, nock_row_range *rows, const nock_r
     return stream;
 }
 
-nock_stream *nock_reader_stream_part(nock_reader *reader, nock_row_range rows, nock_error *err) {
+nock_stream *nock_reader_stream_part(nock_reader *reader, nock_row_range rows,
+                                     const nock_row_filter *later, nock_error *err) {
     if (!ready(reader, err)) return NULL;
     nock_row_range rest = rows;
-    nock_stream *stream = scan(reader, &rest, reader->filter, err);
+    nock_stream *stream = scan(reader, &rest, later ? later : reader->filter, err);
     if (stream) {
         const nock_file_reader *file = reader->file;
         stream->own_supply = (nock_supply){.position = &file->position,
@@ -152,7 +153,7 @@ nock_stream *nock_reader_stream(nock_reader *reader, const nock_row_range *rows,
     if (!ready(reader, err)) return NULL;
     nock_row_range range = rows ? *rows : reader->rows;
     nock_reshaping *cut = index_cut(reader, range, err);
-    nock_stream *stream = nock_reader_stream_part(reader, range, err);
+    nock_stream *stream = nock_reader_stream_part(reader, range, NULL, err);
     if (cut) stream = nock_stream_reshaped(stream, cut, NULL, err);
     nock_reshaping_release(cut);
     return stream;

@@ -34,7 +34,9 @@ bool nock_reader_choose(nock_reader *reader, const nock_read_options *options,
                         const nock_condition *condition, bool may_lack, const char *const *skipped,
                         nock_error *err);
 
-/* As nock_reader_stream(), but always with the reader's own schema. */
-nock_stream *nock_reader_stream_part(nock_reader *reader, nock_row_range rows, nock_error *err);
+/* As nock_reader_stream(), but always with the reader's own schema. `later` is NULL, or a filter
+ * that the caller will put the rows through, so that some which fail it may be left out. */
+nock_stream *nock_reader_stream_part(nock_reader *reader, nock_row_range rows,
+                                     const nock_row_filter *later, nock_error *err);
 
 #endif

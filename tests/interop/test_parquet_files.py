@@ -74,7 +74,9 @@ def test_int96_from_spark_does_not_wrap(nock_command, parquet_folder):
 def test_the_plain_columns_of_an_encrypted_file_are_read(nock_command, parquet_folder):
     path = parquet_folder / "encrypt_columns_plaintext_footer.parquet.encrypted"
     names = ["boolean_field", "int32_field"]
-    assert read(nock_command, path, "-c", ",".join(names)).equals(pq.read_table(path, columns=names))
+    assert read(nock_command, path, "-c", ",".join(names)).equals(
+        pq.read_table(path, columns=names)
+    )
 
 
 def test_geometry_has_the_reference_system_of_the_file(nock_command, parquet_folder):

@@ -1,6 +1,5 @@
 #include "parquet/format/arrow_schema.h"
 
-#include "compute/cast/conversion.h"
 #include "ipc/wire/message.h"
 #include "ipc/wire/schema.h"
 #include "ipc/write/writer.h"
@@ -94,19 +93,27 @@ static nock_type *with_portable_children(const nock_type *type, nock_error *err)
     return result;
 }
 
+static nock_type *portable_dictionary(const nock_type *type, nock_error *err) {
+    nock_type_id id = type->values->id;
+    if (id == NOCK_UTF8_VIEW || id == NOCK_BINARY_VIEW)
+        return nock_type_dictionary(type->index_id,
+                                    nock_type_of(id == NOCK_UTF8_VIEW ? NOCK_UTF8 : NOCK_BINARY),
+                                    type->ordered, err);
+    nock_type *values = portable_type(type->values, err);
+    if (values != type->values || id <= NOCK_BOOL || id == NOCK_FLOAT16 ||
+        id >= NOCK_FIXED_SIZE_BINARY)
+        return values;
+    nock_type_release(values);
+    return nock_type_retain(type);
+}
+
 /* A reference to the type without runs, unusual dictionaries, and scales that Parquet lacks. It is
  * `type` itself if that has none of them. */
 static nock_type *portable_type(const nock_type *type, nock_error *err) {
-    const nock_type *values = nock_encoded_values(type);
-    if (values) {
-        nock_type *inner = portable_type(values, err);
-        if (!type->values || inner != values || nock_type_is_nested(values) ||
-            values->id <= NOCK_BOOL)
-            return inner;
-        nock_type_release(inner);
-    } else if (type->field_count) {
-        return with_portable_children(type, err);
-    } else if (nock_id_is_decimal(type->id) && (type->scale < 0 || type->scale > type->precision)) {
+    if (type->values) return portable_dictionary(type, err);
+    if (type->id == NOCK_RUN_END_ENCODED) return portable_type(type->fields[1].type, err);
+    if (type->field_count) return with_portable_children(type, err);
+    if (nock_id_is_decimal(type->id) && (type->scale < 0 || type->scale > type->precision)) {
         nock_parquet_decimal_size size = nock_parquet_decimal_size_of(type);
         bool is_wide = size.precision > nock_decimal_digits(NOCK_DECIMAL128);
         if (size.precision <= nock_decimal_digits(NOCK_DECIMAL256))

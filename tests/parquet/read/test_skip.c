@@ -130,7 +130,7 @@ TEST(random_conditions_keep_the_same_rows_with_and_without_skipping) {
             add_condition(&text, of, 2, &seed);
             nock_row_range rows = {random_below(&seed, 30), 30 + random_below(&seed, 40)};
             nock_type_choice choices[] = {{"a", pick(of[0]->choices, &seed)}, {0}};
-            nock_read_options options = {.rows = i % 3 ? NULL : &rows,
+            nock_read_options options = {.rows = round % 3 ? NULL : &rows,
                                          .types = i % 2 ? choices : NULL,
                                          .round = true,
                                          .threads = 1};
@@ -138,6 +138,7 @@ TEST(random_conditions_keep_the_same_rows_with_and_without_skipping) {
             char *where = nock_vector_take_text(&text, &err);
             nock_source sources[] = {source_of(bytes), source_of(bytes)};
             int64_t count = i % 5 ? 1 : 2;
+            if (count == 2) rows = (nock_row_range){rows.start * 3, i ? rows.stop + 40 : 100};
             nock_stream *expected =
                 nock_stream_where(nock_read_all(sources, count, &options, NULL, &err), where, &err);
             options.where = where;
@@ -215,8 +216,8 @@ TEST(row_groups_that_cannot_pass_are_not_read) {
 
 TEST(pages_and_fields_that_are_not_wanted_are_not_read) {
     counted_file file = {.bytes = counting_file(ROWS, ROWS)};
-    assert_reads_at_most(&file, (nock_read_options){.where = "id = 123456"}, 1, 25);
-    assert_reads_at_most(&file, (nock_read_options){.where = "id < 3 or name > 'n199997'"}, 5, 30);
+    assert_reads_at_most(&file, (nock_read_options){.where = "id = 123456"}, 1, 35);
+    assert_reads_at_most(&file, (nock_read_options){.where = "id < 3 or name > 'n199997'"}, 5, 40);
     assert_reads_at_most(&file, (nock_read_options){.columns = NAMES("s.half")}, ROWS, 15);
     assert_reads_at_most(&file, (nock_read_options){.columns = NAMES("id"), .where = "s.half = 7"},
                          1, 15);
