@@ -1,10 +1,11 @@
-"""The cast, against pyarrow's, on random values of every flat type."""
+"""The cast, against those of pyarrow and DuckDB, on random values of every flat type."""
 
 import ctypes
 import itertools
 import random
 from decimal import Decimal
 
+import duckdb
 import pyarrow as pa
 import pytest
 
@@ -135,3 +136,89 @@ def test_a_dictionary_has_the_entries_that_pyarrow_finds(cast):
     rng = random.Random(4)
     array = pa.array([rng.choice((None, "x" * rng.randrange(40))) for _ in range(2000)])
     assert cast(array, pa.dictionary(pa.int32(), pa.string())) == array.dictionary_encode()
+
+
+SQL_NUMBERS = [
+    *(u + name for u in ("", "U") for name in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")),
+    *("BOOLEAN", "FLOAT", "DOUBLE", "DECIMAL(4, 1)", "DECIMAL(18, 3)", "DECIMAL(38, 10)"),
+]
+SQL_TIMES = ["DATE", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP", "TIMESTAMP_NS", "TIMESTAMPTZ"]
+
+
+def random_number_text(rng):
+    whole = rng.getrandbits(rng.choice((1, 4, 7, 15, 24, 31, 53, 64)))
+    return rng.choice(("", "-")) + str(whole) + rng.choice(("", "", ".5", ".25", ".1", ".007"))
+
+
+def random_time_text(rng):
+    day = f"{rng.randrange(1700, 2250)}-{rng.randrange(1, 13):02}-{rng.randrange(1, 29):02}"
+    clock = f" {rng.randrange(24):02}:{rng.randrange(60):02}:{rng.randrange(60):02}"
+    return day + rng.choice(("", clock, f"{clock}.{rng.randrange(10 ** rng.choice((3, 6, 9)))}"))
+
+
+@pytest.fixture(scope="module")
+def duckdb_cast():
+    """Gives a null for each value that DuckDB refuses."""
+    db = duckdb.connect(config={"threads": 1})
+    db.execute("SET TimeZone = 'UTC'")
+
+    def run(array, to):
+        rows = db.from_arrow(pa.table({"x": array})).select(f"try_cast(x AS {to})")
+        return rows.to_arrow_table().column(0).combine_chunks()
+
+    return run
+
+
+def exactly(array):
+    """Python's numbers compare exactly, but its times lack nanoseconds."""
+    if pa.types.is_temporal(array.type):
+        return (
+            array.cast(pa.timestamp("ns", getattr(array.type, "tz", None)))
+            .cast("int64")
+            .to_pylist()
+        )
+    return array.to_pylist()
+
+
+@pytest.mark.parametrize(
+    ("names", "random_text"), [(SQL_NUMBERS, random_number_text), (SQL_TIMES, random_time_text)]
+)
+def test_a_value_is_cast_as_by_duckdb_unless_duckdb_changes_it(
+    cast, duckdb_cast, names, random_text
+):
+    rng = random.Random(5)
+    texts = pa.array([random_text(rng) if rng.randrange(10) else None for _ in range(100)])
+    for old, new in itertools.permutations(names, 2):
+        array = duckdb_cast(texts, old)
+        expected = duckdb_cast(array, new)
+        is_taken = [isinstance(cast(array[i : i + 1], expected.type), pa.Array) for i in range(100)]
+        for taken, before, after in zip(is_taken, exactly(array), exactly(expected), strict=True):
+            assert taken or before != after, (old, new, before)
+        # DuckDB has no cast between some units.
+        is_taken = [
+            taken and valid
+            for taken, valid in zip(is_taken, expected.is_valid().to_pylist(), strict=True)
+        ]
+        found, wanted = cast(array.filter(is_taken), expected.type), expected.filter(is_taken)
+        if "DECIMAL" in old + new and ("FLOAT" in (old, new) or "DOUBLE" in (old, new)):
+            # DuckDB scales in floating point, which can be a step off.
+            floats = [[float(x) for x in each.to_pylist()] for each in (found, wanted)]
+            assert floats[0] == pytest.approx(
+                floats[1], rel=3e-7 if "FLOAT" in old + new else 1e-15
+            )
+        else:
+            assert found == wanted, (old, new)
+
+
+@pytest.mark.parametrize("name", SQL_NUMBERS + SQL_TIMES)
+def test_nock_and_duckdb_read_the_text_of_each_other_at_any_depth(cast, duckdb_cast, name):
+    rng = random.Random(6)
+    random_text = random_time_text if name in SQL_TIMES else random_number_text
+    array = duckdb_cast(pa.array([random_text(rng) for _ in range(2000)]), name)
+    assert duckdb_cast(cast(array, pa.string()), name) == array
+
+    offsets = [0, *sorted(rng.randrange(2000) for _ in range(300))]
+    fields = pa.StructArray.from_arrays([duckdb_cast(array, "VARCHAR")], ["a"])
+    lists = pa.ListArray.from_arrays(offsets, fields)
+    expected = duckdb_cast(lists, f"STRUCT(a {name})[]")
+    assert cast(lists, expected.type) == expected
