@@ -1,11 +1,15 @@
 #include "compute/pack.h"
 
 #include "array/arena.h"
+#include "array/offsets.h"
 #include "array/slots.h"
 
 /* Packing reads every value, so it needs one row kept in SPARSEST. The kernel writes up to SLACK
  * bytes too many. */
 enum { FEWEST_ROWS = 256, SPARSEST = 16, SLACK = 64 };
+
+/* A short string is copied with the bytes behind it, and the one so many ahead is prefetched. */
+enum { SHORT_STRING = 32, AHEAD = 128 };
 
 /* The rows that a mask keeps, as whole words. */
 typedef struct selection {
@@ -14,8 +18,9 @@ typedef struct selection {
 } selection;
 
 bool nock_type_is_packed(const nock_type *type) {
+    if (type->layout == NOCK_LAYOUT_BYTES || type->layout == NOCK_LAYOUT_VIEW) return true;
     return (type->layout == NOCK_LAYOUT_FIXED || type->layout == NOCK_LAYOUT_DICTIONARY) &&
-           type->width > 0 && type->width <= 8 && !(type->width & (type->width - 1));
+           type->width > 0 && type->width <= 16 && !(type->width & (type->width - 1));
 }
 
 bool nock_filter_packs(const nock_array *array, const nock_array *mask) {
@@ -36,7 +41,9 @@ static void clear_null_values(const nock_array *node) {
         for (uint64_t nulls = nock_valid_word(node, i, count) ^ nock_low_bits(count); nulls;
              nulls &= nulls - 1) {
             int64_t row = i + nock_trailing_zeros(nulls);
-            if (width == 8)
+            if (width == 16)
+                memset(values + row * 16, 0, 16);
+            else if (width == 8)
                 nock_store_uint64(values, row, 0);
             else if (width == 4)
                 nock_store_uint32(values, row, 0);
@@ -58,8 +65,11 @@ static nock_array *new_node(const nock_type *type, int64_t length, nock_error *e
     return node;
 }
 
-static nock_array *pack_values(const nock_array *array, selection kept, nock_error *err) {
-    int64_t size = kept.count * array->type->width, values_room = nock_round_up(size + SLACK, 64);
+/* A node with the kept bits of validity, whose second buffer has the kept values or, behind a zero,
+ * the offsets at which the kept strings end. */
+static nock_array *pack_slots(const nock_array *array, selection kept, nock_error *err) {
+    int64_t width = array->type->width, first = array->type->layout == NOCK_LAYOUT_BYTES;
+    int64_t size = (first + kept.count) * width, values_room = nock_round_up(size + SLACK, 64);
     int64_t bits_room = array->validity ? nock_bitmap_size(kept.count) + SLACK : 0;
     nock_allocation *memory = nock_allocation_create(values_room + bits_room, err);
     nock_array *node = new_node(array->type, kept.count, err);
@@ -68,18 +78,92 @@ static nock_array *pack_values(const nock_array *array, selection kept, nock_err
         return NULL;
     }
     nock_arena_adopt(node->arena, &memory->owner, err);
+    void *valid = memset(memory->data + values_room, 0, (size_t)bits_room);
+    nock_slots slots = nock_valid_slots(array, 0, array->length);
+    slots.values += first * width;
+    nock_store_uint64(memory->data, 0, 0);
+    nock_simd()->keep_slots(&slots, kept.words, memory->data + first * width, valid);
+    node->buffers[1] = (nock_buffer){memory->data, size};
+    if (array->validity) node->buffers[0] = (nock_buffer){valid, nock_bitmap_size(kept.count)};
+    nock_array_count_nulls(node);
+    return node;
+}
+
+/* Turns the node's ends into sizes, with 0 for a null, and returns their sum. */
+NOCK_INLINE int64_t find_sizes(const nock_array *node, const uint8_t *restrict starts, int width) {
+    uint8_t *restrict sizes = (uint8_t *)node->buffers[1].data + width;
+    int64_t total = 0, length = node->length;
+    for (int64_t i = 0; node->validity && i < length; i += 64) {
+        int64_t count = nock_min(64, length - i);
+        for (uint64_t nulls = nock_valid_word(node, i, count) ^ nock_low_bits(count); nulls;
+             nulls &= nulls - 1) {
+            int64_t row = i + nock_trailing_zeros(nulls);
+            nock_store_offset(sizes, width, row, nock_load_offset(starts, width, row));
+        }
+    }
+    for (int64_t i = 0; i < length; i++) {
+        int64_t size = nock_load_offset(sizes, width, i) - nock_load_offset(starts, width, i);
+        nock_store_offset(sizes, width, i, size);
+        total += size;
+    }
+    return total;
+}
+
+/* Gives the node its data and its offsets. `starts` has AHEAD more, which are only prefetched. */
+NOCK_INLINE void copy_strings(nock_array *node, const uint8_t *starts, nock_buffer from, int width,
+                              nock_error *err) {
+    int64_t total = find_sizes(node, starts, width), last_start = from.size - SHORT_STRING;
+    nock_allocation *memory = nock_allocation_create(total + SHORT_STRING, err);
+    if (!memory) return;
+    nock_arena_adopt(node->arena, &memory->owner, err);
+    node->buffers[2] = (nock_buffer){memory->data, total};
+    uint8_t *ends = (uint8_t *)node->buffers[1].data + width, *to = memory->data;
+    for (int64_t i = 0, end = 0, length = node->length; total && i < length; i++) {
+        int64_t start = nock_load_offset(starts, width, i), size = nock_load_offset(ends, width, i);
+        nock_prefetch(from.data + nock_load_offset(starts, width, i + AHEAD));
+        if (NOCK_LIKELY((size <= SHORT_STRING) & (start <= last_start)))
+            memcpy(to + end, from.data + start, SHORT_STRING);
+        else
+            memcpy(to + end, from.data + start, (size_t)size);
+        nock_store_offset(ends, width, i, end += size);
+    }
+}
+
+static void pack_strings(nock_array *node, const nock_array *array, selection kept,
+                         nock_error *err) {
+    int width = array->type->width;
+    nock_allocation *starts = nock_allocation_create((kept.count + AHEAD) * width + SLACK, err);
+    if (!starts) return;
+    nock_slots slots = {nock_slot(array, 0), array->length, .width = width};
+    nock_simd()->keep_slots(&slots, kept.words, starts->data, NULL);
+    memset(starts->data + kept.count * width, 0, (size_t)AHEAD * (size_t)width);
+    if (width == 4)
+        copy_strings(node, starts->data, array->buffers[2], 4, err);
+    else
+        copy_strings(node, starts->data, array->buffers[2], 8, err);
+    nock_allocation_release(starts);
+}
+
+static nock_array *pack_values(const nock_array *array, selection kept, nock_error *err) {
+    nock_array *node = pack_slots(array, kept, err);
+    if (!node) return NULL;
     if (array->type->values) {
         node->dictionary = array->dictionary;
         nock_arena_hold(node->arena, &array->dictionary->arena->owner, err);
     }
-    void *valid = memset(memory->data + values_room, 0, (size_t)bits_room);
-    nock_slots slots = nock_valid_slots(array, 0, array->length);
-    nock_simd()->keep_slots(&slots, kept.words, memory->data, valid);
-    node->buffers[1] = (nock_buffer){memory->data, size};
-    if (array->validity) node->buffers[0] = (nock_buffer){valid, nock_bitmap_size(kept.count)};
-    nock_array_count_nulls(node);
-    clear_null_values(node);
-    return node;
+    if (array->type->layout == NOCK_LAYOUT_VIEW && array->variadic_count) {
+        node->variadic = array->variadic;
+        node->variadic_count = array->variadic_count;
+        node->canonical = false;
+        nock_arena_hold(node->arena, &array->arena->owner, err);
+    }
+    if (array->type->layout == NOCK_LAYOUT_BYTES)
+        pack_strings(node, array, kept, err);
+    else
+        clear_null_values(node);
+    if (!err->code) return node;
+    nock_array_release(node);
+    return NULL;
 }
 
 static nock_array *pack_fields(const nock_array *array, selection kept, const nock_array *others,

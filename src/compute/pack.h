@@ -1,18 +1,19 @@
-/* Filtering values of 1 to 8 bytes straight from the mask, a vector at a time. Where many rows are
- * kept, that is far quicker than a builder, which lists the rows and then gathers them. */
+/* Filtering values of up to 16 bytes, or offsets, straight from the mask, a vector at a time. Where
+ * many rows are kept, that is far quicker than a builder, which lists the rows and then gathers
+ * them. */
 #ifndef NOCK_COMPUTE_PACK_H
 #define NOCK_COMPUTE_PACK_H
 
 #include "array/array.h"
 
-/* Numbers, times and the indices of dictionaries. */
+/* Numbers, times, the indices of dictionaries, and text and binary of any size. */
 bool nock_type_is_packed(const nock_type *type);
 
 /* Whether it pays to pack the array, or the fields of a struct without nulls that can be. */
 bool nock_filter_packs(const nock_array *array, const nock_array *mask);
 
-/* The slots that the mask keeps, in canonical form. For a struct, `others` has the fields that are
- * not packed, filtered already. */
+/* The slots that the mask keeps, in canonical form, but that views share their text. For a struct,
+ * `others` has the fields that are not packed, filtered already. */
 nock_array *nock_pack(const nock_array *array, const nock_array *mask, const nock_array *others,
                       nock_error *err);
 

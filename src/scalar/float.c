@@ -127,14 +127,23 @@ NOCK_INLINE int without_zeros(uint64_t digits) {
 
 /* `room` is 17, or 9 for a number that has no more digits than that. */
 NOCK_INLINE char *put_digits(char *out, decimal number, int room) {
-    int count = digit_count(number.digits), point = count + number.exponent;
-    uint64_t padded = number.digits * nock_powers_of_ten[room - count], low = 0;
-    if (room > 9) {
-        low = nock_eight_digits((uint32_t)(padded % 100000000));
-        padded /= 100000000;
+    int count;
+    uint64_t padded, low = 0;
+    if (room == 17 && NOCK_LIKELY(number.digits >= nock_powers_of_ten[15])) {
+        /* Any double that is not subnormal gives 16 or 17 digits. */
+        uint64_t lacks_one = number.digits < nock_powers_of_ten[16];
+        count = 17 - (int)lacks_one;
+        padded = number.digits + (9 * number.digits & (0 - lacks_one));
+    } else {
+        count = digit_count(number.digits);
+        padded = number.digits * nock_powers_of_ten[room - count];
     }
-    char first = (char)('0' + (uint32_t)padded / 100000000);
-    uint64_t high = nock_eight_digits((uint32_t)padded % 100000000);
+    int point = count + number.exponent;
+    uint64_t head = room > 9 ? padded / 100000000 : padded;
+    uint64_t leading = padded / (room > 9 ? UINT64_C(10000000000000000) : 100000000);
+    if (room > 9) low = nock_eight_digits((uint32_t)(padded - head * 100000000));
+    char first = (char)('0' + leading);
+    uint64_t high = nock_eight_digits((uint32_t)(head - leading * 100000000));
     count = 1 + (low ? 8 + without_zeros(low) : without_zeros(high));
     high |= NOCK_ASCII_ZEROS;
     low |= NOCK_ASCII_ZEROS;
@@ -178,23 +187,57 @@ NOCK_INLINE char *put_float(char *out, uint64_t bits, int fraction_bits, int bia
                       room);
 }
 
+/* Most data is short decimals. No two numbers of 15 digits read as the same double, so one that
+ * reads as this double is its shortest form. Returns whether there is one of eight places, and
+ * gives its digits. `bits` has no sign. */
+NOCK_INLINE bool find_short_decimal(uint64_t bits, uint64_t *digits) {
+    const uint64_t least = UINT64_C(0x3F1A36E2EB1C432D), bound = UINT64_C(0x416312D000000000);
+    double value = nock_load_float64(&bits, 0), biased = value * 1e8 + 0x1p52;
+    *digits = nock_load_uint64(&biased, 0) & ((UINT64_C(1) << 52) - 1);
+    bool is_moderate = (bits - least < bound - least) | !bits; /* from 1e-4 up to 1e7, or 0 */
+    return is_moderate & ((double)(int64_t)*digits / 1e8 == value);
+}
+
+NOCK_INLINE char *put_short_decimal(char *out, uint64_t digits) {
+    uint64_t fraction = nock_eight_digits((uint32_t)(digits % 100000000));
+    out = nock_put_small(out, (uint32_t)(digits / 100000000));
+    *out++ = '.';
+    nock_put_last_digits(out, fraction, 8);
+    return out + without_zeros(fraction | 1);
+}
+
 char *nock_put_float64(char *out, uint64_t bits) {
+    uint64_t digits;
     out = nock_put_sign(out, bits >> 63);
     bits &= INT64_MAX;
-    /* Most data is short decimals. No two numbers of 15 digits read as the same double, so one that
-     * reads as this double is its shortest form. */
-    double value = nock_load_float64(&bits, 0);
-    if (value >= 1e-4 && value < 1e7) {
-        int64_t scaled = (int64_t)(value * 1e8 + 0.5); // NOLINT(bugprone-incorrect-roundings)
-        if ((double)scaled / 1e8 == value) {
-            uint64_t fraction = nock_eight_digits((uint32_t)((uint64_t)scaled % 100000000));
-            out = nock_put_small(out, (uint32_t)((uint64_t)scaled / 100000000));
-            *out++ = '.';
-            nock_put_last_digits(out, fraction, 8);
-            return out + without_zeros(fraction | 1);
-        }
+    return find_short_decimal(bits, &digits) ? put_short_decimal(out, digits)
+                                             : put_float(out, bits, 52, 1023, 17);
+}
+
+/* Which values are short cannot be predicted, so each kind has a loop of its own. */
+uint64_t nock_put_float64s(nock_float_texts *out, const void *values, uint64_t wanted) {
+    uint64_t digits[64], are_short = 0;
+    for (uint64_t left = wanted; left; left &= left - 1) {
+        int i = nock_trailing_zeros(left);
+        are_short |=
+            (uint64_t)find_short_decimal(nock_load_uint64(values, i) & INT64_MAX, &digits[i]) << i;
     }
-    return put_float(out, bits, 52, 1023, 17);
+    for (uint64_t left = are_short; left; left &= left - 1) {
+        int i = nock_trailing_zeros(left);
+        char *text = nock_put_sign(out->texts[i], nock_load_uint64(values, i) >> 63);
+        out->sizes[i] = (uint8_t)(put_short_decimal(text, digits[i]) - out->texts[i]);
+    }
+    for (uint64_t left = wanted & ~are_short; left; left &= left - 1) {
+        int i = nock_trailing_zeros(left);
+        uint64_t bits = nock_load_uint64(values, i);
+        char *text = nock_put_sign(out->texts[i], bits >> 63);
+        if (NOCK_UNLIKELY(bits << 1 >> 53 == 0x7FF))
+            wanted ^= UINT64_C(1) << i;
+        else
+            out->sizes[i] =
+                (uint8_t)(put_float(text, bits & INT64_MAX, 52, 1023, 17) - out->texts[i]);
+    }
+    return wanted;
 }
 
 char *nock_put_float32(char *out, uint32_t bits) {

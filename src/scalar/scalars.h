@@ -15,6 +15,17 @@ char *nock_put_float64(char *out, uint64_t bits);
 char *nock_put_float32(char *out, uint32_t bits);
 char *nock_put_float16(char *out, uint16_t bits);
 
+/* Each text has at most NOCK_FLOAT_TEXT bytes, and junk behind them. */
+enum { NOCK_FLOAT_TEXT = 24 };
+typedef struct nock_float_texts {
+    char texts[64][2 * NOCK_FLOAT_TEXT];
+    uint8_t sizes[64];
+} nock_float_texts;
+
+/* The same texts for those of up to 64 doubles whose bits are set in `wanted`, in less time.
+ * Returns those bits, but for the values that are not finite. */
+uint64_t nock_put_float64s(nock_float_texts *out, const void *values, uint64_t wanted);
+
 /* A two's complement integer of `width` bytes, divided by 10 to the `scale`. */
 char *nock_put_decimal(char *out, const uint8_t *value, int width, int32_t scale);
 

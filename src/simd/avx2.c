@@ -76,6 +76,12 @@ STEP lanes64 digits_value(lanes64 digits) {
     return times(fours, 10000) + (fours >> 32);
 }
 
+STEP uint64_t matches_in_line(const uint64_t *line, uint64_t stored) {
+    vector low = (vector)((lanes64)load((const uint8_t *)line) == stored);
+    vector high = (vector)((lanes64)load((const uint8_t *)(line + 4)) == stored);
+    return top_bits(low, 8) | top_bits(high, 8) << 4;
+}
+
 STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width) {
     /* For each choice among four lanes, the lanes that are chosen, a byte each. */
     static const uint32_t lanes[16] = {0,      0,        0x01,     0x0100,    0x02,   0x0200,

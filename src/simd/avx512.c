@@ -73,6 +73,10 @@ STEP lanes64 digits_value(lanes64 digits) {
     return times(fours, 10000) + (fours >> 32);
 }
 
+STEP uint64_t matches_in_line(const uint64_t *line, uint64_t stored) {
+    return _mm512_cmpeq_epi64_mask(_mm512_loadu_si512(line), _mm512_set1_epi64((int64_t)stored));
+}
+
 STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width) {
     if (width < 4) {
         keep_one_by_one(from, kept, to, width);

@@ -6,6 +6,7 @@
 #include "simd/crc32.h"
 #include "simd/decimals.h"
 #include "simd/delimited.h"
+#include "simd/hashes.h"
 #include "simd/packed.h"
 #include "simd/vector.h"
 #include "simd/words.h"
@@ -206,7 +207,7 @@ STEP void keep_at_width(nock_slots slots, const uint64_t *words, uint8_t *to, ui
         int64_t count = nock_min(64, slots.count - i);
         if (!kept) continue;
         if (slots.count >= MANY_SLOTS) nock_prefetch_ahead(from, 64 * width);
-        if (count == 64)
+        if (count == 64 && width <= 8)
             keep_values(from, kept, to + done * width, width);
         else
             keep_one_by_one(from, kept, to + done * width, width);
@@ -226,6 +227,7 @@ KERNEL void keep_slots(const nock_slots *slots, const uint64_t *kept, uint8_t *t
     case 1: keep_at_width(*slots, kept, to, valid, 1); break;
     case 2: keep_at_width(*slots, kept, to, valid, 2); break;
     case 4: keep_at_width(*slots, kept, to, valid, 4); break;
+    case 16: keep_at_width(*slots, kept, to, valid, 16); break;
     default: keep_at_width(*slots, kept, to, valid, 8);
     }
 }
@@ -239,8 +241,9 @@ KERNEL void keep_slots(const nock_slots *slots, const uint64_t *kept, uint8_t *t
         PARSING_KERNELS, .find_out_of_order = find_out_of_order, .find_above = find_above,         \
         .find_overrun = find_overrun, .find_unequal = find_unequal, PACKED_KERNELS,                \
         .classify_views = classify_views, .copy_plain = copy_plain, .total_words = total_words,    \
-        .sum_floats = sum_floats, .mix_words = mix_words, .mark_between = mark_between,            \
-        .find_bytes = find_bytes, .keep_slots = keep_slots, DELIMITED_KERNELS                      \
+        .sum_floats = sum_floats, .mix_words = mix_words, .add_hashes = add_hashes,                \
+        .mark_between = mark_between, .find_bytes = find_bytes, .keep_slots = keep_slots,          \
+        DELIMITED_KERNELS                                                                          \
     }
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/bitmap.h"
 #include "simd/fields.h"
+#include "simd/hash_lines.h"
 #include "simd/stops.h"
 #include "simd/texts.h"
 #include "simd/word_steps.h"
@@ -83,14 +84,22 @@ typedef struct nock_kernels {
     uint64_t (*read_integers)(const nock_texts *texts, int scale, int64_t *out);
     uint64_t (*read_floats)(const nock_texts *texts, double *out);
     uint64_t (*read_times)(const nock_texts *texts, nock_time_form form, int64_t *out);
+    /* A bit for each of 64 texts, given by 65 offsets of 32 bits, that is one of the `sought`.
+     * `data` has NOCK_TEXT_REACH bytes from each offset on. The portable tier has NULL for it. */
+    uint64_t (*mark_listed)(const uint8_t *data, const uint8_t *offsets,
+                            const nock_sought_text *sought, int64_t count);
     /* The bounds and the exact sum of fewer than 2^31 aligned words. */
     nock_word_totals (*total_words)(const int64_t *words, int64_t count);
     /* Adds aligned floats, whose sums must stay finite, to `to`. */
     void (*sum_floats)(const double *floats, int64_t count, nock_float_sum *to);
     /* nock_mix_bits() of each aligned word. The two ranges lie apart. */
     void (*mix_words)(const uint64_t *words, int64_t count, uint64_t *mixed);
+    /* Adds hashes, whose homes are whole lines, for as long as the set has room. Returns how many
+     * it has gone through. */
+    int64_t (*add_hashes)(nock_hash_lines *set, const uint64_t *hashes, int64_t count);
     /* Copies the slots whose bits are set in `kept`, one word for each 64, to `to`, and if there is
-     * a bitmap their bits to `valid`, which starts as zeros. It may write 64 bytes behind both. */
+     * a bitmap their bits to `valid`, which starts as zeros. It may write 64 bytes behind both. The
+     * width may also be 16. */
     void (*keep_slots)(const nock_slots *slots, const uint64_t *kept, uint8_t *to, uint64_t *valid);
     /* The CRC-32 of gzip and Parquet. */
     uint32_t (*crc32)(const uint8_t *bytes, int64_t size);

@@ -66,6 +66,15 @@ STEP lanes64 digits_value(lanes64 digits) {
     return times(fours, 10000) + (fours >> 32);
 }
 
+STEP uint64_t matches_in_line(const uint64_t *line, uint64_t stored) {
+    uint32x4_t same[4];
+    for (int i = 0; i < 4; i++)
+        same[i] = (uint32x4_t)((lanes64)load((const uint8_t *)(line + 2 * i)) == stored);
+    return top_bits((vector)vuzp1q_u16((uint16x8_t)vuzp1q_u32(same[0], same[1]),
+                                       (uint16x8_t)vuzp1q_u32(same[2], same[3])),
+                    2);
+}
+
 STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width) {
     keep_one_by_one(from, kept, to, width);
 }

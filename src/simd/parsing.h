@@ -1,6 +1,6 @@
-/* The kernels that read numbers and times from text, for whichever tier includes this. Each 64-bit
- * lane works on a text of its own, so no branch depends on a length or a digit. A lane of `wrong`
- * is not zero once its text has turned out to be of another form. */
+/* The kernels that read numbers and times from text, or compare short texts, for whichever tier
+ * includes this. Each 64-bit lane works on a text of its own, so no branch depends on a length or a
+ * digit. A lane of `wrong` is not zero once its text has turned out to be of another form. */
 #ifndef NOCK_SIMD_PARSING_H
 #define NOCK_SIMD_PARSING_H
 
@@ -260,7 +260,37 @@ KERNEL uint64_t read_times(const nock_texts *texts, nock_time_form form, int64_t
     return done;
 }
 
+KERNEL uint64_t mark_listed(const uint8_t *data, const uint8_t *offsets,
+                            const nock_sought_text *sought, int64_t count) {
+    enum { STEPS = NOCK_MANY_TEXTS / WORD_LANES };
+    lanes64 heads[STEPS][2];
+    for (int i = 0; i < STEPS; i++) {
+        uint32_t at[WORD_LANES];
+        lanes64 words[4];
+        for (int k = 0; k < WORD_LANES; k++) at[k] = nock_load_uint32(offsets, i * WORD_LANES + k);
+        load_rows(data, at, words);
+        heads[i][0] = words[0];
+        heads[i][1] = words[1];
+    }
+    uint64_t found = 0;
+    for (const nock_sought_text *one = sought; one < sought + count; one++) {
+        uint64_t same_start = 0, same_size = 0;
+        for (int i = 0; i < STEPS; i++) {
+            lanes64 differing = ((heads[i][0] & one->masks[0]) ^ one->words[0]) |
+                                ((heads[i][1] & one->masks[1]) ^ one->words[1]);
+            same_start |= top_bits((vector)is_equal(differing, 0), 8) << i * WORD_LANES;
+        }
+        for (int at = 0; at < 4 * NOCK_MANY_TEXTS; at += VECTOR_BYTES) {
+            lanes32 sizes = (lanes32)load(offsets + at + 4) - (lanes32)load(offsets + at);
+            same_size |= top_bits((vector)(sizes == one->size), 4) << at / 4;
+        }
+        found |= same_start & same_size;
+    }
+    return found;
+}
+
 #define PARSING_KERNELS                                                                            \
-    .read_integers = read_integers, .read_floats = read_floats, .read_times = read_times
+    .read_integers = read_integers, .read_floats = read_floats, .read_times = read_times,          \
+    .mark_listed = mark_listed
 
 #endif

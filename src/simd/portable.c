@@ -112,7 +112,14 @@ KERNEL bool classify_views(const uint8_t *views, int64_t count, bool text, uint6
 }
 
 /* Without shifts and products by lane, simd/parsing.h is slower than reading one text at a time. */
-#define PARSING_KERNELS .read_integers = NULL, .read_floats = NULL, .read_times = NULL
+#define PARSING_KERNELS                                                                            \
+    .read_integers = NULL, .read_floats = NULL, .read_times = NULL, .mark_listed = NULL
+
+STEP uint64_t matches_in_line(const uint64_t *line, uint64_t stored) {
+    uint64_t found = 0;
+    for (int i = NOCK_LINE_BUCKETS - 1; i >= 0; i--) found = 2 * found + (line[i] == stored);
+    return found;
+}
 
 STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width) {
     keep_one_by_one(from, kept, to, width);

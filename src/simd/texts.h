@@ -17,6 +17,12 @@ typedef struct nock_texts {
     int count;
 } nock_texts;
 
+/* A text of up to 16 bytes, padded with zeros, and ones in the bytes that it has. */
+typedef struct nock_sought_text {
+    uint64_t words[2], masks[2];
+    uint32_t size;
+} nock_sought_text;
+
 /* How a date or timestamp is written, and what is counted. */
 typedef struct nock_time_form {
     bool has_clock; /* without one, days are counted */

@@ -72,6 +72,18 @@ TEST(an_ordered_dictionary_compares_by_the_order_of_its_entries) {
     keeps("x < 'medium'", "1");
 }
 
+TEST(a_short_list_finds_texts_that_differ_only_in_their_size_or_last_byte) {
+    static const char letters[] = "aaaaaaaaaaaaaaaaab";
+    nock_builder *builder = builder_of("utf8");
+    for (int i = 0; i < 360; i++)
+        nock_append_bytes(builder, (nock_bytes){letters + (i / 18 % 2) * (18 - i % 18), i % 18},
+                          &err);
+    use(finish_and_release(builder));
+    keeps("row < 140 and x = 'aaaaaaaaaaaaaaab'", "34 70 106");
+    keeps("row < 70 and x in ('', 'aaaaaaaa', 'aaaaaaaab')", "0 8 18 27 36 44 54 63");
+    keeps("row > 300 and x in ('aaaaaaaaaaaaaaaa', 'b')", "304 307 340 343");
+}
+
 TEST(null_makes_a_test_unknown_and_unknown_keeps_no_row) {
     use(COLUMN("int32", INT(1), NONE, INT(3)));
     keeps("x != 1", "2");
@@ -450,6 +462,7 @@ TEST(every_allocation_may_fail) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ordered_dictionary_compares_by_the_order_of_its_entries),
+        cmocka_unit_test(a_short_list_finds_texts_that_differ_only_in_their_size_or_last_byte),
         cmocka_unit_test(null_makes_a_test_unknown_and_unknown_keeps_no_row),
         cmocka_unit_test(and_binds_tighter_than_or_and_keywords_have_any_case),
         cmocka_unit_test(a_literal_that_the_type_cannot_hold_compares_by_its_value),

@@ -118,6 +118,30 @@ TEST(narrow_floats_show_only_their_own_digits) {
     assert_string_equal(text, "6e-8");
 }
 
+TEST(many_doubles_at_once_have_the_text_of_each) {
+    uint64_t seed = 2, values[64];
+    for (int round = 0; round < 2000; round++) {
+        for (int i = 0; i < 64; i++) {
+            uint64_t bits = random_next(&seed);
+            values[i] = i % 4 == 0 ? bits
+                        : i % 4 == 1
+                            ? bits >> 52 << 52 | (bits & 1)
+                            : bits_of((double)((int64_t)bits >> bits % 64) / pow(10, round % 12));
+        }
+        nock_float_texts texts;
+        uint64_t wanted = random_next(&seed), done = nock_put_float64s(&texts, values, wanted);
+        for (int i = 0; i < 64; i++) {
+            char text[NOCK_SCALAR_ROOM];
+            assert_int_equal(done >> i & 1, wanted >> i & 1 && isfinite(value_of(values[i], 64)));
+            if (!(done >> i & 1)) continue;
+            print(text, values[i], 64);
+            assert_int_equal(texts.sizes[i], strlen(text));
+            assert_true(texts.sizes[i] <= NOCK_FLOAT_TEXT);
+            assert_memory_equal(texts.texts[i], text, texts.sizes[i]);
+        }
+    }
+}
+
 TEST(every_half_float_is_shortest_and_nearest) {
     for (uint64_t bits = 0; bits <= UINT16_MAX; bits++) check_nearest(bits, 16);
 }
@@ -155,6 +179,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(known_doubles_have_their_usual_text),
         cmocka_unit_test(narrow_floats_show_only_their_own_digits),
+        cmocka_unit_test(many_doubles_at_once_have_the_text_of_each),
         cmocka_unit_test(every_half_float_is_shortest_and_nearest),
         cmocka_unit_test(floats_beside_each_power_of_two_and_of_ten_are_shortest_and_nearest),
         cmocka_unit_test(millions_of_random_floats_read_back_and_none_is_shorter),

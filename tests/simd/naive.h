@@ -267,6 +267,19 @@ static bool naive_doubles_to_integers(const double *values, int64_t count, bool 
     return true;
 }
 
+static int64_t naive_add_hashes(nock_hash_lines *set, const uint64_t *hashes, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t stored = hashes[i] ^ set->seed;
+        int64_t at = nock_home_bucket(set, stored, NOCK_LINE_BUCKETS);
+        while (set->buckets[at] && set->buckets[at] != stored) at = (at + 1) & (set->capacity - 1);
+        if (set->buckets[at]) continue;
+        if (set->size == set->room) return i;
+        set->buckets[at] = stored;
+        set->size++;
+    }
+    return count;
+}
+
 static const nock_kernels naive_kernels = {
     .name = "naive",
     .count_lines = naive_count_lines,
@@ -286,6 +299,7 @@ static const nock_kernels naive_kernels = {
     .total_words = naive_total_words,
     .sum_floats = naive_sum_floats,
     .mix_words = naive_mix_words,
+    .add_hashes = naive_add_hashes,
     .keep_slots = naive_keep_slots,
     .unpack_integers = naive_unpack_integers,
     .spread_slots = naive_spread_slots,

@@ -238,6 +238,29 @@ static int try_words(const nock_kernels *a, const nock_kernels *b) {
     return wrong;
 }
 
+/* The sets are nearly full, so that searches go on over lines and round the end. */
+static int try_hashes(const nock_kernels *a, const nock_kernels *b) {
+    enum { BITS = 7, CAPACITY = 1 << BITS, MOST = 200 };
+    uint64_t seed = 9;
+    int wrong = 0;
+    for (int round = 0; round < ROUNDS / 10; round++) {
+        uint64_t buckets[2][CAPACITY] = {{0}}, hashes[MOST];
+        nock_hash_lines sets[2] = {
+            {buckets[0], 0, CAPACITY - 1 - round % 60, CAPACITY, random_next(&seed), 64 - BITS}};
+        sets[1] = sets[0];
+        sets[1].buckets = buckets[1];
+        int64_t count = random_below(&seed, MOST), kinds = 1 + random_below(&seed, 400), done[2];
+        for (int64_t i = 0; i < count; i++)
+            hashes[i] = nock_mix_bits((uint64_t)random_below(&seed, kinds));
+        done[0] = a->add_hashes(&sets[0], hashes, count);
+        done[1] = b->add_hashes(&sets[1], hashes, count);
+        wrong += sets[0].size != sets[1].size ||
+                 memcmp(buckets[0], buckets[1], sizeof buckets[0]) != 0 ||
+                 (done[0] != done[1] && sets[0].size < sets[0].room);
+    }
+    return wrong;
+}
+
 static int try_conversions(const nock_kernels *a, const nock_kernels *b) {
     enum { MOST = 40 };
     uint64_t seed = 11;

@@ -255,8 +255,23 @@ static bool gather_chunk(nock_builder *builder, const nock_array *source, const 
     return true;
 }
 
+/* Memory is read far quicker in order. So if many of its slots are wanted, and the cache can hold
+ * them, they are all touched first. So many prefetches in a row would be dropped. */
+static void prefetch_slots(const nock_array *source, int64_t wanted) {
+    enum { LINE = 64, MOST_BYTES = 2 << 20 };
+    const nock_type *type = source->type;
+    bool has_slots = type->layout == NOCK_LAYOUT_FIXED || type->layout == NOCK_LAYOUT_VIEW ||
+                     type->layout == NOCK_LAYOUT_BYTES || type->layout == NOCK_LAYOUT_DICTIONARY;
+    if (!has_slots || wanted <= NOCK_CHUNK || wanted < source->length / 4 ||
+        nock_product(source->length, type->width) > MOST_BYTES)
+        return;
+    const volatile uint8_t *slots = nock_slot(source, 0);
+    for (int64_t at = 0; at < source->length * type->width; at += LINE) (void)slots[at];
+}
+
 static bool gather(nock_builder *builder, const nock_array *source, const int64_t *rows,
                    int64_t count, bool blanks, nock_error *err) {
+    prefetch_slots(source, count);
     /* The columns of a table take all the rows in turn, so that each stays in the cache. */
     bool whole = builder->type->id == NOCK_STRUCT && !blanks && !source->validity;
     if (whole && count > NOCK_CHUNK) {

@@ -164,14 +164,13 @@ static bool from_floats(const nock_arithmetic *plan, const uint8_t *values, int6
            store_integers(plan, integers, count, out);
 }
 
-/* Whether the stored integers all have at most `digits` digits. */
-static bool are_short(const nock_type *type, const uint8_t *values, int64_t count, int digits) {
-    int64_t room[BLOCK];
-    if (type->precision <= digits) return true;
-    const int64_t *integers = load_integers(type, values, count, room);
-    if (!integers) return false;
-    uint64_t most = nock_powers_of_ten[digits] - 1, outside = 0;
-    EACH(i) outside |= ((uint64_t)integers[i] + most) | (most - (uint64_t)integers[i]);
+/* Whether the decimals that gave these doubles surely have at most `digits` digits. */
+static bool are_short(const nock_arithmetic *plan, const double *values, int64_t count,
+                      int digits) {
+    if (plan->from->precision <= digits) return true;
+    double bound = ((double)nock_powers_of_ten[digits] - 1) / plan->scale.power;
+    uint64_t most = bits_of(bound), outside = 0;
+    EACH(i) outside |= most - (nock_load_uint64(values, i) & INT64_MAX);
     return !(outside >> 63);
 }
 
@@ -182,11 +181,10 @@ static bool decimals_to_floats(const nock_arithmetic *plan, const uint8_t *value
     int width = plan->to->width;
     bool is_moderate = from->scale >= 0 && plan->scale.power > 0;
     bool takes_all = plan->saturates || (width == 8 && plan->round && is_moderate);
-    if (!takes_all &&
-        (width == 2 || !is_moderate || !are_short(from, values, count, width == 8 ? 15 : 6)))
-        return false;
+    if (!takes_all && (width == 2 || !is_moderate)) return false;
     double room[BLOCK], *doubles = width == 8 ? (double *)(void *)out : room;
     nock_decimals_to_float64(&plan->scale, values, from->width, count, doubles);
+    if (!takes_all && !are_short(plan, doubles, count, width == 8 ? 15 : 6)) return false;
     return width == 8 || store_floats(room, count, width, true, out);
 }
 

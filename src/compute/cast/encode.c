@@ -1,5 +1,6 @@
 /* Plain values to a dictionary or to runs. Each finds the slots at which a new entry or run starts,
  * and copies the values there. */
+#include "array/offsets.h"
 #include "array/slots.h"
 #include "base/hash_table.h"
 #include "base/vector.h"
@@ -13,13 +14,33 @@ static bool is_bytes(const nock_type *type) {
            type->layout == NOCK_LAYOUT_VIEW;
 }
 
+/* The key of a short value behind which NOCK_KEY_SHORT bytes can be read. Unlike nock_short_key(),
+ * it takes no branch on the size. */
+NOCK_INLINE nock_key padded_key(const char *data, int64_t size) {
+    static const uint64_t ones[4] = {UINT64_MAX, UINT64_MAX};
+    const uint8_t *mask = (const uint8_t *)ones + NOCK_KEY_SHORT - size;
+    return (nock_key){nock_load_uint64(data, 0) & nock_load_uint64(mask, 0),
+                      nock_load_uint64(data, 1) & nock_load_uint64(mask, 1), (uint64_t)size};
+}
+
+/* Values with offsets are keyed as by padded_key(), wherever they lie. */
+NOCK_INLINE nock_key short_key(const nock_array *values, nock_bytes bytes) {
+    if (values->type->layout != NOCK_LAYOUT_BYTES) return nock_short_key(bytes);
+    nock_buffer data = values->buffers[2];
+    if (NOCK_LIKELY((const char *)data.data + data.size - bytes.data >= NOCK_KEY_SHORT))
+        return padded_key(bytes.data, bytes.size);
+    char padded[NOCK_KEY_SHORT] = {0};
+    if (bytes.size) memcpy(padded, bytes.data, (size_t)bytes.size);
+    return padded_key(padded, bytes.size);
+}
+
 /* The position of the entry that a valid slot equals, or -1. */
 NOCK_INLINE int64_t find_entry(const nock_hash_table *table, const nock_array *values, int64_t slot,
                                const int64_t *firsts, nock_key *key) {
     if (is_bytes(values->type)) {
         nock_bytes bytes = nock_bytes_at(values, slot);
         if (bytes.size <= NOCK_KEY_SHORT)
-            return nock_hash_table_find(table, *key = nock_short_key(bytes));
+            return nock_hash_table_find(table, *key = short_key(values, bytes));
         *key = nock_bytes_key(bytes);
     } else {
         *key = (nock_key){nock_slot_hash(values, slot), 0, NOCK_KEY_HASH};
@@ -58,6 +79,53 @@ NOCK_NOINLINE static int64_t add_entry(nock_pass *pass, nock_cast_input in, int6
     return added ? count : -1;
 }
 
+/* Finds the entries of those of 64 short strings that lie in their home buckets, as most
+ * do, and returns a bit for each. No branch depends on the table, so the searches overlap. */
+NOCK_INLINE uint64_t find_at_home(const nock_hash_table *shared, const nock_array *values,
+                                  int64_t first, int offset_width, int64_t *entries) {
+    const nock_hash_table table = *shared;
+    const uint8_t *offsets = nock_slot(values, first);
+    const char *data = (const char *)values->buffers[2].data;
+    nock_key keys[64];
+    const nock_hash_table_bucket *homes[64];
+    for (int64_t i = 0; i < 64; i++) {
+        int64_t start = nock_load_offset(offsets, offset_width, i);
+        int64_t size = nock_load_offset(offsets, offset_width, i + 1) - start;
+        nock_key key = padded_key(data + start, nock_min(size, NOCK_KEY_SHORT));
+        nock_prefetch(homes[i] = &table.buckets[nock_hash_table_home(&table, key)]);
+        keys[i] = (nock_key){key.low, key.high, size > NOCK_KEY_SHORT ? UINT64_MAX : key.kind};
+    }
+    uint64_t found = 0;
+    for (int64_t i = 63; i >= 0; i--) {
+        const nock_hash_table_bucket *home = homes[i];
+        entries[i] = (int64_t)(home->tag >> 8) - 1;
+        found = 2 * found + !((home->low ^ keys[i].low) | (home->high ^ keys[i].high) |
+                              ((home->tag & 0xFF) ^ keys[i].kind) | (uint64_t)entries[i] >> 63);
+    }
+    return found;
+}
+
+/* Returns the bits of `valid` whose indices are still to be stored. */
+static uint64_t store_known(const nock_hash_table *table, const nock_array *values, int64_t first,
+                            uint64_t valid, uint8_t *out, int width) {
+    if (values->type->layout != NOCK_LAYOUT_BYTES || !table->count || first + 64 > values->length)
+        return valid;
+    nock_extent text = nock_range_covers(values, first, 64);
+    if (text.count > INT64_C(64) * NOCK_KEY_SHORT ||
+        text.start + text.count > values->buffers[2].size - NOCK_KEY_SHORT)
+        return valid;
+    nock_prefetch_ahead(nock_slot(values, first), 64 * values->type->width);
+    nock_prefetch_ahead(values->buffers[2].data + text.start, (int)text.count);
+    int64_t entries[64];
+    uint64_t found =
+        valid & (values->type->width == 4 ? find_at_home(table, values, first, 4, entries)
+                                          : find_at_home(table, values, first, 8, entries));
+    for (uint64_t left = ~found; left; left &= left - 1) entries[nock_trailing_zeros(left)] = 0;
+    nock_integer_target target = {0, INT64_MAX, 1, width};
+    nock_simd()->fit_integers(entries, 64, target, out + first * width);
+    return valid & ~found;
+}
+
 static bool write_indices(nock_pass *pass, nock_cast_input in, nock_hash_table *table,
                           nock_vector *firsts, uint8_t *out) {
     const nock_array values = *in.array;
@@ -65,7 +133,8 @@ static bool write_indices(nock_pass *pass, nock_cast_input in, nock_hash_table *
     if (values.validity) memset(out, 0, (size_t)(values.length * width));
     for (int64_t first = 0; first < values.length; first += 64) {
         uint64_t valid = nock_valid_word(&values, first, nock_min(64, values.length - first));
-        for (; valid; valid &= valid - 1) {
+        for (valid = store_known(table, &values, first, valid, out, width); valid;
+             valid &= valid - 1) {
             int64_t i = first + nock_trailing_zeros(valid);
             nock_key key;
             int64_t entry = find_entry(table, &values, i, NOCK_ITEMS(int64_t, *firsts), &key);

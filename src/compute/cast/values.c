@@ -2,6 +2,7 @@
 #include "array/slots.h"
 #include "compute/cast/arithmetic.h"
 #include "compute/cast/pass.h"
+#include "simd/kernels.h"
 #include "type/value_text.h"
 
 enum { BLOCK = NOCK_ARITHMETIC_BLOCK };
@@ -47,6 +48,8 @@ static bool fill_numbers(nock_pass *pass, nock_cast_input in, nock_extent slots,
     uint8_t bools[BLOCK];
     const uint8_t *value = values_at(in.array, slots, bools);
     int64_t from_size = value_size(plan->from), size = value_size(plan->to);
+    if (plan->from->width && slots.start + slots.count < in.array->length)
+        nock_prefetch_ahead(value, (int)(slots.count * from_size));
     if (nock_convert_block(plan, value, slots.count, out)) return true;
 
     memset(out, 0, (size_t)(slots.count * size));
@@ -160,8 +163,15 @@ static const nock_array *print(nock_pass *pass, nock_cast_input in, int64_t most
         nock_extent slots = {first, nock_min(64, array.length - first)};
         const uint8_t *value = values_at(&array, slots, bools);
         uint64_t valid = nock_valid_word(&array, first, slots.count);
-        for (int64_t i = first; i < first + slots.count; i++, value += size, valid >>= 1) {
-            if (valid & 1) end = put(end, from, value);
+        nock_float_texts texts;
+        uint64_t ready = from->id == NOCK_FLOAT64 ? nock_put_float64s(&texts, value, valid) : 0;
+        for (int64_t i = first; i < first + slots.count;
+             i++, value += size, valid >>= 1, ready >>= 1) {
+            if (ready & 1)
+                end = (char *)memcpy(end, texts.texts[i - first], NOCK_FLOAT_TEXT) +
+                      texts.sizes[i - first];
+            else if (valid & 1)
+                end = put(end, from, value);
             nock_store_offset(offsets, width, i + 1, end - data);
         }
     }

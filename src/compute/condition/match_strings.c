@@ -211,13 +211,45 @@ static void find_listed_sizes(const nock_clause *test, nock_slot_block block, co
     }
 }
 
+enum { FEW_VALUES = 8, SHORT_VALUE = 16 };
+
+/* Compares whole words of the block with a few short values at once, and clears those in `asked`.
+ * The block has offsets of 32 bits. Returns whether any slot is still asked for. */
+static bool match_few(const nock_clause *test, nock_slot_block block, uint64_t *asked,
+                      uint64_t *hits) {
+    if (test->value_count > FEW_VALUES || test->longest > SHORT_VALUE || !nock_simd()->mark_listed)
+        return true;
+    nock_sought_text sought[FEW_VALUES] = {0};
+    for (int64_t i = 0; i < test->value_count; i++) {
+        sought[i].size = (uint32_t)test->values[i].size;
+        memcpy(sought[i].words, test->values[i].data, sought[i].size);
+        memset(sought[i].masks, 0xFF, sought[i].size);
+    }
+    nock_buffer data = block.array->buffers[2];
+    uint64_t left = 0;
+    for (int64_t w = 0; w < nock_block_words(block); left |= asked[w++]) {
+        if (!asked[w] || nock_block_word_size(block, w) < 64) continue;
+        const uint8_t *offsets = nock_slot(block.array, block.start + w * 64);
+        int64_t start = nock_load_int32(offsets, 0), end = nock_load_int32(offsets, 64);
+        if (end > data.size - NOCK_TEXT_REACH) continue;
+        nock_prefetch_ahead(offsets, 64 * 4);
+        nock_prefetch_ahead(data.data + start, (int)nock_min(end - start, 64 * SHORT_VALUE));
+        hits[w] = nock_simd()->mark_listed(data.data, offsets, sought, test->value_count);
+        asked[w] = 0;
+    }
+    return left != 0;
+}
+
 void nock_match_strings(const nock_clause *test, nock_slot_block block, const uint64_t *asked,
                         uint64_t *hits) {
     const nock_type *type = block.array->type;
     bool has_small_offsets = type->layout == NOCK_LAYOUT_BYTES && type->width == 4;
     uint64_t fitting[NOCK_BLOCK_WORDS] = {0};
     if (has_small_offsets && test->kind == NOCK_CLAUSE_IN) {
-        find_listed_sizes(test, block, asked, fitting);
+        uint64_t left[NOCK_BLOCK_WORDS];
+        memcpy(left, asked, (size_t)nock_block_words(block) * sizeof *left);
+        if (!match_few(test, block, left, hits)) return;
+        find_listed_sizes(test, block, left, fitting);
         asked = fitting;
     }
     if (type->layout == NOCK_LAYOUT_VIEW)

@@ -9,22 +9,22 @@
 #define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 
 enum {
-    LEAST_BUCKETS = 16,
+    LEAST_BUCKETS = 32,
     SMALL_SET = 1 << 15, /* buckets, up to which a set is kept sparser to be quicker */
     SEEN_BITS = 1 << 18,
     MANY_INTEGERS = 1 << 14 /* that make `seen` worth its memory */
 };
 
-/* The first of a pair of buckets, which share a cache line. */
-NOCK_INLINE int64_t home_of(const nock_key_set *set, uint64_t stored) {
-    nock_wide product = nock_wide_product(stored, GOLDEN_RATIO);
-    return (int64_t)((product.low ^ product.high) * (set->seed | 1) >> set->shift) & ~INT64_C(1);
+/* A set with counts is searched a bucket at a time, so its homes are only pairs. */
+NOCK_INLINE int64_t home_of(const nock_hash_lines *lines, uint64_t stored) {
+    return nock_home_bucket(lines, stored, 2);
 }
 
-/* The bucket that holds `stored`, or else the free one for it. */
-NOCK_INLINE int64_t find(const nock_key_set *set, uint64_t stored) {
-    int64_t at = home_of(set, stored);
-    while (set->buckets[at] != stored && set->buckets[at]) at = (at + 1) & (set->capacity - 1);
+/* The bucket of such a set that holds `stored`, or else the free one for it. */
+NOCK_INLINE int64_t find(const nock_hash_lines *lines, uint64_t stored) {
+    int64_t at = home_of(lines, stored);
+    while (lines->buckets[at] != stored && lines->buckets[at])
+        at = (at + 1) & (lines->capacity - 1);
     return at;
 }
 
@@ -36,58 +36,78 @@ static void free_set(nock_key_set *set) {
 /* Moves the keys whose count is above `cut` to the front, after which the set can only be freed.
  * Returns how many they are. */
 static int64_t pack(nock_key_set *set, int64_t cut) {
-    uint64_t *buckets = set->buckets;
+    uint64_t *buckets = set->lines.buckets;
     int64_t *counts = set->counts, size = 0;
-    for (int64_t i = 0, capacity = set->capacity; i < capacity; i++) {
+    for (int64_t i = 0, capacity = set->lines.capacity; i < capacity; i++) {
         buckets[size] = buckets[i];
-        if (counts) counts[size] = counts[i] - cut;
-        size += counts ? counts[size] > 0 : buckets[size] != 0;
+        counts[size] = counts[i] - cut;
+        size += counts[size] > 0;
     }
     return size;
+}
+
+/* The keys in up to NOCK_PICKS buckets from `first` on. `keys` has room for a line more. */
+static int64_t list_keys(const nock_hash_lines *lines, int64_t first, uint64_t *keys) {
+    nock_slots slots = {(const uint8_t *)(lines->buckets + first),
+                        nock_min(NOCK_PICKS, lines->capacity - first), .width = 8};
+    uint64_t taken[NOCK_PICKS / 64] = {0};
+    nock_simd()->mark_between(&slots, 1, UINT64_MAX, false, taken);
+    nock_simd()->keep_slots(&slots, taken, (uint8_t *)keys, NULL);
+    int64_t count = nock_bitmap_count((const uint8_t *)taken, 0, slots.count);
+    for (int64_t i = 0; i < count; i++) keys[i] ^= lines->seed;
+    return count;
+}
+
+static void move_keys(nock_key_set *old, nock_key_set *set, int64_t cut) {
+    if (!set->counts) {
+        uint64_t keys[NOCK_PICKS + NOCK_LINE_BUCKETS];
+        for (int64_t first = 0; first < old->lines.capacity; first += NOCK_PICKS)
+            nock_simd()->add_hashes(&set->lines, keys, list_keys(&old->lines, first, keys));
+        return;
+    }
+    set->lines.size = pack(old, cut);
+    for (int64_t i = 0; i < set->lines.size; i++) {
+        int64_t at = find(&set->lines, old->lines.buckets[i]);
+        set->lines.buckets[at] = old->lines.buckets[i];
+        set->counts[at] = old->counts[i];
+    }
 }
 
 /* Moves the keys to new buckets. It takes `cut` off each count, and drops the keys that then have
  * none left. */
 static bool rebuild(nock_distinct *d, int64_t capacity, int64_t cut, nock_error *err) {
-    nock_key_set old = d->set, set = {.capacity = capacity,
-                                      .seed = nock_process_seed(),
-                                      .shift = 64 - nock_trailing_zeros((uint64_t)capacity)};
-    int64_t bytes = capacity * (int64_t)sizeof *set.buckets << d->finds_most_common;
+    nock_key_set set = {.lines = {.capacity = capacity,
+                                  .seed = nock_process_seed(),
+                                  .shift = 64 - nock_trailing_zeros((uint64_t)capacity)}};
+    int64_t bytes = capacity * (int64_t)sizeof(uint64_t) << d->finds_most_common;
     if (!(set.allocation = nock_allocation_create(bytes, err))) return false;
-    set.buckets = memset(set.allocation->data, 0, (size_t)bytes);
-    if (d->finds_most_common) set.counts = (int64_t *)set.buckets + capacity;
-    /* A dense set never outgrows 2^17 buckets. */
-    set.room = d->is_dense ? capacity * 25 / 32 : capacity / (capacity <= SMALL_SET ? 4 : 2);
-    set.size = pack(&old, cut);
-    for (int64_t i = 0; i < set.size; i++) {
-        int64_t at = find(&set, old.buckets[i]);
-        set.buckets[at] = old.buckets[i];
-        if (set.counts && old.counts) set.counts[at] = old.counts[i];
-    }
-    free_set(&old);
+    set.lines.buckets = memset(set.allocation->data, 0, (size_t)bytes);
+    if (d->finds_most_common) set.counts = (int64_t *)set.lines.buckets + capacity;
+    /* A set that is dense, or has no counts, never outgrows 2^17 buckets. */
+    bool is_dense = d->is_dense || (!set.counts && capacity >= SMALL_SET);
+    bool is_sparse = set.counts && capacity <= SMALL_SET;
+    set.lines.room = is_dense ? capacity * 25 / 32 : capacity / (is_sparse ? 4 : 2);
+    move_keys(&d->set, &set, cut);
+    free_set(&d->set);
     d->set = set;
     return true;
 }
 
 /* Makes sure that one more key fits. */
 NOCK_INLINE bool make_room(nock_distinct *d, nock_error *err) {
-    return NOCK_LIKELY(d->set.size < d->set.room) ||
-           rebuild(d, nock_max(LEAST_BUCKETS, 2 * d->set.capacity), 0, err);
+    const nock_hash_lines *lines = &d->set.lines;
+    if (NOCK_LIKELY(lines->size < lines->room)) return true;
+    int growth = d->is_dense || d->finds_most_common ? 2 : 4;
+    return rebuild(d, nock_max(LEAST_BUCKETS, growth * lines->capacity), 0, err);
 }
 
 static bool start_sketch(nock_distinct *d, nock_error *err) {
     if (d->sketch) return true;
     if (!(d->sketch = nock_alloc_zeroed(1, sizeof *d->sketch, err))) return false;
-    for (int64_t i = 0; i < d->set.capacity;) {
-        uint64_t keys[NOCK_PICKS];
-        int64_t count = 0;
-        for (int64_t stop = nock_min(i + NOCK_COUNT(keys), d->set.capacity); i < stop; i++) {
-            keys[count] = d->set.buckets[i] ^ d->set.seed;
-            count += d->set.buckets[i] != 0;
-        }
-        nock_sketch_add(d->sketch, keys, count);
-    }
-    d->at_least = d->set.size;
+    uint64_t keys[NOCK_PICKS + NOCK_LINE_BUCKETS];
+    for (int64_t first = 0; first < d->set.lines.capacity; first += NOCK_PICKS)
+        nock_sketch_add(d->sketch, keys, list_keys(&d->set.lines, first, keys));
+    d->at_least = d->set.lines.size;
     return true;
 }
 
@@ -106,20 +126,20 @@ static bool drop_rare_keys(nock_distinct *d, nock_error *err) {
     int64_t cut = 1;
     for (;; cut *= 2) {
         int64_t staying = 0;
-        for (int64_t i = 0; i < d->set.capacity; i++) staying += d->set.counts[i] > cut;
-        if (staying <= d->set.size / 2) break;
+        for (int64_t i = 0; i < d->set.lines.capacity; i++) staying += d->set.counts[i] > cut;
+        if (staying <= d->set.lines.size / 2) break;
     }
     d->most_common_count = nock_max(0, d->most_common_count - cut);
-    return rebuild(d, d->set.capacity, cut, err);
+    return rebuild(d, d->set.lines.capacity, cut, err);
 }
 
 static void count_keys(nock_distinct *d, const uint64_t *keys, const nock_picks *picks,
                        nock_error *err) {
-    nock_key_set *set = &d->set;
+    nock_hash_lines *set = &d->set.lines;
     for (int64_t i = 0; set->capacity > SMALL_SET && i < picks->count; i++) {
         int64_t home = home_of(set, keys[i] ^ set->seed);
         nock_prefetch(&set->buckets[home]);
-        nock_prefetch(&set->counts[home]);
+        nock_prefetch(&d->set.counts[home]);
     }
     for (int64_t i = 0; i < picks->count; i++) {
         if (!make_room(d, err)) return;
@@ -127,7 +147,7 @@ static void count_keys(nock_distinct *d, const uint64_t *keys, const nock_picks 
         int64_t at = find(set, stored);
         set->size += !set->buckets[at];
         set->buckets[at] = stored;
-        int64_t count = set->counts[at] += nock_picked_weight(picks, i);
+        int64_t count = d->set.counts[at] += nock_picked_weight(picks, i);
         if (count <= d->most_common_count) continue;
         if (!d->most_common_count || keys[i] != d->most_common_key)
             d->most_common = (nock_place){picks->array, nock_picked_slot(picks, i)};
@@ -137,29 +157,10 @@ static void count_keys(nock_distinct *d, const uint64_t *keys, const nock_picks 
     if (set->size > NOCK_EXACT_DISTINCT && start_sketch(d, err)) drop_rare_keys(d, err);
 }
 
-/* A bit for each of up to 64 keys that is not in its first pair of buckets, as most known keys are.
- * Without branches or stores, the reads of many buckets overlap. */
-static uint64_t missed_keys(const nock_key_set *set, const uint64_t *keys, int64_t count) {
-    uint64_t missed = 0;
-    for (int64_t i = count - 1; i >= 0; i--) {
-        uint64_t stored = keys[i] ^ set->seed;
-        const uint64_t *home = &set->buckets[home_of(set, stored)];
-        missed = 2 * missed + ((home[0] != stored) & (home[1] != stored));
-    }
-    return missed;
-}
-
 static void insert_keys(nock_distinct *d, const uint64_t *keys, int64_t count, nock_error *err) {
-    nock_key_set *set = &d->set;
-    for (int64_t first = 0; first < count && make_room(d, err); first += 64)
-        for (uint64_t missed = missed_keys(set, keys + first, nock_min(64, count - first));
-             missed && make_room(d, err); missed &= missed - 1) {
-            uint64_t stored = keys[first + nock_trailing_zeros(missed)] ^ set->seed;
-            uint64_t *bucket = &set->buckets[find(set, stored)];
-            set->size += !*bucket;
-            *bucket = stored;
-        }
-    if (d->set.size > NOCK_EXACT_DISTINCT) nock_distinct_shrink(d, err);
+    for (int64_t done = 0; done < count && make_room(d, err);)
+        done += nock_simd()->add_hashes(&d->set.lines, keys + done, count - done);
+    if (d->set.lines.size > NOCK_EXACT_DISTINCT) nock_distinct_shrink(d, err);
 }
 
 /* Whether `seen` is there, and has a bit of its own for each integer so far. */
@@ -205,7 +206,7 @@ static uint64_t wide_key(const nock_picks *picks, int64_t i) {
 /* Without a comparison, which not every vector unit has for words. */
 static uint64_t is_all_ones(uint64_t word) { return (word & ~(word + 1)) >> 63; }
 
-/* Returns the keys, which may lie in `keys`. */
+/* Returns the keys before they are mixed, which may lie in `keys`. */
 static const uint64_t *keys_of(const nock_loaded *values, uint64_t *restrict keys) {
     const nock_picks *picks = &values->picks;
     int64_t count = picks->count;
@@ -235,14 +236,11 @@ static const uint64_t *keys_of(const nock_loaded *values, uint64_t *restrict key
 }
 
 void nock_distinct_add(nock_distinct *distinct, const nock_loaded *values, nock_error *err) {
-    uint64_t room[NOCK_PICKS];
-    if (values->form == NOCK_FORM_INTEGERS && can_mark(distinct, values, err)) {
-        insert_keys(distinct, room, unseen_keys(distinct->seen, values, room), err);
-        return;
-    }
-    const uint64_t *keys = keys_of(values, room);
+    _Alignas(64) uint64_t room[NOCK_PICKS], keys[NOCK_PICKS];
+    bool marks = values->form == NOCK_FORM_INTEGERS && can_mark(distinct, values, err);
+    int64_t count = marks ? unseen_keys(distinct->seen, values, room) : values->picks.count;
+    nock_simd()->mix_words(marks ? room : keys_of(values, room), count, keys);
     nock_sketch *sketch = distinct->sketch;
-    int64_t count = values->picks.count;
     if (sketch) nock_sketch_add(sketch, keys, count);
     if (distinct->finds_most_common)
         count_keys(distinct, keys, &values->picks, err);
@@ -251,13 +249,14 @@ void nock_distinct_add(nock_distinct *distinct, const nock_loaded *values, nock_
 }
 
 int64_t nock_distinct_count(const nock_distinct *distinct) {
-    if (!distinct->sketch) return distinct->set.size;
+    if (!distinct->sketch) return distinct->set.lines.size;
     double estimate = nock_sketch_estimate(distinct->sketch) + 0.5;
     return estimate < 0x1p63 ? nock_max((int64_t)estimate, distinct->at_least) : INT64_MAX;
 }
 
 int64_t nock_distinct_memory(const nock_distinct *distinct) {
-    return (distinct->set.capacity * (int64_t)sizeof(uint64_t) << distinct->finds_most_common) +
+    return (distinct->set.lines.capacity * (int64_t)sizeof(uint64_t)
+            << distinct->finds_most_common) +
            (distinct->seen ? SEEN_BITS / 8 : 0) +
            (distinct->sketch ? (int64_t)sizeof *distinct->sketch : 0);
 }

@@ -1,9 +1,10 @@
 /* Counting distinct values, and finding the most common one.
  *
  * Each value has a 64-bit key: its word if that tells it from all others, and otherwise a hash.
- * Keys are kept in a set until there are too many, and from then on feed a sketch. Keys and the
- * sketch are the same in every process. Only the places in the set follow the process's seed, so
- * that no input can crowd them, and no result depends on those. */
+ * Its bits are then mixed, one to one. Keys are kept in a set until there are too many, and from
+ * then on feed a sketch. Keys and the sketch are the same in every process. Only the places in the
+ * set follow the process's seed, so that no input can crowd them, and no result depends on those.
+ */
 #ifndef NOCK_COMPUTE_SUMMARY_DISTINCT_H
 #define NOCK_COMPUTE_SUMMARY_DISTINCT_H
 
@@ -14,14 +15,10 @@
 
 enum { NOCK_EXACT_DISTINCT = 100000 };
 
-/* Open addressing. A bucket holds a key xor `seed`, and 0 if it is free. */
 typedef struct nock_key_set {
+    nock_hash_lines lines; /* it grows when `size` has reached `room` */
     nock_allocation *allocation;
-    uint64_t *buckets;
-    int64_t *counts;              /* NULL, or how often each bucket's key has come */
-    int64_t size, room, capacity; /* it grows when `size` has reached `room` */
-    uint64_t seed;
-    int shift;
+    int64_t *counts; /* NULL, or how often each bucket's key has come */
 } nock_key_set;
 
 /* Zeroed means empty. */

@@ -3,19 +3,15 @@
  * is left out, as it matters only near 2^64 keys. */
 #include "compute/summary/sketch.h"
 
-#include "simd/kernels.h"
+#include "base/checked.h"
 
 #include <math.h>
 
-void nock_sketch_add(nock_sketch *sketch, const uint64_t *keys, int64_t count) {
-    _Alignas(64) uint64_t hashes[256];
-    for (int64_t size; (size = nock_min(count, NOCK_COUNT(hashes))); keys += size, count -= size) {
-        nock_simd()->mix_words(keys, size, hashes);
-        for (int64_t i = 0; i < size; i++) {
-            uint8_t *kept = &sketch->ranks[hashes[i] >> NOCK_SKETCH_RANKS];
-            int rank = nock_trailing_zeros(hashes[i] | UINT64_C(1) << NOCK_SKETCH_RANKS) + 1;
-            *kept = (uint8_t)(rank > *kept ? rank : *kept);
-        }
+void nock_sketch_add(nock_sketch *sketch, const uint64_t *hashes, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        uint8_t *kept = &sketch->ranks[hashes[i] >> NOCK_SKETCH_RANKS];
+        int rank = nock_trailing_zeros(hashes[i] | UINT64_C(1) << NOCK_SKETCH_RANKS) + 1;
+        *kept = (uint8_t)(rank > *kept ? rank : *kept);
     }
 }
 

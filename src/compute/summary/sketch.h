@@ -12,7 +12,8 @@ typedef struct nock_sketch {
     uint8_t ranks[1 << NOCK_SKETCH_BITS];
 } nock_sketch;
 
-void nock_sketch_add(nock_sketch *sketch, const uint64_t *keys, int64_t count);
+/* The keys have been through nock_mix_bits(). */
+void nock_sketch_add(nock_sketch *sketch, const uint64_t *hashes, int64_t count);
 
 double nock_sketch_estimate(const nock_sketch *sketch);
 

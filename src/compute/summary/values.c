@@ -192,8 +192,8 @@ void nock_load_values(nock_loaded *values, const nock_picks *picks) {
         load_wide(values);
     else if (values->form == NOCK_FORM_WIDE)
         values->form = NOCK_FORM_INTEGERS;
-    if (!picks->slots && picks->count == NOCK_PICKS && picks->array->type->width <= 16)
-        nock_prefetch_ahead(nock_slot(picks->array, picks->start),
+    if (picks->count > NOCK_PICKS / 2 && picks->array->type->width <= 16)
+        nock_prefetch_ahead(nock_slot(picks->array, nock_picked_slot(picks, 0)),
                             NOCK_PICKS * picks->array->type->width);
     values->totals = nock_simd()->total_words(values->words, picks->count);
     if (values->form == NOCK_FORM_FLOATS) set_nan_apart(values);
