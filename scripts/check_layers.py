@@ -14,7 +14,7 @@ ORDER = [
     "os", "base", "simd", "scalar", "codec", "type", "array", "check", "compare", "build/core",
     "build", "compute/cast", "compute", "compute/summary", "compute/condition", "stream", "cdata",
     "ipc/wire", "ipc/read", "ipc/write", "ipc/repair", "ipc", "text", "text/read",
-    "csv", "json", "display",
+    "json/read", "json", "csv", "display",
     "parquet/format", "parquet/read", "parquet/write", "parquet", "file",
 ]  # fmt: skip
 STANDARD_HEADERS = {

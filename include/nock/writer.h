@@ -52,7 +52,7 @@ typedef struct nock_write_options {
     bool record;
     int threads; /**< As for reading. */
     nock_limits limits;
-    /** "arrow", "parquet", "csv", "tsv", "jsonl", "table" or "record". NULL means Arrow if
+    /** "arrow", "parquet", "csv", "tsv", "jsonl", "json", "table" or "record". NULL means Arrow if
      * `framing` is given, and otherwise what the suffix of a path stands for. A suffix that
      * promises a format which nock does not write, such as `.xlsx`, is an error, and any other gets
      * Arrow. */

@@ -17,7 +17,7 @@ static const nock_file_type *const types[] = {
     &nock_csv_file_type,        &nock_tsv_file_type,
 #endif
 #if NOCK_WITH_JSON
-    &nock_json_lines_file_type,
+    &nock_json_lines_file_type, &nock_json_file_type,
 #endif
     &nock_table_file_type,      &nock_record_file_type,
 #if NOCK_WITH_PARQUET

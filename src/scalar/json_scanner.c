@@ -46,55 +46,60 @@ static int32_t code_unit(const char *escape) {
 
 static bool is_surrogate(int32_t unit) { return unit >= 0xD800 && unit <= 0xDFFF; }
 
-static const char *scan_escape(nock_json_scanner *scanner, const char *at) {
-    if (short_escapes[(uint8_t)at[1]]) return at + 2;
+NOCK_INLINE const char *scan_escape(nock_json_scanner *scanner, const char *at,
+                                    uint32_t *character) {
+    *character = (uint8_t)short_escapes[(uint8_t)at[1]];
+    if (*character) return at + 2;
     if (at[1] != 'u')
         return nock_json_fault(scanner, at, "JSON has no such escape; write a backslash as two");
     int32_t unit = code_unit(at);
     if (unit < 0) return nock_json_fault(scanner, at, "\\u needs four hexadecimal digits");
+    *character = (uint32_t)unit;
     if (!is_surrogate(unit)) return at + 6;
     int32_t second = NOCK_JSON_HAS_WORD(at + 6, "\\u") ? code_unit(at + 6) : -1;
-    if (unit < 0xDC00 && second >= 0xDC00 && second <= 0xDFFF) return at + 12;
-    return nock_json_fault(scanner, at, "this escape is half of a surrogate pair, not a character");
+    if (unit >= 0xDC00 || second < 0xDC00 || second > 0xDFFF)
+        return nock_json_fault(scanner, at,
+                               "this escape is half of a surrogate pair, not a character");
+    *character = (uint32_t)(0x10000 + (unit - 0xD800) * 0x400 + (second - 0xDC00));
+    return at + 12;
 }
 
-const char *nock_json_scan_string_rest(nock_json_scanner *scanner, const char *at) {
-    for (;;) {
-        if (*at != '\\') at = nock_json_find_stop(at);
-        if (*at == '"') return at + 1;
-        if (*at != '\\') break;
-        at = scan_escape(scanner, at);
-        if (!at) return NULL;
-    }
+static const char *fault_control(nock_json_scanner *scanner, const char *at) {
     return nock_json_fault(scanner, at,
                            *at == '\n' || *at == '\r'
                                ? "the line ends inside a string; close it, or write \\n"
                                : "a control character in a string needs an escape, such as \\t");
 }
 
-char *nock_json_unescape(char *out, const char *string) {
-    for (const char *at = string + 1;;) {
-        while (*at != '\\') {
-            if (*at == '"') return out;
-            int plain =
-                nock_trailing_zeros(nock_string_stop_bits(at) | UINT64_C(1) << NOCK_JSON_STEP);
-            memcpy(out, at, NOCK_JSON_STEP);
-            out += plain;
-            at += plain;
-        }
-        if (at[1] != 'u') {
-            *out++ = short_escapes[(uint8_t)at[1]];
-            at += 2;
+const char *nock_json_scan_string_rest(nock_json_scanner *scanner, const char *at) {
+    for (uint32_t character; at; at = scan_escape(scanner, at, &character)) {
+        if (*at != '\\') at = nock_json_find_stop(at);
+        if (*at != '\\') return *at == '"' ? at + 1 : fault_control(scanner, at);
+    }
+    return NULL;
+}
+
+const char *nock_json_read_string(nock_json_scanner *scanner, const char *at, char **out) {
+    char *to = *out;
+    for (at++;;) {
+        uint32_t stops = nock_string_stop_bits(at), character;
+        memcpy(to, at, NOCK_JSON_STEP);
+        if (!stops) {
+            to += NOCK_JSON_STEP;
+            at += NOCK_JSON_STEP;
             continue;
         }
-        int32_t character = code_unit(at);
-        at += 6;
-        if (is_surrogate(character)) {
-            character = 0x10000 + (character - 0xD800) * 0x400 + (code_unit(at) - 0xDC00);
-            at += 6;
-        }
-        out += nock_utf8_encode((uint32_t)character, (uint8_t *)out);
+        to += nock_trailing_zeros(stops);
+        at += nock_trailing_zeros(stops);
+        if (*at != '\\') break;
+        do {
+            at = scan_escape(scanner, at, &character);
+            if (!at) return NULL;
+            to += nock_utf8_encode(character, (uint8_t *)to);
+        } while (*at == '\\');
     }
+    *out = to;
+    return *at == '"' ? at + 1 : fault_control(scanner, at);
 }
 
 /* Numbers */
@@ -175,4 +180,10 @@ const char *nock_json_skip_value(nock_json_scanner *scanner, const char *at, int
     if (NOCK_JSON_HAS_WORD(at, "false")) return at + 5;
     end = nock_json_scan_non_finite(at);
     return end ? end : nock_json_scan_number(scanner, at, &number);
+}
+
+bool nock_json_is_one_value(nock_bytes text, int64_t levels) {
+    const char *end =
+        nock_json_skip_value(&(nock_json_scanner){0}, nock_json_skip_space(text.data), levels);
+    return end && nock_json_skip_space(end) == text.data + text.size;
 }

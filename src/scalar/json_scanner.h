@@ -2,7 +2,7 @@
  * builds nothing, so its users decide where the values go.
  *
  * The text is valid UTF-8, and NOCK_JSON_PADDING zero bytes follow it. No token holds a zero byte,
- * so no function needs the text's size. Each takes the position of its token's first byte and
+ * so the scanner needs no size. Each function takes the position of its token's first byte and
  * returns the position behind the token, or NULL once it has noted a fault in the scanner. */
 #ifndef NOCK_SCALAR_JSON_SCANNER_H
 #define NOCK_SCALAR_JSON_SCANNER_H
@@ -58,9 +58,9 @@ NOCK_INLINE const char *nock_json_scan_string(nock_json_scanner *scanner, const 
     return NOCK_LIKELY(*at == '"') ? at + 1 : nock_json_scan_string_rest(scanner, at);
 }
 
-/* Writes the characters of a string that has been scanned, and returns their end. `out` needs room
+/* The same, and writes its characters from `*out` on, which it moves to their end. That needs room
  * for the string as it is written, and NOCK_JSON_STEP bytes more. */
-char *nock_json_unescape(char *out, const char *string);
+const char *nock_json_read_string(nock_json_scanner *scanner, const char *at, char **out);
 
 /* Numbers */
 
@@ -115,5 +115,8 @@ const char *nock_json_scan_key(nock_json_scanner *scanner, const char *at, nock_
 /* Any value, with up to `levels` levels of arrays and objects. It allows the non-finite words, and
  * does not look for repeated keys. */
 const char *nock_json_skip_value(nock_json_scanner *scanner, const char *at, int64_t levels);
+
+/* Whether the text is such a value, with nothing but space around it. */
+bool nock_json_is_one_value(nock_bytes text, int64_t levels);
 
 #endif

@@ -1,4 +1,4 @@
-/* What the kernels that split delimited text take and give. */
+/* What the kernels that split delimited text and JSON take and give. */
 #ifndef NOCK_SIMD_FIELDS_H
 #define NOCK_SIMD_FIELDS_H
 
@@ -25,5 +25,15 @@ typedef struct nock_field_marks {
     uint32_t *line_ends; /* which of those follow a CR or LF */
     int64_t start_count, line_end_count;
 } nock_field_marks;
+
+/* How far a scan of JSON has come. Zeroed, it is outside strings. */
+typedef struct nock_json_state {
+    uint64_t in_string;  /* all ones or zero */
+    uint64_t is_escaped; /* 1 if the next byte follows an odd number of backslashes */
+    int64_t broken_end;  /* behind the first control character in a string, or 0 */
+    int64_t density;     /* a guess at the marks in 64 bytes; it changes only the speed */
+    bool skips_commas;
+    bool has_backslash; /* only ever set */
+} nock_json_state;
 
 #endif

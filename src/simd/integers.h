@@ -7,6 +7,7 @@
 #include "simd/decimals.h"
 #include "simd/delimited.h"
 #include "simd/hashes.h"
+#include "simd/json_marks.h"
 #include "simd/packed.h"
 #include "simd/vector.h"
 #include "simd/words.h"
@@ -243,7 +244,7 @@ KERNEL void keep_slots(const nock_slots *slots, const uint64_t *kept, uint8_t *t
         .classify_views = classify_views, .copy_plain = copy_plain, .total_words = total_words,    \
         .sum_floats = sum_floats, .mix_words = mix_words, .add_hashes = add_hashes,                \
         .mark_between = mark_between, .find_bytes = find_bytes, .keep_slots = keep_slots,          \
-        DELIMITED_KERNELS                                                                          \
+        DELIMITED_KERNELS, .mark_json = mark_json                                                  \
     }
 
 #endif

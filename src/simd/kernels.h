@@ -49,6 +49,11 @@ typedef struct nock_kernels {
     /* Goes on with a scan, over the bytes from `start` up to `stop`. */
     void (*mark_fields)(const uint8_t *text, int64_t start, int64_t stop, nock_field_scan *scan,
                         nock_field_marks *marks);
+    /* Goes on with a scan of JSON from `start` up to `end`, or until it is broken. It lists the
+     * brackets and commas outside strings, and returns how many there are. `marks` needs the room
+     * that nock_field_marks does. Every range but the last is a multiple of 64 bytes. */
+    int64_t (*mark_json)(const uint8_t *text, int64_t start, int64_t end, nock_json_state *state,
+                         uint32_t *marks);
     int64_t (*count_bits)(const uint8_t *bytes, int64_t size);
     /* The next value does not exceed this one by at least `step`, which is 0 or 1. There are
      * `count + 1` signed values, and the first is not negative. */

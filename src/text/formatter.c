@@ -2,6 +2,7 @@
 #include "text/formatter.h"
 
 #include "scalar/digits.h"
+#include "text/embedded_json.h"
 #include "text/keys.h"
 #include "type/leaf.h"
 
@@ -68,8 +69,12 @@ static bool add_children(planner *p, nock_formatter *formatter, int64_t count) {
 static bool plan_fields(planner *p, nock_formatter *formatter, const nock_type *type,
                         const nock_dialect *dialect) {
     if (!add_children(p, formatter, type->field_count)) return false;
-    for (int64_t i = 0; i < type->field_count; i++)
-        if (!plan(p, &formatter->children[i], type->fields[i].type, dialect)) return false;
+    const nock_dialect embedding = {.put_text = dialect->put_json, .null = dialect->null};
+    for (int64_t i = 0; i < type->field_count; i++) {
+        bool embeds = dialect->put_json && nock_field_embeds_json(&type->fields[i]);
+        if (!plan(p, &formatter->children[i], type->fields[i].type, embeds ? &embedding : dialect))
+            return false;
+    }
     return true;
 }
 

@@ -39,6 +39,8 @@ typedef struct nock_dialect {
     nock_put_text_fn *put_text;
     /* NULL, or quicker ways to the same text for utf8, large_utf8 and utf8_view. */
     nock_formatter_fn *const *text_formatters;
+    /* NULL, or what takes the place of `put_text` for embedded JSON (embedded_json.h). */
+    nock_put_text_fn *put_json;
     nock_token null;
     int quotes;                /* on either side of a date, a time, a UUID, bytes or a NaN */
     int empty_quotes;          /* the same for bytes of length 0 */

@@ -110,12 +110,24 @@ static bool start_range(nock_line_writer *lines, const nock_batch *batch, int64_
     return true;
 }
 
+static bool write_first_row(nock_line_writer *lines, const nock_batch *batch) {
+    nock_token open = lines->formatter.open;
+    lines->formatter.open = lines->first_open;
+    lines->first_open.size = 0;
+    bool is_written = format_here(lines, batch, 0, 1);
+    lines->formatter.open = open;
+    lines->row_bytes = 0; /* one row says too little about the next */
+    return is_written;
+}
+
 static bool write_batch(nock_file_writer *writer, const nock_batch *batch, nock_error *err) {
     nock_line_writer *lines = (nock_line_writer *)writer;
     bool has_threads = lines->task_group.threads > 1;
     int64_t length = nock_batch_length(batch);
     lines->buffer.err = err;
-    for (int64_t start = 0, count; start < length; start += count) {
+    int64_t first = length && lines->first_open.size;
+    if (first && !write_first_row(lines, batch)) return false;
+    for (int64_t start = first, count; start < length; start += count) {
         int64_t left = length - start, row_bytes = lines->row_bytes;
         int64_t rows = row_bytes ? RANGE_BYTES / row_bytes + 1 : TRIAL_ROWS;
         count = !has_threads || left < rows + rows / 2 ? left : rows;
@@ -138,7 +150,12 @@ static bool flush(nock_file_writer *writer, bool sync, nock_error *err) {
     return true;
 }
 
-static bool finish(nock_file_writer *writer, nock_error *err) { return flush(writer, false, err); }
+static bool finish(nock_file_writer *writer, nock_error *err) {
+    nock_line_writer *lines = (nock_line_writer *)writer;
+    return flush(writer, false, err) &&
+           (!lines->trailer.size ||
+            nock_output_write(lines->output, lines->trailer.text, lines->trailer.size, err));
+}
 
 static int64_t bytes_so_far(const nock_file_writer *writer) {
     const nock_line_writer *lines = (const nock_line_writer *)writer;

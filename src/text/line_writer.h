@@ -10,6 +10,8 @@
 typedef struct nock_line_writer {
     nock_file_writer head;
     nock_formatter formatter; /* of a row, whose `close` includes the line end */
+    nock_token first_open;    /* if it is not empty, the first row's `open` */
+    nock_token trailer;       /* what follows the last row */
     int64_t *altered;         /* if not NULL, each flush adds the buffers' `altered` to it */
     /* The calling thread's buffer. Its text comes before that of every range in the pipeline. */
     nock_text_buffer buffer;

@@ -42,11 +42,9 @@ static nock_json *parse_number(parser *self) {
 }
 
 static nock_json *parse_string(parser *self) {
-    const char *start = self->at;
-    bool has_escapes;
-    self->at = nock_json_scan_string(&self->scanner, start, &has_escapes);
+    char *end = self->unescaped;
+    self->at = nock_json_read_string(&self->scanner, self->at, &end);
     if (!self->at) return NULL;
-    const char *end = nock_json_unescape(self->unescaped, start);
     return nock_json_new(NOCK_JSON_STRING, (nock_bytes){self->unescaped, end - self->unescaped},
                          self->err);
 }
@@ -59,7 +57,8 @@ static void parse_member(parser *self, nock_json *object, int levels) {
     bool has_escapes;
     self->at = nock_json_scan_key(&self->scanner, start, &key, &has_escapes);
     if (!self->at) return;
-    char *name = self->unescaped, *end = nock_json_unescape(name, start);
+    char *name = self->unescaped, *end = name;
+    nock_json_read_string(&self->scanner, start, &end);
     *end = '\0';
     if (name + strlen(name) != end) {
         refuse(self, start, "a key holds NUL");

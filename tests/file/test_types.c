@@ -32,11 +32,11 @@ TEST(an_option_counts_for_more_than_the_suffix) {
     assert_starts("b.csv", (nock_write_options){.file_type = "arrow"}, "ARROW1");
     assert_starts("b.xlsx", (nock_write_options){.framing = NOCK_FRAMING_FILE}, "ARROW1");
     assert_false(write_one_trip("c", (nock_write_options){.file_type = "cvs"}));
-    assert_error(err, NOCK_MISUSE, "arrow, csv, tsv, jsonl, table, record");
+    assert_error(err, NOCK_MISUSE, "arrow, csv, tsv, jsonl, json, table, record");
 }
 
 TEST(a_name_that_promises_another_format_gets_nothing) {
-    static const char *const names[] = {"d.xlsx", "d.ORC", "d.avro", "d.csv.gz", "d.json"};
+    static const char *const names[] = {"d.xlsx", "d.ORC", "d.avro", "d.csv.gz", "d.geojson"};
     int before = files_in_folder();
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         assert_false(write_one_trip(names[i], (nock_write_options){0}));

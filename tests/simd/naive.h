@@ -63,6 +63,22 @@ static void naive_mark_fields(const uint8_t *text, int64_t start, int64_t stop,
     }
 }
 
+static int64_t naive_mark_json(const uint8_t *text, int64_t start, int64_t end,
+                               nock_json_state *state, uint32_t *marks) {
+    int64_t count = 0;
+    for (int64_t i = start; i < end && !state->broken_end; i++) {
+        uint8_t byte = text[i], lower = byte | 0x20;
+        if (byte == '"' && !state->is_escaped) state->in_string = ~state->in_string;
+        state->is_escaped = byte == '\\' && !state->is_escaped;
+        state->has_backslash |= byte == '\\';
+        if (state->in_string && byte < 0x20) state->broken_end = i + 1;
+        if (!state->in_string &&
+            (lower == '{' || lower == '}' || (byte == ',' && !state->skips_commas)))
+            marks[count++] = (uint32_t)i;
+    }
+    return count;
+}
+
 static int64_t naive_count_bits(const uint8_t *bytes, int64_t size) {
     int64_t count = 0;
     for (int64_t i = 0; i < size * 8; i++) count += nock_bitmap_get(bytes, i);
@@ -286,6 +302,7 @@ static const nock_kernels naive_kernels = {
     .find_rows_end = naive_find_rows_end,
     .mark_fields = naive_mark_fields,
     .classify_text = naive_classify_text,
+    .mark_json = naive_mark_json,
     .count_bits = naive_count_bits,
     .find_out_of_order = naive_find_out_of_order,
     .find_above = naive_find_above,

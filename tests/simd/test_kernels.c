@@ -20,6 +20,7 @@ TEST(packed_integers_and_marks_come_out_alike) { compare_tiers(try_packed); }
 TEST(words_are_totalled_and_mixed_alike) { compare_tiers(try_words); }
 TEST(lines_and_fields_are_found_alike) { compare_tiers(try_fields); }
 TEST(hashes_go_to_the_same_buckets) { compare_tiers(try_hashes); }
+TEST(json_is_marked_alike) { compare_tiers(try_json); }
 TEST(views_are_sorted_alike) { compare_tiers(try_views); }
 TEST(plain_text_is_copied_up_to_the_same_stop) { compare_tiers(try_copies); }
 TEST(integer_searches_stop_at_the_same_slot) { compare_tiers(try_integers); }
@@ -71,6 +72,7 @@ int main(void) {
         cmocka_unit_test(words_are_totalled_and_mixed_alike),
         cmocka_unit_test(lines_and_fields_are_found_alike),
         cmocka_unit_test(hashes_go_to_the_same_buckets),
+        cmocka_unit_test(json_is_marked_alike),
         cmocka_unit_test(views_are_sorted_alike),
         cmocka_unit_test(plain_text_is_copied_up_to_the_same_stop),
         cmocka_unit_test(integer_searches_stop_at_the_same_slot),

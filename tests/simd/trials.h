@@ -53,6 +53,32 @@ static int try_fields(const nock_kernels *a, const nock_kernels *b) {
     return wrong;
 }
 
+/* Text that is thick with marks, quotes and backslashes, scanned in two parts. */
+static int try_json(const nock_kernels *a, const nock_kernels *b) {
+    enum { MOST = 400 };
+    uint64_t seed = 16;
+    int wrong = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        int64_t size = random_below(&seed, MOST), middle = random_below(&seed, size + 1) / 64 * 64;
+        uint8_t *text = fenced(0, size);
+        for (int64_t i = 0; i < size; i++) {
+            int64_t pick = random_below(&seed, 3 + round % 40);
+            text[i] = pick < 11 ? (uint8_t) "\\\\\",{}[]:\xDB "[pick] : 'a';
+        }
+        if (size && round % 3 == 0) text[random_below(&seed, size)] = '\n';
+        nock_json_state first = {.density = round % 9, .skips_commas = round % 5 == 0},
+                        second = first;
+        uint32_t marks[2][MOST + NOCK_MARK_SLACK];
+        int64_t count = a->mark_json(text, 0, middle, &first, marks[0]);
+        count += a->mark_json(text, middle, size, &first, marks[0] + count);
+        wrong += count != b->mark_json(text, 0, size, &second, marks[1]) ||
+                 memcmp(marks[0], marks[1], (size_t)count * 4) != 0 ||
+                 first.broken_end != second.broken_end ||
+                 (!first.broken_end && first.has_backslash != second.has_backslash);
+    }
+    return wrong;
+}
+
 /* Every sequence of four bytes from the edges of the ranges that matter, at places that move across
  * the seams of vectors and strides, and at the very end. */
 static int try_short_sequences(const nock_kernels *a, const nock_kernels *b) {

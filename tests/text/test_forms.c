@@ -48,8 +48,9 @@ static void assert_field_holds(nock_bytes field, nock_bytes value, bool is_lone)
     bool is_null = *value.data == 'n';
     if (is_lone && is_null && !field.size) return;
     assert_int_equal(field.data == NULL, is_null);
-    char *text = malloc((size_t)value.size + NOCK_JSON_STEP);
-    if (*value.data == '"') value = (nock_bytes){text, nock_json_unescape(text, value.data) - text};
+    char *text = malloc((size_t)value.size + NOCK_JSON_STEP), *end = text;
+    if (*value.data == '"' && nock_json_read_string(&(nock_json_scanner){0}, value.data, &end))
+        value = (nock_bytes){text, end - text};
     assert_true(is_null || nock_bytes_equal(field, value));
     free(text);
 }

@@ -1,0 +1,30 @@
+/* Finding the rows of JSON. They are objects that follow one another, on one line each or not, or
+ * else the elements of one array. */
+#ifndef NOCK_JSON_READ_ROWS_H
+#define NOCK_JSON_READ_ROWS_H
+
+#include "text/read/reader.h"
+#include "json/read/marks.h"
+
+/* What may stand between rows outside an array: space, and the separator of RFC 7464. */
+static inline bool nock_json_separates_rows(char c) { return nock_json_is_space(c) || c == 0x1E; }
+
+/* How many of the bytes are whole rows, as nock_text_format's `cut`. They start behind a row or the
+ * array's bracket. Malformed text may be cut anywhere behind its fault. */
+int64_t nock_json_cut(const char *text, int64_t size, bool in_array);
+
+/* A step of a walk over the object that opens at `next`. */
+typedef nock_json_mark *nock_json_row_step(void *context, nock_json_mark *next);
+
+/* Calls `step` for each row of the block that `walk` is over. Returns how many there are, or -1. */
+int64_t nock_json_walk_rows(nock_json_walk *walk, const nock_text_block *block, bool in_array,
+                            nock_json_row_step *step, void *context);
+
+/* After a walk has failed: if the text is malformed, sets or replaces the error with one that says
+ * how and where, and returns true. Otherwise the walk's own error is set, and has no place yet. */
+bool nock_json_explain_malformed(nock_json_walk *walk, const nock_text_block *block, bool in_array);
+
+/* Puts the line and column before the error. */
+void nock_json_locate(const nock_text_block *block, const char *at, nock_error *err);
+
+#endif

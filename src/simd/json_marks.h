@@ -1,0 +1,91 @@
+/* The kernel that finds the brackets and commas of JSON outside its strings, for every tier. It
+ * works on words with a bit for each of 64 bytes, by the method of Langdale and Lemire. */
+#ifndef NOCK_SIMD_JSON_MARKS_H
+#define NOCK_SIMD_JSON_MARKS_H
+
+#include "simd/delimited.h"
+
+typedef struct json_bits {
+    uint64_t quotes, backslashes, controls, marks;
+} json_bits;
+
+/* Bytes from `size` on count as zeros. Without commas, `comma` is a bracket. */
+STEP json_bits classify_json(const uint8_t *text, int64_t size, uint8_t comma) {
+    vector bytes[VECTORS_IN_64];
+    load_64(text, size, bytes);
+    json_bits bits = {bits_equal(bytes, '"'), bits_equal(bytes, '\\'), 0, 0};
+    for (int k = 0; k < VECTORS_IN_64; k++) {
+        vector lower = bytes[k] | 0x20;
+        bits.controls |= top_bits((vector)(bytes[k] < 0x20), 1) << k * VECTOR_BYTES;
+        bits.marks |= top_bits((vector)((lower == '{') | (lower == '}') | (bytes[k] == comma)), 1)
+                      << k * VECTOR_BYTES;
+    }
+    return bits;
+}
+
+/* The bytes that follow an odd number of backslashes. Adding a run's first bit to the run carries
+ * to the byte behind it, and the run is odd if that lies on a bit of the other parity. */
+STEP uint64_t escaped_bytes(uint64_t backslashes, uint64_t *carry) {
+    const uint64_t even = UINT64_C(0x5555555555555555);
+    uint64_t first = *carry;
+    backslashes &= ~first;
+    uint64_t starts = backslashes & ~(backslashes << 1);
+    uint64_t from_even = backslashes + (starts & even), from_odd = backslashes + (starts & ~even);
+    *carry = from_odd < backslashes;
+    return first | (((from_even & ~even) | (from_odd & even)) & ~backslashes);
+}
+
+STEP uint32_t *put_four_marks(uint32_t *out, uint32_t base, uint64_t *marks) {
+    for (int i = 0; i < 4; i++, *marks &= *marks - 1)
+        out[i] = base + (uint32_t)(*marks ? nock_trailing_zeros(*marks) : 64);
+    return out + 4;
+}
+
+/* Storing some junk behind the marks saves a branch on each. `usual` is a multiple of 4. */
+STEP uint32_t *put_marks(uint32_t *out, uint32_t base, uint64_t marks, int usual) {
+    uint32_t *end = out + nock_count_ones(marks);
+    for (int i = 0; i < usual; i += 4) out = put_four_marks(out, base, &marks);
+    while (marks) out = put_four_marks(out, base, &marks);
+    return end;
+}
+
+STEP uint32_t *mark_json_step(const uint8_t *text, int64_t at, int64_t size, nock_json_state *state,
+                              uint32_t *out, int usual) {
+    json_bits bits = classify_json(text + at, size, state->skips_commas ? '{' : ',');
+    if (NOCK_UNLIKELY(bits.backslashes | state->is_escaped)) {
+        state->has_backslash = true;
+        bits.quotes &= ~escaped_bytes(bits.backslashes, &state->is_escaped);
+    }
+    uint64_t inside = running_parity(bits.quotes) ^ state->in_string;
+    uint64_t broken = bits.controls & inside & nock_low_bits(size);
+    state->in_string = 0 - (inside >> 63);
+    if (NOCK_UNLIKELY(broken)) {
+        state->broken_end = at + nock_trailing_zeros(broken) + 1;
+        inside |= 0 - (broken & (0 - broken));
+    }
+    return put_marks(out, (uint32_t)at, bits.marks & ~inside, usual);
+}
+
+STEP uint32_t *mark_json_range(const uint8_t *text, int64_t at, int64_t end, nock_json_state *state,
+                               uint32_t *out, int usual) {
+    for (; end - at >= 64 && !state->broken_end; at += 64) {
+        nock_prefetch_ahead(text + at, 64);
+        out = mark_json_step(text, at, 64, state, out, usual);
+    }
+    return out;
+}
+
+KERNEL int64_t mark_json(const uint8_t *text, int64_t start, int64_t end, nock_json_state *shared,
+                         uint32_t *marks) {
+    nock_json_state state = *shared;
+    int64_t rest = (end - start) % 64;
+    uint32_t *out = state.density > 6   ? mark_json_range(text, start, end, &state, marks, 12)
+                    : state.density > 2 ? mark_json_range(text, start, end, &state, marks, 8)
+                                        : mark_json_range(text, start, end, &state, marks, 4);
+    if (rest && !state.broken_end) out = mark_json_step(text, end - rest, rest, &state, out, 4);
+    state.density = (out - marks) / ((end - start) / 64 + 1);
+    *shared = state;
+    return out - marks;
+}
+
+#endif
