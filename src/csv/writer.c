@@ -1,7 +1,8 @@
-/* CSV and TSV as file types: their writer, which is a line writer with the CSV dialect. */
+/* CSV and TSV as file types: their writer is a line writer with the CSV dialect. */
 #include "csv/csv.h"
 
 #include "csv/dialect.h"
+#include "csv/read/reader.h"
 #include "text/line_writer.h"
 #include "type/leaf.h"
 
@@ -30,6 +31,11 @@ static void set_null_text(nock_formatter *row, nock_bytes text, char separator, 
     row->null_text = (nock_bytes){nock_copy_text(text, err), text.size};
 }
 
+static bool may_be_empty(const nock_type *type) {
+    if (type->id == NOCK_FIXED_SIZE_BINARY) return !type->width;
+    return nock_id_is_text(type->id) || nock_id_is_binary(type->id);
+}
+
 static nock_file_writer *create(nock_output *output, const nock_schema *schema,
                                 const nock_write_options *options, char separator,
                                 nock_line_end usual_end, nock_error *err) {
@@ -38,10 +44,10 @@ static nock_file_writer *create(nock_output *output, const nock_schema *schema,
     nock_text_options text = options->text ? *options->text : (nock_text_options){0};
     const nock_type *row = schema->type;
     nock_dialect dialect = nock_csv_dialect(&text, separator, row->field_count == 1);
-    /* Readers skip a blank line, and its row with it. In a column of text `""` is another value. */
+    /* Readers skip a blank line, and its row with it. In text or bytes `""` is another value. */
     if (text.null_text && *text.null_text)
         set_null_text(&lines->formatter, nock_string(text.null_text), separator, err);
-    else if (row->field_count == 1 && !nock_id_is_text(nock_leaf_type(row->fields[0].type)->id))
+    else if (row->field_count == 1 && !may_be_empty(nock_leaf_type(row->fields[0].type)))
         dialect.null = NOCK_TOKEN("\"\"");
     bool crlf = nock_lines_end_in_crlf(&text, usual_end, err);
     lines->formatter.close = crlf ? NOCK_TOKEN("\r\n") : NOCK_TOKEN("\n");
@@ -65,6 +71,7 @@ const nock_file_type nock_csv_file_type = {
     .name = "csv",
     .suffixes = (const char *const[]){".csv", NULL},
     .is_text = true,
+    .reader = &nock_csv_format.methods,
     .create_writer = create_csv,
 };
 
@@ -72,5 +79,6 @@ const nock_file_type nock_tsv_file_type = {
     .name = "tsv",
     .suffixes = (const char *const[]){".tsv", NULL},
     .is_text = true,
+    .reader = &nock_tsv_format.methods,
     .create_writer = create_tsv,
 };

@@ -16,7 +16,7 @@ TEST(bytes_are_base64) {
     assert_printed(
         batch_of("b: binary", GROUP(GROUP(TEXT("")), GROUP(TEXT("f")), GROUP(TEXT("fo")),
                                     GROUP(TEXT("foo")), GROUP(TEXT("foo\xff")), GROUP(NONE))),
-        csv, "b\r\n\"\"\r\nZg==\r\nZm8=\r\nZm9v\r\nZm9v/w==\r\n\"\"\r\n");
+        csv, "b\r\n\"\"\r\nZg==\r\nZm8=\r\nZm9v\r\nZm9v/w==\r\n\r\n");
 }
 
 static nock_batch *uuids(void) {

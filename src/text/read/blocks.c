@@ -172,7 +172,7 @@ static nock_bytes find_rows(nock_text_cutter *cutter, nock_text_block *block, no
         }
         if ((block->size = reader->format->cut(reader, shown.data, nock_min(shown.size, target))))
             return shown;
-        if (shown.size > longest) {
+        if (target == longest && shown.size > longest) {
             nock_text_fail_long_row(reader, block->first_line, err);
             return shown;
         }

@@ -135,7 +135,7 @@ static place place_of(const nock_example *example) {
 static bool explain_strays(const nock_text_facts *facts, nock_family family, int64_t count,
                            int64_t strays, char *words, size_t room) {
     static const char *const kinds[] = {"bools", "numbers", "dates", "times"};
-    if (strays > 1 && strays * 4 > count) return false;
+    if (count < (strays > 1 ? 4 * strays : 2)) return false;
     const nock_example *first = NULL;
     for (int k = 0; k < NOCK_FAMILIES; k++)
         if (k != (int)family && facts->firsts[k].line &&

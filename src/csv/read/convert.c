@@ -1,0 +1,101 @@
+/* Making the columns of a block of CSV. */
+#include "csv/read/groups.h"
+
+#include "text/read/column.h"
+
+/* So many columns get a notice of their own. */
+enum { MOST_NOTICES = 10 };
+
+static const char *name_of(const nock_text_reader *text, int64_t i) {
+    return text->delivered->type->fields[i].name;
+}
+
+static void explain_types(const nock_csv_reader *reader) {
+    const nock_text_reader *text = &reader->text;
+    int64_t count = 0;
+    for (int64_t i = 0; i < text->column_count; i++) {
+        const nock_csv_source *source = &reader->sources[i];
+        char words[320];
+        if (source->is_inferred && source->facts &&
+            nock_text_facts_explain(source->facts, words, sizeof words) && count++ < MOST_NOTICES)
+            nock_text_notice(text, "column %.100s %s", name_of(text, i), words);
+    }
+    if (count > MOST_NOTICES)
+        nock_text_notice(text, "%lld more columns are text for such reasons",
+                         (long long)count - MOST_NOTICES);
+}
+
+bool nock_csv_prepare(nock_text_reader *text, nock_error *err) {
+    nock_csv_reader *reader = (nock_csv_reader *)text;
+    reader->sources = nock_alloc_zeroed(text->column_count, sizeof *reader->sources, err);
+    if (!reader->sources) return false;
+    for (int64_t i = 0; i < text->column_count; i++) {
+        int64_t column = text->columns[i];
+        int64_t field = reader->field_of ? reader->field_of[column] : column;
+        reader->sources[i] = (nock_csv_source){field, nock_csv_facts_of(reader, field),
+                                               .is_inferred = !text->choices[column].type};
+        if (nock_type_is_nested(text->targets[i].plain))
+            return nock_fail(
+                err, NOCK_UNSUPPORTED,
+                "column %.100s: nested values are JSON, which this build does not read",
+                name_of(text, i));
+    }
+    explain_types(reader);
+    return true;
+}
+
+/* A column that is being made. */
+typedef struct filling {
+    nock_text_column flat;
+} filling;
+
+static bool add(nock_csv_groups *groups, filling *column, int64_t i, nock_error *err) {
+    const nock_text_reader *text = &groups->reader->text;
+    const nock_csv_source *source = &groups->reader->sources[i];
+    nock_texts texts;
+    uint64_t nulls = nock_csv_values(groups, source->field, &texts, err);
+    if (nock_text_column_add(&column->flat, &texts, nulls, err)) return !err->code;
+    if (err->detail != NOCK_VALUE_DOES_NOT_FIT) return false;
+    return nock_text_locate_misfit(text, nock_csv_line_of(groups, column->flat.misfit),
+                                   name_of(text, i), source->is_inferred, err);
+}
+
+/* Each column has an arena of its own, so that keeping one does not keep the others. */
+static nock_array *finish(const nock_text_reader *text, const nock_text_block *block,
+                          filling *column, int64_t i, nock_error *err) {
+    (void)text, (void)block, (void)i;
+    const nock_type *type = column->flat.type;
+    nock_arena *arena = nock_arena_new(nock_arena_room(1, 4), err);
+    if (!arena) return NULL;
+    nock_arena_hold(arena, &type->owner, err);
+    nock_array *array = nock_text_column_finish(&column->flat, arena, err);
+    if (!array) nock_arena_drop(arena);
+    return array;
+}
+
+int64_t nock_csv_convert(const nock_text_reader *text, const nock_text_block *block,
+                         nock_array **columns, nock_error *err) {
+    const nock_csv_reader *reader = (const nock_csv_reader *)text;
+    int64_t count = text->column_count;
+    filling *fillings = nock_alloc_zeroed(count, sizeof *fillings, err);
+    if (!fillings) return 0;
+    int64_t most_rows = nock_min(block->lines, block->size / nock_max(reader->value_fields, 1));
+    int64_t expected = nock_min(block->rows >= 0 ? block->rows : most_rows, block->row_limit);
+    for (int64_t i = 0; i < count; i++) {
+        const nock_csv_source *source = &reader->sources[i];
+        fillings[i].flat =
+            (nock_text_column){text->targets[i].plain, &text->rules, source->facts,
+                               source->is_inferred && !block->is_surveyed, .expected = expected};
+    }
+    nock_csv_groups groups;
+    nock_csv_groups_init(&groups, text, block);
+    while (nock_csv_next_group(&groups, err))
+        for (int64_t i = 0; i < count && add(&groups, &fillings[i], i, err);) i++;
+    nock_csv_groups_free(&groups);
+    for (int64_t i = 0; i < count; i++) {
+        if (!err->code) columns[i] = finish(text, block, &fillings[i], i, err);
+        nock_text_column_free(&fillings[i].flat);
+    }
+    nock_free(fillings);
+    return groups.rows;
+}

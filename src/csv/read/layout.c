@@ -1,0 +1,188 @@
+#include "csv/read/layout.h"
+
+/* No more fields of a row are looked at. */
+enum { MOST_FIELDS = 256 };
+
+nock_bytes nock_csv_sample_value(const nock_csv_layout *layout, int row, int64_t field) {
+    nock_bytes text = nock_csv_field(&layout->splitter, layout->rows[row].row, field);
+    char quote = (char)layout->splitter.scan.quote;
+    if (text.size > 1 && nock_csv_starts_with_quote(text, quote) &&
+        text.data[text.size - 1] == quote)
+        text = (nock_bytes){text.data + 1, text.size - 2};
+    return nock_without_spaces(text);
+}
+
+static bool is_typed(nock_bytes text) {
+    nock_text_facts facts = {0};
+    nock_text_facts_add_one(&facts, &(nock_text_rules){0}, text);
+    return !facts.counts[NOCK_FAMILY_TEXT] && !facts.counts[NOCK_FAMILY_BOOL] &&
+           !(facts.traits & NOCK_NOT_FINITE);
+}
+
+static bool is_year(nock_bytes text) {
+    int64_t year;
+    return text.size == 4 && !nock_parse_integer(text, true, 8, &year) && year >= 1700 &&
+           year <= 2200;
+}
+
+int64_t nock_csv_count_typed(const nock_csv_layout *layout, int row) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < nock_min(layout->rows[row].extent, MOST_FIELDS); i++) {
+        nock_bytes text = nock_csv_sample_value(layout, row, i);
+        count += is_typed(text) && !is_year(text);
+    }
+    return count;
+}
+
+int64_t nock_csv_count_other_delimiters(const nock_csv_layout *layout) {
+    int64_t count = 0;
+    for (int row = layout->header; row < layout->count; row++) {
+        for (int64_t i = 0; i < nock_min(layout->rows[row].extent, MOST_FIELDS); i++) {
+            nock_bytes field = nock_csv_field(&layout->splitter, layout->rows[row].row, i);
+            bool has_other = false;
+            for (const char *other = NOCK_CSV_DELIMITERS; *other; other++)
+                has_other |= memchr(field.data, *other, (size_t)field.size) != NULL;
+            count += has_other && !is_typed(field) &&
+                     !nock_csv_starts_with_quote(field, (char)layout->splitter.scan.quote);
+        }
+    }
+    return count;
+}
+
+static void collect_rows(nock_csv_layout *layout, const nock_csv_reader *reader, nock_error *err) {
+    enum { MOST_MARKS = 8 << 20 };
+    nock_csv_splitter *splitter = &layout->splitter;
+    nock_csv_row row;
+    for (bool follows_blank = false; layout->count < NOCK_CSV_SAMPLE_ROWS &&
+                                     splitter->next_start < MOST_MARKS &&
+                                     nock_csv_next_row(splitter, &row, err);) {
+        if (reader->comment && *nock_csv_field_start(splitter, row, 0) == reader->comment) continue;
+        int64_t extent = nock_csv_row_extent(splitter, row);
+        if (extent)
+            layout->rows[layout->count++] = (nock_csv_sample_row){row, extent, follows_blank};
+        follows_blank = !extent;
+    }
+}
+
+/* The most common number of fields from row `first` on, of those that are at least `least`. */
+static int64_t usual_count(const nock_csv_layout *layout, int first, int64_t least) {
+    int64_t usual = 0;
+    for (int i = first, most = 0; i < layout->count; i++) {
+        int64_t count = layout->rows[i].row.count;
+        if (count < least || count == usual) continue;
+        int same = 0;
+        for (int k = i; k < layout->count; k++) same += layout->rows[k].row.count == count;
+        if (same > most) usual = count;
+        most = same > most ? same : most;
+    }
+    return usual;
+}
+
+static int64_t widest_extent(const nock_csv_layout *layout, int first, int64_t count) {
+    int64_t widest = 0;
+    for (int i = first; i < layout->count; i++)
+        if (layout->rows[i].row.count == count) widest = nock_max(widest, layout->rows[i].extent);
+    return widest;
+}
+
+static const char *start_of(const nock_csv_layout *layout, int row) {
+    return nock_csv_field_start(&layout->splitter, layout->rows[row].row, 0);
+}
+
+/* A title is much narrower than the table, or a comment, or set apart by a blank line. The row has
+ * another behind it. */
+static bool may_be_title(const nock_csv_layout *layout, int i, int64_t usual, int64_t width) {
+    const nock_csv_sample_row *row = &layout->rows[i];
+    const char *start = start_of(layout, i);
+    if (*start == '#' && (row->row.count != usual || *start_of(layout, i + 1) == '#' ||
+                          (start[1] == ' ' && !nock_csv_count_typed(layout, i + 1))))
+        return true;
+    bool is_other_width = row[1].extent > row->row.count || row->extent > row[1].row.count;
+    return 2 * row->extent <= width || (row[1].follows_blank && is_other_width);
+}
+
+/* Rows are skipped only if the one behind them looks like names, and something else agrees. */
+static int find_header(const nock_csv_layout *layout) {
+    int64_t usual = usual_count(layout, 0, 2), width = widest_extent(layout, 0, usual);
+    if (!usual) return 0;
+    int header = 0;
+    while (header + 1 < layout->count && may_be_title(layout, header, usual, width)) header++;
+    if (!header || 2 * layout->rows[header].extent <= width || nock_csv_count_typed(layout, header))
+        return 0;
+    bool is_comment = *start_of(layout, 0) == '#';
+    if (is_comment && *start_of(layout, header) == '#' && layout->rows[0].row.count == usual)
+        return 0;
+    bool has_typed_rows = false;
+    for (int i = header + 1; i < layout->count && !has_typed_rows; i++)
+        has_typed_rows = nock_csv_count_typed(layout, i) > 0;
+    nock_bytes title = nock_csv_sample_value(layout, 0, 0);
+    bool is_phrase = layout->rows[0].extent == 1 && memchr(title.data, ' ', (size_t)title.size);
+    bool is_apart = layout->rows[header].follows_blank;
+    return has_typed_rows || is_apart || (is_comment && layout->rows[0].row.count != usual) ||
+                   (is_phrase && width > 2)
+               ? header
+               : 0;
+}
+
+static bool is_quoted(const nock_csv_layout *layout, int row, int64_t field) {
+    return nock_csv_starts_with_quote(
+        nock_csv_field(&layout->splitter, layout->rows[row].row, field),
+        (char)layout->splitter.scan.quote);
+}
+
+/* R quotes the names and the row names. Without that, such rows are more likely at fault. */
+static bool has_row_names(const nock_csv_layout *layout) {
+    int64_t names = layout->rows[layout->header].row.count;
+    for (int64_t i = 0; i < names; i++)
+        if (!is_quoted(layout, layout->header, i)) return false;
+    bool quotes_all = true;
+    for (int i = layout->header + 1; i < layout->count; i++) {
+        if (layout->rows[i].row.count != names + 1 || !is_quoted(layout, i, 0)) return false;
+        for (int64_t k = 1; k <= names; k++) quotes_all &= is_quoted(layout, i, k);
+    }
+    return layout->header + 1 < layout->count &&
+           (!quotes_all || nock_bytes_equal(nock_csv_sample_value(layout, layout->header + 1, 0),
+                                            nock_string("1")));
+}
+
+static void count_fields(nock_csv_layout *layout, const nock_csv_reader *reader) {
+    const nock_csv_sample_row *first = &layout->rows[layout->header];
+    int64_t usual = usual_count(layout, layout->header + 1, 1);
+    layout->row_fields = layout->value_fields = first->row.count;
+    layout->named_fields = reader->has_header ? first->extent : first->row.count;
+    int same = 0;
+    for (int i = layout->header + 1; i < layout->count; i++)
+        same += layout->rows[i].row.count == usual;
+    /* Either the header or all the other rows end with a delimiter. */
+    if (reader->has_header && usual >= first->extent &&
+        same == layout->count - layout->header - 1 &&
+        widest_extent(layout, layout->header + 1, usual) <= first->row.count) {
+        layout->row_fields = usual;
+    } else if (reader->has_header && has_row_names(layout)) {
+        layout->has_row_names = true;
+        layout->row_fields = layout->value_fields = layout->named_fields = usual;
+    }
+    for (int i = layout->header; i < layout->count; i++)
+        layout->fitting_rows +=
+            i == layout->header || layout->rows[i].row.count == layout->row_fields;
+}
+
+bool nock_csv_find_layout(nock_csv_layout *layout, const nock_csv_reader *reader, nock_bytes sample,
+                          char delimiter, bool may_have_titles, nock_error *err) {
+    *layout = (nock_csv_layout){.splitter = {sample.data,
+                                             sample.size,
+                                             {(uint8_t)delimiter, (uint8_t)reader->quote},
+                                             .starts = layout->splitter.starts,
+                                             .line_ends = layout->splitter.line_ends}};
+    collect_rows(layout, reader, err);
+    if (err->code || !layout->count) return !err->code;
+    const nock_schema *schema = reader->text.schema;
+    if (schema)
+        layout->matches_schema =
+            reader->has_header
+                ? nock_csv_row_matches_schema(reader, &layout->splitter, layout->rows[0].row, err)
+                : layout->rows[0].row.count == schema->type->field_count;
+    if (may_have_titles && !layout->matches_schema) layout->header = find_header(layout);
+    count_fields(layout, reader);
+    return !err->code;
+}
