@@ -103,8 +103,10 @@ typedef struct bucket {
 NOCK_INLINE void load_padded(uint64_t padded[4], const void *bytes, int64_t size, int words) {
     static const uint64_t masks[8] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
     const uint8_t *mask = (const uint8_t *)masks + NOCK_STRING_SLACK - size;
-    for (int i = 0; i < 4; i++)
-        padded[i] = i < words ? nock_load_uint64(bytes, i) & nock_load_uint64(mask, i) : 0;
+    padded[0] = nock_load_uint64(bytes, 0) & nock_load_uint64(mask, 0);
+    padded[1] = nock_load_uint64(bytes, 1) & nock_load_uint64(mask, 1);
+    padded[2] = words > 2 ? nock_load_uint64(bytes, 2) & nock_load_uint64(mask, 2) : 0;
+    padded[3] = words > 2 ? nock_load_uint64(bytes, 3) & nock_load_uint64(mask, 3) : 0;
 }
 
 NOCK_INLINE bool is_short(int64_t size, int words) {

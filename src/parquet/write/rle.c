@@ -76,9 +76,9 @@ static uint8_t *put_packed(uint8_t *out, const uint32_t *values, int64_t count, 
 }
 
 NOCK_INLINE uint64_t group_differs(const uint32_t *values, uint32_t value) {
-    uint64_t pair = value | (uint64_t)value << 32, differing = 0;
-    for (int i = 0; i < 4; i++) differing |= nock_load_uint64(values, i) ^ pair;
-    return differing;
+    uint64_t pair = value | (uint64_t)value << 32;
+    return (nock_load_uint64(values, 0) ^ pair) | (nock_load_uint64(values, 1) ^ pair) |
+           (nock_load_uint64(values, 2) ^ pair) | (nock_load_uint64(values, 3) ^ pair);
 }
 
 static int64_t run_length(const uint32_t *values, int64_t count) {
