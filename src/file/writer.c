@@ -272,6 +272,16 @@ static void put_borrowed(nock_writer *writer, const nock_batch *batch, nock_erro
     nock_array_release(rows);
 }
 
+static bool check_nulls(const nock_writer *writer, const nock_batch *batch, nock_error *err) {
+    if (writer->type->is_text) return true;
+    if (!writer->type->has_row_groups)
+        return (writer->appends ? nock_batch_check_all_nulls : nock_batch_check_nulls)(batch, err);
+    nock_batch_check_all_nulls(batch, err);
+    if (err->detail == NOCK_NULL_NOT_ALLOWED)
+        nock_error_prefix(err, "Parquet can store a null only in a nullable field");
+    return !err->code;
+}
+
 static bool write_batch(nock_writer *writer, const nock_batch *batch, bool is_borrowed,
                         nock_error *err) {
     if (!batch) return nock_fail(err, NOCK_MISUSE, "the batch is missing");
@@ -284,10 +294,7 @@ static bool write_batch(nock_writer *writer, const nock_batch *batch, bool is_bo
     if (writer->converter && !(batch = converted = nock_converter_apply(
                                    writer->converter, batch, 0, writer->file->task_group, err)))
         return false;
-    /* Parquet has no way to store a null in a `not null` field. */
-    bool checks_all = writer->appends || writer->type->has_row_groups;
-    if (writer->type->is_text ||
-        (checks_all ? nock_batch_check_all_nulls : nock_batch_check_nulls)(batch, err)) {
+    if (check_nulls(writer, batch, err)) {
         if (is_borrowed && batch->caller_made)
             put_borrowed(writer, batch, err);
         else

@@ -355,6 +355,8 @@ static salvage *open_salvage(nock_source source, const nock_read_options *given,
     self->report = report;
     nock_window window = nock_window_on(&reader->input);
     if (nock_identify(&window, err)) nock_window_spool(&window, err);
+    if (err->detail == NOCK_UNRECOGNISED_INPUT)
+        nock_error_prefix(err, "recovery is only for Arrow");
     nock_window_close(&window);
     self->probe = nock_probe_on(reader);
     report->lost_bytes = self->probe.size;
