@@ -13,7 +13,6 @@ enum {
     PAGE_BYTES = 1 << 20,
     LEVEL_BYTES = 8, /* what a level counts for in that size, so that pages of nulls end too */
     DICTIONARY_BYTES = 1 << 20, /* once a dictionary has these, further pages are PLAIN */
-    SAMPLE_VALUES = 8192,       /* enough to tell that a dictionary of numbers would outgrow that */
     FEW_ENTRIES = 4096 /* an Arrow dictionary of so many is quick to go through for each page */
 };
 
@@ -94,17 +93,17 @@ static bool intern_arrow_dictionary(nock_column_writer *column, draft *page, noc
                : intern_picks(column, page, picks, err);
 }
 
-/* Picks one slot for each entry that the page uses, where that is quicker than comparing them all.
- */
-static bool pick_distinct(const nock_column_writer *column, draft *page, nock_error *err) {
+/* Picks one slot for each of the `entries` codes that the page's values have, where that is quicker
+ * than comparing them all. */
+static bool pick_distinct(draft *page, const uint32_t *codes, int64_t entries, nock_error *err) {
     const nock_picks picks = page->levels.values;
-    int64_t entries = column->interner.count, count = 0;
-    if (!page->values.strings || entries > picks.count / 2) return true;
+    int64_t count = 0;
+    if (entries > picks.count / 2) return true;
     uint32_t *last = nock_scratch_room(&page->map_scratch, entries, sizeof *last, err);
     int64_t *used = nock_scratch_room(&page->used_scratch, entries, sizeof *used, err);
     if (!last || !used) return false;
     memset(last, 0, (size_t)entries * sizeof *last);
-    for (int64_t i = 0; i < picks.count; i++) last[page->indices[i]] = (uint32_t)i + 1;
+    for (int64_t i = 0; i < picks.count; i++) last[codes[i]] = (uint32_t)i + 1;
     for (int64_t entry = 0; entry < entries; entry++) {
         used[count] = last[entry] - INT64_C(1);
         count += last[entry] != 0;
@@ -114,11 +113,14 @@ static bool pick_distinct(const nock_column_writer *column, draft *page, nock_er
     return true;
 }
 
-/* If 97% of a sample differ, random values have more kinds than a dictionary holds. Values may also
- * come round in a cycle longer than the sample, so strings, which have more to lose, try on. */
+/* Among n values drawn from k kinds, about n * n / 2k are repeats. So a sample with few shows that
+ * there are more kinds than a dictionary holds. Values may also come round in a cycle longer than
+ * the sample, so strings, which have more to lose, try on. */
 static bool is_hopeless(const nock_column_writer *column) {
-    return column->leaf->physical < NOCK_PARQUET_BYTE_ARRAY && column->interned >= SAMPLE_VALUES &&
-           column->interner.count > column->interned - column->interned / 32;
+    enum { LEAST_SAMPLE = 1024, MOST_KINDS = DICTIONARY_BYTES / 4 };
+    int64_t sample = column->interned, repeats = sample - column->interner.count;
+    return column->leaf->physical < NOCK_PARQUET_BYTE_ARRAY && sample >= LEAST_SAMPLE &&
+           repeats < sample * nock_min(sample, PAGE_ROWS) / (INT64_C(2) * MOST_KINDS);
 }
 
 static bool intern_page(nock_column_writer *column, draft *page, nock_error *err) {
@@ -130,7 +132,8 @@ static bool intern_page(nock_column_writer *column, draft *page, nock_error *err
         return false;
     column->interned += count;
     column->has_fallen_back = interner->plain_size >= DICTIONARY_BYTES || is_hopeless(column);
-    if (!column->has_fallen_back) return pick_distinct(column, page, err);
+    if (!column->has_fallen_back)
+        return !page->values.strings || pick_distinct(page, page->indices, interner->count, err);
     nock_interner_freeze(interner);
     if (!column->open.rows && interner->count > count / 2) {
         nock_interner_clear(interner);
@@ -200,6 +203,7 @@ static bool add_page(nock_column_writer *column, draft *page, int64_t rows, nock
     page->indices = NULL;
     page->distinct = *picks;
     if (uses_dictionary(column) && !intern_page(column, page, err)) return false;
+    if (page->values.bools && !pick_distinct(page, page->values.bools, 2, err)) return false;
     nock_written_page *added = nock_vector_extend(&chunk->pages, sizeof *added, err);
     if (!added) return false;
     *added = (nock_written_page){

@@ -24,6 +24,7 @@ static void *grow(nock_interner *interner, int64_t more, int bucket_size, nock_e
     int64_t wanted = nock_max(2 * count, nock_min(8 * count, 1 << 17));
     if (interner->buckets && wanted <= INT64_C(1) << interner->bucket_bits) return NULL;
     int bits = 64 - nock_leading_zeros((uint64_t)wanted - 1);
+    if (interner->buckets && bits < 16) bits++;
     nock_allocation *buckets = nock_allocation_create((int64_t)bucket_size << bits, err);
     if (!buckets) return NULL;
     interner->buckets = buckets;

@@ -46,13 +46,14 @@ static int64_t close_scattered(const nock_shredder *shredder, uint32_t level, in
     const uint8_t *validity = picks.array->validity;
     uint32_t *definition = shredder->definition, open = shredder->greatest;
     int64_t count = 0, offset = picks.array->offset;
-    for (int64_t i = 0; i < picks.count; i++, definition++) {
-        while (*definition != open) definition++;
+    for (int64_t i = 0; i < picks.count; definition++) {
         int64_t slot = nock_picked_slot(&picks, i);
+        uint32_t is_open = *definition == open;
         uint32_t is_valid = validity && nock_bitmap_get(validity, offset + slot);
-        *definition = level + (open - level) * is_valid;
+        *definition -= (open - level) * (is_open & ~is_valid);
         kept[count] = slot;
-        count += is_valid;
+        count += is_open & is_valid;
+        i += is_open;
     }
     return count;
 }
@@ -111,18 +112,21 @@ NOCK_INLINE int64_t spread(const nock_shredder *shredder, uint32_t empty, uint32
     const uint8_t *offsets = nock_slot(lists.array, 0);
     const uint32_t *old_definition = shredder->definition, *old_repetition = shredder->repetition;
     uint32_t open = shredder->greatest;
-    int64_t at = 0;
-    for (int64_t i = 0, list = 0, count = shredder->count; i < count; i++) {
-        repetition[at] = old_repetition ? old_repetition[i] : 0;
-        if (old_definition && old_definition[i] != open) {
-            definition[at++] = old_definition[i];
-            continue;
-        }
-        int64_t slot = nock_picked_slot(&lists, list++);
+    int64_t at = 0, i = 0;
+    /* A closed level looks at the next list too, so that nothing here branches. */
+    for (int64_t list = 0; list < lists.count; i++) {
+        uint32_t old = old_definition ? old_definition[i] : open, is_open = old == open;
+        int64_t slot = nock_picked_slot(&lists, list);
         int64_t size =
             nock_load_offset(offsets, width, slot + 1) - nock_load_offset(offsets, width, slot);
-        definition[at] = size ? open : empty;
-        at += size + !size;
+        repetition[at] = old_repetition ? old_repetition[i] : 0;
+        definition[at] = old - (open - empty) * (is_open & !size);
+        at += 1 + ((size - (size != 0)) & -(int64_t)is_open);
+        list += is_open;
+    }
+    for (; old_definition && i < shredder->count; i++, at++) {
+        repetition[at] = old_repetition ? old_repetition[i] : 0;
+        definition[at] = old_definition[i];
     }
     return at;
 }

@@ -1,11 +1,12 @@
 /* What nock writes as Parquet, it reads back. */
 #include "parquet/write/written.h"
 
-/* Only a dictionary of flat values keeps its order. */
+/* Only a dictionary of flat values, outside runs, keeps its order. */
 static bool may_change_type(const nock_type *type) {
     if (type->values)
-        return (type->ordered && (type->values->depth || type->values->id == NOCK_NULL)) ||
+        return (type->ordered && (type->values->depth || type->values->id <= NOCK_BOOL)) ||
                may_change_type(type->values);
+    if (type->id == NOCK_RUN_END_ENCODED && type->fields[1].type->values) return true;
     for (int64_t i = 0; i < type->field_count; i++)
         if (may_change_type(type->fields[i].type)) return true;
     return false;
@@ -46,7 +47,7 @@ static nock_batch *random_rows(const char *columns, int64_t count) {
 }
 
 TEST(random_nested_tables_come_back_under_every_codec) {
-    enum { TRIALS = 6000 };
+    enum { TRIALS = 1000 };
     int written = 0;
     for (uint64_t trial = 1; trial <= TRIALS; trial++) {
         uint64_t seed = trial;

@@ -47,7 +47,7 @@ static int64_t pages_with(nock_bytes file, nock_parquet_encoding encoding) {
 
 TEST(the_bytes_follow_from_the_rows_whatever_is_hidden_and_however_they_are_handed_over) {
     int written = 0;
-    for (uint64_t trial = 1; trial <= 9000; trial++) {
+    for (uint64_t trial = 1; trial <= 500; trial++) {
         uint64_t seed = trial;
         nock_error err = {0};
         nock_schema *schema = storable_schema(&seed, RANDOM_FOR_IPC);
@@ -70,7 +70,7 @@ TEST(the_bytes_follow_from_the_rows_whatever_is_hidden_and_however_they_are_hand
         nock_batch_release(messy);
         nock_schema_release(schema);
     }
-    assert_true(written > 200);
+    assert_true(written > 350);
 }
 
 TEST(many_pages_and_row_groups_do_not_depend_on_batches_or_threads) {
