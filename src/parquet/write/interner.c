@@ -7,8 +7,10 @@
 
 #define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 
-/* Room is made for a block of values at a time. */
-enum { BLOCK = 256 };
+enum {
+    BLOCK = 256,    /* room is made for so many values at a time */
+    LARGE_BITS = 16 /* a table of so many buckets grows in smaller steps, and needs prefetching */
+};
 
 static bool reserve(nock_interner *interner, int64_t more, nock_error *err) {
     int64_t size = interner->plain_size + more + NOCK_STRING_SLACK;
@@ -21,15 +23,16 @@ static bool reserve(nock_interner *interner, int64_t more, nock_error *err) {
  * large one dense, since its size costs cache misses. */
 static void *grow(nock_interner *interner, int64_t more, int bucket_size, nock_error *err) {
     int64_t count = interner->count + more;
-    int64_t wanted = nock_max(2 * count, nock_min(8 * count, 1 << 17));
+    int64_t wanted = nock_max(2 * count, nock_min(8 * count, 1 << 18));
     if (interner->buckets && wanted <= INT64_C(1) << interner->bucket_bits) return NULL;
     int bits = 64 - nock_leading_zeros((uint64_t)wanted - 1);
-    if (interner->buckets && bits < 16) bits++;
+    if (interner->buckets && bits < LARGE_BITS) bits++;
     nock_allocation *buckets = nock_allocation_create((int64_t)bucket_size << bits, err);
     if (!buckets) return NULL;
     interner->buckets = buckets;
     interner->bucket_bits = bits;
-    return memset(buckets->data, 0, (size_t)bucket_size << bits);
+    interner->table_size = (int64_t)bucket_size << bits;
+    return memset(buckets->data, 0, (size_t)interner->table_size);
 }
 
 /* Words are values of 4 or 8 bytes. Their buckets hold an index plus one, or 0. */
@@ -66,6 +69,8 @@ NOCK_INLINE void intern_words_as(nock_interner *interner, const uint8_t *words, 
     uint32_t entry_count = (uint32_t)interner->count;
     uint64_t seed = nock_process_seed(), mask = nock_low_bits(interner->bucket_bits);
     int shift = 64 - interner->bucket_bits;
+    for (int64_t i = 0; interner->bucket_bits >= LARGE_BITS && i < count; i++)
+        nock_prefetch(&buckets[home_of(word_at(words, i, width), seed, shift)]);
     for (int64_t i = 0; i < count; i++) {
         uint64_t word = word_at(words, i, width), at = home_of(word, seed, shift);
         uint32_t found;
@@ -225,6 +230,7 @@ bool nock_intern_values(nock_interner *interner, const nock_physical_values *val
 void nock_interner_freeze(nock_interner *interner) {
     nock_allocation_release(interner->buckets);
     interner->buckets = NULL;
+    interner->table_size = 0;
 }
 
 void nock_interner_clear(nock_interner *interner) {

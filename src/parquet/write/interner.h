@@ -13,6 +13,7 @@ typedef struct nock_interner {
      * of a nock_hash_table's, and stay in the cache. */
     nock_allocation *buckets;
     int bucket_bits;
+    int64_t table_size; /* in bytes */
 } nock_interner;
 
 /* Sets `indices[i]` for each value, and adds those that are new. Not for BOOLEAN. */

@@ -7,7 +7,7 @@ enum { HEADER_ROOM = 64 };
 
 bool nock_page_fail_too_large(nock_error *err) {
     return nock_fail(err, NOCK_LIMIT,
-                     "one row's values, or an ordered dictionary, take more than the 2 GB that a "
+                     "one row's values, or a dictionary's entries, take more than the 2 GB that a "
                      "Parquet page can hold; Arrow output has no such limit");
 }
 

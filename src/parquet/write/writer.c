@@ -11,8 +11,10 @@
 #include "stream/converter.h"
 #include "type/metadata.h"
 
-/* Runs and dictionaries of nested values are decoded, at most this much at a time. */
-enum { DECODED_BYTES = 256 << 20 };
+enum {
+    DECODED_BYTES = 256 << 20, /* runs and the like are decoded, at most this much at a time */
+    TABLE_BYTES = 128 << 20 /* what the interners' tables may take, however small row groups are */
+};
 
 typedef struct parquet_writer {
     nock_file_writer head;
@@ -29,7 +31,7 @@ typedef struct parquet_writer {
     int64_t most_rows, most_bytes; /* in a row group */
     int64_t rows;                  /* of the file */
     /* Of the open row group. The sizes leave out the batch in the pipeline. */
-    int64_t group_rows, encoded_size, sealed_size;
+    int64_t group_rows, encoded_size, sealed_size, table_size;
     int64_t closed_rows; /* of a row group that waits to be written, or 0 */
 } parquet_writer;
 
@@ -54,11 +56,15 @@ static bool settle(nock_file_writer *file, nock_error *err) {
     parquet_writer *writer = (parquet_writer *)file;
     if (err->code || !writer->pipeline.count) return !err->code;
     drop_batch(nock_pipeline_take(&writer->pipeline, err));
-    writer->encoded_size = writer->sealed_size = 0;
+    writer->encoded_size = writer->sealed_size = writer->table_size = 0;
     for (int64_t i = 0; i < writer->schema->leaf_count; i++) {
         const nock_column_writer *column = &writer->columns[i];
-        writer->encoded_size += column->open.encoded_size + column->interner.plain_size;
+        writer->encoded_size += column->open.encoded_size;
         writer->sealed_size += column->open.sealed_size + column->interner.plain_size;
+        /* An ordered dictionary would be just as large in the next row group. */
+        if (column->ordered_source) continue;
+        writer->encoded_size += column->interner.plain_size;
+        writer->table_size += column->interner.table_size;
     }
     return !err->code;
 }
@@ -99,6 +105,7 @@ static bool write_closed_group(parquet_writer *writer, nock_error *err) {
 static bool lacks_room(const parquet_writer *writer, int64_t count) {
     int64_t rows = writer->group_rows;
     if (!rows || rows == writer->most_rows) return rows > 0;
+    if (writer->table_size > nock_max(writer->most_bytes, TABLE_BYTES)) return true;
     count = nock_min(count, writer->most_rows - rows);
     return writer->encoded_size + nock_product(writer->encoded_size, count) / rows >
            writer->most_bytes;

@@ -178,6 +178,13 @@ TEST(dictionaries_that_do_not_fit_together_start_a_row_group) {
         2);
 }
 
+TEST(a_large_ordered_dictionary_does_not_end_row_groups) {
+    nock_bytes file = parquet_around(texts("dictionary<int32, utf8, ordered>", 2000, 100, 1000),
+                                     (nock_write_options){.row_group_bytes = 4000});
+    assert_int_equal(footer_of(file).row_groups.count, 1);
+    free_bytes(file);
+}
+
 static bool count_bytes(void *total, const void *bytes, int64_t size, nock_error *err) {
     (void)bytes, (void)err;
     *(int64_t *)total += size;
@@ -347,6 +354,7 @@ int main(void) {
         cmocka_unit_test(a_dictionary_gives_way_when_it_grows_large_or_cannot_pay),
         cmocka_unit_test(entries_keep_their_order_and_only_an_ordered_dictionary_keeps_unused_ones),
         cmocka_unit_test(dictionaries_that_do_not_fit_together_start_a_row_group),
+        cmocka_unit_test(a_large_ordered_dictionary_does_not_end_row_groups),
         cmocka_unit_test(a_flush_ends_the_row_group_and_hands_it_to_the_sink),
         COUNTING_TEST(memory_does_not_grow_with_the_rows),
         cmocka_unit_test(what_parquet_cannot_do_is_refused_by_name_before_anything_is_written),
