@@ -106,6 +106,11 @@ NOCK_API bool nock_writer_write(nock_writer *writer, const nock_batch *batch, no
 NOCK_API bool nock_writer_write_borrowed(nock_writer *writer, const nock_batch *batch,
                                          nock_error *err);
 
+/** The same, if no borrowed memory has changed since the last nock_writer_write_borrowed(), as for
+ * the later batches of a table. A dictionary that they share is then not compared for each. */
+NOCK_API bool nock_writer_write_borrowed_again(nock_writer *writer, const nock_batch *batch,
+                                               nock_error *err);
+
 /** Adds every batch of a stream. */
 NOCK_API bool nock_writer_drain(nock_writer *writer, nock_stream *stream, nock_error *err);
 

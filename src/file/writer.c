@@ -309,6 +309,13 @@ bool nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error 
 }
 
 bool nock_writer_write_borrowed(nock_writer *writer, const nock_batch *batch, nock_error *err) {
+    if (writer) nock_kept_dictionaries_expect(&writer->dictionaries, false);
+    return write_batch(writer, batch, true, err);
+}
+
+bool nock_writer_write_borrowed_again(nock_writer *writer, const nock_batch *batch,
+                                      nock_error *err) {
+    if (writer) nock_kept_dictionaries_expect(&writer->dictionaries, true);
     return write_batch(writer, batch, true, err);
 }
 
