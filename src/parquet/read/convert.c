@@ -18,8 +18,8 @@ bool nock_parquet_decimal(nock_bytes stored, uint8_t *out, int width) {
 bool nock_parquet_needs_conversion(const nock_parquet_node *leaf) {
     nock_type_id id = nock_parquet_value_type(leaf)->id;
     if (leaf->physical < NOCK_PARQUET_BYTE_ARRAY) return leaf->physical == NOCK_PARQUET_INT96;
-    return nock_id_is_decimal(id) ||
-           (id >= NOCK_INTERVAL_MONTHS && id <= NOCK_INTERVAL_MONTH_DAY_NANO);
+    bool is_interval = id >= NOCK_INTERVAL_MONTHS && id <= NOCK_INTERVAL_MONTH_DAY_NANO;
+    return nock_id_is_decimal(id) || (is_interval && leaf->stored_width == 12);
 }
 
 static bool convert_decimal(const nock_type *type, const uint8_t *stored, int64_t size,

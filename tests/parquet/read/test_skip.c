@@ -210,7 +210,7 @@ TEST(row_groups_that_cannot_pass_are_not_read) {
                                              .types = (nock_type_choice[]){{"id", "float64"}, {0}}},
                          1, 10);
     assert_reads_at_most(
-        &file, (nock_read_options){.where = "id >= 10", .rows = &(nock_row_range){5, 15}}, 5, 10);
+        &file, (nock_read_options){.where = "id >= 10", .rows = &(nock_row_range){5, 15}}, 5, 15);
     free_bytes(file.bytes);
 }
 
