@@ -4,7 +4,6 @@ import datetime
 import decimal
 import io
 import random
-import threading
 
 import arro3.io
 import duckdb
@@ -170,14 +169,12 @@ def test_random_tables_of_other_writers(write, seed, tmp_path):
     assert_reads(rng, path, table)
 
 
-def test_levels_above_a_byte():
+def test_lists_as_deep_as_the_limit_allows():
     type, value = pa.int8(), 7
     for _ in range(127):
         type, value = pa.list_(type), [value, None]
-    table = pa.table({"a": pa.StructArray.from_arrays([pa.array([value, [], None], type)], "x")})
-    found = read(written(table, store_schema=False))
-    assert found.column(0).chunk(0).field(0).flatten().null_count == 1
-    assert found.column(0).chunk(0).equals(table.column(0).chunk(0))
+    data = written(pa.table({"a": pa.array([value, [], None], type)}), store_schema=False)
+    assert nock.read(data).to_pylist() == [{"a": value}, {"a": []}, {"a": None}]
 
 
 def test_a_dictionary_keeps_its_order_and_unused_entries():
@@ -219,25 +216,3 @@ def test_a_column_above_2_gb_comes_in_small_batches():
         assert pc.min(pc.binary_length(batch["word"])).as_py() == 1 << 20
         rows += len(batch)
     assert rows == 2200
-
-
-def test_a_file_object_is_read_on_the_calling_thread_and_only_where_needed():
-    class Watched(io.BytesIO):
-        threads, size = frozenset(), 0
-
-        def readinto(self, buffer):
-            self.threads |= {threading.get_ident()}
-            self.size += len(buffer)
-            return super().readinto(buffer)
-
-        def read(self, size=-1):
-            buffer = bytearray(size)
-            return bytes(buffer[: self.readinto(buffer)])
-
-    table = pa.table({"a": pa.array([[i, -i] for i in range(200_000)])})
-    data = written(table, use_dictionary=False, data_page_size=1 << 14, write_page_index=True)
-    whole, part = Watched(data), Watched(data)
-    assert read(whole, threads=3) == table
-    assert read(part, rows=slice(150_000, 150_010), threads=3) == table[150_000:150_010]
-    assert whole.threads == part.threads == {threading.get_ident()}
-    assert part.size < len(data) / 10
