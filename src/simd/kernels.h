@@ -117,6 +117,8 @@ typedef struct nock_kernels {
      * behind them. */
     void (*spread_slots)(const uint8_t *from, const uint64_t *valid, int64_t count, int width,
                          uint8_t *to);
+    /* Sets each word of `marks` to one bit of 64 values. */
+    void (*mark_bit)(const uint32_t *values, int64_t words, int bit, uint64_t *marks);
     /* Moves together the bits of `marks` that are set in `kept`. It may write a word more. */
     void (*keep_marks)(const uint64_t *marks, const uint64_t *kept, int64_t words, uint64_t *to);
     /* For each bit that is set in `marks`, stores `base` plus the number of earlier bits that are

@@ -85,6 +85,17 @@ KERNEL void spread_slots(const uint8_t *from, const uint64_t *valid, int64_t cou
         spread_at_width(from, valid, count, to, 8);
 }
 
+KERNEL void mark_bit(const uint32_t *values, int64_t words, int bit, uint64_t *marks) {
+    for (int64_t i = 0; i < words; i++, values += 64) {
+        uint64_t word = 0;
+        for (int at = 0; at < 64; at += VECTOR_BYTES / 4)
+            word |=
+                top_bits((vector)((lanes32)load((const uint8_t *)(values + at)) << (31 - bit)), 4)
+                << at;
+        marks[i] = word;
+    }
+}
+
 KERNEL void keep_marks(const uint64_t *marks, const uint64_t *kept, int64_t words, uint64_t *to) {
     uint64_t open = 0;
     for (int64_t i = 0, used = 0; i < words; i++) {
@@ -113,7 +124,7 @@ KERNEL void count_before(const uint64_t *marks, const uint64_t *counted, int64_t
 }
 
 #define PACKED_KERNELS                                                                             \
-    .unpack_integers = unpack_integers, .spread_slots = spread_slots, .keep_marks = keep_marks,    \
-    .count_before = count_before
+    .unpack_integers = unpack_integers, .spread_slots = spread_slots, .mark_bit = mark_bit,        \
+    .keep_marks = keep_marks, .count_before = count_before
 
 #endif

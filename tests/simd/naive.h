@@ -229,6 +229,11 @@ static void naive_spread_slots(const uint8_t *from, const uint64_t *valid, int64
     }
 }
 
+static void naive_mark_bit(const uint32_t *values, int64_t words, int bit, uint64_t *marks) {
+    for (int64_t i = 0; i < 64 * words; i++)
+        nock_bitmap_set((uint8_t *)marks, i, values[i] >> bit & 1);
+}
+
 static void naive_keep_marks(const uint64_t *marks, const uint64_t *kept, int64_t words,
                              uint64_t *to) {
     memset(to, 0, (size_t)words * sizeof *to);
@@ -320,6 +325,7 @@ static const nock_kernels naive_kernels = {
     .keep_slots = naive_keep_slots,
     .unpack_integers = naive_unpack_integers,
     .spread_slots = naive_spread_slots,
+    .mark_bit = naive_mark_bit,
     .keep_marks = naive_keep_marks,
     .count_before = naive_count_before,
     .crc32 = naive_crc32,

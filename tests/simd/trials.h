@@ -325,7 +325,7 @@ static int try_packed(const nock_kernels *a, const nock_kernels *b) {
         int64_t size = nock_bitmap_size(first + count * bits) + 80, set = 0, kept = 0;
         uint8_t *packed = fenced(0, size), slots[2][8 * MOST + 64];
         for (int64_t i = 0; i < size; i++) packed[i] = (uint8_t)random_next(&seed);
-        uint64_t marks[WORDS], others[WORDS], joined[2][WORDS + 1];
+        uint64_t marks[WORDS], others[WORDS], joined[2][WORDS + 1], planes[2][WORDS] = {{0}};
         for (int i = 0; i < WORDS; i++) {
             marks[i] = random_below(&seed, 4) ? random_next(&seed) : 0 - (uint64_t)(round & 1);
             others[i] = random_next(&seed);
@@ -337,11 +337,13 @@ static int try_packed(const nock_kernels *a, const nock_kernels *b) {
             for (size_t i = 0; i < sizeof slots[t]; i++) slots[t][i] = (uint8_t)(i % 251 + 1);
             tiers[t]->unpack_integers(packed, first, bits, count, integers[t]);
             tiers[t]->spread_slots(slots[t] + (count - set) * width, marks, count, width, slots[t]);
+            tiers[t]->mark_bit(integers[t], count / 64, round % 32, planes[t]);
             tiers[t]->keep_marks(others, marks, WORDS, joined[t]);
             tiers[t]->count_before(marks, others, WORDS, (uint32_t)round, counts[t]);
         }
         wrong += memcmp(integers[0], integers[1], (size_t)count * 4) ||
                  memcmp(slots[0], slots[1], (size_t)(count * width)) ||
+                 memcmp(planes[0], planes[1], sizeof planes[0]) ||
                  memcmp(joined[0], joined[1], (size_t)nock_bitmap_size(kept)) ||
                  memcmp(counts[0], counts[1], (size_t)kept * 4);
     }

@@ -8,10 +8,11 @@ bool nock_parquet_spend(nock_parquet_budget *budget, int64_t bytes, nock_error *
                      (long long)budget->limit);
 }
 
-/* The bytes to take beyond `size`. A tenth more than is expected saves most second copies, and a
+/* The bytes to take beyond `size`. A little more than is expected saves most second copies, and a
  * quarter of what is kept makes the copies cost linear time in all. */
 static int64_t ahead(int64_t size, int64_t keep, const nock_parquet_growth *growth) {
-    double guess = growth->expected > 1 ? (double)size * (growth->expected * 1.1 - 1) : 0;
+    double factor = growth->expected * (growth->is_exact ? 1 : 1.06);
+    double guess = growth->expected > 1 ? (double)size * (factor - 1) + 8 : 0;
     return nock_max(guess < (double)growth->most_ahead ? (int64_t)guess : growth->most_ahead,
                     keep + keep / 4 - size);
 }

@@ -26,6 +26,7 @@ typedef struct nock_parquet_growth {
      * `most_ahead` bytes for that. */
     double expected;
     int64_t most_ahead;
+    bool is_exact; /* as for the slots of a column without lists */
 } nock_parquet_growth;
 
 /* Zeroed means empty. NOCK_PARQUET_SLACK bytes lie behind the capacity. */

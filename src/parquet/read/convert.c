@@ -22,8 +22,8 @@ bool nock_parquet_needs_conversion(const nock_parquet_node *leaf) {
     return nock_id_is_decimal(id) || (is_interval && leaf->stored_width == 12);
 }
 
-static bool convert_decimal(const nock_type *type, const uint8_t *stored, int64_t size,
-                            uint8_t *out, nock_error *err) {
+NOCK_INLINE bool convert_decimal(const nock_type *type, const uint8_t *stored, int64_t size,
+                                 uint8_t *out, nock_error *err) {
     if (type->width == 16 && size >= 1 && size <= 16) {
         int64_t top = (int64_t)nock_swap64(nock_load_uint64(stored, 0));
         int64_t low = size <= 8 ? top >> (64 - 8 * size)

@@ -148,7 +148,7 @@ static bool read_string_entries(nock_parquet_decoder *self, nock_parquet_string_
                                 nock_error *err) {
     uint32_t indices[NOCK_PARQUET_BLOCK_ROOM];
     return nock_parquet_decoder_read_indices(self, to.count, indices, err) &&
-           nock_parquet_gather_strings(&self->dictionary, indices, to, err);
+           nock_parquet_gather_strings(&self->dictionary, self->longest_entry, indices, to, err);
 }
 
 static bool read_strings(nock_parquet_decoder *self, nock_parquet_string_target to,

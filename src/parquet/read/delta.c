@@ -1,6 +1,6 @@
 #include "parquet/read/delta.h"
 
-static bool take_zigzag(nock_parquet_cursor *bytes, uint64_t *value) {
+NOCK_INLINE bool take_zigzag(nock_parquet_cursor *bytes, uint64_t *value) {
     if (!nock_parquet_take_varint(bytes, value)) return false;
     *value = *value >> 1 ^ (0 - (*value & 1));
     return true;
@@ -25,7 +25,7 @@ bool nock_delta_open(nock_delta *delta, nock_parquet_cursor bytes, int64_t most)
     return true;
 }
 
-static bool open_miniblock(nock_delta *self) {
+NOCK_INLINE bool open_miniblock(nock_delta *self) {
     if (self->widths.at == self->widths.end) {
         if (!take_zigzag(&self->bytes, &self->least_delta)) return false;
         self->widths.at = nock_parquet_take(&self->bytes, self->miniblock_count);
@@ -42,24 +42,38 @@ static bool open_miniblock(nock_delta *self) {
     return self->width <= 64 && self->left_in_miniblock * self->width <= size * 8;
 }
 
+NOCK_INLINE void add_up(nock_delta *delta, int64_t count, int width, bool is_wide,
+                        uint8_t *values) {
+    const uint8_t *packed = delta->packed;
+    int64_t bit = delta->bit;
+    uint64_t last = delta->last, least = delta->least_delta;
+    int bits = is_wide ? delta->width : (int)nock_min(delta->width, NOCK_PARQUET_BITS_IN_LOAD);
+    for (int64_t i = 0; i < count; i++, bit += bits) {
+        last += least + nock_parquet_packed_at(packed, bit, bits);
+        if (width == 4)
+            nock_store_uint32(values, i, (uint32_t)last);
+        else
+            nock_store_uint64(values, i, last);
+    }
+    delta->last = last;
+    delta->bit = bit;
+}
+
 bool nock_delta_read(nock_delta *delta, int64_t count, int width, void *values) {
     if (count > delta->left) return false;
-    for (int64_t done = 0; done < count;) {
+    for (uint8_t *out = values; count;) {
         if (!delta->left_in_miniblock && !open_miniblock(delta)) return false;
-        nock_delta self = *delta;
-        int64_t step = nock_min(count - done, self.left_in_miniblock);
-        for (int64_t stop = done + step; done < stop; done++, self.bit += self.width) {
-            self.last +=
-                self.least_delta + nock_parquet_packed_at(self.packed, self.bit, self.width);
-            if (width == 4)
-                nock_store_uint32(values, done, (uint32_t)self.last);
-            else
-                nock_store_uint64(values, done, self.last);
-        }
-        delta->last = self.last;
-        delta->bit = self.bit;
+        int64_t step = nock_min(count, delta->left_in_miniblock);
+        if (delta->width > NOCK_PARQUET_BITS_IN_LOAD)
+            add_up(delta, step, width, true, out);
+        else if (width == 4)
+            add_up(delta, step, 4, false, out);
+        else
+            add_up(delta, step, 8, false, out);
         delta->left -= step;
         delta->left_in_miniblock -= step;
+        count -= step;
+        out += step * width;
     }
     return true;
 }

@@ -87,12 +87,12 @@ static uint64_t reverse_each_byte(uint64_t word) {
 }
 
 bool nock_hybrid_read_bits(nock_hybrid *hybrid, int64_t count, uint64_t *words) {
-    enum { MOST_IN_LOAD = 56 };
+
     nock_hybrid self = *hybrid;
     uint64_t open = 0;
     for (int64_t used = 0, step; count; count -= step) {
         if (!self.left && !open_run(&self)) return false;
-        step = nock_min(nock_min(count, self.left), MOST_IN_LOAD);
+        step = nock_min(nock_min(count, self.left), NOCK_PARQUET_BITS_IN_LOAD);
         uint64_t bits = 0 - (uint64_t)self.repeated;
         if (self.packed) {
             bits = nock_load_uint64(self.packed + (self.bit >> 3), 0);

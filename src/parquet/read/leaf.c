@@ -6,7 +6,8 @@ bool nock_parquet_leaf_init(nock_parquet_leaf *leaf, const nock_parquet_node *no
                             nock_parquet_reader *reader, nock_parquet_page_source *source,
                             int64_t piece_bytes, nock_error *err) {
     leaf->node = node;
-    leaf->growth = (nock_parquet_growth){.budget = &source->budget, .most_ahead = piece_bytes};
+    leaf->growth = (nock_parquet_growth){
+        .budget = &source->budget, .most_ahead = piece_bytes, .is_exact = !node->repetition_level};
     leaf->queue = (nock_parquet_page_queue){.reader = reader,
                                             .source = source,
                                             .most_bytes = piece_bytes,
@@ -120,8 +121,9 @@ static int64_t plan_block(nock_parquet_leaf *self) {
  * sets
  * `*rows` to the number that begin among those. */
 static int64_t values_of_rows(const nock_parquet_levels *repetition, int64_t *rows) {
+    if (!repetition->most) return *rows = nock_min(*rows, repetition->count);
     nock_parquet_marks starts;
-    nock_parquet_levels_mark(repetition, 0, 0, &starts);
+    nock_parquet_mark_at_most(repetition, 0, &starts);
     int64_t begun = nock_parquet_marks_count(&starts, repetition->count), at = 0;
     if (begun <= *rows) {
         *rows = begun;

@@ -42,9 +42,16 @@ bool nock_parquet_levels_open(const nock_parquet_page_header *header, const nock
     return fits || nock_fail(err, NOCK_INVALID, "its levels run past its end");
 }
 
-static nock_slots slots_of(const nock_parquet_levels *levels) {
-    return (nock_slots){
-        .values = (const uint8_t *)levels->values, .count = levels->count, .width = 4};
+static bool read_planes(nock_parquet_levels *levels, nock_hybrid *from) {
+    uint32_t values[NOCK_PARQUET_BLOCK_ROOM];
+    if (levels->width == 1)
+        return nock_hybrid_read_bits(from, levels->count, levels->planes->words);
+    if (!nock_hybrid_read(from, levels->count, values)) return false;
+    int64_t words = nock_parquet_word_count(levels->count);
+    memset(values + levels->count, 0, (size_t)(64 * words - levels->count) * sizeof *values);
+    for (int bit = 0; bit < levels->width; bit++)
+        nock_simd()->mark_bit(values, words, bit, levels->planes[bit].words);
+    return true;
 }
 
 bool nock_parquet_levels_read(nock_parquet_levels *levels, nock_hybrid *from, int64_t count,
@@ -55,27 +62,40 @@ bool nock_parquet_levels_read(nock_parquet_levels *levels, nock_hybrid *from, in
         levels->least = levels->most = (int)same;
         return levels->most <= most;
     }
+    levels->width = from->width;
     levels->least = 0;
-    levels->most = most;
-    if (most == 1) return nock_hybrid_read_bits(from, count, levels->ones.words);
-    nock_slots slots = slots_of(levels);
-    bool can_be_above = most & (most + 1);
-    return nock_hybrid_read(from, count, levels->values) &&
-           (!can_be_above || nock_simd()->find_above(&slots, (uint64_t)most) == count);
+    levels->most = (1 << from->width) - 1;
+    if (!read_planes(levels, from)) return false;
+    if (most == levels->most) return true;
+    nock_parquet_marks above;
+    nock_parquet_mark_at_least(levels, most + 1, &above);
+    return !nock_parquet_marks_count(&above, count);
 }
 
-void nock_parquet_levels_mark(const nock_parquet_levels *levels, int least, int most,
-                              nock_parquet_marks *marks) {
+/* It goes from the lowest bit up. Where `level` has a one, only a level that has it too can still
+ * be as great; where it has a zero, any level that has a one is greater. */
+static void compare(const nock_parquet_levels *levels, int level, uint64_t flipped,
+                    uint64_t *restrict marks) {
     int64_t words = nock_parquet_word_count(levels->count);
-    bool has_all = least <= levels->least && most >= levels->most;
-    memset(marks->words, has_all ? 0xFF : 0, (size_t)words * 8);
-    if (least > levels->most || most < levels->least) return;
-    if (!has_all && levels->most == 1) {
-        uint64_t flipped = least ? 0 : UINT64_MAX;
-        for (int64_t i = 0; i < words; i++) marks->words[i] = levels->ones.words[i] ^ flipped;
-    } else if (!has_all) {
-        nock_slots slots = slots_of(levels);
-        nock_simd()->mark_between(&slots, (uint64_t)least, (uint64_t)most, false, marks->words);
+    memset(marks, level <= levels->most ? 0xFF : 0, (size_t)words * 8);
+    for (int bit = 0; level > levels->least && level <= levels->most && bit < levels->width;
+         bit++) {
+        const uint64_t *plane = levels->planes[bit].words;
+        if (level >> bit & 1)
+            for (int64_t i = 0; i < words; i++) marks[i] &= plane[i];
+        else
+            for (int64_t i = 0; i < words; i++) marks[i] |= plane[i];
     }
-    marks->words[words - 1] &= nock_low_bits(levels->count - 64 * (words - 1));
+    for (int64_t i = 0; flipped && i < words; i++) marks[i] ^= flipped;
+    marks[words - 1] &= nock_low_bits(levels->count - 64 * (words - 1));
+}
+
+void nock_parquet_mark_at_least(const nock_parquet_levels *levels, int level,
+                                nock_parquet_marks *marks) {
+    compare(levels, level, 0, marks->words);
+}
+
+void nock_parquet_mark_at_most(const nock_parquet_levels *levels, int level,
+                               nock_parquet_marks *marks) {
+    compare(levels, level + 1, UINT64_MAX, marks->words);
 }

@@ -16,14 +16,13 @@ static inline int64_t nock_parquet_marks_count(const nock_parquet_marks *marks, 
     return nock_bitmap_count((const uint8_t *)marks->words, 0, count);
 }
 
-/* One kind of level, for a block. */
+/* One kind of level, for a block. Plane `b` has bit `b` of every level, so that a few steps compare
+ * 64 levels with a number. */
 typedef struct nock_parquet_levels {
     int64_t count;
-    int least, most; /* no level lies outside these */
-    union {
-        nock_parquet_marks ones; /* if they are 0 and 1 */
-        uint32_t values[NOCK_PARQUET_BLOCK_ROOM];
-    };
+    int least, most; /* no level lies outside these; if they are equal, the planes are not set */
+    int width;
+    nock_parquet_marks planes[16];
 } nock_parquet_levels;
 
 /* Takes both kinds of level off the front of a loaded data page. */
@@ -35,8 +34,10 @@ bool nock_parquet_levels_open(const nock_parquet_page_header *header, const nock
 bool nock_parquet_levels_read(nock_parquet_levels *levels, nock_hybrid *from, int64_t count,
                               int most);
 
-/* Marks the levels from `least` to `most`. */
-void nock_parquet_levels_mark(const nock_parquet_levels *levels, int least, int most,
-                              nock_parquet_marks *marks);
+/* Marks the levels that are at least `level`, or those that are at most `level`. */
+void nock_parquet_mark_at_least(const nock_parquet_levels *levels, int level,
+                                nock_parquet_marks *marks);
+void nock_parquet_mark_at_most(const nock_parquet_levels *levels, int level,
+                               nock_parquet_marks *marks);
 
 #endif

@@ -5,8 +5,6 @@
 
 #include "simd/kernels.h"
 
-enum { ANY_LEVEL = INT16_MAX };
-
 typedef struct block {
     const nock_parquet_levels *repetition, *definition;
     const nock_parquet_growth *growth;
@@ -32,10 +30,10 @@ static int64_t mark_valid(const nock_parquet_node *node, const block *from,
     if (node->definition_level <= nock_max(node->slot_level, from->definition->least))
         return from->slot_count;
     if (from->slot_count == from->count) {
-        nock_parquet_levels_mark(from->definition, node->definition_level, ANY_LEVEL, valid);
+        nock_parquet_mark_at_least(from->definition, node->definition_level, valid);
     } else {
         nock_parquet_marks defined;
-        nock_parquet_levels_mark(from->definition, node->definition_level, ANY_LEVEL, &defined);
+        nock_parquet_mark_at_least(from->definition, node->definition_level, &defined);
         nock_simd()->keep_marks(defined.words, from->slots.words, from->words, valid->words);
     }
     return nock_parquet_marks_count(valid, from->slot_count);
@@ -59,16 +57,17 @@ static bool add_validity(nock_parquet_layer *layer, const nock_parquet_leaf_slot
     return true;
 }
 
-/* Whether every value that goes on with a list is an element of it, as the one before it was. */
+/* Whether every value that goes on with a list is an element of it, as the one before it was.
+ * `reached` marks the values that start an element of this list or of one around it. */
 static bool continues_only_open_lists(nock_parquet_layer *list, const block *from,
-                                      const nock_parquet_marks *elements,
+                                      const nock_parquet_marks *reached,
                                       const nock_parquet_marks *inside) {
-    nock_parquet_marks continuing;
-    int level = list->node->children->repetition_level;
-    nock_parquet_levels_mark(from->repetition, level, level, &continuing);
+    nock_parquet_marks outer;
+    nock_parquet_mark_at_most(from->repetition, list->node->repetition_level, &outer);
     uint64_t stray = 0, carry = list->has_open_list;
     for (int64_t i = 0; i < from->words; i++) {
-        stray |= continuing.words[i] & ~(elements->words[i] & (inside->words[i] << 1 | carry));
+        uint64_t goes_on = reached->words[i] & ~outer.words[i];
+        stray |= goes_on & ~(inside->words[i] & (inside->words[i] << 1 | carry));
         carry = inside->words[i] >> 63;
     }
     list->has_open_list = nock_bitmap_get((const uint8_t *)inside->words, from->count - 1);
@@ -79,11 +78,12 @@ static bool continues_only_open_lists(nock_parquet_layer *list, const block *fro
 static bool add_offsets(nock_parquet_layer *list, block *from, nock_error *err) {
     const nock_parquet_layer *child = list + 1;
     nock_parquet_marks inside, elements;
-    nock_parquet_levels_mark(from->definition, child->node->slot_level, ANY_LEVEL, &inside);
-    nock_parquet_levels_mark(from->repetition, 0, child->node->repetition_level, &elements);
-    for (int64_t i = 0; i < from->words; i++) elements.words[i] &= inside.words[i];
+    nock_parquet_mark_at_least(from->definition, child->node->slot_level, &inside);
+    nock_parquet_mark_at_most(from->repetition, child->node->repetition_level, &elements);
+
     if (!continues_only_open_lists(list, from, &elements, &inside))
         return nock_fail(err, NOCK_INVALID, "its levels go on with a list that has not begun");
+    for (int64_t i = 0; i < from->words; i++) elements.words[i] &= inside.words[i];
     int64_t count = nock_parquet_marks_count(&elements, from->count);
     if (count > INT32_MAX - child->length)
         return nock_fail(err, NOCK_LIMIT, "one row has more list elements than a batch can count");
@@ -104,7 +104,7 @@ bool nock_parquet_nesting_add(nock_parquet_nesting *nesting, const nock_parquet_
                               nock_error *err) {
     int64_t count = definition->count;
     block from = {repetition, definition, growth, count, .words = nock_parquet_word_count(count)};
-    nock_parquet_levels_mark(repetition, 0, 0, &from.slots);
+    nock_parquet_mark_at_most(repetition, 0, &from.slots);
     from.slot_count = repetition->most ? nock_parquet_marks_count(&from.slots, count) : count;
     for (int64_t i = 0; i < nesting->count; i++) {
         nock_parquet_layer *layer = &nesting->layers[i];

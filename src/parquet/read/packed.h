@@ -10,7 +10,9 @@ enum {
     /* The most levels or values that are decoded in one step, so that they stay in the cache. */
     NOCK_PARQUET_BLOCK = 2048,
     /* The integers that an array for one block has room for. */
-    NOCK_PARQUET_BLOCK_ROOM = NOCK_PARQUET_BLOCK + 16
+    NOCK_PARQUET_BLOCK_ROOM = NOCK_PARQUET_BLOCK + 16,
+    /* One load of a word has this many bits, at whichever bit they start. */
+    NOCK_PARQUET_BITS_IN_LOAD = 56
 };
 
 /* The bytes of a page that are still to be read. */
@@ -39,7 +41,7 @@ static inline bool nock_parquet_take_varint(nock_parquet_cursor *bytes, uint64_t
 
 /* The integer of 0 to 64 bits that starts at `bit`. */
 NOCK_INLINE uint64_t nock_parquet_packed_at(const uint8_t *packed, int64_t bit, int width) {
-    if (width > 56) return nock_bitmap_word(packed, bit, width);
+    if (width > NOCK_PARQUET_BITS_IN_LOAD) return nock_bitmap_word(packed, bit, width);
     return nock_load_uint64(packed + (bit >> 3), 0) >> (bit & 7) & ((UINT64_C(1) << width) - 1);
 }
 

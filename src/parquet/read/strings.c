@@ -1,5 +1,5 @@
-/* Each encoding takes two passes over a block. The first finds the sizes, so the second can copy
- * without looking at any bound. */
+/* The loops that copy strings look at no bound of the output. Where the room that it has may not be
+ * enough, the sizes are added up first. */
 #include "parquet/read/strings.h"
 
 enum { SHORT = 32 };
@@ -12,62 +12,99 @@ NOCK_INLINE void copy_string(uint8_t *to, const uint8_t *from, uint32_t size) {
         memcpy(to, from, size);
 }
 
-/* Makes the data end at `end`, and returns its first byte. */
-static uint8_t *extend_to(nock_parquet_string_target to, int64_t end, nock_error *err) {
-    return nock_parquet_values_extend(to.values, end - to.values->data_size, to.growth, err)
-               ? to.values->data.data
-               : NULL;
+/* The bytes that can be added without growing the data; -1 if it has no memory. */
+static int64_t room_in(const nock_parquet_values *values) {
+    return values->data.data ? nock_min(values->data.capacity, INT32_MAX) - values->data_size : -1;
+}
+
+static uint8_t *make_room(nock_parquet_string_target to, int64_t size, nock_error *err) {
+    return nock_parquet_values_reserve_data(to.values, size, to.growth, err) ? to.values->data.data
+                                                                             : NULL;
+}
+
+/* The bytes in the next `count` strings, or -1 if they are not all there. */
+static int64_t measure_plain(nock_parquet_cursor bytes, int64_t count) {
+    int64_t used = 0;
+    for (int64_t i = 0; i < count; i++) {
+        used += 4 + (int64_t)nock_load_uint32(bytes.at + used, 0);
+        if (used > nock_parquet_left(bytes)) return -1;
+    }
+    return used - 4 * count;
+}
+
+/* Copies strings as long as they surely fit, and returns how many. */
+static int64_t copy_while_fitting(nock_parquet_cursor *bytes, nock_parquet_string_target to) {
+    const uint8_t *from = bytes->at;
+    uint8_t *data = to.values->data.data;
+    int64_t i = 0, end = to.values->data_size, left = nock_parquet_left(*bytes);
+    for (int64_t most = end + room_in(to.values); i < to.count; i++) {
+        int64_t size = nock_load_uint32(from, 0);
+        if (NOCK_UNLIKELY(size + 4 > left || end + size > most)) break;
+        copy_string(data + end, from + 4, (uint32_t)size);
+        from += size + 4;
+        left -= size + 4;
+        to.ends[i] = (uint32_t)(end += size);
+    }
+    bytes->at = from;
+    to.values->data_size = end;
+    return i;
 }
 
 bool nock_parquet_read_plain_strings(nock_parquet_cursor *bytes, nock_parquet_string_target to,
                                      nock_error *err) {
-    const uint8_t *from = bytes->at;
-    int64_t end = to.values->data_size, used = 0, left = nock_parquet_left(*bytes);
-    uint32_t start = (uint32_t)end;
-    for (int64_t i = 0; i < to.count; i++) {
-        int64_t size = nock_load_uint32(from + used, 0);
-        used += 4 + size;
-        if (NOCK_UNLIKELY(used > left)) return false;
-        to.ends[i] = (uint32_t)(end += size);
-    }
-    uint8_t *data = extend_to(to, end, err);
-    if (!data) return false;
-    for (int64_t i = 0; i < to.count; i++) {
-        uint32_t size = to.ends[i] - start;
-        copy_string(data + start, from + 4, size);
-        from += 4 + size;
-        start += size;
-    }
-    bytes->at = from;
-    return true;
+    int64_t done = copy_while_fitting(bytes, to);
+    if (done == to.count) return true;
+    to.ends += done;
+    to.count -= done;
+    int64_t size = measure_plain(*bytes, to.count);
+    return size >= 0 && make_room(to, size, err) && copy_while_fitting(bytes, to) == to.count;
 }
 
-bool nock_parquet_gather_strings(const nock_parquet_values *dictionary, uint32_t *indices,
-                                 nock_parquet_string_target to, nock_error *err) {
+/* With a `width` that no entry exceeds, every copy has that size. */
+NOCK_INLINE void gather(const nock_parquet_values *dictionary, const uint32_t *indices,
+                        nock_parquet_string_target to, size_t width) {
     const uint8_t *offsets = dictionary->slots.data, *entries = dictionary->data.data;
-    int64_t end = to.values->data_size;
-    uint32_t start = (uint32_t)end;
+    uint8_t *data = to.values->data.data;
+    uint32_t end = (uint32_t)to.values->data_size;
     for (int64_t i = 0; i < to.count; i++) {
-        uint64_t both = nock_load_uint64(offsets + 4 * (size_t)indices[i], 0);
-        indices[i] = (uint32_t)both;
-        to.ends[i] = (uint32_t)(end += (uint32_t)(both >> 32) - (uint32_t)both);
+        uint32_t start = nock_load_uint32(offsets, indices[i]);
+        uint32_t size = nock_load_uint32(offsets + 4, indices[i]) - start;
+        if (width)
+            memcpy(data + end, entries + start, width);
+        else
+            copy_string(data + end, entries + start, size);
+        to.ends[i] = end += size;
     }
-    uint8_t *data = extend_to(to, end, err);
-    if (!data) return false;
-    for (int64_t i = 0; i < to.count; i++) {
-        uint32_t stop = to.ends[i];
-        copy_string(data + start, entries + indices[i], stop - start);
-        start = stop;
+    to.values->data_size = end;
+}
+
+bool nock_parquet_gather_strings(const nock_parquet_values *dictionary, int64_t longest,
+                                 const uint32_t *indices, nock_parquet_string_target to,
+                                 nock_error *err) {
+    if (to.count * longest > room_in(to.values)) {
+        const uint8_t *offsets = dictionary->slots.data;
+        int64_t size = 0;
+        for (int64_t i = 0; i < to.count; i++)
+            size +=
+                nock_load_uint32(offsets + 4, indices[i]) - nock_load_uint32(offsets, indices[i]);
+        if (!make_room(to, size, err)) return false;
     }
+    if (longest <= 8)
+        gather(dictionary, indices, to, 8);
+    else if (longest <= 16)
+        gather(dictionary, indices, to, 16);
+    else
+        gather(dictionary, indices, to, 0);
     return true;
 }
 
+/* It may be up to twice too long. */
 static bool find_longest_prefix(nock_delta_strings *self) {
     uint32_t sizes[NOCK_PARQUET_BLOCK], longest = 0;
     for (nock_delta prefixes = self->prefixes; prefixes.left;) {
         int64_t count = nock_min(prefixes.left, NOCK_PARQUET_BLOCK);
         if (!nock_delta_read(&prefixes, count, 4, sizes)) return false;
-        for (int64_t i = 0; i < count; i++) longest = sizes[i] > longest ? sizes[i] : longest;
+        for (int64_t i = 0; i < count; i++) longest |= sizes[i];
     }
     self->longest_prefix = longest;
     return longest <= INT32_MAX;
@@ -90,9 +127,11 @@ static bool read_unprefixed(nock_parquet_cursor *bytes, nock_parquet_string_targ
     int64_t start = to.values->data_size, end = start;
     for (int64_t i = 0; i < to.count; i++) to.ends[i] = (uint32_t)(end += to.ends[i]);
     const uint8_t *from = nock_parquet_take(bytes, end - start);
-    uint8_t *data = from ? extend_to(to, end, err) : NULL;
-    if (data) memcpy(data + start, from, (size_t)(end - start));
-    return data != NULL;
+    uint8_t *data = from ? make_room(to, end - start, err) : NULL;
+    if (!data) return false;
+    memcpy(data + start, from, (size_t)(end - start));
+    to.values->data_size = end;
+    return true;
 }
 
 static bool read_prefixed(nock_delta_strings *self, nock_parquet_cursor *bytes,
@@ -107,12 +146,16 @@ static bool read_prefixed(nock_delta_strings *self, nock_parquet_cursor *bytes,
         to.ends[i] = (uint32_t)(end += size);
     }
     const uint8_t *from = nock_parquet_take(bytes, suffixes);
-    uint8_t *data = from ? extend_to(to, end, err) : NULL;
+    uint8_t *data = from ? make_room(to, end - start, err) : NULL;
     if (!data) return false;
+    to.values->data_size = end;
     const uint8_t *last = self->last.data ? self->last.data : nock_zeros;
     for (int64_t i = 0; i < to.count; start = to.ends[i++]) {
         uint32_t suffix = to.ends[i] - (uint32_t)start - prefixes[i];
-        memcpy(data + start, last, prefixes[i]);
+        if (prefixes[i] <= SHORT / 2)
+            memmove(data + start, last, SHORT / 2);
+        else
+            memcpy(data + start, last, prefixes[i]);
         copy_string(data + start + prefixes[i], from, suffix);
         from += suffix;
         last = data + start;

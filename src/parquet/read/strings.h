@@ -30,9 +30,10 @@ typedef struct nock_delta_strings {
 bool nock_parquet_read_plain_strings(nock_parquet_cursor *bytes, nock_parquet_string_target to,
                                      nock_error *err);
 
-/* The entries at `indices`, which are in range and are written over. */
-bool nock_parquet_gather_strings(const nock_parquet_values *dictionary, uint32_t *indices,
-                                 nock_parquet_string_target to, nock_error *err);
+/* The entries at `indices`, which are in range. None is longer than `longest`. */
+bool nock_parquet_gather_strings(const nock_parquet_values *dictionary, int64_t longest,
+                                 const uint32_t *indices, nock_parquet_string_target to,
+                                 nock_error *err);
 
 /* Takes the lengths of at most `most` values off `bytes`. */
 bool nock_delta_strings_open(nock_delta_strings *strings, nock_parquet_cursor *bytes,

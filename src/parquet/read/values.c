@@ -30,6 +30,18 @@ static void spread_offsets(const uint32_t *before, const uint64_t *valid, int64_
     }
 }
 
+static void spread_words(const uint8_t *from, const uint64_t *valid, int64_t count, int words,
+                         uint8_t *to) {
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t mask = 0 - (valid[i >> 6] >> (i & 63) & 1);
+        for (int word = 0; word < words; word += 2) {
+            nock_store_uint64(to, i * words + word, nock_load_uint64(from, word) & mask);
+            nock_store_uint64(to, i * words + word + 1, nock_load_uint64(from, word + 1) & mask);
+        }
+        from += mask & 8 * (uint64_t)words;
+    }
+}
+
 static void spread_any(const uint8_t *from, const uint64_t *valid, int64_t count, size_t width,
                        uint8_t *to) {
     for (int64_t i = 0; i < count; i++, to += width) {
@@ -56,22 +68,21 @@ void nock_parquet_values_end(nock_parquet_values *values, int64_t count, int64_t
         memset(to, 0, (size_t)(count * width));
     else if (width == 4 || width == 8)
         nock_simd()->spread_slots(from, valid, count, width, to);
-    else if (width == 16)
-        spread_any(from, valid, count, 16, to);
+    else if (width == 16 || width == 32)
+        spread_words(from, valid, count, width / 8, to);
     else
         spread_any(from, valid, count, (size_t)width, to);
 }
 
-uint8_t *nock_parquet_values_extend(nock_parquet_values *values, int64_t size,
-                                    const nock_parquet_growth *growth, nock_error *err) {
+bool nock_parquet_values_reserve_data(nock_parquet_values *values, int64_t size,
+                                      const nock_parquet_growth *growth, nock_error *err) {
     int64_t used = values->data_size;
-    if (size > INT32_MAX - used) {
-        nock_fail(err, NOCK_LIMIT, "one row has more than the 2 GiB of strings that a batch holds");
-        return NULL;
-    }
-    if (!nock_parquet_buffer_reserve(&values->data, used + size, used, growth, err)) return NULL;
-    values->data_size += size;
-    return values->data.data + used;
+    if (size > INT32_MAX - used)
+        return nock_fail(err, NOCK_LIMIT,
+                         "one row has more than the 2 GiB of strings that a batch holds");
+    nock_parquet_growth loosely = *growth;
+    loosely.is_exact = false;
+    return nock_parquet_buffer_reserve(&values->data, used + size, used, &loosely, err);
 }
 
 bool nock_parquet_values_finish(nock_parquet_values *values, nock_parquet_budget *budget,

@@ -31,9 +31,9 @@ uint8_t *nock_parquet_values_begin(nock_parquet_values *values, int64_t count, i
 void nock_parquet_values_end(nock_parquet_values *values, int64_t count, int64_t present,
                              const uint64_t *valid);
 
-/* Makes the data of strings `size` bytes longer, and returns the new part. */
-uint8_t *nock_parquet_values_extend(nock_parquet_values *values, int64_t size,
-                                    const nock_parquet_growth *growth, nock_error *err);
+/* Makes room for `size` more bytes of strings. */
+bool nock_parquet_values_reserve_data(nock_parquet_values *values, int64_t size,
+                                      const nock_parquet_growth *growth, nock_error *err);
 
 /* Packs booleans. No slot can be added after this. */
 bool nock_parquet_values_finish(nock_parquet_values *values, nock_parquet_budget *budget,
