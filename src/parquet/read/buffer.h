@@ -1,12 +1,12 @@
-/* The buffers that pages are decompressed and decoded into. While a scan holds them, they count
- * against its limit on the bytes of a batch. */
+/* The buffers that pages are decompressed and decoded into. While a leaf holds them, they count
+ * against the limit on the bytes of a batch. */
 #ifndef NOCK_PARQUET_READ_BUFFER_H
 #define NOCK_PARQUET_READ_BUFFER_H
 
 #include "array/arena.h"
 #include "parquet/read/packed.h"
 
-/* What the buffers of one scan may take between them. */
+/* What the buffers for one row group may take between them. */
 typedef struct nock_parquet_budget {
     int64_t limit;
     _Atomic int64_t spent;

@@ -30,26 +30,28 @@ static void drop_page(nock_parquet_leaf *self) {
     self->left = 0;
 }
 
-static void drop_chunk(nock_parquet_leaf *self) {
-    drop_piece(self);
-    drop_page(self);
-    nock_parquet_dictionary_reset(&self->dictionary, self->growth.budget);
-    nock_parquet_decoder_reset(&self->decoder);
+void nock_parquet_leaf_close(nock_parquet_leaf *leaf) {
+    drop_piece(leaf);
+    drop_page(leaf);
+    nock_parquet_dictionary_reset(&leaf->dictionary, leaf->growth.budget);
+    nock_parquet_decoder_reset(&leaf->decoder);
+    nock_parquet_page_queue_close(&leaf->queue);
 }
 
 void nock_parquet_leaf_free(nock_parquet_leaf *leaf) {
     if (!leaf->node) return;
-    drop_chunk(leaf);
-    nock_parquet_page_queue_close(&leaf->queue);
+    nock_parquet_leaf_close(leaf);
+    nock_vector_free(&leaf->queue.pages);
     nock_free(leaf->nesting.layers);
 }
 
 bool nock_parquet_leaf_open(nock_parquet_leaf *leaf, const nock_parquet_chunk *chunk, int64_t rows,
-                            const nock_parquet_group_rows *wanted, nock_error *err) {
-    drop_chunk(leaf);
+                            const nock_parquet_group_rows *wanted, const nock_window *window,
+                            nock_error *err) {
+
     leaf->row = 0;
     leaf->is_row_over = true;
-    return nock_parquet_page_queue_open(&leaf->queue, chunk, rows, wanted, err);
+    return nock_parquet_page_queue_open(&leaf->queue, chunk, rows, wanted, window, err);
 }
 
 void nock_parquet_leaf_begin(nock_parquet_leaf *leaf, nock_row_range rows) {

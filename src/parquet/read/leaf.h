@@ -38,9 +38,13 @@ bool nock_parquet_leaf_init(nock_parquet_leaf *leaf, const nock_parquet_node *no
                             int64_t piece_bytes, nock_error *err);
 void nock_parquet_leaf_free(nock_parquet_leaf *leaf);
 
-/* Moves on to a column chunk of `rows` rows. */
+/* Starts on a column chunk, as nock_parquet_page_queue_open() does. */
 bool nock_parquet_leaf_open(nock_parquet_leaf *leaf, const nock_parquet_chunk *chunk, int64_t rows,
-                            const nock_parquet_group_rows *wanted, nock_error *err);
+                            const nock_parquet_group_rows *wanted, const nock_window *window,
+                            nock_error *err);
+
+/* Frees the memory that the chunk took. */
+void nock_parquet_leaf_close(nock_parquet_leaf *leaf);
 
 /* Drops the piece and begins one for later rows of the chunk. */
 void nock_parquet_leaf_begin(nock_parquet_leaf *leaf, nock_row_range rows);

@@ -75,14 +75,14 @@ static bool decompress(nock_parquet_page *page, int32_t codec, nock_parquet_page
                          (long long)page->size, nock_parquet_codec_name(codec), (long long)size);
     nock_parquet_buffer raw = {0};
     uint8_t *out = nock_parquet_scratch(&raw, size, &source->budget, err);
-    nock_codec *context = out ? nock_codec_take(&source->codecs, err) : NULL;
+    nock_codec *context = out ? nock_codec_take(source->codecs, err) : NULL;
     if (context) {
         memcpy(out, page->bytes, (size_t)bare);
         if (codec == NOCK_PARQUET_LZ4)
             decompress_old_lz4(context, stored, out + bare, size - bare, err);
         else
             nock_decompress(context, compressions[codec], stored, out + bare, size - bare, err);
-        nock_codec_return(&source->codecs, context);
+        nock_codec_return(source->codecs, context);
     }
     if (err->code) {
         nock_parquet_buffer_free(&raw, &source->budget);

@@ -29,10 +29,10 @@ typedef struct nock_parquet_page {
     int64_t size;
 } nock_parquet_page;
 
-/* What all the pages of a scan are loaded with. */
+/* What the pages of a row group are loaded with. */
 typedef struct nock_parquet_page_source {
     const nock_input *input;
-    nock_codec_cache codecs;
+    nock_codec_cache *codecs;
     nock_parquet_budget budget;
     bool is_trusted;
 } nock_parquet_page_source;

@@ -29,8 +29,7 @@ void nock_parquet_page_queue_close(nock_parquet_page_queue *queue) {
         nock_parquet_page page = nock_parquet_page_queue_take(queue);
         nock_parquet_page_free(&page, &queue->source->budget);
     }
-    queue->taken = 0;
-    nock_vector_free(&queue->pages);
+    queue->taken = queue->pages.size = 0;
     nock_vector_free(&queue->locations);
     nock_window_close(&queue->window);
 }
@@ -44,15 +43,16 @@ static void expect_pages_of(nock_parquet_page_queue *self, int64_t size) {
 
 bool nock_parquet_page_queue_open(nock_parquet_page_queue *queue, const nock_parquet_chunk *chunk,
                                   int64_t rows, const nock_parquet_group_rows *wanted,
-                                  nock_error *err) {
+                                  const nock_window *window, nock_error *err) {
     const nock_parquet_column_meta_data *stored = &chunk->stored.meta_data;
-    nock_parquet_page_queue_close(queue);
     queue->codec = stored->codec;
     queue->rows = rows;
     queue->range = wanted->ranges;
     queue->end_of_ranges = wanted->ranges + wanted->range_count;
     queue->passes_over = wanted->ranges->start || wanted->ranges->stop < rows;
-    queue->window = nock_window_on(&queue->reader->input);
+    bool is_in_view = chunk->start >= window->start && chunk->end <= window->end;
+    queue->window = is_in_view ? *window : nock_window_on(window->input);
+    nock_owner_retain((nock_owner *)queue->window.allocation);
     queue->offset = chunk->start;
     queue->end = chunk->end;
     queue->number = queue->row = 0;

@@ -27,10 +27,11 @@ typedef struct nock_parquet_page_queue {
     int64_t bytes, values; /* of the others */
 } nock_parquet_page_queue;
 
-/* Starts on a chunk of `rows` rows. Set the first four members once, and zero the rest. */
+/* Starts on a chunk of `rows` rows. Set the first four members once, and zero the rest. The
+ * wanted ranges must last until it is closed. It shares what the window has in view. */
 bool nock_parquet_page_queue_open(nock_parquet_page_queue *queue, const nock_parquet_chunk *chunk,
                                   int64_t rows, const nock_parquet_group_rows *wanted,
-                                  nock_error *err);
+                                  const nock_window *window, nock_error *err);
 
 /* Adds the pages that start before `row`. Where that is not known, it adds pages until they have
  * `values` values. An empty queue gets a page in any case if `needs_one` is set. */
@@ -50,7 +51,7 @@ static inline nock_parquet_page *nock_parquet_page_queue_at(const nock_parquet_p
 /* Hands over the first page. */
 nock_parquet_page nock_parquet_page_queue_take(nock_parquet_page_queue *queue);
 
-/* Frees all memory. It can be opened again. */
+/* Frees all memory but that of the vector `pages`. It can then be opened again. */
 void nock_parquet_page_queue_close(nock_parquet_page_queue *queue);
 
 #endif
