@@ -5,14 +5,15 @@ set -eu
 cd "$(dirname "$0")/.."
 seconds=${1:-1800}
 [ $# -eq 0 ] || shift
-[ $# -gt 0 ] || set -- read decoder recover type_text value_text extension condition
+[ $# -gt 0 ] || set -- read decoder recover type_text value_text extension condition parquet
 
 scripts/packages.sh build clang
 cmake --preset fuzz >/dev/null
-ninja --quiet -C build/fuzz fuzz_seeds "${@/#/fuzz_}"
-mkdir -p build/fuzz/work/{ipc,type_text,value_text,extension,condition}
+ninja --quiet -C build/fuzz fuzz_seeds fuzz_parquet_seeds "${@/#/fuzz_}"
+mkdir -p build/fuzz/work/{ipc,type_text,value_text,extension,condition,parquet}
 cd build/fuzz/work
 ../fuzz/fuzz_seeds
+../fuzz/fuzz_parquet_seeds
 
 declare -A runs
 for target; do

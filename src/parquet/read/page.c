@@ -25,29 +25,51 @@ static int64_t take_big_endian(nock_parquet_cursor *bytes) {
     return number ? (int64_t)nock_swap32(nock_load_uint32(number, 0)) : -1;
 }
 
-/* Hadoop puts the raw and the stored size before each block. Without a codec this only looks
- * whether the sizes add up. */
+/* A length in an LZ4 block: four bits of its token and, if those are all set, more bytes. */
+static int64_t take_lz4_length(nock_parquet_cursor *bytes, int64_t length) {
+    for (bool goes_on = length == 15; goes_on && nock_parquet_left(*bytes); bytes->at++) {
+        length += *bytes->at;
+        goes_on = *bytes->at == 255;
+    }
+    return length;
+}
+
+/* What a bare LZ4 block decompresses to, if it is sound. */
+static int64_t lz4_raw_size(nock_parquet_cursor bytes) {
+    enum { LEAST_MATCH = 4 };
+    int64_t size = 0;
+    for (const uint8_t *token; (token = nock_parquet_take(&bytes, 1));) {
+        int64_t literals = take_lz4_length(&bytes, *token >> 4);
+        size += literals;
+        if (!nock_parquet_take(&bytes, literals + 2)) break;
+        size += LEAST_MATCH + take_lz4_length(&bytes, *token & 15);
+    }
+    return size;
+}
+
+/* Hadoop writes a raw size, then bare blocks that make up that size, each behind its stored size,
+ * and so on. It returns false, with or without an error, if the bytes are not of that form. */
 static bool decompress_hadoop(nock_codec *codec, nock_buffer stored, uint8_t *out, int64_t size,
                               nock_error *err) {
     nock_parquet_cursor bytes = {stored.data, stored.data + stored.size};
-    int64_t done = 0;
-    while (nock_parquet_left(bytes)) {
-        int64_t raw = take_big_endian(&bytes);
+    for (int64_t left = 0, raw; nock_parquet_left(bytes); left -= raw, size -= raw, out += raw) {
+        if (!left) left = take_big_endian(&bytes);
+        if (!left && !nock_parquet_left(bytes)) break;
         nock_buffer block = {.size = take_big_endian(&bytes)};
         block.data = nock_parquet_take(&bytes, block.size);
-        if (!block.data || raw > size - done ||
-            (codec && !nock_decompress(codec, NOCK_LZ4_RAW, block, out + done, raw, err)))
-            return false;
-        done += raw;
+        if (!block.data || left < 0 || left > size) return false;
+        raw = nock_parquet_left(bytes) ? lz4_raw_size((nock_parquet_cursor){block.data, bytes.at})
+                                       : left;
+        if (raw > left || !nock_decompress(codec, NOCK_LZ4_RAW, block, out, raw, err)) return false;
     }
-    return done == size;
+    return !size;
 }
 
 /* Under the name LZ4, writers have stored Hadoop's blocks, a bare block and an LZ4 frame. */
 static bool decompress_old_lz4(nock_codec *codec, nock_buffer stored, uint8_t *out, int64_t size,
                                nock_error *err) {
-    if (decompress_hadoop(NULL, stored, out, size, err))
-        return decompress_hadoop(codec, stored, out, size, err);
+    if (decompress_hadoop(codec, stored, out, size, err)) return true;
+    nock_error_clear(err);
     bool is_frame = stored.size >= 4 && !memcmp(stored.data, "\x04\x22\x4D\x18", 4);
     return nock_decompress(codec, is_frame ? NOCK_LZ4 : NOCK_LZ4_RAW, stored, out, size, err);
 }

@@ -150,6 +150,7 @@ nock_stream *nock_parquet_scan(nock_parquet_reader *reader, nock_parquet_row_pla
     self->reader = (nock_parquet_reader *)nock_owner_retain(&reader->head.owner);
     self->plan = plan;
     self->size = task_group->threads > 1 ? (int)nock_min(task_group->threads + 2, MOST_LANES) : 1;
+    /* The lanes bound the memory, so rounds are submitted without a size. */
     self->rounds = (nock_pipeline){
         .task_group = task_group, .item_size = sizeof(pending_round), .lone_bytes = 1};
     nock_stream *stream = nock_stream_create(reader->selected->plain, next, release, self, err);

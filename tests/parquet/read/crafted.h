@@ -39,10 +39,11 @@ typedef struct crafted {
     crafted_page pages[8];
     int64_t rows;
     int32_t codec;
-    bool has_offset_index, is_from_spark;
+    bool has_offset_index, lacks_checksums, is_from_spark;
 } crafted;
 
-static inline void put_page(const crafted_page *page, nock_vector *out, nock_error *err) {
+static inline void put_page(const crafted_page *page, bool has_crc, nock_vector *out,
+                            nock_error *err) {
     int32_t levels = page->has_old_levels ? NOCK_PARQUET_BIT_PACKED : NOCK_PARQUET_RLE;
     uint32_t crc = nock_simd()->crc32((const uint8_t *)page->bytes.data, page->bytes.size);
     nock_parquet_page_header header = {
@@ -50,7 +51,7 @@ static inline void put_page(const crafted_page *page, nock_vector *out, nock_err
         .compressed_page_size = (int32_t)page->bytes.size,
         .uncompressed_page_size = page->raw_size ? page->raw_size : (int32_t)page->bytes.size,
         .crc = (int32_t)crc ^ page->crc_change,
-        .has_crc = true,
+        .has_crc = has_crc,
         .has_data_page_header = page->type == NOCK_PARQUET_DATA_PAGE,
         .has_dictionary_page_header = page->type == NOCK_PARQUET_DICTIONARY_PAGE,
         .has_data_page_header_v2 = page->type == NOCK_PARQUET_DATA_PAGE_V2,
@@ -75,7 +76,7 @@ static inline nock_parquet_column_chunk put_chunk(const crafted *file, int colum
     for (const crafted_page *page = file->pages; page->bytes.data; page++) {
         int64_t start = out->size;
         if (page->column != column) continue;
-        put_page(page, out, err);
+        put_page(page, !file->lacks_checksums, out, err);
         if (page->type == NOCK_PARQUET_DICTIONARY_PAGE) continue;
         chunk.meta_data.num_values += page->values;
         locations[index.page_locations.count++] =

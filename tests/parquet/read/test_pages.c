@@ -131,6 +131,7 @@ TEST(lz4_comes_in_three_framings) {
     if (!nock_compression_available(NOCK_LZ4)) skip();
     char frame[512];
     const nock_bytes forms[] = {BYTES("\0\0\0\4\0\0\0\5\x40" ONE "\0\0\0\4\0\0\0\5\x40" TWO),
+                                BYTES("\0\0\0\x08\0\0\0\5\x40" ONE "\0\0\0\5\x40" TWO),
                                 BYTES("\x80" ONE TWO),
                                 {frame, compress(NOCK_LZ4, BYTES(ONE TWO), frame)}};
     for (int i = 0; i < NOCK_COUNT(forms); i++)
@@ -138,6 +139,26 @@ TEST(lz4_comes_in_three_framings) {
                                 .pages = {{.values = 2, .bytes = forms[i], .raw_size = 8}},
                                 .rows = 2, .codec = NOCK_PARQUET_LZ4},
                      "1 2");
+}
+
+TEST(a_block_of_hadoop_is_measured_by_its_tokens) {
+    if (!nock_compression_available(NOCK_LZ4)) skip();
+    enum { HALF = 1200 };
+    static char raw[HALF], stored[4 * HALF] = {0, 0, 2 * HALF >> 8, (char)(2 * HALF & 255)};
+    uint64_t seed = 1;
+    for (int i = 0; i < HALF / 3; i++) raw[i] = (char)random_next(&seed);
+    raw[HALF - 4] = 7;
+    int64_t size = 4;
+    for (int i = 0; i < 2; i++) {
+        int64_t block = compress(NOCK_LZ4_RAW, (nock_bytes){raw, HALF}, stored + size + 4);
+        nock_store_uint32(stored + size, 0, nock_swap32((uint32_t)block));
+        size += 4 + block;
+    }
+    assert_rows(
+        &(crafted){INTEGERS(REQUIRED),
+                   .pages = {{.values = HALF / 2, .bytes = {stored, size}, .raw_size = 2 * HALF}},
+                   .rows = HALF / 2, .codec = NOCK_PARQUET_LZ4},
+        HALF / 2 - 2, HALF / 2, "0 7");
 }
 
 TEST(gzip_members_are_joined) {
@@ -205,6 +226,7 @@ int main(void) {
         cmocka_unit_test(pages_outside_a_range_are_not_looked_into),
         cmocka_unit_test(version_2_keeps_its_levels_uncompressed),
         cmocka_unit_test(lz4_comes_in_three_framings),
+        cmocka_unit_test(a_block_of_hadoop_is_measured_by_its_tokens),
         cmocka_unit_test(gzip_members_are_joined),
         COUNTING_TEST(nothing_is_allocated_on_a_claim),
         COUNTING_TEST(a_row_of_a_few_bytes_cannot_outgrow_the_limit),
