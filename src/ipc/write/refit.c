@@ -96,16 +96,22 @@ static nock_stream *read_spool(const nock_ipc_writer *writer, nock_error *err) {
     return nock_ipc_read(nock_source_fd(fd), &reading, err);
 }
 
-/* The writer's schema with the index types that the spool needs. */
-static nock_schema *survey_spool(const nock_ipc_writer *writer, nock_survey *survey,
+/* The schema to write, with the index types that the spool needs. It starts from the spool's own,
+ * where an extension on a dictionary's values has become one on the dictionary. */
+static nock_schema *survey_spool(const nock_ipc_writer *writer, nock_survey **survey,
                                  nock_error *err) {
     nock_stream *stream = read_spool(writer, err);
+    if (!stream) return NULL;
+    const nock_type *stored = stream->schema->type;
+    *survey = nock_survey_create(stored, err);
     for (nock_batch *batch; (batch = nock_stream_next(stream, err)); nock_batch_release(batch))
-        nock_survey_add(survey, &batch->rows, err);
-    nock_stream_release(stream);
-    nock_type *columns = nock_survey_finish(survey, writer->head.schema->type, err);
-    nock_schema *schema = nock_schema_make(columns, writer->head.schema->metadata, err);
+        nock_survey_add(*survey, &batch->rows, err);
+    nock_type *columns = *survey ? nock_survey_finish(*survey, stored, err) : NULL;
+    nock_schema *fitted = nock_schema_make(columns, writer->head.schema->metadata, err);
+    nock_schema *schema = fitted ? nock_ipc_schema(fitted, (nock_metadata){0}, err) : NULL;
+    nock_schema_release(fitted);
     nock_type_release(columns);
+    nock_stream_release(stream);
     return schema;
 }
 
@@ -128,9 +134,9 @@ bool nock_refit_end(nock_ipc_writer *writer, nock_error *err) {
         !nock_output_write(writer->spool, NOCK_END_MARKER, 8, err) ||
         !nock_output_flush(writer->spool, err))
         return false;
-    nock_survey *survey = nock_survey_create(writer->head.schema->type, err);
-    nock_schema *schema = survey ? survey_spool(writer, survey, err) : NULL;
-    if (!err->code) {
+    nock_survey *survey = NULL;
+    nock_schema *schema = survey_spool(writer, &survey, err);
+    if (schema) {
         writer->sender.output = writer->home;
         writer->may_refit = false;
         start_afresh(writer, schema, true, err);

@@ -1,5 +1,6 @@
 /* Files whose dictionaries merge only with wider indices, or in another order than they come. */
 #include "support/columns.h"
+#include "support/random.h"
 #include "support/trips.h"
 
 #define PLAIN "x: dictionary<int8, int32>"
@@ -116,6 +117,61 @@ TEST(ordered_entries_go_into_their_one_order) {
     nock_stream_release(stream);
 }
 
+/* Three batches of a random column, beside one whose entries outgrow int8 in the last. */
+static nock_bytes write_beside_overflow(const nock_array *values, bool is_file) {
+    nock_type *narrow = nock_type_parse("dictionary<int8, int32>", &err);
+    nock_field fields[] = {{.name = "x", .type = nock_array_type(values)},
+                           {.name = "n", .type = narrow}};
+    nock_schema *schema = nock_schema_create(fields, 2, NULL, &err);
+    nock_bytes bytes = {0};
+    nock_write_options options = {.framing = is_file ? NOCK_FRAMING_FILE : NOCK_FRAMING_STREAM,
+                                  .batch_rows = NOCK_BATCHES_AS_GIVEN};
+    nock_writer *writer = nock_writer_open(nock_sink_memory(&bytes), schema, &options, &err);
+    for (int first = 0; first < 150; first += 50) {
+        nock_builder *builder = nock_builder_create(narrow, &err);
+        for (int i = 0; i < 50; i++) nock_append_cell(builder, INT(first + i), &err);
+        const nock_array *columns[] = {nock_array_slice(values, first, 50, &err),
+                                       finish_and_release(builder)};
+        nock_batch *batch = nock_batch_create(schema, columns, 50, &err);
+        nock_writer_write(writer, batch, &err);
+        nock_batch_release(batch);
+        for (int i = 0; i < 2; i++) nock_array_release(columns[i]);
+    }
+    nock_writer_finish(writer, &err);
+    nock_schema_release(schema);
+    nock_type_release(narrow);
+    assert_ok(err);
+    return bytes;
+}
+
+TEST(other_columns_of_any_type_are_as_in_a_stream) {
+    for (uint64_t round = 0; round < 300; round++) {
+        uint64_t seed = round;
+        nock_type *type = random_type(&seed, (int)(round % 4), 0);
+        nock_array *values = random_array(type, 150, round, round % 5);
+        nock_bytes bytes[2];
+        nock_stream *streams[2];
+        for (int is_file = 0; is_file < 2; is_file++) {
+            bytes[is_file] = write_beside_overflow(values, is_file);
+            streams[is_file] = nock_read(source_of(bytes[is_file]), NULL, &err);
+        }
+        for (int i = 0; i < 3; i++) {
+            nock_batch *a = nock_stream_next(streams[0], &err),
+                       *b = nock_stream_next(streams[1], &err);
+            nock_array_expect(nock_batch_column(a, 0), nock_batch_column(b, 0), &err);
+            if (err.code) fail_msg("%s: %s", nock_type_text(type, &(nock_error){0}), err.message);
+            nock_batch_release(a);
+            nock_batch_release(b);
+        }
+        for (int i = 0; i < 2; i++) {
+            nock_stream_release(streams[i]);
+            free_bytes(bytes[i]);
+        }
+        nock_array_release(values);
+        nock_type_release(type);
+    }
+}
+
 static bool discard(void *context, const void *bytes, int64_t size, nock_error *problem) {
     (void)context, (void)bytes, (void)size, (void)problem;
     return true;
@@ -149,6 +205,7 @@ int main(void) {
         cmocka_unit_test(a_file_gets_the_indices_that_all_its_entries_need),
         cmocka_unit_test(an_append_widens_its_target_or_leaves_it_as_it_was),
         cmocka_unit_test(ordered_entries_go_into_their_one_order),
+        cmocka_unit_test(other_columns_of_any_type_are_as_in_a_stream),
         cmocka_unit_test(an_output_that_cannot_start_over_names_the_cause_and_the_options),
         cmocka_unit_test(running_out_of_memory_is_an_error_and_leaks_nothing),
     };
