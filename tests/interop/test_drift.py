@@ -93,3 +93,28 @@ def test_a_thousand_drifted_files_convert_with_few_descriptors(join):
     assert joined.schema.types == wanted
     assert joined["id"].to_pylist() == [i % 100 for i in range(1000)]
     assert joined["city"].to_pylist() == [f"city {i}" for i in range(1000)]
+
+
+def test_categories_that_change_in_a_pipe_or_an_append_are_read_by_pandas(nock_command, tmp_path):
+    def table(names, sizes):
+        size = pd.Categorical(sizes[:1] * len(names), sizes, ordered=True)
+        return pa.Table.from_pandas(pd.DataFrame({"name": pd.Categorical(names), "size": size}))
+
+    def convert(*options, tables):
+        stream = pa.BufferOutputStream()
+        with pa.ipc.new_stream(stream, tables[0].schema) as writer:
+            for each in tables:
+                writer.write_table(each)
+        command = [nock_command, "convert", *options, "-", tmp_path / "out.arrow"]
+        subprocess.run(command, input=stream.getvalue().to_pybytes(), check=True)
+        return pd.read_feather(tmp_path / "out.arrow")
+
+    names = [f"name {i:03}" for i in range(300)]
+    parts = [table(names[:100], ["m", "xl"]), table(names[100:200], ["m", "l", "xl"])]
+    frame = convert(tables=parts)
+    assert frame["name"].tolist() == names[:200]
+    assert frame["size"].cat.categories.tolist() == ["m", "l", "xl"]
+    frame = convert("--append", tables=[table(names[200:], ["s", "m"])])
+    assert frame["name"].tolist() == names
+    assert frame["size"].tolist() == ["m"] * 200 + ["s"] * 100
+    assert frame["size"].cat.categories.tolist() == ["s", "m", "l", "xl"]

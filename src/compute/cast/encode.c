@@ -48,6 +48,7 @@ NOCK_INLINE int64_t find_entry(const nock_hash_table *table, const nock_array *v
     uint64_t at = nock_hash_table_home(table, *key);
     int64_t entry;
     do entry = nock_hash_table_next(table, *key, &at);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a table with an entry has its first slot
     while (entry >= 0 && !nock_slots_same(values, slot, values, firsts[entry]));
     return entry;
 }
