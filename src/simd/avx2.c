@@ -131,6 +131,10 @@ STEP void spread_values(const uint8_t *from, uint64_t valid, uint8_t *to, int wi
     }
 }
 
+STEP vector load_sixteens(const uint8_t *data, const uint32_t *at) {
+    return (vector)_mm256_loadu2_m128i((const void *)(data + at[1]), (const void *)(data + at[0]));
+}
+
 STEP uint64_t keep_bits(uint64_t bits, uint64_t kept) { return _pext_u64(bits, kept); }
 
 const nock_kernels nock_avx2_kernels = KERNEL_TABLE("avx2");

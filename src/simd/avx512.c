@@ -3,7 +3,9 @@
 
 #if defined(__x86_64__)
 #define VECTOR_BYTES 64
-#define TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vpopcntdq,bmi,bmi2,popcnt")))
+#define TARGET                                                                                     \
+    __attribute__((target("avx512f,avx512bw,avx512dq,avx512vpopcntdq,avx512vbmi2,bmi,bmi2,"        \
+                          "popcnt")))
 #define HAS_BYTE_SHUFFLES
 #include "simd/copy.h"
 #include "simd/integers.h"
@@ -106,6 +108,42 @@ STEP void spread_values(const uint8_t *from, uint64_t valid, uint8_t *to, int wi
                                                 : _mm512_maskz_expand_epi64((__mmask8)valid, v));
         from += (int64_t)nock_count_ones(valid & nock_low_bits(lanes)) * width;
     }
+}
+
+STEP uint64_t equal_bits(vector a, vector b) {
+    return _mm512_cmpeq_epi8_mask((__m512i)a, (__m512i)b);
+}
+STEP uint64_t at_most_bits(vector a, vector b) {
+    return _mm512_cmple_epu8_mask((__m512i)a, (__m512i)b);
+}
+
+STEP vector load_sixteens(const uint8_t *data, const uint32_t *at) {
+    __m512i v = _mm512_castsi128_si512(_mm_loadu_si128((const void *)(data + at[0])));
+    v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)(data + at[1])), 1);
+    v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)(data + at[2])), 2);
+    return (vector)_mm512_inserti32x4(v, _mm_loadu_si128((const void *)(data + at[3])), 3);
+}
+
+/* Writes `base` plus the position of each bit, 16 at a time, and flags those in `flagged`. */
+STEP void list_bits(uint64_t bits, uint64_t flagged, uint32_t base, uint32_t *out) {
+    const lanes64 positions =
+        (lanes64){0, 1, 2, 3, 4, 5, 6, 7} * 0x0808080808080808 + 0x0706050403020100;
+    __m512i packed = _mm512_mask_compress_epi8((__m512i)positions, bits, (__m512i)positions);
+    flagged = _pext_u64(flagged, bits);
+    for (int left = nock_count_ones(bits);; left -= 16, out += 16, flagged >>= 16) {
+        __m512i items =
+            (__m512i)((lanes32)_mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed)) + base);
+        _mm512_storeu_si512(out, _mm512_mask_or_epi32(items, (__mmask16)flagged, items,
+                                                      _mm512_set1_epi32(INT32_MIN)));
+        if (left <= 16) break;
+        packed = _mm512_alignr_epi32(packed, packed, 4);
+    }
+}
+
+STEP void list_marks(separators found, uint32_t at, const nock_field_marks *marks) {
+    list_bits(found.all, found.after_quotes, at + 1, marks->starts + marks->start_count);
+    list_bits(_pext_u64(found.line_ends, found.all), 0, (uint32_t)marks->start_count,
+              marks->line_ends + marks->line_end_count);
 }
 
 STEP uint64_t keep_bits(uint64_t bits, uint64_t kept) { return _pext_u64(bits, kept); }

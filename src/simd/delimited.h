@@ -7,6 +7,22 @@
 
 enum { VECTORS_IN_64 = 64 / VECTOR_BYTES };
 
+/* What 64 bytes have, as a bit for each. */
+typedef struct separators {
+    uint64_t all, line_ends, after_quotes; /* the last two are among the first */
+} separators;
+
+/* A bit for each byte of `a` that equals that of `b`, and for each that is not above it. */
+STEP uint64_t equal_bits(vector a, vector b);
+STEP uint64_t at_most_bits(vector a, vector b);
+
+/* Group `k` of the vector gets the 16 bytes at `data + at[k]`. */
+STEP vector load_sixteens(const uint8_t *data, const uint32_t *at);
+
+/* Writes the marks behind the ends of the lists, and up to NOCK_MARK_SLACK items more. The bytes
+ * start at `at`. */
+STEP void list_marks(separators found, uint32_t at, const nock_field_marks *marks);
+
 /* Up to 64 bytes, and zeros behind them. */
 STEP void load_64(const uint8_t *text, int64_t size, vector bytes[VECTORS_IN_64]) {
     for (int k = 0; k < VECTORS_IN_64; k++) {
@@ -18,7 +34,7 @@ STEP void load_64(const uint8_t *text, int64_t size, vector bytes[VECTORS_IN_64]
 STEP uint64_t bits_equal(const vector bytes[VECTORS_IN_64], uint8_t byte) {
     uint64_t bits = 0;
     for (int k = 0; k < VECTORS_IN_64; k++)
-        bits |= top_bits((vector)(bytes[k] == byte), 1) << k * VECTOR_BYTES;
+        bits |= equal_bits(bytes[k], (vector){0} + byte) << k * VECTOR_BYTES;
     return bits;
 }
 
@@ -46,66 +62,86 @@ STEP uint64_t running_parity(uint64_t bits) {
 
 /* The delimiters and line ends among 1 to 64 bytes that lie outside quotes. Quotes are first taken
  * to open and close in turn; the first that opens where none can is struck out, until none does. */
-STEP uint64_t find_separators(const uint8_t *text, int64_t size, nock_field_scan *scan,
-                              uint64_t *line_ends) {
+STEP separators find_separators(const uint8_t *text, int64_t size, nock_field_scan *scan) {
     vector bytes[VECTORS_IN_64];
     load_64(text, size, bytes);
-    *line_ends = bits_equal(bytes, '\n') | bits_equal(bytes, '\r');
-    uint64_t separators = *line_ends | bits_equal(bytes, scan->delimiter);
-    uint64_t quotes = scan->quote ? bits_equal(bytes, scan->quote) : 0;
+    separators found = {.line_ends = bits_equal(bytes, '\n') | bits_equal(bytes, '\r')};
+    found.all = found.line_ends | bits_equal(bytes, scan->delimiter);
+    uint64_t quotes = bits_equal(bytes, scan->quote) & (0 - (uint64_t)(scan->quote != 0));
     if (quotes | scan->is_in_quotes | scan->follows_quotes) {
         uint64_t inside;
         for (uint64_t strays = 0;; quotes ^= strays & (0 - strays)) {
             inside = running_parity(quotes) ^ (0 - (uint64_t)scan->is_in_quotes);
-            strays = quotes & inside & ~((separators | quotes) << 1 | !scan->is_within_field);
+            strays = quotes & inside & ~((found.all | quotes) << 1 | !scan->is_within_field);
             if (NOCK_LIKELY(!strays)) break;
         }
-        separators &= ~inside;
-        *line_ends &= ~inside;
-        scan->is_in_quotes = inside >> 63;
+        found.all &= ~inside;
+        found.line_ends &= ~inside;
         uint64_t closing = quotes & ~inside, followers = closing << 1 | scan->follows_quotes;
-        scan->saw_inner_quote |= (followers & ~separators & nock_low_bits(size)) != 0;
+        found.after_quotes = followers & found.all;
+        scan->saw_inner_quote |= (followers & ~found.all & nock_low_bits(size)) != 0;
         scan->follows_quotes = closing >> (size - 1) & 1;
-        scan->saw_quote = true;
+        scan->is_in_quotes = inside >> 63;
     }
-    scan->is_within_field = !((separators | quotes) >> (size - 1) & 1);
-    return separators;
+    scan->is_within_field = !((found.all | quotes) >> (size - 1) & 1);
+    return found;
 }
 
 KERNEL int64_t find_rows_end(const uint8_t *text, int64_t size, nock_field_scan scan) {
     int64_t last = 0, at = 0;
-    uint64_t line_ends, last_ends = 0;
+    uint64_t last_ends = 0;
     for (; size - at >= 64; at += 64) {
-        find_separators(text + at, 64, &scan, &line_ends);
+        uint64_t line_ends = find_separators(text + at, 64, &scan).line_ends;
         last = line_ends ? at : last;
         last_ends = line_ends ? line_ends : last_ends;
     }
-    if (at < size) find_separators(text + at, size - at, &scan, &line_ends);
-    if (at < size && line_ends) return at + 64 - nock_leading_zeros(line_ends);
+    uint64_t line_ends = at < size ? find_separators(text + at, size - at, &scan).line_ends : 0;
+    if (line_ends) return at + 64 - nock_leading_zeros(line_ends);
     return last_ends ? last + 64 - nock_leading_zeros(last_ends) : 0;
 }
 
+/* Only the widest tier has instructions for these. */
+#if VECTOR_BYTES < 64
+STEP uint64_t equal_bits(vector a, vector b) { return top_bits((vector)(a == b), 1); }
+STEP uint64_t at_most_bits(vector a, vector b) { return top_bits((vector)(a <= b), 1); }
+
+/* How many of the separators come before the first bit of `some`. */
+STEP int rank_of_first(separators found, uint64_t some) {
+    return nock_count_ones(found.all & (some - 1) & ~some);
+}
+
 /* The lists are written in steps that go on behind their ends, so that few branches depend on how
- * many bits there are. */
+ * many bits there are. The stores are volatile, since packing them into vectors would be slower. */
+STEP void list_marks(separators found, uint32_t at, const nock_field_marks *marks) {
+    const uint64_t top = UINT64_C(1) << 63;
+    volatile uint32_t *out = marks->line_ends + marks->line_end_count;
+    uint64_t left = found.line_ends;
+    do {
+        for (int i = 0; i < 2; i++, left &= left - 1)
+            *out++ = (uint32_t)(marks->start_count + rank_of_first(found, left));
+    } while (left);
+    out = marks->starts + marks->start_count;
+    left = found.all;
+    for (int i = 0; i < 4; i++, left &= left - 1)
+        *out++ = at + 1 + (uint32_t)nock_trailing_zeros(left | top);
+    for (int count = nock_count_ones(found.all) - 4; count > 0; count -= 12)
+        for (int i = 0; i < 12; i++, left &= left - 1)
+            *out++ = at + 1 + (uint32_t)nock_trailing_zeros(left | top);
+    for (left = found.after_quotes; left; left &= left - 1)
+        marks->starts[marks->start_count + rank_of_first(found, left)] |= NOCK_AFTER_QUOTES;
+}
+#endif
+
+#if VECTOR_BYTES == 16
+STEP vector load_sixteens(const uint8_t *data, const uint32_t *at) { return load(data + at[0]); }
+#endif
+
 STEP void mark_64(const uint8_t *text, int64_t at, int64_t size, nock_field_scan *scan,
                   nock_field_marks *marks) {
-    const uint64_t top = UINT64_C(1) << 63;
-    uint64_t line_ends, separators = find_separators(text + at, size, scan, &line_ends);
-    uint32_t *out = marks->line_ends + marks->line_end_count;
-    marks->line_end_count += nock_count_ones(line_ends);
-    do {
-        for (int i = 0; i < 2; i++, line_ends &= line_ends - 1)
-            *out++ = (uint32_t)(marks->start_count +
-                                nock_count_ones(separators & (line_ends - 1) & ~line_ends));
-    } while (line_ends);
-    out = marks->starts + marks->start_count;
-    int count = nock_count_ones(separators);
-    marks->start_count += count;
-    for (int i = 0; i < 4; i++, separators &= separators - 1)
-        *out++ = (uint32_t)(at + 1 + nock_trailing_zeros(separators | top));
-    for (count -= 4; count > 0; count -= 12)
-        for (int i = 0; i < 12; i++, separators &= separators - 1)
-            *out++ = (uint32_t)(at + 1 + nock_trailing_zeros(separators | top));
+    separators found = find_separators(text + at, size, scan);
+    list_marks(found, (uint32_t)at, marks);
+    marks->start_count += nock_count_ones(found.all);
+    marks->line_end_count += nock_count_ones(found.line_ends);
 }
 
 KERNEL void mark_fields(const uint8_t *text, int64_t start, int64_t stop, nock_field_scan *scan,
@@ -118,7 +154,89 @@ KERNEL void mark_fields(const uint8_t *text, int64_t start, int64_t stop, nock_f
     *marks = lists;
 }
 
+typedef uint32_t half_lanes32 __attribute__((vector_size(VECTOR_BYTES / 2)));
+
+/* Each lane gets the two marks around a field. */
+KERNEL void find_column(const uint32_t *starts, const uint32_t rows[64], int count,
+                        nock_field_column *column) {
+    enum { LANES = VECTOR_BYTES / 8 };
+    uint64_t filled = 0, quoted = 0;
+    for (int i = 0; i < count; i += LANES) {
+        lanes64 marks = {0};
+        for (int k = 0; k < LANES; k++) marks[k] = nock_load_uint64(starts + rows[i + k], 0);
+        lanes64 start = marks & INT32_MAX, end = (marks >> 32 & INT32_MAX) - 1,
+                quotes = marks >> 63;
+        filled |= top_bits((vector)(start - end), 8) << i;
+        quoted |= top_bits((vector)marks, 8) << i;
+        half_lanes32 firsts = __builtin_convertvector(start + quotes, half_lanes32);
+        half_lanes32 lasts = __builtin_convertvector(end - quotes, half_lanes32);
+        memcpy(column->starts + i, &firsts, sizeof firsts);
+        memcpy(column->ends + i, &lasts, sizeof lasts);
+    }
+    column->empty = ~filled & nock_low_bits(count);
+    column->quoted = quoted & nock_low_bits(count);
+}
+
+/* For each of 64 texts, a bit for each of its first 16 bytes. */
+typedef struct numeral_bytes {
+    uint16_t digits[64], zeros[64], points[64], minuses[64];
+} numeral_bytes;
+
+STEP void classify_numerals(const uint8_t *data, const uint32_t *starts, int i,
+                            numeral_bytes *bits) {
+    enum { TEXTS = VECTOR_BYTES / 16 };
+    vector v = load_sixteens(data, starts + i), none = {0};
+    uint64_t words[] = {at_most_bits(v - '0', none + 9), equal_bits(v, none + '0'),
+                        equal_bits(v, none + '.'), equal_bits(v, none + '-')};
+    memcpy(bits->digits + i, &words[0], 2 * TEXTS);
+    memcpy(bits->zeros + i, &words[1], 2 * TEXTS);
+    memcpy(bits->points + i, &words[2], 2 * TEXTS);
+    memcpy(bits->minuses + i, &words[3], 2 * TEXTS);
+}
+
+typedef uint16_t half_lanes16 __attribute__((vector_size(VECTOR_BYTES / 2)));
+
+STEP lanes32 widened(const uint16_t *words) {
+    half_lanes16 narrow;
+    memcpy(&narrow, words, sizeof narrow);
+    return __builtin_convertvector(narrow, lanes32);
+}
+
+STEP uint64_t find_among_64(const uint8_t *data, const uint32_t *starts, const uint32_t *ends,
+                            int scale) {
+    numeral_bytes bits;
+    for (int i = 0; i < 64; i += VECTOR_BYTES / 16) classify_numerals(data, starts, i, &bits);
+    uint32_t allowed_points = scale < 0 ? 0 : UINT32_MAX,
+             too_far = scale < 0 ? 0 : (uint32_t)nock_min(scale, 15) + 1;
+    uint64_t plain = 0;
+    for (int i = 0; i < 64; i += VECTOR_BYTES / 4) {
+        lanes32 size = (lanes32)load((const uint8_t *)(ends + i)) -
+                       (lanes32)load((const uint8_t *)(starts + i));
+        lanes32 within = (((lanes32){0} + 1) << (size & 15)) - 1,
+                minus = widened(bits.minuses + i) & 1;
+        lanes32 digits = widened(bits.digits + i) & within, first = minus + 1;
+        lanes32 point = widened(bits.points + i) & within & allowed_points;
+        lanes32 wrong = size >> 4 | (within ^ (digits | point | minus)) | (point & (point - 1)) |
+                        (first & ~digits) | ((widened(bits.zeros + i) & first) << 1 & digits) |
+                        (point << too_far & within);
+        plain |= top_bits((vector)(wrong - 1), 4) << i;
+    }
+    return plain;
+}
+
+KERNEL uint64_t find_plain_numbers(const nock_texts *texts, int scale) {
+    const uint32_t *starts = texts->starts, *ends = texts->ends;
+    uint32_t padded[2][64];
+    if (texts->count < 64) {
+        for (int i = 0; i < 64; i++) padded[0][i] = padded[1][i] = starts[0];
+        starts = memcpy(padded[0], starts, (size_t)texts->count * sizeof *starts);
+        ends = memcpy(padded[1], ends, (size_t)texts->count * sizeof *ends);
+    }
+    return find_among_64((const uint8_t *)texts->data, starts, ends, scale);
+}
+
 #define DELIMITED_KERNELS                                                                          \
-    .count_lines = count_lines, .find_rows_end = find_rows_end, .mark_fields = mark_fields
+    .count_lines = count_lines, .find_rows_end = find_rows_end, .mark_fields = mark_fields,        \
+    .find_column = find_column, .find_plain_numbers = find_plain_numbers
 
 #endif

@@ -12,13 +12,16 @@ typedef struct nock_field_scan {
     bool is_in_quotes;
     bool is_within_field; /* outside quotes, the next byte cannot open any */
     bool follows_quotes;  /* the last byte closed some */
-    /* These two are only ever set. An inner quote is one that closes, and that no delimiter or line
-     * end follows: the first of a doubled one, for example. */
-    bool saw_quote, saw_inner_quote;
+    /* An inner quote is one that closes, and that no delimiter or line end follows: the first of a
+     * doubled one, for example. This is only ever set. */
+    bool saw_inner_quote;
 } nock_field_scan;
 
 /* Lists that a scan appends to. Each needs room for an item for each byte, and for this many. */
 enum { NOCK_MARK_SLACK = 16 };
+
+/* This is added to a start if the field before it ends with a quote that closes. */
+#define NOCK_AFTER_QUOTES UINT32_C(0x80000000)
 
 typedef struct nock_field_marks {
     uint32_t *starts;    /* the position behind each delimiter, CR and LF that is outside quotes */
@@ -35,5 +38,11 @@ typedef struct nock_json_state {
     bool skips_commas;
     bool has_backslash; /* only ever set */
 } nock_json_state;
+
+/* One field of each of 64 rows, without the quotes around it. */
+typedef struct nock_field_column {
+    uint32_t starts[64], ends[64];
+    uint64_t empty, quoted; /* a bit for each; a quoted field is not empty */
+} nock_field_column;
 
 #endif

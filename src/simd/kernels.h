@@ -54,6 +54,14 @@ typedef struct nock_kernels {
      * that nock_field_marks does. Every range but the last is a multiple of 64 bytes. */
     int64_t (*mark_json)(const uint8_t *text, int64_t start, int64_t end, nock_json_state *state,
                          uint32_t *marks);
+    /* Row `i` has the field between `starts[rows[i]]` and the next start. All 64 rows must be
+     * valid, but the results are only for the first `count`. */
+    void (*find_column)(const uint32_t *starts, const uint32_t rows[64], int count,
+                        nock_field_column *column);
+    /* A bit for each text of up to 15 bytes that is an integer such as -12, without a leading zero,
+     * or one with a point and up to `scale` digits behind it; -1 allows no point. It reads 16 bytes
+     * from the start of each. */
+    uint64_t (*find_plain_numbers)(const nock_texts *texts, int scale);
     int64_t (*count_bits)(const uint8_t *bytes, int64_t size);
     /* The next value does not exceed this one by at least `step`, which is 0 or 1. There are
      * `count + 1` signed values, and the first is not negative. */

@@ -38,7 +38,7 @@ static bool naive_separates(uint8_t byte, nock_field_scan *scan) {
     bool turns = is_quote && (scan->is_in_quotes || !scan->is_within_field);
     bool separates =
         !scan->is_in_quotes && (byte == scan->delimiter || byte == '\r' || byte == '\n');
-    scan->saw_quote |= is_quote || scan->is_in_quotes || scan->follows_quotes;
+
     scan->saw_inner_quote |= scan->follows_quotes && !separates;
     scan->follows_quotes = turns && scan->is_in_quotes;
     scan->is_in_quotes ^= turns;
@@ -56,10 +56,11 @@ static int64_t naive_find_rows_end(const uint8_t *text, int64_t size, nock_field
 static void naive_mark_fields(const uint8_t *text, int64_t start, int64_t stop,
                               nock_field_scan *scan, nock_field_marks *marks) {
     for (int64_t i = start; i < stop; i++) {
+        uint32_t flag = scan->follows_quotes ? NOCK_AFTER_QUOTES : 0;
         if (!naive_separates(text[i], scan)) continue;
         if (text[i] != scan->delimiter)
             marks->line_ends[marks->line_end_count++] = (uint32_t)marks->start_count;
-        marks->starts[marks->start_count++] = (uint32_t)i + 1;
+        marks->starts[marks->start_count++] = (uint32_t)i + 1 + flag;
     }
 }
 
@@ -77,6 +78,39 @@ static int64_t naive_mark_json(const uint8_t *text, int64_t start, int64_t end,
             marks[count++] = (uint32_t)i;
     }
     return count;
+}
+
+static void naive_find_column(const uint32_t *starts, const uint32_t rows[64], int count,
+                              nock_field_column *column) {
+    column->empty = column->quoted = 0;
+    for (int i = 0; i < count; i++) {
+        uint32_t start = starts[rows[i]] & INT32_MAX, end = (starts[rows[i] + 1] & INT32_MAX) - 1;
+        uint32_t quotes = starts[rows[i] + 1] >= NOCK_AFTER_QUOTES;
+        column->starts[i] = start + quotes;
+        column->ends[i] = end - quotes;
+        column->empty |= (uint64_t)(start == end) << i;
+        column->quoted |= (uint64_t)quotes << i;
+    }
+}
+
+static int naive_skip_digits(const char **at, const char *end) {
+    int count = 0;
+    for (; *at < end && **at >= '0' && **at <= '9'; ++*at) count++;
+    return count;
+}
+
+static uint64_t naive_find_plain_numbers(const nock_texts *texts, int scale) {
+    uint64_t plain = 0;
+    for (int i = 0; i < texts->count; i++) {
+        const char *at = texts->data + texts->starts[i], *end = texts->data + texts->ends[i];
+        if (at == end || end - at > 15) continue;
+        at += *at == '-';
+        int whole = naive_skip_digits(&at, end);
+        if (!whole || (whole > 1 && at[-whole] == '0')) continue;
+        if (at < end && (*at++ != '.' || naive_skip_digits(&at, end) > scale)) continue;
+        plain |= (uint64_t)(at == end) << i;
+    }
+    return plain;
 }
 
 static int64_t naive_count_bits(const uint8_t *bytes, int64_t size) {
@@ -306,6 +340,8 @@ static const nock_kernels naive_kernels = {
     .count_lines = naive_count_lines,
     .find_rows_end = naive_find_rows_end,
     .mark_fields = naive_mark_fields,
+    .find_column = naive_find_column,
+    .find_plain_numbers = naive_find_plain_numbers,
     .classify_text = naive_classify_text,
     .mark_json = naive_mark_json,
     .count_bits = naive_count_bits,

@@ -21,6 +21,7 @@ TEST(words_are_totalled_and_mixed_alike) { compare_tiers(try_words); }
 TEST(lines_and_fields_are_found_alike) { compare_tiers(try_fields); }
 TEST(hashes_go_to_the_same_buckets) { compare_tiers(try_hashes); }
 TEST(json_is_marked_alike) { compare_tiers(try_json); }
+TEST(plain_numbers_are_found_alike) { compare_tiers(try_plain_numbers); }
 TEST(views_are_sorted_alike) { compare_tiers(try_views); }
 TEST(plain_text_is_copied_up_to_the_same_stop) { compare_tiers(try_copies); }
 TEST(integer_searches_stop_at_the_same_slot) { compare_tiers(try_integers); }
@@ -73,6 +74,7 @@ int main(void) {
         cmocka_unit_test(lines_and_fields_are_found_alike),
         cmocka_unit_test(hashes_go_to_the_same_buckets),
         cmocka_unit_test(json_is_marked_alike),
+        cmocka_unit_test(plain_numbers_are_found_alike),
         cmocka_unit_test(views_are_sorted_alike),
         cmocka_unit_test(plain_text_is_copied_up_to_the_same_stop),
         cmocka_unit_test(integer_searches_stop_at_the_same_slot),

@@ -49,6 +49,37 @@ static int try_fields(const nock_kernels *a, const nock_kernels *b) {
                  memcmp(ends[0], ends[1], (size_t)marks[0].line_end_count * 4) != 0;
         wrong += a->find_rows_end(text, size, fresh) != b->find_rows_end(text, size, fresh);
         wrong += a->count_lines(text, size) != b->count_lines(text, size);
+        if (marks[1].start_count < 2) continue;
+        uint32_t rows[64];
+        for (int i = 0; i < 64; i++)
+            rows[i] = (uint32_t)random_below(&seed, marks[1].start_count - 1);
+        int count = 1 + round % 64;
+        nock_field_column columns[2];
+        a->find_column(starts[1], rows, count, &columns[0]);
+        b->find_column(starts[1], rows, count, &columns[1]);
+        wrong += columns[0].empty != columns[1].empty || columns[0].quoted != columns[1].quoted ||
+                 memcmp(columns[0].starts, columns[1].starts, (size_t)count * 4) != 0 ||
+                 memcmp(columns[0].ends, columns[1].ends, (size_t)count * 4) != 0;
+    }
+    return wrong;
+}
+
+static int try_plain_numbers(const nock_kernels *a, const nock_kernels *b) {
+    enum { SIZE = 200 };
+    uint64_t seed = 16;
+    int wrong = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        char *text = (char *)fenced(0, SIZE);
+        for (int i = 0; i < SIZE; i++)
+            text[i] = "-./:00123456789123456789"[random_below(&seed, 24)];
+        uint32_t starts[64], ends[64];
+        for (int i = 0; i < 64; i++) {
+            starts[i] = (uint32_t)random_below(&seed, SIZE - 20);
+            ends[i] = starts[i] + (uint32_t)random_below(&seed, 1 + round % 20);
+        }
+        nock_texts texts = {text, SIZE, starts, ends, round % 3 ? 64 : 1 + round % 64};
+        int scale = round % 19 - 1;
+        wrong += a->find_plain_numbers(&texts, scale) != b->find_plain_numbers(&texts, scale);
     }
     return wrong;
 }

@@ -131,7 +131,7 @@ static bool is_kept(nock_csv_groups *groups, nock_csv_row row, nock_error *err) 
         return false;
     }
     if (!has_right_count(reader, row, extent)) return fail_count(groups, row, err);
-    groups->has_short_rows |= row.count < reader->value_fields;
+
     return true;
 }
 
@@ -147,52 +147,86 @@ static void check_size(const nock_csv_groups *groups, nock_error *err) {
                   (long long)groups->block->first_line, (long long)limit);
 }
 
+/* Takes rows that need no further look: they have the right number of fields, more than their
+ * delimiters and spaces, and no inner quotes. */
+static void collect_usual_rows(nock_csv_groups *groups, int most) {
+    nock_csv_splitter *splitter = &groups->splitter;
+    const uint32_t *starts = splitter->marks.starts, *line_ends = splitter->marks.line_ends;
+    const uint8_t *text = (const uint8_t *)splitter->text;
+    uint32_t first = (uint32_t)splitter->next_start, fields = (uint32_t)groups->reader->row_fields;
+    int64_t next = splitter->next_line_end, stop = splitter->marks.line_end_count - 1;
+    int count = groups->count;
+    if (next >= stop) return;
+    uint32_t at = starts[first] & ~NOCK_AFTER_QUOTES;
+    if (at < splitter->inner_quotes_end) return;
+    if (at && !memcmp(text + at - 1, "\r\n", 2)) {
+        first++;
+        next++;
+    }
+    for (; count < most && next < stop && line_ends[next] == first + fields; next++) {
+        uint32_t start = starts[first] & ~NOCK_AFTER_QUOTES,
+                 end = starts[first + fields] & ~NOCK_AFTER_QUOTES;
+        if (fields > 1 ? end - start == fields : text[start] <= ' ') break;
+        groups->firsts[count++] = first;
+        first += fields;
+        if (!memcmp(text + end - 1, "\r\n", 2)) {
+            first++;
+            next++;
+        }
+    }
+    groups->rows += count - groups->count;
+    groups->count = count;
+    splitter->next_start = first;
+    splitter->next_line_end = next;
+}
+
 /* Returns false once the block has no more rows. */
 static bool collect_rows(nock_csv_groups *groups, int most, nock_error *err) {
     const nock_csv_reader *reader = groups->reader;
-    nock_csv_splitter *splitter = &groups->splitter;
-    /* A row of so many fields needs no further look if it has more than its delimiters. */
-    bool has_usual =
-        reader->row_fields == reader->value_fields && reader->row_fields > 1 && !reader->comment;
-    int64_t usual = has_usual ? reader->row_fields : -1;
-    nock_csv_row row;
-    while (groups->count < most && splitter->next_start < MOST_MARKS) {
-        if (!nock_csv_next_row(splitter, &row, err)) return false;
-        const uint32_t *starts = splitter->marks.starts + row.first;
-        bool is_usual = row.count == usual && starts[usual] - starts[0] > usual &&
-                        starts[0] >= splitter->inner_quotes_end;
-        if (!is_usual && !is_kept(groups, row, err)) {
+    bool has_usual = reader->row_fields == reader->value_fields && !reader->comment;
+    for (nock_csv_row row; groups->splitter.next_start < MOST_MARKS;) {
+        if (has_usual) collect_usual_rows(groups, most);
+        if (groups->count == most) break;
+        if (!nock_csv_next_row(&groups->splitter, &row, err)) return false;
+        if (!is_kept(groups, row, err)) {
             if (err->code) return false;
             continue;
         }
-        groups->firsts[groups->count] = (uint32_t)row.first;
-        groups->counts[groups->count++] = (uint32_t)row.count;
+        if (row.count < reader->value_fields) {
+            groups->short_rows |= UINT64_C(1) << groups->count;
+            groups->counts[groups->count] = (uint32_t)row.count;
+        }
+        groups->firsts[groups->count++] = (uint32_t)row.first;
         groups->rows++;
     }
     return true;
+}
+
+static int64_t row_start(const nock_csv_groups *groups, int i) {
+    return groups->splitter.marks.starts[groups->firsts[i]] & ~NOCK_AFTER_QUOTES;
 }
 
 bool nock_csv_next_group(nock_csv_groups *groups, nock_error *err) {
     nock_csv_splitter *splitter = &groups->splitter;
     int most = (int)nock_min(NOCK_MANY_TEXTS, groups->block->row_limit - groups->rows);
     groups->count = 0;
-    groups->has_short_rows = groups->has_lines = false;
+    groups->short_rows = 0;
+    groups->has_lines = false;
     for (bool has_more = most > 0 && !err->code; has_more && !groups->count;) {
         nock_csv_forget_rows(splitter);
         if (!(has_more = collect_rows(groups, most, err))) check_end(groups, err);
     }
     check_size(groups, err);
     if (err->code || !groups->count) return false;
-    uint32_t start = splitter->marks.starts[groups->firsts[0]];
-    groups->has_quotes = start < splitter->quotes_end;
-    groups->has_inner_quotes = start < splitter->inner_quotes_end;
+    for (int i = groups->count; i < NOCK_MANY_TEXTS; i++) groups->firsts[i] = groups->firsts[0];
+    groups->has_inner_quotes = row_start(groups, 0) < splitter->inner_quotes_end;
     return true;
 }
 
 int64_t nock_csv_line_of(nock_csv_groups *groups, int i) {
     const uint8_t *text = (const uint8_t *)groups->block->text;
     for (int k = 0; !groups->has_lines && k < groups->count; k++) {
-        int64_t start = groups->splitter.marks.starts[groups->firsts[k]];
+        int64_t start = row_start(groups, k);
         groups->counted_lines +=
             nock_simd()->count_lines(text + groups->counted_bytes, start - groups->counted_bytes);
         groups->counted_bytes = start;
@@ -202,95 +236,77 @@ int64_t nock_csv_line_of(nock_csv_groups *groups, int i) {
     return groups->lines[i];
 }
 
-static uint64_t gather(nock_csv_groups *groups, int64_t field) {
-    const uint32_t *marks = groups->splitter.marks.starts + field;
-    uint64_t empty = 0;
-    for (int i = groups->count - 1; i >= 0; i--) {
-        const uint32_t *mark = marks + groups->firsts[i];
-        uint32_t start = mark[0], end = mark[1] - 1;
-        groups->starts[i] = start;
-        groups->ends[i] = end;
-        empty += empty + (start == end);
-    }
-    return empty;
-}
-
-static uint64_t gather_from_short_rows(nock_csv_groups *groups, int64_t field) {
-    const uint32_t *marks = groups->splitter.marks.starts;
-    uint64_t empty = 0;
+/* A row that lacks the field lends its first instead, which is then emptied. */
+static void find_column_in_short_rows(nock_csv_groups *groups, int64_t field) {
+    nock_field_column *column = &groups->column;
+    uint32_t marks[NOCK_MANY_TEXTS] = {0};
+    uint64_t missing = 0;
     for (int i = 0; i < groups->count; i++) {
-        bool is_there = field < groups->counts[i];
-        groups->starts[i] = is_there ? marks[groups->firsts[i] + field] : 0;
-        groups->ends[i] = is_there ? marks[groups->firsts[i] + field + 1] - 1 : 0;
-        empty |= (uint64_t)(groups->starts[i] == groups->ends[i]) << i;
+        bool is_missing = groups->short_rows >> i & 1 && field >= groups->counts[i];
+        marks[i] = groups->firsts[i] + (is_missing ? 0 : (uint32_t)field);
+        missing |= (uint64_t)is_missing << i;
     }
-    return empty;
+    nock_simd()->find_column(groups->splitter.marks.starts, marks, groups->count, column);
+    for (int i = 0; i < groups->count; i++)
+        if (missing >> i & 1) column->ends[i] = column->starts[i];
+    column->empty |= missing;
+    column->quoted &= ~missing;
 }
 
 static nock_bytes value_at(const nock_texts *texts, int i) {
     return (nock_bytes){texts->data + texts->starts[i], texts->ends[i] - texts->starts[i]};
 }
 
-/* For a group without inner quotes, in which a field that starts with a quote ends with one. */
-static uint64_t strip_quotes(nock_csv_groups *groups) {
-    const char *text = groups->block->text, quote = groups->reader->quote;
-    uint64_t quoted = 0;
-    for (int i = groups->count - 1; i >= 0; i--) {
-        uint32_t start = groups->starts[i], end = groups->ends[i];
-        uint32_t is_quoted = (text[start] == quote) & (end - start > 1);
-        groups->starts[i] = start + is_quoted;
-        groups->ends[i] = end - is_quoted;
-        quoted += quoted + is_quoted;
-    }
-    return quoted;
-}
-
 /* Values that differ from their fields need a buffer, and so then do the others. */
-static uint64_t unquote(nock_csv_groups *groups, nock_texts *texts, nock_error *err) {
+static void unquote(nock_csv_groups *groups, nock_texts *texts, nock_error *err) {
+    nock_field_column *column = &groups->column;
     char quote = groups->reader->quote;
     int64_t size = NOCK_TEXT_REACH + NOCK_TEXT_SLACK;
-    bool must_copy = false;
+    bool has_quotes = false;
     for (int i = 0; i < texts->count; i++) {
-        nock_bytes field = value_at(texts, i);
-        size += field.size;
-        must_copy = must_copy || (nock_csv_starts_with_quote(field, quote) &&
-                                  memchr(field.data + 1, quote, (size_t)field.size - 1) !=
-                                      field.data + field.size - 1);
+        nock_bytes value = value_at(texts, i);
+        size += value.size + 2;
+        has_quotes = has_quotes || memchr(value.data, quote, (size_t)value.size);
     }
-    if (!must_copy) return strip_quotes(groups);
-    if (!nock_vector_reserve(&groups->unquoted, size, err)) return 0;
+    if (!has_quotes || !nock_vector_reserve(&groups->unquoted, size, err)) return;
     char *out = memset(groups->unquoted.data, 0, NOCK_TEXT_REACH);
     uint32_t end = NOCK_TEXT_REACH;
-    uint64_t quoted = 0;
     for (int i = 0; i < texts->count; i++) {
         nock_bytes field = value_at(texts, i);
-        quoted |= (uint64_t)nock_csv_starts_with_quote(field, quote) << i;
-        groups->starts[i] = end;
-        groups->ends[i] = end += (uint32_t)nock_csv_unquote(field, quote, out + end);
+        if (column->quoted >> i & 1) field = (nock_bytes){field.data - 1, field.size + 2};
+        column->quoted |= (uint64_t)nock_csv_starts_with_quote(field, quote) << i;
+        column->starts[i] = end;
+        column->ends[i] = end += (uint32_t)nock_csv_unquote(field, quote, out + end);
     }
     memset(out + end, 0, NOCK_TEXT_SLACK);
     texts->data = out;
     texts->size = end + NOCK_TEXT_SLACK;
-    return quoted;
+}
+
+static uint64_t find_given_nulls(nock_csv_groups *groups, const nock_texts *texts) {
+    const nock_csv_reader *reader = groups->reader;
+    uint64_t nulls = 0, quoted = reader->quotes_all ? 0 : groups->column.quoted;
+    for (int i = 0; i < texts->count; i++) {
+        if (quoted >> i & 1 || !nock_is_given_null(&reader->text.rules, value_at(texts, i)))
+            continue;
+        nulls |= UINT64_C(1) << i;
+        groups->column.ends[i] = groups->column.starts[i];
+    }
+    return nulls;
 }
 
 uint64_t nock_csv_values(nock_csv_groups *groups, int64_t field, nock_texts *texts,
                          nock_error *err) {
-    const nock_csv_reader *reader = groups->reader;
+    nock_field_column *column = &groups->column;
     *texts = (nock_texts){groups->block->text, groups->block->size + NOCK_TEXT_SLACK,
-                          groups->starts, groups->ends, groups->count};
-    uint64_t nulls =
-        groups->has_short_rows ? gather_from_short_rows(groups, field) : gather(groups, field);
-    uint64_t quoted = groups->has_inner_quotes ? unquote(groups, texts, err)
-                      : groups->has_quotes     ? strip_quotes(groups)
-                                               : 0;
+                          column->starts, column->ends, groups->count};
+    if (groups->short_rows)
+        find_column_in_short_rows(groups, field);
+    else
+        nock_simd()->find_column(groups->splitter.marks.starts + field, groups->firsts,
+                                 groups->count, column);
+    if (groups->has_inner_quotes) unquote(groups, texts, err);
     if (err->code) texts->count = 0;
-    if (reader->quotes_all) quoted = 0;
-    for (int i = 0; reader->text.rules.null_count && i < texts->count; i++) {
-        if (quoted >> i & 1 || !nock_is_given_null(&reader->text.rules, value_at(texts, i)))
-            continue;
-        nulls |= UINT64_C(1) << i;
-        groups->ends[i] = groups->starts[i];
-    }
-    return nulls;
+    return column->empty |
+           (groups->reader->text.rules.null_count ? find_given_nulls(groups, texts) : 0);
 }

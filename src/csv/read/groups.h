@@ -16,12 +16,13 @@ typedef struct nock_csv_groups {
     /* The current group. */
     int count;
     uint32_t firsts[NOCK_MANY_TEXTS], counts[NOCK_MANY_TEXTS]; /* as in nock_csv_row */
-    bool has_short_rows, has_quotes, has_inner_quotes;
+    uint64_t short_rows; /* a bit for each that has too few fields; only those have `counts` */
+    bool has_inner_quotes;
     bool has_lines;
     int64_t lines[NOCK_MANY_TEXTS];
 
     int64_t counted_bytes, counted_lines; /* of the block, for `lines` */
-    uint32_t starts[NOCK_MANY_TEXTS], ends[NOCK_MANY_TEXTS];
+    nock_field_column column;
     nock_vector unquoted;
 } nock_csv_groups;
 

@@ -14,8 +14,7 @@ typedef struct nock_csv_splitter {
     nock_field_scan scan;
 
     int64_t scanned;
-    /* No quote, and no inner quote, lies between these positions and `scanned`. */
-    int64_t quotes_end, inner_quotes_end;
+    int64_t inner_quotes_end; /* none lies between this position and `scanned` */
     nock_field_marks marks;
     nock_vector starts, line_ends;     /* the memory of `marks` */
     int64_t next_start, next_line_end; /* in those lists, for the next row */
@@ -40,7 +39,7 @@ static inline bool nock_csv_next_row(nock_csv_splitter *splitter, nock_csv_row *
         int64_t last = splitter->marks.line_ends[splitter->next_line_end++];
         *row = (nock_csv_row){splitter->next_start, last - splitter->next_start};
         splitter->next_start = last;
-        uint32_t start = splitter->marks.starts[row->first];
+        uint32_t start = splitter->marks.starts[row->first] & ~NOCK_AFTER_QUOTES;
         bool is_rest_of_line_end = splitter->marks.starts[last] == start + 1 && start &&
                                    !memcmp(splitter->text + start - 1, "\r\n", 2);
         if (!is_rest_of_line_end) return true;
@@ -59,7 +58,7 @@ void nock_csv_splitter_free(nock_csv_splitter *splitter);
 
 static inline const char *nock_csv_field_start(const nock_csv_splitter *splitter, nock_csv_row row,
                                                int64_t i) {
-    return splitter->text + splitter->marks.starts[row.first + i];
+    return splitter->text + (splitter->marks.starts[row.first + i] & ~NOCK_AFTER_QUOTES);
 }
 
 /* A field as it is written, with any quotes. */

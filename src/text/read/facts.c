@@ -1,10 +1,10 @@
-/* Learning from values. Most values of a column are like those before them, so the column parser
- * tries them as the type so far, and only those that it leaves, or that may add a fact, are looked
+/* Learning from values. Most values of a column are like those before them, so kernels
+ * try them as the type so far, and only those that they leave, or that may add a fact, are looked
  * at one by one. Both ways learn the same. */
 #include "text/read/facts.h"
 
-#include "base/bitmap.h"
 #include "scalar/numeral.h"
+#include "simd/kernels.h"
 
 enum {
     SURE_DIGITS = 15,  /* a float64 holds every integer of so many digits */
@@ -201,10 +201,8 @@ static uint64_t find_notable_fractions(const nock_texts *texts, uint64_t plain, 
     return notable;
 }
 
-static uint64_t find_known_numbers(const nock_text_facts *facts, const nock_texts *texts) {
-    uint32_t needed = NOCK_HAS_DIGITS | NOCK_NOT_A_DATE;
+static uint64_t find_known_long_numbers(const nock_text_facts *facts, const nock_texts *texts) {
     int64_t values[64];
-    if ((facts->traits & needed) != needed) return 0;
     if (facts->traits & NOCK_POINT_IS_DECIMAL) {
         uint64_t plain = nock_parse_many(nock_type_of(NOCK_FLOAT64), texts, values);
         return plain & ~find_notable_fractions(texts, plain, facts->scale);
@@ -220,6 +218,19 @@ static uint64_t find_known_numbers(const nock_text_facts *facts, const nock_text
         notable ^= (uint64_t)is_known << i;
     }
     return plain & ~notable;
+}
+
+/* Short numbers need not be parsed, since their form shows all that there is to learn. */
+static uint64_t find_known_numbers(const nock_text_facts *facts, const nock_texts *texts,
+                                   uint64_t nulls) {
+    enum { FEW = 4 };
+    uint32_t needed = NOCK_HAS_DIGITS | NOCK_NOT_A_DATE;
+    if ((facts->traits & needed) != needed) return 0;
+    int scale = facts->traits & NOCK_POINT_IS_DECIMAL ? facts->scale : -1;
+    uint64_t known = nock_simd()->find_plain_numbers(texts, scale);
+    uint64_t left = nock_low_bits(texts->count) & ~(known | nulls);
+    return left && nock_count_ones(left) > FEW ? known | find_known_long_numbers(facts, texts)
+                                               : known;
 }
 
 static uint64_t find_known_dates(const nock_text_facts *facts, const nock_texts *texts) {
@@ -252,7 +263,7 @@ static uint64_t count_known(nock_text_facts *facts, const nock_text_rules *rules
     if (most == NOCK_FAMILY_BOOL)
         known = nock_parse_many(nock_type_of(NOCK_BOOL), texts, bools);
     else if (most == NOCK_FAMILY_NUMBER)
-        known = find_known_numbers(facts, texts);
+        known = find_known_numbers(facts, texts, nulls);
     else if (most == NOCK_FAMILY_DATE && !rules->date_format)
         known = find_known_dates(facts, texts);
     facts->counts[most] += nock_count_ones(known & ~nulls);

@@ -205,9 +205,7 @@ TEST(random_tables_read_back_under_their_schema) {
         nock_schema *schema =
             random_schema(&seed, (int64_t)(round % 4), (int)(round % 3), RANDOM_ODD_NAMES);
         bool is_left_out = has_layout(schema, NOCK_LAYOUT_SPARSE_UNION) ||
-                           has_layout(schema, NOCK_LAYOUT_DENSE_UNION) ||
-                           has_layout(schema, NOCK_LAYOUT_LIST) || schema->type->depth > 1 ||
-                           strstr(nock_schema_text(schema, &err), "struct");
+                           has_layout(schema, NOCK_LAYOUT_DENSE_UNION);
         const nock_batch *batch =
             is_left_out ? NULL : random_batch(schema, random_below(&seed, 90), seed, round);
         if (batch) {
@@ -252,7 +250,7 @@ static void read_with_failures(void *context, nock_error *err) {
     nock_bytes rest =
         nock_string("Title\na;a;b;c;d;\n1,5;\"x\"\"\";NA;k;[1];\n2;y;31.01.2024;k;;\n");
     int way = *(int *)context;
-    nock_type_choice types[] = {{"c", "dictionary<int8, utf8, ordered>"}, {"d", "utf8"}, {0}};
+    nock_type_choice types[] = {{"c", "dictionary<int8, utf8, ordered>"}, {"d", "list<int8>"}, {0}};
     nock_text_input_options text = {.nulls = (const char *[]){"NA", NULL},
                                     .sample_rows = way / 2 * 2};
     nock_read_options options = {.file_type = "csv", .threads = 1, .types = types, .text = &text};
