@@ -5,6 +5,7 @@
 #include "file/reading_types.h"
 #include "stream/adapters.h"
 #include "type/join.h"
+#include "type/meaning.h"
 
 bool nock_reader_choose(nock_reader *reader, const nock_read_options *options,
                         const nock_condition *condition, bool may_lack, const char *const *skipped,
@@ -152,6 +153,11 @@ static nock_reshaping *index_cut(nock_reader *reader, nock_row_range rows, nock_
 nock_stream *nock_reader_stream(nock_reader *reader, const nock_row_range *rows, nock_error *err) {
     if (!ready(reader, err)) return NULL;
     nock_row_range range = rows ? *rows : reader->rows;
+    /* The rows of a pipe cannot be counted first, so a slice cuts the index and checks it after. */
+    if (!reader->file->is_seekable &&
+        nock_schema_named_range_length(nock_reader_schema(reader), err) >= 0)
+        return nock_stream_slice(nock_reader_stream_part(reader, NOCK_ALL_ROWS, NULL, err), range,
+                                 err);
     nock_reshaping *cut = index_cut(reader, range, err);
     nock_stream *stream = nock_reader_stream_part(reader, range, NULL, err);
     if (cut) stream = nock_stream_reshaped(stream, cut, NULL, err);

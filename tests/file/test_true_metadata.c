@@ -139,6 +139,9 @@ TEST(a_named_index_is_cut_in_a_pipe_or_a_slice_unless_it_was_untrue) {
     assert_entry(
         nock_read_all(&pipe, 1, &(nock_read_options){.rows = &(nock_row_range){1, -1}}, NULL, &err),
         "pandas", YEARS(8, 9), 1, 1);
+    rest = bytes;
+    assert_entry(nock_read(pipe, &(nock_read_options){.rows = &(nock_row_range){1, -1}}, &err),
+                 "pandas", YEARS(8, 9), 1, 1);
     assert_entry(
         nock_stream_slice(nock_read(source_of(bytes), NULL, &err), (nock_row_range){0, 2}, &err),
         "pandas", YEARS(7, 9), 0, 2);

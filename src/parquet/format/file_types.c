@@ -2,7 +2,7 @@
  *
  * Parquet's own schema says what the values are. The type in ARROW:schema is only a hint, taken
  * where it is another way to hold those same values. So one that does not fit changes nothing. */
-#include "compute/cast/conversion.h"
+#include "compute/cast/plan.h"
 #include "parquet/format/arrow_schema.h"
 #include "parquet/format/extension.h"
 #include "parquet/format/logical_type.h"
@@ -201,18 +201,18 @@ static bool type_encoding(typing *self, nock_parquet_node *node, const nock_type
     return node->type != NULL;
 }
 
-static bool extend(const typing *self, nock_parquet_node *node, const char *name, nock_bytes data) {
+static void extend(const typing *self, nock_parquet_node *node, const char *name, nock_bytes data) {
     nock_type plain = nock_type_model(node->plain), type = nock_type_model(node->type);
     plain.extension = type.extension = name;
     plain.extension_data = type.extension_data = data;
-    return make_types(self, node, &plain, &type, node->plain == node->type);
+    make_types(self, node, &plain, &type, node->plain == node->type);
 }
 
-static bool extend_by_logical_type(typing *self, nock_parquet_node *node) {
+static void extend_by_logical_type(typing *self, nock_parquet_node *node) {
     const nock_parquet_logical_type *logical = &node->element->logical_type;
     const char *name =
         nock_parquet_extension_name(logical->kind, node->kind != NOCK_PARQUET_NODE_LEAF);
-    if (!name || node->kind == NOCK_PARQUET_NODE_LIST) return true;
+    if (!name || node->kind == NOCK_PARQUET_NODE_LIST) return;
     char *data =
         nock_parquet_extension_metadata(logical, self->metadata, &self->borrowed, self->err);
     if (self->borrowed > self->limits->metadata_bytes)
@@ -221,7 +221,6 @@ static bool extend_by_logical_type(typing *self, nock_parquet_node *node) {
                   (long long)self->limits->metadata_bytes);
     if (data) extend(self, node, name, nock_string(data));
     nock_free(data);
-    return !self->err->code;
 }
 
 static bool type_node(typing *self, nock_parquet_node *node, const nock_type *hint,
@@ -233,12 +232,14 @@ static bool type_node(typing *self, nock_parquet_node *node, const nock_type *hi
           : node->kind == NOCK_PARQUET_NODE_LEAF ? type_leaf(self, node, storage)
                                                  : type_group(self, node, storage)))
         return false;
-    /* A cast keeps an extension over a fixed size only while that stays the storage. */
-    bool can_cast = node->plain->id != NOCK_FIXED_SIZE_BINARY || !is_encoded;
-    if (is_extension && can_cast && !nock_parquet_crs_key(&node->element->logical_type).data &&
+    if (is_extension && !nock_parquet_crs_key(&node->element->logical_type).data &&
         nock_type_equal(node->type, storage))
-        return extend(self, node, hint->extension, hint->extension_data);
-    return is_encoded || within & IN_EXTENSION || extend_by_logical_type(self, node);
+        extend(self, node, hint->extension, hint->extension_data);
+    else if (!is_encoded && !(within & IN_EXTENSION))
+        extend_by_logical_type(self, node);
+    /* No cast makes some mixtures of encodings and extensions. */
+    if (is_encoded && !nock_reads_as(node->plain, node->type, self->err)) node->type = node->plain;
+    return !self->err->code;
 }
 
 static bool is_among(nock_bytes key, const char *const *keys) {

@@ -206,7 +206,7 @@ static bool comes_back(const nock_type *type) {
     const nock_type *values = type->values;
     const nock_type *inner = nock_encoded_values(type);
     if (inner &&
-        (nock_encoded_values(inner) || (type->extension && inner->id == NOCK_FIXED_SIZE_BINARY)))
+        (nock_encoded_values(inner) || (type->extension && (inner->extension || inner->id == NOCK_FIXED_SIZE_BINARY))))
         return false;
     return !values || (comes_back(values) &&
                        !(type->ordered && (values->field_count || values->id <= NOCK_BOOL)));
