@@ -61,7 +61,7 @@ static int64_t read_list_header(decoder *self, int *kind) {
 static void skip_nested(decoder *self, int kind, int depth);
 
 /* Every item takes at least a byte, so the time is bounded by the input. */
-static inline void skip_item(decoder *self, int kind, int depth) {
+NOCK_INLINE void skip_item(decoder *self, int kind, int depth) {
     if (kind >= NOCK_THRIFT_I16 && kind <= NOCK_THRIFT_I64)
         read_varint(self);
     else if (kind == NOCK_THRIFT_BINARY)
@@ -74,7 +74,7 @@ static inline void skip_item(decoder *self, int kind, int depth) {
         skip_nested(self, kind, depth + 1);
 }
 
-static inline void skip_field(decoder *self, int kind, int depth) {
+NOCK_INLINE void skip_field(decoder *self, int kind, int depth) {
     if (kind > NOCK_THRIFT_FALSE) skip_item(self, kind, depth);
 }
 
@@ -82,10 +82,34 @@ static void skip_items(decoder *self, int kind, int64_t count, int depth) {
     for (; count && !self->fault; count--) skip_item(self, kind, depth);
 }
 
+/* Passes over the integers, bools and short strings that make up most of a footer, in one tight
+ * loop. It stops before any other field, and near the end. */
+static inline void skip_short_fields(decoder *self) {
+    enum { LONGEST = 2 + 127 };
+    const uint8_t *at = self->at;
+    while (self->end - at >= LONGEST && *at >> 4) {
+        int kind = *at & 15, size = 2;
+        if (kind >= NOCK_THRIFT_I16 && kind <= NOCK_THRIFT_I64)
+            while (at[size - 1] > 127 && size <= 10) size++;
+        else if (kind == NOCK_THRIFT_BINARY && at[1] <= 127)
+            size += at[1];
+        else if (kind == NOCK_THRIFT_BOOL || kind == NOCK_THRIFT_FALSE)
+            size = 1;
+        else
+            break;
+        at += size;
+    }
+    self->at = at;
+}
+
 static void skip_nested(decoder *self, int kind, int depth) {
     if (depth > DEEPEST) kind = NOCK_THRIFT_STOP;
     if (kind == NOCK_THRIFT_STRUCT) {
-        for (int64_t id = 0; (kind = read_field_header(self, &id));) skip_field(self, kind, depth);
+        do {
+            skip_short_fields(self);
+            kind = read_field_header(self, &(int64_t){0});
+            skip_field(self, kind, depth);
+        } while (kind);
     } else if (kind == NOCK_THRIFT_LIST || kind == NOCK_THRIFT_SET) {
         int64_t count = read_list_header(self, &kind);
         skip_items(self, kind, count, depth);
