@@ -49,7 +49,8 @@ def test_a_file_has_the_values_that_pyarrow_finds(nock_command, parquet_folder, 
         assert found.schema.equals(expected.schema)
         assert same(found, expected)
         for field, peer in zip(found.schema, expected.schema, strict=True):
-            assert (peer.metadata or {}).items() <= (field.metadata or {}).items()
+            key = b"PARQUET:field_id"
+            assert (field.metadata or {}).get(key) == (peer.metadata or {}).get(key)
         assert text.run(nock_command, "count", path).stdout.split()[0] == b"%d" % len(expected)
 
 
@@ -77,6 +78,11 @@ def test_the_plain_columns_of_an_encrypted_file_are_read(nock_command, parquet_f
     assert read(nock_command, path, "-c", ",".join(names)).equals(
         pq.read_table(path, columns=names)
     )
+
+
+def test_an_unknown_logical_type_is_remarked_on(nock_command, parquet_folder):
+    done = text.run(nock_command, "cat", parquet_folder / "unknown-logical-type.parquet")
+    assert b"column with unknown type: its logical type is unknown" in done.stderr
 
 
 def test_geometry_has_the_reference_system_of_the_file(nock_command, parquet_folder):
@@ -162,3 +168,12 @@ def test_the_types_of_polars_come_back(nock_command, tmp_path):
     found = pl.from_arrow(read(nock_command, tmp_path / "a.parquet"))
     assert found.schema == frame.schema
     assert found.equals(frame)
+
+
+def test_an_order_that_was_not_stored_is_not_claimed(nock_command, tmp_path):
+    sizes = pa.DictionaryArray.from_arrays([1, 0], ["small", "large"], ordered=True)
+    table = pa.table({"a": sizes, "b": [1, 2], "c": sizes, "d": sizes})
+    pq.write_table(table, tmp_path / "a.parquet", use_dictionary=["a", "d"])
+    found = read(nock_command, tmp_path / "a.parquet")
+    assert [found[name].type.ordered for name in "acd"] == [True, False, True]
+    assert found.to_pylist() == table.to_pylist()

@@ -14,6 +14,8 @@
 
 typedef struct typing {
     nock_parquet_schema *schema;
+    nock_thrift_list first_chunks; /* those of the first row group that have not been passed */
+    int64_t passed_chunks;
     nock_sorted_metadata metadata; /* the file's */
     int64_t borrowed;              /* bytes of that which extensions have repeated */
     const nock_limits *limits;
@@ -91,6 +93,7 @@ static bool type_leaf(const typing *self, nock_parquet_node *leaf, const nock_ty
     nock_parquet_types_of_element((nock_parquet_schema_element *)leaf->element,
                                   self->is_from_spark ? NOCK_MICRO : NOCK_NANO, &types);
     leaf->order = types.order;
+    leaf->has_unknown_type = leaf->element->logical_type.kind == NOCK_PARQUET_UNKNOWN_KIND;
     if (hint) take_leaf_hint(leaf, hint, &types);
     return make_types(self, leaf, &types.plain, &types.type, true);
 }
@@ -182,7 +185,23 @@ static bool type_group(typing *self, nock_parquet_node *node, const nock_type *h
     return !self->err->code;
 }
 
-/* A cast gives no order to a dictionary, so only one that is decoded as such keeps it. */
+/* Whether the first row group has values of the leaf, but no dictionary that could say their order.
+ * Leaves are asked about in order. Damage is left for whatever reads the chunk to report. */
+static bool lacks_dictionary(typing *self, const nock_parquet_node *leaf) {
+    nock_error damage = {0};
+    nock_parquet_column_chunk chunk;
+    while (self->passed_chunks++ < leaf->column)
+        nock_thrift_next(&self->first_chunks, NULL, &damage);
+    if (!nock_thrift_next(&self->first_chunks, &chunk, &damage)) return false;
+    nock_parquet_column_meta_data *meta = &chunk.meta_data;
+    for (int32_t encoding; nock_thrift_next(&meta->encodings, &encoding, &damage);)
+        if (encoding == NOCK_PARQUET_RLE_DICTIONARY || encoding == NOCK_PARQUET_PLAIN_DICTIONARY)
+            return false;
+    return meta->num_values > meta->statistics.null_count;
+}
+
+/* A cast gives no order to a dictionary, so only one that is stored and decoded as such keeps it.
+ */
 static bool type_encoding(typing *self, nock_parquet_node *node, const nock_type *hint,
                           unsigned within) {
     if (!type_node(self, node, nock_encoded_values(hint), within | IN_ENCODING)) return false;
@@ -190,9 +209,9 @@ static bool type_encoding(typing *self, nock_parquet_node *node, const nock_type
     nock_field fields[2];
     if (hint->values) {
         model.values = node->type;
-        if (nock_parquet_takes_dictionary(node) && !(within & IN_ENCODING))
-            return nock_parquet_keep_dictionary(self->schema, node, &model, self->err);
-        model.ordered = false;
+        bool is_kept = nock_parquet_takes_dictionary(node) && !(within & IN_ENCODING);
+        model.ordered = model.ordered && is_kept && !lacks_dictionary(self, node);
+        if (is_kept) return nock_parquet_keep_dictionary(self->schema, node, &model, self->err);
     } else {
         model.fields = memcpy(fields, hint->fields, sizeof fields);
         fields[1].type = node->type;
@@ -287,8 +306,13 @@ nock_parquet_schema *nock_parquet_assign_types(nock_parquet_schema *schema,
     nock_vector pairs = {0};
     nock_metadata metadata = read_pairs(file->key_value_metadata, dropped_keys, &pairs, err);
     nock_schema *hint = read_hint(metadata, limits, dropped_keys, err);
+    nock_thrift_list groups = file->row_groups;
+    nock_parquet_row_group first = {0};
+    if (hint && nock_type_has(hint->type, NOCK_LAYOUT_DICTIONARY))
+        nock_thrift_next(&groups, &first, err);
     typing self = {
         .schema = schema,
+        .first_chunks = first.columns,
         .metadata = nock_metadata_sort(metadata, err),
         .limits = limits,
         .is_from_spark = nock_metadata_get(metadata, NOCK_PARQUET_SPARK_SCHEMA_KEY).data ||

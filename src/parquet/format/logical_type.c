@@ -31,14 +31,14 @@ static const nock_parquet_logical_type converted_types[] = {
     {.kind = NOCK_PARQUET_INTERVAL},
 };
 
-enum { UNKNOWN_KIND = -1, INTERVAL_BYTES = 12 };
+enum { INTERVAL_BYTES = 12 };
 
 nock_parquet_logical_type nock_parquet_logical_type_of(const nock_parquet_schema_element *element) {
     nock_parquet_logical_type logical = element->logical_type;
     bool is_known = logical.kind > 0 && logical.kind <= NOCK_PARQUET_GEOGRAPHY;
     if (is_known || !element->has_converted_type) return logical;
     if (element->converted_type < 0 || element->converted_type >= NOCK_COUNT(converted_types))
-        return (nock_parquet_logical_type){.kind = UNKNOWN_KIND};
+        return (nock_parquet_logical_type){.kind = NOCK_PARQUET_UNKNOWN_KIND};
     logical = converted_types[element->converted_type];
     logical.precision = element->precision;
     logical.scale = element->scale;
@@ -178,7 +178,7 @@ void nock_parquet_types_of_element(nock_parquet_schema_element *element, nock_un
     memset(types, 0, sizeof *types);
     read_physical(element, int96_unit, types);
     if (read_logical(element, types)) return;
-    element->logical_type = (nock_parquet_logical_type){.kind = UNKNOWN_KIND};
+    element->logical_type = (nock_parquet_logical_type){.kind = NOCK_PARQUET_UNKNOWN_KIND};
     types->order = NOCK_PARQUET_ORDER_NONE;
 }
 

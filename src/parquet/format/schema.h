@@ -67,6 +67,7 @@ typedef struct nock_parquet_node {
     nock_parquet_physical physical;
     int32_t stored_width; /* bytes in a value; 0 for BOOLEAN and BYTE_ARRAY */
     nock_parquet_order order;
+    bool has_unknown_type; /* its logical type is not understood, so it is read as it is stored */
     nock_thrift_list path; /* for `path_in_schema`, when it is written */
 } nock_parquet_node;
 

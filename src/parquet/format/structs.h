@@ -73,6 +73,7 @@ enum { NOCK_PARQUET_MILLIS = 1, NOCK_PARQUET_MICROS, NOCK_PARQUET_NANOS };
 
 /* The kinds of the union LogicalType. */
 typedef enum nock_parquet_logical_kind {
+    NOCK_PARQUET_UNKNOWN_KIND = -1, /* in place of one that nock cannot use */
     NOCK_PARQUET_NO_LOGICAL_TYPE,
     NOCK_PARQUET_STRING,
     NOCK_PARQUET_MAP,

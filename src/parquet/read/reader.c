@@ -97,6 +97,21 @@ static nock_schema *describe(const nock_parquet_file_meta_data *file, nock_error
     return nock_schema_make(NULL, (nock_metadata){pairs, count}, err);
 }
 
+static void remark_on_unknown_types(const nock_parquet_reader *reader,
+                                    const nock_read_options *options) {
+    for (int64_t i = 0; options->notice && i < reader->stored->leaf_count; i++) {
+        const nock_parquet_node *leaf = reader->stored->leaves[i];
+        if (!leaf->has_unknown_type) continue;
+        nock_error remark = {0};
+        nock_fail(&remark, NOCK_UNSUPPORTED,
+                  "its logical type is unknown or invalid, so it is read as %s",
+                  nock_type_brief(leaf->type).text);
+        nock_parquet_locate_error(leaf, &remark);
+        nock_input_blame(&reader->input, &remark);
+        options->notice(options->notice_context, remark.message);
+    }
+}
+
 static bool read_start(nock_parquet_reader *reader, nock_window *start,
                        const nock_read_options *options, nock_error *err) {
     if (options->zero_copy)
@@ -113,6 +128,7 @@ static bool read_start(nock_parquet_reader *reader, nock_window *start,
     if (!reader->stored || !check_groups(reader, err)) return false;
     reader->head.stored = reader->stored->arrow;
     reader->head.properties = describe(&reader->footer.file, err);
+    remark_on_unknown_types(reader, options);
     nock_input_leave_at(&reader->input, reader->input.size);
     return nock_input_map(&reader->input, reader->input.size, err);
 }
