@@ -128,10 +128,10 @@ static void add_group(walk *self, nock_parquet_node *node, member *field) {
 }
 
 static void add_field(walk *self, nock_parquet_node *node, nock_path path, nock_bytes name) {
-    member field = {.path = path};
-    for (const nock_type *type = path.field->type; type; type = nock_encoded_values(type)) {
-        field.values = type;
-        if (!field.extension && type->extension) field.extension = type;
+    member field = {.path = path, .values = path.field->type};
+    for (;; field.values = nock_encoded_values(field.values)) {
+        if (!field.extension && field.values->extension) field.extension = field.values;
+        if (!nock_encoded_values(field.values)) break;
     }
     bool is_key =
         node->parent->parent && node->parent->parent->is_map && node == node->parent->children;

@@ -145,7 +145,7 @@ nock_parquet_schema *nock_parquet_schema_of_file(const nock_parquet_file_meta_da
                                                  const char *const *dropped_keys, nock_error *err) {
     nock_vector elements = {0};
     decode_elements(file->schema, limits, &elements, err);
-    nock_parquet_schema *schema = nock_parquet_schema_new(err);
+    nock_parquet_schema *schema = elements.data ? nock_parquet_schema_new(err) : NULL;
     if (schema) {
         const nock_parquet_schema_element *first =
             NOCK_ITEMS(nock_parquet_schema_element, elements);

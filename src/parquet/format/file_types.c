@@ -171,7 +171,7 @@ static bool type_group(typing *self, nock_parquet_node *node, const nock_type *h
     for (int64_t i = 0; fields && i < count; i++)
         if (!type_field(self, &node->children[i], hint ? &hint->fields[i] : NULL, &fields[i]))
             break;
-    if (!self->err->code && node->parent && node->parent->is_map) fields[0].not_null = true;
+    if (fields && node->parent && node->parent->is_map) fields[0].not_null = true;
     nock_type_id id = node->kind == NOCK_PARQUET_NODE_STRUCT ? NOCK_STRUCT
                       : node->is_map                         ? NOCK_MAP
                                                              : NOCK_LIST;

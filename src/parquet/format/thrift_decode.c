@@ -134,7 +134,7 @@ static bool kinds_agree(int described, int found) {
 static void read_struct(decoder *self, const nock_thrift_struct *description, uint8_t *value);
 
 static void read_item(decoder *self, int kind, const nock_thrift_struct *inner, void *value) {
-    if (kind == NOCK_THRIFT_STRUCT) {
+    if (inner) {
         read_struct(self, inner, value);
     } else if (kind == NOCK_THRIFT_BINARY) {
         *(nock_bytes *)value = read_bytes(self, read_varint(self));
