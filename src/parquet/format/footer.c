@@ -1,7 +1,10 @@
 #include "parquet/format/footer.h"
 
-/* The first is more than the header of any dictionary page takes. */
-enum { DICTIONARY_HEADER_BYTES = 100, MAGIC_BYTES = 4 };
+enum {
+    DICTIONARY_HEADER_BYTES = 100, /* more than the header of any dictionary page takes */
+    VERSION_BYTES = 100,           /* of `created_by`, behind the name, that are looked at */
+    MAGIC_BYTES = 4
+};
 
 /* So that sums of rows cannot overflow. */
 #define MOST_ROWS (INT64_MAX / 4)
@@ -49,6 +52,7 @@ bool nock_parquet_written_before(const nock_parquet_footer *footer, const char *
     if (text.size < name.size || !nock_bytes_equal((nock_bytes){text.data, name.size}, name) ||
         (text.size > name.size && text.data[name.size] != ' '))
         return false;
+    text.size = nock_min(text.size, name.size + VERSION_BYTES);
     const char *build = memchr(text.data, '(', (size_t)text.size);
     if (build) text.size = build - text.data;
     const int bounds[] = {major, minor, patch};
