@@ -1,7 +1,7 @@
 /* head, tail and cat. */
 #include "commands.h"
 
-enum { DEFAULT_ROWS = 10, FOLLOW_MILLISECONDS = 50 };
+enum { DEFAULT_ROWS = 10, SAMPLE_ROWS = 1000, FOLLOW_MILLISECONDS = 50 };
 
 static int64_t rows_wanted(const settings *s) { return s->count < 0 ? DEFAULT_ROWS : s->count; }
 
@@ -31,8 +31,10 @@ int run_head(settings *s) {
     if (!s->read.where && s->rows.start >= 0 && s->rows.stop >= 0 &&
         s->rows.stop - s->rows.start > wanted)
         s->rows.stop = s->rows.start + wanted;
+    /* A pipe may be slow to give more rows than are shown. */
+    int64_t least = can_open_twice(s, s->files, s->file_count) ? SAMPLE_ROWS : 1;
     if (s->rows.start >= 0 && s->rows.stop >= 0 && s->rows.stop < INT64_MAX)
-        s->parsing.sample_rows = s->rows.stop ? s->rows.stop : 1;
+        s->parsing.sample_rows = s->rows.stop > least ? s->rows.stop : least;
     cli_output out;
     return print_rows(s, &out, (nock_row_range){0, wanted}, &err);
 }

@@ -13,6 +13,7 @@ enum key {
     BATCHES,
     BATCH_BYTES,
     BATCH_ROWS,
+    COMMENT,
     COMPRESSION,
     DATE_FORMAT,
     DECIMAL,
@@ -21,6 +22,7 @@ enum key {
     DROP,
     DROP_METADATA,
     ENCODING,
+    FILL_ROWS,
     FIRST_STREAM,
     FORCE,
     FRAMING,
@@ -28,6 +30,7 @@ enum key {
     IGNORE_TYPES,
     JSON,
     KEEP_BATCHES,
+    KEEP_EMPTY_ROWS,
     LIMIT,
     LINE_END,
     METADATA,
@@ -76,8 +79,12 @@ static const option_row options[] = {
     {SCHEMA, PARSING, "schema", "FIELDS", "the columns of text, as in 'id: int32, zip: utf8'"},
     {ENCODING, PARSING, "encoding", "NAME", "that of text, such as windows-1252 or utf-16"},
     {DELIMITER, PARSING, "delimiter", "CHAR", "what stands between the fields of a CSV input"},
-    {QUOTE, PARSING, "quote", "CHAR", "what stands around them, or '' for nothing"},
+    {QUOTE, PARSING, "quote", "CHAR", "what stands around them, or none"},
     {SKIP, PARSING, "skip", "N", "the lines above the header of a CSV input"},
+    {COMMENT, PARSING, "comment", "CHAR", "skip its rows that start with CHAR"},
+    {FILL_ROWS, PARSING, "fill-rows", NULL, "give its short rows nulls"},
+    {KEEP_EMPTY_ROWS, PARSING, "keep-empty-rows", NULL,
+     "read its rows without values as rows of nulls"},
     {DECIMAL, PARSING, "decimal", "MARK", "its decimal mark: . or ,"},
     {DATE_FORMAT, PARSING, "date-format", "FORMAT", "how text writes dates, such as %d/%m/%Y"},
     {NO_HEADER, PARSING, "no-header", NULL, "CSV has no line of names; =in or =out says which"},
@@ -192,6 +199,9 @@ static void set_parsing(settings *s, int key, char *value, nock_error *err) {
     case ENCODING: parsing->encoding = value; break;
     case DELIMITER: parsing->delimiter = value; break;
     case QUOTE: parsing->quote = value; break;
+    case COMMENT: parsing->comment = value; break;
+    case FILL_ROWS: parsing->fill_rows = true; break;
+    case KEEP_EMPTY_ROWS: parsing->keep_empty_rows = true; break;
     case DECIMAL: parsing->decimal = value; break;
     case DATE_FORMAT: parsing->date_format = value; break;
     case SKIP:

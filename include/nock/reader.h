@@ -98,7 +98,8 @@ NOCK_API nock_stream *nock_read(nock_source source, const nock_read_options *opt
 
 /** The rows of several sources, one after another, joined as nock_stream_chain() describes. Each is
  * read with the options, whose `rows` count over all of them and whose `format` must last as long
- * as the stream. A position `#N` means the first input's column. Files are opened one at a time. */
+ * as the stream. A position `#N` means the first input's column. Files are opened one at a time.
+ * Text at paths gets types that fit all of it. */
 NOCK_API nock_stream *nock_read_all(const nock_source *sources, int64_t count,
                                     const nock_read_options *options,
                                     const nock_chain_options *chaining, nock_error *err);

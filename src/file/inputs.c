@@ -2,6 +2,7 @@
  * any number of files takes two descriptors. */
 #include "array/arena.h"
 #include "file/inputs_names.h"
+#include "file/inputs_options.h"
 #include "file/reading_columns.h"
 #include "file/survey_input.h"
 #include "os/folder.h"
@@ -18,7 +19,9 @@ typedef struct input {
     nock_source source;  /* with a name of its own, and without `release` once that is handed on */
     nock_reader *reader; /* while it is open */
     bool can_reopen;
-    bool is_joined; /* its schema has gone into that of the chain */
+    bool is_surveyed; /* it is open only for its findings, and may lack a key that others have */
+    bool is_pooled;   /* it is text, and its findings are in the pool */
+    bool is_joined;   /* its schema has gone into that of the chain */
 } input;
 
 typedef struct inputs {
@@ -34,6 +37,7 @@ typedef struct inputs {
     const char **skipped;    /* those that are not read at all, or NULL */
     int64_t unseen;          /* how many of them, at the start, no input has had so far */
     nock_schema *first_stored;
+    nock_text_pool pool;
     nock_scales scales;
     nock_joining joining;
     nock_schema *footer;
@@ -53,50 +57,20 @@ bool nock_source_is_folder(nock_source source) {
     return is_path(source) && nock_os_is_folder(source.name, &(nock_folder_id){0});
 }
 
-static const char *copy_text(inputs *self, const char *text, nock_error *err) {
-    size_t size = text ? strlen(text) + 1 : 0;
-    char *copy = size ? nock_arena_alloc(self->arena, (int64_t)size, err) : NULL;
-    return copy ? memcpy(copy, text, size) : NULL;
-}
-
-static int64_t count_texts(const char *const *texts) {
-    int64_t count = 0;
-    while (texts && texts[count]) count++;
-    return count;
-}
-
-/* The texts of both lists, or NULL if neither is given. */
-static const char **copy_texts(inputs *self, const char *const *texts, const char *const *more,
-                               nock_error *err) {
-    if (!texts && !more) return NULL;
-    int64_t first = count_texts(texts), count = first + count_texts(more);
-    const char **copy = nock_arena_alloc(self->arena, (count + 1) * (int64_t)sizeof *copy, err);
-    if (!copy) return NULL;
-    for (int64_t i = 0; texts && i < first; i++) copy[i] = copy_text(self, texts[i], err);
-    for (int64_t i = first; more && i < count; i++) copy[i] = copy_text(self, more[i - first], err);
-    copy[count] = NULL;
-    return copy;
-}
-
 static void copy_options(inputs *self, nock_error *err) {
-    const nock_type_choice *types = self->options.types;
-    int64_t count = 0;
-    while (types && types[count].column) count++;
-    nock_type_choice *copy =
-        types ? nock_arena_alloc(self->arena, (count + 1) * (int64_t)sizeof *copy, err) : NULL;
-    for (int64_t i = 0; copy && i < count; i++)
-        copy[i] = (nock_type_choice){copy_text(self, types[i].column, err),
-                                     copy_text(self, types[i].type, err)};
-    if (copy) copy[count] = (nock_type_choice){NULL, NULL};
-    self->options.types = self->types = copy;
-    self->options.columns = self->columns = copy_texts(self, self->options.columns, NULL, err);
+    nock_read_options *options = &self->options;
+    options->types = self->types = nock_keep_choices(self->arena, options->types, err);
+    options->columns = self->columns = nock_keep_texts(self->arena, options->columns, NULL, err);
+    options->file_type = nock_keep_text(self->arena, options->file_type, err);
+    options->text = nock_keep_text_options(self->arena, options->text, err);
+    nock_schema_retain(options->schema);
     self->options.rows = NULL;
     self->condition = nock_reading_condition(&self->options, err);
     self->options.where = NULL;
     nock_chain_options *chaining = &self->joining.options;
-    self->dropped = copy_texts(self, chaining->drop_columns, NULL, err);
+    self->dropped = nock_keep_texts(self->arena, chaining->drop_columns, NULL, err);
     self->options.drop_metadata = chaining->drop_metadata =
-        copy_texts(self, chaining->drop_metadata, self->options.drop_metadata, err);
+        nock_keep_texts(self->arena, chaining->drop_metadata, self->options.drop_metadata, err);
 }
 
 static void close_input(input *in) {
@@ -112,6 +86,8 @@ static void release(nock_chain *chain) {
         close_input(in);
         if (in->source.release) in->source.release(in->source.context);
     }
+    nock_schema_release(self->options.schema);
+    nock_text_pool_free(&self->pool);
     nock_schema_release(self->footer);
     nock_schema_release(self->first_stored);
     nock_survey_release(chain->survey);
@@ -151,7 +127,8 @@ static void settle_dropped(inputs *self, nock_error *err) {
         has_positions |=
             settle_name(self, name, err) ||
             (**name == '#' && nock_schema_lookup(self->first_stored, nock_string(*name), NULL) < 0);
-    if (has_positions || !(self->skipped = copy_texts(self, self->dropped, NULL, err))) return;
+    if (has_positions || !(self->skipped = nock_keep_texts(self->arena, self->dropped, NULL, err)))
+        return;
     const char **late = self->dropped, **early = self->skipped;
     for (const char **name = self->dropped; *name; name++) {
         int64_t namesakes = 0;
@@ -192,7 +169,8 @@ static void check_positions(const inputs *self, const input *in, nock_error *err
 }
 
 static bool open_input(inputs *self, input *in, nock_error *err) {
-    nock_reader *reader = in->reader = nock_reader_open_part(in->source, &self->options, err);
+    const nock_text_pool *pool = in->is_pooled ? &self->pool : NULL;
+    nock_reader *reader = in->reader = nock_reader_open_part(in->source, &self->options, pool, err);
     in->source.release = NULL;
     if (!reader) return false;
     if (self->first_stored)
@@ -201,8 +179,8 @@ static bool open_input(inputs *self, input *in, nock_error *err) {
         settle_names(self, reader->file->stored, err);
     note_skipped(self, reader->file->stored);
     if (!err->code &&
-        nock_reader_choose(reader, &self->options, self->condition, self->may_lack, self->skipped,
-                           err) &&
+        nock_reader_choose(reader, &self->options, self->condition,
+                           self->may_lack || in->is_surveyed, self->skipped, err) &&
         (self->types || self->options.format))
         nock_scales_add(&self->scales, reader->read->type, reader->schema->type,
                         in->source.name ? in->source.name : "an input without a name", self->arena,
@@ -231,6 +209,23 @@ static bool join_footer(inputs *self, const nock_reader *reader, nock_error *err
     return !err->code;
 }
 
+/* Whether a value is a number or text can depend on another file, so all are surveyed first. */
+static void pool_text(inputs *self, nock_error *err) {
+    if (self->count == 1 || self->options.schema) return;
+    for (input *in = self->list; in < self->list + self->count && !err->code; in++) {
+        if (!nock_source_text_type(in->source, &self->options) || !is_path(in->source) ||
+            in->source.release || nock_path_kind_of(in->source.name) != NOCK_PATH_FILE)
+            continue;
+        /* Positions among the options' names are those of the first input. */
+        if (!self->first_stored && in != self->list) open_input(self, self->list, err);
+        in->is_surveyed = true;
+        if (!err->code && open_input(self, in, err) && in->reader->type->is_text)
+            in->is_pooled = nock_text_pool_add(&self->pool, in->reader->file, err);
+        in->is_surveyed = false;
+        close_input(in);
+    }
+}
+
 /* One program may fill named pipes one after another, so each is opened only in its turn. */
 static void join_schemas(inputs *self, nock_error *err) {
     for (int64_t i = 0; i < self->count && !err->code; i++) {
@@ -242,7 +237,7 @@ static void join_schemas(inputs *self, nock_error *err) {
             kind != NOCK_PATH_FILE && in->source.kind != NOCK_IO_MEMORY && !in->source.read_at;
         if (i && (kind == NOCK_PATH_NAMED_PIPE || (may_wait && self->joining.options.lazy)))
             continue;
-        if (!open_input(self, in, err)) return;
+        if (!in->reader && !open_input(self, in, err)) return;
         if (!nock_joining_add(&self->joining, in->reader->schema, err) ||
             !join_footer(self, in->reader, err))
             blame_misfit(self, in, err);
@@ -363,7 +358,7 @@ static nock_stream *advance(nock_chain *chain, nock_error *err) {
 /* Takes the source over, even if it fails. */
 static void add_source(inputs *self, nock_source source, nock_error *err) {
     input in = {.source = source};
-    in.source.name = copy_text(self, source.name, err);
+    in.source.name = nock_keep_text(self->arena, source.name, err);
     if (!err->code && nock_vector_append(&self->sources, &in, sizeof in, err))
         self->count++;
     else if (source.release)
@@ -415,6 +410,7 @@ nock_stream *nock_read_all(const nock_source *sources, int64_t count,
     if (chaining) self->joining.options = *chaining;
     nock_row_range rows = self->options.rows ? *self->options.rows : NOCK_ALL_ROWS;
     copy_options(self, err);
+    pool_text(self, err);
     join_schemas(self, err);
     if (self->may_lack && !err->code)
         nock_reading_check_names(self->joining.schema, self->list->reader->file->stored,

@@ -3,7 +3,6 @@
 #include "file/decoding.h"
 #include "file/types.h"
 #include "ipc/read/identify.h"
-#include "text/read/reader.h"
 
 #include <nock/format.h>
 
@@ -18,17 +17,19 @@ static void decode_text(nock_window *start, const nock_read_options *options, no
 
 /* Text is parsed as the types that a format reads it as, so that they see the original text. */
 static nock_file_reader *open_text(const nock_file_type *type, nock_window *start,
-                                   const nock_read_options *options, nock_error *err) {
+                                   const nock_read_options *options, const nock_text_pool *pool,
+                                   nock_error *err) {
     nock_schema *types = options->format ? nock_format_schema(options->format, err) : NULL;
     const nock_text_format *format = (const nock_text_format *)type->reader;
-    nock_file_reader *file =
-        format->open(format, start, options, (nock_text_hints){.types = types}, err);
+    nock_text_hints hints = {.types = types, .pool = nock_text_pool_findings(pool, format)};
+    nock_file_reader *file = format->open(format, start, options, hints, err);
     nock_schema_release(types);
     return file;
 }
 
 nock_file_reader *nock_open_as_type(nock_source source, const nock_read_options *options,
-                                    const nock_file_type **type, nock_error *err) {
+                                    const nock_text_pool *pool, const nock_file_type **type,
+                                    nock_error *err) {
     nock_input input;
     if (options->follow && source.kind == NOCK_IO_MAPPED) source.kind = NOCK_IO_PATH;
     nock_input_open(&input, source, err);
@@ -37,7 +38,7 @@ nock_file_reader *nock_open_as_type(nock_source source, const nock_read_options 
     if (found && found->is_text) decode_text(&start, options, err);
     nock_file_reader *file = NULL;
     if (found && !err->code) {
-        file = found->is_text ? open_text(found, &start, options, err)
+        file = found->is_text ? open_text(found, &start, options, pool, err)
                               : found->reader->open(&start, options, err);
     } else {
         nock_window_close(&start);

@@ -25,12 +25,12 @@ bool nock_reader_choose(nock_reader *reader, const nock_read_options *options,
 }
 
 nock_reader *nock_reader_open_part(nock_source source, const nock_read_options *options,
-                                   nock_error *err) {
+                                   const nock_text_pool *pool, nock_error *err) {
     if (err->code) source.name = NULL; /* an earlier error is not about this input */
     if (options->threads < 0) nock_fail(err, NOCK_MISUSE, "the thread count is negative");
     nock_reader *reader = nock_alloc_zeroed(1, sizeof *reader, err);
     const nock_file_type *type;
-    nock_file_reader *file = nock_open_as_type(source, options, &type, err);
+    nock_file_reader *file = nock_open_as_type(source, options, pool, &type, err);
     if (reader && file)
         *reader = (nock_reader){.type = type, .methods = type->reader, .file = file};
     if (file && !err->code) return reader;
@@ -43,7 +43,7 @@ nock_reader *nock_reader_open(nock_source source, const nock_read_options *optio
     static const nock_read_options defaults;
     if (!options) options = &defaults;
     nock_condition *condition = nock_reading_condition(options, err);
-    nock_reader *reader = nock_reader_open_part(source, options, err);
+    nock_reader *reader = nock_reader_open_part(source, options, NULL, err);
     if (reader && !nock_reader_choose(reader, options, condition, false, NULL, err)) {
         nock_reader_release(reader);
         reader = NULL;

@@ -2,6 +2,7 @@
 #ifndef NOCK_FILE_READER_H
 #define NOCK_FILE_READER_H
 
+#include "file/text_pool.h"
 #include "stream/converter.h"
 #include "stream/file_type.h"
 #include "stream/where.h"
@@ -23,9 +24,10 @@ struct nock_reader {
 /* Whether the source is the path of a folder, which nock_read_all() takes for its files. */
 bool nock_source_is_folder(nock_source source);
 
-/* Opens one of several inputs, which is of no use before nock_reader_choose(). */
+/* Opens one of several inputs, which is of no use before nock_reader_choose(). `pool` is NULL, or
+ * has the findings of this input. */
 nock_reader *nock_reader_open_part(nock_source source, const nock_read_options *options,
-                                   nock_error *err);
+                                   const nock_text_pool *pool, nock_error *err);
 
 /* Sets the columns and their types. It reads those that `condition` needs, which may be NULL, but
  * leaves filtering to the caller. With `may_lack`, names that lead nowhere in this input are passed

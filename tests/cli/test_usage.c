@@ -58,8 +58,8 @@ TEST(bash_completes_commands_options_and_values) {
     if (run("command -v bash") != 0) skip();
     assert_prints("bash -c '. \"$SOURCES/completions/nock.bash\"; t() { COMP_WORDS=(nock \"$@\");"
                   "COMP_CWORD=$#; _nock nock \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\";"
-                  "echo ${COMPREPLY[*]}; }; t co; t tail --f; t convert --compression z; t cat a'",
-                  "count convert\n--follow --from --first-stream\nzstd\n\n");
+                  "echo ${COMPREPLY[*]}; }; t co; t tail --fo; t convert --compression z; t cat a'",
+                  "count convert\n--follow\nzstd\n\n");
 }
 
 int main(void) {
