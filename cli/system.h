@@ -41,6 +41,9 @@ bool standard_input_has_bytes(void);
 /* Waits, and returns false at once if whatever reads standard output has gone. */
 bool wait_while_output_is_read(int milliseconds);
 
+/* Whether a write to standard output failed with this errno value because its reader has gone. */
+bool is_closed_output(int os_error);
+
 /* Writes to standard error without stdio, so a signal handler may call it. */
 void write_error(const char *text);
 
@@ -53,5 +56,9 @@ void on_fatal_signals(void (*clean_up)(bool is_mapping_fault));
 void start_ticking(void (*tick)(void), int milliseconds);
 void pause_ticking(void);
 void resume_ticking(void);
+
+/* Where the shell does not, as on Windows, replaces each operand that has * or ? by the paths that
+ * it matches, in order. The result lasts until the process ends. */
+char **expand_wildcards(char **operands, int *count);
 
 #endif

@@ -1,5 +1,7 @@
 #include "system.h"
 
+#ifndef _WIN32
+#include <errno.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -78,6 +80,8 @@ bool wait_while_output_is_read(int milliseconds) {
     return poll(&(struct pollfd){.fd = STDOUT_FILENO}, 1, milliseconds) < 1;
 }
 
+bool is_closed_output(int os_error) { return os_error == EPIPE; }
+
 void write_error(const char *text) {
     ssize_t written = write(STDERR_FILENO, text, strlen(text));
     (void)written; /* there is nowhere left to report it */
@@ -129,3 +133,10 @@ void start_ticking(void (*tick)(void), int milliseconds) {
     pthread_t thread;
     if (pthread_create(&thread, NULL, keep_ticking, NULL) == 0) pthread_detach(thread);
 }
+
+// NOLINTNEXTLINE(readability-non-const-parameter): Windows changes the count
+char **expand_wildcards(char **operands, int *count) {
+    (void)count;
+    return operands;
+}
+#endif

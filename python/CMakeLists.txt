@@ -1,15 +1,50 @@
 # The wheel: the extension module and the command. `pip install .` configures this through
 # scikit-build-core.
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+# A cross build gives the target's headers in Python_INCLUDE_DIRS.
+if(NOT Python_INCLUDE_DIRS)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+endif()
+
+# The module relies on the interpreter lock, as the stable ABI that it is built for does.
+execute_process(COMMAND ${Python_EXECUTABLE} -c
+  "import sys, sysconfig; sys.exit(3 * bool(sysconfig.get_config_var('Py_GIL_DISABLED')))"
+  RESULT_VARIABLE outcome)
+if(outcome EQUAL 3)
+  message(FATAL_ERROR "nock's module does not run on free-threaded Python. "
+    "Install it with a Python that has the interpreter lock.")
+endif()
+
+# Each C runtime of Windows has descriptors of its own, and Python passes its own to nock.
+if(WIN32)
+  include(CheckSymbolExists)
+  check_symbol_exists(_UCRT stdio.h NOCK_USES_UCRT)
+  if(NOT NOCK_USES_UCRT)
+    message(FATAL_ERROR "nock's module needs a compiler for the Universal C Runtime, which Python "
+      "uses: that of MSYS2's UCRT64 or CLANG64, or llvm-mingw.")
+  endif()
+endif()
 
 file(GLOB binding_sources CONFIGURE_DEPENDS src/*.c)
-Python_add_library(_nock MODULE ${binding_sources})
+add_library(_nock MODULE ${binding_sources})
+target_include_directories(_nock SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
 nock_configure(_nock)
-set_target_properties(_nock PROPERTIES C_VISIBILITY_PRESET hidden SUFFIX .abi3.so)
+set_target_properties(_nock PROPERTIES C_VISIBILITY_PRESET hidden PREFIX "" SUFFIX .abi3.so)
 target_link_libraries(_nock PRIVATE nock_static)
-if(NOT APPLE)
+target_link_options(_nock PRIVATE ${nock_drop_unused})
+if(WIN32)
+  # python3.dll passes the stable ABI on to whichever version is running.
+  find_library(NOCK_PYTHON_LIBRARY python3 HINTS ${Python_INCLUDE_DIRS}/../libs REQUIRED)
+  target_link_libraries(_nock PRIVATE ${NOCK_PYTHON_LIBRARY} ${nock_static_runtime})
+  set_target_properties(_nock PROPERTIES SUFFIX .pyd)
+elseif(APPLE)
+  target_link_options(_nock PRIVATE LINKER:-undefined,dynamic_lookup)
+else()
   target_compile_options(_nock PRIVATE -fno-plt)
-  target_link_options(_nock PRIVATE LINKER:--gc-sections,--exclude-libs,ALL)
+  target_link_options(_nock PRIVATE LINKER:--exclude-libs,ALL)
+endif()
+
+if(NOT SKBUILD)
+  return()
 endif()
 
 install(TARGETS _nock DESTINATION nock COMPONENT python)
@@ -40,8 +75,8 @@ endfunction()
 # does. Otherwise the wheel uses the system's shared library.
 bundle_licence(xxhash licensed)
 set(libraries)
-foreach(name shared IN ZIP_LISTS NOCK_DEPS_LIBRARIES NOCK_DEPS_LINK_LIBRARIES)
-  find_library(${name}_archive lib${name}.a HINTS ${NOCK_DEPS_LIBRARY_DIRS})
+foreach(name shared IN ZIP_LISTS nock_library_names nock_libraries)
+  find_library(${name}_archive lib${name}.a HINTS ${nock_${name}_LIBRARY_DIRS})
   if(${name}_archive)
     bundle_licence(${name} licensed)
   endif()
@@ -56,4 +91,4 @@ foreach(name shared IN ZIP_LISTS NOCK_DEPS_LIBRARIES NOCK_DEPS_LINK_LIBRARIES)
     list(APPEND libraries ${${name}_archive} ${nock_cxx_library})
   endif()
 endforeach()
-set_target_properties(PkgConfig::NOCK_DEPS PROPERTIES INTERFACE_LINK_LIBRARIES "${libraries}")
+set_target_properties(nock_codecs PROPERTIES INTERFACE_LINK_LIBRARIES "${libraries}")

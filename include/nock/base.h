@@ -12,6 +12,7 @@
  *   failed call can be passed on and the error checked once.
  * - NULL or zeroed options mean the safe defaults. Options end in reserved space, which later
  *   versions turn into members whose zero is the default, so name the members that you set.
+ * - Paths are the system's bytes; on Windows they are UTF-8, and descriptors are the C runtime's.
  * - Types, schemas, arrays and batches are immutable and may be shared between threads.
  * - Every function is an exported symbol. Those marked NOCK_INLINE_API are also inline, unless
  *   NOCK_NO_INLINE is defined before the first header; a program then holds no private layout.
@@ -26,13 +27,25 @@
 
 #define NOCK_VERSION "0.2.0"
 
-#if defined(__GNUC__)
+/* On Windows, a program that uses the DLL defines NOCK_DLL, as nock's CMake package does for it.
+ * Without that it works too, with one more jump in each call. The DLL lists its own exports. */
+#if defined(_WIN32) && defined(NOCK_DLL)
+#define NOCK_API __declspec(dllimport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define NOCK_API __attribute__((visibility("default")))
+#else
+#define NOCK_API
+#endif
+
+#if defined(__GNUC__)
+#if defined(_WIN32) && !defined(__clang__)
+#define NOCK_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
+#else
 #define NOCK_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#endif
 #define NOCK_COLD __attribute__((cold))
 #define NOCK_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #else
-#define NOCK_API
 #define NOCK_PRINTF(text, first)
 #define NOCK_COLD
 #define NOCK_LIKELY(condition) (condition)

@@ -1,6 +1,7 @@
 /* Setting errors, with messages that are safe to print and cut to fit. */
 #include "base/checked.h"
 #include "base/unicode.h"
+#include "os/error_text.h"
 
 #include <nock/error.h>
 
@@ -62,7 +63,7 @@ bool nock_fail_os(nock_error *err, int os_error, const char *format, ...) {
     if (err->code) return false;
     char draft[DRAFT];
     FORMAT_DRAFT(draft, format);
-    nock_fail(err, NOCK_IO, "%s: %s", draft, strerror(os_error));
+    nock_fail(err, NOCK_IO, "%s: %s", draft, nock_os_error_text(os_error));
     err->os_error = os_error;
     if (os_error == EPIPE) err->detail = NOCK_OUTPUT_CLOSED;
     return false;

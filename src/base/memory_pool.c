@@ -1,4 +1,4 @@
-/* Allocations are carved from regions of huge pages, and are unmapped one by one, so an allocation
+/* Allocations are carved from regions of huge pages, where the system allows, and are unmapped one by one, so an allocation
  * that lives long keeps only itself. Released allocations wait in a list, newest first, up to
  * IDLE_BYTES. */
 #include "base/memory_pool.h"
@@ -25,9 +25,12 @@ static bool first_region = true;
 static void lock(void) { nock_mutex_lock(&mutex); }
 static void unlock(void) { nock_mutex_unlock(&mutex); }
 
+static void empty_pool(void);
+
 static void prepare_once(void) {
     page_size = nock_page_size();
     nock_on_fork(lock, unlock, unlock);
+    (void)atexit(empty_pool);
 }
 
 void nock_pool_prepare(void) {
@@ -36,7 +39,7 @@ void nock_pool_prepare(void) {
 }
 
 static uint8_t *carve(int64_t size) {
-    if (size > REGION / 4) return nock_pages_map(size, true);
+    if (size > REGION / 4 || !NOCK_MAPPINGS_SPLIT) return nock_pages_map(size, true);
     if (size > region_left) {
         /* A program that needs little starts sooner if no huge page has to be cleared for it. */
         bool small = first_region && size <= NOCK_HUGE_PAGE / 4;
@@ -135,7 +138,7 @@ void nock_memory_trim(void) {
 }
 
 /* A host that loads and unloads the library many times must not collect its idle memory. */
-NOCK_AT_UNLOAD static void empty_pool(void) {
+static void empty_pool(void) {
     if (!nock_mutex_lock_within(&mutex, 0)) return;
     nock_pages_unmap(region, region_left);
     region_left = 0;

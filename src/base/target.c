@@ -113,8 +113,7 @@ static bool fail_changed(nock_error *err) {
 }
 
 /* Drops a locked file that has been removed, and refuses one that a program which takes no lock has
- * replaced or written to. Taking the lock again is for systems that drop it when any descriptor of
- * the file is closed. */
+ * replaced or written to. */
 static bool check_locked_file(nock_lock *lock, nock_error *err) {
     nock_file_stamp named;
     if (lock->fd < 0) return true;
@@ -123,7 +122,7 @@ static bool check_locked_file(nock_lock *lock, nock_error *err) {
         nock_lock_move(lock, -1);
         return true;
     }
-    return (nock_file_try_lock(lock->fd) && is_unchanged(&named, &lock->stamp)) ||
+    return (nock_file_renew_lock(lock->fd) && is_unchanged(&named, &lock->stamp)) ||
            fail_changed(err);
 }
 
@@ -220,14 +219,41 @@ bool nock_target_start_over(nock_target *target, nock_error *err) {
 
 /* Some file systems report a failed write only when a descriptor is closed. */
 static bool check_writes(const nock_target *target, nock_error *err) {
-    int copy = nock_file_duplicate(target->fd);
-    return (copy >= 0 && nock_file_close(copy)) ||
+    return nock_file_check_writes(target->fd) ||
            nock_fail_os(err, errno, "a write failed, as closing it showed");
 }
 
-/* The temporary file must have its lock by the time that it is at the path. */
-static bool lock_temporary(const nock_target *target, nock_error *err) {
-    return nock_file_try_lock(target->fd) || nock_fail_locked(err, "another writer has it locked");
+static bool fail_to_move(nock_error *err) {
+    return nock_fail_os(err, errno, "cannot move it into place");
+}
+
+/* The one way to replace a file that is not atomic: between the two renames the path names none. */
+static bool swap_with_open_file(const nock_target *target, nock_error *err) {
+    const char *path = target->lock->path;
+    char aside[sizeof target->temporary + sizeof "-old"];
+    (void)snprintf(aside, sizeof aside, "%s-old", target->temporary);
+    if (!nock_file_rename_to_new(path, aside)) return fail_to_move(err);
+    if (nock_file_rename_to_new(target->temporary, path)) {
+        nock_file_remove(aside);
+        return true;
+    }
+    fail_to_move(err);
+    return !nock_file_rename_to_new(aside, path) && nock_error_prefix(err, "its old content is in %s", aside);
+}
+
+/* Some file systems of Windows cannot replace a file that is open, as the locked one is. So the
+ * lock is let go: another writer who takes it then has the file open, and so stops the rename. If a
+ * reader has it open, it is moved aside. */
+static bool replace_open_file(const nock_target *target, nock_error *err) {
+    nock_lock *lock = target->lock;
+    nock_file_stamp before = lock->stamp;
+    nock_lock_move(lock, -1);
+    if (nock_file_rename(target->temporary, lock->path)) return true;
+    if (errno != ETXTBSY) fail_to_move(err);
+    nock_error relocking = {0};
+    if (!nock_lock_acquire(lock, &relocking) || lock->fd < 0 || !is_unchanged(&lock->stamp, &before))
+        fail_changed(err);
+    return !err->code && swap_with_open_file(target, err);
 }
 
 /* Returns false without an error if the locked file turns out to have been removed. */
@@ -237,20 +263,21 @@ static bool replace_locked_file(nock_target *target, nock_error *err) {
     if (!nock_fd_sync(target->fd)) return nock_fail_os(err, errno, "cannot sync it");
     if (!target->has_temporary_name &&
         !nock_file_give_name(target->fd, choose_temporary_name(target)))
-        return nock_fail_os(err, errno, "cannot move it into place");
-    if (!lock_temporary(target, err)) return false;
+        return fail_to_move(err);
     nock_file_copy_access(lock->fd, target->fd);
-    return check_locked_file(lock, err) && lock->fd >= 0 &&
-           (nock_file_rename(target->temporary, lock->path) ||
-            nock_fail_os(err, errno, "cannot move it into place"));
+    if (!check_locked_file(lock, err) || lock->fd < 0) return false;
+    if (nock_file_rename(target->temporary, lock->path)) return true;
+    return errno == ETXTBSY ? replace_open_file(target, err) : fail_to_move(err);
 }
 
 /* A file that has appeared at the path is locked before it is replaced, like any other. */
 static bool move_into_place(nock_target *target, nock_error *err) {
     nock_lock *lock = target->lock;
+    /* The temporary file must have its lock by the time that it is at the path. */
+    if (!nock_file_try_lock(target->fd)) return nock_fail_locked(err, "another writer has it locked");
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         if (lock->fd >= 0 && replace_locked_file(target, err)) return true;
-        if (err->code || !lock_temporary(target, err)) return false;
+        if (err->code) return false;
         if (target->has_temporary_name ? nock_file_rename_to_new(target->temporary, lock->path)
                                        : nock_file_give_name(target->fd, lock->path))
             return true;
@@ -259,7 +286,7 @@ static bool move_into_place(nock_target *target, nock_error *err) {
             return nock_fail_locked(err, "another writer has created it meanwhile; try again");
         if (!acquire(target, err)) return false;
     }
-    return nock_fail_os(err, errno, "cannot move it into place");
+    return fail_to_move(err);
 }
 
 /* Rows that go to a file which another has removed or replaced are lost. One that was only moved,

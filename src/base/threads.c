@@ -35,6 +35,7 @@ static int most_default_threads(void) {
 }
 
 nock_task_group nock_task_group_of(int option) {
+    if (!NOCK_WITH_THREADS) option = 1;
     if (option > 0) return (nock_task_group){.threads = (int)nock_min(option, MOST_THREADS)};
     int processors = nock_allowed_processors();
     return (nock_task_group){
@@ -112,7 +113,7 @@ static void work(void) {
 /* No worker may outlive the library's code. Jobs that start after this run on their callers. The
  * waits are bounded because exit() gets here too, perhaps from a signal handler that has
  * interrupted the very thread that is being waited for. */
-NOCK_AT_UNLOAD static void end_workers(void) {
+static void end_workers(void) {
     if (!nock_mutex_lock_within(&mutex, 1)) return;
     unloading = true;
     nock_condition_broadcast(&work_offered);
@@ -150,14 +151,15 @@ static void after_fork_in_child(void) {
     nock_mutex_unlock(&mutex);
 }
 
-static void register_fork_handlers(void) {
+static void register_handlers(void) {
     nock_pool_prepare();
+    nock_end_threads_at_unload(end_workers);
     nock_on_fork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 static void prepare_for_forks(void) {
     static nock_once once = NOCK_ONCE_INIT;
-    nock_run_once(&once, register_fork_handlers);
+    nock_run_once(&once, register_handlers);
 }
 
 void nock_fork_hold(void) {

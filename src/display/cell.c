@@ -1,7 +1,7 @@
 #include "display/cell.h"
 
 #include "base/unicode.h"
-#include "os/text_width.h"
+#include "display/character_width.h"
 #include "json/dialect.h"
 
 static char *put_character(char *out, nock_bytes text, int *used) {

@@ -36,8 +36,6 @@
 #define NOCK_NOINLINE __attribute__((noinline))
 #define NOCK_NONNULL __attribute__((nonnull))
 #define NOCK_UNUSED __attribute__((unused))
-/* The function runs when the library is unloaded, and when the process exits. */
-#define NOCK_AT_UNLOAD __attribute__((destructor))
 
 /* GCC takes a function that only prefetches for one without effects, and drops the calls to it. The
  * empty volatile statement is an effect. */
@@ -45,9 +43,6 @@ NOCK_INLINE void nock_prefetch(const void *address) {
     __builtin_prefetch(address);
     __asm__ volatile("");
 }
-
-__extension__ typedef unsigned __int128 nock_uint128;
-__extension__ typedef __int128 nock_int128;
 
 /* The word must not be zero. */
 NOCK_INLINE int nock_trailing_zeros(uint64_t word) { return __builtin_ctzll(word); }
@@ -75,7 +70,6 @@ NOCK_INLINE bool nock_multiply_overflows(int64_t a, int64_t b, int64_t *product)
 #define NOCK_NOINLINE
 #define NOCK_NONNULL
 #define NOCK_UNUSED
-#define NOCK_AT_UNLOAD
 
 static inline void nock_prefetch(const void *address) { (void)address; }
 

@@ -1,12 +1,9 @@
 /* System calls on descriptors, carried through interruptions and short transfers. They
- * return false or -1 with `errno` set, and are async-signal-safe. */
+ * return false or -1 with `errno` set. */
 #ifndef NOCK_OS_DESCRIPTOR_H
 #define NOCK_OS_DESCRIPTOR_H
 
 #include <nock/base.h>
-
-/* For src/os alone, as the flags are the system's. */
-int nock_fd_open(const char *path, int flags, int mode);
 
 /* Waits for some bytes and returns how many, or 0 at the end. */
 int64_t nock_fd_read(int fd, void *buffer, int64_t size);

@@ -1,4 +1,4 @@
-/* Converting text to UTF-8 with the platform's iconv. */
+/* Converting text to UTF-8 with iconv, or with the code pages of Windows. */
 #ifndef NOCK_OS_ENCODING_H
 #define NOCK_OS_ENCODING_H
 

@@ -1,5 +1,8 @@
 #include "os/encoding.h"
 
+#include "os/platform.h"
+
+#if !NOCK_WINDOWS
 #include <errno.h>
 #include <iconv.h>
 
@@ -23,3 +26,4 @@ int64_t nock_os_convert(nock_os_converter *converter, nock_bytes *text, char *ou
     *text = (nock_bytes){from, (int64_t)unread};
     return to - out;
 }
+#endif

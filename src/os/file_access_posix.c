@@ -1,5 +1,8 @@
 #include "os/file_access.h"
 
+#include "os/platform.h"
+
+#if NOCK_POSIX
 #include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -17,9 +20,11 @@ static mode_t narrow_mode(mode_t mode) {
     return (mode & 0700) | common << 3 | common;
 }
 
-#ifdef __linux__
-#include <linux/limits.h>
+#if NOCK_LINUX
 #include <sys/xattr.h>
+
+/* The most bytes of one value, and of all the names. */
+enum { VALUE_BYTES = 64 << 10, NAMES_BYTES = 64 << 10 };
 
 static const char posix_list[] = "system.posix_acl_access";
 
@@ -60,7 +65,7 @@ static bool is_access_list(const char *name) {
 }
 
 static bool copy_attribute(int from, int to, const char *name, bool same_group, char *value) {
-    ssize_t size = fgetxattr(from, name, value, XATTR_SIZE_MAX);
+    ssize_t size = fgetxattr(from, name, value, VALUE_BYTES);
     if (size < 0) return false;
     if (!same_group && is_access_list(name)) {
         if (strcmp(name, posix_list) != 0 || size < LIST_HEADER) return false;
@@ -75,10 +80,10 @@ static list_outcome copy_attributes(int from, int to, bool same_group) {
         return LIST_LOST;
     ssize_t size = flistxattr(from, NULL, 0);
     if (size <= 0) return size == 0 || errno == ENOTSUP || errno == ENOSYS ? NO_LIST : LIST_LOST;
-    char *value = malloc(XATTR_SIZE_MAX + XATTR_LIST_MAX);
+    char *value = malloc(VALUE_BYTES + NAMES_BYTES);
     if (!value) return LIST_LOST;
-    char *names = value + XATTR_SIZE_MAX;
-    size = flistxattr(from, names, XATTR_LIST_MAX);
+    char *names = value + VALUE_BYTES;
+    size = flistxattr(from, names, NAMES_BYTES);
     list_outcome outcome = size < 0 ? LIST_LOST : NO_LIST;
     /* Access lists go last, as they may take away the right to set the other attributes. */
     for (char *name = names; name < names + size; name += strlen(name) + 1)
@@ -89,6 +94,35 @@ static list_outcome copy_attributes(int from, int to, bool same_group) {
             outcome = copy_attribute(from, to, name, same_group, value) ? LIST_COPIED : LIST_LOST;
     free(value);
     return outcome;
+}
+#elif defined(__APPLE__)
+#include <copyfile.h>
+#include <sys/acl.h>
+
+/* The list stands beside the mode here. One that the folder gave to the new file must go. */
+static list_outcome copy_attributes(int from, int to, bool same_group) {
+    (void)same_group;
+    fcopyfile(from, to, NULL, COPYFILE_XATTR);
+    acl_t list = acl_get_fd_np(from, ACL_TYPE_EXTENDED);
+    if (!list && (errno == ENOENT || errno == ENOTSUP)) list = acl_init(0);
+    if (!list) return LIST_LOST;
+    bool is_set = acl_set_fd_np(to, list, ACL_TYPE_EXTENDED) == 0 || errno == ENOTSUP;
+    acl_free(list);
+    return is_set ? NO_LIST : LIST_LOST;
+}
+#elif defined(__FreeBSD__)
+#include <sys/acl.h>
+
+/* Where a file system has lists, every file has one, which takes the place of the folder's default. */
+static list_outcome copy_attributes(int from, int to, bool same_group) {
+    bool is_nfs4 = fpathconf(from, _PC_ACL_NFS4) > 0;
+    if (!is_nfs4 && fpathconf(from, _PC_ACL_EXTENDED) <= 0) return NO_LIST;
+    acl_type_t type = is_nfs4 ? ACL_TYPE_NFS4 : ACL_TYPE_ACCESS;
+    acl_t list = acl_get_fd_np(from, type);
+    if (!list) return LIST_LOST;
+    bool is_copied = same_group && acl_set_fd_np(to, list, type) == 0;
+    acl_free(list);
+    return is_copied ? LIST_COPIED : LIST_LOST;
 }
 #else
 static list_outcome copy_attributes(int from, int to, bool same_group) {
@@ -109,3 +143,6 @@ void nock_file_copy_access(int from, int to) {
     case LIST_LOST: fchmod(to, old.st_mode & 0700); break;
     }
 }
+#elif NOCK_WASI
+void nock_file_copy_access(int from, int to) { (void)from, (void)to; }
+#endif

@@ -1,5 +1,8 @@
 #include "os/folder.h"
 
+#include "os/platform.h"
+
+#if !NOCK_WINDOWS
 #include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
@@ -24,3 +27,4 @@ int nock_os_list_folder(const char *path, bool (*visit)(void *context, const cha
     closedir(folder);
     return result;
 }
+#endif

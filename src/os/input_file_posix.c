@@ -1,13 +1,15 @@
 #include "os/input_file.h"
 
-#include "os/descriptor.h"
+#include "os/platform.h"
+
+#if !NOCK_WINDOWS
+#include "os/posix_calls.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -60,6 +62,17 @@ bool nock_input_file_seek(int fd, int64_t position) {
     return lseek(fd, position, SEEK_SET) == position;
 }
 
+#if NOCK_WASI
+const uint8_t *nock_input_file_map(int fd, int64_t size) {
+    (void)fd, (void)size;
+    errno = ENOTSUP;
+    return NULL;
+}
+
+void nock_input_file_unmap(const uint8_t *start, int64_t size) { (void)start, (void)size; }
+#else
+#include <sys/mman.h>
+
 const uint8_t *nock_input_file_map(int fd, int64_t size) {
     if ((uint64_t)size > (uint64_t)PTRDIFF_MAX) {
         errno = EOVERFLOW;
@@ -72,3 +85,5 @@ const uint8_t *nock_input_file_map(int fd, int64_t size) {
 void nock_input_file_unmap(const uint8_t *start, int64_t size) {
     munmap((void *)start, (size_t)size);
 }
+#endif
+#endif

@@ -43,7 +43,8 @@ int nock_file_open(const char *path, nock_open_mode mode);
 int nock_file_create_unnamed(const char *path, nock_open_mode mode);
 bool nock_file_give_name(int fd, const char *path);
 
-/* Both are atomic. The second fails with EEXIST rather than replace a file. */
+/* Both are atomic. The first fails with ETXTBSY on a file system that cannot replace a file which
+ * is open. The second fails with EEXIST rather than replace a file. */
 bool nock_file_rename(const char *from, const char *to);
 bool nock_file_rename_to_new(const char *from, const char *to);
 
@@ -56,10 +57,18 @@ void nock_file_remove(const char *path);
 bool nock_file_try_lock(int fd);
 void nock_file_unlock(int fd);
 
+/* The same for a lock that `fd` has had, which some file systems drop when any descriptor of the
+ * file is closed. */
+bool nock_file_renew_lock(int fd);
+
+/* For a descriptor that nock_path_resolve() has found. */
 int nock_file_duplicate(int fd);
 
 /* Some file systems report a failed write only here. The descriptor is closed in any case. */
 bool nock_file_close(int fd);
+
+/* Finds such a failure, and leaves the descriptor open. */
+bool nock_file_check_writes(int fd);
 
 /* Tells the file system that these bytes are about to be written. The size stays as it is. */
 void nock_file_preallocate(int fd, int64_t offset, int64_t size);

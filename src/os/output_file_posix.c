@@ -1,6 +1,10 @@
 #include "os/output_file.h"
 
+#include "os/platform.h"
+
+#if !NOCK_WINDOWS
 #include "os/descriptor.h"
+#include "os/posix_calls.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,6 +29,12 @@ static const char *folder_of(const char *path, char folder[NOCK_PATH_BYTES]) {
     return folder;
 }
 
+#if NOCK_WASI
+static bool lists_descriptors(const char *folder) {
+    (void)folder;
+    return false;
+}
+#else
 static bool lists_descriptors(const char *folder) {
     static const char *const known[] = {"/dev/fd/", "/proc/self/fd/", "/proc/thread-self/fd/"};
     char real[PATH_MAX], real_known[PATH_MAX];
@@ -35,6 +45,7 @@ static bool lists_descriptors(const char *folder) {
     }
     return false;
 }
+#endif
 
 static int descriptor_named(const char *path) {
     char folder[NOCK_PATH_BYTES];
@@ -105,7 +116,7 @@ static const char *link_to(int fd, char link[LINK_BYTES]) {
 }
 
 int nock_file_create_unnamed(const char *path, nock_open_mode mode) {
-#ifdef O_TMPFILE
+#if NOCK_LINUX && defined(O_TMPFILE)
     char folder[NOCK_PATH_BYTES], link[LINK_BYTES];
     int fd = nock_fd_open(folder_of(path, folder), O_RDWR | O_TMPFILE, permissions(mode));
     /* Without /proc the file could never be given a name. */
@@ -126,8 +137,11 @@ bool nock_file_give_name(int fd, const char *path) {
 bool nock_file_rename(const char *from, const char *to) { return rename(from, to) == 0; }
 
 bool nock_file_rename_to_new(const char *from, const char *to) {
-#ifdef RENAME_NOREPLACE
+#if NOCK_LINUX && defined(RENAME_NOREPLACE)
     if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0) return true;
+    if (errno == EEXIST) return false;
+#elif defined(__APPLE__)
+    if (renamex_np(from, to, RENAME_EXCL) == 0) return true;
     if (errno == EEXIST) return false;
 #endif
     if (link(from, to) == 0) {
@@ -143,6 +157,25 @@ bool nock_file_rename_to_new(const char *from, const char *to) {
 
 void nock_file_remove(const char *path) { unlink(path); }
 
+#if NOCK_WASI
+bool nock_file_try_lock(int fd) {
+    (void)fd;
+    return true;
+}
+
+void nock_file_unlock(int fd) { (void)fd; }
+
+int nock_file_duplicate(int fd) {
+    (void)fd;
+    errno = ENOTSUP;
+    return -1;
+}
+
+bool nock_file_check_writes(int fd) {
+    (void)fd;
+    return true;
+}
+#else
 /* Where flock is a byte-range lock, a conflict may be reported as EACCES. */
 bool nock_file_try_lock(int fd) {
     for (;;) {
@@ -155,10 +188,18 @@ void nock_file_unlock(int fd) { flock(fd, LOCK_UN); }
 
 int nock_file_duplicate(int fd) { return fcntl(fd, F_DUPFD_CLOEXEC, 0); }
 
+bool nock_file_check_writes(int fd) {
+    int copy = nock_file_duplicate(fd);
+    return copy >= 0 && nock_file_close(copy);
+}
+#endif
+
+bool nock_file_renew_lock(int fd) { return nock_file_try_lock(fd); }
+
 bool nock_file_close(int fd) { return close(fd) == 0 || errno == EINTR; }
 
 void nock_file_preallocate(int fd, int64_t offset, int64_t size) {
-#ifdef FALLOC_FL_KEEP_SIZE
+#if NOCK_LINUX
     (void)fallocate(fd, FALLOC_FL_KEEP_SIZE, offset, size);
 #else
     (void)fd, (void)offset, (void)size;
@@ -175,3 +216,4 @@ bool nock_file_sync_folder(const char *path) {
     errno = cause;
     return synced;
 }
+#endif

@@ -1,5 +1,6 @@
 #include "os/pages.h"
 
+#if NOCK_POSIX
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -17,10 +18,11 @@ uint8_t *nock_pages_map(int64_t size, bool huge) {
     int64_t before = (int64_t)(-(uintptr_t)start & (NOCK_HUGE_PAGE - 1));
     nock_pages_unmap(start, before);
     nock_pages_unmap(start + before + size, NOCK_HUGE_PAGE - before);
-#ifdef MADV_HUGEPAGE
+#if NOCK_LINUX
     if (huge) madvise(start + before, (size_t)size, MADV_HUGEPAGE);
 #else
     (void)huge;
 #endif
     return start + before;
 }
+#endif

@@ -1,5 +1,8 @@
 #include "os/path_kind.h"
 
+#include "os/platform.h"
+
+#if !NOCK_WINDOWS
 #include <sys/stat.h>
 
 nock_path_kind nock_path_kind_of(const char *path) {
@@ -9,3 +12,4 @@ nock_path_kind nock_path_kind_of(const char *path) {
     return lstat(path, &status) == 0 && S_ISFIFO(status.st_mode) ? NOCK_PATH_NAMED_PIPE
                                                                  : NOCK_PATH_OTHER;
 }
+#endif

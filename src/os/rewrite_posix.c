@@ -1,20 +1,34 @@
 #include "os/rewrite.h"
 
-#include "os/descriptor.h"
+#include "os/platform.h"
+
+#if !NOCK_WINDOWS
 #include "os/output_file.h"
+#include "os/posix_calls.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
+/* Opens the file anew, which checks its permissions as usual. */
+static int reopen(int fd) {
+    char name[NOCK_PATH_BYTES];
+#if NOCK_LINUX
+    (void)snprintf(name, sizeof name, "/proc/self/fd/%d", fd);
+    return nock_fd_open(name, O_RDWR, 0);
+#elif defined(F_GETPATH)
+    return fcntl(fd, F_GETPATH, name) == -1 ? -1 : nock_fd_open(name, O_RDWR, 0);
+#else
+    (void)fd, (void)name;
+    return -1;
+#endif
+}
+
 int nock_fd_for_rewriting(int fd) {
     int flags = fcntl(fd, F_GETFL);
     if (flags < 0) return -1;
     if ((flags & O_ACCMODE) == O_RDWR && !(flags & O_APPEND)) return fd;
-    /* Linux opens the file anew through this name, and checks its permissions as usual. */
-    char name[32];
-    (void)snprintf(name, sizeof name, "/proc/self/fd/%d", fd);
-    int other = nock_fd_open(name, O_RDWR, 0);
+    int other = reopen(fd);
     nock_file_stamp given, opened;
     if (other < 0 || (nock_stamp_fd(fd, &given) && nock_stamp_fd(other, &opened) &&
                       nock_stamps_share_file(&given, &opened)))
@@ -22,3 +36,4 @@ int nock_fd_for_rewriting(int fd) {
     close(other);
     return -1;
 }
+#endif

@@ -4,7 +4,7 @@
 
 #include <nock/base.h>
 
-/* Where `needle` first starts in the bytes, or -1. */
+/* Where `needle`, which is short but not empty, first starts in the bytes, or -1. */
 int64_t nock_search_bytes(const uint8_t *bytes, int64_t size, nock_bytes needle);
 
 #endif

@@ -6,7 +6,15 @@
 
 #include <nock/base.h>
 
+#if NOCK_WITH_THREADS && !NOCK_WINDOWS
 typedef pthread_t nock_thread;
+typedef pthread_cond_t nock_condition;
+#define NOCK_CONDITION_INIT PTHREAD_COND_INITIALIZER
+#else
+typedef int nock_thread;
+typedef void *nock_condition;
+#define NOCK_CONDITION_INIT 0
+#endif
 
 /* The new thread takes no signals but those that its own faults raise. It must be joined. A
  * platform without threads returns false. */
@@ -14,8 +22,9 @@ bool nock_thread_start(void (*run)(void));
 nock_thread nock_thread_self(void);
 void nock_thread_join(nock_thread thread);
 
-typedef pthread_cond_t nock_condition;
-#define NOCK_CONDITION_INIT PTHREAD_COND_INITIALIZER
+/* Has `end` called when the library is unloaded or the process exits, unless the platform's threads
+ * keep the library loaded by themselves. */
+void nock_end_threads_at_unload(void (*end)(void));
 
 /* Also makes a condition usable in a forked child, whatever threads waited on it in the parent. */
 void nock_condition_init(nock_condition *condition);

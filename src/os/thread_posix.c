@@ -1,9 +1,17 @@
 #include "os/thread.h"
 
+#if NOCK_WITH_THREADS && !NOCK_WINDOWS
 #include <signal.h>
+#include <stdlib.h>
 #include <time.h>
 
 enum { STACK_BYTES = 8 << 20 };
+
+void nock_mutex_init(nock_mutex *mutex) { pthread_mutex_init(mutex, NULL); }
+void nock_mutex_destroy(nock_mutex *mutex) { pthread_mutex_destroy(mutex); }
+void nock_mutex_lock(nock_mutex *mutex) { pthread_mutex_lock(mutex); }
+void nock_mutex_unlock(nock_mutex *mutex) { pthread_mutex_unlock(mutex); }
+void nock_run_once(nock_once *once, void (*run)(void)) { pthread_once(once, run); }
 
 static void *enter(void *run) {
     ((void (*)(void))run)();
@@ -28,6 +36,9 @@ bool nock_thread_start(void (*run)(void)) {
 
 nock_thread nock_thread_self(void) { return pthread_self(); }
 void nock_thread_join(nock_thread thread) { pthread_join(thread, NULL); }
+
+/* The C library calls the exit functions of a shared object when it unloads it. */
+void nock_end_threads_at_unload(void (*end)(void)) { (void)atexit(end); }
 
 void nock_condition_init(nock_condition *condition) { pthread_cond_init(condition, NULL); }
 void nock_condition_signal(nock_condition *condition) { pthread_cond_signal(condition); }
@@ -61,3 +72,4 @@ bool nock_mutex_lock_within(nock_mutex *mutex, int seconds) {
 void nock_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
     pthread_atfork(before, in_parent, in_child);
 }
+#endif

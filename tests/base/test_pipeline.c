@@ -1,8 +1,6 @@
 #include "base/pipeline.h"
 #include "support/check.h"
 
-#include <sched.h>
-
 typedef struct item {
     nock_work work;
     int number;

@@ -1,36 +1,8 @@
 /* Locking and publishing a path. The tests run twice: as the system is, and with the calls that NFS
  * treats differently made to behave as they do there. */
 #include "base/outputs.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <sys/file.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-static bool like_nfs;
-
-int flock(int fd, int operation) {
-    if (!like_nfs) return (int)syscall(SYS_flock, fd, operation);
-    struct flock range = {.l_type = operation & LOCK_UN   ? F_UNLCK
-                                    : operation & LOCK_EX ? F_WRLCK
-                                                          : F_RDLCK};
-    return fcntl(fd, F_OFD_SETLK, &range);
-}
-
-int renameat2(int oldfd, const char *old, int newfd, const char *new, unsigned flags) {
-    errno = EINVAL;
-    return like_nfs ? -1 : (int)syscall(SYS_renameat2, oldfd, old, newfd, new, flags);
-}
-
-/* A file without a name is used only if /proc shows it, so this forces named temporary files. */
-int access(const char *name, int type) {
-    errno = ENOENT;
-    return like_nfs ? -1 : (int)syscall(SYS_faccessat, AT_FDCWD, name, type);
-}
+#include "os/output_file.h"
+#include "support/like_nfs.h"
 
 #define OUT nock_sink_path("out")
 
@@ -48,6 +20,7 @@ static void assert_outcome(const char *text) {
 }
 
 TEST(only_one_writer_has_a_file_at_a_time) {
+    skip_unless(HAS_FILE_LOCKS, "file locks");
     nock_error err = {0};
     put_file("out", nock_string("old"));
     nock_output *first = begin_text(OUT, "first", &err);
@@ -64,12 +37,14 @@ TEST(only_one_writer_has_a_file_at_a_time) {
 }
 
 TEST(a_programs_lock_serves_its_sinks_and_passes_to_each_new_file) {
+    skip_unless(HAS_FILE_LOCKS, "file locks");
     nock_error err = {0};
     nock_sink sink = OUT;
     sink.lock = nock_lock_take("out", &err);
     for (int round = 0; round < 3; round++) {
         assert_true(write_text(sink, "ours", &err));
         nock_output *in_place = nock_output_open_in_place(sink, &err);
+        assert_ok(err);
         assert_int_equal(pwrite(nock_output_fd(in_place), "!", 1, 4), 1);
         assert_true(nock_output_finish(in_place, &err));
         assert_false(write_text(OUT, "theirs", &err));
@@ -85,7 +60,7 @@ TEST(a_programs_lock_serves_its_sinks_and_passes_to_each_new_file) {
 }
 
 TEST(a_path_with_nothing_to_lock_is_no_error) {
-    const char *paths[] = {"missing", "missing/too", "/dev/null", "/dev/stdout", "."};
+    const char *paths[] = {"missing", "missing/too", NULL_DEVICE, "/dev/stdout", "."};
     for (int i = 0; i < 5; i++) {
         nock_error err = {0};
         nock_lock *first = nock_lock_take(paths[i], &err);
@@ -106,12 +81,13 @@ TEST(a_file_that_must_be_new_is_refused_at_the_start_and_at_the_end) {
     assert_detail(err, NOCK_OUTPUT_EXISTS);
     assert_null(nock_output_open(sink, &err));
     assert_detail(err, NOCK_OUTPUT_EXISTS);
-    sink.name = "/dev/null";
+    sink.name = NULL_DEVICE;
     assert_true(write_text(sink, "anything", &err));
     assert_outcome("quick");
 }
 
 TEST(a_file_that_has_appeared_is_replaced_only_if_no_writer_has_it) {
+    skip_unless(HAS_FILE_LOCKS, "file locks");
     nock_error err = {0};
     nock_output *refused = begin_text(OUT, "refused", &err), *last = begin_text(OUT, "last", &err);
     nock_output *appender = nock_output_open_in_place(OUT, &err);
@@ -129,6 +105,7 @@ TEST(a_file_that_has_appeared_is_replaced_only_if_no_writer_has_it) {
 
 TEST(what_a_program_without_locks_has_written_meanwhile_is_not_lost_in_silence) {
     for (int way = 0; way < 3; way++) {
+        if (way == 2) skip_unless(CAN_REMOVE_OPEN_FILES, "to remove a file that is open");
         nock_error err = {0};
         put_file("out", nock_string("old"));
         nock_output *output = (way == 2 ? nock_output_open_in_place : nock_output_open)(OUT, &err);
@@ -152,6 +129,7 @@ TEST(a_file_that_was_removed_meanwhile_is_created) {
 TEST(a_name_for_a_descriptor_is_written_through_it) {
     nock_error err = {0};
     char path[40];
+    skip_unless(NOCK_POSIX, "names for descriptors");
     put_file("out", nock_string("0"));
     int fd = open("out", O_WRONLY | O_APPEND), saved = dup(STDERR_FILENO);
     (void)snprintf(path, sizeof path, "/dev/fd/%d", fd);
@@ -187,9 +165,9 @@ TEST(a_closed_pipe_has_a_detail_and_raises_no_signal) {
 
 TEST(a_file_over_the_size_limit_is_an_error_that_leaves_the_old_one) {
     nock_error err = {0};
-    put_file("out", nock_string("old"));
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
+    put_file("out", nock_string("old"));
     (void)signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){5, usual.rlim_max});
     write_text(OUT, "more than five bytes", &err);
@@ -199,8 +177,8 @@ TEST(a_file_over_the_size_limit_is_an_error_that_leaves_the_old_one) {
 }
 
 TEST(a_killed_writer_leaves_no_temporary_file) {
-    int probe = like_nfs ? -1 : open(".", O_TMPFILE | O_RDWR, 0600), status;
-    if (probe < 0) skip();
+    int probe = nock_file_create_unnamed("./out", NOCK_OPEN_CREATE), status;
+    skip_unless(probe >= 0, "files without a name");
     close(probe);
     put_file("out", nock_string("old"));
     pid_t child = fork();
@@ -227,6 +205,7 @@ static bool add_byte(void) {
 }
 
 TEST(every_writer_that_succeeds_in_a_race_is_counted) {
+    skip_unless(NOCK_POSIX, "fork");
     put_file("out", nock_string(""));
     for (int i = 0; i < WRITERS; i++) {
         if (fork()) continue;
@@ -234,7 +213,7 @@ TEST(every_writer_that_succeeds_in_a_race_is_counted) {
         for (int added = 0; added < ADDITIONS; usleep(100)) added += add_byte();
         _exit(0);
     }
-    for (int status; wait(&status) > 0;) assert_int_equal(status, 0);
+    for (int status; waitpid(-1, &status, 0) > 0;) assert_int_equal(status, 0);
     char expected[WRITERS * ADDITIONS + 1] = "";
     assert_outcome(memset(expected, 'x', sizeof expected - 1));
 }
@@ -257,6 +236,6 @@ int main(void) {
     if (enter_scratch_folder(NULL) != 0) return 1;
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     like_nfs = true;
-    failures += cmocka_run_group_tests(tests, NULL, NULL);
+    if (NOCK_LINUX) failures += cmocka_run_group_tests(tests, NULL, NULL);
     return failures || leave_scratch_folder(NULL);
 }

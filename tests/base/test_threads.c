@@ -3,10 +3,6 @@
 #include "base/threads.h"
 #include "support/check.h"
 
-#include <sched.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 enum { TASKS = 64 };
 
 typedef struct counters {

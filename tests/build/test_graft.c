@@ -1,7 +1,5 @@
 #include "support/random.h"
 
-#include <pthread.h>
-
 enum { COLUMNS = 4, ROWS = 25 };
 
 static const int32_t numbers[] = {1, 2, 3}, offsets[] = {0, 2, 3};

@@ -5,8 +5,6 @@
 #include "build/core/state.h"
 #include "build/dictionary.h"
 
-#include <pthread.h>
-
 static nock_error err;
 
 typedef struct watched {

@@ -2,8 +2,6 @@
 
 #include "array/array.h"
 
-#include <pthread.h>
-
 static nock_error err;
 static int released;
 static const nock_import_options strict = {.validation = NOCK_VALIDATE_STRICT};

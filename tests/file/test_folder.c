@@ -1,9 +1,6 @@
 /* Folders as inputs. */
 #include "support/trips.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 static nock_error err;
 
 static void make_folder(const char *path) { assert_int_equal(mkdir(path, 0777), 0); }

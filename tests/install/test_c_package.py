@@ -160,7 +160,9 @@ def test_headers_compile_before_and_after_arrows_own(prefix, run, tmp_path, comp
 
 def test_the_command_builds_for_aarch64_and_runs(top, run, tmp_path, check_copy):
     root = tmp_path / "arm64"
-    run(top / "tests/install/arm64-libraries.sh", root)
+    names = "brotli", "lz4", "snappy", "xxhash", "zstd"
+    packages = "zlib1g-dev", "libstdc++-12-dev", *(f"lib{name}-dev" for name in names)
+    run(top / "scripts/debian-libraries.sh", root, "arm64", *packages)
     settings = [
         "CMAKE_SYSTEM_NAME=Linux",
         "CMAKE_SYSTEM_PROCESSOR=aarch64",

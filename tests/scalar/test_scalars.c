@@ -2,7 +2,6 @@
 #include "support/check.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 static char text[NOCK_SCALAR_ROOM];
 

@@ -4,22 +4,17 @@
 #define NOCK_TESTS_SIMD_TRIALS_H
 
 #include "simd/kernels.h"
+#include "support/fence.h"
 #include "support/numbers.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 enum { ROOM = 1 << 16, ROUNDS = 20000 };
 
 /* One of two buffers, which ends where unreadable memory starts. */
 static uint8_t *fenced(int which, int64_t size) {
     static uint8_t *fences[2];
-    if (!fences[which]) {
-        uint8_t *pages =
-            mmap(NULL, 2 * ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (pages == MAP_FAILED || mprotect(pages + ROOM, ROOM, PROT_NONE)) abort();
-        fences[which] = pages + ROOM;
-    }
+    if (!fences[which]) fences[which] = make_fence(ROOM);
     return fences[which] - size;
 }
 

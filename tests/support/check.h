@@ -1,8 +1,9 @@
-/* What every test program includes: cmocka, assertions on errors, and seeded random numbers. */
+/* What every test program includes: cmocka, assertions on errors, seeded random numbers, POSIX. */
 #ifndef NOCK_TESTS_CHECK_H
 #define NOCK_TESTS_CHECK_H
 
 #include "support/numbers.h"
+#include "support/posix.h"
 
 #include <nock/nock.h>
 
@@ -13,7 +14,16 @@
 
 #include <cmocka.h>
 
+#if NOCK_WASI
+#undef skip
+#define skip() skip_without("what it has just said")
+#define TEST(name) \
+    static void name##_body(void **state); \
+    static void name(void **state) { run_skippable(name##_body, state); } \
+    static void name##_body(void **state __attribute__((unused)))
+#else
 #define TEST(name) static void name(void **state __attribute__((unused)))
+#endif
 
 #define assert_ok(err)                                                                             \
     do {                                                                                           \

@@ -2,10 +2,6 @@
 
 #include "base/memory.h"
 
-#include <dirent.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 static nock_schema *trips_schema(nock_error *err) {
     return nock_schema_parse("id: int64, city: dictionary<int32, utf8>, note: utf8", err);
 }

@@ -1,8 +1,6 @@
 /* Opening and following a file again and again while another thread appends to it or records. */
 #include "support/trips.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 
 enum { ROUNDS = 20, BATCH_ROWS = 40, ROUND_ROWS = 3 * BATCH_ROWS };

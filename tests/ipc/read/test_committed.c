@@ -3,9 +3,6 @@
 #include "ipc/wire/footer.h"
 #include "support/trips.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 enum { ROOM = 40000, WAYS = 4 };
 
 static nock_bytes stream_of(int64_t rows) {

@@ -2,10 +2,6 @@
 #include "support/counting_allocator.h"
 #include "support/crafted.h"
 
-#include <pthread.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #define NESTED "x: dictionary<int32, struct<v: dictionary<int32, int32>>>"
 
 enum { OUTER, INNER };

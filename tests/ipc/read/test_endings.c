@@ -1,14 +1,6 @@
 /* Where the data of a pipe, socket or callback ends. */
 #include "support/trips.h"
 
-#include <fcntl.h>
-#include <pthread.h>
-#include <sched.h>
-#include <sys/ioctl.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 static const nock_framing framings[] = {NOCK_FRAMING_STREAM, NOCK_FRAMING_FILE};
 
 static nock_bytes thirty_trips(int64_t first, nock_framing framing) {

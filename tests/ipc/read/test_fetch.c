@@ -5,9 +5,6 @@
 
 #include "base/checked.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 static void save(const char *path, const nock_batch *batch, nock_compression compression) {
     nock_error err = {0};
     nock_write_options options = {
@@ -94,10 +91,10 @@ static int64_t save_table(nock_compression compression) {
 /* The bytes that this process has read. The test is skipped where the system does not say. */
 static int64_t bytes_read(void) {
     char text[64] = "";
-    int fd = open("/proc/self/io", O_RDONLY);
+    int fd = NOCK_POSIX ? open("/proc/self/io", O_RDONLY) : -1;
     bool is_known = fd >= 0 && read(fd, text, sizeof text - 1) > 0;
     if (fd >= 0) close(fd);
-    if (!is_known) skip();
+    skip_unless(is_known, "a count of the bytes that were read");
     return strtoll(text + strlen("rchar:"), NULL, 10);
 }
 

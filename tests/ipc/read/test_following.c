@@ -1,10 +1,6 @@
 /* Following a file while it grows, and while something else happens to it. */
 #include "support/trips.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 static nock_bytes some_trips(int64_t first, int64_t count, nock_framing framing) {
     nock_error err = {0};
     nock_bytes bytes = {0};

@@ -1,10 +1,6 @@
 #include "support/random.h"
 #include "support/trips.h"
 
-#include <pthread.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 static nock_error err;
 
 typedef struct server {

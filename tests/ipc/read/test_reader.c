@@ -2,10 +2,6 @@
 #include "support/trips.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <pthread.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static const nock_write_options kinds[] = {
     {.framing = NOCK_FRAMING_FILE},

@@ -5,8 +5,6 @@
 #include "base/vector.h"
 #include "support/trips.h"
 
-#include <sys/stat.h>
-
 #define EACH_FRAMING(framing)                                                                      \
     for (nock_framing framing = NOCK_FRAMING_FILE; (framing) <= NOCK_FRAMING_STREAM; (framing)++)
 
@@ -51,12 +49,6 @@ static inline int64_t recovered_rows(const char *path, nock_recovery *report) {
         read_trips(nock_salvage(nock_source_path(path), &options, report, &err), 0, &err);
     assert_ok(err);
     return rows;
-}
-
-static inline ino_t inode_of(const char *path) {
-    struct stat status;
-    assert_int_equal(stat(path, &status), 0);
-    return status.st_ino;
 }
 
 static inline bool add_to_vector(void *context, const void *bytes, int64_t size, nock_error *err) {

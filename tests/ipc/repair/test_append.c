@@ -1,12 +1,6 @@
 #include "targets.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
 static const char ZEROS[5000];
 
@@ -33,14 +27,14 @@ TEST(appending_in_place_gives_the_bytes_of_writing_in_one_pass) {
                                       .compression = kind >> 1 ? NOCK_LZ4 : NOCK_UNCOMPRESSED};
         nock_bytes start = trips_in_one_pass(10, options), all = trips_in_one_pass(3000, options);
         put_file("trips", start);
-        ino_t inode = inode_of("trips");
+        uint64_t inode = file_number("trips");
         assert_int_equal(append_trips("trips", 10, 20, &err), 0);
         assert_int_equal(append_trips("trips", 0, 0, &err), 0);
         assert_int_equal(append_trips("trips", 30, 2000, &err), 0);
         assert_int_equal(append_trips("trips", 2030, 970, &err), 0);
         assert_ok(err);
         assert_file_holds("trips", all);
-        assert_int_equal(inode_of("trips"), inode);
+        assert_int_equal(file_number("trips"), inode);
         free_bytes(start);
         free_bytes(all);
     }
@@ -129,7 +123,7 @@ TEST(an_open_reader_goes_on_seeing_the_rows_that_were_there) {
         nock_bytes bytes = with_ending(kind / 4);
         nock_source source = (kind & 1 ? nock_source_mapped : nock_source_path)("trips");
         put_file("trips", bytes);
-        ino_t inode = inode_of("trips");
+        uint64_t inode = file_number("trips");
         nock_reader *before = nock_reader_open(source, NULL, &err);
         nock_writer *writer = trips_writer(nock_sink_path("trips"), &APPEND, &err);
         write_trips(writer, 30, 10, 10, &err);
@@ -148,7 +142,7 @@ TEST(an_open_reader_goes_on_seeing_the_rows_that_were_there) {
         nock_reader_release(during);
         assert_true(nock_batch_equal(early, expected));
         if (kind & 2) assert_int_equal(rows_in("trips"), 40);
-        if (kind / 4 != ENDS_IN_FOUR_ZEROS) assert_int_equal(inode_of("trips"), inode);
+        if (kind / 4 != ENDS_IN_FOUR_ZEROS) assert_int_equal(file_number("trips"), inode);
         nock_batch_release(early);
         nock_batch_release(expected);
         free_bytes(bytes);
@@ -234,10 +228,10 @@ TEST(a_file_that_cannot_stand_without_its_footer_is_rewritten_first) {
         else
             assert_file_holds("trips", bytes);
         assert_true(nock_writer_finish(writer, &err));
-        ino_t inode = inode_of("trips");
+        uint64_t inode = file_number("trips");
         append_trips("trips", 50, 10, &err);
         assert_int_equal(rows_in("trips"), 60);
-        assert_int_equal(inode_of("trips"), inode);
+        assert_int_equal(file_number("trips"), inode);
         free_bytes(bytes);
     }
 }
@@ -329,8 +323,7 @@ static void add_rows_for_ever(int64_t first, const nock_write_options *options,
 }
 
 TEST(a_kill_at_any_moment_leaves_the_committed_rows) {
-    volatile int64_t *done =
-        mmap(NULL, 8, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    volatile int64_t *done = share_with_children(8);
     uint64_t seed = 5;
     int64_t rows = 0;
     for (int round = 0; round < 300; round++) {
@@ -353,7 +346,7 @@ TEST(a_kill_at_any_moment_leaves_the_committed_rows) {
         rows = committed_rows("trips");
         assert_true(rows == *done || rows == *done + ROWS_AT_ONCE);
     }
-    munmap((void *)done, 8);
+    unmap_memory((void *)done, 8);
 }
 
 static int64_t append_with(nock_write_options options, int64_t first, nock_error *err) {
@@ -369,9 +362,9 @@ TEST(appending_rewrites_the_target_only_for_metadata_that_changes) {
     nock_write_options options = {.metadata = {&pair, 1}};
     (void)remove("trips");
     assert_int_equal(append_with(options, 0, &err), 10);
-    ino_t inode = inode_of("trips");
+    uint64_t inode = file_number("trips");
     assert_int_equal(append_with(options, 10, &err), 20);
-    assert_int_equal(inode_of("trips"), inode);
+    assert_int_equal(file_number("trips"), inode);
     for (int drops = 0; drops < 2; drops++) {
         pair.value = nock_string(drops ? "west" : "south");
         options.drop_metadata = (const char *[]){drops ? "site" : NULL, NULL};
@@ -408,9 +401,9 @@ TEST(the_footers_metadata_always_agrees_with_the_first_message) {
     put_old_trips(NOCK_FRAMING_FILE);
     assert_int_equal(append_with(options, 30, &err), 40);
     assert_footer_has("stage", "one");
-    ino_t inode = inode_of("trips");
+    uint64_t inode = file_number("trips");
     assert_int_equal(append_with(options, 40, &err), 50);
-    assert_int_equal(inode_of("trips"), inode);
+    assert_int_equal(file_number("trips"), inode);
     pair.value = nock_string("two");
     assert_int_equal(append_with(options, 50, &err), 60);
     assert_footer_has("stage", "two");

@@ -2,8 +2,6 @@
  * and truncations through a journal here, and parts of that are then played onto the old bytes. */
 #include "targets.h"
 
-#include <unistd.h>
-
 enum { PAGE = 4096 };
 
 typedef enum step_kind { WRITE, RESIZE, SYNC } step_kind;
@@ -33,27 +31,29 @@ static void note(step_kind kind, int64_t offset, const void *bytes, int64_t size
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-ssize_t __real_pwrite64(int fd, const void *bytes, size_t size, off_t offset);
-ssize_t __wrap_pwrite64(int fd, const void *bytes, size_t size, off_t offset);
-int __real_ftruncate64(int fd, off_t size);
-int __wrap_ftruncate64(int fd, off_t size);
-int __wrap_fsync(int fd);
+bool __real_nock_fd_write_at(int fd, const void *bytes, int64_t size, int64_t offset);
+bool __wrap_nock_fd_write_at(int fd, const void *bytes, int64_t size, int64_t offset);
+bool __real_nock_fd_resize(int fd, int64_t size);
+bool __wrap_nock_fd_resize(int fd, int64_t size);
+bool __wrap_nock_fd_sync(int fd);
 
-ssize_t __wrap_pwrite64(int fd, const void *bytes, size_t size, off_t offset) {
-    size = (size_t)nock_min((int64_t)size, PAGE - offset % PAGE);
-    note(WRITE, offset, bytes, (int64_t)size);
-    return __real_pwrite64(fd, bytes, size, offset);
+bool __wrap_nock_fd_write_at(int fd, const void *bytes, int64_t size, int64_t offset) {
+    for (int64_t done = 0, part; done < size; done += part) {
+        part = nock_min(size - done, PAGE - (offset + done) % PAGE);
+        note(WRITE, offset + done, (const char *)bytes + done, part);
+    }
+    return __real_nock_fd_write_at(fd, bytes, size, offset);
 }
 
-int __wrap_ftruncate64(int fd, off_t size) {
+bool __wrap_nock_fd_resize(int fd, int64_t size) {
     note(RESIZE, size, NULL, 0);
-    return __real_ftruncate64(fd, size);
+    return __real_nock_fd_resize(fd, size);
 }
 
-int __wrap_fsync(int fd) {
+bool __wrap_nock_fd_sync(int fd) {
     (void)fd;
     note(SYNC, 0, NULL, 0);
-    return 0;
+    return true;
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 

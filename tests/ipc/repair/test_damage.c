@@ -2,8 +2,6 @@
  */
 #include "support/trips.h"
 
-#include <unistd.h>
-
 enum { ROWS = 40, EACH = 10, BATCHES = ROWS / EACH, KINDS = 5 };
 
 static const nock_write_options kinds[KINDS] = {

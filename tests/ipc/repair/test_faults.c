@@ -3,11 +3,8 @@
 #include "support/trips.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdatomic.h>
-#include <sys/stat.h>
 #include <sys/uio.h>
-#include <unistd.h>
 
 typedef enum fault { FAIL, INTERRUPT, SHORTEN } fault;
 
@@ -31,22 +28,25 @@ static bool strikes(size_t *size) {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#define JOIN(a, b) a##b
+#define REAL(name) JOIN(__real_, name)
 #define WRAP(result, name, parameters)                                                             \
-    result __real_##name parameters;                                                               \
-    result __wrap_##name parameters;                                                               \
-    result __wrap_##name parameters
+    result REAL(name) parameters;                                                                  \
+    result JOIN(__wrap_, name) parameters;                                                         \
+    result JOIN(__wrap_, name)                                                                     \
+    parameters
 
 WRAP(ssize_t, read, (int fd, void *bytes, size_t size)) {
     return strikes(&size) ? -1 : __real_read(fd, bytes, size);
 }
 
-WRAP(ssize_t, pread64, (int fd, void *bytes, size_t size, off_t offset)) {
-    return strikes(&size) ? -1 : __real_pread64(fd, bytes, size, offset);
+WRAP(ssize_t, WITH_LARGE_FILES(pread), (int fd, void *bytes, size_t size, off_t offset)) {
+    return strikes(&size) ? -1 : REAL(WITH_LARGE_FILES(pread))(fd, bytes, size, offset);
 }
 
-WRAP(ssize_t, pwrite64, (int fd, const void *bytes, size_t size, off_t offset)) {
+WRAP(ssize_t, WITH_LARGE_FILES(pwrite), (int fd, const void *bytes, size_t size, off_t offset)) {
     record('w');
-    return strikes(&size) ? -1 : __real_pwrite64(fd, bytes, size, offset);
+    return strikes(&size) ? -1 : REAL(WITH_LARGE_FILES(pwrite))(fd, bytes, size, offset);
 }
 
 WRAP(ssize_t, writev, (int fd, const struct iovec *parts, int count)) {
@@ -64,9 +64,9 @@ WRAP(ssize_t, writev, (int fd, const struct iovec *parts, int count)) {
     return done;
 }
 
-WRAP(int, ftruncate64, (int fd, off_t size)) {
+WRAP(int, WITH_LARGE_FILES(ftruncate), (int fd, off_t size)) {
     record('t');
-    return strikes(NULL) ? -1 : __real_ftruncate64(fd, size);
+    return strikes(NULL) ? -1 : REAL(WITH_LARGE_FILES(ftruncate))(fd, size);
 }
 
 WRAP(int, fsync, (int fd)) {

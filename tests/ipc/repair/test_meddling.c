@@ -1,9 +1,6 @@
 /* Programs that take no lock change a target while it is appended to, and inputs would spoil it. */
 #include "targets.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 typedef enum meddling { REWRITE, GLUE, EMPTY, REPLACE, REMOVE, MEDDLINGS } meddling;
 
 static void meddle(meddling how, nock_bytes other) {
@@ -49,9 +46,11 @@ static void check_meddling(meddling how, nock_framing framing, bool records, int
 }
 
 TEST(a_target_that_another_program_has_changed_is_left_as_it_is) {
-    for (meddling how = REWRITE; how < MEDDLINGS; how++)
+    for (meddling how = REWRITE; how < MEDDLINGS; how++) {
+        if (how == REPLACE) skip_unless(CAN_REMOVE_OPEN_FILES, "to remove a file that is open");
         for (int kind = 0; kind < 12; kind++)
             check_meddling(how, 1U + (kind & 1), kind & 2, kind / 4);
+    }
 }
 
 TEST(a_change_before_the_first_write_is_noticed_though_the_size_stays) {

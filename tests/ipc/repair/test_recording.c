@@ -1,6 +1,5 @@
 #include "targets.h"
 
-#include <unistd.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

@@ -1,5 +1,8 @@
 #include "os/size_limit.h"
 
+#include "os/platform.h"
+
+#if NOCK_POSIX
 #include <sys/resource.h>
 
 int64_t nock_file_size_limit(void) {
@@ -9,3 +12,6 @@ int64_t nock_file_size_limit(void) {
         return INT64_MAX;
     return (int64_t)limit.rlim_cur;
 }
+#else
+int64_t nock_file_size_limit(void) { return INT64_MAX; }
+#endif

@@ -1,7 +1,9 @@
-/* Reads the quota from control groups, version 1 or 2. Other systems lack the files, and so have no
- * quota. */
+/* Reads the quota from control groups, version 1 or 2. Other systems have none. */
 #include "os/cpu_quota.h"
 
+#include "os/platform.h"
+
+#if NOCK_LINUX
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -123,3 +125,9 @@ int nock_cpu_quota(const char *root) {
         *last = '\0';
     }
 }
+#else
+int nock_cpu_quota(const char *root) {
+    (void)root;
+    return 0;
+}
+#endif
