@@ -192,9 +192,9 @@ int64_t nock_writer_torn_bytes(const nock_writer *writer) {
 }
 
 static bool ready(const nock_writer *writer, nock_error *err) {
-    if (!writer) return nock_fail(err, NOCK_MISUSE, "the writer is missing");
-    if (!err->code && writer->failure.code) *err = writer->failure;
-    return !err->code;
+    if (!writer) nock_fail(err, NOCK_MISUSE, "the writer is missing");
+    if (writer && !err->code && writer->failure.code) *err = writer->failure;
+    return writer && !err->code;
 }
 
 /* Rows may have been lost on the way, so a writer that has failed must never finish. */

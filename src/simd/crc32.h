@@ -12,10 +12,12 @@
 enum { CRC_REACH = 300, CRC_BLOCK = 8192 };
 
 /* Each byte of `to` is that of `bytes` with what the `dropped` bytes before it pass on. */
-#define CRC_GATHER(to, bytes, dropped, count, unit)                                                \
-    for (int i = 0; i < (count); i++)                                                              \
-    (to)[i] = (bytes)[i] ^ (dropped)[i - 145 * (unit)] ^ (dropped)[i - 183 * (unit)] ^             \
-              (dropped)[i - 211 * (unit)] ^ (dropped)[i - CRC_REACH * (unit)]
+STEP void crc_gather(uint8_t *to, const uint8_t *restrict bytes, const uint8_t *dropped, int count,
+                     int unit) {
+    for (int i = 0; i < count; i++)
+        to[i] = bytes[i] ^ dropped[i - 145 * unit] ^ dropped[i - 183 * unit] ^
+                dropped[i - 211 * unit] ^ dropped[i - CRC_REACH * unit];
+}
 
 /* Shortens a message of at least CRC_REACH units to just that many, in `rest`. The message's CRC
  * from `state` on is that of the rest from 0 on. */
@@ -28,13 +30,13 @@ STEP void crc_shorten(uint32_t state, const uint8_t *restrict bytes, int64_t siz
     nock_store_uint32(dropped - reach, 0, state);
     for (size -= reach; size > 0;) {
         int count = (int)nock_min(size, CRC_BLOCK);
-        CRC_GATHER(dropped, bytes, dropped, count, unit);
+        crc_gather(dropped, bytes, dropped, count, unit);
         memmove(dropped - reach, dropped - reach + count, (size_t)reach);
         bytes += count;
         size -= count;
     }
     memset(dropped, 0, (size_t)reach);
-    CRC_GATHER(rest, bytes, dropped, reach, unit);
+    crc_gather(rest, bytes, dropped, reach, unit);
 }
 
 KERNEL uint32_t crc32_of(const uint8_t *bytes, int64_t size) {
