@@ -8,7 +8,7 @@ from . import _nock
 from ._protocol import import_stream, speaks_protocol
 from ._reading import Reader
 from ._schema import Schema, as_schema, is_mapping, of_columns, of_type, retyped
-from ._table import Column, Table, _Rows, aligned
+from ._table import Column, Table, _Rows, aligned, loaded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,9 +35,7 @@ def _iterate(data: Any, wanted: str) -> Iterator[Any]:
 
 def _take(items: Iterable[Any], count: int = sys.maxsize) -> list[Any]:
     """Each item as it was when it came, since a generator may refill one dict or array."""
-    from . import _objects
-
-    return _nock.take_values(items, count, _objects)
+    return _nock.take_values(items, count, loaded("nock._objects"))
 
 
 def _is_pandas_array(data: object) -> bool:
@@ -71,10 +69,10 @@ def _built(
     values: list[Any], name: str | None, types: Schema | Mapping[str, str], first_row: int = 0
 ) -> tuple[Schema, tuple[_nock.BatchHandle, ...]]:
     """The values of the column `name`, or rows if that is None."""
-    from . import _objects
 
     def build(schema: Schema, is_guessed: bool) -> tuple[Schema, tuple[_nock.BatchHandle, ...]]:
-        batches = _nock.build_batches(schema._handle, values, name, first_row, is_guessed, _objects)
+        helpers = loaded("nock._objects")
+        batches = _nock.build_batches(schema._handle, values, name, first_row, is_guessed, helpers)
         return schema, tuple(batches)
 
     if isinstance(types, Schema):
@@ -92,9 +90,7 @@ def _built(
 
 
 def _inferred(values: list[Any], name: str | None, types: Mapping[str, str]) -> Schema:
-    from . import _objects
-
-    schema = Schema(_nock.infer_schema(values, name, set(types), _objects))
+    schema = Schema(_nock.infer_schema(values, name, set(types), loaded("nock._objects")))
     return retyped(schema, types) if types else schema
 
 
@@ -107,6 +103,8 @@ def column(values: Any, name: str, schema: Schema | None, casts: bool = True) ->
 
     Without `casts`, a NumPy array or Arrow data keeps its type, for a writer to cast.
     """
+    if type(values) is list:
+        return column_of_values(values, name, schema)
     if _is_numpy(values):
         from ._numpy import from_numpy
 
@@ -118,8 +116,6 @@ def column(values: Any, name: str, schema: Schema | None, casts: bool = True) ->
     elif speaks_protocol(values):
         imported = _of_stream(import_stream(values, as_column=True))
         made = Column(imported.schema, imported._batches)
-    elif type(values) is list:
-        return column_of_values(values, name, schema)
     elif _is_pandas_array(values):
         return column_of_values(_pandas_values(values), name, schema)
     else:
@@ -162,11 +158,12 @@ def _from_columns(
         singles = dict(wanted)
         columns = [column(values, name, singles.get(name)) for name, values in data.items()]
 
-    for other in columns[1:]:
-        if len(other) != len(first := columns[0]):
+    lengths = [sum(map(_nock.batch_length, made._batches)) for made in columns]
+    for made, length in zip(columns, lengths, strict=True):
+        if length != lengths[0]:
             raise _refusal(
-                f"column {other.name!r} has {len(other):,} rows, "
-                f"but {first.name!r} has {len(first):,}"
+                f"column {made.name!r} has {length:,} rows, "
+                f"but {columns[0].name!r} has {lengths[0]:,}"
             )
     schema = of_columns((c.schema for c in columns), types if isinstance(types, Schema) else None)
     batches = (

@@ -164,7 +164,7 @@ def preview(stream: StreamHandle, rows: int, /) -> str: ...
 def to_pylist(
     schema: SchemaHandle,
     batches: tuple[BatchHandle, ...],
-    first_column: bool,
+    column: int,
     cut_nanoseconds: bool,
     helpers: object,
     array: object = ...,

@@ -95,7 +95,7 @@ def to_numpy(column: Column, copy: bool | None) -> Any:
         allow_copy(f"is {column.type}")
         if dtype is None or (element == "bool" and row_shape):
             objects = numpy.empty(len(column), object)
-            _nock.to_pylist(column.schema._handle, column._batches, True, False, _values, objects)
+            _nock.to_pylist(column.schema._handle, column._batches, 0, False, _values, objects)
             return objects
         stored = dtype if element == "bool" else numpy.dtype("i4")
 

@@ -23,6 +23,8 @@ NO_HINT, SEEMS_COLUMN, IS_COLUMN = range(3)
 
 
 def speaks_protocol(data: object) -> bool:
+    if type(data) is dict or type(data) is list:
+        return False
     return hasattr(data, METHODS[0]) or any(hasattr(data, method) for method in METHODS)
 
 

@@ -17,6 +17,15 @@ if TYPE_CHECKING:
 
 PREVIEW_ROWS = 10
 
+_modules: dict[str, object] = {}
+
+
+def loaded(name: str) -> object:
+    """A module that is imported at its first use. An import statement takes a microsecond."""
+    if name not in _modules:
+        _modules[name] = __import__(name, fromlist=["__name__"])
+    return _modules[name]
+
 
 class _Rows:
     """A schema and batches of it. A column is held as a table of that one column."""
@@ -78,11 +87,10 @@ class _Rows:
     def _stream(self) -> _nock.StreamHandle:
         return _nock.stream_of(self.schema._handle, self._batches)
 
-    def _values(self, first_column: bool, cut_nanoseconds: bool = False) -> list[Any]:
-        from . import _values
-
-        handle = self.schema._handle
-        return _nock.to_pylist(handle, self._batches, first_column, cut_nanoseconds, _values)
+    def _values(self, column: int, cut_nanoseconds: bool) -> list[Any]:
+        """The values of a column, or the rows for -1."""
+        helpers = loaded("nock._values")
+        return _nock.to_pylist(self.schema._handle, self._batches, column, cut_nanoseconds, helpers)
 
     def _like(self, schema: Schema, batches: tuple[_nock.BatchHandle, ...]) -> Self:
         """Other rows in the same class, joined if the class has exactly one batch."""
@@ -220,7 +228,7 @@ class Column(_Rows):
 
     def to_pylist(self, *, cut_nanoseconds: bool = False) -> list[Any]:
         """The values as Python objects. One that Python cannot hold exactly is an error."""
-        return self._values(True, cut_nanoseconds)
+        return self._values(0, cut_nanoseconds)
 
     def to_numpy(self, *, copy: bool | None = None) -> Any:
         """The values as a NumPy array.
@@ -350,12 +358,12 @@ class Table(_Rows, StreamProducer):
 
     def to_pylist(self, *, cut_nanoseconds: bool = False) -> list[dict[str, Any]]:
         """The rows as dicts. A value that Python cannot hold exactly is an error."""
-        return self._values(False, cut_nanoseconds)
+        return self._values(-1, cut_nanoseconds)
 
     def to_pydict(self, *, cut_nanoseconds: bool = False) -> dict[str, list[Any]]:
         """A list of values for each column."""
         return {
-            name: self.column(name).to_pylist(cut_nanoseconds=cut_nanoseconds)
+            name: self._values(self.schema.index(name), cut_nanoseconds)
             for name in self.column_names
         }
 

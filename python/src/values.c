@@ -312,12 +312,12 @@ static bool put_rows(plan *self, scratch *own, const nock_array *array, PyObject
     return false;
 }
 
-static PyObject *list_of(plan *self, scratch *own, nock_batch *const *batches, bool first_column) {
+static PyObject *list_of(plan *self, scratch *own, nock_batch *const *batches, int64_t column) {
     PyObject *list = self->conversion->cells ? NULL : start_list(self->conversion->rows);
     bool ok = list || self->conversion->cells;
     for (int64_t at = 0; ok && *batches; at += nock_batch_length(*batches++))
         ok = put_rows(self, own,
-                      first_column ? nock_batch_column(*batches, 0) : nock_batch_array(*batches),
+                      column < 0 ? nock_batch_array(*batches) : nock_batch_column(*batches, column),
                       list, at);
     return list ? finish_list(list, ok) : ok ? Py_NewRef(Py_None) : NULL;
 }
@@ -334,16 +334,19 @@ static bool find_cells(conversion *self, PyObject *array) {
     return fits || PyErr_Format(PyExc_ValueError, "expected an object for each row");
 }
 
-/* The rows of some batches as dicts, or the values of their first column. They go into a NumPy
- * array if one is given, and otherwise into a new list. */
+/* The rows of some batches as dicts, or the values of a column unless that is -1. They go into a
+ * NumPy array if one is given, and otherwise into a new list. */
 FUNCTION(to_pylist) {
     nock_schema *schema;
     PyObject *tuple, *array = NULL, *list = NULL;
-    int first_column, cuts;
+    long long column;
+    int cuts;
     conversion whole = {0};
-    if (!PyArg_ParseTuple(args, "O&O!ppO|O", nock_py_schema, &schema, &PyTuple_Type, &tuple,
-                          &first_column, &cuts, &whole.helpers, &array))
+    if (!PyArg_ParseTuple(args, "O&O!LpO|O", nock_py_schema, &schema, &PyTuple_Type, &tuple,
+                          &column, &cuts, &whole.helpers, &array))
         return NULL;
+    if (column >= nock_schema_field_count(schema))
+        return PyErr_Format(PyExc_IndexError, "there is no column %lld", column);
     nock_batch **batches = nock_py_items(tuple, nock_py_batch);
     if (!batches) return NULL;
     whole.cuts_nanoseconds = cuts;
@@ -356,10 +359,10 @@ FUNCTION(to_pylist) {
     top.deeper = NULL;
     if ((!array || find_cells(&whole, array)) &&
         plan_fill(&root,
-                  first_column ? nock_schema_field(schema, 0)->type : nock_schema_type(schema),
+                  column < 0 ? nock_schema_type(schema) : nock_schema_field(schema, column)->type,
                   &whole, &top)) {
         pause_collector(&whole);
-        list = list_of(&root, &top, batches, first_column);
+        list = list_of(&root, &top, batches, column);
         resume_collector(&whole);
     }
     plan_clear(&root);
