@@ -272,8 +272,10 @@ static const nock_type *child_type(const nock_type *type, int64_t i) {
 }
 
 static bool plan_fill(plan *self, const nock_type *type, conversion *whole, scratch *above) {
-    if (!above->deeper && !(above->deeper = PyMem_Calloc(1, sizeof *above)))
-        return PyErr_NoMemory();
+    if (!above->deeper && !(above->deeper = PyMem_Calloc(1, sizeof *above))) {
+        PyErr_NoMemory();
+        return false;
+    }
     nock_type_id id = nock_type_get_id(type);
     *self = (plan){.type = type, .conversion = whole, .scratch = above->deeper};
     self->make = id == NOCK_STRUCT                                   ? make_dicts
@@ -308,7 +310,8 @@ static bool put_rows(plan *self, scratch *own, const nock_array *array, PyObject
     PyErr_Clear();
     int64_t row = fill_list(self, own, range, 1, list, at + range.start);
     if (row == range.stop) return true;
-    add_note("in row %lld", (long long)(at + row));
+    row += at;
+    add_note("in row %lld", (long long)row);
     return false;
 }
 

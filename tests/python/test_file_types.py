@@ -1,12 +1,12 @@
 """Reading CSV, JSON and Parquet, and the options and notices that go with them."""
 
-import bz2
 import gzip
 import io
 import pickle
 import warnings
 import zipfile
 from datetime import date
+from types import SimpleNamespace
 
 import nock
 import pyarrow as pa
@@ -33,10 +33,9 @@ def test_the_name_of_a_path_or_file_object_tells_the_type_of_text(tmp_path, kind
     (zipped := tmp_path / f"a.{kind}.gz").write_bytes(gzip.compress(text))
     with zipfile.ZipFile(archive := io.BytesIO(), "w") as members:
         members.writestr(path.name, text)
-    unpacked = bz2.open(io.BytesIO(bz2.compress(text)))
-    unpacked = type("Named", (), {"read": unpacked.read, "name": f"a.{kind}.bz2"})()
+    unpacked = SimpleNamespace(read=io.BytesIO(text).read, name=f"a.{kind}.bz2")
     with open(path, "rb") as file, open(zipped, "rb") as raw, gzip.open(zipped) as unzipped:
-        member = zipfile.ZipFile(archive).open(path.name)
+        member = zipfile.Path(archive, path.name).open("rb")
         for source in path, zipped, file, raw, unzipped, member, unpacked:
             with nock.open(source) as reader:
                 assert (reader.file_type, reader.to_pylist()) == (kind, ROWS)
