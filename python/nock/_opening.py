@@ -57,6 +57,9 @@ def _text_options(
     nulls: Iterable[str] | None = None,
     encoding: str | None = None,
     sample_rows: int | None = None,
+    comment: str | None = None,
+    fill_rows: bool = False,
+    keep_empty_rows: bool = False,
     **unknown: object,
 ) -> tuple[object, ...]:
     """In the order of read_options.c, where 0 means that a number is not given."""
@@ -69,7 +72,8 @@ def _text_options(
     lines = 0 if skip is None else skip or -1
     texts = None if nulls is None else texts_of(nulls)
     sample = positive("sample_rows", sample_rows)
-    return schema, delimiter, quote, header, lines, decimal, date_format, texts, encoding, sample
+    first = schema, delimiter, quote, header, lines, decimal, date_format, texts, encoding, sample
+    return *first, comment, fill_rows, keep_empty_rows
 
 
 def _options(
@@ -139,6 +143,9 @@ def open(
     skip: in CSV, the lines before the header.
     decimal: in CSV, the decimal mark.
     nulls: in CSV, the texts that stand for a null.
+    comment: in CSV, the character that starts a row to be skipped.
+    fill_rows: in CSV, give a row with too few fields nulls, instead of refusing it.
+    keep_empty_rows: in CSV, read a row without any value as nulls, instead of skipping it.
     date_format: how dates are written, such as "%d/%m/%Y".
     encoding: such as "latin1"; None means UTF-8.
     sample_rows: infer types from only this many rows; None means all.

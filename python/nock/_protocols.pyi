@@ -31,6 +31,9 @@ class TextOptions(TypedDict, total=False):
     nulls: Iterable[str] | None
     encoding: str | None
     sample_rows: int | None
+    comment: str | None
+    fill_rows: bool
+    keep_empty_rows: bool
 
 Arrow: TypeAlias = HasStream | HasArray | HasSchema | HasDeviceStream | HasDeviceArray
 Data: TypeAlias = Arrow | Mapping[str, Any] | Iterable[Any]

@@ -29,6 +29,9 @@ extern PyMethodDef nock_py_exchange_functions[], nock_py_inspect_functions[],
 
 bool nock_py_add_exceptions(PyObject *module);
 
+/* A message of the library as a str, in which options have their names in Python. */
+PyObject *nock_py_message(const char *text, const char *ending);
+
 /* Raises `err`, or the exception that nock_py_fail() kept for it, and returns NULL. */
 PyObject *nock_py_raise(const nock_error *err);
 

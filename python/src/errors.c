@@ -42,8 +42,18 @@ static const char *advice(nock_detail detail) {
     return detail == NOCK_METADATA_DIFFERS ? "; to leave a key out, give drop_metadata=[KEY]" : "";
 }
 
+PyObject *nock_py_message(const char *text, const char *ending) {
+    PyObject *message = PyUnicode_FromFormat("%s%s", text, ending);
+    if (!message || !strstr(text, " --")) return message;
+    PyObject *module = PyImport_ImportModule("nock._advice");
+    PyObject *changed = module ? PyObject_CallMethod(module, "with_keywords", "O", message) : NULL;
+    Py_XDECREF(module);
+    Py_DECREF(message);
+    return changed;
+}
+
 static PyObject *new_exception(const nock_error *err) {
-    PyObject *message = PyUnicode_FromFormat("%s%s", err->message, advice(err->detail));
+    PyObject *message = nock_py_message(err->message, advice(err->detail));
     PyObject *exception = err->os_error
                               ? PyObject_CallFunction(PyExc_OSError, "iN", err->os_error, message)
                               : PyObject_CallFunction(exceptions[err->code], "N", message);

@@ -7,9 +7,10 @@ static _Thread_local nock_py_reading *opening;
 static void note(void *Py_UNUSED(context), const char *message) {
     if (!opening) return;
     PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *text = PyUnicode_DecodeUTF8(message, (Py_ssize_t)strlen(message), "replace");
-    if (!opening->notices) opening->notices = PyList_New(0);
-    if (!text || !opening->notices || PyList_Append(opening->notices, text) < 0) PyErr_Clear();
+    PyObject *text = nock_py_message(message, "");
+    if (text && !opening->notices) opening->notices = PyList_New(0);
+    if (!text || !opening->notices || PyList_Append(opening->notices, text) < 0)
+        PyErr_WriteUnraisable(NULL);
     Py_XDECREF(text);
     PyGILState_Release(gil);
 }
@@ -34,14 +35,16 @@ static nock_type_choice *type_choices(PyObject *pairs) {
 static bool parse_text(PyObject *tuple, nock_py_reading *self) {
     nock_text_input_options *text = &self->text;
     PyObject *schema, *nulls;
-    int header;
+    int header, fill_rows, keep_empty_rows;
     long long skip, sample_rows;
-    if (!PyArg_ParseTuple(tuple, "OzzpLzzOzL", &schema, &text->delimiter, &text->quote, &header,
+    if (!PyArg_ParseTuple(tuple, "OzzpLzzOzLzpp", &schema, &text->delimiter, &text->quote, &header,
                           &skip, &text->decimal, &text->date_format, &nulls, &text->encoding,
-                          &sample_rows) ||
+                          &sample_rows, &text->comment, &fill_rows, &keep_empty_rows) ||
         (nulls != Py_None && !(text->nulls = nock_py_strings(nulls))))
         return false;
     text->no_header = !header;
+    text->fill_rows = fill_rows;
+    text->keep_empty_rows = keep_empty_rows;
     text->skip = skip;
     text->sample_rows = sample_rows;
     self->options.text = text;

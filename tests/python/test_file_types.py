@@ -56,10 +56,14 @@ def test_each_option_for_text_arrives():
     assert csv("a,b\n1,2\n", schema="a: utf8, b: int8") == nock.table(
         [("1", 2)], "a: utf8, b: int8"
     )
+    assert csv("a,b\n1,2\n# note\n3,4\n", comment="#")["a"].to_pylist() == [1, 3]
+    assert csv("a,b\n1,2\n3\n4,5\n", fill_rows=True)["b"].to_pylist() == [2, None, 5]
+    assert csv("a,b\n1,2\n,\n3,4\n", keep_empty_rows=True)["a"].to_pylist() == [1, None, 3]
     latin = TEXTS["csv"].decode().encode("latin1")
     assert nock.read(latin, file_type="csv", encoding="latin1").to_pylist() == ROWS
     late = "a,b\n" + "1,2\n" * 100_000 + "x,2\n"
-    assert csv(late)["a"].type == "utf8"
+    with pytest.warns(nock.NoticeWarning, match="nulls="):
+        assert csv(late)["a"].type == "utf8"
     with pytest.raises(nock.InvalidError):
         csv(late, sample_rows=10)
 
@@ -89,6 +93,27 @@ def test_a_notice_is_a_warning_at_the_callers_line():
         assert len(csv(titled, skip=2)) == 2
         with pytest.raises(nock.NoticeWarning):
             csv(titled)
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        (b"a,b\n1,2\n3\n4,5\n", "fill_rows=True"),
+        (b"a,b\n1,2\n# note\n4,5\n", 'comment="#"'),
+        (b'a,b\n1,"2\n', 'quote=""'),
+        (b"a,b\n1,\xe9\n", "encoding="),
+    ],
+)
+def test_advice_names_the_options_of_python(text, advice):
+    with pytest.raises(nock.InvalidError) as caught:
+        nock.read(text, file_type="csv")
+    assert advice in str(caught.value)
+    assert "--" not in str(caught.value)
+
+
+def test_a_value_that_looks_like_an_option_is_quoted_as_it_is():
+    with pytest.raises(nock.InvalidError, match="x --skip"):
+        csv("a,b\nx --skip,1\n", schema="a: int8, b: int8")
 
 
 def test_a_reader_of_text_pickles_with_its_options(tmp_path):
