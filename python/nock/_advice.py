@@ -14,7 +14,7 @@ RENAMED = {"from": "file_type", "type": "types", "null": "nulls"}
 SAME = "comment", "date-format", "decimal", "delimiter", "encoding", "quote", "schema", "skip"
 # Text in quotes comes from the input, and stays as it is.
 OPTION = re.compile(
-    rf"""(?<!\S)"[^"]*"|(?<= )--({"|".join((*WHOLE, *RENAMED, *SAME))})(?![\w-])"""
+    rf"""(?<!\S)"[^"]*"|(?<=[ (])--({"|".join((*WHOLE, *RENAMED, *SAME))})(?![\w-])"""
     r"(?: (jsonl?\b|[ct]sv\b|utf-\w+|%\S*\w|'.'))?"
 )
 

@@ -40,7 +40,7 @@ def test_the_name_of_a_path_or_file_object_tells_the_type_of_text(tmp_path, kind
             with nock.open(source) as reader:
                 assert (reader.file_type, reader.to_pylist()) == (kind, ROWS)
     assert nock.read(text, file_type=kind).to_pylist() == ROWS
-    with pytest.raises(nock.InvalidError):
+    with pytest.raises(nock.InvalidError, match="file_type="):
         nock.read(text)
 
 
