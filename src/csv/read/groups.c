@@ -1,6 +1,7 @@
 #include "csv/read/groups.h"
 
 #include "simd/kernels.h"
+#include "text/read/column.h"
 
 #include <stdio.h>
 
@@ -11,11 +12,11 @@ void nock_csv_groups_init(nock_csv_groups *groups, const nock_text_reader *reade
                           const nock_text_block *block) {
     const nock_csv_reader *csv = (const nock_csv_reader *)reader;
     bool is_lone_and_typed = csv->value_fields == 1 && reader->choices && reader->choices[0].type;
-    *groups = (nock_csv_groups){
-        .reader = csv,
-        .block = block,
-        .splitter = {block->text, block->size, {(uint8_t)csv->delimiter, (uint8_t)csv->quote}},
-        .keeps_empty_rows = csv->keeps_empty_rows || is_lone_and_typed};
+    *groups = (nock_csv_groups){.reader = csv,
+                                .block = block,
+                                .splitter = {block->text, block->size,
+                                             .scan = nock_csv_scan_of(csv->delimiter, csv->quote)},
+                                .keeps_empty_rows = csv->keeps_empty_rows || is_lone_and_typed};
 }
 
 void nock_csv_groups_free(nock_csv_groups *groups) {
@@ -283,6 +284,21 @@ static void unquote(nock_csv_groups *groups, nock_texts *texts, nock_error *err)
     texts->size = end + NOCK_TEXT_SLACK;
 }
 
+static void drop_padding(nock_csv_groups *groups) {
+    nock_field_column *column = &groups->column;
+    for (int i = 0; i < groups->count; i++) {
+        if ((column->quoted | column->empty) >> i & 1) continue;
+        column->starts[i] += groups->block->text[column->starts[i]] == ' ';
+        column->empty |= (uint64_t)(column->starts[i] == column->ends[i]) << i;
+    }
+}
+
+static uint64_t find_empty(const nock_texts *texts) {
+    uint8_t flags[NOCK_MANY_TEXTS] = {0};
+    for (int i = 0; i < texts->count; i++) flags[i] = texts->starts[i] == texts->ends[i];
+    return nock_bits_of_flags(flags);
+}
+
 static uint64_t find_given_nulls(nock_csv_groups *groups, const nock_texts *texts) {
     const nock_csv_reader *reader = groups->reader;
     uint64_t nulls = 0, quoted = reader->quotes_all ? 0 : groups->column.quoted;
@@ -297,6 +313,7 @@ static uint64_t find_given_nulls(nock_csv_groups *groups, const nock_texts *text
 
 uint64_t nock_csv_values(nock_csv_groups *groups, int64_t field, nock_texts *texts,
                          nock_error *err) {
+    const nock_csv_reader *reader = groups->reader;
     nock_field_column *column = &groups->column;
     *texts = (nock_texts){groups->block->text, groups->block->size + NOCK_TEXT_SLACK,
                           column->starts, column->ends, groups->count};
@@ -305,8 +322,10 @@ uint64_t nock_csv_values(nock_csv_groups *groups, int64_t field, nock_texts *tex
     else
         nock_simd()->find_column(groups->splitter.marks.starts + field, groups->firsts,
                                  groups->count, column);
-    if (groups->has_inner_quotes) unquote(groups, texts, err);
+    bool is_padded = reader->is_padded && field;
+    if (is_padded) drop_padding(groups);
+    if (groups->has_inner_quotes || is_padded) unquote(groups, texts, err);
     if (err->code) texts->count = 0;
-    return column->empty |
-           (groups->reader->text.rules.null_count ? find_given_nulls(groups, texts) : 0);
+    if (reader->quotes_nulls) column->empty = find_empty(texts);
+    return column->empty | (reader->text.rules.null_count ? find_given_nulls(groups, texts) : 0);
 }

@@ -169,11 +169,9 @@ static void count_fields(nock_csv_layout *layout, const nock_csv_reader *reader)
 
 bool nock_csv_find_layout(nock_csv_layout *layout, const nock_csv_reader *reader, nock_bytes sample,
                           char delimiter, bool may_have_titles, nock_error *err) {
-    *layout = (nock_csv_layout){.splitter = {sample.data,
-                                             sample.size,
-                                             {(uint8_t)delimiter, (uint8_t)reader->quote},
-                                             .starts = layout->splitter.starts,
-                                             .line_ends = layout->splitter.line_ends}};
+    *layout = (nock_csv_layout){
+        .splitter = {sample.data, sample.size, nock_csv_scan_of(delimiter, reader->quote),
+                     .starts = layout->splitter.starts, .line_ends = layout->splitter.line_ends}};
     collect_rows(layout, reader, err);
     if (err->code || !layout->count) return !err->code;
     const nock_schema *schema = reader->text.schema;
@@ -185,4 +183,25 @@ bool nock_csv_find_layout(nock_csv_layout *layout, const nock_csv_reader *reader
     if (may_have_titles && !layout->matches_schema) layout->header = find_header(layout);
     count_fields(layout, reader);
     return !err->code;
+}
+
+/* A schema is for reading back exactly what was written, so under one no value is changed. */
+void nock_csv_find_habits(const nock_csv_layout *layout, nock_csv_reader *reader) {
+    bool has_bare = false, has_empty = false, has_typed = false,
+         is_padded = layout->value_fields > 1;
+    for (int i = layout->header; i < layout->count; i++) {
+        for (int64_t k = 0; k < nock_min(layout->rows[i].row.count, layout->named_fields); k++) {
+            nock_bytes field = nock_csv_field(&layout->splitter, layout->rows[i].row, k);
+            has_empty |= !field.size;
+            has_bare |= field.size && !is_quoted(layout, i, k);
+            is_padded &= !k || !field.size || *field.data == ' ';
+        }
+        if (!has_bare && !has_typed && i > layout->header)
+            has_typed = nock_csv_count_typed(layout, i);
+    }
+    bool has_rows = layout->count - layout->header > 1;
+    reader->quotes_all = has_rows && !has_bare;
+    reader->quotes_nulls = reader->quotes_all && has_typed && !has_empty && !reader->text.schema;
+    reader->is_padded = has_rows && is_padded && has_bare &&
+                        layout->rows[layout->header].extent > 1 && !reader->text.schema;
 }

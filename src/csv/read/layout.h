@@ -43,4 +43,7 @@ int64_t nock_csv_count_typed(const nock_csv_layout *layout, int row);
 /* How many values have another of the delimiters in them, numbers aside. */
 int64_t nock_csv_count_other_delimiters(const nock_csv_layout *layout);
 
+/* Sets what the reader knows of the writer's habits with quotes and spaces. */
+void nock_csv_find_habits(const nock_csv_layout *layout, nock_csv_reader *reader);
+
 #endif

@@ -18,16 +18,37 @@ static bool start_tsv(nock_text_reader *text, const nock_read_options *options, 
     return nock_csv_start((nock_csv_reader *)text, '\t', options, err);
 }
 
-/* Before the first quote, every line end ends a row. */
+/* How far from the end of a block the search for its last row begins. */
+enum { NEAR = 8 << 10 };
+
+static int64_t rows_end_from(const char *text, int64_t start, int64_t size, nock_field_scan scan) {
+    int64_t end = nock_simd()->find_rows_end((const uint8_t *)text + start, size - start, scan);
+    return end ? start + end : 0;
+}
+
+/* A lone quote behind an ordinary byte either closes quotes or is plain text. Whatever came before,
+ * the scan is outside quotes behind it. This returns that position near the end, or 0. */
+static int64_t find_outside(const nock_csv_reader *reader, const char *text, int64_t size) {
+    const char *last = text + size - 1, *at = text + nock_max(size - NEAR, 1);
+    for (; at < last && (at = memchr(at, reader->quote, (size_t)(last - at))); at++)
+        if (at[1] != reader->quote && at[-1] != reader->quote && at[-1] != reader->delimiter &&
+            at[-1] != '\n' && at[-1] != '\r')
+            return at + 1 - text;
+    return 0;
+}
+
 static int64_t cut(const nock_text_reader *reader, const char *text, int64_t size) {
-    enum { NEAR = 1024 };
     const nock_csv_reader *csv = (const nock_csv_reader *)reader;
+    nock_field_scan scan = nock_csv_scan_of(csv->delimiter, csv->quote), within = scan;
+    within.is_within_field = true;
+    int64_t start = csv->quote ? find_outside(csv, text, size) : 0;
+    int64_t end = start ? rows_end_from(text, start, size, within) : 0;
+    if (end) return end;
+    /* Before the first quote, every line end ends a row. */
     const char *quote = csv->quote ? memchr(text, csv->quote, (size_t)size) : NULL;
-    int64_t stop = quote ? quote - text : size, start = stop;
-    while (start > 0 && stop - start < NEAR && text[start - 1] != '\n') start--;
-    if (stop - start == NEAR) start = 0;
-    nock_field_scan scan = {.delimiter = (uint8_t)csv->delimiter, .quote = (uint8_t)csv->quote};
-    return start + nock_simd()->find_rows_end((const uint8_t *)text + start, size - start, scan);
+    start = nock_max((quote ? quote - text : size) - NEAR, 0);
+    end = rows_end_from(text, start, size, scan);
+    return end || !start ? end : rows_end_from(text, 0, size, scan);
 }
 
 static void release(nock_text_reader *text) {

@@ -12,6 +12,8 @@ typedef struct nock_csv_reader {
     char quote, comment; /* 0 for none */
     bool has_header, fills_rows, keeps_empty_rows;
     bool quotes_all;    /* so quotes do not tell a value from the text for a null */
+    bool quotes_nulls;  /* even numbers have quotes, so `""` is how a null is written */
+    bool is_padded;     /* a space follows each delimiter */
     int64_t row_fields; /* in a row, with the empty ones that a delimiter at its end makes */
     /* The fields that may hold values, and of those the ones up to the last that has a name. The
      * others are columns only if the survey finds a value in them. */

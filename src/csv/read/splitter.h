@@ -20,6 +20,10 @@ typedef struct nock_csv_splitter {
     int64_t next_start, next_line_end; /* in those lists, for the next row */
 } nock_csv_splitter;
 
+static inline nock_field_scan nock_csv_scan_of(char delimiter, char quote) {
+    return (nock_field_scan){.delimiter = (uint8_t)delimiter, .quote = (uint8_t)quote};
+}
+
 /* Its fields start at `count` items of the splitter's list, and the item behind them is the
  * position behind the row's line end. */
 typedef struct nock_csv_row {

@@ -269,16 +269,6 @@ static void choose_decimal_mark(const starting *self) {
     if (traits == NOCK_COMMA_IS_DECIMAL) rules->decimal = ',';
 }
 
-static bool quotes_all(const nock_csv_layout *layout, char quote) {
-    for (int i = layout->header; i < layout->count; i++) {
-        for (int64_t k = 0; k < layout->rows[i].extent; k++) {
-            nock_bytes field = nock_csv_field(&layout->splitter, layout->rows[i].row, k);
-            if (field.size && !nock_csv_starts_with_quote(field, quote)) return false;
-        }
-    }
-    return layout->count - layout->header > 1;
-}
-
 /* The sample up to `end`, as a block that knows its lines. */
 static nock_text_block block_until(const starting *self, const char *end) {
     const char *text = sample_of(self).data;
@@ -351,7 +341,7 @@ static bool read_header(starting *self, nock_error *err) {
     reader->value_fields = layout->value_fields;
     reader->named_fields = layout->named_fields;
     if (reader->text.schema && !reader->has_header) reader->row_fields = 0;
-    reader->quotes_all = quotes_all(layout, reader->quote);
+    nock_csv_find_habits(layout, reader);
     nock_text_block block =
         block_until(self, nock_csv_field_start(&layout->splitter, row, row.count));
     if (reader->has_header)
@@ -374,13 +364,15 @@ static void set_properties(nock_csv_reader *reader, nock_error *err) {
     char header[32] = "none";
     if (reader->header_line)
         snprintf(header, sizeof header, "line %lld", (long long)reader->header_line);
-    nock_pair pairs[] = {{nock_string("delimiter"), reader->delimiter > ' '
-                                                        ? (nock_bytes){&reader->delimiter, 1}
-                                                        : nock_string(delimiter.text)},
-                         {nock_string("quote"),
-                          reader->quote ? (nock_bytes){&reader->quote, 1} : nock_string("none")},
-                         {nock_string("header"), nock_string(header)},
-                         {nock_string("decimal"), nock_string(rules->decimal == ',' ? "," : ".")}};
+    nock_pair pairs[] = {
+        {nock_string("delimiter"), reader->delimiter > ' ' ? (nock_bytes){&reader->delimiter, 1}
+                                                           : nock_string(delimiter.text)},
+        {nock_string("quote"),
+         reader->quote ? (nock_bytes){&reader->quote, 1} : nock_string("none")},
+        {nock_string("header"), nock_string(header)},
+        {nock_string("null"),
+         nock_string(reader->quotes_nulls ? "an empty field, or \"\"" : "an empty field")},
+        {nock_string("decimal"), nock_string(rules->decimal == ',' ? "," : ".")}};
     reader->text.head.properties =
         nock_schema_make(NULL, (nock_metadata){pairs, NOCK_COUNT(pairs)}, err);
 }

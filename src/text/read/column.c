@@ -207,11 +207,8 @@ static bool add_values(nock_text_column *column, const nock_texts *texts, uint64
         if (!parse_one(column, text_at(texts, i), i, out + i * nock_max(width, 1), nulls, err))
             return false;
     }
-    if (type->id != NOCK_BOOL) return true;
-    uint64_t bits = 0;
-    for (int i = 0; i < GROUP / 8; i++)
-        bits |= (nock_load_uint64(bools, i) * UINT64_C(0x0102040810204080) >> 56) << 8 * i;
-    append_bits(column->values->data, column->length, bits);
+    if (type->id == NOCK_BOOL)
+        append_bits(column->values->data, column->length, nock_bits_of_flags(bools));
     return true;
 }
 

@@ -29,6 +29,14 @@ typedef struct nock_text_column {
 bool nock_text_column_add(nock_text_column *column, const nock_texts *texts, uint64_t nulls,
                           nock_error *err);
 
+/* 64 bytes of 0 or 1 as a bit each. */
+static inline uint64_t nock_bits_of_flags(const uint8_t flags[64]) {
+    uint64_t bits = 0;
+    for (int i = 0; i < 8; i++)
+        bits |= (nock_load_uint64(flags, i) * UINT64_C(0x0102040810204080) >> 56) << 8 * i;
+    return bits;
+}
+
 /* Hands the values over as a node in `arena`, which must hold the type. */
 nock_array *nock_text_column_finish(nock_text_column *column, nock_arena *arena, nock_error *err);
 

@@ -24,6 +24,7 @@ TEST(every_way_to_save_a_table_gives_the_same) {
         "id,name,price\n1,Ann,1.5,\n2,Bo b,20.25,\n",
         "id,name,price,\n1,Ann,1.5\n2,Bo b,20.25\n",
         "\"id\",\"name\",\"price\"\n\"1\",\"Ann\",\"1.5\"\n\"2\",\"Bo b\",\"20.25\"",
+        "id, name, price\n1, \"Ann\", 1.5\n2, Bo b, 20.25\n",
         " id , \"name\" ,price \n 1 ,Ann, 1.5\n2\t,\"Bo b\" ,20.25 \n",
     };
     for (int64_t i = 0; i < NOCK_COUNT(files); i++) assert_read(files[i], DEFAULTS, clean);
@@ -85,6 +86,13 @@ TEST(quotes_hold_delimiters_line_ends_and_quotes) {
                 "a: utf8, b: int64\n\"\"\"Weird Al\"\" Y\",1\n\"z\"\"\"\"\",2\n");
     assert_read("a,b\n\"x,1\n", TEXT_OPTIONS(.quote = "none"), "a: utf8, b: int64\n\"\"\"x\",1\n");
     assert_read("\"a\nb\",c\n1,2\n", DEFAULTS, "a\nb: int64, c: int64\n1,2\n");
+}
+
+TEST(empty_quotes_are_null_only_where_even_numbers_have_quotes) {
+    assert_read("\"a\",\"b\"\n\"1\",\"\"\n\"2\",\"x\"\n", DEFAULTS, "a: int64, b: utf8\n1,\n2,x\n");
+    assert_read("\"a\",\"b\"\n\"1\",\"\"\n\"2\",\n", DEFAULTS, "a: int64, b: utf8\n1,\"\"\n2,\n");
+    assert_read("\"a\",\"b\"\n1,\"\"\n", DEFAULTS, "a: int64, b: utf8\n1,\"\"\n");
+    assert_read("\"a\",\"b\"\n\"x\",\"\"\n", DEFAULTS, "a: utf8, b: utf8\nx,\"\"\n");
 }
 
 TEST(faults_are_named_by_line_and_column) {
@@ -188,6 +196,7 @@ int main(void) {
         cmocka_unit_test(a_first_row_that_may_be_the_header_is_never_skipped),
         cmocka_unit_test(the_delimiter_is_the_one_that_makes_a_table),
         cmocka_unit_test(quotes_hold_delimiters_line_ends_and_quotes),
+        cmocka_unit_test(empty_quotes_are_null_only_where_even_numbers_have_quotes),
         cmocka_unit_test(faults_are_named_by_line_and_column),
         cmocka_unit_test(short_rows_are_filled_on_request),
         cmocka_unit_test(every_column_gets_a_name_of_its_own),

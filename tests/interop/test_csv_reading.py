@@ -1,0 +1,192 @@
+"""Reading CSV, against Python's csv module, the peers' writers, and the outside test files."""
+
+import csv
+import datetime
+import gzip
+import io
+import json
+import os
+import random
+import struct
+import subprocess
+from decimal import Decimal
+from pathlib import Path
+
+import duckdb
+import nock
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.csv
+import pytest
+
+GOLD = Path(os.environ.get("ARROW_TEST_DATA", ""), "arrow-ipc-stream/integration")
+CORPUS = Path(os.environ.get("NOCK_TEST_CORPUS", ""), "expected")
+# Strict validation refuses these files too.
+BREAK_THEIR_SCHEMA = {
+    "0.14.1/generated_decimal": "does not fit decimal128",
+    "1.0.0-bigendian/generated_decimal": "does not fit decimal128",
+    "1.0.0-bigendian/generated_datetime": '"24:00:00" as time32',
+    "expected/nulls_in_non_nullable_fields": "a null in a non-nullable field",
+}
+PIECES = ["a", "NA", ",", ";", "|", "\t", "\n", "\r", "\r\n", '"', "'", " ", "#", "東京", "x" * 70]
+
+
+@pytest.fixture
+def run(nock_command):
+    def call(*arguments, data=None):
+        done = subprocess.run([nock_command, *arguments], input=data, capture_output=True)
+        assert done.returncode == 0, done.stderr.decode() + done.stdout.decode(errors="replace")
+        return done.stdout
+
+    return call
+
+
+@pytest.fixture
+def read(run):
+    def call(*arguments, data=None):
+        return pa.ipc.open_stream(run("cat", "--to", "arrow", *arguments, data=data)).read_all()
+
+    return call
+
+
+def random_column(chance, rows):
+    def text():
+        return "t" + "".join(chance.choices(PIECES, k=chance.randrange(4)))
+
+    def moment():
+        return datetime.datetime(1900, 1, 1) + datetime.timedelta(0, chance.uniform(0, 6e9))
+
+    make = chance.choice(
+        [
+            text,
+            lambda: chance.choice(PIECES) + text(),
+            lambda: chance.randrange(-(2**63), 2**63) >> chance.randrange(64),
+            lambda: round(chance.uniform(-1e4, 1e4), chance.randrange(12)),
+            lambda: chance.gauss() * 10.0 ** chance.randrange(-30, 30),
+            lambda: chance.random() < 0.5,
+            lambda: moment().date(),
+            moment,
+            lambda: Decimal(chance.randrange(10**25, 10**30)),
+        ]
+    )
+    return [None if i > 20 and chance.random() < 0.1 else make() for i in range(rows)]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_tables_and_dialects_agree_with_python(read, tmp_path, seed):
+    """One table in ten spans several blocks."""
+    chance = random.Random(seed)
+    rows = 40_000 if seed % 10 == 0 else chance.randrange(30, 300)
+    table = {f"c{i}": random_column(chance, rows) for i in range(chance.randrange(1, 8))}
+    table["row"] = list(range(rows))
+    quote = chance.choice('""\'')
+    dialect = {
+        "delimiter": chance.choice(",;\t|"),
+        "quotechar": quote,
+        "quoting": chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    }
+    text = io.StringIO(newline="")
+    for row in [list(table), *zip(*table.values(), strict=True)]:
+        csv.writer(text, **dialect).writerow(row)
+        text.seek(text.tell() - 2)
+        text.write(chance.choice(["\n", "\r\n", "\r"]))
+        text.truncate()
+    data = text.getvalue().encode()
+    path = tmp_path / "table.csv"
+    path.write_bytes(data)
+    (tmp_path / "table.csv.gz").write_bytes(gzip.compress(data, 1))
+
+    found = read(path, "--quote", quote, "--threads", "1")
+    assert found.to_pydict() == table
+    assert found.equals(read(f"{path}.gz", "--quote", quote, "--threads", "2"))
+    assert found.equals(read("-", "--from", "csv", "--quote", quote, "--threads", "3", data=data))
+
+    schema = ", ".join(f"{name}: utf8" for name in table)
+    texts = read(path, "--quote", quote, "--schema", schema).to_pylist()
+    expected = list(csv.reader(io.StringIO(text.getvalue(), newline=""), **dialect))
+    assert [[value or "" for value in row.values()] for row in texts] == expected[1:]
+
+
+def test_floats_are_the_nearest_doubles(read, tmp_path):
+    chance = random.Random(1)
+    forms = [
+        lambda: repr(struct.unpack("d", struct.pack("Q", chance.randrange(0x7FF << 52)))[0]),
+        lambda: f"{chance.uniform(-1, 1) * 10 ** chance.randrange(9):.{chance.randrange(1, 18)}f}",
+        lambda: f"{chance.randrange(10**19)}e{chance.randrange(-320, 280)}",
+        lambda: (
+            f"{chance.randrange(2**52, 2**53)}.5{'0' * chance.randrange(9)}{chance.randrange(2)}"
+        ),
+    ]
+    texts = [form() for _ in range(500_000) for form in forms]
+    path = tmp_path / "floats.csv"
+    path.write_text("\n".join(["x", *texts]))
+    assert read(path)["x"].equals(pa.chunked_array([[float(text) for text in texts]]))
+
+
+def write_with_duckdb(table, path):
+    duckdb.from_arrow(table).write_csv(str(path))
+
+
+def write_with_pandas(table, path):
+    table.to_pandas(types_mapper=pd.ArrowDtype).to_csv(path, index=False)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        pyarrow.csv.write_csv,
+        lambda table, path: pl.from_arrow(table).write_csv(path),
+        lambda table, path: pl.from_arrow(table).write_csv(path, quote_style="always"),
+        write_with_duckdb,
+        write_with_pandas,
+    ],
+)
+def test_what_the_peers_write_reads_back(read, tmp_path, write):
+    moment = datetime.datetime(2024, 2, 29, 12, 34, 56, 789012)
+    table = pa.table(
+        {
+            "int": [1, None, -(2**63)],
+            "float": [0.1, 1e-300, None],
+            "bool": [None, True, False],
+            "text": ['a,"b"\n', "007", None],
+            "date": [moment.date(), None, datetime.date(1900, 1, 1)],
+            "time": [moment.time(), None, datetime.time()],
+            "local": [moment, None, moment.replace(microsecond=0)],
+            "zoned": pa.array([moment, None, moment], pa.timestamp("us", "UTC")),
+        }
+    )
+    write(table, tmp_path / "table.csv")
+    assert read(tmp_path / "table.csv").cast(table.schema).equals(table)
+    assert read(tmp_path / "table.csv").drop_columns("time").equals(table.drop_columns("time"))
+
+
+def assert_reads_back(run, path, folder):
+    """Unions are left out, since text does not show which member a value is."""
+    fields = json.loads(run("schema", "--json", path))["fields"]
+    kept = [f"#{i}" for i, field in enumerate(fields) if "union<" not in field["type"]]
+    if fields and not kept:
+        return
+    table, text = folder / "table.arrows", folder / "table.csv"
+    run("convert", *(["-c", ",".join(kept)] if len(kept) < len(fields) else []), path, table)
+    run("convert", "--verbatim", table, text)
+    schema = nock.read(table).schema
+    if cause := BREAK_THEIR_SCHEMA.get(f"{path.parent.name}/{path.stem}"):
+        with pytest.raises(nock.InvalidError, match=cause):
+            nock.read(text, schema=schema)
+        return
+    found = nock.read(text, schema=schema)
+    nock.write(found, folder / "found.arrows")
+    assert run("cat", folder / "found.arrows") == run("cat", table)
+
+
+@pytest.mark.parametrize(
+    "name", sorted(str(p.relative_to(GOLD)) for p in GOLD.glob("*/*.stream")) or ["none"]
+)
+def test_gold_tables_read_back_under_their_schema(run, gold_folder, tmp_path, name):
+    assert_reads_back(run, GOLD / name, tmp_path)
+
+
+@pytest.mark.parametrize("name", sorted(p.name for p in CORPUS.glob("*.arrows")) or ["none"])
+def test_corpus_tables_read_back_under_their_schema(run, corpus_folder, tmp_path, name):
+    assert_reads_back(run, CORPUS / name, tmp_path)
