@@ -34,6 +34,12 @@ int main(void) {
         nock_free(text);
         nock_schema_release(schema);
     }
+    save("csv", 0, "@'a,b,c\r\n1,\"x,\"\"\ny\",2024-02-29T12:00:00.5Z\r\n-2.5e3,,NA\r\n,,\r\n");
+    save("csv", 1,
+         "\1\7Title\n\na;b;c;\n1,5;31.01.2024 9:05 PM;1.234,5;\n12345678901234567890;3 Jan "
+         "2024;TRUE;");
+    save("csv", 2,
+         "\2\3sep=|\n# note\n\"a\"|\"a\"\n\"[{\"\"a\"\":1}]\"|\"12:00\"|\"01/02/2024\"\n");
     save("extension", 0, "{\"shape\":[2,3]}");
     save(
         "extension", 1,
