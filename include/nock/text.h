@@ -19,7 +19,7 @@ NOCK_BEGIN_C
 typedef enum nock_text_form {
     NOCK_JSON_LINES, /**< One JSON object a row. */
     /** RFC 4180 with a header. A null is an empty field and empty text is `""`. In a lone column
-     * that is not text, a null is `""` too, since readers skip blank lines. */
+     * that is not text or bytes, a null is `""` too, since readers skip blank lines. */
     NOCK_CSV,
     NOCK_TABLE, /**< For people: aligned, and cut to fit a terminal. */
     NOCK_TSV,   /**< CSV with tabs between the fields. */
