@@ -124,8 +124,8 @@ STEP vector load_sixteens(const uint8_t *data, const uint32_t *at) {
     return (vector)_mm512_inserti32x4(v, _mm_loadu_si128((const void *)(data + at[3])), 3);
 }
 
-/* Writes `base` plus the position of each bit, 16 at a time, and flags those in `flagged`. */
-STEP void list_bits(uint64_t bits, uint64_t flagged, uint32_t base, uint32_t *out) {
+STEP void list_bits(uint64_t bits, uint64_t flagged, uint32_t base, int usual, uint32_t *out) {
+    (void)usual;
     const lanes64 positions =
         (lanes64){0, 1, 2, 3, 4, 5, 6, 7} * 0x0808080808080808 + 0x0706050403020100;
     __m512i packed = _mm512_mask_compress_epi8((__m512i)positions, bits, (__m512i)positions);
@@ -141,8 +141,8 @@ STEP void list_bits(uint64_t bits, uint64_t flagged, uint32_t base, uint32_t *ou
 }
 
 STEP void list_marks(separators found, uint32_t at, const nock_field_marks *marks) {
-    list_bits(found.all, found.after_quotes, at + 1, marks->starts + marks->start_count);
-    list_bits(_pext_u64(found.line_ends, found.all), 0, (uint32_t)marks->start_count,
+    list_bits(found.all, found.after_quotes, at + 1, 4, marks->starts + marks->start_count);
+    list_bits(_pext_u64(found.line_ends, found.all), 0, (uint32_t)marks->start_count, 4,
               marks->line_ends + marks->line_end_count);
 }
 

@@ -19,6 +19,10 @@ STEP uint64_t at_most_bits(vector a, vector b);
 /* Group `k` of the vector gets the 16 bytes at `data + at[k]`. */
 STEP vector load_sixteens(const uint8_t *data, const uint32_t *at);
 
+/* Writes `base` plus the position of each bit, and up to NOCK_MARK_SLACK items more. Those that are
+ * also in `flagged` get NOCK_AFTER_QUOTES. `usual` is as many bits as most words have. */
+STEP void list_bits(uint64_t bits, uint64_t flagged, uint32_t base, int usual, uint32_t *out);
+
 /* Writes the marks behind the ends of the lists, and up to NOCK_MARK_SLACK items more. The bytes
  * start at `at`. */
 STEP void list_marks(separators found, uint32_t at, const nock_field_marks *marks);
@@ -105,30 +109,33 @@ KERNEL int64_t find_rows_end(const uint8_t *text, int64_t size, nock_field_scan 
 STEP uint64_t equal_bits(vector a, vector b) { return top_bits((vector)(a == b), 1); }
 STEP uint64_t at_most_bits(vector a, vector b) { return top_bits((vector)(a <= b), 1); }
 
-/* How many of the separators come before the first bit of `some`. */
-STEP int rank_of_first(separators found, uint64_t some) {
-    return nock_count_ones(found.all & (some - 1) & ~some);
+/* How many of `bits` come before the first bit of `some`. */
+STEP int rank_of_first(uint64_t bits, uint64_t some) {
+    return nock_count_ones(bits & (some - 1) & ~some);
 }
 
 /* The lists are written in steps that go on behind their ends, so that few branches depend on how
  * many bits there are. The stores are volatile, since packing them into vectors would be slower. */
-STEP void list_marks(separators found, uint32_t at, const nock_field_marks *marks) {
+STEP void list_bits(uint64_t bits, uint64_t flagged, uint32_t base, int usual, uint32_t *out) {
     const uint64_t top = UINT64_C(1) << 63;
+    volatile uint32_t *next = out;
+    uint64_t left = bits;
+    for (int i = 0; i < usual; i++, left &= left - 1)
+        *next++ = base + (uint32_t)nock_trailing_zeros(left | top);
+    for (int count = nock_count_ones(bits) - usual; count > 0; count -= 12)
+        for (int i = 0; i < 12; i++, left &= left - 1)
+            *next++ = base + (uint32_t)nock_trailing_zeros(left | top);
+    for (; flagged; flagged &= flagged - 1) out[rank_of_first(bits, flagged)] |= NOCK_AFTER_QUOTES;
+}
+
+STEP void list_marks(separators found, uint32_t at, const nock_field_marks *marks) {
     volatile uint32_t *out = marks->line_ends + marks->line_end_count;
     uint64_t left = found.line_ends;
     do {
         for (int i = 0; i < 2; i++, left &= left - 1)
-            *out++ = (uint32_t)(marks->start_count + rank_of_first(found, left));
+            *out++ = (uint32_t)(marks->start_count + rank_of_first(found.all, left));
     } while (left);
-    out = marks->starts + marks->start_count;
-    left = found.all;
-    for (int i = 0; i < 4; i++, left &= left - 1)
-        *out++ = at + 1 + (uint32_t)nock_trailing_zeros(left | top);
-    for (int count = nock_count_ones(found.all) - 4; count > 0; count -= 12)
-        for (int i = 0; i < 12; i++, left &= left - 1)
-            *out++ = at + 1 + (uint32_t)nock_trailing_zeros(left | top);
-    for (left = found.after_quotes; left; left &= left - 1)
-        marks->starts[marks->start_count + rank_of_first(found, left)] |= NOCK_AFTER_QUOTES;
+    list_bits(found.all, found.after_quotes, at + 1, 4, marks->starts + marks->start_count);
 }
 #endif
 

@@ -35,20 +35,6 @@ STEP uint64_t escaped_bytes(uint64_t backslashes, uint64_t *carry) {
     return first | (((from_even & ~even) | (from_odd & even)) & ~backslashes);
 }
 
-STEP uint32_t *put_four_marks(uint32_t *out, uint32_t base, uint64_t *marks) {
-    for (int i = 0; i < 4; i++, *marks &= *marks - 1)
-        out[i] = base + (uint32_t)(*marks ? nock_trailing_zeros(*marks) : 64);
-    return out + 4;
-}
-
-/* Storing some junk behind the marks saves a branch on each. `usual` is a multiple of 4. */
-STEP uint32_t *put_marks(uint32_t *out, uint32_t base, uint64_t marks, int usual) {
-    uint32_t *end = out + nock_count_ones(marks);
-    for (int i = 0; i < usual; i += 4) out = put_four_marks(out, base, &marks);
-    while (marks) out = put_four_marks(out, base, &marks);
-    return end;
-}
-
 STEP uint32_t *mark_json_step(const uint8_t *text, int64_t at, int64_t size, nock_json_state *state,
                               uint32_t *out, int usual) {
     json_bits bits = classify_json(text + at, size, state->skips_commas ? '{' : ',');
@@ -63,7 +49,8 @@ STEP uint32_t *mark_json_step(const uint8_t *text, int64_t at, int64_t size, noc
         state->broken_end = at + nock_trailing_zeros(broken) + 1;
         inside |= 0 - (broken & (0 - broken));
     }
-    return put_marks(out, (uint32_t)at, bits.marks & ~inside, usual);
+    list_bits(bits.marks & ~inside, 0, (uint32_t)at, usual, out);
+    return out + nock_count_ones(bits.marks & ~inside);
 }
 
 STEP uint32_t *mark_json_range(const uint8_t *text, int64_t at, int64_t end, nock_json_state *state,
