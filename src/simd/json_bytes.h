@@ -83,7 +83,7 @@ NOCK_INLINE uint32_t nock_blanks_in_16(const char *at) {
 }
 #endif
 
-/* These three read NOCK_JSON_STEP bytes. The stops of a string are quotes, backslashes and the
+/* These two read NOCK_JSON_STEP bytes. The stops of a string are quotes, backslashes and the
  * controls below 0x20. */
 
 NOCK_INLINE uint32_t nock_string_stop_bits(const char *at) {
@@ -92,10 +92,6 @@ NOCK_INLINE uint32_t nock_string_stop_bits(const char *at) {
 
 NOCK_INLINE uint32_t nock_non_digit_bits(const char *at) {
     return nock_non_digits_in_16(at) | nock_non_digits_in_16(at + 16) << 16;
-}
-
-NOCK_INLINE uint32_t nock_unequal_bits(const char *at, const char *others) {
-    return ~(nock_equal_in_16(at, others) | nock_equal_in_16(at + 16, others + 16) << 16);
 }
 
 NOCK_INLINE uint64_t nock_equal_bits_in_64(const char *at, char byte) {

@@ -33,6 +33,7 @@ typedef struct nock_json_column {
 
     /* Of a flat column. Slot `i` waits at token `i % 64` until those are full. */
     uint64_t missing;
+    bool has_escapes; /* earlier strings had some, so later ones are likely to */
     nock_text_column values;
     nock_json_tokens tokens;
 } nock_json_column;

@@ -79,67 +79,6 @@ nock_json_mark *nock_json_fill_value(nock_json_filler *filler, nock_json_column 
     return fill_value(filler, filler->walk.text, column, at, next);
 }
 
-/* Lists and maps */
-
-static nock_json_mark *end_list(nock_json_filler *filler, nock_json_column *column,
-                                const nock_json_column *elements, nock_json_mark *next) {
-    int32_t *end = nock_vector_extend(&column->ends, sizeof *end, filler->walk.err);
-    if (!end) return NULL;
-    *end = (int32_t)elements->length;
-    column->length++;
-    return next;
-}
-
-/* A null key is caught here only if it is a whole entry's, a nested one or missing. */
-static bool check_entry(nock_json_filler *filler, const nock_json_column *entries, const char *at) {
-    const nock_json_column *keys = nock_json_key_at(&entries->children, 0);
-    if (!entries->null_count && !keys->null_count && keys->length == entries->length) return true;
-    filler->misfit = entries->parent;
-    return nock_json_walk_fail(&filler->walk, at, NOCK_NULL_NOT_ALLOWED,
-                               "an entry of a map has no key");
-}
-
-static nock_json_mark *fill_list(nock_json_filler *filler, nock_json_column *column,
-                                 nock_json_mark *next) {
-    nock_json_column *elements = nock_json_key_at(&column->children, 0);
-    const char *text = filler->walk.text, *at = text + *next++;
-    if (nock_json_is_empty(&filler->walk, at, next, ']'))
-        return end_list(filler, column, elements, next + 1);
-    bool is_map = column->type->id == NOCK_MAP;
-    do {
-        next = fill_value(filler, text, elements, nock_json_skip_space(at + 1), next);
-        if (!next || (NOCK_UNLIKELY(is_map) && !check_entry(filler, elements, at + 1))) return NULL;
-        at = text + *next++;
-    } while (*at == ',');
-    return *at == ']' ? end_list(filler, column, elements, next) : NULL;
-}
-
-/* A map that is written as an object. */
-static nock_json_mark *fill_map(nock_json_filler *filler, nock_json_column *column,
-                                nock_json_mark *next) {
-    nock_json_column *entries = nock_json_key_at(&column->children, 0);
-    nock_json_column *keys = nock_json_key_at(&entries->children, 0);
-    nock_json_column *values = nock_json_key_at(&entries->children, 1);
-    const char *text = filler->walk.text, *at = text + *next++;
-    if (keys->role != NOCK_JSON_FLAT) return nock_json_refuse_kind(filler, column, at);
-    if (nock_json_is_empty(&filler->walk, at, next, '}'))
-        return end_list(filler, column, entries, next + 1);
-    do {
-        if (next == filler->walk.end) return NULL;
-        nock_bytes key;
-        at = nock_json_scan_key(&(nock_json_scanner){0}, nock_json_skip_space(at + 1), &key,
-                                &(bool){false});
-        if (!at) return NULL;
-        uint32_t start = (uint32_t)(key.data - 1 - text);
-        if (!add_token(filler, keys, start, start + (uint32_t)key.size + 2) ||
-            !nock_json_fill_nulls(filler, values, entries->length++) ||
-            !(next = nock_json_fill_value(filler, values, at, next)))
-            return NULL;
-        at = text + *next++;
-    } while (*at == ',');
-    return *at == '}' ? end_list(filler, column, entries, next) : NULL;
-}
-
 /* Structs */
 
 NOCK_NOINLINE static nock_json_lookup find_field(nock_json_filler *filler, nock_json_column *column,
@@ -169,8 +108,8 @@ NOCK_NOINLINE static bool catch_up(nock_json_filler *filler, nock_json_column *f
         field->key.name.data);
 }
 
-nock_json_mark *nock_json_fill_struct(nock_json_filler *filler, nock_json_column *column,
-                                      nock_json_mark *next) {
+NOCK_INLINE nock_json_mark *fill_struct(nock_json_filler *filler, nock_json_column *column,
+                                        nock_json_mark *next) {
     const char *text = filler->walk.text, *at = text + *next++;
     nock_json_key **guess = &column->children.leader;
     int64_t slot = column->length++;
@@ -192,4 +131,75 @@ nock_json_mark *nock_json_fill_struct(nock_json_filler *filler, nock_json_column
         at = text + *next++;
     } while (*at == ',');
     return *at == '}' ? next : NULL;
+}
+
+nock_json_mark *nock_json_fill_struct(nock_json_filler *filler, nock_json_column *column,
+                                      nock_json_mark *next) {
+    return fill_struct(filler, column, next);
+}
+
+/* Lists and maps */
+
+NOCK_INLINE nock_json_mark *end_list(nock_json_filler *filler, nock_json_column *column,
+                                     const nock_json_column *elements, nock_json_mark *next) {
+    int32_t *end = nock_vector_extend(&column->ends, sizeof *end, filler->walk.err);
+    if (!end) return NULL;
+    *end = (int32_t)elements->length;
+    column->length++;
+    return next;
+}
+
+/* A null key is caught here only if it is a whole entry's, a nested one or missing. */
+static bool check_entry(nock_json_filler *filler, const nock_json_column *entries, const char *at) {
+    const nock_json_column *keys = nock_json_key_at(&entries->children, 0);
+    if (!entries->null_count && !keys->null_count && keys->length == entries->length) return true;
+    filler->misfit = entries->parent;
+    return nock_json_walk_fail(&filler->walk, at, NOCK_NULL_NOT_ALLOWED,
+                               "an entry of a map has no key");
+}
+
+static nock_json_mark *fill_list(nock_json_filler *filler, nock_json_column *column,
+                                 nock_json_mark *next) {
+    nock_json_column *elements = nock_json_key_at(&column->children, 0);
+    const char *text = filler->walk.text, *at = text + *next++;
+    if (nock_json_is_empty(&filler->walk, at, next, ']'))
+        return end_list(filler, column, elements, next + 1);
+    bool is_map = column->type->id == NOCK_MAP;
+    do {
+        at = nock_json_skip_space(at + 1);
+        /* Objects in arrays are common enough to be walked without a call. */
+        if (*at == '{' && next != filler->walk.end && elements->role == NOCK_JSON_STRUCT)
+            next = nock_json_end_nested(&filler->walk, fill_struct(filler, elements, next));
+        else
+            next = fill_value(filler, text, elements, at, next);
+        if (!next || (NOCK_UNLIKELY(is_map) && !check_entry(filler, elements, at))) return NULL;
+        at = text + *next++;
+    } while (*at == ',');
+    return *at == ']' ? end_list(filler, column, elements, next) : NULL;
+}
+
+/* A map that is written as an object. */
+static nock_json_mark *fill_map(nock_json_filler *filler, nock_json_column *column,
+                                nock_json_mark *next) {
+    nock_json_column *entries = nock_json_key_at(&column->children, 0);
+    nock_json_column *keys = nock_json_key_at(&entries->children, 0);
+    nock_json_column *values = nock_json_key_at(&entries->children, 1);
+    const char *text = filler->walk.text, *at = text + *next++;
+    if (keys->role != NOCK_JSON_FLAT) return nock_json_refuse_kind(filler, column, at);
+    if (nock_json_is_empty(&filler->walk, at, next, '}'))
+        return end_list(filler, column, entries, next + 1);
+    do {
+        if (next == filler->walk.end) return NULL;
+        nock_bytes key;
+        at = nock_json_scan_key(&(nock_json_scanner){0}, nock_json_skip_space(at + 1), &key,
+                                &(bool){false});
+        if (!at) return NULL;
+        uint32_t start = (uint32_t)(key.data - 1 - text);
+        if (!add_token(filler, keys, start, start + (uint32_t)key.size + 2) ||
+            !nock_json_fill_nulls(filler, values, entries->length++) ||
+            !(next = nock_json_fill_value(filler, values, at, next)))
+            return NULL;
+        at = text + *next++;
+    } while (*at == ',');
+    return *at == '}' ? end_list(filler, column, entries, next) : NULL;
 }

@@ -71,11 +71,11 @@ void nock_json_key_learn(nock_json_key *key, nock_json_key **guess, const char *
                          const char *value) {
     int64_t size = value - at;
     /* A label that is too long is never guessed. */
-    *guess = size <= NOCK_JSON_STEP ? key : NULL;
+    *guess = size <= NOCK_JSON_LABEL ? key : NULL;
     if (!*guess) return;
-    memcpy(key->label, at, NOCK_JSON_STEP);
+    memcpy(key->label, at, NOCK_JSON_LABEL);
     key->label_size = (uint32_t)size;
-    key->label_bits = UINT32_MAX >> (NOCK_JSON_STEP - size);
+    key->unused_bits = UINT32_MAX << nock_min(size, 16);
 }
 
 int nock_json_path_enter(nock_json_path *path, const char *name) {

@@ -6,11 +6,13 @@
 #include "base/hash_table.h"
 #include "json/read/marks.h"
 
+enum { NOCK_JSON_LABEL = 64 };
+
 /* The first member of whatever a walk keeps for a key. */
 typedef struct nock_json_key {
     /* What last stood between the mark before this key and its value, such as ` "id": `. */
-    char label[NOCK_JSON_STEP];
-    uint32_t label_bits; /* a bit for each byte of it */
+    char label[NOCK_JSON_LABEL];
+    uint32_t unused_bits; /* ones, but for the bytes of it among the first 16 */
     uint32_t label_size;
     struct nock_json_key *follower; /* the key that last came next */
     nock_bytes name;                /* a NUL follows it */
@@ -41,7 +43,11 @@ void *nock_json_keys_find(const nock_json_keys *keys, nock_bytes name);
 void nock_json_keys_free(nock_json_keys *keys, void (*clear)(void *key));
 
 NOCK_INLINE bool nock_json_label_is_at(const nock_json_key *key, const char *at) {
-    return key && !(nock_unequal_bits(at, key->label) & key->label_bits);
+    if (!key || (nock_equal_in_16(at, key->label) | key->unused_bits) != UINT32_MAX) return false;
+    if (NOCK_LIKELY(key->label_size <= 16)) return true;
+    uint32_t last = key->label_size - 16, same = nock_equal_in_16(at + last, key->label + last);
+    for (uint32_t i = 16; i < last; i += 16) same &= nock_equal_in_16(at + i, key->label + i);
+    return same == 0xFFFF;
 }
 
 /* A member that was not as guessed. */

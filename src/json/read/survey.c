@@ -127,21 +127,6 @@ NOCK_INLINE nock_json_mark *survey_value(surveyor *self, const char *text, nock_
     return next;
 }
 
-static nock_json_mark *survey_array(surveyor *self, nock_shape *shape, nock_json_mark *next,
-                                    int64_t levels) {
-    const char *text = self->walk.text, *at = text + *next++;
-    if (nock_json_is_empty(&self->walk, at, next, ']')) return next + 1;
-    if (!shape->elements) shape->elements = nock_alloc_zeroed(1, sizeof *shape, self->walk.err);
-    if (!shape->elements) return NULL;
-    do {
-        next =
-            survey_value(self, text, shape->elements, nock_json_skip_space(at + 1), next, levels);
-        if (!next) return NULL;
-        at = text + *next++;
-    } while (*at == ',');
-    return *at == ']' ? next : NULL;
-}
-
 NOCK_NOINLINE static nock_json_lookup find_member(surveyor *self, nock_shape *shape,
                                                   nock_json_key **guess, const char *at,
                                                   nock_json_mark *next) {
@@ -154,8 +139,8 @@ NOCK_NOINLINE static nock_json_lookup find_member(surveyor *self, nock_shape *sh
     return found;
 }
 
-static nock_json_mark *survey_object(surveyor *self, nock_shape *shape, nock_json_mark *first,
-                                     int64_t levels) {
+NOCK_INLINE nock_json_mark *survey_object(surveyor *self, nock_shape *shape, nock_json_mark *first,
+                                          int64_t levels) {
     if (NOCK_UNLIKELY(shape->is_map)) return nock_json_pass_nested(&self->walk, first);
     const char *text = self->walk.text, *at = text + *first;
     nock_json_mark *next = first + 1;
@@ -180,6 +165,29 @@ static nock_json_mark *survey_object(surveyor *self, nock_shape *shape, nock_jso
     shape->filled_objects++;
     shape->member_total += members;
     return *at == '}' ? next : NULL;
+}
+
+static nock_json_mark *survey_array(surveyor *self, nock_shape *shape, nock_json_mark *next,
+                                    int64_t levels) {
+    const char *text = self->walk.text, *at = text + *next++;
+    if (nock_json_is_empty(&self->walk, at, next, ']')) return next + 1;
+    if (!shape->elements) shape->elements = nock_alloc_zeroed(1, sizeof *shape, self->walk.err);
+    nock_shape *elements = shape->elements;
+    if (!elements) return NULL;
+    do {
+        at = nock_json_skip_space(at + 1);
+        /* Objects in arrays are common enough to be walked without a call. */
+        if (*at == '{' && next != self->walk.end && elements->counts[NOCK_SHAPE_OBJECT] && levels) {
+            elements->counts[NOCK_SHAPE_OBJECT]++;
+            next =
+                nock_json_end_nested(&self->walk, survey_object(self, elements, next, levels - 1));
+        } else {
+            next = survey_value(self, text, elements, at, next, levels);
+        }
+        if (!next) return NULL;
+        at = text + *next++;
+    } while (*at == ',');
+    return *at == ']' ? next : NULL;
 }
 
 static nock_json_mark *survey_nested(surveyor *self, nock_shape *shape, nock_json_mark *next,

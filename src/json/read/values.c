@@ -84,16 +84,35 @@ static char *put_string(const group *self, char *out, nock_bytes string, bool wa
     return (char *)memcpy(out, string.data, (size_t)string.size) + string.size;
 }
 
+/* Most strings need no change, so they are copied first and looked at in one piece afterwards.
+ * Returns whether they stay. */
+static bool try_plain_strings(const group *self) {
+    nock_text_column *values = &self->column->values;
+    int64_t length = values->length, null_count = values->null_count, start = values->byte_count;
+    nock_texts texts = nock_json_texts(self->walk, &self->column->tokens, 0, self->count);
+    if (!add(self, &texts, 0)) return false;
+    const uint8_t *copied = values->bytes->data + start;
+    size_t size = (size_t)(values->byte_count - start);
+    self->column->has_escapes =
+        memchr(copied, '"', size) || (self->walk->has_backslash && memchr(copied, '\\', size));
+    if (!self->column->has_escapes) return true;
+    values->length = length;
+    values->null_count = null_count;
+    values->byte_count = start;
+    return false;
+}
+
 static bool add_texts(const group *self) {
     nock_json_walk *walk = self->walk;
     const nock_json_tokens *tokens = &self->column->tokens;
     nock_json_kinds kinds = self->kinds;
-    if (!nock_json_tokens_are_sound(walk, tokens, kinds.numbers | kinds.bools | kinds.nested))
-        return false;
+    bool wants_json = nock_type_is_json(self->column->type);
+    uint64_t bare = kinds.numbers | kinds.bools | kinds.nested;
+    if (!bare && !wants_json && !self->column->has_escapes && try_plain_strings(self)) return true;
+    if (walk->err->code || !nock_json_tokens_are_sound(walk, tokens, bare)) return false;
     uint32_t room = 2 * NOCK_JSON_TOKENS + NOCK_TEXT_SLACK, bounds[NOCK_JSON_TOKENS + 1] = {0};
     for (int i = 0; i < self->count; i++) room += tokens->ends[i] - tokens->starts[i];
     if (!nock_vector_reserve(&walk->scratch, room, walk->err)) return false;
-    bool wants_json = nock_type_is_json(self->column->type);
     char *start = (char *)walk->scratch.data, *out = start;
     for (int i = 0; i < self->count; i++) {
         out = has_bit(kinds.strings, i) ? put_string(self, out, whole_token(self, i), wants_json)
