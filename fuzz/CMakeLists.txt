@@ -1,10 +1,11 @@
-foreach(name csv read decoder recover type_text value_text extension condition parquet)
+foreach(name csv json read decoder recover type_text value_text extension condition parquet)
   add_executable(fuzz_${name} ${name}.c)
   nock_configure(fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE nock_static)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
 target_include_directories(fuzz_csv PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(fuzz_json PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
 foreach(name seeds parquet_seeds)
   add_executable(fuzz_${name} ${name}.c)

@@ -5,12 +5,12 @@ set -eu
 cd "$(dirname "$0")/.."
 seconds=${1:-1800}
 [ $# -eq 0 ] || shift
-[ $# -gt 0 ] || set -- csv read decoder recover type_text value_text extension condition parquet
+[ $# -gt 0 ] || set -- csv json read decoder recover type_text value_text extension condition parquet
 
 scripts/packages.sh build clang
 cmake --preset fuzz >/dev/null
 ninja --quiet -C build/fuzz fuzz_seeds fuzz_parquet_seeds "${@/#/fuzz_}"
-mkdir -p build/fuzz/work/{csv,ipc,type_text,value_text,extension,condition,parquet}
+mkdir -p build/fuzz/work/{csv,json,ipc,type_text,value_text,extension,condition,parquet}
 cd build/fuzz/work
 ../fuzz/fuzz_seeds
 ../fuzz/fuzz_parquet_seeds
