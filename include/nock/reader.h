@@ -81,8 +81,8 @@ typedef struct nock_read_options {
     nock_reserved reserved[8];
 } nock_read_options;
 
-/** The text type that the options or the suffix of the source's name stand for, or NULL. It reads
- * nothing, so an Arrow file under such a name gives that answer too. */
+/** The text type that the source would be read as, or NULL. It looks at the first bytes of a path
+ * that names a regular file, and judges any other source by the options and its name alone. */
 NOCK_API const char *nock_source_text_type(nock_source source, const nock_read_options *options);
 
 /** The batches of the file or stream at `path`, copied into memory that nock owns. */

@@ -5,6 +5,7 @@
 #include "display/display.h"
 #include "ipc/ipc.h"
 #include "ipc/read/identify.h"
+#include "os/path_kind.h"
 #include "parquet/parquet.h"
 #include "json/json.h"
 
@@ -79,13 +80,6 @@ const nock_file_type *nock_file_type_by_suffix(const char *path) {
     return NULL;
 }
 
-const char *nock_source_text_type(nock_source source, const nock_read_options *options) {
-    const nock_file_type *type = options && options->file_type
-                                     ? type_named(options->file_type, &(nock_error){0})
-                                     : nock_file_type_by_suffix(source.name);
-    return type && type->is_text ? type->name : NULL;
-}
-
 static nock_bytes first_bytes(nock_window *start, nock_error *err) {
     int64_t size = nock_window_show(start, 0, 8, err);
     return (nock_bytes){size ? (const char *)nock_window_at(start, 0) : "", size};
@@ -98,14 +92,16 @@ static bool has_binary_byte(nock_bytes bytes) {
     return false;
 }
 
+static void fail_as(const nock_file_type *expected, nock_window *start, nock_error *err) {
+    nock_fail_unrecognised(start, expected && expected != types[0] ? expected->name : NULL, err);
+}
+
 static const nock_file_type *type_to_read(nock_window *start, const char *name, nock_error *err) {
     const nock_file_type *type = type_named(name, err);
     if (type && !type->reader)
         nock_fail(err, NOCK_UNKNOWN_FILE_TYPE, "the file type %s is only written", type->name);
-    else if (type && type->recognises && !type->recognises(first_bytes(start, err))) {
-        if (type == types[0]) nock_fail_unrecognised(start, err);
-        nock_fail(err, NOCK_UNRECOGNISED_INPUT, "this is not a %s file", type->name);
-    }
+    else if (type && type->recognises && !type->recognises(first_bytes(start, err)))
+        fail_as(type, start, err);
     return err->code ? NULL : type;
 }
 
@@ -117,8 +113,31 @@ const nock_file_type *nock_file_type_of(nock_window *start, const char *name, no
     if (err->code) return NULL;
     for (int64_t i = 0; i < NOCK_COUNT(types) && (!is_text || has_binary_byte(bytes)); i++)
         if (types[i]->recognises && types[i]->recognises(bytes)) return types[i];
-    if (!is_text) nock_fail_unrecognised(start, err);
+    if (!is_text) fail_as(named, start, err);
     return is_text ? named : NULL;
+}
+
+/* Content outweighs a suffix. A file that cannot be read counts as what its name says. */
+static const nock_file_type *type_by_content(const char *path, const nock_file_type *by_suffix) {
+    nock_error err = {0};
+    nock_input input;
+    nock_input_open(&input, nock_source_path(path), &err);
+    nock_window start = nock_window_on(&input);
+    const nock_file_type *type = nock_file_type_of(&start, NULL, &err);
+    nock_window_close(&start);
+    nock_input_close(&input);
+    return err.code ? by_suffix : type;
+}
+
+const char *nock_source_text_type(nock_source source, const nock_read_options *options) {
+    const char *name = options ? options->file_type : NULL;
+    const nock_file_type *type =
+        name ? type_named(name, &(nock_error){0}) : nock_file_type_by_suffix(source.name);
+    bool is_path = source.kind == NOCK_IO_PATH || source.kind == NOCK_IO_MAPPED;
+    if (type && type->is_text && !name && is_path &&
+        nock_path_kind_of(source.name) == NOCK_PATH_FILE)
+        type = type_by_content(source.name, type);
+    return type && type->is_text ? type->name : NULL;
 }
 
 const nock_file_type *nock_file_type_for(nock_sink sink, const nock_write_options *options,

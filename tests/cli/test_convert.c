@@ -86,7 +86,7 @@ TEST(in_place_the_framing_and_codec_stay_unless_options_change_them) {
                   "stream lz4\n");
     assert_prints("nock convert --compression none b.arrow b.arrow" LAYOUT, "stream none\n");
     assert_prints("nock convert --framing file b.arrow b.arrow" LAYOUT, "file none\n");
-    assert_prints("cp a.arrow c.orc; nock convert c.orc c.orc; nock count c.orc", "25\n");
+    assert_prints("cp a.arrow c.csv; nock convert c.csv c.csv; nock count c.csv", "25\n");
 }
 
 TEST(a_join_reports_the_metadata_that_it_leaves_out_and_refuses_a_change_of_meaning) {

@@ -66,9 +66,12 @@ bool nock_ipc_recognises(nock_bytes start) {
            may_be_early_stream((const uint8_t *)start.data, start.size);
 }
 
-bool nock_fail_unrecognised(nock_window *window, nock_error *err) {
+bool nock_fail_unrecognised(nock_window *window, const char *expected, nock_error *err) {
     int64_t size = nock_window_show(window, 0, LOOKED_AT, err);
     const char *what = size ? describe(nock_window_at(window, 0), size) : NULL;
+    if (expected)
+        return nock_fail(err, NOCK_UNRECOGNISED_INPUT, "this is not a %s file%s%s", expected,
+                         what ? "; it looks like " : "", what ? what : "");
     return what ? nock_fail(err, NOCK_UNRECOGNISED_INPUT, "this is not Arrow IPC; it looks like %s",
                             what)
                 : nock_fail(err, NOCK_UNRECOGNISED_INPUT,
@@ -88,5 +91,5 @@ bool nock_identify(nock_window *window, nock_error *err) {
         return nock_fail(err, NOCK_TRUNCATED,
                          "the input is empty, which no Arrow file or stream is");
     return nock_ipc_recognises((nock_bytes){(const char *)nock_window_at(window, 0), size}) ||
-           nock_fail_unrecognised(window, err);
+           nock_fail_unrecognised(window, NULL, err);
 }
