@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 CONSUMER = Path(__file__).parent / "consumer"
@@ -127,13 +128,22 @@ def test_the_shared_library_keeps_to_its_size_budget_and_exports_the_public_call
     assert exported == set(re.findall(r'visibility\("default"\)[^;]*?\b(nock_\w+) *\(', text))
 
 
-def test_reading_and_writing_ipc_keeps_to_its_size_budget(prefix, run, tmp_path, check_copy):
-    (package,) = prefix.rglob("nock.pc")
-    flags = run("pkg-config", "--static", "--cflags", "--libs", package).split()
-    flags[flags.index("-lnock")] = "-l:libnock.a"
-    run("cc", "-s", "-Wl,--gc-sections", CONSUMER / "copy.c", *flags, "-ocopy")
-    check_copy("./copy")
-    assert (tmp_path / "copy").stat().st_size < IPC_BUDGET
+def test_a_build_for_ipc_alone_refuses_other_types_and_keeps_to_its_size_budget(
+    top, build_consumer, run, tmp_path, check_copy
+):
+    parts = "CSV", "JSON", "PARQUET", "SNAPPY", "GZIP", "BROTLI"
+    build_consumer(
+        f"FOLDER={top}",
+        "CMAKE_BUILD_TYPE=Release",
+        "CMAKE_EXE_LINKER_FLAGS=-s -Wl,--gc-sections",
+        "NOCK_WERROR=ON",
+        *(f"NOCK_WITH_{part}=OFF" for part in parts),
+    )
+    check_copy("build/copy")
+    assert (tmp_path / "build/copy").stat().st_size < IPC_BUDGET
+    pq.write_table(pa.table({"a": [1]}), tmp_path / "in.parquet")
+    with pytest.raises(RuntimeError, match="looks like a Parquet file"):
+        run("build/copy", "in.parquet", "out.arrow")
 
 
 def test_the_static_library_keeps_to_its_prefix(prefix, run):
