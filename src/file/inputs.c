@@ -5,6 +5,7 @@
 #include "file/inputs_options.h"
 #include "file/reading_columns.h"
 #include "file/survey_input.h"
+#include "file/text_beside.h"
 #include "os/folder.h"
 #include "os/path_kind.h"
 #include "stream/chain.h"
@@ -18,6 +19,7 @@
 typedef struct input {
     nock_source source;  /* with a name of its own, and without `release` once that is handed on */
     nock_reader *reader; /* while it is open */
+    nock_schema *types;  /* of text: the columns that take the types of other inputs, or NULL */
     bool can_reopen;
     bool is_surveyed; /* it is open only for its findings, and may lack a key that others have */
     bool is_pooled;   /* it is text, and its findings are in the pool */
@@ -53,6 +55,10 @@ static bool is_path(nock_source source) {
     return (source.kind == NOCK_IO_PATH || source.kind == NOCK_IO_MAPPED) && source.name;
 }
 
+static bool can_open_twice(nock_source source) {
+    return is_path(source) && !source.release && nock_path_kind_of(source.name) == NOCK_PATH_FILE;
+}
+
 bool nock_source_is_folder(nock_source source) {
     return is_path(source) && nock_os_is_folder(source.name, &(nock_folder_id){0});
 }
@@ -84,6 +90,7 @@ static void release(nock_chain *chain) {
     for (int64_t i = 0; i < self->count; i++) {
         input *in = &self->list[i];
         close_input(in);
+        nock_schema_release(in->types);
         if (in->source.release) in->source.release(in->source.context);
     }
     nock_schema_release(self->options.schema);
@@ -169,6 +176,7 @@ static void check_positions(const inputs *self, const input *in, nock_error *err
 }
 
 static bool open_input(inputs *self, input *in, nock_error *err) {
+    self->pool.types = in->types;
     const nock_text_pool *pool = in->is_pooled ? &self->pool : NULL;
     nock_reader *reader = in->reader = nock_reader_open_part(in->source, &self->options, pool, err);
     in->source.release = NULL;
@@ -213,8 +221,7 @@ static bool join_footer(inputs *self, const nock_reader *reader, nock_error *err
 static void pool_text(inputs *self, nock_error *err) {
     if (self->count == 1 || self->options.schema) return;
     for (input *in = self->list; in < self->list + self->count && !err->code; in++) {
-        if (!nock_source_text_type(in->source, &self->options) || !is_path(in->source) ||
-            in->source.release || nock_path_kind_of(in->source.name) != NOCK_PATH_FILE)
+        if (!nock_source_text_type(in->source, &self->options) || !can_open_twice(in->source))
             continue;
         /* Positions among the options' names are those of the first input. */
         if (!self->first_stored && in != self->list) open_input(self, self->list, err);
@@ -224,6 +231,25 @@ static void pool_text(inputs *self, nock_error *err) {
         in->is_surveyed = false;
         close_input(in);
     }
+}
+
+/* Gives text the types of the other inputs, where those that were inferred do not meet them. */
+static void type_text_like_others(inputs *self, nock_error *err) {
+    if (!self->pool.entries.size || self->options.format) return;
+    nock_schema *stored = NULL;
+    input *end = self->list + self->count;
+    for (input *in = self->list; in < end && !err->code; in++) {
+        if (in->is_pooled || (!in->reader && !can_open_twice(in->source))) continue;
+        if ((in->reader || open_input(self, in, err)) && !in->reader->type->is_text)
+            nock_stored_types_add(&stored, in->reader->schema, err);
+        if (in != self->list) close_input(in);
+    }
+    for (input *in = self->list; stored && in < end && !err->code; in++) {
+        if (!in->is_pooled || !open_input(self, in, err)) continue;
+        in->types = nock_types_beside(in->reader->schema, stored, err);
+        close_input(in);
+    }
+    nock_schema_release(stored);
 }
 
 /* One program may fill named pipes one after another, so each is opened only in its turn. */
@@ -411,6 +437,7 @@ nock_stream *nock_read_all(const nock_source *sources, int64_t count,
     nock_row_range rows = self->options.rows ? *self->options.rows : NOCK_ALL_ROWS;
     copy_options(self, err);
     pool_text(self, err);
+    type_text_like_others(self, err);
     join_schemas(self, err);
     if (self->may_lack && !err->code)
         nock_reading_check_names(self->joining.schema, self->list->reader->file->stored,

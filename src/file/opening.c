@@ -21,7 +21,8 @@ static nock_file_reader *open_text(const nock_file_type *type, nock_window *star
                                    nock_error *err) {
     nock_schema *types = options->format ? nock_format_schema(options->format, err) : NULL;
     const nock_text_format *format = (const nock_text_format *)type->reader;
-    nock_text_hints hints = {.types = types, .pool = nock_text_pool_findings(pool, format)};
+    nock_text_hints hints = {.types = pool && !types ? pool->types : types,
+                             .pool = nock_text_pool_findings(pool, format)};
     nock_file_reader *file = format->open(format, start, options, hints, err);
     nock_schema_release(types);
     return file;

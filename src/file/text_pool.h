@@ -8,6 +8,7 @@
 /* It starts zeroed. Formats that merge findings alike, as CSV and TSV do, share an entry. */
 typedef struct nock_text_pool {
     nock_vector entries;
+    const nock_schema *types; /* lent by the input in hand: columns to parse as these, or NULL */
 } nock_text_pool;
 
 /* Adds the findings of a reader of text whose columns are selected. */

@@ -114,6 +114,23 @@ TEST(an_output_in_an_input_folder_is_never_read_back) {
                   "27\n27\n");
 }
 
+TEST(text_takes_the_stored_types_that_its_own_do_not_meet) {
+    assert_prints(
+        "echo '{\"n\": 1, \"code\": \"a\", \"s\": {\"l\": [0.5]}, \"at\": 0}' > b.jsonl; "
+        "nock convert -c n,code,s --type 's=struct<l: list<decimal32(4, 2)>>' b.jsonl b.parquet; "
+        "echo '{\"n\": 1.5, \"code\": 7, \"s\": {\"l\": [19.99], \"m\": 2}}' > c.jsonl; "
+        "nock cat --unify c.jsonl b.parquet",
+        "{\"n\":1.5,\"code\":\"7\",\"s\":{\"l\":[19.99],\"m\":2}}\n"
+        "{\"n\":1.0,\"code\":\"a\",\"s\":{\"l\":[0.50],\"m\":null}}\n");
+    assert_prints("printf 'id,city,fare\\n,1.50,2.5\\n' > b.csv; nock tail -1 a.arrow b.csv",
+                  "{\"id\":null,\"city\":\"1.50\",\"fare\":2.50}\n");
+    assert_says("printf 'id,city,fare\\n1,a,2.555\\n' > b.csv; nock cat a.arrow b.csv", 1,
+                "b.csv: line 2, column fare: 2.555 does not fit");
+    assert_says("printf 'at\\n2024-01-01 10:00:00\\n' > b.csv; "
+                "nock convert --type 'at=timestamp[s, Europe/Oslo]' b.csv b; nock cat b b.csv",
+                1, "no type holds all values");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         in_folder(a_condition_comes_after_the_row_range_and_before_head_tail_and_count),
@@ -121,6 +138,7 @@ int main(void) {
         in_folder(a_type_rounds_only_when_asked),
         in_folder(inputs_meet_in_their_common_types_and_with_unify_in_all_their_columns),
         in_folder(unscaled_integers_of_different_scales_are_neither_joined_nor_compared),
+        in_folder(text_takes_the_stored_types_that_its_own_do_not_meet),
         in_folder(a_position_means_the_column_of_the_first_input),
         in_folder(inputs_need_not_agree_on_dropped_columns),
         in_folder(a_folder_stands_for_its_data_files),

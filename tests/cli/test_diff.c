@@ -28,6 +28,16 @@ TEST(diff_of_simple_types_does_not_mind_that_one_side_has_a_dictionary) {
                   "");
 }
 
+TEST(diff_parses_text_as_the_types_of_the_other_file) {
+    assert_prints(
+        "nock convert --verbatim a.arrow b.csv; nock convert a.arrow b.jsonl; "
+        "nock diff --ignore-types a.arrow b.csv && nock diff --ignore-types b.jsonl a.arrow",
+        "");
+    assert_int_equal(run("sed '2s/,[^,]*$/,7.5/' b.csv > c.csv; nock diff a.arrow c.csv"), 1);
+    assert_has(ran.out, "column fare: 1 row differs");
+    assert_has(ran.out, "> 7.50\n");
+}
+
 TEST(diff_shows_long_values_where_they_part) {
     for (int i = 0; i < 2; i++) {
         nock_error err = {0};
@@ -136,6 +146,7 @@ int main(void) {
         in_folder(diff_ignores_storage),
         in_folder(diff_shows_how_schemas_differ_and_exits_with_2_on_trouble),
         in_folder(diff_of_simple_types_does_not_mind_that_one_side_has_a_dictionary),
+        in_folder(diff_parses_text_as_the_types_of_the_other_file),
         in_folder(diff_shows_long_values_where_they_part),
         in_folder(diff_says_where_rows_are_shifted_and_compares_on_behind_that),
         in_folder(diff_finds_a_shift_that_a_change_follows_closely),
