@@ -102,12 +102,13 @@ static inline nock_vector craft(const crafted *file) {
         chunks[leaves] = put_chunk(file, leaves, next->type, &out, &err);
         leaves++;
     }
-    nock_parquet_row_group group = {.columns = {leaves, chunks}, .num_rows = file->rows};
+    nock_parquet_row_group group = {.columns = {leaves, .items = chunks}, .num_rows = file->rows};
     nock_pair spark = {BYTES("org.apache.spark.version"), BYTES("3.4.3")};
-    nock_parquet_file_meta_data footer = {.num_rows = file->rows,
-                                          .schema = {count + 1, schema},
-                                          .row_groups = {1, &group},
-                                          .key_value_metadata = {file->is_from_spark, &spark}};
+    nock_parquet_file_meta_data footer = {
+        .num_rows = file->rows,
+        .schema = {count + 1, .items = schema},
+        .row_groups = {1, .items = &group},
+        .key_value_metadata = {file->is_from_spark, .items = &spark}};
     int64_t start = out.size;
     nock_thrift_encode(&nock_parquet_file_meta_data_struct, &footer, &out, &err);
     nock_vector_append(&out, &(int32_t){(int32_t)(out.size - start)}, 4, &err);
