@@ -119,8 +119,8 @@ bool nock_reader_select(nock_reader *reader, const nock_read_options *options,
 static bool gains_by_narrowing(const nock_reader *reader) {
     for (int64_t i = 0; i < reader->read->type->field_count; i++)
         if ((reader->flattening && reader->flattening->sources[i].depth > 1) ||
-            (reader->schema->type->fields[i].type->values &&
-             !reader->read->type->fields[i].type->values))
+            !nock_type_equal(reader->schema->type->fields[i].type,
+                             reader->read->type->fields[i].type))
             return true;
     return false;
 }

@@ -40,8 +40,9 @@ typedef struct nock_reader_methods {
                                  nock_error *err);
     /* May be NULL. Called at most once, after `select`, with the paths to all that is wanted of the
      * selected columns, and the types that those will be converted to. The reader may leave out the
-     * other fields of structs, and may deliver a dictionary where one is wanted. It lends the new
-     * schema in place of the old, and changes the paths to lead to the same fields in it. */
+     * other fields of structs, and may deliver a type that is nearer to the wanted one. It lends
+     * the new schema in place of the old, and changes the paths to lead to the same fields in it.
+     */
     const nock_schema *(*narrow)(nock_file_reader *reader, nock_column_path *paths,
                                  const nock_type *const *types, int64_t count, nock_error *err);
     /* The batches that hold `*rows`. A scan passes over the rows that it can, and sets `*rows` to

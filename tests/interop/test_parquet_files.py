@@ -2,11 +2,14 @@
 
 import json
 import os
+import re
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
 
+import arro3.io
 import duckdb
+import nock
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -177,3 +180,79 @@ def test_an_order_that_was_not_stored_is_not_claimed(nock_command, tmp_path):
     found = read(nock_command, tmp_path / "a.parquet")
     assert [found[name].type.ordered for name in "acd"] == [True, False, True]
     assert found.to_pylist() == table.to_pylist()
+    remarks = text.run(nock_command, "cat", tmp_path / "a.parquet").stderr.decode()
+    assert re.findall(r"column (.): the order of its categories", remarks) == ["c"]
+
+
+@pytest.mark.parametrize("kind", [pa.int64(), pa.float64(), pa.decimal128(25, 2)], ids=str)
+def test_the_order_in_which_pyarrow_met_numbers_is_not_theirs(nock_command, tmp_path, kind):
+    stars = pa.DictionaryArray.from_arrays([2, 0, 1], pa.array([3, 4, 5]).cast(kind), ordered=True)
+    pq.write_table(pa.table({"stars": stars}), tmp_path / "a.parquet")
+    found = read(nock_command, tmp_path / "a.parquet", "--where", "stars >= 4")
+    assert found["stars"].to_pylist() == [5, 4]
+
+
+def test_int96_beyond_nanoseconds_is_read_in_a_coarser_unit(nock_command, tmp_path):
+    end = datetime(9999, 12, 31)
+    table, path = pa.table({"t": [end], "s": [{"n": 1, "l": [end]}]}), tmp_path / "a.parquet"
+    pq.write_table(table, path, use_deprecated_int96_timestamps=True, store_schema=False)
+    assert "read it as timestamp[us]" in refusal(nock_command, path)
+    types = "--type", "t=timestamp[s]", "--type", "s=struct<n: int64, l: list<timestamp[us]>>"
+    assert read(nock_command, path, *types).to_pylist() == table.to_pylist()
+    assert len(read(nock_command, path, *types, "--where", "t > '3000-01-01'")) == 1
+
+
+def test_int96_drops_nanoseconds_only_if_asked_to_round(nock_command, tmp_path):
+    table, path = pa.table({"t": pa.array([-1, 1999], pa.timestamp("ns"))}), tmp_path / "a.parquet"
+    pq.write_table(table, path, use_deprecated_int96_timestamps=True)
+    choice = "--type", "t=timestamp[us]"
+    assert b"has nanoseconds" in text.run(nock_command, "cat", path, *choice, status=1).stderr
+    assert read(nock_command, path, *choice, "--round")["t"].cast("int64").to_pylist() == [-1, 1]
+
+
+def test_intervals_that_were_stored_as_such_are_so_again(nock_command, tmp_path):
+    query = "select i, [i] as l from (values (interval '1 month 2 days 3.004 s'), (null)) t(i)"
+    duckdb.sql(query).write_parquet(str(path := tmp_path / "a.parquet"))
+    text.run(nock_command, "convert", path, copy := tmp_path / "b.parquet")
+    assert duckdb.read_parquet(str(copy)).fetchall() == duckdb.sql(query).fetchall()
+    assert read(nock_command, copy).equals(read(nock_command, path))
+
+
+@pytest.mark.parametrize("parts", [(-1, 0, 0), (0, -1, 0), (0, 0, 1), (0, 0, 2**32 * 10**6)])
+def test_an_interval_that_parquet_cannot_hold_is_not_changed(tmp_path, parts):
+    marked = {"PARQUET:converted_type": "INTERVAL"}
+    schema = pa.schema([pa.field("i", pa.month_day_nano_interval(), metadata=marked)])
+    with pytest.raises(nock.Error, match="drop the field's metadata"):
+        nock.write(pa.table([[parts]], schema), tmp_path / "a.parquet")
+
+
+def test_an_arrow_schema_that_cannot_be_used_is_remarked_on(nock_command, tmp_path):
+    pl.DataFrame({"a": [1]}, {"a": pl.Int128}).write_parquet(path := tmp_path / "a.parquet")
+    assert b"has a type that Arrow lacks" in text.run(nock_command, "cat", path).stderr
+
+
+def test_a_dictionary_of_fixed_size_from_arrow_rs_has_its_values(nock_command, tmp_path):
+    codes = pa.array([b"%04d" % (i // 2) for i in range(300)], pa.binary(4)).dictionary_encode()
+    options = {"dictionary_page_size_limit": 100, "write_batch_size": 10}
+    arro3.io.write_parquet(pa.table({"a": codes}), path := tmp_path / "a.parquet", **options)
+    assert read(nock_command, path)["a"].to_pylist() == codes.to_pylist()
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        nock.write,
+        pq.write_table,
+        arro3.io.write_parquet,
+        lambda table, path: pl.DataFrame(table).write_parquet(path),
+        lambda table, path: duckdb.from_arrow(table).write_parquet(str(path)),
+    ],
+    ids=["nock", "pyarrow", "arrow-rs", "polars", "duckdb"],
+)
+@pytest.mark.parametrize("rows", [0, 100])
+def test_files_joined_end_to_end_are_refused(nock_command, tmp_path, write, rows):
+    for name, count in [("a", 100), ("b", rows)]:
+        write(pa.table({"x": [name] * 100, "y": range(100)})[:count], tmp_path / f"{name}.parquet")
+    joined = b"".join((tmp_path / f"{name}.parquet").read_bytes() for name in "ab")
+    (tmp_path / "joined").write_bytes(joined)
+    assert "joined end to end" in refusal(nock_command, tmp_path / "joined")

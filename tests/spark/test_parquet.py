@@ -60,7 +60,11 @@ def test_spark_skips_pages_by_the_index_and_loses_no_row(spark, tmp_path):
 
 @pytest.mark.parametrize(
     "options",
-    [{"compression": "gzip"}, {"parquet.writer.version": "v2", "compression": "zstd"}],
+    [
+        {"compression": "gzip"},
+        {"parquet.writer.version": "v2", "compression": "zstd"},
+        {"compression": "lz4"},
+    ],
 )
 def test_nock_reads_what_spark_writes(spark, tmp_path, options):
     frame = spark.createDataFrame(TABLE).coalesce(1)

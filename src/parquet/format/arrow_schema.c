@@ -5,7 +5,6 @@
 #include "ipc/write/writer.h"
 #include "parquet/format/logical_type.h"
 
-#define ARROW_KEY "ARROW:schema"
 #define EXACT_KEY "nock:schema"
 
 static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -124,13 +123,13 @@ static nock_type *portable_type(const nock_type *type, nock_error *err) {
 }
 
 bool nock_parquet_is_schema_key(nock_bytes key) {
-    return nock_bytes_equal(key, nock_string(ARROW_KEY)) ||
+    return nock_bytes_equal(key, nock_string(NOCK_PARQUET_ARROW_KEY)) ||
            nock_bytes_equal(key, nock_string(EXACT_KEY));
 }
 
 nock_schema *nock_parquet_arrow_schema_decode(nock_metadata file, const nock_limits *limits,
                                               nock_error *err) {
-    nock_schema *schema = decode_text(nock_metadata_get(file, ARROW_KEY), limits, err);
+    nock_schema *schema = decode_text(nock_metadata_get(file, NOCK_PARQUET_ARROW_KEY), limits, err);
     nock_schema *exact =
         schema ? decode_text(nock_metadata_get(file, EXACT_KEY), limits, err) : NULL;
     if (!exact) return schema;
@@ -148,8 +147,8 @@ int nock_parquet_arrow_schema_encode(const nock_schema *schema, nock_pair *entri
                                      nock_arena *arena, nock_error *err) {
     nock_type *portable = portable_type(schema->type, err);
     int count = 0;
-    entries[count++] =
-        (nock_pair){nock_string(ARROW_KEY), encode_text(portable, schema->metadata, arena, err)};
+    entries[count++] = (nock_pair){nock_string(NOCK_PARQUET_ARROW_KEY),
+                                   encode_text(portable, schema->metadata, arena, err)};
     if (portable != schema->type)
         entries[count++] = (nock_pair){nock_string(EXACT_KEY),
                                        encode_text(schema->type, (nock_metadata){0}, arena, err)};

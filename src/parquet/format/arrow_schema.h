@@ -10,6 +10,8 @@
 
 enum { NOCK_PARQUET_SCHEMA_ENTRIES = 2 };
 
+#define NOCK_PARQUET_ARROW_KEY "ARROW:schema"
+
 bool nock_parquet_is_schema_key(nock_bytes key);
 
 /* NULL, with no error, if there is none, or it is damaged or has types that nock does not know. */

@@ -32,6 +32,8 @@ static void put_element(walk *self, nock_parquet_schema_element *element,
                         const nock_type *extension) {
     char *text = nock_parquet_add_extension(element, extension, self->err);
     nock_parquet_add_converted_type(element);
+    /* INTERVAL is only a converted type. */
+    if (element->logical_type.kind == NOCK_PARQUET_INTERVAL) element->logical_type.kind = 0;
     nock_thrift_encode(&nock_parquet_schema_element_struct, element, &self->elements, self->err);
     self->schema->elements.count++;
     if (element->has_repetition_type)
@@ -54,6 +56,11 @@ static nock_parquet_schema_element element_named(nock_bytes name,
 
 static void add_leaf(walk *self, nock_parquet_node *leaf, member *field) {
     nock_parquet_leaf_types types;
+    nock_bytes converted =
+        nock_metadata_get(field->path.field->metadata, NOCK_PARQUET_CONVERTED_TYPE_KEY);
+    if (field->values->id == NOCK_INTERVAL_MONTH_DAY_NANO &&
+        nock_bytes_equal(converted, nock_string("INTERVAL")))
+        field->element.logical_type.kind = NOCK_PARQUET_INTERVAL;
     if (!nock_parquet_element_of_type(field->values, &field->element, &types, self->err)) {
         nock_error_locate(self->err, &field->path, -1);
         return;

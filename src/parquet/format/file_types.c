@@ -19,7 +19,9 @@ typedef struct typing {
     nock_sorted_metadata metadata; /* the file's */
     int64_t borrowed;              /* bytes of that which extensions have repeated */
     const nock_limits *limits;
-    bool is_from_spark, keeps_field_ids;
+    const char *const *dropped_keys;
+    nock_bytes created_by;
+    bool is_from_spark;
     nock_error *err;
 } typing;
 
@@ -98,28 +100,43 @@ static bool type_leaf(const typing *self, nock_parquet_node *leaf, const nock_ty
     return make_types(self, leaf, &types.plain, &types.type, true);
 }
 
-/* The hint's metadata, with the element's field id. The text lies in the schema's arena. */
-static nock_metadata field_metadata(const typing *self, const nock_parquet_node *node,
-                                    nock_metadata hinted) {
-    const nock_parquet_schema_element *element = node->element;
-    bool shares_element = node->parent->element == element;
-    if (!element->has_field_id || element->field_id < 0 || shares_element || !self->keeps_field_ids)
-        return hinted;
-    enum { DIGITS = 16 };
+static bool is_among(nock_bytes key, const char *const *keys) {
+    while (keys && *keys && !nock_bytes_equal(key, nock_string(*keys))) keys++;
+    return keys && *keys;
+}
+
+/* The metadata with one entry set, unless its key is dropped. It lies in the schema's arena. */
+static nock_metadata with_entry(const typing *self, nock_metadata metadata, const char *key,
+                                const char *value) {
+    nock_pair entry = {nock_string(key), nock_string(value)};
+    if (is_among(entry.key, self->dropped_keys)) return metadata;
     nock_pair *pairs = nock_arena_alloc(
-        self->schema->arena, (hinted.count + 1) * (int64_t)sizeof *pairs + DIGITS, self->err);
-    if (!pairs) return hinted;
-    char *digits = (char *)(pairs + hinted.count + 1);
-    nock_pair id = {nock_string(NOCK_PARQUET_FIELD_ID_KEY),
-                    {digits, snprintf(digits, DIGITS, "%d", (int)element->field_id)}};
-    bool has_id = false;
-    for (int64_t i = 0; i < hinted.count; i++) {
-        bool is_id = nock_bytes_equal(hinted.pairs[i].key, id.key);
-        pairs[i] = is_id ? id : hinted.pairs[i];
-        has_id |= is_id;
+        self->schema->arena, (metadata.count + 1) * (int64_t)sizeof *pairs + entry.value.size,
+        self->err);
+    if (!pairs) return metadata;
+    entry.value.data = memcpy(pairs + metadata.count + 1, value, (size_t)entry.value.size);
+    bool has_key = false;
+    for (int64_t i = 0; i < metadata.count; i++) {
+        bool is_key = nock_bytes_equal(metadata.pairs[i].key, entry.key);
+        pairs[i] = is_key ? entry : metadata.pairs[i];
+        has_key |= is_key;
     }
-    pairs[hinted.count] = id;
-    return (nock_metadata){pairs, hinted.count + !has_id};
+    pairs[metadata.count] = entry;
+    return (nock_metadata){pairs, metadata.count + !has_key};
+}
+
+/* The hint's metadata, with what the element says beyond the type. */
+static nock_metadata field_metadata(const typing *self, const nock_parquet_node *node,
+                                    nock_metadata metadata) {
+    const nock_parquet_schema_element *element = node->element;
+    if (node->plain->id == NOCK_INTERVAL_MONTH_DAY_NANO &&
+        element->logical_type.kind == NOCK_PARQUET_INTERVAL)
+        metadata = with_entry(self, metadata, NOCK_PARQUET_CONVERTED_TYPE_KEY, "INTERVAL");
+    bool shares_element = node->parent->element == element;
+    if (!element->has_field_id || element->field_id < 0 || shares_element) return metadata;
+    char digits[16];
+    (void)snprintf(digits, sizeof digits, "%d", (int)element->field_id);
+    return with_entry(self, metadata, NOCK_PARQUET_FIELD_ID_KEY, digits);
 }
 
 /* The names within lists and maps say nothing, and each writer has its own. */
@@ -200,6 +217,20 @@ static bool lacks_dictionary(typing *self, const nock_parquet_node *leaf) {
     return meta->num_values > meta->statistics.null_count;
 }
 
+static bool is_written_by(const typing *self, const char *start) {
+    nock_bytes name = nock_string(start);
+    return self->created_by.size >= name.size &&
+           nock_bytes_equal((nock_bytes){self->created_by.data, name.size}, name);
+}
+
+/* Most writers make a dictionary page of their own, in the order in which the values come. Arrow
+ * C++ and polars copy an Arrow dictionary's entries, but only if those are text or binary. */
+static bool writer_keeps_order(const typing *self, const nock_parquet_node *leaf) {
+    return is_written_by(self, "nock ") ||
+           (leaf->plain->layout == NOCK_LAYOUT_BYTES &&
+            (is_written_by(self, "parquet-cpp") || is_written_by(self, "Polars")));
+}
+
 /* A cast gives no order to a dictionary, so only one that is stored and decoded as such keeps it.
  */
 static bool type_encoding(typing *self, nock_parquet_node *node, const nock_type *hint,
@@ -210,7 +241,9 @@ static bool type_encoding(typing *self, nock_parquet_node *node, const nock_type
     if (hint->values) {
         model.values = node->type;
         bool is_kept = nock_parquet_takes_dictionary(node) && !(within & IN_ENCODING);
-        model.ordered = model.ordered && is_kept && !lacks_dictionary(self, node);
+        model.ordered = hint->ordered && is_kept && writer_keeps_order(self, node) &&
+                        !lacks_dictionary(self, node);
+        node->has_lost_order |= hint->ordered && !model.ordered;
         if (is_kept) return nock_parquet_keep_dictionary(self->schema, node, &model, self->err);
     } else {
         model.fields = memcpy(fields, hint->fields, sizeof fields);
@@ -261,11 +294,6 @@ static bool type_node(typing *self, nock_parquet_node *node, const nock_type *hi
     return !self->err->code;
 }
 
-static bool is_among(nock_bytes key, const char *const *keys) {
-    while (keys && *keys && !nock_bytes_equal(key, nock_string(*keys))) keys++;
-    return keys && *keys;
-}
-
 static nock_metadata read_pairs(nock_thrift_list list, const char *const *dropped_keys,
                                 nock_vector *pairs, nock_error *err) {
     for (nock_pair pair; nock_thrift_next(&list, &pair, err);) {
@@ -306,19 +334,21 @@ nock_parquet_schema *nock_parquet_assign_types(nock_parquet_schema *schema,
     nock_vector pairs = {0};
     nock_metadata metadata = read_pairs(file->key_value_metadata, dropped_keys, &pairs, err);
     nock_schema *hint = read_hint(metadata, limits, dropped_keys, err);
+    schema->has_unread_hint = !hint && nock_metadata_get(metadata, NOCK_PARQUET_ARROW_KEY).data;
     nock_thrift_list groups = file->row_groups;
     nock_parquet_row_group first = {0};
     if (hint && nock_type_has(hint->type, NOCK_LAYOUT_DICTIONARY))
         nock_thrift_next(&groups, &first, err);
-    typing self = {
-        .schema = schema,
-        .first_chunks = first.columns,
-        .metadata = nock_metadata_sort(metadata, err),
-        .limits = limits,
-        .is_from_spark = nock_metadata_get(metadata, NOCK_PARQUET_SPARK_SCHEMA_KEY).data ||
-                         nock_metadata_get(metadata, "org.apache.spark.version").data,
-        .keeps_field_ids = !is_among(nock_string(NOCK_PARQUET_FIELD_ID_KEY), dropped_keys),
-        .err = err};
+    typing self = {.schema = schema,
+                   .first_chunks = first.columns,
+                   .metadata = nock_metadata_sort(metadata, err),
+                   .limits = limits,
+                   .is_from_spark =
+                       nock_metadata_get(metadata, NOCK_PARQUET_SPARK_SCHEMA_KEY).data ||
+                       nock_metadata_get(metadata, "org.apache.spark.version").data,
+                   .dropped_keys = dropped_keys,
+                   .created_by = file->created_by,
+                   .err = err};
     if (!err->code) type_group(&self, &schema->root, nock_schema_type(hint));
     nock_free(self.metadata.pairs);
     nock_metadata merged = merge_metadata(metadata, nock_schema_metadata(hint), err);

@@ -82,12 +82,36 @@ static bool check_chunk(const nock_parquet_column_chunk *chunk, const nock_parqu
 }
 
 /* Writers give 0 as the offset of a page that is not there. */
+static int64_t first_page(const nock_parquet_column_meta_data *meta) {
+    int64_t data = meta->data_page_offset, dictionary = meta->dictionary_page_offset;
+    return dictionary > 0 && (!data || dictionary < data) ? dictionary : data;
+}
+
+static int64_t later_end(const nock_parquet_footer *footer, int64_t end, int64_t start,
+                         int64_t size) {
+    return nock_within(start, size, footer->start) ? nock_max(end, start + size) : end;
+}
+
+/* Damage is left for whatever reads the chunk to report. */
+int64_t nock_parquet_footer_data_end(const nock_parquet_footer *footer) {
+    int64_t end = MAGIC_BYTES;
+    if (!footer->group_count) return end;
+    nock_error damage = {0};
+    nock_thrift_list chunks = footer->groups[footer->group_count - 1].columns;
+    for (nock_parquet_column_chunk chunk; nock_thrift_next(&chunks, &chunk, &damage);) {
+        const nock_parquet_column_meta_data *meta = &chunk.meta_data;
+        end = later_end(footer, end, first_page(meta), meta->total_compressed_size);
+        end = later_end(footer, end, meta->bloom_filter_offset, meta->bloom_filter_length);
+        end = later_end(footer, end, chunk.column_index_offset, chunk.column_index_length);
+        end = later_end(footer, end, chunk.offset_index_offset, chunk.offset_index_length);
+    }
+    return end;
+}
+
 static bool locate_pages(const nock_parquet_footer *footer, nock_parquet_chunk *chunk,
                          nock_error *err) {
     const nock_parquet_column_meta_data *meta = &chunk->stored.meta_data;
-    int64_t start = meta->data_page_offset, size = meta->total_compressed_size;
-    if (meta->dictionary_page_offset > 0 && (!start || meta->dictionary_page_offset < start))
-        start = meta->dictionary_page_offset;
+    int64_t start = first_page(meta), size = meta->total_compressed_size;
     if (!meta->num_values && !start) {
         start = MAGIC_BYTES;
         size = 0;

@@ -23,6 +23,10 @@ bool nock_parquet_footer_decode(nock_parquet_footer *footer, nock_bytes bytes, i
                                 nock_error *err);
 void nock_parquet_footer_free(nock_parquet_footer *footer);
 
+/* Where the last row group's pages, page index and Bloom filters end. Writers put the footer there.
+ */
+int64_t nock_parquet_footer_data_end(const nock_parquet_footer *footer);
+
 /* The column chunk of one leaf in one row group. */
 typedef struct nock_parquet_chunk {
     nock_parquet_column_chunk stored;

@@ -213,8 +213,8 @@ static void store_time(const nock_type *type, nock_parquet_schema_element *eleme
         .is_adjusted_to_utc = type->zone != NULL};
 }
 
-/* Parquet's INTERVAL holds neither negative parts nor nanoseconds, so intervals keep their bytes.
- */
+/* Parquet's INTERVAL holds neither negative parts nor nanoseconds, so intervals keep their bytes
+ * unless the element asks for it. */
 static bool store(const nock_type *type, nock_parquet_schema_element *element, nock_error *err) {
     nock_type_id id = type->id;
     nock_parquet_logical_type *logical = &element->logical_type;
@@ -231,6 +231,7 @@ static bool store(const nock_type *type, nock_parquet_schema_element *element, n
     if (id == NOCK_FLOAT16 || id == NOCK_INTERVAL_DAY_TIME || id == NOCK_INTERVAL_MONTH_DAY_NANO ||
         (id == NOCK_FIXED_SIZE_BINARY && type->width))
         store_fixed(element, type->width);
+    if (logical->kind == NOCK_PARQUET_INTERVAL) store_fixed(element, INTERVAL_BYTES);
     if (id == NOCK_NULL) logical->kind = NOCK_PARQUET_ALWAYS_NULL;
     if (id == NOCK_FLOAT16) logical->kind = NOCK_PARQUET_FLOAT16;
     if (id == NOCK_DATE32 || id == NOCK_DATE64) logical->kind = NOCK_PARQUET_DATE;

@@ -12,7 +12,7 @@
  * | INT96                | timestamp in micro- or nanoseconds; only read                       |
  * | BYTE_ARRAY           | utf8, binary; when read, decimal128 and 256; when written, the large |
  * |                      | and view layouts                                                    |
- * | FIXED_LEN_BYTE_ARRAY | decimal128 and 256; an interval, from 12 bytes, when read; else any |
+ * | FIXED_LEN_BYTE_ARRAY | decimal128 and 256; an interval, in 12 bytes; else any             |
  * |                      | type with the same bytes                                            |
  * | any                  | null                                                                |
  *
@@ -25,6 +25,10 @@
 #include "compute/column_path.h"
 #include "parquet/format/structs.h"
 #include "type/type.h"
+
+/* With the value INTERVAL, it marks a field that was stored as that and is to be stored so again.
+ */
+#define NOCK_PARQUET_CONVERTED_TYPE_KEY "PARQUET:converted_type"
 
 typedef enum nock_parquet_node_kind {
     NOCK_PARQUET_NODE_LEAF,
@@ -68,15 +72,18 @@ typedef struct nock_parquet_node {
     int32_t stored_width; /* bytes in a value; 0 for BOOLEAN and BYTE_ARRAY */
     nock_parquet_order order;
     bool has_unknown_type; /* its logical type is not understood, so it is read as it is stored */
-    nock_thrift_list path; /* for `path_in_schema`, when it is written */
+    bool has_lost_order;   /* it was an ordered dictionary, but the file does not have that order */
+    bool drops_nanoseconds; /* INT96 values are rounded down to microseconds */
+    nock_thrift_list path;  /* for `path_in_schema`, when it is written */
 } nock_parquet_node;
 
 typedef struct nock_parquet_schema {
     nock_parquet_node root; /* a struct of the columns */
     const nock_parquet_node **leaves;
     int64_t leaf_count;
-    nock_schema *plain; /* the root's plain type; it is `arrow` itself if no cast is needed */
-    nock_schema *arrow; /* as users see it, with the metadata */
+    nock_schema *plain;   /* the root's plain type; it is `arrow` itself if no cast is needed */
+    nock_schema *arrow;   /* as users see it, with the metadata */
+    bool has_unread_hint; /* ARROW:schema is there, but could not be decoded */
     /* For the footer's fields of these names, when it is written. The metadata has ARROW:schema. */
     nock_thrift_list elements, key_value_metadata, column_orders;
     struct nock_arena *arena; /* holds all of this */
@@ -96,11 +103,12 @@ nock_parquet_schema *nock_parquet_schema_select(const nock_parquet_schema *whole
                                                 const int64_t *columns, int64_t count,
                                                 nock_error *err);
 
-/* Only the fields that the paths lead to, as `narrow` in stream/file_type.h describes. */
+/* Only the fields that the paths lead to, as `narrow` in stream/file_type.h describes. `rounds` is
+ * the read option `round`. */
 nock_parquet_schema *nock_parquet_schema_narrow(const nock_parquet_schema *whole,
                                                 nock_column_path *paths,
                                                 const nock_type *const *types, int64_t count,
-                                                nock_error *err);
+                                                bool rounds, nock_error *err);
 
 void nock_parquet_schema_free(nock_parquet_schema *schema);
 

@@ -21,16 +21,22 @@ static void copy_node(nock_parquet_schema *schema, nock_parquet_node *copy,
 }
 
 /* The children still have the fields of the nodes that they were copied from. */
-static void make_struct(nock_parquet_schema *schema, nock_parquet_node *node, nock_error *err) {
+static void remake_group(nock_parquet_schema *schema, nock_parquet_node *node, nock_type model,
+                         nock_type_id plain_id, nock_error *err) {
     nock_field *fields = nock_alloc(node->child_count * (int64_t)sizeof *fields, err);
     if (!fields) return;
     for (int64_t i = 0; i < node->child_count; i++) {
         fields[i] = *node->children[i].field;
         fields[i].type = node->children[i].type;
     }
-    nock_type model = {.id = NOCK_STRUCT, .fields = fields, .field_count = node->child_count};
-    nock_parquet_make_group_types(schema, node, &model, NOCK_STRUCT, err);
+    model.fields = fields;
+    model.field_count = node->child_count;
+    nock_parquet_make_group_types(schema, node, &model, plain_id, err);
     nock_free(fields);
+}
+
+static void make_struct(nock_parquet_schema *schema, nock_parquet_node *node, nock_error *err) {
+    remake_group(schema, node, (nock_type){.id = NOCK_STRUCT}, NOCK_STRUCT, err);
 }
 
 nock_parquet_schema *nock_parquet_schema_select(const nock_parquet_schema *whole,
@@ -54,6 +60,7 @@ nock_parquet_schema *nock_parquet_schema_select(const nock_parquet_schema *whole
 typedef struct request {
     nock_column_path *path;
     const nock_type *type;
+    bool rounds;
 } request;
 
 /* A path comes before those that go on from it. */
@@ -72,6 +79,33 @@ static bool wants_stored_dictionary(const nock_parquet_node *node, const nock_ty
             (nock_id_is_text(type->id) && nock_id_is_text(values->id)));
 }
 
+/* Nanoseconds end in the year 2262. So INT96 that is wanted in a coarser unit is decoded as
+ * microseconds, which reach all that it can hold. Returns whether the node's types changed. */
+static bool widen_int96(nock_parquet_schema *schema, nock_parquet_node *node,
+                        const nock_type *wanted, bool rounds, nock_error *err) {
+    const nock_type *type = node->type;
+    if (node->physical == NOCK_PARQUET_INT96 && type->id == NOCK_TIMESTAMP &&
+        type->unit == NOCK_NANO && wanted->id == NOCK_TIMESTAMP && wanted->unit != NOCK_NANO) {
+        nock_type model = nock_type_model(type);
+        model.unit = NOCK_MICRO;
+        node->plain = node->type = nock_parquet_make(schema, &model, err);
+        node->drops_nanoseconds = rounds;
+        return !err->code;
+    }
+    if (type->field_count != node->child_count || wanted->field_count != node->child_count ||
+        type->id == NOCK_RUN_END_ENCODED)
+        return false;
+    bool is_changed = false;
+    for (int64_t i = 0; i < node->child_count; i++)
+        if (node->kind == NOCK_PARQUET_NODE_LIST ||
+            nock_bytes_equal(nock_field_name(&type->fields[i]),
+                             nock_field_name(&wanted->fields[i])))
+            is_changed |=
+                widen_int96(schema, &node->children[i], wanted->fields[i].type, rounds, err);
+    if (is_changed) remake_group(schema, node, nock_type_model(type), node->plain->id, err);
+    return is_changed && !err->code;
+}
+
 /* The requests are sorted, and their first `depth` steps lead to `node`. */
 static void narrow_node(nock_parquet_schema *schema, nock_parquet_node *copy,
                         const nock_parquet_node *node, const request *requests, int64_t count,
@@ -82,6 +116,8 @@ static void narrow_node(nock_parquet_schema *schema, nock_parquet_node *copy,
             .id = NOCK_DICTIONARY, .index_id = requests->type->index_id, .values = node->type};
         if (count == 1 && wants_stored_dictionary(node, requests->type))
             nock_parquet_keep_dictionary(schema, copy, &model, err);
+        else if (count == 1 && !err->code)
+            widen_int96(schema, copy, requests->type, requests->rounds, err);
         return;
     }
     int64_t child_count = 0;
@@ -102,11 +138,11 @@ static void narrow_node(nock_parquet_schema *schema, nock_parquet_node *copy,
 nock_parquet_schema *nock_parquet_schema_narrow(const nock_parquet_schema *whole,
                                                 nock_column_path *paths,
                                                 const nock_type *const *types, int64_t count,
-                                                nock_error *err) {
+                                                bool rounds, nock_error *err) {
     nock_parquet_schema *schema = schema_within(whole, err);
     request *requests = nock_alloc(count * (int64_t)sizeof *requests, err);
     if (schema && requests) {
-        for (int64_t i = 0; i < count; i++) requests[i] = (request){&paths[i], types[i]};
+        for (int64_t i = 0; i < count; i++) requests[i] = (request){&paths[i], types[i], rounds};
         qsort(requests, (size_t)count, sizeof *requests, compare_requests);
         narrow_node(schema, &schema->root, &whole->root, requests, count, 0, err);
     }

@@ -121,7 +121,8 @@ static const nock_thrift_struct column_meta_data = {
         [7] = VALUE(REQUIRED, total_compressed_size, I64),
         [9] = VALUE(REQUIRED, data_page_offset, I64), [11] = FLAGGED(dictionary_page_offset, I64),
         [12] = FLAGGED_INNER(statistics, statistics),
-        [13] = LIST_OF(UNLESS_ZERO, encoding_stats, page_encoding_stats))};
+        [13] = LIST_OF(UNLESS_ZERO, encoding_stats, page_encoding_stats),
+        [14] = FLAGGED(bloom_filter_offset, I64), [15] = FLAGGED(bloom_filter_length, I32))};
 #undef DESCRIBED
 
 #define DESCRIBED nock_parquet_column_chunk

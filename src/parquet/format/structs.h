@@ -158,7 +158,10 @@ typedef struct nock_parquet_column_meta_data {
     nock_thrift_list encoding_stats; /* nock_parquet_page_encoding_stats */
     int64_t num_values, total_uncompressed_size, total_compressed_size;
     int64_t data_page_offset, dictionary_page_offset;
+    int64_t bloom_filter_offset;
+    int32_t bloom_filter_length;
     bool has_dictionary_page_offset, has_statistics;
+    bool has_bloom_filter_offset, has_bloom_filter_length;
     nock_parquet_statistics statistics;
 } nock_parquet_column_meta_data;
 

@@ -47,13 +47,14 @@ static bool add_up(int64_t days, int64_t in_day, int64_t rest, int64_t *ticks) {
            !nock_add_overflows(*ticks, rest, ticks);
 }
 
-static bool convert_int96(const nock_type *type, const uint8_t *stored, uint8_t *out,
+static bool convert_int96(const nock_parquet_node *leaf, const uint8_t *stored, uint8_t *out,
                           nock_error *err) {
+    const nock_type *type = nock_parquet_value_type(leaf);
     int64_t nanos = nock_load_int64(stored, 0), day = nock_load_int32(stored, 2), ticks;
     bool in_micros = type->unit == NOCK_MICRO;
-    int64_t rest = in_micros ? nanos / 1000 : nanos;
+    int64_t rest = in_micros ? nanos / 1000 - (nanos % 1000 < 0) : nanos;
     int64_t in_day = in_micros ? NANOS_IN_DAY / 1000 : NANOS_IN_DAY;
-    if (in_micros && nanos % 1000)
+    if (in_micros && nanos % 1000 && !leaf->drops_nanoseconds)
         return nock_fail(err, NOCK_VALUE_DOES_NOT_FIT,
                          "an INT96 timestamp has nanoseconds, which %s would drop",
                          nock_type_brief(type).text);
@@ -66,8 +67,9 @@ static bool convert_int96(const nock_type *type, const uint8_t *stored, uint8_t 
          * negative days. Undoing that gives the time that it was given. */
         if (!in_micros || day >= 0 || !add_up(day, in_day, rest, &ticks))
             return nock_fail(err, NOCK_VALUE_DOES_NOT_FIT,
-                             "an INT96 timestamp on Julian day %lld is outside the range of %s",
-                             (long long)day, nock_type_brief(type).text);
+                             "an INT96 timestamp on Julian day %lld is outside the range of %s%s",
+                             (long long)day, nock_type_brief(type).text,
+                             in_micros ? "" : "; read it as timestamp[us]");
         ticks = (int64_t)((uint64_t)ticks - (uint64_t)(JULIAN_DAY_OF_EPOCH * in_day));
     }
     nock_store_int64(out, 0, ticks);
@@ -106,7 +108,7 @@ bool nock_parquet_convert(const nock_parquet_node *leaf, const uint8_t *stored, 
     nock_type_id id = type->id;
     for (; count; count--, stored += size, out += type->width) {
         bool fits = nock_id_is_decimal(id) ? convert_decimal(type, stored, size, out, err)
-                    : id == NOCK_TIMESTAMP ? convert_int96(type, stored, out, err)
+                    : id == NOCK_TIMESTAMP ? convert_int96(leaf, stored, out, err)
                                            : convert_interval(type, stored, out, err);
         if (!fits) return false;
     }

@@ -35,7 +35,7 @@ void nock_parquet_decoder_reset(nock_parquet_decoder *decoder) {
     nock_parquet_values_free(&decoder->dictionary, budget);
     nock_parquet_values_free(&decoder->stored, budget);
     nock_parquet_buffer_free(&decoder->strings.last, budget);
-    decoder->has_dictionary = false;
+    decoder->has_dictionary = decoder->has_lengths = false;
     decoder->longest_entry = decoder->strings.last_size = 0;
 }
 
@@ -220,6 +220,7 @@ static bool read_fixed(nock_parquet_decoder *self, int64_t count, uint8_t *out, 
         if (!stored || !join_streams(self, count, self->stored.data.data)) return false;
         break;
     default:
+        if (self->has_lengths) return read_fixed_from_strings(self, count, out, err);
         stored = nock_parquet_take(&self->bytes, count * width);
         if (!stored) return false;
     }
@@ -284,6 +285,10 @@ bool nock_parquet_decoder_set_dictionary(nock_parquet_decoder *decoder, int32_t 
         return nock_fail(err, NOCK_UNSUPPORTED, "nock cannot read a dictionary in the encoding %s",
                          nock_parquet_encoding_name(encoding));
     if (entries->type->id == NOCK_NULL) count = 0;
+    int64_t width = decoder->leaf->stored_width;
+    decoder->has_lengths = decoder->leaf->physical == NOCK_PARQUET_FIXED_LEN_BYTE_ARRAY && count &&
+                           nock_parquet_left(bytes) == count * (4 + width) &&
+                           nock_load_int32(bytes.at, 0) == width;
     if (!nock_parquet_decoder_open(decoder, encoding, bytes, count, err) ||
         !reserve_entries(decoder, count, err))
         return false;

@@ -56,6 +56,21 @@ static int64_t find_footer(const nock_parquet_reader *reader, nock_window *windo
                : nock_fail(err, NOCK_INPUT_CHANGED, "the file shrank while it was opened");
 }
 
+/* A file that has others before it counts its offsets from its own start. So what its footer tells
+ * of seems to end too early, by just the size of those others. */
+static bool check_not_joined(const nock_parquet_reader *reader, nock_window *window,
+                             nock_error *err) {
+    static const char seam[] = NOCK_PARQUET_MAGIC NOCK_PARQUET_MAGIC;
+    int64_t gap = reader->footer.start - nock_parquet_footer_data_end(&reader->footer);
+    if (gap < MAGIC_SIZE + TRAILER_SIZE ||
+        !nock_window_has(window, gap - MAGIC_SIZE, seam, sizeof seam - 1, err))
+        return !err->code;
+    return nock_fail(err, NOCK_INVALID,
+                     "this is several Parquet files joined end to end, the last from byte %lld on; "
+                     "give each as an input of its own",
+                     (long long)gap);
+}
+
 static bool read_footer(nock_parquet_reader *reader, nock_error *err) {
     nock_window window = nock_window_on(&reader->input);
     int64_t size = find_footer(reader, &window, err),
@@ -66,6 +81,7 @@ static bool read_footer(nock_parquet_reader *reader, nock_error *err) {
         nock_bytes bytes = {(const char *)nock_window_at(&window, start), size};
         nock_parquet_footer_decode(&reader->footer, bytes, start, err);
     }
+    if (!err->code) check_not_joined(reader, &window, err);
     nock_window_close(&window);
     return !err->code;
 }
@@ -97,18 +113,32 @@ static nock_schema *describe(const nock_parquet_file_meta_data *file, nock_error
     return nock_schema_make(NULL, (nock_metadata){pairs, count}, err);
 }
 
-static void remark_on_unknown_types(const nock_parquet_reader *reader,
-                                    const nock_read_options *options) {
-    for (int64_t i = 0; options->notice && i < reader->stored->leaf_count; i++) {
+/* The leaf is NULL for a remark on the whole file. */
+static void give_notice(const nock_parquet_reader *reader, const nock_parquet_node *leaf,
+                        const char *text, const nock_read_options *options) {
+    nock_error remark = {0};
+    nock_fail(&remark, NOCK_UNSUPPORTED, "%s%s", text,
+              leaf ? nock_type_brief(leaf->type).text : "");
+    if (leaf) nock_parquet_locate_error(leaf, &remark);
+    nock_input_blame(&reader->input, &remark);
+    options->notice(options->notice_context, remark.message);
+}
+
+static void remark_on_types(const nock_parquet_reader *reader, const nock_read_options *options) {
+    if (reader->stored->has_unread_hint)
+        give_notice(
+            reader, NULL,
+            "its ARROW:schema is damaged or has a type that Arrow lacks, so the columns are "
+            "read as they are stored",
+            options);
+    for (int64_t i = 0; i < reader->stored->leaf_count; i++) {
         const nock_parquet_node *leaf = reader->stored->leaves[i];
-        if (!leaf->has_unknown_type) continue;
-        nock_error remark = {0};
-        nock_fail(&remark, NOCK_UNSUPPORTED,
-                  "its logical type is unknown or invalid, so it is read as %s",
-                  nock_type_brief(leaf->type).text);
-        nock_parquet_locate_error(leaf, &remark);
-        nock_input_blame(&reader->input, &remark);
-        options->notice(options->notice_context, remark.message);
+        if (leaf->has_unknown_type)
+            give_notice(reader, leaf, "its logical type is unknown or invalid, so it is read as ",
+                        options);
+        if (leaf->has_lost_order)
+            give_notice(reader, leaf,
+                        "the order of its categories was not stored, so it is read as ", options);
     }
 }
 
@@ -128,7 +158,7 @@ static bool read_start(nock_parquet_reader *reader, nock_window *start,
     if (!reader->stored || !check_groups(reader, err)) return false;
     reader->head.stored = reader->stored->arrow;
     reader->head.properties = describe(&reader->footer.file, err);
-    remark_on_unknown_types(reader, options);
+    if (options->notice) remark_on_types(reader, options);
     nock_input_leave_at(&reader->input, reader->input.size);
     return nock_input_map(&reader->input, reader->input.size, err);
 }
@@ -145,6 +175,7 @@ static nock_file_reader *open_file(nock_window *start, const nock_read_options *
     reader->input = *start->input;
     reader->task_group = nock_task_group_of(options->threads);
     reader->validation = options->validation;
+    reader->rounds = options->round;
     reader->limits = nock_limits_resolve(&options->limits);
     reader->head.input = start->input = &reader->input;
     reader->head.task_group = &reader->task_group;
@@ -183,8 +214,10 @@ static const nock_schema *select_columns(nock_file_reader *file, const int64_t *
 static const nock_schema *narrow(nock_file_reader *file, nock_column_path *paths,
                                  const nock_type *const *types, int64_t count, nock_error *err) {
     nock_parquet_reader *reader = (nock_parquet_reader *)file;
-    return read_as(reader, nock_parquet_schema_narrow(reader->selected, paths, types, count, err),
-                   err);
+    return read_as(
+        reader,
+        nock_parquet_schema_narrow(reader->selected, paths, types, count, reader->rounds, err),
+        err);
 }
 
 static nock_stream *scan_where(nock_file_reader *file, nock_row_range rows,

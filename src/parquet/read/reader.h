@@ -17,6 +17,7 @@ typedef struct nock_parquet_reader {
     nock_parquet_schema *selected; /* the columns and fields that are read; it may be `stored` */
     nock_converter *converter;     /* from their plain types to the Arrow types; may be NULL */
     nock_validation validation;
+    bool rounds;
     nock_limits limits; /* resolved */
 } nock_parquet_reader;
 

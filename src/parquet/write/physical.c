@@ -24,18 +24,38 @@ static bool gather_decimals(uint8_t *to, const nock_picks *picks, int width, noc
                                  nock_type_brief(picks->array->type).text);
 }
 
+/* INTERVAL has months, days and milliseconds, without signs. */
+static bool gather_intervals(uint8_t *to, const nock_picks *picks, nock_error *err) {
+    enum { NANOS_IN_MILLI = 1000000 };
+    for (int64_t i = 0; i < picks->count; i++, to += 12) {
+        const uint8_t *from = nock_slot(picks->array, nock_picked_slot(picks, i));
+        int64_t nanos = nock_load_int64(from, 1), millis = nanos / NANOS_IN_MILLI;
+        if (nock_load_int32(from, 0) < 0 || nock_load_int32(from, 1) < 0 || nanos < 0 ||
+            nanos % NANOS_IN_MILLI || millis > UINT32_MAX)
+            return nock_fail(
+                err, NOCK_VALUE_DOES_NOT_FIT,
+                "an interval is negative, too long or too fine for Parquet's INTERVAL; "
+                "drop the field's metadata " NOCK_PARQUET_CONVERTED_TYPE_KEY " to store its bytes");
+        memcpy(to, from, 8);
+        nock_store_uint32(to, 2, (uint32_t)millis);
+    }
+    return true;
+}
+
 static bool gather_fixed(nock_physical_values *values, const nock_picks *picks, nock_error *err) {
     nock_type_id id = picks->array->type->id;
     bool is_big_endian = id == NOCK_DECIMAL128 || id == NOCK_DECIMAL256;
     int width = values->width;
+    bool is_interval = id == NOCK_INTERVAL_MONTH_DAY_NANO && width != picks->array->type->width;
     values->plain_size = picks->count * width;
-    if (!picks->slots && !is_big_endian) {
+    if (!picks->slots && !is_big_endian && !is_interval) {
         values->fixed = nock_slot(picks->array, picks->start);
         return true;
     }
     uint8_t *to = nock_scratch_room(&values->scratch, picks->count, width, err);
     if (!(values->fixed = to)) return false;
     if (is_big_endian) return gather_decimals(to, picks, width, err);
+    if (is_interval) return gather_intervals(to, picks, err);
     if (width == 4)
         gather_as(to, picks, 4);
     else if (width == 8)

@@ -34,7 +34,9 @@ enum {
 
 static nock_parquet_schema *read_lists(nock_thrift_list elements, nock_thrift_list pairs,
                                        nock_error *err) {
-    nock_parquet_file_meta_data file = {.schema = elements, .key_value_metadata = pairs};
+    nock_parquet_file_meta_data file = {.schema = elements,
+                                        .key_value_metadata = pairs,
+                                        .created_by = nock_string("nock version 1")};
     nock_vector bytes = {0};
     nock_thrift_encode(&nock_parquet_file_meta_data_struct, &file, &bytes, err);
     nock_thrift_decode(&nock_parquet_file_meta_data_struct,
@@ -205,8 +207,8 @@ static bool comes_back(const nock_type *type) {
             return false;
     const nock_type *values = type->values;
     const nock_type *inner = nock_encoded_values(type);
-    if (inner &&
-        (nock_encoded_values(inner) || (type->extension && (inner->extension || inner->id == NOCK_FIXED_SIZE_BINARY))))
+    if (inner && (nock_encoded_values(inner) ||
+                  (type->extension && (inner->extension || inner->id == NOCK_FIXED_SIZE_BINARY))))
         return false;
     return !values || (comes_back(values) &&
                        !(type->ordered && (values->field_count || values->id <= NOCK_BOOL)));
