@@ -16,7 +16,7 @@ typedef struct nock_written_chunk {
 
 void nock_written_chunk_clear(nock_written_chunk *chunk);
 
-/* Starts zeroed, but for the first two members. */
+/* Starts zeroed, but for the first two members and `interner.sparse_buckets`. */
 typedef struct nock_column_writer {
     const nock_parquet_node *leaf;
     nock_page_settings *settings;

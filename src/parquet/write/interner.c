@@ -23,10 +23,10 @@ static bool reserve(nock_interner *interner, int64_t more, nock_error *err) {
  * large one dense, since its size costs cache misses. */
 static void *grow(nock_interner *interner, int64_t more, int bucket_size, nock_error *err) {
     int64_t count = interner->count + more;
-    int64_t wanted = nock_max(2 * count, nock_min(8 * count, 1 << 18));
+    int64_t wanted = nock_max(2 * count, nock_min(8 * count, interner->sparse_buckets));
     if (interner->buckets && wanted <= INT64_C(1) << interner->bucket_bits) return NULL;
     int bits = 64 - nock_leading_zeros((uint64_t)wanted - 1);
-    if (interner->buckets && bits < LARGE_BITS) bits++;
+    if (interner->buckets && bits < LARGE_BITS && 2 * wanted <= interner->sparse_buckets) bits++;
     nock_allocation *buckets = nock_allocation_create((int64_t)bucket_size << bits, err);
     if (!buckets) return NULL;
     interner->buckets = buckets;
@@ -236,5 +236,5 @@ void nock_interner_freeze(nock_interner *interner) {
 void nock_interner_clear(nock_interner *interner) {
     nock_interner_freeze(interner);
     nock_allocation_release(interner->plain);
-    *interner = (nock_interner){0};
+    *interner = (nock_interner){.sparse_buckets = interner->sparse_buckets};
 }

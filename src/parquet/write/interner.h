@@ -14,6 +14,8 @@ typedef struct nock_interner {
     nock_allocation *buckets;
     int bucket_bits;
     int64_t table_size; /* in bytes */
+    int64_t
+        sparse_buckets; /* a table may have this many though it needs fewer; it outlasts clearing */
 } nock_interner;
 
 /* Sets `indices[i]` for each value, and adds those that are new. Not for BOOLEAN. */

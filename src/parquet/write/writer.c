@@ -13,6 +13,9 @@
 
 enum {
     DECODED_BYTES = 256 << 20, /* runs and the like are decoded, at most this much at a time */
+    /* The buckets that an interner may take for the sake of speed, and all of them together. */
+    SPARSE_BUCKETS = 1 << 18,
+    ALL_SPARSE_BUCKETS = 1 << 22,
     TABLE_BYTES = 128 << 20 /* what the interners' tables may take, however small row groups are */
 };
 
@@ -235,6 +238,8 @@ static bool create_columns(parquet_writer *writer, bool prunes, nock_error *err)
     for (int64_t i = 0; writer->columns && i < schema->leaf_count; i++) {
         const nock_parquet_node *leaf = writer->columns[i].leaf = schema->leaves[i];
         writer->columns[i].settings = &writer->settings;
+        writer->columns[i].interner.sparse_buckets =
+            nock_min(SPARSE_BUCKETS, ALL_SPARSE_BUCKETS / schema->leaf_count);
         if (!prunes || !leaf->plain->values || !leaf->plain->ordered) continue;
         nock_fail(err, NOCK_MISUSE,
                   "Parquet keeps a dictionary's order only with all its entries; to prune it, cast "
