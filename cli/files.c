@@ -6,12 +6,12 @@
 #include <limits.h>
 #include <stdlib.h>
 
-static void add_folder(file_list *list, int operand, const char *output) {
+static void add_folder(file_list *list, const char *folder, int operand, const char *output) {
     for (char **path = list->folders[operand]; *path; path++) {
         if (is_same_regular_file(input_file(*path), output_file(output)))
             list->had_output = true;
         else
-            list->files[list->count++] = (found_file){*path, operand};
+            list->files[list->count++] = (found_file){*path, *path + strlen(folder), operand};
     }
 }
 
@@ -30,9 +30,9 @@ bool find_files(file_list *list, char **operands, int count, const char *output,
     list->files = allocate((size_t)total, sizeof *list->files);
     for (int i = 0; i < count; i++) {
         if (list->folders[i])
-            add_folder(list, i, output);
+            add_folder(list, operands[i], i, output);
         else
-            list->files[list->count++] = (found_file){operands[i], i};
+            list->files[list->count++] = (found_file){operands[i], NULL, i};
     }
     return list->count ||
            nock_fail(err, NOCK_MISUSE, "%s holds no data file but the output", operands[0]);

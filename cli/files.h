@@ -8,6 +8,7 @@
 
 typedef struct found_file {
     const char *path;
+    const char *partition; /* its path below the folder that it was found in, or NULL */
     int operand;
 } found_file;
 

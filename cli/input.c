@@ -137,7 +137,10 @@ bool input_open(cli_input *in, const settings *s, char **operands, int count, no
     if (!find_files(&in->list, operands, count, s->output, err)) return false;
     check_text_options(s, &in->list, err);
     nock_source *sources = allocate((size_t)in->list.count, sizeof *sources);
-    for (int i = 0; i < in->list.count; i++) sources[i] = input_source(in->list.files[i].path, err);
+    for (int i = 0; i < in->list.count; i++) {
+        sources[i] = input_source(in->list.files[i].path, err);
+        sources[i].partition = in->list.files[i].partition;
+    }
     nock_read_options options = s->read;
     options.rows = &s->rows;
     nock_chain_options chaining = {.drop_metadata = s->write.drop_metadata,

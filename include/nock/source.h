@@ -42,7 +42,10 @@ typedef struct nock_source {
     /** Ignored. A callback is read until it returns 0, unless nock_ending says otherwise. */
     bool (*ready)(void *context, int milliseconds);
     nock_read_at_fn *read_at; /**< With `size`, in place of `read`. */
-    nock_reserved reserved[5];
+    /** For nock_read_all(): the path of the input below the folder that it was found in, or NULL.
+     * Its folders such as `year=2024` become columns. A source that is a folder needs none. */
+    const char *partition;
+    nock_reserved reserved[4];
 } nock_source;
 
 /** A path whose bytes are copied into memory that nock owns. */

@@ -3,6 +3,7 @@
 #include "array/arena.h"
 #include "file/inputs_names.h"
 #include "file/inputs_options.h"
+#include "file/partitions.h"
 #include "file/reading_columns.h"
 #include "file/survey_input.h"
 #include "file/text_beside.h"
@@ -39,6 +40,7 @@ typedef struct inputs {
     const char **skipped;    /* those that are not read at all, or NULL */
     int64_t unseen;          /* how many of them, at the start, no input has had so far */
     nock_schema *first_stored;
+    nock_batch *partitions; /* a row for each input, or NULL */
     nock_text_pool pool;
     nock_scales scales;
     nock_joining joining;
@@ -95,6 +97,7 @@ static void release(nock_chain *chain) {
     }
     nock_schema_release(self->options.schema);
     nock_text_pool_free(&self->pool);
+    nock_batch_release(self->partitions);
     nock_schema_release(self->footer);
     nock_schema_release(self->first_stored);
     nock_survey_release(chain->survey);
@@ -128,7 +131,7 @@ static bool settle_name(inputs *self, const char **name, nock_error *err) {
 /* Moves the dropped columns that need not be read to `skipped`. That takes names which are those of
  * whole columns, as positions change with it. */
 static void settle_dropped(inputs *self, nock_error *err) {
-    if (!self->dropped || self->count == 1 || self->columns || self->options.format) return;
+    if (!self->dropped || self->columns || self->options.format) return;
     bool has_positions = false;
     for (const char **name = self->dropped; *name; name++)
         has_positions |=
@@ -167,7 +170,7 @@ static void settle_names(inputs *self, const nock_schema *first, nock_error *err
 }
 
 static void check_positions(const inputs *self, const input *in, nock_error *err) {
-    const nock_schema *stored = in->reader->file->stored;
+    const nock_schema *stored = nock_reader_stored_schema(in->reader);
     for (const char **name = self->columns; name && *name; name++)
         nock_name_check_position(self->first_stored, stored, *name, err);
     for (const nock_type_choice *choice = self->types; choice && choice->column; choice++)
@@ -181,11 +184,14 @@ static bool open_input(inputs *self, input *in, nock_error *err) {
     nock_reader *reader = in->reader = nock_reader_open_part(in->source, &self->options, pool, err);
     in->source.release = NULL;
     if (!reader) return false;
+    if (self->partitions)
+        reader->partition =
+            nock_partition_create(self->partitions, in - self->list, reader->file, err);
     if (self->first_stored)
         check_positions(self, in, err);
     else
-        settle_names(self, reader->file->stored, err);
-    note_skipped(self, reader->file->stored);
+        settle_names(self, nock_reader_stored_schema(reader), err);
+    note_skipped(self, nock_reader_stored_schema(reader));
     if (!err->code &&
         nock_reader_choose(reader, &self->options, self->condition,
                            self->may_lack || in->is_surveyed, self->skipped, err) &&
@@ -385,6 +391,7 @@ static nock_stream *advance(nock_chain *chain, nock_error *err) {
 static void add_source(inputs *self, nock_source source, nock_error *err) {
     input in = {.source = source};
     in.source.name = nock_keep_text(self->arena, source.name, err);
+    in.source.partition = nock_keep_text(self->arena, source.partition, err);
     if (!err->code && nock_vector_append(&self->sources, &in, sizeof in, err))
         self->count++;
     else if (source.release)
@@ -394,10 +401,20 @@ static void add_source(inputs *self, nock_source source, nock_error *err) {
 
 static void add_folder(inputs *self, nock_source folder, nock_error *err) {
     char **paths = nock_data_files(folder.name, NULL, err);
-    for (int64_t i = 0; paths && paths[i]; i++)
-        add_source(self, (nock_source){.kind = folder.kind, .name = paths[i]}, err);
+    for (int64_t i = 0; paths && paths[i]; i++) {
+        const char *below = paths[i] + strlen(folder.name);
+        add_source(self, (nock_source){.kind = folder.kind, .name = paths[i], .partition = below},
+                   err);
+    }
     nock_free((void *)paths);
     if (folder.release) folder.release(folder.context);
+}
+
+static void find_partitions(inputs *self, nock_error *err) {
+    const char **paths = nock_alloc_zeroed(self->count, sizeof *paths, err);
+    for (int64_t i = 0; paths && i < self->count; i++) paths[i] = self->list[i].source.partition;
+    if (paths) self->partitions = nock_partitions_of(paths, self->count, err);
+    nock_free((void *)paths);
 }
 
 static inputs *take_sources(const nock_source *sources, int64_t count, nock_error *err) {
@@ -436,12 +453,14 @@ nock_stream *nock_read_all(const nock_source *sources, int64_t count,
     if (chaining) self->joining.options = *chaining;
     nock_row_range rows = self->options.rows ? *self->options.rows : NOCK_ALL_ROWS;
     copy_options(self, err);
+    find_partitions(self, err);
     pool_text(self, err);
     type_text_like_others(self, err);
     join_schemas(self, err);
     if (self->may_lack && !err->code)
-        nock_reading_check_names(self->joining.schema, self->list->reader->file->stored,
-                                 &self->options, self->condition, err);
+        nock_reading_check_names(self->joining.schema,
+                                 nock_reader_stored_schema(self->list->reader), &self->options,
+                                 self->condition, err);
     if (self->unseen && !err->code) nock_schema_find(self->first_stored, self->skipped[0], err);
     survey_dictionaries(self, err);
     self->chain.cast = (nock_cast_options){

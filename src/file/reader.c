@@ -65,6 +65,7 @@ void nock_reader_release(nock_reader *reader) {
     nock_schema_release(reader->read);
     nock_converter_release(reader->converter);
     nock_schema_release(reader->schema);
+    nock_owner_release((nock_owner *)reader->partition);
     nock_owner_release((nock_owner *)reader->file);
     nock_free(reader);
 }
@@ -80,7 +81,8 @@ const nock_schema *nock_reader_schema(const nock_reader *reader) {
 }
 
 const nock_schema *nock_reader_stored_schema(const nock_reader *reader) {
-    return reader ? reader->file->stored : NULL;
+    if (!reader) return NULL;
+    return reader->partition ? reader->partition->stored : reader->file->stored;
 }
 
 const char *nock_reader_file_type(const nock_reader *reader) {
@@ -106,14 +108,21 @@ int64_t nock_reader_position(const nock_reader *reader) {
 /* As the file type's `scan`, but it may leave out rows that `filter`, unless NULL, would drop. */
 static nock_stream *scan(nock_reader *reader, nock_row_range *rows, const nock_row_filter *filter,
                          nock_error *err) {
-    if (!filter || !reader->methods->scan_where)
+    if (!filter || !(reader->methods->scan_where || reader->partition))
         return reader->methods->scan(reader->file, rows, err);
     nock_skipping *skipping =
         nock_skipping_create(filter, reader->flattening, reader->read, reader->schema, err);
     if (!skipping) return NULL;
-    nock_stream *stream = reader->methods->scan_where(reader->file, *rows, skipping, err);
+    if (reader->partition && !nock_partition_may_pass(reader->partition, skipping, err))
+        *rows = (nock_row_range){0, 0};
+    nock_stream *stream;
+    if (reader->methods->scan_where) {
+        stream = reader->methods->scan_where(reader->file, *rows, skipping, err);
+        *rows = NOCK_ALL_ROWS;
+    } else {
+        stream = reader->methods->scan(reader->file, rows, err);
+    }
     nock_arena_drop(skipping->arena);
-    *rows = NOCK_ALL_ROWS;
     return stream;
 }
 
@@ -131,6 +140,7 @@ nock_stream *nock_reader_stream_part(nock_reader *reader, nock_row_range rows,
         stream->supply = &stream->own_supply;
     }
     stream = nock_stream_cut(stream, rest, reader->file->must_reach_end, err);
+    if (reader->partition) stream = nock_stream_partitioned(stream, reader->partition, err);
     if (reader->flattening) stream = nock_stream_reshaped(stream, reader->flattening, NULL, err);
     if (reader->converter) stream = nock_stream_through(stream, reader->converter, 1, err);
     return reader->filter ? nock_stream_filtered(stream, reader->filter, err) : stream;

@@ -2,16 +2,19 @@
 #ifndef NOCK_FILE_READER_H
 #define NOCK_FILE_READER_H
 
+#include "file/reading_partition.h"
 #include "file/text_pool.h"
 #include "stream/converter.h"
 #include "stream/file_type.h"
 #include "stream/where.h"
 
-/* A batch of the file goes through the flattening, the converter and the filter, in that order. */
+/* A batch of the file gets the partition's columns, and goes through the flattening, the converter
+ * and the filter, in that order. */
 struct nock_reader {
     const nock_file_type *type;
     const nock_reader_methods *methods;
     nock_file_reader *file;
+    nock_partition *partition;  /* NULL unless it is one of the inputs of a partitioned folder */
     nock_reshaping *flattening; /* NULL unless fields of structs are read as columns */
     nock_schema *chosen;        /* the columns that are asked for, as they are stored */
     nock_schema *read;          /* those and any that only the condition needs */

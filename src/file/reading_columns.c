@@ -57,14 +57,21 @@ static void add_all_but_skipped(nock_reading_columns *columns, const nock_schema
     }
 }
 
+static const nock_schema *select_columns(nock_reader *reader, const int64_t *columns, int64_t count,
+                                         nock_error *err) {
+    return reader->partition ? nock_partition_select(reader->partition, reader->methods,
+                                                     reader->file, columns, count, err)
+                             : reader->methods->select(reader->file, columns, count, err);
+}
+
 /* The file type reads whole columns, each once however many of its fields are wanted. */
 static const nock_schema *select_paths(nock_reader *reader, const nock_column_path *paths,
                                        int64_t count, nock_error *err) {
     int64_t *indices = nock_alloc_zeroed(count, sizeof *indices, err), selected = 0;
     nock_column_path *inner = nock_alloc_zeroed(count, sizeof *inner, err);
     /* For each stored column, one more than its position among those selected. */
-    int32_t *positions =
-        nock_alloc_zeroed(reader->file->stored->type->field_count, sizeof *positions, err);
+    int32_t *positions = nock_alloc_zeroed(nock_reader_stored_schema(reader)->type->field_count,
+                                           sizeof *positions, err);
     bool is_flat = true;
     for (int64_t i = 0; indices && inner && positions && i < count; i++) {
         int32_t *position = &positions[paths[i].steps[0]];
@@ -76,8 +83,7 @@ static const nock_schema *select_paths(nock_reader *reader, const nock_column_pa
         inner[i] = paths[i];
         inner[i].steps[0] = *position - 1;
     }
-    const nock_schema *schema =
-        err->code ? NULL : reader->methods->select(reader->file, indices, selected, err);
+    const nock_schema *schema = err->code ? NULL : select_columns(reader, indices, selected, err);
     if (schema && !is_flat) {
         reader->flattening = nock_reshaping_select(schema, inner, count, err);
         schema = reader->flattening ? reader->flattening->schema : NULL;
@@ -91,9 +97,9 @@ static const nock_schema *select_paths(nock_reader *reader, const nock_column_pa
 bool nock_reader_select(nock_reader *reader, const nock_read_options *options,
                         const nock_condition *condition, nock_reading_columns *columns,
                         nock_error *err) {
-    const nock_schema *stored = reader->file->stored;
+    const nock_schema *stored = nock_reader_stored_schema(reader);
     if (!options->columns && !options->format && !columns->skipped) {
-        columns->schema = reader->methods->select(reader->file, NULL, 0, err);
+        columns->schema = select_columns(reader, NULL, 0, err);
         reader->chosen = nock_schema_retain(columns->schema);
         return !err->code;
     }
@@ -126,7 +132,8 @@ static bool gains_by_narrowing(const nock_reader *reader) {
 }
 
 const nock_schema *nock_reader_narrow(nock_reader *reader, nock_error *err) {
-    if (!reader->methods->narrow || !gains_by_narrowing(reader)) return reader->read;
+    if (!reader->methods->narrow || reader->partition || !gains_by_narrowing(reader))
+        return reader->read;
     int64_t count = reader->read->type->field_count;
     nock_column_path *paths = nock_alloc_zeroed(count, sizeof *paths, err);
     const nock_type **types = nock_alloc_zeroed(count, sizeof(void *), err);

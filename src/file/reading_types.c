@@ -90,7 +90,8 @@ nock_schema *nock_reading_schema(nock_reader *reader, const nock_reading_columns
     if (!requests) return NULL;
     for (int64_t i = 0; i < reader->chosen->type->field_count; i++)
         requests[i].simple = options->simple;
-    if (options->types) apply_choices(requests, reader->file->stored, columns, options->types, err);
+    if (options->types)
+        apply_choices(requests, nock_reader_stored_schema(reader), columns, options->types, err);
     if (options->format && !err->code) apply_format(requests, reader->chosen, options->format, err);
     return nock_schema_as_requested(read, requests, (nock_categories){ask_reader, reader}, err);
 }

@@ -37,6 +37,12 @@ nock_fit nock_parse_float(nock_bytes text, int width, void *out);
 /* "true" or "false" in any case, "1" or "0". Stores a byte. */
 nock_fit nock_parse_bool(nock_bytes text, uint8_t *out);
 
+/* Above 15 for a character that is no hexadecimal digit. */
+static inline unsigned nock_hex_value(char c) {
+    unsigned digit = (unsigned)(c - '0'), letter = (unsigned)((c | 0x20) - 'a');
+    return digit < 10 ? digit : letter < 6 ? letter + 10 : 16;
+}
+
 /* 32 hexadecimal digits, with the four usual hyphens or none. */
 nock_fit nock_parse_uuid(nock_bytes text, uint8_t out[16]);
 

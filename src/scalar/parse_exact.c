@@ -118,12 +118,6 @@ nock_fit nock_parse_bool(nock_bytes text, uint8_t *out) {
     return *out || nock_rest_is(in, "false") ? NOCK_FITS : NOCK_MALFORMED;
 }
 
-/* Above 15 for a character that is no hexadecimal digit. */
-static unsigned hex_value(char c) {
-    unsigned digit = (unsigned)(c - '0'), letter = (unsigned)((c | 0x20) - 'a');
-    return digit < 10 ? digit : letter < 6 ? letter + 10 : 16;
-}
-
 nock_fit nock_parse_uuid(nock_bytes text, uint8_t out[16]) {
     nock_cursor in = nock_trimmed(text);
     bool has_hyphens = in.end - in.at == 36;
@@ -132,7 +126,7 @@ nock_fit nock_parse_uuid(nock_bytes text, uint8_t out[16]) {
     for (int k = 0; k < 16; k++, in.at += 2) {
         if (has_hyphens && k >= 4 && k <= 10 && k % 2 == 0 && !nock_skip(&in, '-'))
             return NOCK_MALFORMED;
-        unsigned high = hex_value(in.at[0]), low = hex_value(in.at[1]);
+        unsigned high = nock_hex_value(in.at[0]), low = nock_hex_value(in.at[1]);
         seen |= high | low;
         out[k] = (uint8_t)(high << 4 | low);
     }

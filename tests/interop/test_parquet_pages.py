@@ -200,7 +200,9 @@ def test_dictionaries_that_change_within_a_chunk_fit_their_narrow_indices(nested
 
 def test_nulls_above_lists_of_a_fixed_size():
     pair = pa.field("pair", pa.list_(pa.int16(), 2), nullable=False)
-    table = pa.table({"a": pa.array([{"pair": [1, 2]}, None, {"pair": [3, None]}], pa.struct([pair]))})
+    table = pa.table(
+        {"a": pa.array([{"pair": [1, 2]}, None, {"pair": [3, None]}], pa.struct([pair]))}
+    )
     assert read(written(table)).to_pylist() == table.to_pylist()
 
 
