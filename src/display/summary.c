@@ -14,6 +14,7 @@ enum {
     DEFAULT_MEMORY = 1 << 30,
     LARGE_EXCESS = 1 << 21,
     ENTRIES_A_JOB = 64,
+    AMPLE_MEMORY = 5 << 20,      /* more than an entry ever keeps */
     MANY_ENTRIES = 256,          /* above which memory counts for more than speed */
     VALUES_FOR_THREADS = 1 << 15 /* in a job; with fewer, waking a thread costs more */
 };
@@ -253,9 +254,14 @@ nock_batch *nock_summarize(nock_stream *stream, const nock_summary_options *opti
     if (err->code || !s.type) return NULL;
     if (!s.options.memory) s.options.memory = DEFAULT_MEMORY;
     add_entries(&s, s.type, 0, 0, err);
-    for (int64_t i = 0; i < entry_count(&s); i++)
-        entry_at(&s, i)->summary.distinct.is_dense = entry_count(&s) > MANY_ENTRIES;
+    for (int64_t i = 0; i < entry_count(&s); i++) {
+        nock_distinct *distinct = &entry_at(&s, i)->summary.distinct;
+        distinct->is_dense = entry_count(&s) > MANY_ENTRIES;
+        distinct->may_have_backlog = s.options.memory / entry_count(&s) >= AMPLE_MEMORY;
+    }
     read_stream(&s, stream, err);
+    for (int64_t i = 0; i < entry_count(&s); i++)
+        nock_distinct_settle(&entry_at(&s, i)->summary.distinct, err);
     nock_batch *result = make_result(&s, err);
     for (int64_t i = 0; i < entry_count(&s); i++)
         nock_field_summary_free(&entry_at(&s, i)->summary);

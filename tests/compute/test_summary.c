@@ -198,6 +198,19 @@ TEST(distinct_is_exact_up_to_100000_and_then_a_marked_estimate) {
         }
 }
 
+/* The keys are all new at first, so they wait; the counts lie around the sizes at which that ends.
+ */
+TEST(distinct_is_right_however_many_keys_wait) {
+    static const int64_t counts[] = {2047, 2600, 20000, 65536, 99000, 104000, 110000, 140000};
+    for (int64_t i = 0; i < NOCK_COUNT(counts); i++) {
+        nock_batch *summary = summary_of(multiples(counts[i], 999983), 50000);
+        int64_t slack = counts[i] > 100000 ? counts[i] / 50 : 0;
+        assert_int_equal(figure(summary, "estimated", 0).boolean, slack > 0);
+        assert_in_range(figure(summary, "distinct", 0).int64, counts[i] - slack, counts[i] + slack);
+        nock_batch_release(summary);
+    }
+}
+
 TEST(the_sketch_stays_well_within_2_percent_on_regular_keys) {
     for (int shift = 0; shift <= 42; shift += 6) {
         static nock_sketch sketch;
@@ -452,6 +465,7 @@ int main(void) {
         cmocka_unit_test(only_the_used_entries_of_a_dictionary_count),
         cmocka_unit_test(a_run_costs_one_step_however_long_it_is),
         cmocka_unit_test(distinct_is_exact_up_to_100000_and_then_a_marked_estimate),
+        cmocka_unit_test(distinct_is_right_however_many_keys_wait),
         cmocka_unit_test(the_sketch_stays_well_within_2_percent_on_regular_keys),
         cmocka_unit_test(a_common_text_is_found_though_it_comes_after_many_rare_ones),
         COUNTING_TEST(columns_go_over_to_estimates_when_their_memory_is_used_up),

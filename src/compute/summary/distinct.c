@@ -10,7 +10,10 @@
 
 enum {
     LEAST_BUCKETS = 32,
-    SMALL_SET = 1 << 15, /* buckets, up to which a set is kept sparser to be quicker */
+    SMALL_SET = 1 << 15,    /* buckets, up to which a set is kept sparser to be quicker */
+    BACKLOG_FROM = 1 << 11, /* keys in the set */
+    BACKLOG_KEYS = 1 << 17,
+    BOUND_BITS = 1 << 20,
     SEEN_BITS = 1 << 18,
     MANY_INTEGERS = 1 << 14 /* that make `seen` worth its memory */
 };
@@ -111,8 +114,18 @@ static bool start_sketch(nock_distinct *d, nock_error *err) {
     return true;
 }
 
+static uint64_t *waiting_keys(const nock_distinct *d) { return (void *)d->backlog->data; }
+
+static void free_backlog(nock_distinct *d) {
+    nock_allocation_release(d->backlog);
+    d->backlog = NULL;
+}
+
 void nock_distinct_shrink(nock_distinct *distinct, nock_error *err) {
     if (!start_sketch(distinct, err)) return;
+    if (distinct->backlog)
+        nock_sketch_add(distinct->sketch, waiting_keys(distinct), distinct->waiting);
+    free_backlog(distinct);
     free_set(&distinct->set);
     nock_free(distinct->seen);
     distinct->seen = NULL;
@@ -158,9 +171,71 @@ static void count_keys(nock_distinct *d, const uint64_t *keys, const nock_picks 
 }
 
 static void insert_keys(nock_distinct *d, const uint64_t *keys, int64_t count, nock_error *err) {
+    if (d->sketch) {
+        nock_sketch_add(d->sketch, keys, count);
+        return;
+    }
     for (int64_t done = 0; done < count && make_room(d, err);)
         done += nock_simd()->add_hashes(&d->set.lines, keys + done, count - done);
     if (d->set.lines.size > NOCK_EXACT_DISTINCT) nock_distinct_shrink(d, err);
+}
+
+/* At least so many of the keys differ, since equal keys set the same bit. Of 110,000 different keys
+ * it finds about 104,000. */
+static int64_t least_distinct(const uint64_t *keys, int64_t count, nock_error *err) {
+    nock_allocation *memory = nock_allocation_create(BOUND_BITS / 8, err);
+    if (!memory) return 0;
+    uint32_t *bits = memset(memory->data, 0, BOUND_BITS / 8);
+    for (int64_t i = 0; i < count; i++) {
+        nock_prefetch_ahead((const uint8_t *)(keys + i), 1);
+        bits[keys[i] % BOUND_BITS / 32] |= 1U << keys[i] % 32;
+    }
+    int64_t least = nock_bitmap_count((const uint8_t *)bits, 0, BOUND_BITS);
+    nock_allocation_release(memory);
+    return least;
+}
+
+void nock_distinct_settle(nock_distinct *distinct, nock_error *err) {
+    nock_allocation *backlog = distinct->backlog;
+    if (!backlog || err->code) return;
+    const uint64_t *keys = waiting_keys(distinct);
+    int64_t count = distinct->waiting;
+    int64_t least = count > NOCK_EXACT_DISTINCT ? least_distinct(keys, count, err) : 0;
+    if (least > NOCK_EXACT_DISTINCT) {
+        nock_distinct_shrink(distinct, err);
+        distinct->at_least = least;
+        return;
+    }
+    distinct->backlog = NULL;
+    if (least > SMALL_SET / 2) rebuild(distinct, 4 * (int64_t)SMALL_SET, 0, err);
+    for (int64_t done = 0, part; done < count && !err->code; done += part)
+        insert_keys(distinct, keys + done, part = nock_min(NOCK_PICKS, count - done), err);
+    nock_allocation_release(backlog);
+}
+
+/* This is decided once, when the set has enough keys to tell. */
+static void consider_backlog(nock_distinct *d, nock_error *err) {
+    const nock_hash_lines *lines = &d->set.lines;
+    if (lines->size < BACKLOG_FROM) return;
+    d->may_have_backlog = false;
+    if (lines->size < d->keys_so_far - d->keys_so_far / 16 ||
+        !(d->backlog = nock_allocation_create(BACKLOG_KEYS * (int64_t)sizeof(uint64_t), err)))
+        return;
+    for (int64_t first = 0; first < lines->capacity; first += NOCK_PICKS)
+        d->waiting += list_keys(lines, first, waiting_keys(d) + d->waiting);
+}
+
+static void add_keys(nock_distinct *d, const uint64_t *keys, int64_t count, nock_error *err) {
+    if (d->backlog && d->waiting + count > BACKLOG_KEYS) nock_distinct_settle(d, err);
+    if (d->backlog && !err->code) {
+        memcpy(waiting_keys(d) + d->waiting, keys, (size_t)count * sizeof *keys);
+        d->waiting += count;
+        return;
+    }
+    insert_keys(d, keys, count, err);
+    if (!d->may_have_backlog || err->code) return;
+    d->keys_so_far += count;
+    consider_backlog(d, err);
 }
 
 /* Whether `seen` is there, and has a bit of its own for each integer so far. */
@@ -240,12 +315,12 @@ void nock_distinct_add(nock_distinct *distinct, const nock_loaded *values, nock_
     bool marks = values->form == NOCK_FORM_INTEGERS && can_mark(distinct, values, err);
     int64_t count = marks ? unseen_keys(distinct->seen, values, room) : values->picks.count;
     nock_simd()->mix_words(marks ? room : keys_of(values, room), count, keys);
-    nock_sketch *sketch = distinct->sketch;
-    if (sketch) nock_sketch_add(sketch, keys, count);
-    if (distinct->finds_most_common)
-        count_keys(distinct, keys, &values->picks, err);
-    else if (!sketch)
-        insert_keys(distinct, keys, count, err);
+    if (!distinct->finds_most_common) {
+        add_keys(distinct, keys, count, err);
+        return;
+    }
+    if (distinct->sketch) nock_sketch_add(distinct->sketch, keys, count);
+    count_keys(distinct, keys, &values->picks, err);
 }
 
 int64_t nock_distinct_count(const nock_distinct *distinct) {
@@ -257,12 +332,14 @@ int64_t nock_distinct_count(const nock_distinct *distinct) {
 int64_t nock_distinct_memory(const nock_distinct *distinct) {
     return (distinct->set.lines.capacity * (int64_t)sizeof(uint64_t)
             << distinct->finds_most_common) +
+           (distinct->backlog ? BACKLOG_KEYS * (int64_t)sizeof(uint64_t) : 0) +
            (distinct->seen ? SEEN_BITS / 8 : 0) +
            (distinct->sketch ? (int64_t)sizeof *distinct->sketch : 0);
 }
 
 void nock_distinct_free(nock_distinct *distinct) {
     free_set(&distinct->set);
+    free_backlog(distinct);
     nock_free(distinct->seen);
     nock_free(distinct->sketch);
 }

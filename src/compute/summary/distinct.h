@@ -4,6 +4,9 @@
  * Its bits are then mixed, one to one. Keys are kept in a set until there are too many, and from
  * then on feed a sketch. Keys and the sketch are the same in every process. Only the places in the
  * set follow the process's seed, so that no input can crowd them, and no result depends on those.
+ *
+ * Where nearly every key is new, a set would probably be built only to be thrown away. So those
+ * keys first wait in a backlog, which is a plain list.
  */
 #ifndef NOCK_COMPUTE_SUMMARY_DISTINCT_H
 #define NOCK_COMPUTE_SUMMARY_DISTINCT_H
@@ -23,10 +26,12 @@ typedef struct nock_key_set {
 
 /* Zeroed means empty. */
 typedef struct nock_distinct {
-    /* Set these two before the first value. A dense set is slower, and takes half the memory or
-     * less. */
-    bool finds_most_common, is_dense;
+    /* Set these three before the first value. A dense set is slower, and takes half the memory or
+     * less. A backlog takes 1 MiB for a time. */
+    bool finds_most_common, is_dense, may_have_backlog;
     nock_key_set set;
+    nock_allocation *backlog; /* NULL, or `waiting` keys, which include those of the set */
+    int64_t waiting, keys_so_far;
     nock_sketch *sketch; /* NULL while the count is exact */
     int64_t at_least;    /* the size of the set when the sketch began */
     /* While integers lie in a narrow range, a bit for each spares the search in the set. */
@@ -39,6 +44,9 @@ typedef struct nock_distinct {
 } nock_distinct;
 
 void nock_distinct_add(nock_distinct *distinct, const nock_loaded *values, nock_error *err);
+
+/* Deals with the backlog. Call it before looking at the count or the sketch. */
+void nock_distinct_settle(nock_distinct *distinct, nock_error *err);
 
 int64_t nock_distinct_count(const nock_distinct *distinct);
 

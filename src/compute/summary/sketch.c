@@ -26,8 +26,13 @@ static double sigma(double share) {
 }
 
 double nock_sketch_estimate(const nock_sketch *sketch) {
+    /* Neighbours often have the same rank, and would wait for each other on one counter. */
+    enum { COUNTERS = 8 };
+    int32_t counts[NOCK_SKETCH_RANKS + 2][COUNTERS] = {0};
     int64_t with_rank[NOCK_SKETCH_RANKS + 2] = {0}, size = NOCK_COUNT(sketch->ranks);
-    for (int64_t i = 0; i < size; i++) with_rank[sketch->ranks[i]]++;
+    for (int64_t i = 0; i < size; i++) counts[sketch->ranks[i]][i % COUNTERS]++;
+    for (int rank = 0; rank < NOCK_SKETCH_RANKS + 2; rank++)
+        for (int k = 0; k < COUNTERS; k++) with_rank[rank] += counts[rank][k];
     if (with_rank[0] == size) return 0;
     double registers = (double)size, sum = 0;
     for (int rank = NOCK_SKETCH_RANKS + 1; rank > 0; rank--)
