@@ -4,9 +4,14 @@
 #include "array/offsets.h"
 #include "array/slots.h"
 
+#include <nock/select.h>
+
 /* Packing reads every value, so it needs one row kept in SPARSEST. The kernel writes up to SLACK
  * bytes too many. */
 enum { FEWEST_ROWS = 256, SPARSEST = 16, SLACK = 64 };
+
+/* Lists that are as long as this on average are copied quicker by a builder, as ranges. */
+enum { LONG_LIST = 32 };
 
 /* A short string is copied with the bytes behind it, and the one so many ahead is prefetched. */
 enum { SHORT_STRING = 32, AHEAD = 128 };
@@ -17,7 +22,10 @@ typedef struct selection {
     int64_t count;
 } selection;
 
-bool nock_type_is_packed(const nock_type *type) {
+bool nock_is_packed(const nock_array *array) {
+    const nock_type *type = array->type;
+    if (type->layout == NOCK_LAYOUT_LIST)
+        return nock_range_covers(array, 0, array->length).count / LONG_LIST < array->length;
     if (type->layout == NOCK_LAYOUT_BYTES || type->layout == NOCK_LAYOUT_VIEW) return true;
     return (type->layout == NOCK_LAYOUT_FIXED || type->layout == NOCK_LAYOUT_DICTIONARY) &&
            type->width > 0 && type->width <= 16 && !(type->width & (type->width - 1));
@@ -26,11 +34,15 @@ bool nock_type_is_packed(const nock_type *type) {
 bool nock_filter_packs(const nock_array *array, const nock_array *mask) {
     const nock_type *type = array->type;
     if (array->length < FEWEST_ROWS) return false;
-    bool any = nock_type_is_packed(type), is_table = type->id == NOCK_STRUCT && !array->validity;
+    bool any = nock_is_packed(array), is_table = type->id == NOCK_STRUCT && !array->validity;
     for (int64_t i = 0; is_table && !any && i < type->field_count; i++)
-        any = nock_type_is_packed(type->fields[i].type);
+        any = nock_is_packed(array->children[i]);
     return any && nock_bitmap_count(mask->buffers[1].data, mask->offset, mask->length) >=
                       mask->length / SPARSEST;
+}
+
+static bool has_offsets(const nock_array *array) {
+    return array->type->layout == NOCK_LAYOUT_BYTES || array->type->layout == NOCK_LAYOUT_LIST;
 }
 
 static void clear_null_values(const nock_array *node) {
@@ -66,9 +78,9 @@ static nock_array *new_node(const nock_type *type, int64_t length, nock_error *e
 }
 
 /* A node with the kept bits of validity, whose second buffer has the kept values or, behind a zero,
- * the offsets at which the kept strings end. */
+ * the offsets at which the kept strings or lists end. */
 static nock_array *pack_slots(const nock_array *array, selection kept, nock_error *err) {
-    int64_t width = array->type->width, first = array->type->layout == NOCK_LAYOUT_BYTES;
+    int64_t width = array->type->width, first = has_offsets(array);
     int64_t size = (first + kept.count) * width, values_room = nock_round_up(size + SLACK, 64);
     int64_t bits_room = array->validity ? nock_bitmap_size(kept.count) + SLACK : 0;
     nock_allocation *memory = nock_allocation_create(values_room + bits_room, err);
@@ -129,7 +141,54 @@ NOCK_INLINE void copy_strings(nock_array *node, const uint8_t *starts, nock_buff
     }
 }
 
-static void pack_strings(nock_array *node, const nock_array *array, selection kept,
+/* Gives the node its offsets, and sets the bits of the kept elements, counted from `first`. The
+ * bits are flipped where a list starts and ends, and each then takes in all flips before it. */
+NOCK_INLINE void mark_elements(const nock_array *node, const uint8_t *starts, int64_t first,
+                               uint64_t *words, int64_t word_count, int width) {
+    find_sizes(node, starts, width);
+    uint8_t *ends = (uint8_t *)node->buffers[1].data + width;
+    for (int64_t i = 0, end = 0, length = node->length; i < length; i++) {
+        int64_t size = nock_load_offset(ends, width, i);
+        uint64_t start = (uint64_t)(nock_load_offset(starts, width, i) - first);
+        uint64_t stop = start + (uint64_t)size;
+        words[start / 64] ^= UINT64_C(1) << start % 64;
+        words[stop / 64] ^= UINT64_C(1) << stop % 64;
+        nock_store_offset(ends, width, i, end += size);
+    }
+    uint64_t inside = 0;
+    for (int64_t w = 0; w < word_count; w++) {
+        uint64_t word = words[w];
+        for (int shift = 1; shift < 64; shift *= 2) word ^= word << shift;
+        words[w] = word ^ inside;
+        inside = 0 - (words[w] >> 63);
+    }
+}
+
+/* Gives the node its offsets and its child. */
+static void filter_elements(nock_array *node, const uint8_t *starts, const nock_array *lists,
+                            nock_error *err) {
+    nock_extent covered = nock_range_covers(lists, 0, lists->length);
+    int64_t word_count = covered.count / 64 + 1;
+    uint64_t *words = nock_alloc_zeroed(word_count, sizeof *words, err);
+    if (!words) return;
+    if (lists->type->width == 4)
+        mark_elements(node, starts, covered.start, words, word_count, 4);
+    else
+        mark_elements(node, starts, covered.start, words, word_count, 8);
+    nock_array mask = {.type = nock_type_of(NOCK_BOOL), .length = covered.count};
+    mask.buffers[1] = (nock_buffer){(const uint8_t *)words, word_count * 8};
+    nock_array *elements = nock_array_slice(lists->children[0], covered.start, covered.count, err);
+    nock_array *child = nock_array_filter(elements, &mask, err);
+    nock_array_release(elements);
+    nock_free(words);
+    if (!child) return;
+    nock_arena_adopt(node->arena, &child->arena->owner, err);
+    node->children[0] = child;
+    node->canonical = child->canonical;
+}
+
+/* Gives a node of strings or lists what its offsets cover. */
+static void pack_covered(nock_array *node, const nock_array *array, selection kept,
                          nock_error *err) {
     int width = array->type->width;
     nock_allocation *starts = nock_allocation_create((kept.count + AHEAD) * width + SLACK, err);
@@ -137,7 +196,9 @@ static void pack_strings(nock_array *node, const nock_array *array, selection ke
     nock_slots slots = {nock_slot(array, 0), array->length, .width = width};
     nock_simd()->keep_slots(&slots, kept.words, starts->data, NULL);
     memset(starts->data + kept.count * width, 0, (size_t)AHEAD * (size_t)width);
-    if (width == 4)
+    if (array->type->layout == NOCK_LAYOUT_LIST)
+        filter_elements(node, starts->data, array, err);
+    else if (width == 4)
         copy_strings(node, starts->data, array->buffers[2], 4, err);
     else
         copy_strings(node, starts->data, array->buffers[2], 8, err);
@@ -157,8 +218,8 @@ static nock_array *pack_values(const nock_array *array, selection kept, nock_err
         node->canonical = false;
         nock_arena_hold(node->arena, &array->arena->owner, err);
     }
-    if (array->type->layout == NOCK_LAYOUT_BYTES)
-        pack_strings(node, array, kept, err);
+    if (has_offsets(array))
+        pack_covered(node, array, kept, err);
     else
         clear_null_values(node);
     if (!err->code) return node;
@@ -171,8 +232,8 @@ static nock_array *pack_fields(const nock_array *array, selection kept, const no
     nock_array *node = new_node(array->type, kept.count, err);
     for (int64_t i = 0, taken = 0; node && i < array->type->field_count; i++) {
         const nock_array *child = array->children[i];
-        child = nock_type_is_packed(child->type) ? pack_values(child, kept, err)
-                                                 : nock_array_retain(others->children[taken++]);
+        child = nock_is_packed(child) ? pack_values(child, kept, err)
+                                      : nock_array_retain(others->children[taken++]);
         if (!child) {
             nock_array_release(node);
             return NULL;
@@ -194,8 +255,8 @@ nock_array *nock_pack(const nock_array *array, const nock_array *mask, const noc
                              nock_valid_word(mask, i, count);
     }
     kept.count = nock_bitmap_count((const uint8_t *)kept.words, 0, mask->length);
-    nock_array *node = array->type->field_count ? pack_fields(array, kept, others, err)
-                                                : pack_values(array, kept, err);
+    nock_array *node = array->type->id == NOCK_STRUCT ? pack_fields(array, kept, others, err)
+                                                      : pack_values(array, kept, err);
     nock_free(kept.words);
     return node;
 }

@@ -6,8 +6,8 @@
 
 #include "array/array.h"
 
-/* Numbers, times, the indices of dictionaries, and text and binary of any size. */
-bool nock_type_is_packed(const nock_type *type);
+/* Numbers, times, the indices of dictionaries, text and binary of any size, and short lists. */
+bool nock_is_packed(const nock_array *array);
 
 /* Whether it pays to pack the array, or the fields of a struct without nulls that can be. */
 bool nock_filter_packs(const nock_array *array, const nock_array *mask);

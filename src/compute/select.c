@@ -134,7 +134,7 @@ static nock_array *filter_other_fields(const nock_array *array, const nock_array
     nock_array others = *array;
     others.children = nock_alloc_zeroed(array->type->field_count, sizeof(void *), err);
     for (int64_t i = 0; fields && others.children && i < array->type->field_count; i++) {
-        if (nock_type_is_packed(array->children[i]->type)) continue;
+        if (nock_is_packed(array->children[i])) continue;
         fields[model.field_count] = array->type->fields[i];
         others.children[model.field_count++] = array->children[i];
     }
@@ -149,7 +149,8 @@ static nock_array *filter_other_fields(const nock_array *array, const nock_array
 
 static nock_array *filter_by_packing(const nock_array *array, const nock_array *mask,
                                      nock_error *err) {
-    nock_array *others = array->type->field_count ? filter_other_fields(array, mask, err) : NULL;
+    nock_array *others =
+        array->type->id == NOCK_STRUCT ? filter_other_fields(array, mask, err) : NULL;
     nock_array *kept = nock_pack(array, mask, others, err);
     nock_array_release(others);
     return kept;

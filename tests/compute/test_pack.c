@@ -31,8 +31,7 @@ TEST(random_tables_are_filtered_alike) {
         nock_array_expect(built, kept, &err);
         assert_ok(err);
         for (int64_t i = 0; kept->type->id == NOCK_STRUCT && i < kept->type->field_count; i++)
-            if (nock_type_is_packed(kept->children[i]->type) && !kept->children[i]->variadic_count)
-                assert_truly_canonical(kept->children[i]);
+            if (kept->children[i]->canonical) assert_truly_canonical(kept->children[i]);
         nock_array_release(built);
         nock_builder_release(builder);
         nock_array_release(kept);
@@ -48,7 +47,7 @@ static void filter(void *context, nock_error *failure) {
 
 TEST(every_allocation_may_fail) {
     nock_schema *schema = nock_schema_parse(
-        "m: bool, i: int16, d: dictionary<int8, utf8>, t: utf8, v: utf8_view", &err);
+        "m: bool, i: int16, d: dictionary<int8, utf8>, t: utf8, v: utf8_view, l: list<int8>", &err);
     nock_batch *batch = random_batch(schema, 300, 1, 0);
     assert_true(nock_filter_packs(nock_batch_array(batch), nock_batch_column(batch, 0)));
     fail_each_allocation(filter, batch);

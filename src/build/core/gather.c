@@ -1,10 +1,19 @@
 /* Appending rows from anywhere in an array, a chunk at a time, for each layout. The source's nulls
  * first become NOCK_ROW_NULL, so the code for a layout only has to check for negative rows. */
+#include "array/offsets.h"
 #include "build/core/put.h"
 #include "build/core/views.h"
 
 /* A run of list elements at least this long is copied as a range. */
 enum { LONG_EXTENT = 48 };
+
+/* Whether buffer 1 has something of `width` bytes for each slot. */
+static bool has_slots(const nock_type *type) {
+    nock_layout layout = type->layout;
+    return layout == NOCK_LAYOUT_FIXED || layout == NOCK_LAYOUT_BYTES ||
+           layout == NOCK_LAYOUT_VIEW || layout == NOCK_LAYOUT_LIST ||
+           layout == NOCK_LAYOUT_DICTIONARY;
+}
 
 /* Collects the bit of each row, and 0 for a blank. */
 NOCK_INLINE void pick_bits(const uint8_t *bits, int64_t offset, const int64_t *rows, int64_t count,
@@ -106,6 +115,21 @@ NOCK_INLINE bool flush_run(elements *queue, nock_error *err) {
     return true;
 }
 
+/* The first few columns in a list's elements whose slots can be asked for ahead. */
+typedef struct leaves {
+    const uint8_t *slots[4];
+    int64_t widths[4], count;
+} leaves;
+
+static void find_leaves(const nock_array *array, leaves *found) {
+    const nock_type *type = array->type;
+    for (int64_t i = 0; type->id == NOCK_STRUCT && i < nock_min(type->field_count, 8); i++)
+        find_leaves(array->children[i], found);
+    if (!has_slots(type) || !array->length || found->count == NOCK_COUNT(found->slots)) return;
+    found->slots[found->count] = nock_slot(array, 0);
+    found->widths[found->count++] = type->width;
+}
+
 static bool gather_lists(nock_builder *builder, const nock_array *source, const int64_t *rows,
                          int64_t count, nock_error *err) {
     const nock_type *type = builder->type;
@@ -116,6 +140,8 @@ static bool gather_lists(nock_builder *builder, const nock_array *source, const 
     queue.from = source->children[0];
     queue.run = (nock_extent){0, 0};
     queue.listed = 0;
+    leaves ahead = {.count = 0};
+    find_leaves(queue.from, &ahead);
     for (int64_t i = 0; i < count; i++) {
         nock_extent list = {NOCK_ROW_FILLER, type->list_size};
         if (rows[i] >= 0) list = nock_list_at(source, rows[i]);
@@ -127,6 +153,10 @@ static bool gather_lists(nock_builder *builder, const nock_array *source, const 
         nock_builder_store_list(builder, length + i, (nock_extent){end, list.count});
         end += list.count;
         if (list.start < 0 && !fixed) continue;
+        for (int64_t k = 0; k < ahead.count && list.start > 0; k++) {
+            nock_prefetch(ahead.slots[k] + list.start * ahead.widths[k]);
+            nock_prefetch(ahead.slots[k] + (list.start + list.count) * ahead.widths[k]);
+        }
         if (list.start == queue.run.start + (queue.run.start < 0 ? 0 : queue.run.count)) {
             queue.run.count += list.count;
         } else {
@@ -255,18 +285,37 @@ static bool gather_chunk(nock_builder *builder, const nock_array *source, const 
     return true;
 }
 
-/* Memory is read far quicker in order. So if many of its slots are wanted, and the cache can hold
- * them, they are all touched first. So many prefetches in a row would be dropped. */
-static void prefetch_slots(const nock_array *source, int64_t wanted) {
-    enum { LINE = 64, MOST_BYTES = 2 << 20 };
+static void touch(const volatile uint8_t *bytes, int64_t size) {
+    enum { LINE = 64 };
+    for (int64_t at = 0; at < size; at += LINE) (void)bytes[at];
+}
+
+/* Touches slots and what they cover, as far as `*budget` bytes go. */
+static void touch_slots(const nock_array *source, nock_extent slots, int64_t *budget) {
     const nock_type *type = source->type;
-    bool has_slots = type->layout == NOCK_LAYOUT_FIXED || type->layout == NOCK_LAYOUT_VIEW ||
-                     type->layout == NOCK_LAYOUT_BYTES || type->layout == NOCK_LAYOUT_DICTIONARY;
-    if (!has_slots || wanted <= NOCK_CHUNK || wanted < source->length / 4 ||
-        nock_product(source->length, type->width) > MOST_BYTES)
-        return;
-    const volatile uint8_t *slots = nock_slot(source, 0);
-    for (int64_t at = 0; at < source->length * type->width; at += LINE) (void)slots[at];
+    if (type->layout == NOCK_LAYOUT_STRUCT)
+        for (int64_t i = 0; i < type->field_count; i++)
+            touch_slots(source->children[i], slots, budget);
+    int64_t size = nock_product(slots.count, type->width);
+    if (!has_slots(type) || !size || size > *budget) return;
+    *budget -= size;
+    touch(nock_slot(source, slots.start), size);
+    if (type->layout != NOCK_LAYOUT_BYTES && type->layout != NOCK_LAYOUT_LIST) return;
+    nock_extent covered = nock_range_covers(source, slots.start, slots.count);
+    if (type->layout == NOCK_LAYOUT_LIST) {
+        touch_slots(source->children[0], covered, budget);
+    } else if (covered.count && covered.count <= *budget) {
+        *budget -= covered.count;
+        touch(source->buffers[2].data + covered.start, covered.count);
+    }
+}
+
+/* Memory is read far quicker in order. So if many of a column's slots are wanted, and the cache can
+ * hold it, it is all touched first. So many prefetches in a row would be dropped. */
+static void prefetch_slots(const nock_array *source, int64_t wanted) {
+    int64_t budget = 8 << 20;
+    if (source->type->id != NOCK_STRUCT && wanted > NOCK_CHUNK && wanted >= source->length / 4)
+        touch_slots(source, (nock_extent){0, source->length}, &budget);
 }
 
 static bool gather(nock_builder *builder, const nock_array *source, const int64_t *rows,

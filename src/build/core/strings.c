@@ -114,7 +114,7 @@ NOCK_INLINE int64_t copy_short_strings(nock_builder_head *head, const picking *f
 
 NOCK_INLINE bool copy_at_width(nock_builder *builder, const nock_array *source, const int64_t *rows,
                                int64_t start, int64_t count, int from_width, nock_error *err) {
-    enum { SINGLY = 8 };
+    enum { SINGLY = 8, NEAREST_CACHES = 512 << 10 };
     nock_builder_head *head = &builder->head;
     nock_buffer data = source->buffers[2];
     picking from = {nock_slot(source, start), source->validity, rows, source->offset + start,
@@ -125,6 +125,8 @@ NOCK_INLINE bool copy_at_width(nock_builder *builder, const nock_array *source, 
         memset(padded + data.size, 0, NOCK_SLACK);
         data = (nock_buffer){memcpy(padded, data.data, (size_t)data.size), data.size + NOCK_SLACK};
     }
+    for (int64_t i = 0; rows && data.size > NEAREST_CACHES && i < count; i++)
+        nock_prefetch(data.data + nock_load_offset(from.offsets, from_width, nock_max(rows[i], 0)));
     for (int64_t i = 0; i < count;) {
         int64_t before = head->data_size;
         i = copy_short_strings(head, &from, data, i, count);
