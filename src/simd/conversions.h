@@ -36,6 +36,22 @@ KERNEL bool fit_integers(const int64_t *values, int64_t count, nock_integer_targ
     }
 }
 
+KERNEL void widen_integers(const uint8_t *restrict values, int64_t count, int width, bool is_signed,
+                           int64_t *restrict out) {
+    if (width == 1 && is_signed)
+        for (int64_t i = 0; i < count; i++) out[i] = ((const int8_t *)values)[i];
+    else if (width == 1)
+        for (int64_t i = 0; i < count; i++) out[i] = values[i];
+    else if (width == 2 && is_signed)
+        for (int64_t i = 0; i < count; i++) out[i] = nock_load_int16(values, i);
+    else if (width == 2)
+        for (int64_t i = 0; i < count; i++) out[i] = nock_load_uint16(values, i);
+    else if (is_signed)
+        for (int64_t i = 0; i < count; i++) out[i] = nock_load_int32(values, i);
+    else
+        for (int64_t i = 0; i < count; i++) out[i] = nock_load_uint32(values, i);
+}
+
 KERNEL bool integers_to_doubles(const int64_t *restrict values, int64_t count,
                                 double *restrict out) {
     uint64_t large = 0;

@@ -238,8 +238,9 @@ KERNEL void keep_slots(const nock_slots *slots, const uint64_t *kept, uint8_t *t
     {                                                                                              \
         .name = (tier), .crc32 = crc32_of, .classify_text = classify_text,                         \
         .count_bits = count_bits, .scale_decimals = scale_decimals, .fit_integers = fit_integers,  \
-        .integers_to_doubles = integers_to_doubles, .doubles_to_integers = doubles_to_integers,    \
-        PARSING_KERNELS, .find_out_of_order = find_out_of_order, .find_above = find_above,         \
+        .widen_integers = widen_integers, .integers_to_doubles = integers_to_doubles,              \
+        .doubles_to_integers = doubles_to_integers, PARSING_KERNELS,                               \
+        .find_out_of_order = find_out_of_order, .find_above = find_above,                          \
         .find_overrun = find_overrun, .find_unequal = find_unequal, PACKED_KERNELS,                \
         .classify_views = classify_views, .copy_plain = copy_plain, .total_words = total_words,    \
         .sum_floats = sum_floats, .mix_words = mix_words, .add_hashes = add_hashes,                \

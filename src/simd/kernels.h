@@ -133,6 +133,9 @@ typedef struct nock_kernels {
      * set in `counted`. It may write 16 numbers more. */
     void (*count_before)(const uint64_t *marks, const uint64_t *counted, int64_t words,
                          uint32_t base, uint32_t *to);
+    /* Loads integers of 1, 2 or 4 bytes into an aligned array. */
+    void (*widen_integers)(const uint8_t *values, int64_t count, int width, bool is_signed,
+                           int64_t *out);
     /* These three return false, and leave junk, for a value outside the range, for one outside
      * ±2^51, and for a fraction unless they round. Their int64 and double arrays are aligned. */
     bool (*fit_integers)(const int64_t *values, int64_t count, nock_integer_target target,

@@ -26,18 +26,10 @@ NOCK_INLINE bool load_decimals(const uint8_t *restrict values, int width, int64_
 static const int64_t *load_integers(const nock_type *type, const uint8_t *restrict values,
                                     int64_t count, int64_t *restrict room) {
     uint64_t seen = 0;
-    if (type->id == NOCK_BOOL || type->id == NOCK_UINT8) {
-        EACH(i) room[i] = values[i];
-    } else if (type->id == NOCK_UINT16) {
-        EACH(i) room[i] = nock_load_uint16(values, i);
-    } else if (type->id == NOCK_UINT32) {
-        EACH(i) room[i] = nock_load_uint32(values, i);
-    } else if (type->width == 1) {
-        EACH(i) room[i] = (values[i] ^ 0x80) - 0x80;
-    } else if (type->width == 2) {
-        EACH(i) room[i] = nock_load_int16(values, i);
-    } else if (type->width == 4) {
-        EACH(i) room[i] = nock_load_int32(values, i);
+    if (type->width < 8) {
+        bool is_signed =
+            type->id != NOCK_BOOL && (!nock_id_is_integer(type->id) || nock_id_is_signed(type->id));
+        nock_simd()->widen_integers(values, count, (int)nock_max(type->width, 1), is_signed, room);
     } else if (type->width == 8) {
         if (type->id == NOCK_UINT64) EACH(i) seen |= nock_load_uint64(values, i);
         return seen >> 63 ? NULL : (const int64_t *)(const void *)values;

@@ -159,23 +159,28 @@ static void match_runs(const nock_clause *test, nock_slot_block block, tested_en
 }
 
 /* The slots that are null by themselves, and not by a dictionary's entry or a run's value. */
-static uint64_t null_word(nock_slot_block block, int64_t w) {
+static void find_nulls(nock_slot_block block, uint64_t *nulls) {
     const nock_array *array = block.array;
-    int64_t start = block.start + w * 64, count = nock_block_word_size(block, w);
-    if (array->type->layout == NOCK_LAYOUT_NULL) return UINT64_MAX;
-    if (!array->type->members) return ~nock_valid_word(array, start, count);
-    uint64_t nulls = 0;
-    for (int64_t i = 0; i < count; i++)
-        nulls |= (uint64_t)!nock_array_resolve(array, &(int64_t){start + i}) << i;
-    return nulls;
+    int64_t count = nock_block_words(block);
+    memset(nulls, array->type->layout == NOCK_LAYOUT_NULL ? 0xFF : 0,
+           (size_t)count * sizeof *nulls);
+    if (array->validity) {
+        nock_bitmap_copy((uint8_t *)nulls, 0, array->validity, array->offset + block.start,
+                         block.count);
+        for (int64_t w = 0; w < count; w++) nulls[w] = ~nulls[w];
+    }
+    for (int64_t i = 0; array->type->members && i < block.count; i++)
+        nulls[i / 64] |= (uint64_t)!nock_array_resolve(array, &(int64_t){block.start + i})
+                         << i % 64;
 }
 
 static void narrow(const nock_clause *test, nock_slot_block block, tested_entries *tested,
                    uint64_t *words, nock_error *err) {
     uint64_t asked[NOCK_BLOCK_WORDS], hits[NOCK_BLOCK_WORDS] = {0}, any = 0, flip = 0;
     bool null_passes = test->kind == NOCK_CLAUSE_IS_NULL && !test->negated;
-    for (int64_t w = 0; w < nock_block_words(block); w++) {
-        uint64_t nulls = null_word(block, w);
+    find_nulls(block, asked);
+    for (int64_t w = 0, count = nock_block_words(block); w < count; w++) {
+        uint64_t nulls = asked[w];
         any |= asked[w] = words[w] & ~nulls;
         words[w] &= null_passes ? nulls : 0;
     }
