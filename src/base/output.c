@@ -119,6 +119,23 @@ bool nock_output_write_more(nock_output *output, const void *bytes, int64_t size
                   : nock_vector_append(&output->pending, bytes, size, err);
 }
 
+bool nock_output_write_blocks(nock_output *output, const void *bytes, int64_t size,
+                              nock_error *err) {
+    if (!output->is_regular || err->code) return nock_output_write(output, bytes, size, err);
+    nock_vector *pending = &output->pending;
+    int64_t rest = nock_min(size, (output->position + size) % NOCK_OUTPUT_BLOCK);
+    if (rest < size) {
+        nock_fd_part parts[] = {{pending->data, (size_t)pending->size},
+                                {bytes, (size_t)(size - rest)}};
+        int64_t total = pending->size + size - rest, first = !pending->size;
+        output->position += size - rest;
+        pending->size = 0;
+        if (!send_parts(output, parts + first, 2 - first, total, err)) return false;
+    }
+    output->position += rest;
+    return nock_vector_append(pending, (const char *)bytes + size - rest, rest, err);
+}
+
 static void add_part(nock_output *output, const void *bytes, int64_t size, nock_error *err) {
     nock_fd_part part = {bytes, (size_t)size};
     if (size) nock_vector_append(&output->parts, &part, sizeof part, err);

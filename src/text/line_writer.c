@@ -8,6 +8,7 @@ enum {
     RANGE_BYTES = 256 * 1024,
     RANGE_CAPACITY = 4 * RANGE_BYTES,
     LEAST_RANGE_BYTES = RANGE_BYTES / 4,
+    OWN_CAPACITY = 2 * NOCK_OUTPUT_BLOCK, /* of the calling thread's buffer */
     RANGES_A_THREAD = 4,
     TRIAL_ROWS = 16
 };
@@ -22,8 +23,13 @@ typedef struct range {
     char *out;
 } range;
 
-static bool write_output(void *output, const void *bytes, int64_t size, nock_error *err) {
-    return nock_output_write(output, bytes, size, err);
+/* The buffer is next full where a block of the output ends, so that little is left over. */
+static bool write_output(void *context, const void *bytes, int64_t size, nock_error *err) {
+    nock_line_writer *lines = context;
+    if (!nock_output_write_blocks(lines->output, bytes, size, err)) return false;
+    lines->buffer.limit =
+        lines->buffer.start + OWN_CAPACITY - lines->output->position % NOCK_OUTPUT_BLOCK;
+    return true;
 }
 
 static bool open_buffer(const nock_line_writer *lines, nock_text_buffer *buffer, int64_t size,
@@ -82,7 +88,8 @@ static bool write_oldest(nock_line_writer *lines, nock_error *err) {
     lines->buffer.altered += r->buffer.altered;
     lines->waiting_rows -= r->stop - r->start;
     lines->row_bytes = size / (r->stop - r->start) + 1;
-    bool written = drain(lines) && nock_output_write(lines->output, r->buffer.start, size, err) &&
+    bool written = drain(lines) &&
+                   nock_output_write_blocks(lines->output, r->buffer.start, size, err) &&
                    (r->reached == r->stop || format_here(lines, r->batch, r->reached, r->stop));
     nock_batch_release(r->batch);
     r->batch = NULL;
@@ -197,9 +204,9 @@ nock_line_writer *nock_line_writer_new(nock_output *output, const nock_schema *s
                                      .task_group = &lines->task_group};
     lines->ranges = (nock_pipeline){&lines->task_group, sizeof(range), RANGES_A_THREAD,
                                     .lone_bytes = INT64_MAX};
-    if (open_buffer(lines, &lines->buffer, RANGE_BYTES + NOCK_TEXT_BUFFER_SLACK, err)) {
+    if (open_buffer(lines, &lines->buffer, OWN_CAPACITY + NOCK_TEXT_BUFFER_SLACK, err)) {
         lines->buffer.write = write_output;
-        lines->buffer.context = output;
+        lines->buffer.context = lines;
         lines->buffer.err = err;
         lines->out = lines->buffer.start;
         return lines;
