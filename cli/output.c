@@ -3,7 +3,8 @@
 #include "terminal.h"
 
 bool output_choose(cli_output *out, settings *s, const char *path, nock_error *err) {
-    *out = (cli_output){.sink = nock_sink_path(path), .is_standard = is_standard(path)};
+    *out = (cli_output){
+        .sink = nock_sink_path(path), .is_standard = is_standard(path), .appends = s->write.append};
     if (out->is_standard) {
         out->sink = nock_sink_fd(STANDARD_OUTPUT_FD);
         out->sink.name = STANDARD_OUTPUT;
@@ -66,6 +67,14 @@ int output_close(cli_output *out, cli_input *in, nock_error *err) {
              count_of(out->formulas, "field").text);
     input_close(in);
     if (out->err.detail == NOCK_OUTPUT_CLOSED && out->is_standard_file) nock_error_clear(&out->err);
-    int output_status = report(&out->err), status = report(err);
+    /* --type would change the type of the new rows, and it is that of OUT which is too narrow. */
+    bool outgrows = out->appends && (out->err.detail == NOCK_VALUE_DOES_NOT_FIT ||
+                                     out->err.detail == NOCK_SCHEMA_DIFFERS);
+    if (outgrows) out->err.detail = NOCK_NO_DETAIL;
+    int output_status = report(&out->err);
+    if (outgrows)
+        note("an append keeps the types of %s; nock convert OUT IN NEW joins both in wider ones",
+             out->sink.name);
+    int status = report(err);
     return status ? status : output_status;
 }

@@ -7,6 +7,7 @@
 /* It has an error of its own, so that the rows before a fault in the input still come out. */
 typedef struct cli_output {
     nock_sink sink;
+    bool appends;
     bool is_standard;      /* the path is `-` */
     bool is_standard_file; /* it is that, or another name of what standard output goes to */
     bool is_text;

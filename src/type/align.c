@@ -2,6 +2,7 @@
 
 #include "type/column_entries.h"
 #include "type/join.h"
+#include "type/pandas_range.h"
 
 /* One schema's value of one key. */
 typedef struct statement {
@@ -69,23 +70,36 @@ static worth worth_of(const statement *self, const nock_field *column) {
                                                                                     : WORTH_NO_TYPE;
 }
 
+/* The nullable dtypes of pandas. */
+static const struct {
+    nock_type_id id;
+    const char *name;
+} dtypes[] = {{NOCK_INT8, "Int8"},       {NOCK_INT16, "Int16"},   {NOCK_INT32, "Int32"},
+              {NOCK_INT64, "Int64"},     {NOCK_UINT8, "UInt8"},   {NOCK_UINT16, "UInt16"},
+              {NOCK_UINT32, "UInt32"},   {NOCK_UINT64, "UInt64"}, {NOCK_FLOAT32, "Float32"},
+              {NOCK_FLOAT64, "Float64"}, {NOCK_BOOL, "boolean"}};
+
+static bool names_nullable_dtype(const nock_json *entry) {
+    for (int64_t i = 0; i < NOCK_COUNT(dtypes); i++)
+        if (nock_json_member_is(entry, "numpy_type", dtypes[i].name)) return true;
+    return false;
+}
+
 /* The nullable dtype of pandas for a type, if the entry names such a dtype; otherwise `object`,
  * which leaves the choice to pandas. That reads integers with nulls as floats. */
 static const char *dtype_like(const nock_json *entry, const nock_type *type) {
-    static const struct {
-        nock_type_id id;
-        const char *name;
-    } dtypes[] = {{NOCK_INT8, "Int8"},       {NOCK_INT16, "Int16"},   {NOCK_INT32, "Int32"},
-                  {NOCK_INT64, "Int64"},     {NOCK_UINT8, "UInt8"},   {NOCK_UINT16, "UInt16"},
-                  {NOCK_UINT32, "UInt32"},   {NOCK_UINT64, "UInt64"}, {NOCK_FLOAT32, "Float32"},
-                  {NOCK_FLOAT64, "Float64"}, {NOCK_BOOL, "boolean"}};
-    const char *name = NULL;
-    bool is_nullable = false;
-    for (int64_t i = 0; type && i < NOCK_COUNT(dtypes); i++) {
-        is_nullable |= nock_json_member_is(entry, "numpy_type", dtypes[i].name);
-        if (dtypes[i].id == type->id) name = dtypes[i].name;
-    }
-    return is_nullable && name ? name : "object";
+    for (int64_t i = 0; type && i < NOCK_COUNT(dtypes); i++)
+        if (dtypes[i].id == type->id && names_nullable_dtype(entry)) return dtypes[i].name;
+    return "object";
+}
+
+/* pandas has up to three dtypes for one type: NumPy's, pyarrow's and a nullable one. Of two, the
+ * one with the higher rank holds the values of both. */
+static int dtype_rank(const statement *self, const char *name) {
+    const nock_json *entry = nock_json_get(self->entries, name);
+    const char *dtype = nock_json_text(nock_json_get(entry, "numpy_type"));
+    if (self->meaning != NOCK_MEANING_PANDAS || !dtype) return 0;
+    return names_nullable_dtype(entry) ? 2 : strstr(dtype, "[pyarrow]") != NULL;
 }
 
 /* pandas needs an entry for the name of a column or index, so there the entry stays. Given the new
@@ -131,7 +145,27 @@ static void align_column(statement *first, statement *second, const nock_field *
         forget_type(second, name, NULL, err);
         copy_entry(second, first, name, err);
         if (!is_settled) copy_entry(first, second, name, err);
+    } else if (dtype_rank(first, name) != dtype_rank(second, name)) {
+        bool keeps_first = is_settled || dtype_rank(first, name) > dtype_rank(second, name);
+        copy_entry(keeps_first ? second : first, keeps_first ? first : second, name, err);
     }
+}
+
+/* pandas stores the row labels of a filtered frame in a column, and those of a whole one as a
+ * range. If the range has no name, that table takes the other's index, which is null in its rows.
+ */
+static void take_index(statement *self, const statement *other, nock_error *err) {
+    const nock_json *own = nock_json_get(self->root, "index_columns");
+    const nock_json *levels = nock_json_get(other->root, "index_columns");
+    if (self->meaning != NOCK_MEANING_PANDAS || !own || !nock_json_length(levels) ||
+        nock_pandas_range_is_named(self->root) || nock_json_text(nock_json_at(own, 0)))
+        return;
+    for (int64_t i = 0; i < nock_json_length(levels); i++) {
+        const char *name = nock_json_text(nock_json_at(levels, i));
+        if (!name || nock_schema_lookup(self->schema, nock_string(name), NULL) >= 0) return;
+    }
+    nock_json_set(self->root, "index_columns", nock_json_copy(levels, err), err);
+    self->is_changed = true;
 }
 
 /* A table without geometry has no `geo` key. It gets the other's, with no columns so far. */
@@ -187,6 +221,8 @@ static nock_aligned restate(const nock_schema *first, const nock_schema *second,
         if (second) {
             begin_geo(&a, &b, err);
             begin_geo(&b, &a, err);
+            if (!is_settled) take_index(&a, &b, err);
+            take_index(&b, &a, err);
         }
         for (int64_t k = 0; (a.entries || b.entries) && k < columns->field_count; k++)
             align_column(&a, &b, &columns->fields[k], is_settled, err);

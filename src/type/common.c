@@ -291,6 +291,10 @@ static void check_fit(const nock_type *wanted, const nock_type *given, meeting a
         check_fit(to->storage, from->storage, at, err);
     else if (is_plain && nock_type_is_nested(to) && nest_alike(to, from))
         check_children_fit(to, from, at, err);
+    else if (to->id == NOCK_NULL)
+        nock_fail_at(err, NOCK_SCHEMA_DIFFERS, at.path, -1,
+                     "it is %s, but is to go into a column of the null type, which holds no value",
+                     nock_type_brief(given).text);
     else if (!is_plain || nock_type_is_nested(to) || !nock_leaves_are_alike(to, from))
         nock_fail_at(err, NOCK_SCHEMA_DIFFERS, at.path, -1, "it is %s, not %s",
                      nock_type_brief(given).text, nock_type_brief(wanted).text);

@@ -3,6 +3,8 @@
 #include "type/column_entries.h"
 #include "type/pandas_range.h"
 
+#include <stdio.h>
+
 const char *const nock_meaning_keys[] = {"huggingface", "pandas", "geo"};
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -286,6 +288,24 @@ bool nock_meaning_refuse(const nock_path *path, nock_bytes key, bool both_have_i
                                      : "is in only one of the tables");
 }
 
+/* Adds to the error's message the members that lead to the first difference of two objects. */
+static void say_where(const nock_json *a, const nock_json *b, nock_error *err) {
+    char path[120] = "";
+    for (nock_json_member member = {0}; nock_json_next(a, &member);) {
+        const nock_json *other = nock_json_get(b, member.name);
+        if (nock_json_equal(member.value, other)) continue;
+        size_t used = strlen(path);
+        snprintf(path + used, sizeof path - used, "%s%s", used ? "." : "", member.name);
+        a = other ? member.value : NULL;
+        b = other;
+        member = (nock_json_member){0};
+    }
+    if (!*path || err->detail != NOCK_METADATA_DIFFERS) return;
+    nock_error cause = *err;
+    nock_error_clear(err);
+    nock_fail(err, NOCK_METADATA_DIFFERS, "%s; see its %s", cause.message, path);
+}
+
 static bool check_agreement(nock_meaning meaning, statement first, statement second,
                             nock_error *err) {
     nock_bytes key = nock_string(nock_meaning_keys[meaning]);
@@ -295,7 +315,10 @@ static bool check_agreement(nock_meaning meaning, statement first, statement sec
         return meaning == NOCK_MEANING_PANDAS || nock_meaning_refuse(NULL, key, false, err);
     if (nock_bytes_equal(first.text, second.text)) return true;
     nock_json *a = meaning_of(meaning, first.root, err), *b = meaning_of(meaning, second.root, err);
-    if (!nock_json_equal(a, b)) nock_meaning_refuse(NULL, key, true, err);
+    if (!nock_json_equal(a, b)) {
+        nock_meaning_refuse(NULL, key, true, err);
+        say_where(a, b, err);
+    }
     nock_json_release(a);
     nock_json_release(b);
     return !err->code;

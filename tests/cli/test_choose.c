@@ -131,6 +131,16 @@ TEST(text_takes_the_stored_types_that_its_own_do_not_meet) {
                 1, "no type holds all values");
 }
 
+TEST(a_refused_append_says_how_to_widen_the_output) {
+    write_table("b", "n: int8, m: null", NOCK_CELLS(nock_cell_int(1), nock_cell_null()));
+    write_table("c", "n: int64, m: null", NOCK_CELLS(nock_cell_int(999), nock_cell_null()));
+    write_table("d", "n: int8, m: int8", NOCK_CELLS(nock_cell_int(1), nock_cell_int(1)));
+    assert_says("nock convert --append c b", 1, "an append keeps the types of b");
+    assert_says("nock convert --append d b", 1, "a column of the null type");
+    assert_has(ran.err, "an append keeps the types of b");
+    assert_prints("nock convert b c d e; nock count e", "3\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         in_folder(a_condition_comes_after_the_row_range_and_before_head_tail_and_count),
@@ -139,6 +149,7 @@ int main(void) {
         in_folder(inputs_meet_in_their_common_types_and_with_unify_in_all_their_columns),
         in_folder(unscaled_integers_of_different_scales_are_neither_joined_nor_compared),
         in_folder(text_takes_the_stored_types_that_its_own_do_not_meet),
+        in_folder(a_refused_append_says_how_to_widen_the_output),
         in_folder(a_position_means_the_column_of_the_first_input),
         in_folder(inputs_need_not_agree_on_dropped_columns),
         in_folder(a_folder_stands_for_its_data_files),

@@ -202,7 +202,7 @@ TEST(distinct_is_exact_up_to_100000_and_then_a_marked_estimate) {
  */
 TEST(distinct_is_right_however_many_keys_wait) {
     static const int64_t counts[] = {2047, 2600, 20000, 65536, 99000, 104000, 110000, 140000};
-    for (int64_t i = 0; i < NOCK_COUNT(counts); i++) {
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
         nock_batch *summary = summary_of(multiples(counts[i], 999983), 50000);
         int64_t slack = counts[i] > 100000 ? counts[i] / 50 : 0;
         assert_int_equal(figure(summary, "estimated", 0).boolean, slack > 0);

@@ -70,6 +70,33 @@ def test_a_column_does_not_inherit_from_a_dropped_one(convert):
     assert "k" in convert(FRAME, "--drop=k", "--rename=c=k").columns
 
 
+@pytest.mark.parametrize("dtype", ["Int64", "int64[pyarrow]"])
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_dtype_that_holds_nulls_wins_a_join(dtype, step):
+    frames = [pd.DataFrame({"a": [BIG]}), pd.DataFrame({"a": pd.array([BIG, None], dtype)})]
+    joined = to_pandas(nock.read([stored(frame) for frame in frames[::step]]))
+    assert joined["a"].dtype == dtype
+    assert joined["a"].dropna().tolist() == [BIG, BIG]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_filtered_frame_unifies_with_a_whole_one(step):
+    whole = pd.DataFrame({"a": [5, 6, 7, 8]})
+    inputs = [stored(whole[:1]), stored(whole.iloc[[0, 1, 3]])][::step]
+    joined = to_pandas(nock.read(inputs, unify=True))
+    assert list(joined.columns) == ["a"]
+    assert joined[joined.index.notna()]["a"].to_dict() == {0: 5, 1: 6, 3: 8}
+    assert joined[joined.index.isna()]["a"].tolist() == [5]
+
+
+def test_a_refused_join_says_where_the_metadata_differs():
+    frames = [pd.DataFrame({"a": [1]}), pd.DataFrame({"a": [2]})]
+    for frame, unit in zip(frames, ("m", "km"), strict=True):
+        frame.attrs["unit"] = unit
+    with pytest.raises(nock.Error, match=r"see its attributes\.unit"):
+        nock.read([stored(frame) for frame in frames])
+
+
 def test_labels_become_text_if_they_must(convert):
     numbered = pd.DataFrame({0: [1], 1: [2]})
     assert convert(numbered, "--rename=0=5").columns.tolist() == [5, 1]
