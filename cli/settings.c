@@ -22,6 +22,7 @@ enum key {
     DROP,
     DROP_METADATA,
     ENCODING,
+    ESCAPES,
     FILL_ROWS,
     FIRST_STREAM,
     FORCE,
@@ -48,6 +49,7 @@ enum key {
     SCHEMA,
     SIMPLE,
     SKIP,
+    SKIP_FOOTER,
     STRICT,
     THREADS,
     TO,
@@ -80,7 +82,9 @@ static const option_row options[] = {
     {ENCODING, PARSING, "encoding", "NAME", "that of text, such as windows-1252 or utf-16"},
     {DELIMITER, PARSING, "delimiter", "CHAR", "what stands between the fields of a CSV input"},
     {QUOTE, PARSING, "quote", "CHAR", "what stands around them, or none"},
+    {ESCAPES, PARSING, "escapes", "WHERE", "a backslash escapes in quoted fields, or in all"},
     {SKIP, PARSING, "skip", "N", "the lines above the header of a CSV input"},
+    {SKIP_FOOTER, PARSING, "skip-footer", "N", "the lines behind its table"},
     {COMMENT, PARSING, "comment", "CHAR", "skip its rows that start with CHAR"},
     {FILL_ROWS, PARSING, "fill-rows", NULL, "give its short rows nulls"},
     {KEEP_EMPTY_ROWS, PARSING, "keep-empty-rows", NULL,
@@ -199,6 +203,8 @@ static void set_parsing(settings *s, int key, char *value, nock_error *err) {
     case ENCODING: parsing->encoding = value; break;
     case DELIMITER: parsing->delimiter = value; break;
     case QUOTE: parsing->quote = value; break;
+    case ESCAPES: parsing->escapes = value; break;
+    case SKIP_FOOTER: parsing->skip_footer = parse_number(value, 0, INT64_MAX, err); break;
     case COMMENT: parsing->comment = value; break;
     case FILL_ROWS: parsing->fill_rows = true; break;
     case KEEP_EMPTY_ROWS: parsing->keep_empty_rows = true; break;

@@ -1,4 +1,4 @@
-/* Reading CSV. The first two bytes choose the options. */
+/* Reading CSV. The first three bytes choose the options. */
 #include "text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -10,11 +10,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                         "time64[us]",
                                         "decimal"};
     static const char *const formats[] = {"%Y%m%d", "%d/%b/%y %I:%M:%S.%f%p%z", "%a %m-%Y"};
-    if (size < 2) return 0;
-    unsigned flags = data[0], choice = data[1];
-    nock_bytes csv = {(const char *)data + 2, (int64_t)size - 2};
+    static const char *const escapes[] = {NULL, NULL, "quoted", "all"};
+    if (size < 3) return 0;
+    unsigned flags = data[0], choice = data[1], more = data[2];
+    nock_bytes csv = {(const char *)data + 3, (int64_t)size - 3};
     const char *const nulls[] = {"-", "0", NULL};
     nock_text_input_options text = {.no_header = flags & 1,
+                                    .escapes = escapes[more & 3],
+                                    .skip_footer = more >> 6,
                                     .fill_rows = flags & 2,
                                     .keep_empty_rows = flags & 4,
                                     .comment = flags & 8 ? "#" : NULL,

@@ -33,7 +33,11 @@ typedef struct nock_text_input_options {
     /** CSV: a row of bare delimiters, or with one column a blank line, is a row of nulls and is not
      * skipped. A `schema` implies this. */
     bool keep_empty_rows;
-    nock_reserved reserved[10];
+    int64_t skip_footer; /**< CSV: the lines behind the table, such as notes. */
+    /** CSV: where a backslash escapes the next character. That is in "quoted" fields as Spark
+     * writes them, or in "all" as MySQL does. NULL means "none". */
+    const char *escapes;
+    nock_reserved reserved[8];
 } nock_text_input_options;
 
 NOCK_END_C

@@ -11,11 +11,22 @@ WHOLE = {
     "quote none": 'quote=""',
 }
 RENAMED = {"from": "file_type", "type": "types", "null": "nulls"}
-SAME = "comment", "date-format", "decimal", "delimiter", "encoding", "quote", "schema", "skip"
+SAME = (
+    "comment",
+    "date-format",
+    "decimal",
+    "delimiter",
+    "encoding",
+    "escapes",
+    "quote",
+    "schema",
+    "skip-footer",
+    "skip",
+)
 # Text in quotes comes from the input, and stays as it is.
 OPTION = re.compile(
     rf"""(?<!\S)"[^"]*"|(?<=[ (])--({"|".join((*WHOLE, *RENAMED, *SAME))})(?![\w-])"""
-    r"(?: (jsonl?\b|[ct]sv\b|utf-\w+|%\S*\w|'.'))?"
+    r"(?: (all\b|quoted\b|jsonl?\b|[ct]sv\b|utf-\w+|%\S*\w|'.'))?"
 )
 
 

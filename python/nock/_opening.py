@@ -60,6 +60,8 @@ def _text_options(
     comment: str | None = None,
     fill_rows: bool = False,
     keep_empty_rows: bool = False,
+    skip_footer: int = 0,
+    escapes: str | None = None,
     **unknown: object,
 ) -> tuple[object, ...]:
     """In the order of read_options.c, where 0 means that a number is not given."""
@@ -73,7 +75,7 @@ def _text_options(
     texts = None if nulls is None else texts_of(nulls)
     sample = positive("sample_rows", sample_rows)
     first = schema, delimiter, quote, header, lines, decimal, date_format, texts, encoding, sample
-    return *first, comment, fill_rows, keep_empty_rows
+    return *first, comment, fill_rows, keep_empty_rows, skip_footer, escapes
 
 
 def _options(
@@ -141,6 +143,8 @@ def open(
     delimiter, quote: in CSV, the characters between and around fields; a quote of "" means none.
     header: in CSV, False if the first row holds values.
     skip: in CSV, the lines before the header.
+    skip_footer: in CSV, the lines behind the table.
+    escapes: in CSV, the fields in which a backslash escapes: "quoted" or "all".
     decimal: in CSV, the decimal mark.
     nulls: in CSV, the texts that stand for a null.
     comment: in CSV, the character that starts a row to be skipped.

@@ -34,6 +34,8 @@ class TextOptions(TypedDict, total=False):
     comment: str | None
     fill_rows: bool
     keep_empty_rows: bool
+    skip_footer: int
+    escapes: str | None
 
 Arrow: TypeAlias = HasStream | HasArray | HasSchema | HasDeviceStream | HasDeviceArray
 Data: TypeAlias = Arrow | Mapping[str, Any] | Iterable[Any]

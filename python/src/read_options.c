@@ -36,16 +36,18 @@ static bool parse_text(PyObject *tuple, nock_py_reading *self) {
     nock_text_input_options *text = &self->text;
     PyObject *schema, *nulls;
     int header, fill_rows, keep_empty_rows;
-    long long skip, sample_rows;
-    if (!PyArg_ParseTuple(tuple, "OzzpLzzOzLzpp", &schema, &text->delimiter, &text->quote, &header,
-                          &skip, &text->decimal, &text->date_format, &nulls, &text->encoding,
-                          &sample_rows, &text->comment, &fill_rows, &keep_empty_rows) ||
+    long long skip, sample_rows, skip_footer;
+    if (!PyArg_ParseTuple(tuple, "OzzpLzzOzLzppLz", &schema, &text->delimiter, &text->quote,
+                          &header, &skip, &text->decimal, &text->date_format, &nulls,
+                          &text->encoding, &sample_rows, &text->comment, &fill_rows,
+                          &keep_empty_rows, &skip_footer, &text->escapes) ||
         (nulls != Py_None && !(text->nulls = nock_py_strings(nulls))))
         return false;
     text->no_header = !header;
     text->fill_rows = fill_rows;
     text->keep_empty_rows = keep_empty_rows;
     text->skip = skip;
+    text->skip_footer = skip_footer;
     text->sample_rows = sample_rows;
     self->options.text = text;
     if (schema == Py_None) return true;

@@ -64,6 +64,31 @@ STEP uint64_t running_parity(uint64_t bits) {
     return bits;
 }
 
+/* The bytes that follow an odd number of backslashes. Adding a run's first bit to the run carries
+ * to the byte behind it, and the run is odd if that lies on a bit of the other parity. */
+STEP uint64_t escaped_bytes(uint64_t backslashes, uint64_t *carry) {
+    const uint64_t even = UINT64_C(0x5555555555555555);
+    uint64_t first = *carry;
+    backslashes &= ~first;
+    uint64_t starts = backslashes & ~(backslashes << 1);
+    uint64_t from_even = backslashes + (starts & even), from_odd = backslashes + (starts & ~even);
+    *carry = from_odd < backslashes;
+    return first | (((from_even & ~even) | (from_odd & even)) & ~backslashes);
+}
+
+STEP uint64_t find_escaped(uint64_t backslashes, int64_t size, nock_field_scan *scan) {
+    uint64_t carry = scan->is_escaped, escaped = escaped_bytes(backslashes, &carry);
+    scan->is_escaped = size < 64 ? escaped >> size & 1 : carry;
+    scan->saw_inner_quote |= (backslashes | escaped) != 0;
+    return escaped;
+}
+
+/* The runs of spaces at the starts of fields. Adding a run's first bit to the run clears it. */
+STEP uint64_t find_padding(uint64_t spaces, uint64_t separating, const nock_field_scan *scan) {
+    uint64_t starts = separating << 1 | !(scan->is_within_field || scan->follows_quotes);
+    return spaces & ~(spaces + (starts & spaces));
+}
+
 /* The delimiters and line ends among 1 to 64 bytes that lie outside quotes. Quotes are first taken
  * to open and close in turn; the first that opens where none can is struck out, until none does. */
 STEP separators find_separators(const uint8_t *text, int64_t size, nock_field_scan *scan) {
@@ -72,22 +97,32 @@ STEP separators find_separators(const uint8_t *text, int64_t size, nock_field_sc
     separators found = {.line_ends = bits_equal(bytes, '\n') | bits_equal(bytes, '\r')};
     found.all = found.line_ends | bits_equal(bytes, scan->delimiter);
     uint64_t quotes = bits_equal(bytes, scan->quote) & (0 - (uint64_t)(scan->quote != 0));
+    uint64_t padding = 0;
+    if (NOCK_UNLIKELY(scan->escapes | scan->is_padded)) {
+        uint64_t escaped = scan->escapes ? find_escaped(bits_equal(bytes, '\\'), size, scan) : 0;
+        quotes &= ~escaped;
+        if (scan->escapes == NOCK_ESCAPES_ALL) found.all &= ~escaped;
+        found.line_ends &= found.all;
+        if (scan->is_padded) padding = find_padding(bits_equal(bytes, ' '), found.all, scan);
+    }
     if (quotes | scan->is_in_quotes | scan->follows_quotes) {
         uint64_t inside;
         for (uint64_t strays = 0;; quotes ^= strays & (0 - strays)) {
             inside = running_parity(quotes) ^ (0 - (uint64_t)scan->is_in_quotes);
-            strays = quotes & inside & ~((found.all | quotes) << 1 | !scan->is_within_field);
+            strays =
+                quotes & inside & ~((found.all | padding | quotes) << 1 | !scan->is_within_field);
             if (NOCK_LIKELY(!strays)) break;
         }
         found.all &= ~inside;
         found.line_ends &= ~inside;
+        padding &= ~inside;
         uint64_t closing = quotes & ~inside, followers = closing << 1 | scan->follows_quotes;
         found.after_quotes = followers & found.all;
         scan->saw_inner_quote |= (followers & ~found.all & nock_low_bits(size)) != 0;
         scan->follows_quotes = closing >> (size - 1) & 1;
         scan->is_in_quotes = inside >> 63;
     }
-    scan->is_within_field = !((found.all | quotes) >> (size - 1) & 1);
+    scan->is_within_field = !((found.all | padding | quotes) >> (size - 1) & 1);
     return found;
 }
 

@@ -4,16 +4,22 @@
 
 #include <nock/base.h>
 
+/* Where a backslash escapes the byte behind it. */
+enum { NOCK_ESCAPES_NONE, NOCK_ESCAPES_QUOTED, NOCK_ESCAPES_ALL };
+
 /* How far a scan of delimited text has come. A quote opens a field only at its start, and inside
  * one a doubled quote stands for itself. Any other quote is plain text. */
 typedef struct nock_field_scan {
     uint8_t delimiter; /* neither of these is a line end, and the delimiter is not 0 */
     uint8_t quote;     /* 0 if there is none */
+    uint8_t escapes;
+    bool is_padded;  /* spaces at the start of a field are no part of it; the delimiter is none */
+    bool is_escaped; /* the next byte follows an odd number of backslashes */
     bool is_in_quotes;
     bool is_within_field; /* outside quotes, the next byte cannot open any */
     bool follows_quotes;  /* the last byte closed some */
     /* An inner quote is one that closes, and that no delimiter or line end follows: the first of a
-     * doubled one, for example. This is only ever set. */
+     * doubled one, for example. An escape counts as one too. This is only ever set. */
     bool saw_inner_quote;
 } nock_field_scan;
 

@@ -23,18 +23,6 @@ STEP json_bits classify_json(const uint8_t *text, int64_t size, uint8_t comma) {
     return bits;
 }
 
-/* The bytes that follow an odd number of backslashes. Adding a run's first bit to the run carries
- * to the byte behind it, and the run is odd if that lies on a bit of the other parity. */
-STEP uint64_t escaped_bytes(uint64_t backslashes, uint64_t *carry) {
-    const uint64_t even = UINT64_C(0x5555555555555555);
-    uint64_t first = *carry;
-    backslashes &= ~first;
-    uint64_t starts = backslashes & ~(backslashes << 1);
-    uint64_t from_even = backslashes + (starts & even), from_odd = backslashes + (starts & ~even);
-    *carry = from_odd < backslashes;
-    return first | (((from_even & ~even) | (from_odd & even)) & ~backslashes);
-}
-
 STEP uint32_t *mark_json_step(const uint8_t *text, int64_t at, int64_t size, nock_json_state *state,
                               uint32_t *out, int usual) {
     json_bits bits = classify_json(text + at, size, state->skips_commas ? '{' : ',');

@@ -29,7 +29,24 @@ BREAK_THEIR_SCHEMA = {
     "1.0.0-bigendian/generated_datetime": '"24:00:00" as time32',
     "expected/nulls_in_non_nullable_fields": "a null in a non-nullable field",
 }
-PIECES = ["a", "NA", ",", ";", "|", "\t", "\n", "\r", "\r\n", '"', "'", " ", "#", "東京", "x" * 70]
+PIECES = [
+    "a",
+    "NA",
+    ",",
+    ";",
+    "|",
+    "\t",
+    "\n",
+    "\r",
+    "\r\n",
+    '"',
+    "'",
+    " ",
+    "\\",
+    "#",
+    "東京",
+    "x" * 70,
+]
 
 
 @pytest.fixture
@@ -86,6 +103,10 @@ def test_random_tables_and_dialects_agree_with_python(read, tmp_path, seed):
         "quotechar": quote,
         "quoting": chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     }
+    options = ["--quote", quote]
+    if seed % 4 == 2:
+        dialect |= {"escapechar": "\\", "doublequote": False}
+        options += ["--escapes", "all"]
     text = io.StringIO(newline="")
     for row in [list(table), *zip(*table.values(), strict=True)]:
         csv.writer(text, **dialect).writerow(row)
@@ -97,13 +118,13 @@ def test_random_tables_and_dialects_agree_with_python(read, tmp_path, seed):
     path.write_bytes(data)
     (tmp_path / "table.csv.gz").write_bytes(gzip.compress(data, 1))
 
-    found = read(path, "--quote", quote, "--threads", "1")
+    found = read(path, *options, "--threads", "1")
     assert found.to_pydict() == table
-    assert found.equals(read(f"{path}.gz", "--quote", quote, "--threads", "2"))
-    assert found.equals(read("-", "--from", "csv", "--quote", quote, "--threads", "3", data=data))
+    assert found.equals(read(f"{path}.gz", *options, "--threads", "2"))
+    assert found.equals(read("-", "--from", "csv", *options, "--threads", "3", data=data))
 
     schema = ", ".join(f"{name}: utf8" for name in table)
-    texts = read(path, "--quote", quote, "--schema", schema).to_pylist()
+    texts = read(path, *options, "--schema", schema).to_pylist()
     expected = list(csv.reader(io.StringIO(text.getvalue(), newline=""), **dialect))
     assert [[value or "" for value in row.values()] for row in texts] == expected[1:]
 

@@ -58,6 +58,8 @@ def test_each_option_for_text_arrives():
     )
     assert csv("a,b\n1,2\n# note\n3,4\n", comment="#")["a"].to_pylist() == [1, 3]
     assert csv("a,b\n1,2\n3\n4,5\n", fill_rows=True)["b"].to_pylist() == [2, None, 5]
+    assert csv("a,b\n1,2\nSource: us\n", skip_footer=1)["a"].to_pylist() == [1]
+    assert csv('a,b\n1,"5\\""\n', escapes="all")["b"].to_pylist() == ['5"']
     assert csv("a,b\n1,2\n,\n3,4\n", keep_empty_rows=True)["a"].to_pylist() == [1, None, 3]
     latin = TEXTS["csv"].decode().encode("latin1")
     assert nock.read(latin, file_type="csv", encoding="latin1").to_pylist() == ROWS
@@ -99,6 +101,8 @@ def test_a_notice_is_a_warning_at_the_callers_line():
     ("text", "advice"),
     [
         (b"a,b\n1,2\n3\n4,5\n", "fill_rows=True"),
+        (b"a,b\n1,2\nSource: us\n", "skip_footer="),
+        (b'a,b\n1,"a \\"b\\""\n', 'escapes="all"'),
         (b"a,b\n1,2\n# note\n4,5\n", 'comment="#"'),
         (b'a,b\n1,"2\n', 'quote=""'),
         (b"a,b\n1,\xe9\n", "encoding="),

@@ -34,15 +34,19 @@ static int64_t naive_count_lines(const uint8_t *text, int64_t size) {
 
 /* Whether the byte is a delimiter or line end outside quotes. */
 static bool naive_separates(uint8_t byte, nock_field_scan *scan) {
-    bool is_quote = scan->quote && byte == scan->quote;
+    bool is_escaped = scan->is_escaped;
+    bool is_quote = scan->quote && byte == scan->quote && !is_escaped;
     bool turns = is_quote && (scan->is_in_quotes || !scan->is_within_field);
-    bool separates =
-        !scan->is_in_quotes && (byte == scan->delimiter || byte == '\r' || byte == '\n');
+    bool separates = !scan->is_in_quotes && !(is_escaped && scan->escapes == NOCK_ESCAPES_ALL) &&
+                     (byte == scan->delimiter || byte == '\r' || byte == '\n');
+    bool pads = scan->is_padded && byte == ' ' &&
+                !(scan->is_in_quotes || scan->is_within_field || scan->follows_quotes);
 
-    scan->saw_inner_quote |= scan->follows_quotes && !separates;
+    scan->is_escaped = scan->escapes && byte == '\\' && !is_escaped;
+    scan->saw_inner_quote |= scan->is_escaped || (scan->follows_quotes && !separates);
     scan->follows_quotes = turns && scan->is_in_quotes;
     scan->is_in_quotes ^= turns;
-    scan->is_within_field = !turns && !separates;
+    scan->is_within_field = !turns && !separates && !pads;
     return separates;
 }
 

@@ -27,10 +27,13 @@ static int try_fields(const nock_kernels *a, const nock_kernels *b) {
         int64_t size = random_below(&seed, MOST), middle = random_below(&seed, size + 1);
         uint8_t *text = fenced(0, size);
         for (int64_t i = 0; i < size; i++) {
-            int64_t pick = random_below(&seed, 6 + round % 40);
-            text[i] = pick < 6 ? (uint8_t) ",\"\n\r\"\0"[pick] : 'a';
+            int64_t pick = random_below(&seed, 9 + round % 40);
+            text[i] = pick < 9 ? (uint8_t) ",\"\n\r\"\0\\  "[pick] : 'a';
         }
-        nock_field_scan fresh = {.delimiter = ',', .quote = round % 8 ? '"' : 0};
+        nock_field_scan fresh = {.delimiter = ',',
+                                 .quote = round % 8 ? '"' : 0,
+                                 .escapes = (uint8_t)(round % 3),
+                                 .is_padded = round % 5 < 2};
         nock_field_scan scans[2] = {fresh, fresh};
         uint32_t starts[2][ITEMS], ends[2][ITEMS];
         nock_field_marks marks[2] = {{starts[0], ends[0], 0, 0}, {starts[1], ends[1], 0, 0}};

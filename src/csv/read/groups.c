@@ -12,11 +12,11 @@ void nock_csv_groups_init(nock_csv_groups *groups, const nock_text_reader *reade
                           const nock_text_block *block) {
     const nock_csv_reader *csv = (const nock_csv_reader *)reader;
     bool is_lone_and_typed = csv->value_fields == 1 && reader->choices && reader->choices[0].type;
-    *groups = (nock_csv_groups){.reader = csv,
-                                .block = block,
-                                .splitter = {block->text, block->size,
-                                             .scan = nock_csv_scan_of(csv->delimiter, csv->quote)},
-                                .keeps_empty_rows = csv->keeps_empty_rows || is_lone_and_typed};
+    *groups =
+        (nock_csv_groups){.reader = csv,
+                          .block = block,
+                          .splitter = {block->text, block->size, .scan = nock_csv_scan_of(csv)},
+                          .keeps_empty_rows = csv->keeps_empty_rows || is_lone_and_typed};
 }
 
 void nock_csv_groups_free(nock_csv_groups *groups) {
@@ -42,6 +42,23 @@ static bool locate(const nock_csv_groups *groups, nock_csv_row row, int64_t fiel
     return locate_in(groups->reader, line_at(groups, row, field), field, err);
 }
 
+static const char *advice_on_count(const nock_csv_groups *groups, nock_csv_row row,
+                                   int64_t wanted) {
+    enum { MOST_TITLES = 30 };
+    bool is_early = line_at(groups, row, 0) <= groups->reader->header_line + MOST_TITLES;
+    if (*nock_csv_field_start(&groups->splitter, row, 0) == '#')
+        return "to skip such lines, give --comment '#'";
+    if (row.count < wanted)
+        return row.count == 1 ? "if notes follow the table, count their lines for --skip-footer; "
+                                "to fill such rows with nulls give --fill-rows"
+                              : "to fill such rows with nulls give --fill-rows, or else check "
+                                "--delimiter and --quote";
+    return is_early ? "put quotes around a value that holds the delimiter, give --skip if titles "
+                      "stand above the header, or check --delimiter"
+                    : "put quotes around a value that holds the delimiter, or check --delimiter "
+                      "and --quote";
+}
+
 static bool fail_count(const nock_csv_groups *groups, nock_csv_row row, nock_error *err) {
     const nock_csv_reader *reader = groups->reader;
     int64_t wanted = reader->row_fields;
@@ -49,22 +66,20 @@ static bool fail_count(const nock_csv_groups *groups, nock_csv_row row, nock_err
     char source[48] = "the first row";
     if (reader->header_line && wanted == reader->value_fields)
         snprintf(source, sizeof source, "the header on line %lld", (long long)reader->header_line);
-    const char *start = nock_csv_field_start(&groups->splitter, row, 0);
-    bool is_first = line_at(groups, row, 0) <= nock_max(reader->header_line, 1) + 2;
-    const char *advice =
-        *start == '#' ? "to skip such lines, give --comment '#'"
-        : row.count < wanted
-            ? "to fill such rows with nulls give --fill-rows, or else check --delimiter and --quote"
-        : is_first ? "if titles stand above the header give --skip, or else check --delimiter"
-                   : "put quotes around a value that holds the delimiter, or check --delimiter and "
-                     "--quote";
     nock_fail(err, NOCK_MALFORMED_TEXT,
               "too %s fields: the row has %s%lld with the delimiter %s, but %s has %lld; %s",
               row.count < wanted ? "few" : "many",
               row.count > NOCK_CSV_MOST_COLUMNS ? "at least " : "", (long long)row.count,
-              nock_csv_delimiter_word(reader->delimiter).text, source, (long long)wanted, advice);
+              nock_csv_delimiter_word(reader->delimiter).text, source, (long long)wanted,
+              advice_on_count(groups, row, wanted));
     if (row.count > wanted) return locate(groups, row, wanted, err);
     return nock_error_prefix(err, "line %lld", line_at(groups, row, 0));
+}
+
+static bool has_backslash_before_quote(nock_bytes field, int64_t closing) {
+    for (int64_t at = 1; at < closing; at++)
+        if (field.data[at] == '\\' && field.data[at + 1] == *field.data) return true;
+    return false;
 }
 
 /* Text behind a closing quote makes the quotes part of the value. But if they hid a line end or a
@@ -74,12 +89,12 @@ bool nock_csv_check_quotes(const nock_csv_reader *reader, const nock_text_block 
     for (int64_t i = 0; i < row.count; i++) {
         nock_bytes field = nock_csv_field(splitter, row, i);
         if (!nock_csv_starts_with_quote(field, reader->quote)) continue;
-        int64_t closing = nock_csv_closing_quote(field, reader->quote);
+        int64_t closing = nock_csv_closing_quote(field, &splitter->scan);
         if (closing == field.size || nock_csv_ends_at_quote(field, closing)) continue;
-        if (field.data[closing - 1] == '\\')
-            nock_fail(
-                err, NOCK_MALFORMED_TEXT,
-                "a backslash does not escape a quote; double the quote, or give --quote none");
+        if (!reader->escapes && has_backslash_before_quote(field, closing))
+            nock_fail(err, NOCK_MALFORMED_TEXT,
+                      "a quote follows a backslash; if that is an escape, give --escapes all for "
+                      "MySQL's kind, or --escapes quoted for Spark's");
         else if (memchr(field.data, '\n', (size_t)closing) ||
                  memchr(field.data, '\r', (size_t)closing) ||
                  memchr(field.data, reader->delimiter, (size_t)closing))
@@ -103,6 +118,10 @@ static void check_end(const nock_csv_groups *groups, nock_error *err) {
                   "the quote that opens the field is not closed; close it, or give --quote none");
         locate(groups, rest, rest.count - 1, err);
     } else if (nock_csv_field_start(splitter, rest, 0) < splitter->text + splitter->size) {
+        if (groups->block->is_last && groups->reader->escapes)
+            nock_fail(err, NOCK_MALFORMED_TEXT,
+                      "line %lld: a backslash escapes the end of the last row",
+                      line_at(groups, rest, 0));
         nock_fail(err, NOCK_INPUT_CHANGED, "the file changed while it was read");
     }
 }
@@ -115,12 +134,18 @@ static bool has_right_count(const nock_csv_reader *reader, nock_csv_row row, int
            (row.count == extent && extent >= reader->named_fields);
 }
 
+/* Programs for DOS end a file with Ctrl-Z. */
+static bool is_end_mark(const nock_csv_groups *groups, nock_csv_row row) {
+    return row.count == 1 && groups->reader->row_fields > 1 &&
+           nock_bytes_equal(nock_csv_field(&groups->splitter, row, 0), nock_string("\x1A"));
+}
+
 /* Whether a row that is not of the usual kind belongs to the table. */
 static bool is_kept(nock_csv_groups *groups, nock_csv_row row, nock_error *err) {
     const nock_csv_reader *reader = groups->reader;
     const nock_csv_splitter *splitter = &groups->splitter;
     const char *start = nock_csv_field_start(splitter, row, 0);
-    if (reader->comment && *start == reader->comment) return false;
+    if ((reader->comment && *start == reader->comment) || is_end_mark(groups, row)) return false;
     if (start - splitter->text < splitter->inner_quotes_end &&
         !nock_csv_check_quotes(reader, groups->block, splitter, row, err))
         return false;
@@ -132,7 +157,6 @@ static bool is_kept(nock_csv_groups *groups, nock_csv_row row, nock_error *err) 
         return false;
     }
     if (!has_right_count(reader, row, extent)) return fail_count(groups, row, err);
-
     return true;
 }
 
@@ -261,9 +285,10 @@ static nock_bytes value_at(const nock_texts *texts, int i) {
 /* Values that differ from their fields need a buffer, and so then do the others. */
 static void unquote(nock_csv_groups *groups, nock_texts *texts, nock_error *err) {
     nock_field_column *column = &groups->column;
+    const nock_field_scan *scan = &groups->splitter.scan;
     char quote = groups->reader->quote;
     int64_t size = NOCK_TEXT_REACH + NOCK_TEXT_SLACK;
-    bool has_quotes = false;
+    bool has_quotes = scan->escapes;
     for (int i = 0; i < texts->count; i++) {
         nock_bytes value = value_at(texts, i);
         size += value.size + 2;
@@ -276,8 +301,12 @@ static void unquote(nock_csv_groups *groups, nock_texts *texts, nock_error *err)
         nock_bytes field = value_at(texts, i);
         if (column->quoted >> i & 1) field = (nock_bytes){field.data - 1, field.size + 2};
         column->quoted |= (uint64_t)nock_csv_starts_with_quote(field, quote) << i;
+        if (scan->escapes == NOCK_ESCAPES_ALL && nock_bytes_equal(field, nock_string("\\N"))) {
+            column->empty |= UINT64_C(1) << i;
+            field.size = 0;
+        }
         column->starts[i] = end;
-        column->ends[i] = end += (uint32_t)nock_csv_unquote(field, quote, out + end);
+        column->ends[i] = end += (uint32_t)nock_csv_unquote(field, scan, out + end);
     }
     memset(out + end, 0, NOCK_TEXT_SLACK);
     texts->data = out;
@@ -287,9 +316,10 @@ static void unquote(nock_csv_groups *groups, nock_texts *texts, nock_error *err)
 static void drop_padding(nock_csv_groups *groups) {
     nock_field_column *column = &groups->column;
     for (int i = 0; i < groups->count; i++) {
-        if ((column->quoted | column->empty) >> i & 1) continue;
-        column->starts[i] += groups->block->text[column->starts[i]] == ' ';
-        column->empty |= (uint64_t)(column->starts[i] == column->ends[i]) << i;
+        if (column->empty >> i & 1) continue;
+        uint32_t quotes = column->quoted >> i & 1;
+        while (groups->block->text[column->starts[i] - quotes] == ' ') column->starts[i]++;
+        column->empty |= (uint64_t)(column->starts[i] == column->ends[i]) << i & ~column->quoted;
     }
 }
 
@@ -322,9 +352,8 @@ uint64_t nock_csv_values(nock_csv_groups *groups, int64_t field, nock_texts *tex
     else
         nock_simd()->find_column(groups->splitter.marks.starts + field, groups->firsts,
                                  groups->count, column);
-    bool is_padded = reader->is_padded && field;
-    if (is_padded) drop_padding(groups);
-    if (groups->has_inner_quotes || is_padded) unquote(groups, texts, err);
+    if (reader->is_padded) drop_padding(groups);
+    if (groups->has_inner_quotes) unquote(groups, texts, err);
     if (err->code) texts->count = 0;
     if (reader->quotes_nulls) column->empty = find_empty(texts);
     return column->empty | (reader->text.rules.null_count ? find_given_nulls(groups, texts) : 0);

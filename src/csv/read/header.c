@@ -5,13 +5,13 @@
 
 /* Appends the name that a field holds. Spaces around it are dropped, and so are quotes within them.
  */
-static nock_bytes read_name(const nock_csv_reader *reader, nock_bytes field, nock_vector *names,
-                            nock_error *err) {
-    field = nock_without_spaces(field);
+static nock_bytes read_name(const nock_csv_splitter *splitter, nock_csv_row row, int64_t i,
+                            nock_vector *names, nock_error *err) {
+    nock_bytes field = nock_without_spaces(nock_csv_field(splitter, row, i));
     char *out = nock_vector_extend(names, field.size + 1, err);
     if (!out) return nock_string("");
     nock_bytes name =
-        nock_without_spaces((nock_bytes){out, nock_csv_unquote(field, reader->quote, out)});
+        nock_without_spaces((nock_bytes){out, nock_csv_unquote(field, &splitter->scan, out)});
     memmove(out, name.data, (size_t)name.size);
     out[name.size] = 0;
     names->size -= field.size - name.size;
@@ -25,7 +25,7 @@ bool nock_csv_row_matches_schema(const nock_csv_reader *reader, const nock_csv_s
                    nock_csv_row_extent(splitter, row) <= wanted->field_count;
     nock_vector room = {0};
     for (int64_t i = 0; matches && i < wanted->field_count; i++, room.size = 0)
-        matches = nock_bytes_equal(read_name(reader, nock_csv_field(splitter, row, i), &room, err),
+        matches = nock_bytes_equal(read_name(splitter, row, i, &room, err),
                                    nock_without_spaces(nock_field_name(&wanted->fields[i])));
     nock_vector_free(&room);
     return matches && !err->code;
@@ -75,8 +75,7 @@ static nock_schema *read_names(const nock_csv_reader *reader, const nock_csv_spl
     nock_vector names = {0};
     for (int64_t i = 0; i < count && !err->code; i++) {
         int64_t start = names.size;
-        if (i < unnamed ||
-            !read_name(reader, nock_csv_field(splitter, row, i - unnamed), &names, err).size) {
+        if (i < unnamed || !read_name(splitter, row, i - unnamed, &names, err).size) {
             names.size = start;
             nock_vector_print(&names, err, "column_%lld", (long long)i + 1);
             nock_vector_append(&names, "", 1, err);

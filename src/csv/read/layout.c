@@ -49,6 +49,14 @@ int64_t nock_csv_count_other_delimiters(const nock_csv_layout *layout) {
     return count;
 }
 
+bool nock_csv_is_mostly_unnamed(const nock_csv_layout *layout) {
+    if (layout->header + 1 == layout->count) return false;
+    int64_t names = 0;
+    for (int64_t i = 0; i < layout->rows[layout->header].extent; i++)
+        names += nock_csv_sample_value(layout, layout->header, i).size > 0;
+    return 2 * names < layout->rows[layout->header + 1].extent;
+}
+
 static void collect_rows(nock_csv_layout *layout, const nock_csv_reader *reader, nock_error *err) {
     enum { MOST_MARKS = 8 << 20 };
     nock_csv_splitter *splitter = &layout->splitter;
@@ -101,10 +109,27 @@ static bool may_be_title(const nock_csv_layout *layout, int i, int64_t usual, in
     return 2 * row->extent <= width || (row[1].follows_blank && is_other_width);
 }
 
+static bool starts_with_phrase(const nock_csv_layout *layout) {
+    nock_bytes title = nock_csv_sample_value(layout, 0, 0);
+    return layout->rows[0].extent == 1 && memchr(title.data, ' ', (size_t)title.size);
+}
+
+/* Above one column, any title may be its name and the rest its values. So only comments are
+ * skipped, and only if a name and then a number, date or time follow them. */
+static int find_lone_header(const nock_csv_layout *layout) {
+    int header = 0;
+    while (header < layout->count && !memcmp(start_of(layout, header), "# ", 2)) header++;
+    if (header + 1 >= layout->count) return 0;
+    nock_bytes name = nock_csv_sample_value(layout, header, 0);
+    bool is_value =
+        is_typed(name) || nock_is_null_word(&(nock_text_rules){.has_null_words = true}, name);
+    return !is_value && nock_csv_count_typed(layout, header + 1) ? header : 0;
+}
+
 /* Rows are skipped only if the one behind them looks like names, and something else agrees. */
 static int find_header(const nock_csv_layout *layout) {
     int64_t usual = usual_count(layout, 0, 2), width = widest_extent(layout, 0, usual);
-    if (!usual) return 0;
+    if (!usual) return find_lone_header(layout);
     int header = 0;
     while (header + 1 < layout->count && may_be_title(layout, header, usual, width)) header++;
     if (!header || 2 * layout->rows[header].extent <= width || nock_csv_count_typed(layout, header))
@@ -115,11 +140,9 @@ static int find_header(const nock_csv_layout *layout) {
     bool has_typed_rows = false;
     for (int i = header + 1; i < layout->count && !has_typed_rows; i++)
         has_typed_rows = nock_csv_count_typed(layout, i) > 0;
-    nock_bytes title = nock_csv_sample_value(layout, 0, 0);
-    bool is_phrase = layout->rows[0].extent == 1 && memchr(title.data, ' ', (size_t)title.size);
     bool is_apart = layout->rows[header].follows_blank;
     return has_typed_rows || is_apart || (is_comment && layout->rows[0].row.count != usual) ||
-                   (is_phrase && width > 2)
+                   (starts_with_phrase(layout) && width > 2)
                ? header
                : 0;
 }
@@ -167,11 +190,11 @@ static void count_fields(nock_csv_layout *layout, const nock_csv_reader *reader)
             i == layout->header || layout->rows[i].row.count == layout->row_fields;
 }
 
-bool nock_csv_find_layout(nock_csv_layout *layout, const nock_csv_reader *reader, nock_bytes sample,
-                          char delimiter, bool may_have_titles, nock_error *err) {
-    *layout = (nock_csv_layout){
-        .splitter = {sample.data, sample.size, nock_csv_scan_of(delimiter, reader->quote),
-                     .starts = layout->splitter.starts, .line_ends = layout->splitter.line_ends}};
+static bool lay_out(nock_csv_layout *layout, const nock_csv_reader *reader, nock_bytes sample,
+                    nock_field_scan scan, bool may_have_titles, nock_error *err) {
+    *layout = (nock_csv_layout){.splitter = {sample.data, sample.size, scan,
+                                             .starts = layout->splitter.starts,
+                                             .line_ends = layout->splitter.line_ends}};
     collect_rows(layout, reader, err);
     if (err->code || !layout->count) return !err->code;
     const nock_schema *schema = reader->text.schema;
@@ -185,23 +208,53 @@ bool nock_csv_find_layout(nock_csv_layout *layout, const nock_csv_reader *reader
     return !err->code;
 }
 
-/* A schema is for reading back exactly what was written, so under one no value is changed. */
+static char first_byte(const nock_csv_layout *layout, int row, int64_t field) {
+    return *nock_csv_field_start(&layout->splitter, layout->rows[row].row, field);
+}
+
+static bool has_leading_space(const nock_csv_layout *layout, int row) {
+    for (int64_t k = 1; k < nock_min(layout->rows[row].extent, MOST_FIELDS); k++)
+        if (first_byte(layout, row, k) == ' ') return true;
+    return false;
+}
+
+/* Whether a space or a quote follows every delimiter that a value follows. */
+static bool is_padded(const nock_csv_layout *layout) {
+    for (int i = layout->header; i < layout->count; i++)
+        for (int64_t k = 1; k < layout->rows[i].extent; k++)
+            if (first_byte(layout, i, k) != ' ' && !is_quoted(layout, i, k) &&
+                nock_csv_field(&layout->splitter, layout->rows[i].row, k).size)
+                return false;
+    return layout->header < layout->count && has_leading_space(layout, layout->header);
+}
+
+/* A schema is for reading back exactly what was written, so under one no space is padding. */
+bool nock_csv_find_layout(nock_csv_layout *layout, const nock_csv_reader *reader, nock_bytes sample,
+                          char delimiter, bool may_have_titles, nock_error *err) {
+    nock_field_scan scan = nock_csv_scan_of(reader);
+    scan.delimiter = (uint8_t)delimiter;
+    if (!lay_out(layout, reader, sample, scan, may_have_titles, err)) return false;
+    if (reader->text.schema || delimiter == ' ' || reader->quote == ' ' || !layout->count ||
+        !has_leading_space(layout, layout->header))
+        return true;
+    scan.is_padded = true;
+    if (!lay_out(layout, reader, sample, scan, may_have_titles, err) || is_padded(layout))
+        return !err->code;
+    scan.is_padded = false;
+    return lay_out(layout, reader, sample, scan, may_have_titles, err);
+}
+
 void nock_csv_find_habits(const nock_csv_layout *layout, nock_csv_reader *reader) {
-    bool has_bare = false, has_empty = false, has_typed = false,
-         is_padded = layout->value_fields > 1;
-    for (int i = layout->header; i < layout->count; i++) {
+    bool has_bare = false, has_empty = false, has_typed = false;
+    for (int i = layout->header; i < layout->count && !has_bare; i++) {
         for (int64_t k = 0; k < nock_min(layout->rows[i].row.count, layout->named_fields); k++) {
             nock_bytes field = nock_csv_field(&layout->splitter, layout->rows[i].row, k);
             has_empty |= !field.size;
             has_bare |= field.size && !is_quoted(layout, i, k);
-            is_padded &= !k || !field.size || *field.data == ' ';
         }
-        if (!has_bare && !has_typed && i > layout->header)
-            has_typed = nock_csv_count_typed(layout, i);
+        if (!has_typed && i > layout->header) has_typed = nock_csv_count_typed(layout, i);
     }
-    bool has_rows = layout->count - layout->header > 1;
-    reader->quotes_all = has_rows && !has_bare;
+    reader->quotes_all = layout->count - layout->header > 1 && !has_bare;
     reader->quotes_nulls = reader->quotes_all && has_typed && !has_empty && !reader->text.schema;
-    reader->is_padded = has_rows && is_padded && has_bare &&
-                        layout->rows[layout->header].extent > 1 && !reader->text.schema;
+    reader->is_padded = layout->splitter.scan.is_padded;
 }

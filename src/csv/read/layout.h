@@ -43,6 +43,9 @@ int64_t nock_csv_count_typed(const nock_csv_layout *layout, int row);
 /* How many values have another of the delimiters in them, numbers aside. */
 int64_t nock_csv_count_other_delimiters(const nock_csv_layout *layout);
 
+/* Whether the header names fewer than half of the columns that the next row has. */
+bool nock_csv_is_mostly_unnamed(const nock_csv_layout *layout);
+
 /* Sets what the reader knows of the writer's habits with quotes and spaces. */
 void nock_csv_find_habits(const nock_csv_layout *layout, nock_csv_reader *reader);
 

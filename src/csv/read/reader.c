@@ -39,7 +39,8 @@ static int64_t find_outside(const nock_csv_reader *reader, const char *text, int
 
 static int64_t cut(const nock_text_reader *reader, const char *text, int64_t size) {
     const nock_csv_reader *csv = (const nock_csv_reader *)reader;
-    nock_field_scan scan = nock_csv_scan_of(csv->delimiter, csv->quote), within = scan;
+    nock_field_scan scan = nock_csv_scan_of(csv), within = scan;
+    if (scan.escapes || scan.is_padded) return rows_end_from(text, 0, size, scan);
     within.is_within_field = true;
     int64_t start = csv->quote ? find_outside(csv, text, size) : 0;
     int64_t end = start ? rows_end_from(text, start, size, within) : 0;

@@ -2,6 +2,7 @@
 #ifndef NOCK_CSV_READ_READER_H
 #define NOCK_CSV_READ_READER_H
 
+#include "csv/read/quotes.h"
 #include "csv/read/splitter.h"
 #include "text/read/facts.h"
 #include "text/read/reader.h"
@@ -10,6 +11,7 @@ typedef struct nock_csv_reader {
     nock_text_reader text;
     char delimiter;
     char quote, comment; /* 0 for none */
+    uint8_t escapes;     /* as in nock_field_scan */
     bool has_header, fills_rows, keeps_empty_rows;
     bool quotes_all;    /* so quotes do not tell a value from the text for a null */
     bool quotes_nulls;  /* even numbers have quotes, so `""` is how a null is written */
@@ -23,6 +25,13 @@ typedef struct nock_csv_reader {
     int64_t header_line; /* 0 if there is none */
     struct nock_csv_source *sources; /* for each column that is delivered */
 } nock_csv_reader;
+
+static inline nock_field_scan nock_csv_scan_of(const nock_csv_reader *reader) {
+    return (nock_field_scan){.delimiter = (uint8_t)reader->delimiter,
+                             .quote = (uint8_t)reader->quote,
+                             .escapes = reader->escapes,
+                             .is_padded = reader->is_padded};
+}
 
 /* How a column that is delivered is made. */
 typedef struct nock_csv_source {

@@ -55,38 +55,3 @@ int64_t nock_csv_row_extent(const nock_csv_splitter *splitter, nock_csv_row row)
     while (extent && !nock_without_spaces(nock_csv_field(splitter, row, extent - 1)).size) extent--;
     return extent;
 }
-
-int64_t nock_csv_closing_quote(nock_bytes field, char quote) {
-    for (int64_t at = 1; at < field.size; at += 2) {
-        const char *found = memchr(field.data + at, quote, (size_t)(field.size - at));
-        if (!found) break;
-        at = found - field.data;
-        if (at + 1 == field.size || found[1] != quote) return at;
-    }
-    return field.size;
-}
-
-bool nock_csv_ends_at_quote(nock_bytes field, int64_t closing) {
-    return closing < field.size &&
-           !nock_without_spaces((nock_bytes){field.data + closing + 1, field.size - closing - 1})
-                .size;
-}
-
-int64_t nock_csv_unquote(nock_bytes field, char quote, char *out) {
-    int64_t size = 0;
-    for (int64_t at = 1; nock_csv_starts_with_quote(field, quote); at += 2) {
-        const char *found = memchr(field.data + at, quote, (size_t)(field.size - at));
-        if (!found) break;
-        int64_t part = found - (field.data + at);
-        memcpy(out + size, field.data + at, (size_t)part);
-        size += part;
-        at += part;
-        if (at + 1 == field.size || found[1] != quote) {
-            if (nock_csv_ends_at_quote(field, at)) return size;
-            break;
-        }
-        out[size++] = quote;
-    }
-    if (field.size) memcpy(out, field.data, (size_t)field.size);
-    return field.size;
-}

@@ -20,10 +20,6 @@ typedef struct nock_csv_splitter {
     int64_t next_start, next_line_end; /* in those lists, for the next row */
 } nock_csv_splitter;
 
-static inline nock_field_scan nock_csv_scan_of(char delimiter, char quote) {
-    return (nock_field_scan){.delimiter = (uint8_t)delimiter, .quote = (uint8_t)quote};
-}
-
 /* Its fields start at `count` items of the splitter's list, and the item behind them is the
  * position behind the row's line end. */
 typedef struct nock_csv_row {
@@ -65,28 +61,15 @@ static inline const char *nock_csv_field_start(const nock_csv_splitter *splitter
     return splitter->text + (splitter->marks.starts[row.first + i] & ~NOCK_AFTER_QUOTES);
 }
 
-/* A field as it is written, with any quotes. */
+/* A field as it is written, with any quotes but without padding. */
 static inline nock_bytes nock_csv_field(const nock_csv_splitter *splitter, nock_csv_row row,
                                         int64_t i) {
     const char *start = nock_csv_field_start(splitter, row, i);
+    while (splitter->scan.is_padded && *start == ' ') start++;
     return (nock_bytes){start, nock_csv_field_start(splitter, row, i + 1) - 1 - start};
 }
 
 /* How many fields there are up to the last that has more than spaces. */
 int64_t nock_csv_row_extent(const nock_csv_splitter *splitter, nock_csv_row row);
-
-static inline bool nock_csv_starts_with_quote(nock_bytes field, char quote) {
-    return quote && field.size && *field.data == quote;
-}
-
-/* For a field that starts with a quote: where that closes, or the field's size if it does not. */
-int64_t nock_csv_closing_quote(nock_bytes field, char quote);
-
-/* Whether only spaces follow the quote that closes at `closing`. If more does, as in
- * `"Weird Al" Yankovic`, the field is not a quoted one, and its quotes are part of its value. */
-bool nock_csv_ends_at_quote(nock_bytes field, int64_t closing);
-
-/* Copies the field's value to `out`, which has room for the field, and returns its size. */
-int64_t nock_csv_unquote(nock_bytes field, char quote, char *out);
 
 #endif

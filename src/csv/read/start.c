@@ -36,6 +36,14 @@ static char character_of(const char *text, const char *what, bool may_be_none, n
     return *text;
 }
 
+static uint8_t escapes_of(const char *text, nock_error *err) {
+    if (!text || nock_equal_ignoring_case(text, "none")) return NOCK_ESCAPES_NONE;
+    if (nock_equal_ignoring_case(text, "quoted")) return NOCK_ESCAPES_QUOTED;
+    if (!nock_equal_ignoring_case(text, "all"))
+        nock_fail(err, NOCK_MISUSE, "the escapes are none, quoted or all, not \"%.20s\"", text);
+    return NOCK_ESCAPES_ALL;
+}
+
 static bool take_options(starting *self, const nock_text_input_options *options, nock_error *err) {
     nock_csv_reader *reader = self->reader;
     self->has_delimiter = options->delimiter != NULL;
@@ -48,7 +56,12 @@ static bool take_options(starting *self, const nock_text_input_options *options,
         reader->comment = character_of(options->comment, "comment mark", true, err);
     if (reader->delimiter == reader->quote)
         nock_fail(err, NOCK_MISUSE, "the delimiter and the quote must differ");
-    if (options->skip < NOCK_SKIP_NOTHING)
+    reader->escapes = escapes_of(options->escapes, err);
+    if (reader->escapes && (reader->delimiter == '\\' || reader->quote == '\\'))
+        nock_fail(err, NOCK_MISUSE,
+                  "a backslash that escapes cannot be the delimiter or the quote");
+    reader->text.footer_lines = options->skip_footer;
+    if (options->skip < NOCK_SKIP_NOTHING || options->skip_footer < 0)
         nock_fail(err, NOCK_MISUSE, "the number of lines to skip is negative");
     reader->has_header = !options->no_header;
     reader->fills_rows = options->fill_rows;
@@ -85,7 +98,7 @@ static bool read_separator_line(starting *self, nock_bytes line) {
         line = (nock_bytes){line.data + 1, 5};
     if (line.size != 5 || (!starts_with(line, "sep=") && !starts_with(line, "SEP="))) return false;
     char mark = line.data[4];
-    if ((mark & 0x80) || !mark || mark == self->reader->quote) return false;
+    if ((mark & 0x80) || !mark || mark == self->reader->quote || mark == '\\') return false;
     if (!self->has_delimiter) self->reader->delimiter = mark;
     return self->has_delimiter = true;
 }
@@ -150,8 +163,9 @@ static bool take_sample(starting *self, nock_error *err) {
         nock_bytes bytes = nock_text_peek(text, least, nock_max(least, FIRST_SAMPLE), err);
         self->is_all = bytes.size < least;
         self->sample.size = 0;
-        nock_vector_append(&self->sample, bytes.data, bytes.size, err);
-        if (self->is_all && bytes.size && !is_line_end(bytes.data[bytes.size - 1]))
+        int64_t size = nock_text_before_footer(text, bytes);
+        nock_vector_append(&self->sample, bytes.data, size, err);
+        if (self->is_all && size && !is_line_end(bytes.data[size - 1]))
             nock_vector_append(&self->sample, "\n", 1, err);
         if (err->code || !lay_out(self, self->reader->delimiter, err)) return false;
         int count = self->layout.count;
@@ -324,10 +338,17 @@ static void report_start(const starting *self) {
                          "many there are",
                          (long long)self->title_lines, self->title_lines > 1 ? "s" : "",
                          (long long)reader->header_line);
-    if (reader->has_header && !reader->text.schema &&
-        2 * nock_csv_count_typed(layout, layout->header) >= nock_min(reader->named_fields, 256))
+    if (!reader->has_header || reader->text.schema) return;
+    int64_t typed = nock_csv_count_typed(layout, layout->header);
+    bool is_like_next = typed && layout->header + 1 < layout->count &&
+                        typed == nock_csv_count_typed(layout, layout->header + 1);
+    if (is_like_next || 2 * typed >= nock_min(reader->named_fields, 256))
         nock_text_notice(&reader->text,
                          "the names on line %lld look like values; if they are, give --no-header",
+                         (long long)reader->header_line);
+    else if (nock_csv_is_mostly_unnamed(layout))
+        nock_text_notice(&reader->text,
+                         "most columns have no name on line %lld; if it is a title, give --skip",
                          (long long)reader->header_line);
 }
 

@@ -28,6 +28,16 @@ int64_t nock_text_block_column(const nock_text_block *block, const char *at) {
     return 1 + size - (start ? start : block->line_start - block->offset);
 }
 
+int64_t nock_text_before_footer(const nock_text_reader *reader, nock_bytes text) {
+    int64_t size = text.size;
+    for (int64_t lines = 0; lines < reader->footer_lines && size; lines++) {
+        size -= text.data[size - 1] == '\n';
+        size -= size && text.data[size - 1] == '\r';
+        size = last_line_start(text.data, size);
+    }
+    return size;
+}
+
 bool nock_text_check_encoding(const nock_text_block *block, nock_error *err) {
     const uint8_t *bytes = (const uint8_t *)block->text;
     if (nock_utf8_valid(bytes, block->size)) return true;
@@ -165,12 +175,13 @@ static nock_bytes find_rows(nock_text_cutter *cutter, nock_text_block *block, no
         bool is_all;
         nock_bytes shown = gather(cutter, least, target + NOCK_TEXT_SLACK, &is_all, err);
         if (err->code) return shown;
-        if (is_all && shown.size <= target) {
+        int64_t size = nock_text_before_footer(reader, shown);
+        if (is_all && size <= target) {
             block->is_last = true;
-            block->size = shown.size + (shown.size && !is_line_end(shown.data[shown.size - 1]));
+            block->size = size + (size && !is_line_end(shown.data[size - 1]));
             return shown;
         }
-        if ((block->size = reader->format->cut(reader, shown.data, nock_min(shown.size, target))))
+        if ((block->size = reader->format->cut(reader, shown.data, nock_min(size, target))))
             return shown;
         if (target == longest && shown.size > longest) {
             nock_text_fail_long_row(reader, block->first_line, err);

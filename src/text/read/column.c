@@ -146,6 +146,8 @@ static const char *respell(const nock_text_column *column, nock_bytes text, nock
     } else if (is_date(id)) {
         has_form = nock_respell_date(text, known, plain);
         known &= NOCK_DAY_FIRST | NOCK_MONTH_FIRST;
+        if (has_form && plain->traits & NOCK_SHORT_YEAR)
+            return ", since its year has two digits; give --date-format";
         if (has_form && plain->traits && nock_dates_are_ambiguous(plain->traits | known))
             return ", since either the day or the month may come first; give --date-format";
     } else if (id == NOCK_TIME32 || id == NOCK_TIME64) {

@@ -111,8 +111,10 @@ static nock_family family_of(nock_bytes text, const nock_text_rules *rules, find
     if (!rules->date_format && nock_respell_date(text, 0, &plain) &&
         find_in_date(plain.text, plain.traits, found))
         return NOCK_FAMILY_DATE;
-    return nock_respell_time(text, &plain) && find_in_time(plain.text, found) ? NOCK_FAMILY_TIME
-                                                                              : NOCK_FAMILY_TEXT;
+    /* "3:16" is more often a score or a verse than a time. */
+    return text.size > 4 && nock_respell_time(text, &plain) && find_in_time(plain.text, found)
+               ? NOCK_FAMILY_TIME
+               : NOCK_FAMILY_TEXT;
 }
 
 static void set_example(nock_example *example, nock_bytes text, nock_line_finder lines, int i) {

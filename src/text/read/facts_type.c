@@ -147,7 +147,7 @@ static bool explain_strays(const nock_text_facts *facts, nock_family family, int
         snprintf(others, sizeof others, " and %lld more like it", (long long)strays - 1);
     snprintf(words, room,
              "is text, because \"%s\"%s%s stand%s among %lld %s; if that means no value, name it "
-             "with --null",
+             "with --null, or else give --type",
              first->text, place_of(first).text, others, strays > 1 ? "" : "s", (long long)count,
              kinds[family]);
     return true;
@@ -155,6 +155,8 @@ static bool explain_strays(const nock_text_facts *facts, nock_family family, int
 
 static const char *reason_within(const nock_text_facts *facts, nock_family family) {
     uint32_t traits = facts->traits;
+    if (family == NOCK_FAMILY_DATE && traits & NOCK_SHORT_YEAR)
+        return "its dates have years of two digits; give --date-format, such as %m/%d/%y";
     if (family == NOCK_FAMILY_DATE && nock_dates_are_ambiguous(traits))
         return traits & NOCK_DAY_FIRST
                    ? "some dates have the day first and some the month"

@@ -62,11 +62,12 @@ typedef struct nock_text_reader {
     nock_file_reader head; /* `start` may set its properties */
     const struct nock_text_format *format;
     nock_text_rules rules;
-    nock_limits limits;  /* resolved */
-    nock_schema *schema; /* the option: all columns and their types; may be NULL */
-    int64_t block_size;  /* `start` may raise it */
-    bool is_hasty;       /* a pipe should be waited on for as few rows as possible */
-    int64_t sample_rows; /* INT64_MAX for all */
+    nock_limits limits;   /* resolved */
+    nock_schema *schema;  /* the option: all columns and their types; may be NULL */
+    int64_t block_size;   /* `start` may raise it */
+    int64_t footer_lines; /* at the end of the input, which are not read; `start` may set it */
+    bool is_hasty;        /* a pipe should be waited on for as few rows as possible */
+    int64_t sample_rows;  /* INT64_MAX for all */
 
     /* These are set once the names are known, with an item for each stored column. */
     nock_text_choice *choices;
@@ -157,6 +158,10 @@ nock_bytes nock_text_peek(nock_text_reader *reader, int64_t least, int64_t most,
 
 /* For `start`: passes over bytes that it has peeked at, and counts their lines. */
 void nock_text_pass(nock_text_reader *reader, int64_t size);
+
+/* How many of the bytes are left without as many last lines as the footer has. Whether or not more
+ * bytes follow, those are no part of the footer. */
+int64_t nock_text_before_footer(const nock_text_reader *reader, nock_bytes text);
 
 /* The line at which the next peek starts. */
 static inline int64_t nock_text_next_line(const nock_text_reader *reader) {

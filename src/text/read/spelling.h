@@ -27,7 +27,8 @@ enum {
     NOCK_HAS_CLOCK = 1 << 15,
     NOCK_HAS_ZONE = 1 << 16,
     NOCK_HAS_NO_ZONE = 1 << 17,
-    NOCK_BEYOND_NANOSECONDS = 1 << 18 /* outside the years that int64 nanoseconds reach */
+    NOCK_BEYOND_NANOSECONDS = 1 << 18, /* outside the years that int64 nanoseconds reach */
+    NOCK_SHORT_YEAR = 1 << 19          /* of two digits */
 };
 
 /* A value in its plain form. `text` may point into `room`, so the struct is not to be copied. */
@@ -59,7 +60,7 @@ static inline bool nock_numbers_are_ambiguous(uint32_t traits) {
 
 static inline bool nock_dates_are_ambiguous(uint32_t traits) {
     bool day = traits & NOCK_DAY_FIRST, month = traits & NOCK_MONTH_FIRST;
-    return day == month && (day || traits & NOCK_DAY_OR_MONTH_FIRST);
+    return traits & NOCK_SHORT_YEAR || (day == month && (day || traits & NOCK_DAY_OR_MONTH_FIRST));
 }
 
 #endif

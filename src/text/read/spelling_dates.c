@@ -58,6 +58,8 @@ static bool read_month_name(nock_cursor *in, int *month) {
 static bool read_half_of_day(nock_cursor *in, moment *parts) {
     nock_cursor rest = *in;
     skip_spaces(&rest);
+    /* Unicode's locale data puts a narrow space there. */
+    if (rest.end - rest.at > 3 && !memcmp(rest.at, "\xE2\x80\xAF", 3)) rest.at += 3;
     nock_cursor word = read_word(&rest);
     parts->half_of_day = nock_rest_is(word, "am") ? 1 : nock_rest_is(word, "pm") ? 2 : 0;
     if (parts->half_of_day) *in = rest;
@@ -160,12 +162,20 @@ static bool read_day_and_month(nock_cursor *in, char separator, uint32_t column_
     return true;
 }
 
+/* The century is that of POSIX. */
+static bool read_short_year(nock_cursor *in, moment *parts) {
+    if (!read_number(in, 2, 2, &parts->year)) return false;
+    parts->year += parts->year < 69 ? 2000 : 1900;
+    return true;
+}
+
 static bool read_date(nock_cursor *in, uint32_t column_traits, moment *parts, uint32_t *traits) {
     if (read_month_name(in, &parts->month)) {
         if (!skip_spaces(in) || !read_number(in, 1, 2, &parts->day)) return false;
         nock_skip(in, ',');
         return skip_spaces(in) && read_number(in, 4, 4, &parts->year);
     }
+    const char *first = in->at;
     bool is_year_first = read_number(in, 4, 4, &parts->year);
     if ((!is_year_first && !read_number(in, 1, 2, &parts->day)) || in->at == in->end) return false;
     char separator = *in->at++;
@@ -175,9 +185,13 @@ static bool read_date(nock_cursor *in, uint32_t column_traits, moment *parts, ui
     if (is_year_first)
         return (is_named || read_number(in, 1, 2, &parts->month)) && nock_skip(in, separator) &&
                read_number(in, 1, 2, &parts->day);
-    return (is_named ? nock_skip(in, separator)
-                     : read_day_and_month(in, separator, column_traits, parts, traits)) &&
-           read_number(in, 4, 4, &parts->year);
+    if (!(is_named ? nock_skip(in, separator)
+                   : read_day_and_month(in, separator, column_traits, parts, traits)))
+        return false;
+    if (read_number(in, 4, 4, &parts->year)) return true;
+    /* 1.2.10 is more often a version. */
+    *traits |= NOCK_SHORT_YEAR;
+    return (is_named || separator == '/' || in->at - first == 6) && read_short_year(in, parts);
 }
 
 bool nock_respell_date(nock_bytes text, uint32_t column_traits, nock_plain_text *plain) {
@@ -188,23 +202,18 @@ bool nock_respell_date(nock_bytes text, uint32_t column_traits, nock_plain_text 
            write_moment(&parts, plain);
 }
 
-/* "3:16" is more often a score or a verse than a time, unless AM or PM follows. */
 bool nock_respell_time(nock_bytes text, nock_plain_text *plain) {
     nock_cursor in = {text.data, text.data + text.size};
     moment parts = {0};
     plain->traits = 0;
-    return text.size > 4 && read_clock(&in, &parts) && in.at == in.end &&
-           finish(&parts, plain->room, plain);
+    return read_clock(&in, &parts) && in.at == in.end && finish(&parts, plain->room, plain);
 }
 
 static bool read_directive(nock_cursor *in, char letter, moment *parts) {
     parts->has_clock |= strchr("HIMSfpz", letter) != NULL;
     switch (letter) {
     case 'Y': return read_number(in, 4, 4, &parts->year);
-    case 'y':
-        if (!read_number(in, 2, 2, &parts->year)) return false;
-        parts->year += parts->year < 69 ? 2000 : 1900; /* as POSIX has it */
-        return true;
+    case 'y': return read_short_year(in, parts);
     case 'm': return read_number(in, 1, 2, &parts->month);
     case 'b':
     case 'B': return read_month_name(in, &parts->month);

@@ -66,7 +66,7 @@ static bool is_not_finite(nock_bytes text) {
     return nock_rest_is(in, "nan") || nock_rest_is(in, "inf") || nock_rest_is(in, "infinity");
 }
 
-bool nock_respell_number(nock_bytes text, const nock_text_rules *rules, nock_plain_text *plain) {
+static bool respell_marks(nock_bytes text, const nock_text_rules *rules, nock_plain_text *plain) {
     enum {
         POINT = NOCK_HAS_POINT | NOCK_POINT_IS_DECIMAL,
         COMMA = NOCK_HAS_COMMA | NOCK_COMMA_IS_DECIMAL
@@ -90,4 +90,17 @@ bool nock_respell_number(nock_bytes text, const nock_text_rules *rules, nock_pla
         return rewrite(text, '.', true, plain) || rewrite(text, ',', true, plain);
     }
     return true;
+}
+
+/* Nordic locales and typeset tables have Unicode's minus sign. */
+bool nock_respell_number(nock_bytes text, const nock_text_rules *rules, nock_plain_text *plain) {
+    char copy[sizeof plain->room];
+    if (text.size <= 3 || text.size > (int64_t)sizeof copy ||
+        memcmp(text.data, "\xE2\x88\x92", 3) != 0)
+        return respell_marks(text, rules, plain);
+    copy[0] = '-';
+    memcpy(copy + 1, text.data + 3, (size_t)text.size - 3);
+    bool is_number = respell_marks((nock_bytes){copy, text.size - 2}, rules, plain);
+    plain->text.data = memmove(plain->room, plain->text.data, (size_t)plain->text.size);
+    return is_number;
 }

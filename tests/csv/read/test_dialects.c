@@ -13,6 +13,7 @@ TEST(every_way_to_save_a_table_gives_the_same) {
         "id,name,price\n1,Ann,1.5\n2,Bo b,20.25",
         "\xEF\xBB\xBFid,name,price\n1,Ann,1.5\n2,Bo b,20.25\n",
         "\xEF\xBB\xBF\"id\",name,price\n1,Ann,1.5\n2,Bo b,20.25\n",
+        "id,name,price\r\n1,Ann,1.5\r\n2,Bo b,20.25\r\n\x1A",
         "id;name;price\n1;Ann;1.5\n2;Bo b;20.25\n",
         "id;name;price\n1;Ann;1,5\n2;Bo b;20,25\n",
         "id\tname\tprice\n1\tAnn\t1,5\n2\tBo b\t20,25\n",
@@ -86,6 +87,49 @@ TEST(quotes_hold_delimiters_line_ends_and_quotes) {
                 "a: utf8, b: int64\n\"\"\"Weird Al\"\" Y\",1\n\"z\"\"\"\"\",2\n");
     assert_read("a,b\n\"x,1\n", TEXT_OPTIONS(.quote = "none"), "a: utf8, b: int64\n\"\"\"x\",1\n");
     assert_read("\"a\nb\",c\n1,2\n", DEFAULTS, "a\nb: int64, c: int64\n1,2\n");
+}
+
+TEST(quotes_may_follow_the_spaces_behind_a_delimiter) {
+    assert_read("a, b, c\n1,   \"x, \"\"y\n\", 2\n3, \"\", \n4,\" z\",  \"5\"\n", DEFAULTS,
+                "a: int64, b: utf8, c: int64\n1,\"x, \"\"y\n\",2\n3,\"\",\n4, z,5\n");
+    assert_read("a,b\n1, \"x\"\n", DEFAULTS, "a: int64, b: utf8\n1,\" \"\"x\"\"\"\n");
+    assert_read("a, b\n1, x\n2,y\n", DEFAULTS, "a: int64, b: utf8\n1, x\n2,y\n");
+}
+
+TEST(a_backslash_escapes_only_where_it_is_said_to) {
+    assert_read("a\tb\nx\\ty\\\\\t\\N\n\\\\N\tz\\\t\\\nw\n",
+                TEXT_OPTIONS(.escapes = "all", .quote = ""),
+                "a: utf8, b: utf8\n\"x\ty\\\",\n\\N,\"z\t\nw\"\n");
+    assert_read("\"a\\\"\",b\n\"5\\\", \\\\\",\"\\N\"\n", TEXT_OPTIONS(.escapes = "all"),
+                "a\": utf8, b: utf8\n\"5\"\", \\\",N\n");
+    assert_read("a,b\nC:\\temp\\,\"\\\"\\t\\\\\"\n", TEXT_OPTIONS(.escapes = "quoted"),
+                "a: utf8, b: utf8\nC:\\temp\\,\"\"\"\\t\\\"\n");
+    assert_read("a,b\n\"C:\\\",\\t\n", DEFAULTS, "a: utf8, b: utf8\nC:\\,\\t\n");
+    assert_refused("a,b\n1,\"5\\\"\"\n2,\"x\"\n", DEFAULTS, NOCK_MALFORMED_TEXT, "--escapes all");
+    assert_refused("a,b\n1,x\\", TEXT_OPTIONS(.escapes = "all"), NOCK_MALFORMED_TEXT,
+                   "line 2: a backslash escapes the end");
+    assert_refused("a\n", TEXT_OPTIONS(.escapes = "\\"), NOCK_MISUSE, "none, quoted or all");
+}
+
+TEST(notes_behind_the_table_are_skipped_on_request) {
+    static const char *const footers[] = {"\nSource: \"us\n\xA9\n", "\r\n1,2,3\r\nx", "a\r\r\r"};
+    for (int64_t i = 0; i < NOCK_COUNT(footers); i++) {
+        char csv[200];
+        snprintf(csv, sizeof csv, "id,name,price\n1,Ann,1.5\n2,Bo b,20.25\n%s", footers[i]);
+        assert_read(csv, TEXT_OPTIONS(.skip_footer = 3), clean);
+    }
+    assert_read("a,b\n1,2\n", TEXT_OPTIONS(.skip_footer = 1), "a: utf8, b: utf8\n");
+    assert_read("a,b\n1,2\n", TEXT_OPTIONS(.skip_footer = INT64_MAX), "\n");
+    assert_refused("a,b\n1,2\n(1 row)\n", DEFAULTS, NOCK_MALFORMED_TEXT, "--skip-footer");
+}
+
+TEST(a_doubtful_header_is_reported) {
+    assert_noted("# Source: us\nn\n5\n", DEFAULTS, "n: int64\n5\n", "skipped 1 title line");
+    assert_read("# of cars\nNA\n5\n", DEFAULTS, "# of cars: int64\n\"\"\n5\n");
+    assert_noted("Words,,\na,b,c\n", DEFAULTS,
+                 "Words: utf8, column_2: utf8, column_3: utf8\na,b,c\n", "--skip");
+    assert_noted("39,x,y\n50,z,w\n", DEFAULTS, "39: int64, x: utf8, y: utf8\n50,z,w\n",
+                 "--no-header");
 }
 
 TEST(empty_quotes_are_null_only_where_even_numbers_have_quotes) {
@@ -196,6 +240,10 @@ int main(void) {
         cmocka_unit_test(a_first_row_that_may_be_the_header_is_never_skipped),
         cmocka_unit_test(the_delimiter_is_the_one_that_makes_a_table),
         cmocka_unit_test(quotes_hold_delimiters_line_ends_and_quotes),
+        cmocka_unit_test(quotes_may_follow_the_spaces_behind_a_delimiter),
+        cmocka_unit_test(a_backslash_escapes_only_where_it_is_said_to),
+        cmocka_unit_test(notes_behind_the_table_are_skipped_on_request),
+        cmocka_unit_test(a_doubtful_header_is_reported),
         cmocka_unit_test(empty_quotes_are_null_only_where_even_numbers_have_quotes),
         cmocka_unit_test(faults_are_named_by_line_and_column),
         cmocka_unit_test(short_rows_are_filled_on_request),

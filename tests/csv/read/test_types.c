@@ -124,6 +124,22 @@ TEST(day_against_month_is_never_guessed) {
     assert_refused("v\n", TEXT_OPTIONS(.date_format = "DD/MM/YYYY"), NOCK_MISUSE, "needs a year");
 }
 
+TEST(a_century_is_never_guessed) {
+    assert_noted("d\n1/25/24\n", DEFAULTS, "d: utf8\n1/25/24\n", "two digits; give --date-format");
+    assert_noted("d\n31-JAN-24\n", DEFAULTS, "d: utf8\n31-JAN-24\n", "two digits");
+    assert_read("d\n1.2.10\n", DEFAULTS, "d: utf8\n1.2.10\n");
+    assert_read("d\n1/25/24\n", TEXT_OPTIONS(.date_format = "%m/%d/%y"), "d: date32\n2024-01-25\n");
+    assert_refused("d\n31.01.24\n", TYPES({"d", "date32"}), NOCK_VALUE_DOES_NOT_FIT, "two digits");
+}
+
+TEST(signs_and_spaces_of_locales_are_read) {
+    assert_read("a;b\n\u22121,5;\u22123\n2;4\n", DEFAULTS,
+                "a: float64, b: int64\n-1.5,-3\n2.0,4\n");
+    assert_read("a\n\u2212\n\u2212x\n", DEFAULTS, "a: utf8\n\u2212\n\u2212x\n");
+    assert_read("t\n9:05\u202FPM\n", DEFAULTS, "t: time32[s]\n21:05:00\n");
+    assert_read("t\n9:05\n", TYPES({"t", "time32[s]"}), "t: time32[s]\n09:05:00\n");
+}
+
 TEST(thousands_separators_are_never_guessed) {
     assert_column("1,234|2,5|3", "float64", "1.234|2.5|3.0");
     assert_column("1.234|2", "float64", "1.234|2.0");
@@ -225,6 +241,8 @@ int main(void) {
         cmocka_unit_test(dates_and_times_are_read_as_people_write_them),
         cmocka_unit_test(times_get_the_unit_and_zone_that_they_show),
         cmocka_unit_test(day_against_month_is_never_guessed),
+        cmocka_unit_test(a_century_is_never_guessed),
+        cmocka_unit_test(signs_and_spaces_of_locales_are_read),
         cmocka_unit_test(thousands_separators_are_never_guessed),
         cmocka_unit_test(a_given_type_sees_the_original_text),
         cmocka_unit_test(a_format_decides_how_text_is_parsed),
