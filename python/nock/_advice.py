@@ -32,8 +32,10 @@ OPTION = re.compile(
 
 def _keyword(match: re.Match[str]) -> str:
     option, value = match.groups()
-    if option is None or option in WHOLE:
-        return WHOLE.get(option, match[0])
+    if option is None:
+        return match[0]
+    if option in WHOLE:
+        return WHOLE[option]
     name = RENAMED.get(option, option.replace("-", "_"))
     return f'{name}="{value.strip(chr(39))}"' if value else f"{name}="
 

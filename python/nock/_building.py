@@ -8,17 +8,17 @@ from . import _nock
 from ._protocol import import_stream, speaks_protocol
 from ._reading import Reader
 from ._schema import Schema, as_schema, is_mapping, of_columns, of_type, retyped
-from ._table import Column, Table, _Rows, aligned, loaded
+from ._table import Column, Table, _Rows, loaded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Iterable, Iterator, Mapping
-    from typing import Any
+    from typing import Any, TypeGuard
 
     from ._protocols import Data, Types
 
 ROWS_AT_A_TIME = 65536
-SAMPLE = 64
+SAMPLE, WORTH_A_GUESS = 64, 256
 
 
 def _is_numpy(data: object) -> bool:
@@ -35,7 +35,7 @@ def _iterate(data: Any, wanted: str) -> Iterator[Any]:
 
 def _take(items: Iterable[Any], count: int = sys.maxsize) -> list[Any]:
     """Each item as it was when it came, since a generator may refill one dict or array."""
-    return _nock.take_values(items, count, loaded("nock._objects"))
+    return _nock.take_values(items, count)
 
 
 def _is_pandas_array(data: object) -> bool:
@@ -65,124 +65,125 @@ def _arrow_stream(data: Any) -> _nock.StreamHandle:
     return data._stream() if isinstance(data, (Reader, _Rows)) else import_stream(data)
 
 
+def _table_of(handles: _nock.Handles) -> Table:
+    return Table(Schema(handles[0]), handles[1])
+
+
 def _built(
     values: list[Any], name: str | None, types: Schema | Mapping[str, str], first_row: int = 0
-) -> tuple[Schema, tuple[_nock.BatchHandle, ...]]:
+) -> _nock.Handles:
     """The values of the column `name`, or rows if that is None."""
-
-    def build(schema: Schema, is_guessed: bool) -> tuple[Schema, tuple[_nock.BatchHandle, ...]]:
-        helpers = loaded("nock._objects")
-        batches = _nock.build_batches(schema._handle, values, name, first_row, is_guessed, helpers)
-        return schema, tuple(batches)
-
     if isinstance(types, Schema):
-        return build(types, False)
+        return types._handle, _nock.build_batches(types._handle, values, name, first_row, False)
     # The first values mostly give the types of all. Trying those saves the pass that infers them.
     # The digits of decimals are seldom settled so soon, and a given union must see every class.
-    if len(values) > SAMPLE:
+    if len(values) > WORTH_A_GUESS:
         try:
             guess = _inferred(values[:SAMPLE], name, types)
-            if "decimal" not in (text := str(guess)) and "union" not in text:
-                return build(guess, True)
+            if "decimal" not in (text := _nock.schema_text(guess)) and "union" not in text:
+                return guess, _nock.build_batches(guess, values, name, first_row, True)
         except (_nock.Error, KeyError):
             pass
-    return build(_inferred(values, name, types), False)
+    schema = _inferred(values, name, types)
+    return schema, _nock.build_batches(schema, values, name, first_row, False)
 
 
-def _inferred(values: list[Any], name: str | None, types: Mapping[str, str]) -> Schema:
-    schema = Schema(_nock.infer_schema(values, name, set(types), loaded("nock._objects")))
-    return retyped(schema, types) if types else schema
+def _inferred(values: list[Any], name: str | None, types: Mapping[str, str]) -> _nock.SchemaHandle:
+    schema = _nock.infer_schema(values, name, types)
+    return retyped(Schema(schema), types)._handle if types else schema
 
 
-def column_of_values(values: list[Any], name: str, schema: Schema | None) -> Column:
-    return Column(*_built(values, name, {} if schema is None else schema))
-
-
-def column(values: Any, name: str, schema: Schema | None, casts: bool = True) -> Column:
-    """`schema`, if it is given, has just this column.
+def column(values: Any, name: str, schema: Schema | None, casts: bool = True) -> _nock.Handles:
+    """`schema`, if it is given, has just this column. Without one, the column may have any name.
 
     Without `casts`, a NumPy array or Arrow data keeps its type, for a writer to cast.
     """
-    if type(values) is list:
-        return column_of_values(values, name, schema)
+    if type(values) is not list:
+        if typed := _typed_column(values, name):
+            return typed if schema is None else _fitted(typed, name, schema, casts)
+        values = _listed(values, name)
+    return _built(values, name, {} if schema is None else schema)
+
+
+def _typed_column(values: Any, name: str) -> _nock.Handles | None:
+    """None for what holds Python values."""
     if _is_numpy(values):
-        from ._numpy import from_numpy
-
-        made = from_numpy(values, name)
-        if made is None:
-            return column_of_values(_numpy_values(values), name, schema)
-    elif isinstance(values, Column):
-        made = values
-    elif speaks_protocol(values):
-        imported = _of_stream(import_stream(values, as_column=True))
-        made = Column(imported.schema, imported._batches)
-    elif _is_pandas_array(values):
-        return column_of_values(_pandas_values(values), name, schema)
-    else:
-        wanted = f"a list, a NumPy array or Arrow data for the column {name!r}"
-        return column_of_values(_take(_iterate(values, wanted)), name, schema)
-    made = made._renamed([name])
-    if schema is None:
+        made: _nock.Handles | None = loaded("nock._numpy").from_numpy(values, name)
         return made
-    if not casts:
+    if isinstance(values, Column):
+        return values.schema._handle, values._batches
+    if speaks_protocol(values):
+        stream = import_stream(values, as_column=True)
+        return _nock.stream_schema(stream), _nock.all_batches(stream)
+    return None
+
+
+def _listed(values: Any, name: str) -> list[Any]:
+    if _is_numpy(values):
+        return list(values) if values.dtype.kind in "mMV" else values.tolist()
+    if _is_pandas_array(values):
+        return _pandas_values(values)
+    return _take(_iterate(values, f"a list, a NumPy array or Arrow data for the column {name!r}"))
+
+
+def _fitted(typed: _nock.Handles, name: str, schema: Schema, casts: bool) -> _nock.Handles:
+    made = _table_of(typed)._renamed([name])
+    if casts:
+        _nock.check_zones(made.schema._handle, schema._handle)
+        made = made._cast(schema, False)
+    elif not (field := made.schema[0]).metadata:
         # A bare array has no field, so it cannot disagree with the metadata of the writer's.
-        model = made.schema if made.field.metadata else retyped(schema, {name: made.field})
-        return made._renamed([name], model)
-    _nock.check_zones(made.schema._handle, schema._handle)
-    return made._cast(schema, False)
-
-
-def _numpy_values(array: Any) -> list[Any]:
-    return list(array) if array.dtype.kind in "mMV" else list(array.tolist())
+        made = made._renamed([name], retyped(schema, {name: field}))
+    return made.schema._handle, made._batches
 
 
 def _from_columns(
     data: Mapping[str, Any], types: Schema | Mapping[str, str], given: Container[str]
 ) -> Table:
     """Python values are built as `types`. Columns that have a type are cast if they are `given`."""
-    for name in data:
+    names = list(data)
+    for name in names:
         if not isinstance(name, str):
             raise TypeError(f"the name of a column must be a str, not {name!r}")
-        if isinstance(types, Schema) and name not in types:
-            raise _refusal(f"the schema has no column {name!r}", "schema_differs")
     if isinstance(types, Schema):
-        wanted = [(field.name, Schema(_nock.field_schema(field._handle))) for field in types]
-    else:
-        wanted = [(name, of_type(name, text)) for name, text in types.items()]
-    for name, _ in wanted:
-        if name not in data:
-            raise _refusal(f"the data has no column {name!r}", "schema_differs")
-    if isinstance(types, Schema):
-        columns = [column(data[name], name, single, name in given) for name, single in wanted]
-    else:
-        singles = dict(wanted)
-        columns = [column(values, name, singles.get(name)) for name, values in data.items()]
+        wanted = types.names
+        if wanted != names:
+            _require(names, set(wanted), "the schema")
+            _require(wanted, data, "the data")
+        casts = given is types
+        columns = [
+            column(data[name], name, types._single(i)[1], casts or name in given)
+            for i, name in enumerate(wanted)
+        ]
+        return _table_of(_nock.table_of_columns(wanted, columns, types._handle))
+    _require(types, data, "the data")
+    columns = [
+        column(data[name], name, of_type(name, types[name]) if name in types else None)
+        for name in names
+    ]
+    return _table_of(_nock.table_of_columns(names, columns, None))
 
-    lengths = [sum(map(_nock.batch_length, made._batches)) for made in columns]
-    for made, length in zip(columns, lengths, strict=True):
-        if length != lengths[0]:
-            raise _refusal(
-                f"column {made.name!r} has {length:,} rows, "
-                f"but {columns[0].name!r} has {lengths[0]:,}"
-            )
-    schema = of_columns((c.schema for c in columns), types if isinstance(types, Schema) else None)
-    batches = (
-        _nock.batch_of(
-            schema._handle, tuple(map(_nock.first_column, parts)), _nock.batch_length(parts[0])
-        )
-        for parts in aligned([c._batches for c in columns])
-    )
-    return Table(schema, tuple(batches))
+
+def _require(names: Iterable[str], present: Container[str], owner: str) -> None:
+    for name in names:
+        if name not in present:
+            raise _refusal(f"{owner} has no column {name!r}", "schema_differs")
 
 
 def _from_rows(rows: list[Any], types: Schema | Mapping[str, str], first_row: int = 0) -> Table:
     if not rows and not isinstance(types, Schema):
         types = of_columns(of_type(name, text) for name, text in types.items())
-    return Table(*_built(rows, None, types, first_row))
+    return _table_of(_built(rows, None, types, first_row))
+
+
+def _is_rows(data: Any) -> TypeGuard[list[Any]]:
+    return type(data) is list and bool(data) and not _is_part(data[0])
 
 
 def _is_part(item: object) -> bool:
     """Whether an item of an iterable holds rows, rather than being one."""
+    if type(item) is dict:
+        return False
     if isinstance(item, list):
         return not item or is_mapping(item[0]) or isinstance(item[0], tuple)
     return speaks_protocol(item) or (_is_numpy(item) and bool(item.dtype.names))  # type: ignore[attr-defined]
@@ -226,7 +227,7 @@ class Parts:
             yield _from_columns(data, self.types, self.given)._stream()
         elif _is_numpy(data) and data.dtype.names:
             yield from self.streams({name: data[name] for name in data.dtype.names})
-        elif type(data) is list and data and not _is_part(data[0]):
+        elif _is_rows(data):
             yield _from_rows(data, self.types)._stream()
         else:
             wanted = "Arrow data, a dict of columns, or an iterable of rows or tables"
@@ -262,5 +263,9 @@ def table(data: Data, schema: Types | None = None) -> Table:
         some columns. Other types are inferred from all values.
     """
     parts = Parts(schema)
+    if type(data) is dict:
+        return _from_columns(data, parts.types, parts.given)
+    if _is_rows(data):
+        return _from_rows(data, parts.types)
     streams = tuple(parts.streams(data)) or (parts.no_rows(),)
     return _of_stream(streams[0] if len(streams) == 1 else _nock.stream_chain(streams))

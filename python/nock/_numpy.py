@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from functools import cache
 from math import prod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy
 
-from . import _nock, _values
+from . import _nock
 from ._schema import Schema
-from ._table import Column
+
+if TYPE_CHECKING:
+    from ._table import Column
+
+NAT = -(2**63)
 
 TIMES = {
     "date32": "datetime64[D]",
@@ -21,19 +26,7 @@ TIMES = {
 }
 
 
-class Memory:
-    """The base of a NumPy view, which keeps the Arrow array alive."""
-
-    def __init__(self, array: object, address: int, dtype: Any, shape: tuple[int, ...]) -> None:
-        self.array = array
-        self.__array_interface__ = {
-            "version": 3,
-            "data": (address, True),
-            "typestr": dtype.str,
-            "shape": shape,
-        }
-
-
+@cache
 def element_dtype(element: str, unit: str) -> Any:
     """None for what NumPy holds only as Python objects."""
     if element in TIMES:
@@ -41,6 +34,17 @@ def element_dtype(element: str, unit: str) -> Any:
     if element.rstrip("0123456789") in ("int", "uint", "float", "bool"):
         return numpy.dtype(element)
     return None
+
+
+@cache
+def null_filler(dtype: Any) -> bytes:
+    return numpy.array({"f": "nan", "m": "NaT", "M": "NaT"}.get(dtype.kind, 0), dtype).tobytes()
+
+
+@cache
+def name_of(dtype: Any) -> str:
+    """NumPy takes microseconds to work this out."""
+    return str(dtype.name)
 
 
 def unpacked(bits: Any, start: int, shape: tuple[int, ...]) -> Any:
@@ -58,16 +62,17 @@ def joined(arrays: list[Any]) -> Any:
 
 def chunk_view(batch: _nock.BatchHandle, dtype: Any, row_shape: tuple[int, ...]) -> tuple[Any, Any]:
     """The stored values of a chunk, and the mask of its nulls or None."""
-    array = _nock.first_column(batch)
-    shape = (_nock.batch_length(batch), *row_shape)
     if dtype.kind == "b":
-        (bits, start), rows = _nock.bool_bits(array)
+        (bits, start), rows = _nock.bool_bits(batch)
+        shape: tuple[int, ...] = (_nock.batch_length(batch),)
         return unpacked(numpy.frombuffer(bits, "u1"), start, shape), rows and null_mask(rows, shape)
-    address, rows, elements = _nock.array_memory(array)
-    memory = Memory(array, address, dtype, shape)
-    view = numpy.empty(shape, dtype) if 0 in shape else numpy.asarray(memory)
+    memory, rows, elements = _nock.column_memory(batch)
+    view = numpy.frombuffer(memory, dtype)
+    if row_shape:
+        view = view.reshape(_nock.batch_length(batch), *row_shape)
     if not rows and not elements:
         return view, None
+    shape = view.shape
     if rows and not row_shape:
         return view, null_mask(rows, shape)
     mask = null_mask(elements, shape) if elements else numpy.zeros(shape, bool)
@@ -76,49 +81,64 @@ def chunk_view(batch: _nock.BatchHandle, dtype: Any, row_shape: tuple[int, ...])
     return view, mask
 
 
-def to_numpy(column: Column, copy: bool | None) -> Any:
-    def allow_copy(reason: str) -> None:
-        if copy is False:
-            raise _nock.Error(f"column {column.name!r} {reason}, so it needs a copy")
+def allow_copy(column: Column, copy: bool | None, reason: str | None = None) -> None:
+    if copy is False:
+        reason = reason or f"is {column.type}"
+        raise _nock.Error(f"column {column.name!r} {reason}, so it needs a copy")
 
-    if decoded := _nock.decoded_schema((column.schema._handle, 0)):
-        allow_copy(f"is {column.type}")
-        if element_dtype(*_nock.field_layout((decoded, 0))[:2]) is not None or _nock.decoded_schema(
-            (decoded, 0)
-        ):
-            plain = Column(column.schema, column._batches)._cast(Schema(decoded), False)
-            return to_numpy(plain, True)
+
+def to_numpy(column: Column, copy: bool | None) -> Any:
     element, unit, dimensions = _nock.field_layout((column.schema._handle, 0))
     stored = dtype = element_dtype(element, unit)
-    row_shape = tuple(size for size, _ in dimensions)
     if dtype is None or element in ("bool", "date32", "time32"):
-        allow_copy(f"is {column.type}")
-        if dtype is None or (element == "bool" and row_shape):
-            objects = numpy.empty(len(column), object)
-            _nock.to_pylist(column.schema._handle, column._batches, 0, False, _values, objects)
-            return objects
+        allow_copy(column, copy)
+        if dtype is None or (element == "bool" and dimensions):
+            return without_dtype(column)
         stored = dtype if element == "bool" else numpy.dtype("i4")
 
-    batches = filter(_nock.batch_length, column._batches)
-    chunks = [chunk_view(batch, stored, row_shape) for batch in batches]
-    has_nulls = any(mask is not None for _, mask in chunks)
-    if has_nulls or len(chunks) > 1:
-        allow_copy("has nulls" if has_nulls else f"has {len(chunks)} chunks")
-    if not chunks:
+    row_shape = tuple(size for size, _ in dimensions) if dimensions else ()
+    views: list[Any] = []
+    masks = {}
+    for batch in filter(_nock.batch_length, column._batches):
+        view, mask = chunk_view(batch, stored, row_shape)
+        views.append(view)
+        if mask is not None:
+            masks[len(views) - 1] = mask
+    if masks or len(views) > 1:
+        allow_copy(column, copy, "has nulls" if masks else f"has {len(views)} chunks")
+    if not views:
         values = numpy.empty((0, *row_shape), dtype)
-    elif len(chunks) == 1 and (element == "bool" or not (copy or has_nulls or stored != dtype)):
-        values = chunks[0][0]
+    elif len(views) == 1 and (element == "bool" or not (copy or masks or stored is not dtype)):
+        values = views[0]
     else:
-        values = numpy.concatenate([view for view, _ in chunks], dtype=dtype, casting="unsafe")
-    if has_nulls:
-        nulls = joined(
-            [numpy.zeros(view.shape, bool) if mask is None else mask for view, mask in chunks]
-        )
-        filler = {"f": "nan", "m": "NaT", "M": "NaT"}.get(dtype.kind, 0)
-        _nock.fill_masked(values.view("u1"), nulls, numpy.array(filler, dtype).tobytes())
-        if dtype.kind in "iub":
-            values = numpy.ma.MaskedArray(values, nulls)
-    return values.transpose(0, *(1 + meant for _, meant in dimensions))
+        # NumPy is slow to convert integers to times, but not to other integers.
+        counts = "i8" if stored is not dtype else dtype
+        values = numpy.concatenate(views, dtype=counts).view(dtype)
+    if masks:
+        values = with_nulls(values, views, masks)
+    return values.transpose(0, *(1 + meant for _, meant in dimensions)) if dimensions else values
+
+
+def with_nulls(values: Any, views: list[Any], masks: dict[int, Any]) -> Any:
+    """`values` is a copy of all views, of which those with nulls have a mask."""
+    nulls = joined(
+        [masks[i] if i in masks else numpy.zeros(view.shape, bool) for i, view in enumerate(views)]
+    )
+    _nock.fill_masked(values.view("u1"), nulls, null_filler(values.dtype))
+    return numpy.ma.MaskedArray(values, nulls) if values.dtype.kind in "iub" else values
+
+
+def without_dtype(column: Column) -> Any:
+    """An encoding of numbers or times gives those, and anything else Python objects."""
+    handle = column.schema._handle
+    if (decoded := _nock.decoded_schema((handle, 0))) and (
+        element_dtype(*_nock.field_layout((decoded, 0))[:2]) is not None
+        or _nock.decoded_schema((decoded, 0))
+    ):
+        return to_numpy(column._cast(Schema(decoded), False), True)
+    objects = numpy.empty(len(column), object)
+    _nock.to_pylist(handle, column._batches, 0, False, objects)
+    return objects
 
 
 def as_array(column: Column, dtype: Any, copy: bool | None) -> Any:
@@ -154,7 +174,8 @@ def stored_times(values: Any, name: str) -> tuple[str, Any]:
         raise _nock.InvalidError(f"column {name!r}: no Arrow type holds a {values.dtype}")
     times = values.astype(f"{kind}8[{wanted}]", copy=False)
     counts = times.view("i8").astype("i4") if is_date else times.view("i8")
-    if is_date or times is not values:
+    is_narrowed = is_date and (counts != times.view("i8")).any()
+    if is_narrowed or times is not values:
         changed = (counts.astype(times.dtype).astype(values.dtype) != values) & (values == values)
         if changed.any():
             row = changed.argmax()
@@ -165,31 +186,34 @@ def stored_times(values: Any, name: str) -> tuple[str, Any]:
     )
 
 
-def from_numpy(array: Any, name: str) -> Column | None:
+def from_numpy(array: Any, name: str) -> _nock.Handles | None:
     """A column that shares the array's memory if it can, or None if it takes Python values."""
     if not array.ndim:
         raise TypeError(f"column {name!r} is a NumPy array without a dimension")
     kind = array.dtype.kind
     if kind not in ("iuf" if array.ndim > 1 else "iufbmM") or array.itemsize > 8:
         return None
-    nulls: Any = numpy.ma.getmaskarray(array) if numpy.ma.is_masked(array) else None
-    values: Any = numpy.ascontiguousarray(array, array.dtype.newbyteorder("=")).ravel()
-    type, length = values.dtype.name, values.size
+    nulls: Any = None
+    if type(array) is not numpy.ndarray and numpy.ma.is_masked(array):
+        nulls = numpy.ma.getmaskarray(array)
+    dtype = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
+    values: Any = numpy.ascontiguousarray(array, dtype).ravel()
+    text, length = name_of(dtype), values.size
     if kind == "b":
         values = numpy.packbits(values, bitorder="little")
     elif kind in "mM":
         if nulls is not None:
             values = numpy.where(nulls, values.dtype.type("NaT"), values)
-        nulls = numpy.isnat(values)
-        type, values = stored_times(values, name)
+        nulls = values.view("i8") == NAT
+        text, values = stored_times(values, name)
 
     null_rows: Any = None
     if array.ndim > 1 and nulls is not None:
         null_rows = nulls.reshape(len(array), -1).all(axis=1)
         nulls = nulls.reshape(len(array), -1) & ~null_rows[:, None]
-    schema, batch = _nock.column_of_buffer(type, length, memoryview(values), validity_bits(nulls))
-    if array.ndim > 1:
-        schema, batch = _nock.column_of_tensors(
-            batch, len(array), array.shape[1:], validity_bits(null_rows)
-        )
-    return Column(Schema(schema), (batch,))
+    flat = _nock.column_of_buffer(text, length, memoryview(values), validity_bits(nulls))
+    if array.ndim == 1:
+        return flat
+    return _nock.column_of_tensors(
+        flat[1][0], len(array), array.shape[1:], validity_bits(null_rows)
+    )

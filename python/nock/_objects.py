@@ -5,9 +5,8 @@ from __future__ import annotations
 import sys
 from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta, timezone
-from decimal import Decimal
-from uuid import UUID
 
+from ._nock import know_class
 from ._values import EPOCH, Interval
 
 TYPE_CHECKING = False
@@ -19,11 +18,26 @@ class WithNanoseconds(tuple[datetime | timedelta, int]):
     """A time of pandas or NumPy as one of Python's own, and the nanoseconds that this lacks."""
 
 
-# In the order of object_kind in objects.h.
-CLASSES = (
-    *(type(None), int, float, str, dict, list, bool, datetime, date, bytes, tuple),
-    *(Decimal, time, timedelta, UUID, Interval, WithNanoseconds),
-)
+# The classes that C reads, in the order of object_kind in objects.h. It knows the first by itself.
+BUILT_IN = type(None), int, float, str, dict, list, bool, bytes, tuple
+TIMES = datetime, date, time, timedelta, Interval, WithNanoseconds
+DECIMAL_KIND, UUID_KIND = range(len(BUILT_IN + TIMES), len(BUILT_IN + TIMES) + 2)
+CLASSES: set[type] = set(BUILT_IN)
+
+
+def known(kind: int, class_: type) -> Any:
+    if class_ not in CLASSES:
+        know_class(kind, class_)
+        CLASSES.add(class_)
+    return class_
+
+
+for _kind, _class in enumerate(TIMES, len(BUILT_IN)):
+    known(_kind, _class)
+
+
+def fixed_zone_class() -> type:
+    return timezone
 
 
 def zone_name(value: datetime) -> str | None:
@@ -105,8 +119,10 @@ def plain(value: Any) -> object:
             return date(value.year, value.month, value.day)
         case time():
             return time(value.hour, value.minute, value.second, value.microsecond, value.tzinfo)
-        case Decimal():
-            return Decimal(value)
-        case UUID():
-            return UUID(int=value.int)
+    # These take long to import, and there is no such value unless the program has done that.
+    decimal, uuid = sys.modules.get("decimal"), sys.modules.get("uuid")
+    if decimal and isinstance(value, decimal.Decimal):
+        return known(DECIMAL_KIND, decimal.Decimal)(value)
+    if uuid and isinstance(value, uuid.UUID):
+        return known(UUID_KIND, uuid.UUID)(int=value.int)
     raise TypeError(f"no Arrow type holds a value of the class {type(value).__name__}")

@@ -34,16 +34,17 @@ class Schema:
     """The columns of a table, by position or by name, and its metadata."""
 
     # Fields and metadata are kept once made, so that looking up each of many keys is not quadratic.
-    __slots__ = ("_fields", "_handle", "_metadata")
+    __slots__ = ("_fields", "_handle", "_metadata", "_singles")
 
     def __init__(self, handle: _nock.SchemaHandle) -> None:
         self._handle = handle
         self._fields: dict[int, Field] = {}
+        self._singles: dict[str | int, tuple[int, Schema]] = {}
         self._metadata: dict[str, str] | None = None
 
     @property
     def names(self) -> list[str]:
-        return [_nock.field_name((self._handle, i)) for i in range(len(self))]
+        return _nock.schema_names(self._handle)
 
     @property
     def metadata(self) -> dict[str, str]:
@@ -65,6 +66,13 @@ class Schema:
     def _lookup(self, name: str) -> tuple[int, int]:
         """The first column of this name, and how many have it."""
         return _nock.schema_lookup(self._handle, name.encode(errors="surrogatepass"))
+
+    def _single(self, column: str | int) -> tuple[int, Schema]:
+        """The position of a column, and the schema that has only it."""
+        if (found := self._singles.get(column)) is None:
+            i = self.index(column)
+            found = self._singles[column] = i, Schema(_nock.field_schema((self._handle, i)))
+        return found
 
     def __getitem__(self, column: str | int) -> Field:
         i = self.index(column)
@@ -119,9 +127,12 @@ def renamed(schema: Schema, names: Iterable[str]) -> Schema:
 
 def of_columns(singles: Iterable[Schema], like: Schema | None = None) -> Schema:
     """The schema that has the one column of each, and the metadata of `like`."""
-    fields = ((single._handle, 0) for single in singles)
-    entries = ((_name_bytes(_nock.field_name(field)), field, field) for field in fields)
-    return Schema(_nock.schema_of(tuple(entries), None if like is None else like._handle))
+    names: list[str] = []
+    columns: list[_nock.Handles] = []
+    for single in singles:
+        names += single.names
+        columns.append((single._handle, ()))
+    return Schema(_nock.table_of_columns(names, columns, None if like is None else like._handle)[0])
 
 
 def of_type(name: str, type: Any) -> Schema:

@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 
 PREVIEW_ROWS = 10
 
-_modules: dict[str, object] = {}
+_modules: dict[str, Any] = {}
 
 
-def loaded(name: str) -> object:
+def loaded(name: str) -> Any:
     """A module that is imported at its first use. An import statement takes a microsecond."""
     if name not in _modules:
         _modules[name] = __import__(name, fromlist=["__name__"])
@@ -48,7 +48,8 @@ class _Rows:
         """A copy of the rows at these positions, which cannot be negative. A null gives nulls."""
         from ._building import column
 
-        positions = column(indices, "indices", None)
+        schema, batches = column(indices, "indices", None)
+        positions = Column(Schema(schema), batches)
         if positions.type == "null":
             positions = positions.cast("int64")
         handle, count = self.schema._handle, self.num_rows
@@ -56,7 +57,7 @@ class _Rows:
         if len(self._batches) > 1 and len(positions) * 256 < count:
             wanted = positions.to_pylist()
             if all(type(i) is int and 0 <= i < count for i in wanted):
-                picked = tuple(self._one_row(i) for i in wanted)
+                picked = tuple(next(self._range(i, i + 1)) for i in wanted)
                 return self._part((_nock.batch_concat(handle, picked),))
         taken = _nock.batch_take(self._joined(), _nock.first_column(positions._joined()))
         return self._part((taken,))
@@ -87,10 +88,12 @@ class _Rows:
     def _stream(self) -> _nock.StreamHandle:
         return _nock.stream_of(self.schema._handle, self._batches)
 
-    def _values(self, column: int, cut_nanoseconds: bool) -> list[Any]:
-        """The values of a column, or the rows for -1."""
-        helpers = loaded("nock._values")
-        return _nock.to_pylist(self.schema._handle, self._batches, column, cut_nanoseconds, helpers)
+    def _value_at(self, index: int, column: int, cut_nanoseconds: bool) -> Any:
+        """A value of a column, or a row for the column -1."""
+        if len(self._batches) == 1:
+            return _nock.value_at(self._batches[0], 0, index, column, cut_nanoseconds)
+        batch, start, slot = self._locate(index)
+        return _nock.value_at(batch, start, slot, column, cut_nanoseconds)
 
     def _like(self, schema: Schema, batches: tuple[_nock.BatchHandle, ...]) -> Self:
         """Other rows in the same class, joined if the class has exactly one batch."""
@@ -122,14 +125,21 @@ class _Rows:
             self._starts = starts
         return self._starts
 
-    def _range(self, start: int, stop: int) -> Iterator[_nock.BatchHandle]:
-        from bisect import bisect_right
-
+    def _locate(self, index: int) -> tuple[_nock.BatchHandle, int, int]:
+        """The batch that has a row, the row at which that starts, and the row's slot in it."""
         starts = self._batch_starts()
+        try:
+            row = range(starts[-1])[index]
+        except IndexError:
+            raise IndexError(f"there is no row {index} among {starts[-1]}") from None
+        i = loaded("bisect").bisect_right(starts, row) - 1
+        return self._batches[i], starts[i], row - starts[i]
+
+    def _range(self, start: int, stop: int) -> Iterator[_nock.BatchHandle]:
         while start < stop:
-            i = bisect_right(starts, start) - 1
-            length = min(stop, starts[i + 1]) - start
-            yield _nock.batch_slice(self._batches[i], start - starts[i], length)
+            batch, _, slot = self._locate(start)
+            length = min(stop - start, _nock.batch_length(batch) - slot)
+            yield _nock.batch_slice(batch, slot, length)
             start += length
 
     def _slice(self, rows: slice) -> Self:
@@ -148,36 +158,10 @@ class _Rows:
             warn_of_lost_index()
         return self._like(Schema(handle), tuple(_nock.batch_renamed(b, handle) for b in batches))
 
-    def _one_row(self, index: int) -> _nock.BatchHandle:
-        try:
-            row = range(self.num_rows)[index]
-        except IndexError:
-            raise IndexError(f"there is no row {index} among {self.num_rows}") from None
-        return next(self._range(row, row + 1))
-
     def _same_values(self, other: _Rows, first_column: bool) -> bool:
-        return self.num_rows == other.num_rows and all(
-            _nock.batch_equal(a, b, first_column)
-            for a, b in aligned([self._batches, other._batches])
+        return self.num_rows == other.num_rows and _nock.same_values(
+            self._batches, other._batches, first_column
         )
-
-
-def aligned(
-    tables: Sequence[Iterable[_nock.BatchHandle]],
-) -> Iterator[tuple[_nock.BatchHandle, ...]]:
-    """The batches of equally long tables, cut wherever any of them has a boundary."""
-    sources = [filter(_nock.batch_length, batches) for batches in tables]
-    rests = [next(source, None) for source in sources]
-    while rests and len(heads := [rest for rest in rests if rest is not None]) == len(rests):
-        lengths = list(map(_nock.batch_length, heads))
-        step = min(lengths)
-        for i, (head, length) in enumerate(zip(heads, lengths, strict=True)):
-            if length == step:
-                rests[i] = next(sources[i], None)
-            else:
-                heads[i] = _nock.batch_slice(head, 0, step)
-                rests[i] = _nock.batch_slice(head, step, length - step)
-        yield tuple(heads)
 
 
 def summary_of(stream: _nock.StreamHandle, threads: int) -> Table:
@@ -196,9 +180,8 @@ def select(
     schema: Schema, batches: Iterable[_nock.BatchHandle], column: str | int
 ) -> tuple[Schema, tuple[_nock.BatchHandle, ...]]:
     """The schema and batches of a table that has only this column."""
-    i = schema.index(column)
-    single = _nock.field_schema((schema._handle, i))
-    return Schema(single), tuple(_nock.batch_select(batch, i, single) for batch in batches)
+    i, single = schema._single(column)
+    return single, tuple([_nock.batch_select(batch, i, single._handle) for batch in batches])
 
 
 class Column(_Rows):
@@ -228,7 +211,7 @@ class Column(_Rows):
 
     def to_pylist(self, *, cut_nanoseconds: bool = False) -> list[Any]:
         """The values as Python objects. One that Python cannot hold exactly is an error."""
-        return self._values(0, cut_nanoseconds)
+        return _nock.to_pylist(self.schema._handle, self._batches, 0, cut_nanoseconds)
 
     def to_numpy(self, *, copy: bool | None = None) -> Any:
         """The values as a NumPy array.
@@ -237,29 +220,24 @@ class Column(_Rows):
         is converted in a copy, unless `copy` is False. Nulls become NaN, NaT or None, and among
         integers and bools they give a masked array.
         """
-        from ._numpy import to_numpy
-
-        return to_numpy(self, copy)
+        return loaded("nock._numpy").to_numpy(self, copy)
 
     def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
             return self._slice(index)
-        return Array(self.schema, (self._one_row(index),)).to_pylist()[0]
+        return self._value_at(index, 0, False)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Column):
             return NotImplemented
-        if not self.num_rows:  # with no array to compare, empty ones tell whether the types agree
-            return not other.num_rows and _nock.batch_equal(self._joined(), other._joined(), True)
-        return self._same_values(other, True)
+        fields = (self.schema._handle, 0), (other.schema._handle, 0)
+        return _nock.same_type(*fields) and self._same_values(other, True)
 
     def __iter__(self) -> Iterator[Any]:
         return (value for chunk in self.chunks for value in chunk.to_pylist())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        from ._numpy import as_array
-
-        return as_array(self, dtype, copy)
+        return loaded("nock._numpy").as_array(self, dtype, copy)
 
     def __arrow_array__(self, type: Any = None) -> Any:
         """For `pyarrow.array`, which takes no stream."""
@@ -316,8 +294,8 @@ class Table(_Rows, StreamProducer):
         return Column(*select(self.schema, self._batches, column))
 
     def row(self, index: int, *, cut_nanoseconds: bool = False) -> dict[str, Any]:
-        one = Batch(self.schema, (self._one_row(index),))
-        return one.to_pylist(cut_nanoseconds=cut_nanoseconds)[0]
+        row: dict[str, Any] = self._value_at(index, -1, cut_nanoseconds)
+        return row
 
     def select(self, columns: Iterable[str | int]) -> Self:
         """Only these columns, in this order. ``"a.b"`` names a struct's field."""
@@ -358,14 +336,16 @@ class Table(_Rows, StreamProducer):
 
     def to_pylist(self, *, cut_nanoseconds: bool = False) -> list[dict[str, Any]]:
         """The rows as dicts. A value that Python cannot hold exactly is an error."""
-        return self._values(-1, cut_nanoseconds)
+        return _nock.to_pylist(self.schema._handle, self._batches, -1, cut_nanoseconds)
 
     def to_pydict(self, *, cut_nanoseconds: bool = False) -> dict[str, list[Any]]:
         """A list of values for each column."""
-        return {
-            name: self._values(self.schema.index(name), cut_nanoseconds)
-            for name in self.column_names
-        }
+        names = self.schema.names
+        if len(set(names)) < len(names):
+            for name in names:
+                self.schema.index(name)  # which refuses one that several columns have
+        lists = _nock.to_lists(self.schema._handle, self._batches, cut_nanoseconds)
+        return dict(zip(names, lists, strict=True))
 
     if TYPE_CHECKING:
 

@@ -2,42 +2,26 @@
 
 from __future__ import annotations
 
-import re
+from collections import namedtuple
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from typing import NamedTuple
 
 from ._nock import Error
 
 EPOCH = datetime(1970, 1, 1)
-MANY_ROWS = 512
-SHARED_KEYS = 28  # about as many as CPython shares
 
 
-class Interval(NamedTuple):
+class Interval(namedtuple("Interval", "months days nanoseconds")):
     """An interval of any of Arrow's three kinds."""
 
-    months: int
-    days: int
-    nanoseconds: int
-
-
-def empty_row(fields: int, rows: int) -> dict[str, object]:
-    """A dict that C fills with a struct's keys, and then copies for each row.
-
-    Copies of an object's dict share its keys (PEP 412), so they are smaller and quicker to make.
-    """
-    if rows < MANY_ROWS or fields > SHARED_KEYS:
-        return {}
-    owner = type("Row", (), {})
-    for _ in range(SHARED_KEYS - fields):  # each object leaves the next less room for further keys
-        owner()
-    row: dict[str, object] = vars(owner())
-    return row
+    __slots__ = ()
 
 
 def find_zone(name: str) -> tzinfo:
     if name.upper() in ("UTC", "Z"):
         return UTC
+
+    import re
+
     if offset := re.fullmatch(r"([+-])([01]\d|2[0-3])(?::?([0-5]\d))?", name):
         delta = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
         return timezone(-delta if offset[1] == "-" else delta)

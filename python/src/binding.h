@@ -23,7 +23,18 @@
 extern PyMethodDef nock_py_exchange_functions[], nock_py_inspect_functions[],
     nock_py_reader_functions[], nock_py_value_functions[], nock_py_writer_functions[],
     nock_py_buffer_functions[], nock_py_build_functions[], nock_py_infer_functions[],
-    nock_py_transform_functions[], nock_py_copy_functions[];
+    nock_py_transform_functions[], nock_py_copy_functions[], nock_py_table_functions[],
+    nock_py_object_functions[];
+
+/* module.c */
+
+/* Calls a function of one of the package's modules, which is imported at its first use. `format`
+ * describes a tuple, as for Py_BuildValue(). */
+PyObject *nock_py_call(const char *module, const char *function, const char *format, ...);
+
+/* buffers.c */
+
+bool nock_py_make_memory_class(void);
 
 /* errors.c */
 
@@ -110,6 +121,15 @@ nock_stream *nock_py_take_stream(PyObject *capsule);
 
 /* The items of a tuple, each through one of the converters, and a NULL. Use PyMem_Free() on it. */
 void *nock_py_items(PyObject *tuple, int (*convert)(PyObject *, void *));
+
+/* The rows in the batches that nock_py_items() gave, or INT64_MAX if they are more. */
+int64_t nock_py_row_count(nock_batch *const *batches);
+
+/* Takes over a list, which may be NULL. */
+PyObject *nock_py_as_tuple(PyObject *list);
+
+/* The name of a column as bytes. */
+PyObject *nock_py_name_bytes(PyObject *name);
 
 /* A tuple of str as C strings that it owns, and a NULL. Use PyMem_Free() on the array. */
 const char **nock_py_strings(PyObject *tuple);

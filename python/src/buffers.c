@@ -12,30 +12,30 @@ static nock_bitmap bitmap_of(nock_bytes bits, int64_t count) {
     return nock_bitmap_of((const uint8_t *)bits.data, bits.size * 8 < count ? 0 : count);
 }
 
-/* A batch whose only column is `array`, which it takes over, and that batch's schema. */
+/* The schema and batches of a table whose only column is `array`, which it takes over. */
 static PyObject *as_column(const nock_array *array, nock_error *err) {
     nock_schema *schema =
         nock_schema_create(&(nock_field){.type = nock_array_type(array)}, 1, NULL, err);
     nock_batch *batch = nock_batch_create(schema, &array, nock_array_length(array), err);
     nock_array_release(array);
     PyObject *handle = nock_py_wrap_schema(schema, err);
-    return handle ? Py_BuildValue("NN", handle, nock_py_wrap_batch(batch, err)) : NULL;
+    return handle ? Py_BuildValue("N(N)", handle, nock_py_wrap_batch(batch, err)) : NULL;
 }
 
 /* A column of a fixed-width type or of bits, which shares the memory of a contiguous memoryview. */
 FUNCTION(column_of_buffer) {
     const char *type_text;
     long long length;
-    PyObject *memory;
+    PyObject *owner;
     nock_bytes validity;
     Py_buffer view;
-    if (!PyArg_ParseTuple(args, "sLO!O&", &type_text, &length, &PyMemoryView_Type, &memory,
+    if (!PyArg_ParseTuple(args, "sLO!O&", &type_text, &length, &PyMemoryView_Type, &owner,
                           as_validity, &validity) ||
-        PyObject_GetBuffer(memory, &view, PyBUF_SIMPLE) < 0)
+        PyObject_GetBuffer(owner, &view, PyBUF_SIMPLE) < 0)
         return NULL;
     nock_bytes values = {view.buf, view.len};
     PyBuffer_Release(&view);
-    PyObject *owners = PyTuple_Pack(2, memory, PyTuple_GetItem(args, 3));
+    PyObject *owners = PyTuple_Pack(2, owner, PyTuple_GetItem(args, 3));
     nock_loan loan = {nock_py_hold_release, owners ? nock_py_hold_create(owners) : NULL};
     Py_XDECREF(owners);
     if (!loan.context) return NULL;
@@ -87,17 +87,52 @@ static PyObject *validity_of(const nock_array *array) {
     return nock_array_null_count(array) ? bits_of(array, 0) : Py_NewRef(Py_None);
 }
 
-/* For an array of a fixed-width type, or of fixed-size lists of one: where its elements start, the
- * validity of its rows, and that of its elements. */
-FUNCTION(array_memory) {
-    const nock_array *array;
-    if (!PyArg_ParseTuple(args, "O&", nock_py_array, &array)) return NULL;
+/* Bytes of an array, for reading through the buffer protocol. */
+typedef struct memory {
+    PyObject head;
+    nock_array *array;
+    nock_bytes bytes;
+} memory;
+
+static PyTypeObject *memory_class;
+
+static int lend_memory(PyObject *self, Py_buffer *view, int flags) {
+    nock_bytes bytes = ((memory *)self)->bytes;
+    return PyBuffer_FillInfo(view, self, (void *)bytes.data, (Py_ssize_t)bytes.size, true, flags);
+}
+
+static void free_memory(PyObject *self) {
+    nock_array_release(((memory *)self)->array);
+    PyObject_Free(self);
+    Py_DECREF(memory_class);
+}
+
+bool nock_py_make_memory_class(void) {
+    PyType_Slot slots[] = {{Py_bf_getbuffer, lend_memory}, {Py_tp_dealloc, free_memory}, {0}};
+    PyType_Spec spec = {"nock._nock.Memory", sizeof(memory), 0,
+                        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
+    memory_class = (PyTypeObject *)PyType_FromSpec(&spec);
+    return memory_class != NULL;
+}
+
+/* For a batch's first column, of a fixed-width type or of fixed-size lists of one: the memory of
+ * its elements, the validity of its rows, and that of its elements. */
+FUNCTION(column_memory) {
+    nock_batch *batch;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_batch, &batch)) return NULL;
+    const nock_array *array = nock_batch_column(batch, 0);
     bool nested = nock_type_is_nested(nock_array_type(array));
     const nock_array *elements = nested ? nock_array_child(array, 0) : array;
     nock_error err = {0};
     nock_fixed_span span = nock_array_fixed(elements, &err);
     if (err.code) return nock_py_raise(&err);
-    return Py_BuildValue("NNN", PyLong_FromVoidPtr((void *)span.values), validity_of(array),
+    memory *lent = PyObject_New(memory, memory_class);
+    if (!lent) return NULL;
+    int64_t each = nested ? nock_type_list_size(nock_array_type(array)) : 1;
+    int64_t size = nock_array_length(array) * each * span.width;
+    lent->array = nock_array_retain(array);
+    lent->bytes = (nock_bytes){size ? (const char *)span.values : "", size};
+    return Py_BuildValue("NNN", lent, validity_of(array),
                          nested ? validity_of(elements) : Py_NewRef(Py_None));
 }
 
@@ -138,13 +173,14 @@ FUNCTION(fill_masked) {
     return fits ? Py_NewRef(Py_None) : PyErr_Format(PyExc_ValueError, "the sizes do not agree");
 }
 
-/* The values and the validity of an array of bools that is not empty. */
+/* The values and the validity of a batch's first column, which has bools and is not empty. */
 FUNCTION(bool_bits) {
-    const nock_array *array;
-    if (!PyArg_ParseTuple(args, "O&", nock_py_array, &array)) return NULL;
+    nock_batch *batch;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_batch, &batch)) return NULL;
+    const nock_array *array = nock_batch_column(batch, 0);
     return Py_BuildValue("NN", bits_of(array, 1), validity_of(array));
 }
 
 PyMethodDef nock_py_buffer_functions[] = {ENTRY(column_of_buffer), ENTRY(column_of_tensors),
-                                          ENTRY(array_memory),     ENTRY(fill_masked),
+                                          ENTRY(column_memory),    ENTRY(fill_masked),
                                           ENTRY(bool_bits),        {0}};

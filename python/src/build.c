@@ -311,11 +311,11 @@ static bool put_float(building *b, const target *self, double value) {
 }
 
 /* A union's value goes to the first member that is made for its class, or else that takes it. */
-static const target *child_for(const target *self, PyObject *value, object_kind kind) {
+static const target *child_for(const target *self, object_kind kind) {
     const target *first = NULL;
     for (int64_t i = 0; i < self->count; i++) {
         const target *child = &self->children[i];
-        if (child->usual == Py_TYPE(value)) return child;
+        if (child->usual_kind == kind) return child;
         if (!first && child->kinds & 1U << kind) first = child;
     }
     return first;
@@ -323,21 +323,18 @@ static const target *child_for(const target *self, PyObject *value, object_kind 
 
 static bool put_slowly(building *b, const target *self, PyObject *value) {
     nock_error *err = &b->walk.err;
-    object_kind kind =
-        Py_TYPE(value) == self->usual ? self->usual_kind : nock_py_kind(&b->walk, value);
-    if (kind == OBJECT_OTHER)
-        return put_instead(b, self, PyObject_CallMethod(b->walk.helpers, "plain", "(O)", value));
+    object_kind kind = Py_TYPE(value) == self->usual ? self->usual_kind : nock_py_kind(value);
+    if (kind == OBJECT_OTHER) return put_instead(b, self, nock_py_plain(value));
     PyObject *whole = value;
     int nanoseconds = 0;
     if (kind == OBJECT_WITH_NANOSECONDS) {
         if (!PyArg_ParseTuple(whole, "Oi", &value, &nanoseconds))
             return nock_py_walk_catch(&b->walk);
-        kind = nock_py_kind(&b->walk, value);
+        kind = nock_py_kind(value);
     }
     if (!(self->kinds & 1U << kind)) return refuse(b, self, nock_py_kind_name(kind));
     if (is_encoding(self->id) || is_union(self->id))
-        return put(b, child_for(self, value, kind), whole) &&
-               nock_append_nested(self->builder, err);
+        return put(b, child_for(self, kind), whole) && nock_append_nested(self->builder, err);
 
     switch (kind) {
     case OBJECT_INT:
@@ -405,18 +402,18 @@ static void reserve(const target *self, PyObject *values, Py_ssize_t row) {
     nock_builder_reserve(self->builder, rows, bytes < MOST ? bytes : MOST, &(nock_error){0});
 }
 
-/* A list of batches, from the values of the schema's one column `name`, or from rows if that is
+/* A tuple of batches, from the values of the schema's one column `name`, or from rows if that is
  * None. Errors count rows from `first_row`. `is_guessed` is as for nock_py_target_fill(). */
 FUNCTION(build_batches) {
     nock_schema *schema;
-    PyObject *values, *name, *helpers;
+    PyObject *values, *name;
     Py_ssize_t first_row, row = 0;
     int is_guessed;
     building b = {0};
-    if (!PyArg_ParseTuple(args, "O&O!OnpO", nock_py_schema, &schema, &PyList_Type, &values, &name,
-                          &first_row, &is_guessed, &helpers) ||
-        !nock_py_walk_start(&b.walk, helpers))
+    if (!PyArg_ParseTuple(args, "O&O!Onp", nock_py_schema, &schema, &PyList_Type, &values, &name,
+                          &first_row, &is_guessed))
         return NULL;
+    nock_py_walk_start(&b.walk);
     nock_error *err = &b.walk.err;
     const nock_field *field = name == Py_None ? NULL : nock_schema_field(schema, 0);
     nock_builder *builder =
@@ -440,7 +437,7 @@ FUNCTION(build_batches) {
     Py_XDECREF(b.zeros[0]);
     Py_XDECREF(b.zeros[1]);
     nock_builder_release(builder);
-    return batches;
+    return nock_py_as_tuple(batches);
 }
 
 PyMethodDef nock_py_build_functions[] = {ENTRY(build_batches), {0}};

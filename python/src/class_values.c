@@ -3,6 +3,7 @@
  * The limited API has no constructors for them. The quickest way to a date, time or datetime is the
  * one that unpickling takes: calling the class with a few bytes, whose layout stored pickles fix.
  */
+#include "times.h"
 #include "values.h"
 
 #include <stdio.h>
@@ -279,13 +280,23 @@ static bool plan_maker(plan *self, nock_type_id id, PyObject *second) {
     return true;
 }
 
+/* The recipe for a type without a zone is kept. */
+static PyObject *recipe_for(nock_type_id id, const char *zone) {
+    static PyObject *kept[NOCK_FIXED_SIZE_BINARY + 1];
+    if (!zone && kept[id]) return Py_NewRef(kept[id]);
+    PyObject *recipe = nock_py_call("nock._values", "recipe", "(sz)", nock_type_id_name(id), zone);
+    if (!zone && !kept[id]) kept[id] = Py_XNewRef(recipe);
+    return recipe;
+}
+
 bool nock_py_plan_class(plan *self) {
     nock_type_id id = nock_type_get_id(self->type);
     PyObject *class_, *second, *extra;
-    PyObject *recipe = PyObject_CallMethod(self->conversion->helpers, "recipe", "sz",
-                                           nock_type_id_name(id), nock_type_zone(self->type));
+    PyObject *recipe = recipe_for(id, nock_type_zone(self->type));
     bool ok = recipe && PyArg_ParseTuple(recipe, "O!OO", &PyType_Type, &class_, &second, &extra);
     if (ok) {
+        if (id >= NOCK_DATE32 && id <= NOCK_DURATION)
+            class_ = (PyObject *)nock_py_written_in_c((PyTypeObject *)class_);
         self->class_ = Py_NewRef(class_);
         self->extra = Py_NewRef(extra);
         self->construct = (newfunc)PyType_GetSlot((PyTypeObject *)class_, Py_tp_new);

@@ -36,11 +36,11 @@ static PyObject *copy_value(object_walk *walk, PyObject *value, int depth) {
         return nock_py_raise(&walk->err);
     }
     if (++walk->visited % 4096 == 0 && PyErr_CheckSignals() < 0) return NULL;
-    object_kind kind = nock_py_kind(walk, value);
+    object_kind kind = nock_py_kind(value);
     if (kind == OBJECT_DICT) return copy_dict(walk, value, depth);
     if (kind == OBJECT_LIST || kind == OBJECT_TUPLE) return copy_items(walk, value, depth);
     if (kind != OBJECT_OTHER) return Py_NewRef(value);
-    PyObject *plain = PyObject_CallMethod(walk->helpers, "plain", "(O)", value);
+    PyObject *plain = nock_py_plain(value);
     if (!plain && nock_py_is_about_value()) {
         PyErr_Clear();
         return Py_NewRef(value);
@@ -52,11 +52,11 @@ static PyObject *copy_value(object_walk *walk, PyObject *value, int depth) {
 
 /* A list of up to `count` items of an iterator, each copied before the next is asked for. */
 FUNCTION(take_values) {
-    PyObject *items, *helpers;
+    PyObject *items;
     Py_ssize_t count;
     object_walk walk;
-    if (!PyArg_ParseTuple(args, "OnO", &items, &count, &helpers) ||
-        !nock_py_walk_start(&walk, helpers) || !(items = PyObject_GetIter(items)))
+    nock_py_walk_start(&walk);
+    if (!PyArg_ParseTuple(args, "On", &items, &count) || !(items = PyObject_GetIter(items)))
         return NULL;
     PyObject *values = PyList_New(0);
     for (PyObject *item; values && Py_SIZE(values) < count && (item = PyIter_Next(items));) {

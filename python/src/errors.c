@@ -45,11 +45,7 @@ static const char *advice(nock_detail detail) {
 PyObject *nock_py_message(const char *text, const char *ending) {
     PyObject *message = PyUnicode_FromFormat("%s%s", text, ending);
     if (!message || !strstr(text, "--")) return message;
-    PyObject *module = PyImport_ImportModule("nock._advice");
-    PyObject *changed = module ? PyObject_CallMethod(module, "with_keywords", "O", message) : NULL;
-    Py_XDECREF(module);
-    Py_DECREF(message);
-    return changed;
+    return nock_py_call("nock._advice", "with_keywords", "(N)", message);
 }
 
 static PyObject *new_exception(const nock_error *err) {

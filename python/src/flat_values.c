@@ -105,7 +105,7 @@ static void start_sharing(plan *self) {
     while (entries > self->conversion->rows / 4) entries /= 2;
     if (entries < 64 || !(self->recent = PyMem_Calloc(entries, sizeof *self->recent))) return;
     self->recent_mask = entries - 1;
-    self->credit = 1024;
+    self->credit = MOST_CREDIT;
 }
 
 void nock_py_stop_sharing(plan *self) {

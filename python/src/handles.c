@@ -102,6 +102,26 @@ void *nock_py_items(PyObject *tuple, int (*convert)(PyObject *, void *)) {
     return items;
 }
 
+int64_t nock_py_row_count(nock_batch *const *batches) {
+    int64_t rows = 0;
+    for (; *batches; batches++) {
+        int64_t length = nock_batch_length(*batches);
+        rows = length > INT64_MAX - rows ? INT64_MAX : rows + length;
+    }
+    return rows;
+}
+
+PyObject *nock_py_as_tuple(PyObject *list) {
+    PyObject *tuple = list ? PyList_AsTuple(list) : NULL;
+    Py_XDECREF(list);
+    return tuple;
+}
+
+PyObject *nock_py_name_bytes(PyObject *name) {
+    if (PyUnicode_Check(name)) return PyUnicode_AsEncodedString(name, NULL, "surrogateescape");
+    return PyErr_Format(PyExc_TypeError, "the name of a column must be a str, not %R", name);
+}
+
 static int as_string(PyObject *object, void *text) { return PyArg_Parse(object, "s", text); }
 
 const char **nock_py_strings(PyObject *tuple) { return nock_py_items(tuple, as_string); }

@@ -99,7 +99,7 @@ static bool see_fields(object_walk *walk, guess *self, PyObject *dict, PyObject 
         /* Most dicts have the very key objects of the first, in the same order. */
         guess *field = i < self->count && self->children[i].name == key ? &self->children[i] : NULL;
         if (!field && (field = find_field(self, key)) && skipped)
-            field->skipped = PySet_Contains(skipped, key) > 0;
+            field->skipped = PySequence_Contains(skipped, key) > 0;
         bool ok = field ? field->skipped || see(walk, field, value, depth + 1) ||
                               nock_py_walk_in_field(walk, key)
                         : nock_py_walk_catch(walk);
@@ -148,10 +148,10 @@ static bool join_kind(object_walk *walk, guess *self, object_kind kind) {
 static bool see_slowly(object_walk *walk, guess *self, PyObject *value, int depth) {
     if (depth > MAX_DEPTH)
         return nock_fail(&walk->err, NOCK_LIMIT_DEPTH, "values nest more than %d deep", MAX_DEPTH);
-    object_kind kind = nock_py_kind(walk, value);
+    object_kind kind = nock_py_kind(value);
     if (kind == OBJECT_OTHER) {
-        PyObject *plain = nock_py_plain(walk, value);
-        bool ok = plain && see(walk, self, plain, depth);
+        PyObject *plain = nock_py_plain(value);
+        bool ok = plain ? see(walk, self, plain, depth) : nock_py_walk_catch(walk);
         Py_XDECREF(plain);
         return ok;
     }
@@ -169,29 +169,35 @@ static bool see_slowly(object_walk *walk, guess *self, PyObject *value, int dept
     }
     self->settled = Py_TYPE(value);
     if (kind != OBJECT_DATETIME) return true;
-    self->zone = PyObject_CallMethod(walk->helpers, "zone_name", "O", value);
+    self->zone = nock_py_call("nock._objects", "zone_name", "(O)", value);
     return self->zone || nock_py_walk_catch(walk);
 }
 
 static nock_type *type_of(const guess *self, nock_error *err);
 
-static nock_type *nested_type(const guess *self, nock_error *err) {
+static nock_field *fields_of(const guess *self, nock_error *err) {
     nock_field *fields = PyMem_Calloc((size_t)self->count + 1, sizeof *fields);
-    if (!fields) {
-        nock_fail(err, NOCK_NO_MEMORY, "out of memory");
-        return NULL;
-    }
-    for (Py_ssize_t i = 0; i < self->count; i++) {
+    if (!fields) nock_fail(err, NOCK_NO_MEMORY, "out of memory");
+    for (Py_ssize_t i = 0; fields && i < self->count; i++) {
         const guess *child = &self->children[i];
         Py_ssize_t size = 0;
         fields[i].name = child->name ? PyUnicode_AsUTF8AndSize(child->name, &size) : "item";
         fields[i].name_size = size;
         fields[i].type = type_of(child, err);
     }
+    return fields;
+}
+
+static void release_fields(nock_field *fields, Py_ssize_t count) {
+    for (Py_ssize_t i = 0; fields && i < count; i++) nock_type_release(fields[i].type);
+    PyMem_Free(fields);
+}
+
+static nock_type *nested_type(const guess *self, nock_error *err) {
+    nock_field *fields = fields_of(self, err);
     nock_type *type = self->kind == OBJECT_LIST ? nock_type_list(NOCK_LIST, fields, err)
                                                 : nock_type_struct(fields, self->count, err);
-    for (Py_ssize_t i = 0; i < self->count; i++) nock_type_release(fields[i].type);
-    PyMem_Free(fields);
+    release_fields(fields, self->count);
     return type;
 }
 
@@ -241,7 +247,8 @@ static nock_type *type_of(const guess *self, nock_error *err) {
 
 static bool see_row(object_walk *walk, guess *self, PyObject *row, PyObject *skipped) {
     if (PyDict_CheckExact(row)) return see_fields(walk, self, row, skipped, 0);
-    PyObject *plain = nock_py_kind(walk, row) == OBJECT_OTHER ? nock_py_plain(walk, row) : NULL;
+    PyObject *plain = nock_py_kind(row) == OBJECT_OTHER ? nock_py_plain(row) : NULL;
+    if (!plain && PyErr_Occurred()) return nock_py_walk_catch(walk);
     bool ok = plain && PyDict_CheckExact(plain)
                   ? see_fields(walk, self, plain, skipped, 0)
                   : nock_fail(&walk->err, NOCK_INVALID,
@@ -252,28 +259,22 @@ static bool see_row(object_walk *walk, guess *self, PyObject *row, PyObject *ski
 
 static PyObject *schema_of_guess(const guess *rows) {
     nock_error err = {0};
-    nock_type *type = nested_type(rows, &err);
-    nock_field *fields = PyMem_Calloc((size_t)rows->count + 1, sizeof *fields);
-    if (!fields) nock_fail(&err, NOCK_NO_MEMORY, "out of memory");
-    for (Py_ssize_t i = 0; fields && type && i < rows->count; i++)
-        fields[i] = *nock_type_field(type, i);
+    nock_field *fields = fields_of(rows, &err);
     nock_schema *schema = nock_schema_create(fields, rows->count, NULL, &err);
-    PyMem_Free(fields);
-    nock_type_release(type);
+    release_fields(fields, rows->count);
     return nock_py_wrap_schema(schema, &err);
 }
 
 /* The schema of the one column called `name`, or of rows if that is None. The columns of rows that
- * are in the set `skipped` get the null type. */
+ * are in `skipped` get the null type. */
 FUNCTION(infer_schema) {
-    PyObject *values, *name, *skipped, *helpers;
+    PyObject *values, *name, *skipped;
     object_walk walk;
-    if (!PyArg_ParseTuple(args, "O!OOO", &PyList_Type, &values, &name, &skipped, &helpers) ||
-        !nock_py_walk_start(&walk, helpers))
-        return NULL;
+    nock_py_walk_start(&walk);
+    if (!PyArg_ParseTuple(args, "O!OO", &PyList_Type, &values, &name, &skipped)) return NULL;
     guess rows = {.kind = OBJECT_DICT};
-    guess *column = name == Py_None ? NULL : find_field(&rows, name);
-    bool ok = column || name == Py_None;
+    guess *column = name == Py_None ? NULL : add_child(&rows, name);
+    bool ok = name == Py_None || (column && PyUnicode_AsUTF8AndSize(name, NULL));
     for (Py_ssize_t i = 0; ok && i < Py_SIZE(values); i++) {
         PyObject *value = nock_py_item(&walk, values, i);
         ok = value &&

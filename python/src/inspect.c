@@ -79,10 +79,16 @@ FUNCTION(schema_lookup) {
     return Py_BuildValue("LL", (long long)first, (long long)count);
 }
 
-FUNCTION(field_name) {
-    const nock_field *field;
-    if (!PyArg_ParseTuple(args, "O&", nock_py_field, &field)) return NULL;
-    return lenient_text((nock_bytes){field->name, field->name_size});
+FUNCTION(schema_names) {
+    nock_schema *schema;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_schema, &schema)) return NULL;
+    PyObject *names = PyList_New((Py_ssize_t)nock_schema_field_count(schema));
+    for (Py_ssize_t i = 0; names && i < Py_SIZE(names); i++) {
+        const nock_field *field = nock_schema_field(schema, i);
+        PyObject *name = lenient_text((nock_bytes){field->name, field->name_size});
+        if (!name || PyList_SetItem(names, i, name) < 0) Py_CLEAR(names);
+    }
+    return names;
 }
 
 FUNCTION(field_parts) {
@@ -215,5 +221,5 @@ PyMethodDef nock_py_inspect_functions[] = {ENTRY(schema_length),
                                            ENTRY(cell_text),
                                            ENTRY(parse_type),
                                            ENTRY(parse_schema),
-                                           ENTRY(field_name),
+                                           ENTRY(schema_names),
                                            {0}};

@@ -2,13 +2,28 @@
 
 #include <stdio.h>
 
-bool nock_py_walk_start(object_walk *walk, PyObject *helpers) {
-    *walk = (object_walk){.helpers = helpers};
-    PyObject *classes = PyObject_GetAttrString(helpers, "CLASSES");
-    for (int i = 0; classes && i < OBJECT_OTHER; i++)
-        walk->classes[i] = (PyTypeObject *)PyTuple_GetItem(classes, i);
-    Py_XDECREF(classes);
-    return !PyErr_Occurred();
+PyTypeObject *nock_py_classes[OBJECT_OTHER + 1];
+
+static PyObject *plain_function;
+
+void nock_py_walk_start(object_walk *walk) {
+    *walk = (object_walk){0};
+    if (nock_py_classes[OBJECT_NONE]) return;
+    PyTypeObject *const built_in[] = {
+        [OBJECT_NONE] = Py_TYPE(Py_None), [OBJECT_INT] = &PyLong_Type,
+        [OBJECT_FLOAT] = &PyFloat_Type,   [OBJECT_STR] = &PyUnicode_Type,
+        [OBJECT_DICT] = &PyDict_Type,     [OBJECT_LIST] = &PyList_Type,
+        [OBJECT_BOOL] = &PyBool_Type,     [OBJECT_BYTES] = &PyBytes_Type,
+        [OBJECT_TUPLE] = &PyTuple_Type};
+    memcpy(nock_py_classes, built_in, sizeof built_in);
+}
+
+bool nock_py_load_helpers(void) {
+    if (plain_function) return true;
+    PyObject *module = PyImport_ImportModule("nock._objects");
+    if (module) plain_function = PyObject_GetAttrString(module, "plain");
+    Py_XDECREF(module);
+    return plain_function != NULL;
 }
 
 /* A builder names the place of a value too, but knows neither the column nor the caller's row. */
@@ -80,29 +95,28 @@ bool nock_py_walk_in_field(object_walk *walk, PyObject *name) {
 }
 
 const char *nock_py_kind_name(object_kind kind) {
-    static const char *const names[OBJECT_OTHER + 1] = {"None",
-                                                        "an int",
-                                                        "a float",
-                                                        "a str",
-                                                        "a dict",
-                                                        "a list",
-                                                        "a bool",
-                                                        "a datetime",
-                                                        "a date",
-                                                        "bytes",
-                                                        "a tuple",
-                                                        "a Decimal",
-                                                        "a time",
-                                                        "a timedelta",
-                                                        "a UUID",
-                                                        "an interval",
-                                                        "a time with nanoseconds",
-                                                        "an object"};
+    static const char *const names[OBJECT_OTHER + 1] = {
+        "None",      "an int", "a float",     "a str",       "a dict",
+        "a list",    "a bool", "bytes",       "a tuple",     "a datetime",
+        "a date",    "a time", "a timedelta", "an interval", "a time with nanoseconds",
+        "a Decimal", "a UUID", "an object"};
     return names[kind];
 }
 
-PyObject *nock_py_plain(object_walk *walk, PyObject *value) {
-    PyObject *plain = PyObject_CallMethod(walk->helpers, "plain", "(O)", value);
-    if (!plain) nock_py_walk_catch(walk);
-    return plain;
+PyObject *nock_py_plain(PyObject *value) {
+    return nock_py_load_helpers() ? PyObject_CallFunctionObjArgs(plain_function, value, NULL)
+                                  : NULL;
 }
+
+/* Makes a class known for good, as that of a kind. */
+FUNCTION(know_class) {
+    int kind;
+    PyObject *class_;
+    if (!PyArg_ParseTuple(args, "iO!", &kind, &PyType_Type, &class_)) return NULL;
+    if (kind <= OBJECT_TUPLE || kind >= OBJECT_OTHER)
+        return PyErr_Format(PyExc_ValueError, "there is no kind %d", kind);
+    nock_py_classes[kind] = (PyTypeObject *)Py_NewRef(class_);
+    return Py_NewRef(Py_None);
+}
+
+PyMethodDef nock_py_object_functions[] = {ENTRY(know_class), {0}};

@@ -5,7 +5,7 @@
 
 #include "binding.h"
 
-/* The classes that C reads directly, in the order of `CLASSES` in nock._objects. */
+/* The classes that C reads directly, with the numbers that nock._objects gives them. */
 typedef enum object_kind {
     OBJECT_NONE,
     OBJECT_INT,
@@ -14,30 +14,34 @@ typedef enum object_kind {
     OBJECT_DICT,
     OBJECT_LIST,
     OBJECT_BOOL,
-    OBJECT_DATETIME,
-    OBJECT_DATE,
     OBJECT_BYTES,
     OBJECT_TUPLE,
-    OBJECT_DECIMAL,
+    OBJECT_DATETIME,
+    OBJECT_DATE,
     OBJECT_TIME,
     OBJECT_TIMEDELTA,
-    OBJECT_UUID,
     OBJECT_INTERVAL,
     OBJECT_WITH_NANOSECONDS, /* a pair of a datetime or timedelta and 0 to 999 nanoseconds */
+    OBJECT_DECIMAL,
+    OBJECT_UUID,
     OBJECT_OTHER
 } object_kind;
 
 /* One pass over the values of a column, or over rows. */
 typedef struct object_walk {
-    PyTypeObject *classes[OBJECT_OTHER];
-    PyObject *helpers; /* the module nock._objects */
     unsigned visited;
     nock_error err;
     char path[160]; /* from a row to the value that failed, such as `.stops[2].city` */
 } object_walk;
 
-/* On failure an exception is set. */
-bool nock_py_walk_start(object_walk *walk, PyObject *helpers);
+/* The class of each kind. One that is not built in is NULL until nock._objects has met it, so that
+ * plain values cost no import. */
+extern PyTypeObject *nock_py_classes[OBJECT_OTHER + 1];
+
+void nock_py_walk_start(object_walk *walk);
+
+/* Imports nock._objects, which makes the classes of times known. On failure an exception is set. */
+bool nock_py_load_helpers(void);
 
 /* Raises the walk's error, with its place. `column` is NULL if the values are rows. */
 PyObject *nock_py_walk_raise(object_walk *walk, PyObject *column, Py_ssize_t row);
@@ -53,12 +57,12 @@ bool nock_py_is_about_value(void);
 
 const char *nock_py_kind_name(object_kind kind);
 
-/* A value of any other class as one of those above, or NULL after failing the walk. */
-PyObject *nock_py_plain(object_walk *walk, PyObject *value);
+/* A value of any other class as one of those above, or NULL with an exception set. */
+PyObject *nock_py_plain(PyObject *value);
 
-static inline object_kind nock_py_kind(const object_walk *walk, PyObject *value) {
+static inline object_kind nock_py_kind(PyObject *value) {
     int kind = 0;
-    while (kind < OBJECT_OTHER && walk->classes[kind] != Py_TYPE(value)) kind++;
+    while (kind < OBJECT_OTHER && nock_py_classes[kind] != Py_TYPE(value)) kind++;
     return (object_kind)kind;
 }
 

@@ -78,13 +78,11 @@ bool nock_py_reading_start(nock_py_reading *self, PyObject *tuple, bool at_marke
 }
 
 static bool give_warnings(const nock_py_reading *self) {
-    PyObject *module = PyImport_ImportModule("nock._warnings");
     Py_ssize_t count = self->notices ? PyList_Size(self->notices) : 0;
     for (Py_ssize_t i = 0; !PyErr_Occurred() && i < count; i++)
-        Py_XDECREF(PyObject_CallMethod(module, "warn", "O", PyList_GetItem(self->notices, i)));
+        Py_XDECREF(nock_py_call("nock._warnings", "warn", "(O)", PyList_GetItem(self->notices, i)));
     if (!PyErr_Occurred() && self->loses_index)
-        Py_XDECREF(PyObject_CallMethod(module, "warn_of_lost_index", NULL));
-    Py_XDECREF(module);
+        Py_XDECREF(nock_py_call("nock._warnings", "warn_of_lost_index", "()"));
     return !PyErr_Occurred();
 }
 

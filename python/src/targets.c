@@ -38,13 +38,13 @@ static object_kind usual_kind(const target *self) {
 static unsigned kinds_keeping_guess(const target *self) {
     if (self->usual_kind == OBJECT_FLOAT) return KIND(INT) | KIND(FLOAT);
     if (self->usual_kind == OBJECT_LIST) return SEQUENCES;
-    return self->usual ? 1U << self->usual_kind : self->kinds & KIND(INTERVAL);
+    return self->usual_kind != OBJECT_OTHER ? 1U << self->usual_kind : self->kinds & KIND(INTERVAL);
 }
 
 /* Looks up what reading the target's kinds of value takes. */
 static bool prepare(building *b, const target *self) {
     if (is_between(self->id, NOCK_DATE32, NOCK_DURATION))
-        return nock_py_times_start(&b->times, &b->walk);
+        return nock_py_load_helpers() && nock_py_times_start(&b->times);
     if (self->kinds & (KIND(INT) | KIND(FLOAT)) && !b->zeros[0])
         return (b->zeros[0] = PyFloat_FromDouble(0)) && (b->zeros[1] = PyLong_FromLong(0));
     if (self->id != NOCK_FIXED_SIZE_BINARY || b->uuid_member) return true;
@@ -79,12 +79,13 @@ bool nock_py_target_fill(building *b, target *self, nock_builder *builder, bool 
                      .unit = nock_type_unit(type),
                      .has_zone = nock_type_zone(type) != NULL};
     self->usual_kind = usual_kind(self);
-    self->usual = self->usual_kind == OBJECT_OTHER ? NULL : b->walk.classes[self->usual_kind];
     if (is_guessed) self->kinds = kinds_keeping_guess(self);
     if (!prepare(b, self)) return nock_py_fail(err);
+    self->usual = nock_py_classes[self->usual_kind];
 
     int64_t count = is_encoding(id) ? 1 : nock_type_field_count(type);
-    self->children = PyMem_Calloc((size_t)count + 1, sizeof *self->children);
+    if (!count) return true;
+    self->children = PyMem_Calloc((size_t)count, sizeof *self->children);
     if (!self->children) return nock_fail(err, NOCK_NO_MEMORY, "out of memory");
     self->count = count;
     for (int64_t i = 0; i < count; i++) {

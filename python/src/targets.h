@@ -12,7 +12,7 @@ typedef struct target {
     const nock_type *type;
     nock_type_id id;
     unsigned kinds; /* the kinds of object that it takes */
-    /* The kind that it is made for and its class, or OBJECT_OTHER and NULL. */
+    /* The kind that it is made for or OBJECT_OTHER, and its class if that is known. */
     object_kind usual_kind;
     PyTypeObject *usual;
     nock_unit unit;

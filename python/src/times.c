@@ -2,8 +2,7 @@
 
 #include <structmember.h>
 
-/* Tools that fake the clock put subclasses in the place of datetime's classes. */
-static PyTypeObject *written_in_c(PyTypeObject *class_) {
+PyTypeObject *nock_py_written_in_c(PyTypeObject *class_) {
     while (!(PyType_GetFlags(class_) & Py_TPFLAGS_IMMUTABLETYPE))
         class_ = PyType_GetSlot(class_, Py_tp_base);
     return class_;
@@ -34,19 +33,18 @@ static PyCFunction find_method(PyTypeObject *class_, const char *name) {
     return entry && entry->ml_name && entry->ml_flags == METH_NOARGS ? entry->ml_meth : NULL;
 }
 
-bool nock_py_times_start(time_reader *self, const object_walk *walk) {
+bool nock_py_times_start(time_reader *self) {
     if (self->is_ready) return true;
-    self->timedelta = written_in_c(walk->classes[OBJECT_TIMEDELTA]);
-    self->toordinal = find_method(written_in_c(walk->classes[OBJECT_DATE]), "toordinal");
-    if (!self->toordinal || !find_clock(written_in_c(walk->classes[OBJECT_TIME]), self->of_time) ||
-        !find_clock(written_in_c(walk->classes[OBJECT_DATETIME]), self->of_datetime) ||
+    self->timedelta = nock_py_written_in_c(nock_py_classes[OBJECT_TIMEDELTA]);
+    self->toordinal = find_method(nock_py_written_in_c(nock_py_classes[OBJECT_DATE]), "toordinal");
+    if (!self->toordinal ||
+        !find_clock(nock_py_written_in_c(nock_py_classes[OBJECT_TIME]), self->of_time) ||
+        !find_clock(nock_py_written_in_c(nock_py_classes[OBJECT_DATETIME]), self->of_datetime) ||
         !find_member(self->timedelta, "days", &self->days_at) ||
         !find_member(self->timedelta, "seconds", &self->seconds_at) ||
         !find_member(self->timedelta, "microseconds", &self->microseconds_at))
         return PyErr_Format(PyExc_RuntimeError, "nock needs the datetime module written in C");
-    self->timezone = PyObject_GetAttrString(walk->helpers, "timezone");
-    self->utcoffset_name = self->timezone ? PyUnicode_InternFromString("utcoffset") : NULL;
-    return self->is_ready = self->utcoffset_name != NULL;
+    return self->is_ready = true;
 }
 
 void nock_py_times_clear(time_reader *self) {
@@ -78,6 +76,10 @@ bool nock_py_read_time(const time_reader *self, PyObject *value, time_value *out
 /* Sets `offset` for a datetime in this zone. A zone that gives None counts as no zone. */
 static bool find_offset(time_reader *self, PyObject *zone, PyObject *value) {
     if (zone == self->zone && (PyObject *)Py_TYPE(zone) == self->timezone) return true;
+    if (!self->timezone) self->timezone = nock_py_call("nock._objects", "fixed_zone_class", "()");
+    if (self->timezone && !self->utcoffset_name)
+        self->utcoffset_name = PyUnicode_InternFromString("utcoffset");
+    if (!self->utcoffset_name) return false;
     if (zone != self->zone) {
         Py_CLEAR(self->zone);
         Py_CLEAR(self->utcoffset);

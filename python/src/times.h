@@ -21,15 +21,18 @@ typedef struct time_reader {
     PyCFunction toordinal;
     const PyGetSetDef *of_time[CLOCK_FIELDS], *of_datetime[CLOCK_FIELDS];
     Py_ssize_t days_at, seconds_at, microseconds_at; /* in a timedelta */
-    PyObject *timezone;                              /* the class of zones with a fixed offset */
+    PyObject *timezone; /* the class of zones with a fixed offset, once there has been a zone */
     PyObject *utcoffset_name;
     PyObject *zone, *utcoffset; /* the latest zone, and that method of it */
     time_value offset;          /* of that zone, if it is fixed and known */
 } time_reader;
 
+/* Tools that fake the clock put subclasses in the place of datetime's classes. */
+PyTypeObject *nock_py_written_in_c(PyTypeObject *class_);
+
 /* Each of these fails with an exception set. The values have exactly the class of their kind. */
 
-bool nock_py_times_start(time_reader *self, const object_walk *walk);
+bool nock_py_times_start(time_reader *self);
 
 void nock_py_times_clear(time_reader *self);
 

@@ -47,23 +47,6 @@ FUNCTION(decoded_schema) {
     return nock_py_wrap_schema(nock_schema_create(&decoded, 1, NULL, &err), &err);
 }
 
-/* A batch of `length` rows with a tuple of arrays for its columns. */
-FUNCTION(batch_of) {
-    nock_schema *schema;
-    PyObject *tuple;
-    long long length;
-    if (!PyArg_ParseTuple(args, "O&O!L", nock_py_schema, &schema, &PyTuple_Type, &tuple, &length))
-        return NULL;
-    if (PyTuple_Size(tuple) != nock_schema_field_count(schema))
-        return PyErr_Format(PyExc_ValueError, "expected an array for each column");
-    const nock_array **columns = nock_py_items(tuple, nock_py_array);
-    if (!columns) return NULL;
-    nock_error err = {0};
-    nock_batch *batch = nock_batch_create(schema, columns, length, &err);
-    PyMem_Free(columns);
-    return nock_py_wrap_batch(batch, &err);
-}
-
 /* The same columns under a schema that differs in its names. */
 FUNCTION(batch_renamed) {
     nock_batch *batch;
@@ -125,17 +108,6 @@ FUNCTION(batch_take) {
     nock_batch *taken = nock_batch_take(batch, indices, &err);
     PyEval_RestoreThread(thread);
     return nock_py_wrap_batch(taken, &err);
-}
-
-/* Whether two batches, or just their first columns, hold the same values. */
-FUNCTION(batch_equal) {
-    nock_batch *a, *b;
-    int first_column;
-    if (!PyArg_ParseTuple(args, "O&O&p", nock_py_batch, &a, nock_py_batch, &b, &first_column))
-        return NULL;
-    return PyBool_FromLong(first_column
-                               ? nock_array_equal(nock_batch_column(a, 0), nock_batch_column(b, 0))
-                               : nock_batch_equal(a, b));
 }
 
 /* Like the library's adapters, the functions below use their streams up. */
@@ -296,8 +268,10 @@ FUNCTION(summarize) {
     return nock_py_wrap_stream(result, &err);
 }
 
-PyMethodDef nock_py_transform_functions[] = {
-    ENTRY(schema_of),     ENTRY(decoded_schema),      ENTRY(batch_of),        ENTRY(batch_renamed),
-    ENTRY(batch_slice),   ENTRY(batch_concat),        ENTRY(batch_take),      ENTRY(batch_equal),
-    ENTRY(stream_select), ENTRY(schema_after_rename), ENTRY(stream_cast),     ENTRY(check_zones),
-    ENTRY(stream_chain),  ENTRY(summarize),           ENTRY(schema_for_rows), {0}};
+PyMethodDef nock_py_transform_functions[] = {ENTRY(schema_of),       ENTRY(decoded_schema),
+                                             ENTRY(batch_renamed),   ENTRY(batch_slice),
+                                             ENTRY(batch_concat),    ENTRY(batch_take),
+                                             ENTRY(stream_select),   ENTRY(schema_after_rename),
+                                             ENTRY(stream_cast),     ENTRY(check_zones),
+                                             ENTRY(stream_chain),    ENTRY(summarize),
+                                             ENTRY(schema_for_rows), {0}};

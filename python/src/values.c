@@ -254,8 +254,10 @@ static void plan_clear(plan *self) {
 }
 
 static bool plan_keys(plan *self) {
-    self->extra = PyObject_CallMethod(self->conversion->helpers, "empty_row", "LL",
-                                      (long long)self->count, (long long)self->conversion->rows);
+    enum { MANY_ROWS = 512 };
+    self->extra = self->conversion->rows < MANY_ROWS
+                      ? PyDict_New()
+                      : nock_py_call("nock._dicts", "empty_row", "(L)", (long long)self->count);
     for (int64_t i = 0; self->extra && i < self->count; i++) {
         const nock_field *field = nock_type_field(self->type, i);
         PyObject *name = self->children[i].name =
@@ -272,9 +274,9 @@ static const nock_type *child_type(const nock_type *type, int64_t i) {
 }
 
 static bool plan_fill(plan *self, const nock_type *type, conversion *whole, scratch *above) {
-    if (!above->deeper && !(above->deeper = PyMem_Calloc(1, sizeof *above))) {
-        PyErr_NoMemory();
-        return false;
+    if (!above->deeper) {
+        if (!(above->deeper = PyMem_Malloc(sizeof *above))) return PyErr_NoMemory();
+        above->deeper->deeper = NULL;
     }
     nock_type_id id = nock_type_get_id(type);
     *self = (plan){.type = type, .conversion = whole, .scratch = above->deeper};
@@ -300,6 +302,42 @@ static bool plan_fill(plan *self, const nock_type *type, conversion *whole, scra
 
 /* Whole columns */
 
+/* A conversion, with a plan for a column or for rows. */
+typedef struct job {
+    conversion whole;
+    plan root;
+    scratch top;
+} job;
+
+static void job_start(job *self, int64_t rows, bool cuts_nanoseconds) {
+    self->whole = (conversion){.rows = rows, .cuts_nanoseconds = cuts_nanoseconds};
+    self->root = (plan){0};
+    self->top.deeper = NULL;
+}
+
+/* A `column` of -1 stands for the rows, as dicts. */
+static bool job_plan(job *self, const nock_schema *schema, int64_t column) {
+    plan_clear(&self->root);
+    self->root = (plan){0};
+    if (column >= nock_schema_field_count(schema))
+        return PyErr_Format(PyExc_IndexError, "there is no column %lld", (long long)column);
+    const nock_type *type =
+        column < 0 ? nock_schema_type(schema) : nock_schema_field(schema, column)->type;
+    return plan_fill(&self->root, type, &self->whole, &self->top);
+}
+
+static void job_end(job *self) {
+    plan_clear(&self->root);
+    for (scratch *own = self->top.deeper, *next; own; own = next) {
+        next = own->deeper;
+        PyMem_Free(own);
+    }
+}
+
+static const nock_array *array_of(const nock_batch *batch, int64_t column) {
+    return column < 0 ? nock_batch_array(batch) : nock_batch_column(batch, column);
+}
+
 /* A block that fails is tried again one row at a time, to find the first row that does. */
 static bool put_rows(plan *self, scratch *own, const nock_array *array, PyObject *list,
                      int64_t at) {
@@ -315,13 +353,15 @@ static bool put_rows(plan *self, scratch *own, const nock_array *array, PyObject
     return false;
 }
 
-static PyObject *list_of(plan *self, scratch *own, nock_batch *const *batches, int64_t column) {
-    PyObject *list = self->conversion->cells ? NULL : start_list(self->conversion->rows);
-    bool ok = list || self->conversion->cells;
+static PyObject *list_of(job *self, const nock_schema *schema, nock_batch *const *batches,
+                         int64_t column) {
+    if (!job_plan(self, schema, column)) return NULL;
+    pause_collector(&self->whole);
+    PyObject *list = self->whole.cells ? NULL : start_list(self->whole.rows);
+    bool ok = list || self->whole.cells;
     for (int64_t at = 0; ok && *batches; at += nock_batch_length(*batches++))
-        ok = put_rows(self, own,
-                      column < 0 ? nock_batch_array(*batches) : nock_batch_column(*batches, column),
-                      list, at);
+        ok = put_rows(&self->root, &self->top, array_of(*batches, column), list, at);
+    resume_collector(&self->whole);
     return list ? finish_list(list, ok) : ok ? Py_NewRef(Py_None) : NULL;
 }
 
@@ -341,40 +381,74 @@ static bool find_cells(conversion *self, PyObject *array) {
  * NumPy array if one is given, and otherwise into a new list. */
 FUNCTION(to_pylist) {
     nock_schema *schema;
-    PyObject *tuple, *array = NULL, *list = NULL;
+    PyObject *tuple, *array = NULL;
     long long column;
     int cuts;
-    conversion whole = {0};
-    if (!PyArg_ParseTuple(args, "O&O!LpO|O", nock_py_schema, &schema, &PyTuple_Type, &tuple,
-                          &column, &cuts, &whole.helpers, &array))
+    if (!PyArg_ParseTuple(args, "O&OLp|O", nock_py_schema, &schema, &tuple, &column, &cuts, &array))
         return NULL;
-    if (column >= nock_schema_field_count(schema))
-        return PyErr_Format(PyExc_IndexError, "there is no column %lld", column);
     nock_batch **batches = nock_py_items(tuple, nock_py_batch);
     if (!batches) return NULL;
-    whole.cuts_nanoseconds = cuts;
-    for (nock_batch **next = batches; *next; next++) {
-        int64_t length = nock_batch_length(*next);
-        whole.rows = length > INT64_MAX - whole.rows ? INT64_MAX : whole.rows + length;
-    }
-    plan root = {0};
-    scratch top;
-    top.deeper = NULL;
-    if ((!array || find_cells(&whole, array)) &&
-        plan_fill(&root,
-                  column < 0 ? nock_schema_type(schema) : nock_schema_field(schema, column)->type,
-                  &whole, &top)) {
-        pause_collector(&whole);
-        list = list_of(&root, &top, batches, column);
-        resume_collector(&whole);
-    }
-    plan_clear(&root);
-    for (scratch *own = top.deeper, *next; own; own = next) {
-        next = own->deeper;
-        PyMem_Free(own);
-    }
+    job self;
+    job_start(&self, nock_py_row_count(batches), cuts);
+    PyObject *list =
+        !array || find_cells(&self.whole, array) ? list_of(&self, schema, batches, column) : NULL;
+    job_end(&self);
     PyMem_Free(batches);
     return list;
 }
 
-PyMethodDef nock_py_value_functions[] = {ENTRY(to_pylist), {0}};
+/* A list of values for each column. */
+FUNCTION(to_lists) {
+    nock_schema *schema;
+    PyObject *tuple;
+    int cuts;
+    if (!PyArg_ParseTuple(args, "O&Op", nock_py_schema, &schema, &tuple, &cuts)) return NULL;
+    nock_batch **batches = nock_py_items(tuple, nock_py_batch);
+    if (!batches) return NULL;
+    job self;
+    job_start(&self, nock_py_row_count(batches), cuts);
+    PyObject *lists = PyList_New(0);
+    for (int64_t i = 0; lists && i < nock_schema_field_count(schema); i++) {
+        PyObject *list = list_of(&self, schema, batches, i);
+        if (!list) add_note("in column '%s'", nock_schema_field(schema, i)->name);
+        if (!list || PyList_Append(lists, list) < 0) Py_CLEAR(lists);
+        Py_XDECREF(list);
+    }
+    job_end(&self);
+    PyMem_Free(batches);
+    return lists;
+}
+
+/* Takes a batch, the row of its table at which it starts, an index into it that counts from the end
+ * if it is negative, a column or -1, and whether to cut nanoseconds. Loops call this for each
+ * value, so it takes its arguments the quick way. */
+static PyObject *value_at(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+    nock_batch *batch;
+    if (count != 5) return PyErr_Format(PyExc_TypeError, "expected 5 arguments");
+    if (!nock_py_batch(args[0], &batch)) return NULL;
+    int64_t first_row = PyLong_AsLongLong(args[1]), column = PyLong_AsLongLong(args[3]);
+    int64_t rows = nock_batch_length(batch), slot = PyNumber_AsSsize_t(args[2], NULL);
+    int cuts = PyErr_Occurred() ? -1 : PyObject_IsTrue(args[4]);
+    if (cuts < 0) return NULL;
+    if (slot < 0) slot += rows;
+    if (slot < 0 || slot >= rows)
+        return PyErr_Format(PyExc_IndexError, "there is no row %S among %lld", args[2],
+                            (long long)rows);
+    job self;
+    job_start(&self, 1, cuts);
+    PyObject *value = NULL;
+    if (job_plan(&self, nock_batch_schema(batch), column)) {
+        pause_collector(&self.whole);
+        if (!convert(&self.root, array_of(batch, column), &slot, 1, &value)) value = NULL;
+        resume_collector(&self.whole);
+    }
+    if (self.whole.has_refused) add_note("in row %lld", (long long)(first_row + slot));
+    job_end(&self);
+    return value;
+}
+
+PyMethodDef nock_py_value_functions[] = {
+    ENTRY(to_pylist),
+    ENTRY(to_lists),
+    {"value_at", (PyCFunction)(void (*)(void))value_at, METH_FASTCALL, NULL},
+    {0}};

@@ -5,11 +5,10 @@
 
 #include "binding.h"
 
-enum { BLOCK = 128 };
+enum { BLOCK = 128, MOST_CREDIT = 4096 };
 
-/* One call of to_pylist(). */
+/* One call that makes values. */
 typedef struct conversion {
-    PyObject *helpers; /* the module nock._values */
     int64_t rows;
     PyObject **cells; /* where the rows go, if not into a list */
     bool cuts_nanoseconds;
@@ -72,15 +71,15 @@ static inline shared *find_shared(plan *self, uint64_t first, uint64_t second, i
         self->credit++;
         return entry;
     }
-    self->credit--;
+    self->credit -= 3;
     Py_XDECREF(entry->object);
     *entry = (shared){{first, second}, size, NULL};
     return entry;
 }
 
-/* To be called after each block. Sharing pays while at least every other value is found. */
+/* To be called after each block. Sharing pays while three values in four are found. */
 static inline void review_sharing(plan *self) {
-    if (self->credit > 4096) self->credit = 4096;
+    if (self->credit > MOST_CREDIT) self->credit = MOST_CREDIT;
     if (self->credit < 0) nock_py_stop_sharing(self);
 }
 
