@@ -19,8 +19,8 @@ NOCK_BEGIN_C
 typedef struct nock_ipc_decoder nock_ipc_decoder;
 
 /** A decoder that validates, limits, chooses and converts as a reader of a socket does: by default
- * it stops at the end marker. It refuses `follow`, and `rows` that count from the end. What the
- * options point to must last until the schema has arrived. */
+ * it stops at the end marker. It refuses `follow`, a `file_type` other than Arrow, and `rows` that
+ * count from the end. What the options point to must last until the schema has arrived. */
 NOCK_API nock_ipc_decoder *nock_ipc_decoder_create(const nock_read_options *options,
                                                    nock_error *err);
 
@@ -46,7 +46,8 @@ NOCK_API bool nock_ipc_decoder_feed_message(nock_ipc_decoder *decoder, nock_byte
                                             void *context, nock_error *err);
 
 /** Says that no more bytes will come. nock_ipc_decoder_next() then gives the batches that are left,
- * and fails with NOCK_TRUNCATED if the bytes end inside a message. */
+ * and fails with NOCK_TRUNCATED if the bytes end inside a message, unless that lies behind the
+ * last of `rows`. */
 NOCK_API void nock_ipc_decoder_end_input(nock_ipc_decoder *decoder);
 
 /** The schema of the batches, or NULL until all of its message has been fed. */

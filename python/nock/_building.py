@@ -5,17 +5,24 @@ from __future__ import annotations
 import sys
 
 from . import _nock
+from ._orders import Orders
 from ._protocol import import_stream, speaks_protocol
 from ._reading import Reader
 from ._schema import Schema, as_schema, is_mapping, of_columns, of_type, retyped
-from ._table import Column, Table, _Rows, loaded
+from ._table import Batch, Column, Table, _Rows, loaded, select
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterable, Iterator, Mapping
-    from typing import Any, TypeGuard
+    from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+    from typing import Any, TypeAlias, TypeGuard
 
+    from ._file_objects import Origin
     from ._protocols import Data, Types
+
+    # A batch whose ordered dictionaries Python values start from, or nothing.
+    Model: TypeAlias = tuple[_nock.BatchHandle, ...]
+    # A stream, the files that it reads, and whether asking for the next may change its memory.
+    Part: TypeAlias = tuple[_nock.StreamHandle, tuple[Origin, ...], bool]
 
 ROWS_AT_A_TIME = 65536
 SAMPLE, WORTH_A_GUESS = 64, 256
@@ -70,11 +77,17 @@ def _table_of(handles: _nock.Handles) -> Table:
 
 
 def _built(
-    values: list[Any], name: str | None, types: Schema | Mapping[str, str], first_row: int = 0
+    values: list[Any],
+    name: str | None,
+    types: Schema | Mapping[str, str],
+    first_row: int = 0,
+    model: Model = (),
 ) -> _nock.Handles:
     """The values of the column `name`, or rows if that is None."""
     if isinstance(types, Schema):
-        return types._handle, _nock.build_batches(types._handle, values, name, first_row, False)
+        return types._handle, _nock.build_batches(
+            types._handle, values, name, first_row, False, *model
+        )
     # The first values mostly give the types of all. Trying those saves the pass that infers them.
     # The digits of decimals are seldom settled so soon, and a given union must see every class.
     if len(values) > WORTH_A_GUESS:
@@ -93,7 +106,9 @@ def _inferred(values: list[Any], name: str | None, types: Mapping[str, str]) -> 
     return retyped(Schema(schema), types)._handle if types else schema
 
 
-def column(values: Any, name: str, schema: Schema | None, casts: bool = True) -> _nock.Handles:
+def column(
+    values: Any, name: str, schema: Schema | None, casts: bool = True, model: Model = ()
+) -> _nock.Handles:
     """`schema`, if it is given, has just this column. Without one, the column may have any name.
 
     Without `casts`, a NumPy array or Arrow data keeps its type, for a writer to cast.
@@ -102,7 +117,7 @@ def column(values: Any, name: str, schema: Schema | None, casts: bool = True) ->
         if typed := _typed_column(values, name):
             return typed if schema is None else _fitted(typed, name, schema, casts)
         values = _listed(values, name)
-    return _built(values, name, {} if schema is None else schema)
+    return _built(values, name, {} if schema is None else schema, 0, model)
 
 
 def _typed_column(values: Any, name: str) -> _nock.Handles | None:
@@ -138,7 +153,10 @@ def _fitted(typed: _nock.Handles, name: str, schema: Schema, casts: bool) -> _no
 
 
 def _from_columns(
-    data: Mapping[str, Any], types: Schema | Mapping[str, str], given: Container[str]
+    data: Mapping[str, Any],
+    types: Schema | Mapping[str, str],
+    given: Container[str],
+    model: Model = (),
 ) -> Table:
     """Python values are built as `types`. Columns that have a type are cast if they are `given`."""
     names = list(data)
@@ -151,10 +169,11 @@ def _from_columns(
             _require(names, set(wanted), "the schema")
             _require(wanted, data, "the data")
         casts = given is types
-        columns = [
-            column(data[name], name, types._single(i)[1], casts or name in given)
-            for i, name in enumerate(wanted)
-        ]
+        columns = []
+        for i, name in enumerate(wanted):
+            single = types._single(i)[1]
+            own = model and select(Schema(_nock.batch_schema(model[0])), model, name)[1]
+            columns.append(column(data[name], name, single, casts or name in given, own))
         return _table_of(_nock.table_of_columns(wanted, columns, types._handle))
     _require(types, data, "the data")
     columns = [
@@ -170,10 +189,12 @@ def _require(names: Iterable[str], present: Container[str], owner: str) -> None:
             raise _refusal(f"{owner} has no column {name!r}", "schema_differs")
 
 
-def _from_rows(rows: list[Any], types: Schema | Mapping[str, str], first_row: int = 0) -> Table:
+def _from_rows(
+    rows: list[Any], types: Schema | Mapping[str, str], first_row: int = 0, model: Model = ()
+) -> Table:
     if not rows and not isinstance(types, Schema):
         types = of_columns(of_type(name, text) for name, text in types.items())
-    return _table_of(_built(rows, None, types, first_row))
+    return _table_of(_built(rows, None, types, first_row, model))
 
 
 def _is_rows(data: Any) -> TypeGuard[list[Any]]:
@@ -207,50 +228,96 @@ class Parts:
         self.given = {} if schema is None else as_schema(schema)
         # What Python values are built as. A writer sets it to its schema once it has one.
         self.types = self.given
+        self.orders: Orders | None = None
+        # Called once, before Python values are first built. It may set `types` and the orders.
+        self.find_types: Callable[[Parts], None] | None = None
 
-    def streams(self, data: Any) -> Iterator[_nock.StreamHandle]:
+    def streams(self, data: Any, is_lazy: bool = False) -> Iterator[Part]:
+        """`is_lazy` says that the data is an item of an iterator."""
         if speaks_protocol(data):
             stream = _arrow_stream(data)
             if isinstance(self.given, Schema) or self.given:
                 schema = retyped(Schema(_nock.stream_schema(stream)), self.given)
                 _nock.check_zones(_nock.stream_schema(stream), schema._handle)
                 stream = _nock.stream_cast(stream, schema._handle, False, self.unify)
-            yield stream
-        elif is_mapping(data) and self.unify and isinstance(self.types, Schema):
-            present = (_nock.field_schema(f._handle) for f in self.types if f.name in data)
-            types = of_columns(map(Schema, present), self.types)
-            stream = _from_columns(data, types, self.given)._stream()
-            if isinstance(self.given, Schema):
-                stream = _nock.stream_cast(stream, self.given._handle, False, True)
-            yield stream
+            # A batch that is kept is only data in memory, as a table is.
+            is_read = isinstance(data, (Reader, _Rows)) and (is_lazy or not isinstance(data, Batch))
+            origins = data._origins if is_read else ()
+            yield stream, origins, is_lazy and not origins
         elif is_mapping(data):
-            yield _from_columns(data, self.types, self.given)._stream()
+            yield self._of_columns(data), (), is_lazy
         elif _is_numpy(data) and data.dtype.names:
-            yield from self.streams({name: data[name] for name in data.dtype.names})
+            yield from self.streams({name: data[name] for name in data.dtype.names}, is_lazy)
         elif _is_rows(data):
-            yield _from_rows(data, self.types)._stream()
+            yield self._of_rows(data), (), False
         else:
             wanted = "Arrow data, a dict of columns, or an iterable of rows or tables"
-            yield from self._of_items(_iterate(data, wanted))
+            yield from self._of_items(
+                _iterate(data, wanted), is_lazy or not isinstance(data, (list, tuple))
+            )
 
-    def _of_items(self, items: Iterator[Any]) -> Iterator[_nock.StreamHandle]:
+    def no_rows(self) -> _nock.StreamHandle:
+        return _from_rows([], self.types)._stream()
+
+    def current_orders(self) -> Orders | None:
+        """None unless the types are settled and have an ordered dictionary."""
+        if isinstance(self.types, Schema) and not (
+            self.orders and self.orders.schema is self.types
+        ):
+            self.orders = Orders(self.types)
+        return self.orders if self.orders and self.orders.is_needed else None
+
+    def _prepare(self) -> Model:
+        if find_types := self.find_types:
+            self.find_types = None
+            find_types(self)
+        orders = self.current_orders()
+        return (orders.model,) if orders and orders.model is not None else ()
+
+    def _of_rows(self, rows: list[Any], first_row: int = 0) -> _nock.StreamHandle:
+        model = self._prepare()
+        return _from_rows(rows, self.types, first_row, model)._stream()
+
+    def _of_columns(self, data: Mapping[str, Any]) -> _nock.StreamHandle:
+        model = self._prepare()
+        types = self.types
+        if self.unify and isinstance(types, Schema):
+            present = (types._single(i)[1] for i, name in enumerate(types.names) if name in data)
+            types = of_columns(present, types)
+        stream = _from_columns(data, types, self.given, model)._stream()
+        if self.unify and isinstance(self.given, Schema):
+            return _nock.stream_cast(stream, self.given._handle, False, True)
+        return stream
+
+    def _of_items(self, items: Iterator[Any], is_lazy: bool) -> Iterator[Part]:
         from itertools import chain, islice
 
         first = list(islice(items, 1))
         if first and _is_part(first[0]):
-            yield from self.streams(first.pop())
+            yield from self.streams(first.pop(), is_lazy)
             for part in items:
-                yield from self.streams(part)
+                yield from self.streams(part, is_lazy)
             return
         # Types are inferred from all rows. With a schema, few rows are held at a time.
+        self._prepare()
         rest: Iterable[Any] = chain(first, items)
         count, done = ROWS_AT_A_TIME if isinstance(self.types, Schema) else sys.maxsize, 0
         while rows := _take(rest, count):
-            yield _from_rows(rows, self.types, done)._stream()
+            yield self._of_rows(rows, done), (), False
             done += len(rows)
 
-    def no_rows(self) -> _nock.StreamHandle:
-        return _from_rows([], self.types)._stream()
+    def kept(self, part: Part) -> _nock.StreamHandle:
+        """The stream of a part that is to be used only after later ones have been asked for."""
+        stream, _, may_change = part
+        orders = self.current_orders()
+        if not may_change and not orders:
+            return stream
+        schema, batches = _nock.stream_schema(stream), _nock.all_batches(stream)
+        if may_change:
+            batches = tuple(map(_nock.batch_copy, batches))
+        if orders and batches:
+            orders.follow(batches[-1])
+        return _nock.stream_of(schema, batches)
 
 
 def table(data: Data, schema: Types | None = None) -> Table:
@@ -267,5 +334,5 @@ def table(data: Data, schema: Types | None = None) -> Table:
         return _from_columns(data, parts.types, parts.given)
     if _is_rows(data):
         return _from_rows(data, parts.types)
-    streams = tuple(parts.streams(data)) or (parts.no_rows(),)
+    streams = tuple(map(parts.kept, parts.streams(data))) or (parts.no_rows(),)
     return _of_stream(streams[0] if len(streams) == 1 else _nock.stream_chain(streams))

@@ -16,8 +16,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeAlias
 
-    # The path of a file, if it is known, and its status just before it was read.
-    Origin: TypeAlias = tuple[bytes | None, os.stat_result | None]
+    # The path of a file, if it is known, its status just before it was read, and whether it was
+    # found in a folder.
+    Origin: TypeAlias = tuple[bytes | None, os.stat_result | None, bool]
 
 RETRY_SECONDS = 0.002
 
@@ -89,13 +90,18 @@ def name_of_content(file: Any, kept: tuple[bytes, ...] = ()) -> bytes:
     )
 
 
-def origin_of(file: Any) -> Origin | None:
-    """None unless the object is a regular file. Its name counts only if that still leads to it."""
+def absolute(path: bytes) -> bytes:
+    """Unlike os.path.abspath(), this keeps a `..`, which may follow a symbolic link."""
+    return path if os.path.isabs(path) else os.path.join(os.getcwdb(), path)
+
+
+def origins_of(file: Any) -> tuple[Origin, ...]:
+    """Nothing unless it is a regular file. Its name counts only if that still leads to it."""
     if not is_regular(file):
-        return None
+        return ()
     status, path = os.fstat(file.fileno()), name_of(file)
     named = status_of(path)
-    return path if named and os.path.samestat(named, status) else None, status
+    return ((absolute(path) if named and os.path.samestat(named, status) else None, status, False),)
 
 
 def wait_for(file: Any, writing: bool) -> None:

@@ -6,7 +6,7 @@ import os
 import stat
 
 from . import _nock
-from ._file_objects import can_block, origin_of, status_of
+from ._file_objects import absolute, can_block, origins_of, status_of
 from ._reading import InOrder, Joined, Reader
 from ._schema import Schema, as_schema
 from ._sources import inputs_of, open_object, open_path
@@ -174,13 +174,15 @@ def _open(
     if isinstance(source, (str, os.PathLike)):
         status = status_of(path := os.fsencode(source))
         if not status or not stat.S_ISDIR(status.st_mode):
-            return single(open_path(path, status, mapped, ending, options), bounds, (path, status))
+            return single(
+                open_path(path, status, mapped, ending, options), bounds, ((path, status, False),)
+            )
         source = [source]
     if isinstance(source, (list, tuple)):
-        inputs = inputs_of(source, mapped, ending)
-        return Joined(inputs, (mapped, ending == "marker", unify), options, bounds)
-    origin = origin_of(source)
-    return single(open_object(source, mapped, ending, options), bounds, origin)
+        inputs, origins = inputs_of(source, mapped, ending)
+        return Joined(inputs, (mapped, ending == "marker", unify), options, bounds, origins)
+    origins = origins_of(source)
+    return single(open_object(source, mapped, ending, options), bounds, origins)
 
 
 def open_for_pickling(source: Any, options: _nock.ReadOptions, *rest: Any) -> Reader:
@@ -188,17 +190,15 @@ def open_for_pickling(source: Any, options: _nock.ReadOptions, *rest: Any) -> Re
     reader = _open(source, options, *rest)
     reader._threads = options[3]
     if isinstance(reader, Joined):
-        if all(isinstance(content, bytes) for content, _ in reader._inputs):
-            reader._arguments = [_absolute(name) for _, name in reader._inputs], options, *rest
-    elif isinstance(source, (str, os.PathLike)) and reader._origin:
-        path, status = reader._origin
-        if path and not can_block(status):
-            reader._arguments = _absolute(path), options, *rest
+        paths = [os.fsdecode(path) for path, _ in reader._inputs if isinstance(path, bytes)]
+        if len(paths) == len(reader._inputs):
+            reader._arguments = paths, options, *rest
+    elif isinstance(source, (str, os.PathLike)):
+        path, status = absolute(os.fsencode(source)), reader._origins[0][1]
+        reader._origins = ((path, status, False),)
+        if not can_block(status):
+            reader._arguments = os.fsdecode(path), options, *rest
     return reader
-
-
-def _absolute(path: bytes) -> str:
-    return os.fsdecode(path if os.path.isabs(path) else os.path.join(os.getcwdb(), path))
 
 
 def read(

@@ -62,7 +62,7 @@ class _Batches:
             batch = _nock.next_batch(self._stream)
         if batch is None:
             raise StopIteration
-        return Batch(self._reader.schema, (batch,))
+        return Batch(self._reader.schema, (batch,), self._reader._origins)
 
 
 class Reader(StreamProducer):
@@ -79,11 +79,11 @@ class Reader(StreamProducer):
         self,
         handle: _nock.ReaderHandle,
         bounds: tuple[int, ...],
-        origin: Origin | None = None,
+        origins: tuple[Origin, ...],
     ) -> None:
         self._handle: _nock.ReaderHandle | None = handle
         self._bounds = bounds
-        self._origin = origin
+        self._origins = origins
         self._parts: list[tuple[int, range | None]] | None = None
         self._locks = _LockPerProcess()
         self.schema = Schema(_nock.reader_schema(handle))
@@ -143,7 +143,7 @@ class Reader(StreamProducer):
         """Makes a pass and keeps one column. Opening with `columns` saves reading the others."""
         self.schema.index(column)  # a wrong name must not use a pipe up
         return Column(
-            *select(self.schema, (batch._batches[0] for batch in self), column), self._origin
+            *select(self.schema, (batch._batches[0] for batch in self), column), self._origins
         )
 
     def stats(self) -> Table:
@@ -174,6 +174,8 @@ class Reader(StreamProducer):
 
     def __iter__(self) -> Iterator[Batch]:
         return _Batches(self)
+
+    __reversed__ = None  # else Python would take `[i]` and `len()` for those of a sequence
 
     def __len__(self) -> int:
         if (rows := self.num_rows) is None:
@@ -254,10 +256,10 @@ class Joined(InOrder):
         flags: tuple[bool, bool, bool],
         options: _nock.ReadOptions,
         bounds: tuple[int, ...],
+        origins: tuple[Origin, ...],
     ) -> None:
         self._inputs, self._flags, self._options, self._bounds = inputs, flags, options, bounds
-        self._origin, self._is_closed = None, False
-        self._total: int | None = None
+        self._origins, self._is_closed = origins, False
         self._is_once = any(callable(content) for content, _ in inputs)
         # Finding the schema takes a look at every input, so its stream serves as the first pass.
         self._unused = {_forks: self._start()}
@@ -267,12 +269,11 @@ class Joined(InOrder):
     def num_rows(self) -> int | None:
         if self._is_once or self._options[5] is not None:  # the condition
             return None
-        if self._total is None:
-            mapped, at_marker, _ = self._flags
-            plain = None, False, (), 1, self._options[4], None, False, *self._options[7:]
-            readers = (_nock.open_reader(*pair, mapped, at_marker, plain) for pair in self._inputs)
-            self._total = sum(_nock.row_count(reader) or 0 for reader in readers)
-        return len(range(self._total)[slice(*self._bounds or (None,))])
+        mapped, at_marker, _ = self._flags
+        plain = None, False, (), 1, self._options[4], None, False, *self._options[7:]
+        readers = (_nock.open_reader(*pair, mapped, at_marker, plain) for pair in self._inputs)
+        total = sum(_nock.row_count(reader) or 0 for reader in readers)
+        return len(range(total)[slice(*self._bounds or (None,))])
 
     @property
     def file_type(self) -> str | None:

@@ -135,6 +135,10 @@ def of_columns(singles: Iterable[Schema], like: Schema | None = None) -> Schema:
     return Schema(_nock.table_of_columns(names, columns, None if like is None else like._handle)[0])
 
 
+def without_metadata(schema: Schema) -> Schema:
+    return of_columns(schema._single(i)[1] for i in range(len(schema)))
+
+
 def of_type(name: str, type: Any) -> Schema:
     """A schema of one column, from type text or another library's type."""
     if hasattr(type, "__arrow_c_schema__"):

@@ -9,6 +9,7 @@ from _thread import allocate_lock
 
 from . import _nock
 from ._file_objects import (
+    absolute,
     as_binary_file,
     can_block,
     descriptor_mode,
@@ -16,6 +17,7 @@ from ._file_objects import (
     is_regular,
     name_of,
     name_of_content,
+    origins_of,
     status_of,
     unbuffered,
     wait_for,
@@ -25,6 +27,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
+
+    from ._file_objects import Origin
 
 SOURCES = "a path, a bytes-like object, a socket or a file object"
 _seeking = allocate_lock()
@@ -169,22 +173,29 @@ def file_input(source: Any, mapped: bool, ending: str | None) -> object:
 
 def inputs_of(
     sources: Iterable[Any], mapped: bool, ending: str | None
-) -> tuple[tuple[object, bytes], ...]:
-    """Each of several inputs as C takes it, and its name. A folder gives its files."""
+) -> tuple[tuple[tuple[object, bytes], ...], tuple[Origin, ...]]:
+    """Each of several inputs as C takes it, with its name, and the files among them.
+
+    A folder gives its files. They are opened later, perhaps in another working folder.
+    """
     inputs: list[tuple[object, bytes]] = []
+    origins: list[Origin] = []
     for source in sources:
         if isinstance(source, (str, os.PathLike)):
             if can_block(status_of(path := os.fsencode(source))):
                 raise _nock.Error(f"{os.fsdecode(path)}: a pipe cannot be one of several inputs")
-            inputs += ((file, file) for file in _nock.data_files(path))
+            for file in _nock.data_files(path):
+                inputs.append((whole := absolute(file), file))
+                origins.append((whole, status_of(file), file != path))
         else:
             view = view_of(source, mapped)
+            origins += origins_of(source)
             content = file_input(source, mapped, ending) if view is None else view
             name = name_for_reading(source)
             inputs.append((content, b"<input %d>" % len(inputs) if name[:1] == b"<" else name))
     if not inputs:
         raise _nock.Error("the list of inputs is empty")
-    return tuple(inputs)
+    return tuple(inputs), tuple(origins)
 
 
 def view_of(source: Any, mapped: bool) -> memoryview | None:

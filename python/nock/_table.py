@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import _nock
 from ._protocol import IS_COLUMN, StreamProducer, as_requested, refuse_device_options
-from ._schema import Field, Schema, as_schema, renamed, retyped
+from ._schema import Field, Schema, as_schema, of_type, renamed, retyped
 from ._warnings import warn_of_lost_index
 
 TYPE_CHECKING = False
@@ -30,13 +30,16 @@ def loaded(name: str) -> Any:
 class _Rows:
     """A schema and batches of it. A column is held as a table of that one column."""
 
-    __slots__ = ("_batches", "_origin", "_starts", "schema")
+    __slots__ = ("_batches", "_origins", "_starts", "schema")
 
     def __init__(
-        self, schema: Schema, batches: tuple[_nock.BatchHandle, ...], origin: Origin | None = None
+        self,
+        schema: Schema,
+        batches: tuple[_nock.BatchHandle, ...],
+        origins: tuple[Origin, ...] = (),
     ) -> None:
         self.schema = schema
-        self._origin = origin
+        self._origins = origins
         self._batches = batches
         self._starts: list[int] | None = None
 
@@ -52,15 +55,43 @@ class _Rows:
         positions = Column(Schema(schema), batches)
         if positions.type == "null":
             positions = positions.cast("int64")
-        handle, count = self.schema._handle, self.num_rows
-        # A few rows of many batches are picked one by one, which saves joining the batches.
-        if len(self._batches) > 1 and len(positions) * 256 < count:
-            wanted = positions.to_pylist()
-            if all(type(i) is int and 0 <= i < count for i in wanted):
-                picked = tuple(next(self._range(i, i + 1)) for i in wanted)
-                return self._part((_nock.batch_concat(handle, picked),))
-        taken = _nock.batch_take(self._joined(), _nock.first_column(positions._joined()))
-        return self._part((taken,))
+        if len(self._batches) < 2:
+            return self._part((self._take_joined(positions),))
+        # Picking a few rows from many batches saves joining those.
+        if len(positions) * 256 >= self.num_rows:
+            try:
+                return self._part((self._take_joined(positions),))
+            except _nock.Error:  # such as dictionaries or runs that outgrow one batch
+                pass
+        picked = tuple(self._take_by_batch(positions))
+        try:
+            return self._part((_nock.batch_concat(self.schema._handle, picked),))
+        except _nock.Error:
+            return self._part(picked)
+
+    def _take_joined(self, positions: Column) -> _nock.BatchHandle:
+        return _nock.batch_take(self._joined(), _nock.first_column(positions._joined()))
+
+    def _take_by_batch(self, positions: Column) -> Iterator[_nock.BatchHandle]:
+        """A batch for each run of positions that lie in one batch, and no longer than that one."""
+        from itertools import groupby
+
+        from ._building import column
+
+        def place(index: Any) -> tuple[_nock.BatchHandle, int]:
+            if index is None:
+                return self._batches[0], 0
+            if type(index) is not int or not 0 <= index < self.num_rows:
+                raise _nock.InvalidError(f"index {index!r} is no row among {self.num_rows}")
+            return self._locate(index)[:2]
+
+        indices = of_type("slots", "int64")
+        for (batch, start), run in groupby(positions.to_pylist(), place):
+            slots = [None if index is None else index - start for index in run]
+            step = max(_nock.batch_length(batch), 1)
+            for i in range(0, len(slots), step):
+                (part,) = column(slots[i : i + step], "slots", indices)[1]
+                yield _nock.batch_take(batch, _nock.first_column(part))
 
     def __len__(self) -> int:
         return self.num_rows
@@ -99,7 +130,7 @@ class _Rows:
         """Other rows in the same class, joined if the class has exactly one batch."""
         if isinstance(self, (Batch, Array)) and len(batches) != 1:
             batches = (_nock.batch_concat(schema._handle, batches),)
-        return type(self)(schema, batches, self._origin)
+        return type(self)(schema, batches, self._origins)
 
     def _through(self, stream: _nock.StreamHandle) -> Self:
         return self._like(Schema(_nock.stream_schema(stream)), _nock.all_batches(stream))
@@ -369,6 +400,9 @@ class Table(_Rows, StreamProducer):
 
     def __iter__(self) -> Iterator[Batch]:
         return (Batch(self.schema, (batch,)) for batch in self._batches)
+
+    def __reversed__(self) -> Iterator[Batch]:
+        return reversed(tuple(self))
 
 
 class Batch(Table):

@@ -9,16 +9,17 @@ from _thread import RLock
 from . import _nock
 from ._building import Parts, is_in_memory
 from ._file_objects import as_binary_file, can_block, name_of, status_of
+from ._opening import open as open_reader
 from ._opening import positive, texts_of
-from ._reading import Reader
-from ._schema import Schema
+from ._origins import check_replaceable
+from ._protocol import speaks_protocol
+from ._schema import Schema, without_metadata
 from ._sinks import FRAMINGS, FileSink
-from ._table import _Rows
-from ._warnings import FormulaGuardWarning, TornTailWarning, warn
+from ._warnings import FormulaGuardWarning, TornTailWarning, warn, warn_of_lost_index
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Callable, Iterable, Mapping
     from typing import Any, Self
 
     from ._file_objects import Origin
@@ -53,26 +54,27 @@ def _warn_of_formulas(count: int) -> None:
     warn(message, FormulaGuardWarning)
 
 
-def _version(status: os.stat_result) -> tuple[int, ...]:
-    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+def _loses_index(schema: _nock.SchemaHandle, *total_start_stop: int) -> bool:
+    return _nock.schema_for_rows(schema, *total_start_stop)[1]
 
 
-def _refuse_if_outdated(source: bytes | None, then: os.stat_result | None, path: bytes) -> None:
-    """A reader must not replace its own file once another writer has changed that."""
-    now = status_of(source or path)
-    if not then or not now or _version(then) == _version(now):
-        return
-    if (
-        os.path.realpath(source) == os.path.realpath(path)
-        if source
-        else os.path.samestat(then, now)
-    ):
-        error = _nock.Error(
-            f"{os.fsdecode(path)}: it has changed since the reader was opened, and replacing it "
-            "would undo that; open it again"
-        )
-        error.detail = "input_changed"
-        raise error
+def _types_of_target(path: bytes) -> Callable[[Parts], None]:
+    """Makes Python values that are appended be built as the types of the file, if there is one."""
+
+    def find_types(parts: Parts) -> None:
+        if (status := status_of(path)) is None or can_block(status):
+            return
+        try:
+            with open_reader(os.fsdecode(path), file_type="arrow") as target:
+                if not isinstance(parts.types, Schema):
+                    # The schema's own metadata may state facts that hold only of the old rows.
+                    parts.types = without_metadata(target.schema)
+                if (orders := parts.current_orders()) and target.num_batches:
+                    orders.follow(target.batch(-1)._batches[0])
+        except (_nock.Error, OSError):
+            pass  # the append itself says what is wrong, or starts an empty file
+
+    return find_types
 
 
 class Writer:
@@ -130,10 +132,15 @@ class Writer:
             self._file = as_binary_file(dest, "write", "a path, a socket or a file object")
         self._file_type, self._framing, self._append = file_type, framing, append
         self._parts = Parts(schema, unify)
+        if append and self._file is None:
+            self._parts.find_types = _types_of_target(self._path)
+        self._indexed: _nock.SchemaHandle | None = None  # whose pandas index range counts the rows
+        self._rows = 0
+        self._checked: tuple[Origin, ...] = ()
         self._lock = RLock()
         self._handle: _nock.WriterHandle | None = None
         self._sink: FileSink | None = None
-        self._owns_file = self.closed = False
+        self._owns_file = self._has_one_part = self.closed = False
         if isinstance(self._parts.types, Schema):
             self._open(self._parts.types._handle)
 
@@ -156,7 +163,7 @@ class Writer:
                 return
             try:
                 if self._handle is None and not self._append:
-                    self._write(self._parts.no_rows(), None, False)
+                    self._write(self._parts.no_rows(), (), False)
                 formulas = 0 if self._handle is None else _nock.writer_finish(self._handle)
             except BaseException:
                 self._end(False)
@@ -193,7 +200,7 @@ class Writer:
                 sink = self._sink = FileSink(self._file, schema, file_type, framing)
                 target, name = sink.target, name_of(self._file)
                 file_type, framing = sink.file_type, sink.framing
-            self._handle, written, torn_bytes = _nock.open_writer(
+            self._handle, written, torn_bytes, is_text = _nock.open_writer(
                 schema, target, name, file_type, FRAMINGS[framing], self._options
             )
             if torn_bytes:
@@ -201,25 +208,52 @@ class Writer:
         except BaseException:
             self._end(False)
             raise
+        if not is_text and "pandas" in _nock.schema_metadata(written) and _loses_index(written):
+            self._indexed = schema if self._append else written
         if not isinstance(self._parts.types, Schema):
-            self._parts.types = Schema(written)
+            types = Schema(written)
+            self._parts.types = without_metadata(types) if self._indexed else types
         return self._handle
 
     def _write_all(self, data: Data, is_borrowed: bool) -> None:
         """Borrowed data may change as soon as the writer has taken a batch of it."""
         self._check_open()
-        origin = data._origin if isinstance(data, (Reader, _Rows)) else None
-        for stream in self._parts.streams(data):
-            self._write(stream, origin, is_borrowed)
+        for stream, origins, _ in self._parts.streams(data):
+            self._write(stream, origins, is_borrowed)
 
-    def _write(self, stream: _nock.StreamHandle, origin: Origin | None, is_borrowed: bool) -> None:
+    def _write(
+        self, stream: _nock.StreamHandle, origins: tuple[Origin, ...], is_borrowed: bool
+    ) -> None:
         with self._lock:
             self._check_open()
             handle = self._handle or self._open(_nock.stream_schema(stream))
             # The writer holds the file's lock by now, so the answer stays true.
-            if origin and self._file is None and not self._append:
-                _refuse_if_outdated(*origin, self._path)
-            _nock.writer_write(handle, stream, is_borrowed)
+            if origins and origins is not self._checked and self._file is None and not self._append:
+                check_replaceable(self._path, origins)
+                self._checked = origins
+            if self._indexed and self._rows and not _loses_index(self._indexed, self._rows, 0, 0):
+                self._outgrow_index(stream, self._indexed)
+            orders = None if self._has_one_part else self._parts.current_orders()
+            rows, first_row = _nock.writer_write(handle, stream, is_borrowed, orders is not None)
+            self._rows += rows
+            if orders and first_row is not None:
+                orders.follow(first_row)
+
+    def _outgrow_index(self, stream: _nock.StreamHandle, indexed: _nock.SchemaHandle) -> None:
+        """The named pandas index range that is written already is for just the rows so far."""
+        own = _nock.schema_metadata(_nock.stream_schema(stream)).get("pandas")
+        if own == _nock.schema_metadata(indexed).get("pandas"):
+            # These are batches of a table whose range was untrue to begin with.
+            warn_of_lost_index()
+            self._indexed = None
+        elif any(map(_nock.batch_length, _nock.all_batches(stream))):
+            error = _nock.InvalidError(
+                "the pandas index of the first part is written as a range of numbers, which "
+                "cannot grow, so it would be lost; store it as a column, as reset_index() does, "
+                "or join the parts with nock.table()"
+            )
+            error.detail = "metadata_differs"
+            raise error
 
     def _flush(self, sync: bool) -> None:
         with self._lock:
@@ -306,6 +340,7 @@ def write(
         row_group_rows=row_group_rows,
         row_group_bytes=row_group_bytes,
     ) as writer:
+        writer._has_one_part = speaks_protocol(data)
         writer._write_all(data, is_borrowed=not is_in_memory(data))
 
 

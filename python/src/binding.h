@@ -90,6 +90,11 @@ PyObject *nock_py_reading_end(nock_py_reading *self, PyObject *result);
 /* For the `left_out` of nock_chain_options. */
 void nock_py_note_left_out(void *context, const char *key);
 
+/* transform.c */
+
+/* The first rows of a batch, with all entries of its dictionaries, in memory of their own. */
+nock_batch *nock_py_copy_rows(const nock_batch *batch, int64_t count, nock_error *err);
+
 /* inspect.c */
 
 PyObject *nock_py_metadata_dict(nock_metadata metadata);

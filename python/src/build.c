@@ -3,7 +3,12 @@
 
 static bool refuse(building *b, const target *self, const char *what) {
     char *type = nock_type_text(self->type, &b->walk.err);
-    if (type) nock_fail(&b->walk.err, NOCK_VALUE_DOES_NOT_FIT, "%s does not fit %s", what, type);
+    const char *advice = self->id == NOCK_NULL ? ", which is the type of only None; if a first "
+                                                 "part settled that, give the type in `schema`"
+                                               : "";
+    if (type)
+        nock_fail(&b->walk.err, NOCK_VALUE_DOES_NOT_FIT, "%s does not fit %s%s", what, type,
+                  advice);
     nock_free(type);
     return false;
 }
@@ -43,8 +48,11 @@ static bool put_decimal(building *b, const target *self, PyObject *value) {
     PyObject *text = PyObject_Str(value);
     Py_ssize_t size;
     const char *digits = text ? PyUnicode_AsUTF8AndSize(text, &size) : NULL;
-    bool ok = digits ? nock_append_decimal(self->builder, (nock_bytes){digits, size}, &b->walk.err)
-                     : nock_py_walk_catch(&b->walk);
+    bool is_finite = digits && digits[*digits == '-'] <= '9';
+    bool ok = is_finite
+                  ? nock_append_decimal(self->builder, (nock_bytes){digits, size}, &b->walk.err)
+              : digits ? refuse(b, self, "a Decimal that is NaN or infinite")
+                       : nock_py_walk_catch(&b->walk);
     Py_XDECREF(text);
     return ok;
 }
@@ -374,9 +382,11 @@ static bool put_values(building *b, const target *self, PyObject *values, Py_ssi
     return nock_builder_truncate(self->builder, i - start, err);
 }
 
-static PyObject *finish_batch(const nock_schema *schema, nock_builder *builder, bool is_column) {
+static PyObject *finish_batch(const nock_schema *schema, nock_builder *builder,
+                              const nock_field *whole, bool is_column) {
     nock_error err = {0};
     const nock_array *array = nock_builder_finish(builder, &err);
+    nock_py_check_enums(whole, array, is_column ? whole->name : NULL, &err);
     nock_batch *batch = is_column
                             ? nock_batch_create(schema, &array, nock_array_length(array), &err)
                             : nock_batch_from_array(schema, array, &err);
@@ -403,29 +413,35 @@ static void reserve(const target *self, PyObject *values, Py_ssize_t row) {
 }
 
 /* A tuple of batches, from the values of the schema's one column `name`, or from rows if that is
- * None. Errors count rows from `first_row`. `is_guessed` is as for nock_py_target_fill(). */
+ * None. Errors count rows from `first_row`. `is_guessed` is as for nock_py_target_fill(). A batch
+ * of the schema may follow, as the model for ordered dictionaries. */
 FUNCTION(build_batches) {
     nock_schema *schema;
     PyObject *values, *name;
     Py_ssize_t first_row, row = 0;
     int is_guessed;
+    nock_batch *model = NULL;
     building b = {0};
-    if (!PyArg_ParseTuple(args, "O&O!Onp", nock_py_schema, &schema, &PyList_Type, &values, &name,
-                          &first_row, &is_guessed))
+    if (!PyArg_ParseTuple(args, "O&O!Onp|O&", nock_py_schema, &schema, &PyList_Type, &values, &name,
+                          &first_row, &is_guessed, nock_py_batch, &model))
         return NULL;
     nock_py_walk_start(&b.walk);
     nock_error *err = &b.walk.err;
     const nock_field *field = name == Py_None ? NULL : nock_schema_field(schema, 0);
-    nock_builder *builder =
-        nock_builder_create(field ? field->type : nock_schema_type(schema), err);
+    const nock_field whole = field ? *field : (nock_field){.type = nock_schema_type(schema)};
+    const nock_array *orders = !model  ? NULL
+                               : field ? nock_batch_column(model, 0)
+                                       : nock_batch_array(model);
+    nock_builder *builder = nock_builder_create(whole.type, err);
     target root = {0};
     PyObject *batches =
         nock_py_target_fill(&b, &root, builder, is_guessed) ? PyList_New(0) : nock_py_raise(err);
     root.refuses_none = !field || field->not_null;
     while (batches && row < Py_SIZE(values)) {
         reserve(&root, values, row);
-        PyObject *batch = put_values(&b, &root, values, &row)
-                              ? finish_batch(schema, builder, field != NULL)
+        PyObject *batch = nock_py_start_orders(builder, &whole, orders, err) &&
+                                  put_values(&b, &root, values, &row)
+                              ? finish_batch(schema, builder, &whole, field != NULL)
                               : nock_py_walk_raise(&b.walk, field ? name : NULL, first_row + row);
         if (!batch || PyList_Append(batches, batch) < 0) Py_CLEAR(batches);
         Py_XDECREF(batch);

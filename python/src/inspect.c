@@ -114,6 +114,12 @@ FUNCTION(batch_length) {
     return PyLong_FromLongLong(nock_batch_length(batch));
 }
 
+FUNCTION(batch_schema) {
+    nock_batch *batch;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_batch, &batch)) return NULL;
+    return nock_py_wrap_schema(nock_schema_retain(nock_batch_schema(batch)), &(nock_error){0});
+}
+
 FUNCTION(batch_metadata) {
     nock_batch *batch;
     if (!PyArg_ParseTuple(args, "O&", nock_py_batch, &batch)) return NULL;
@@ -204,22 +210,9 @@ FUNCTION(cell_text) {
     return nock_py_text(nock_value_text(nock_batch_column(batch, column), row, width, &err), &err);
 }
 
-PyMethodDef nock_py_inspect_functions[] = {ENTRY(schema_length),
-                                           ENTRY(schema_metadata),
-                                           ENTRY(schema_text),
-                                           ENTRY(schema_equal),
-                                           ENTRY(schema_find),
-                                           ENTRY(field_parts),
-                                           ENTRY(field_schema),
-                                           ENTRY(batch_length),
-                                           ENTRY(batch_metadata),
-                                           ENTRY(batch_select),
-                                           ENTRY(first_column),
-                                           ENTRY(schema_lookup),
-                                           ENTRY(preview),
-                                           ENTRY(field_layout),
-                                           ENTRY(cell_text),
-                                           ENTRY(parse_type),
-                                           ENTRY(parse_schema),
-                                           ENTRY(schema_names),
-                                           {0}};
+PyMethodDef nock_py_inspect_functions[] = {
+    ENTRY(schema_length), ENTRY(schema_metadata), ENTRY(schema_text),  ENTRY(schema_equal),
+    ENTRY(schema_find),   ENTRY(field_parts),     ENTRY(field_schema), ENTRY(batch_length),
+    ENTRY(batch_schema),  ENTRY(batch_metadata),  ENTRY(batch_select), ENTRY(first_column),
+    ENTRY(schema_lookup), ENTRY(preview),         ENTRY(field_layout), ENTRY(cell_text),
+    ENTRY(parse_type),    ENTRY(parse_schema),    ENTRY(schema_names), {0}};

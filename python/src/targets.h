@@ -37,6 +37,18 @@ bool nock_py_target_fill(building *b, target *self, nock_builder *builder, bool 
 
 void nock_py_target_clear(target *self);
 
+/* orders.c */
+
+/* Gives an empty builder of `field` the categories of each polars Enum, and the entries that each
+ * other ordered dictionary has in `model`, which may be NULL. */
+bool nock_py_start_orders(nock_builder *builder, const nock_field *field, const nock_array *model,
+                          nock_error *err);
+
+/* Fails if an Enum has gained a category, which polars would read as null. `column` is NULL for
+ * rows. */
+bool nock_py_check_enums(const nock_field *field, const nock_array *array, const char *column,
+                         nock_error *err);
+
 static inline bool is_between(nock_type_id id, nock_type_id first, nock_type_id last) {
     return id >= first && id <= last;
 }

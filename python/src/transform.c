@@ -65,6 +65,28 @@ FUNCTION(batch_renamed) {
     return nock_py_wrap_batch(result, &err);
 }
 
+nock_batch *nock_py_copy_rows(const nock_batch *batch, int64_t count, nock_error *err) {
+    nock_builder *builder = nock_builder_create(nock_schema_type(nock_batch_schema(batch)), err);
+    nock_append_array(builder, nock_batch_array(batch), 0, count, err);
+    nock_array *rows = nock_builder_finish(builder, err);
+    nock_batch *bare = nock_batch_from_array(nock_batch_schema(batch), rows, err);
+    nock_batch *copy = nock_batch_with_metadata(bare, nock_batch_metadata(batch), err);
+    nock_batch_release(bare);
+    nock_array_release(rows);
+    nock_builder_release(builder);
+    return copy;
+}
+
+FUNCTION(batch_copy) {
+    nock_batch *batch;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_batch, &batch)) return NULL;
+    nock_error err = {0};
+    PyThreadState *thread = PyEval_SaveThread();
+    nock_batch *copy = nock_py_copy_rows(batch, nock_batch_length(batch), &err);
+    PyEval_RestoreThread(thread);
+    return nock_py_wrap_batch(copy, &err);
+}
+
 FUNCTION(batch_slice) {
     nock_batch *batch;
     long long start, length;
@@ -268,10 +290,9 @@ FUNCTION(summarize) {
     return nock_py_wrap_stream(result, &err);
 }
 
-PyMethodDef nock_py_transform_functions[] = {ENTRY(schema_of),       ENTRY(decoded_schema),
-                                             ENTRY(batch_renamed),   ENTRY(batch_slice),
-                                             ENTRY(batch_concat),    ENTRY(batch_take),
-                                             ENTRY(stream_select),   ENTRY(schema_after_rename),
-                                             ENTRY(stream_cast),     ENTRY(check_zones),
-                                             ENTRY(stream_chain),    ENTRY(summarize),
-                                             ENTRY(schema_for_rows), {0}};
+PyMethodDef nock_py_transform_functions[] = {
+    ENTRY(schema_of),   ENTRY(decoded_schema),  ENTRY(batch_renamed),
+    ENTRY(batch_slice), ENTRY(batch_copy),      ENTRY(batch_concat),
+    ENTRY(batch_take),  ENTRY(stream_select),   ENTRY(schema_after_rename),
+    ENTRY(stream_cast), ENTRY(check_zones),     ENTRY(stream_chain),
+    ENTRY(summarize),   ENTRY(schema_for_rows), {0}};

@@ -112,10 +112,10 @@ static bool enter(writing *self) {
     return true;
 }
 
-static PyObject *leave(writing *self, const nock_error *err) {
+static bool leave(writing *self, const nock_error *err) {
     PyEval_RestoreThread(self->work.thread);
     self->is_busy = false;
-    return err->code ? nock_py_raise(err) : PyLong_FromLongLong(self->formulas);
+    return !err->code || nock_py_raise(err);
 }
 
 /* Publishes nothing. A forked child leaves the output to its parent. */
@@ -126,7 +126,7 @@ static void abandon(writing *self) {
     self->has_failed = true;
     nock_writer_finish(self->writer, &err);
     self->writer = NULL;
-    Py_XDECREF(leave(self, &(nock_error){0}));
+    leave(self, &(nock_error){0});
 }
 
 static void destroy_writer(PyObject *capsule) {
@@ -157,7 +157,8 @@ static PyObject *new_writer(PyObject *dest, writing **out) {
     return capsule;
 }
 
-/* Returns the writer, its schema, and the bytes of a torn tail that it cut off. */
+/* Returns the writer, its schema, the bytes of a torn tail that it cut off, and whether it writes
+ * text. */
 FUNCTION(open_writer) {
     nock_write_options options = {0};
     nock_text_options text = {0};
@@ -202,10 +203,11 @@ FUNCTION(open_writer) {
         result =
             err.code
                 ? nock_py_raise(&err)
-                : Py_BuildValue("ONL", capsule,
+                : Py_BuildValue("ONLN", capsule,
                                 nock_py_wrap_schema(
                                     nock_schema_retain(nock_writer_schema(self->writer)), &err),
-                                (long long)nock_writer_torn_bytes(self->writer));
+                                (long long)nock_writer_torn_bytes(self->writer),
+                                PyBool_FromLong(self->is_text));
     }
     Py_XDECREF(capsule);
     PyMem_Free(pairs);
@@ -213,22 +215,35 @@ FUNCTION(open_writer) {
     return result;
 }
 
+/* Returns the number of rows, and if `samples` is set a copy of one row of the last batch, which
+ * has its dictionaries. That is None otherwise. */
 FUNCTION(writer_write) {
     writing *self;
     nock_stream *stream;
-    int is_borrowed;
-    if (!PyArg_ParseTuple(args, "O&O&p", as_writing, &self, nock_py_stream, &stream,
-                          &is_borrowed) ||
+    int is_borrowed, samples;
+    if (!PyArg_ParseTuple(args, "O&O&pp", as_writing, &self, nock_py_stream, &stream, &is_borrowed,
+                          &samples) ||
         !enter(self))
         return NULL;
     nock_error err = {0};
     const nock_schema *written = nock_writer_schema(self->writer);
+    long long rows = 0;
+    nock_batch *sample = NULL;
     for (nock_batch *batch; (batch = nock_stream_next(stream, &err)); nock_batch_release(batch)) {
         if (self->is_text || nock_stream_check_metadata(stream, written, &err))
             write_batch(self, batch, is_borrowed, &err);
+        rows += nock_batch_length(batch);
+        if (samples && nock_batch_length(batch)) {
+            nock_batch_release(sample);
+            sample = nock_py_copy_rows(batch, 1, &err);
+        }
         nock_py_check_signals(&self->work, &err);
     }
-    return leave(self, &err);
+    if (leave(self, &err))
+        return Py_BuildValue("LN", rows,
+                             sample ? nock_py_wrap_batch(sample, &err) : Py_NewRef(Py_None));
+    nock_batch_release(sample);
+    return NULL;
 }
 
 FUNCTION(writer_flush) {
@@ -237,7 +252,7 @@ FUNCTION(writer_flush) {
     if (!PyArg_ParseTuple(args, "O&p", as_writing, &self, &sync) || !enter(self)) return NULL;
     nock_error err = {0};
     (sync ? nock_writer_sync : nock_writer_flush)(self->writer, &err);
-    return leave(self, &err);
+    return leave(self, &err) ? Py_NewRef(Py_None) : NULL;
 }
 
 /* Returns the number of fields that the CSV formula guard changed. */
@@ -250,7 +265,7 @@ FUNCTION(writer_finish) {
     self->has_failed = !nock_py_check_signals(&self->work, &err);
     nock_writer_finish(self->writer, &err);
     self->writer = NULL;
-    return leave(self, &err);
+    return leave(self, &err) ? PyLong_FromLongLong(self->formulas) : NULL;
 }
 
 FUNCTION(writer_abandon) {

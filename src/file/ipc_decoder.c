@@ -19,6 +19,9 @@ nock_ipc_decoder *nock_ipc_decoder_create(const nock_read_options *options, nock
         nock_fail(err, NOCK_MISUSE, "`follow` is for files; a decoder is fed instead");
     if (options && options->rows && (options->rows->start < 0 || options->rows->stop < 0))
         nock_fail(err, NOCK_MISUSE, "a decoder cannot count rows from the end");
+    if (options && options->file_type && strcmp(options->file_type, "arrow") != 0)
+        nock_fail(err, NOCK_MISUSE, "a decoder takes only Arrow streams, not %.40s",
+                  options->file_type);
     nock_ipc_decoder *decoder = nock_alloc_zeroed(1, sizeof *decoder, err);
     if (!decoder) return NULL;
     if (options) decoder->options = *options;

@@ -186,6 +186,8 @@ TEST(the_options_of_a_reader_apply) {
     assert_null(
         nock_ipc_decoder_create(&(nock_read_options){.rows = &(nock_row_range){-1, 9}}, &err));
     assert_error(err, NOCK_MISUSE, "from the end");
+    assert_null(nock_ipc_decoder_create(&(nock_read_options){.file_type = "csv"}, &err));
+    assert_error(err, NOCK_MISUSE, "only Arrow streams");
     free_bytes(bytes);
 }
 

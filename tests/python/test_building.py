@@ -6,7 +6,7 @@ import gc
 import io
 import os
 import subprocess
-import sys
+import venv
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from uuid import UUID
@@ -66,10 +66,24 @@ def test_values_agree_with_pyarrow_and_survive_writing_in_parts(values, step):
     assert back.to_pylist() == rows
 
 
+def test_a_decimal_that_is_no_number_is_named():
+    with pytest.raises(nock.InvalidError, match="row 1: a Decimal that is NaN or infinite"):
+        nock.table({"x": [Decimal(1), Decimal("-Infinity")]})
+
+
 def test_no_other_package_is_needed(tmp_path):
     program = """if True:
         import sys, nock
         assert not {"datetime", "decimal", "typing", "uuid"} & set(sys.modules)
+        assert nock.table({"a": [1, None], "b": [["x"], []]}).row(0) == {"a": 1, "b": ["x"]}
+        assert not {"datetime", "decimal", "typing", "uuid"} & set(sys.modules)
+
+        def late():
+            yield None
+            import decimal
+            yield decimal.Decimal("1.5")
+
+        assert nock.table({"a": late()}).schema[0].type == "decimal128(2, 1)"
         import datetime, decimal, uuid
         rows = [{"id": uuid.UUID(int=i), "stops": [{"on": datetime.date(2024, 2, i + 1),
                  "fare": decimal.Decimal("1.50")}]} for i in range(6)]
@@ -78,8 +92,10 @@ def test_no_other_package_is_needed(tmp_path):
             writer.write(rows[2:])
         assert nock.read("a.arrow").to_pylist() == rows
     """
-    (tmp_path / "nock").symlink_to(os.path.dirname(nock.__file__))
-    subprocess.run([sys.executable, "-S", "-E", "-c", program], cwd=tmp_path, check=True)
+    venv.create(tmp_path / "venv", symlinks=True)
+    (packages,) = tmp_path.glob("venv/lib/python*/site-packages")
+    (packages / "nock").symlink_to(os.path.dirname(nock.__file__))
+    subprocess.run([tmp_path / "venv/bin/python", "-I", "-c", program], cwd=tmp_path, check=True)
 
 
 @pytest.mark.parametrize(

@@ -63,3 +63,54 @@ def test_errors_name_the_input_or_pass_through():
         nock.read([stored(1), io.BytesIO(stored(2)[:20])])
     with pytest.raises(TypeError, match="not int"):
         nock.read([stored(1), 5])
+
+
+@pytest.fixture
+def folders(tmp_path, monkeypatch):
+    """Two folders, each with a folder `p` of two files. The first is the working folder."""
+    for value in 1, 2:
+        (tmp_path / str(value) / "p").mkdir(parents=True)
+        for name in "0.arrow", "1.arrow":
+            nock.write({"a": [value]}, tmp_path / str(value) / "p" / name)
+    monkeypatch.chdir(tmp_path / "1")
+
+
+@pytest.mark.parametrize("source", ["p", ["p/0.arrow", "p/1.arrow"]], ids=str)
+def test_a_reader_keeps_its_files_when_the_working_folder_changes(folders, monkeypatch, source):
+    reader = nock.open(source)
+    monkeypatch.chdir("../2")
+    for _ in range(2):
+        assert reader.to_pydict() == {"a": [1, 1]}
+
+
+def test_the_count_of_rows_follows_the_files_as_a_pass_does(folders):
+    reader = nock.open("p")
+    assert reader.num_rows == 2
+    nock.write({"a": [3]}, "p/1.arrow", append=True)
+    assert reader.num_rows == len(reader.read_all()) == 3
+
+
+@pytest.mark.parametrize(
+    "opened",
+    [
+        lambda: nock.open(["p/0.arrow", "p/1.arrow"]),
+        lambda: iter(nock.open("p/0.arrow")),
+        lambda: (batch[:1] for batch in nock.open("p/0.arrow")),
+        lambda: [nock.open("p/1.arrow"), nock.open("p/0.arrow")],
+    ],
+)
+def test_no_kind_of_reader_replaces_a_file_that_has_grown(folders, opened):
+    data = opened()
+    nock.write({"a": [3]}, "p/0.arrow", append=True)
+    with pytest.raises(nock.Error) as caught:
+        nock.write(data, "p/0.arrow")
+    assert caught.value.detail == "input_changed"
+    assert nock.read("p/0.arrow").to_pydict() == {"a": [1, 3]}
+    nock.write(opened(), "p/0.arrow")
+
+
+def test_an_output_in_the_folder_that_is_read_does_not_double_its_rows(folders):
+    nock.write(nock.open("p"), "p/all.arrow")
+    with pytest.raises(nock.Error, match="lies in the folder that is read"):
+        nock.write(nock.open("p"), "p/all.arrow")
+    assert len(nock.read("p/all.arrow")) == 2
