@@ -71,7 +71,7 @@ interop: all module build/node/npm.stamp
 	$(VENV)/bin/pytest -m 'not spark' tests/python tests/interop tests/docs
 
 check-abi: all module
-	@$(NEED) clang go
+	@$(NEED) clang go released
 	$(VENV)/bin/pytest -m 'not spark' tests/abi tests/released
 
 abi: all

@@ -31,6 +31,16 @@ static void keep_layout(settings *s, nock_error *err) {
     nock_reader_release(reader);
 }
 
+/* The columns of the file to append to. What is wrong with that is for the writer to say. */
+static nock_schema *target_schema(const char *path) {
+    if (regular_file_size(output_file(path)) <= 0) return NULL;
+    nock_read_options options = {.file_type = "arrow"};
+    nock_reader *reader = nock_reader_open(nock_source_path(path), &options, &(nock_error){0});
+    nock_schema *schema = nock_schema_retain(nock_reader_schema(reader));
+    nock_reader_release(reader);
+    return schema;
+}
+
 int run_convert(settings *s) {
     nock_error err = {0};
     const char *path = s->output = output_path(s);
@@ -58,7 +68,10 @@ int run_convert(settings *s) {
     if (lock && in_place && !out.is_text) keep_layout(s, &err);
 
     cli_input in;
+    nock_schema *target = s->write.append && !err.code ? target_schema(path) : NULL;
+    s->beside = target;
     input_open(&in, s, s->files, s->file_count - 1, &err);
+    nock_schema_release(target);
     if (in.list.had_output && s->write.append)
         nock_fail(&err, NOCK_MISUSE, "%s lies in an input folder, whose rows it may hold already",
                   path);

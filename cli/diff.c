@@ -36,63 +36,16 @@ static void simplify(cli_input *in, const settings *s, nock_error *err) {
     nock_format_release(format);
 }
 
-/* The columns in which both files meet, or NULL if they do not. */
-static nock_schema *joined_schema(const settings *s) {
-    settings joining = *s;
-    joining.unify = true;
-    joining.keeps_metadata = false;
-    joining.read.notice = NULL;
-    nock_error reason = {0};
-    cli_input both;
-    input_open(&both, &joining, s->files, 2, &reason);
-    nock_schema *schema = nock_schema_retain(both.schema);
-    input_close(&both);
-    return schema;
-}
-
-/* NULL unless just one column has the name of `field`. */
-static const nock_field *field_called(const nock_schema *schema, const nock_field *field) {
-    int64_t namesakes = 0;
-    int64_t i = nock_schema_lookup(schema, (nock_bytes){field->name, field->name_size}, &namesakes);
-    return namesakes == 1 ? nock_schema_field(schema, i) : NULL;
-}
-
-static bool have_common_type(const nock_field *a, const nock_field *b) {
-    nock_error reason = {0};
-    nock_type_release(nock_type_common(a->type, b->type, &reason));
-    return !reason.code || reason.detail == NOCK_FIELD_MISSING;
-}
-
-/* Text has no types of its own. So where those that were inferred do not meet the other file's, it
- * is opened again, with the types that it would have if the two were joined. */
+/* Text has no types of its own, so it is opened again once those of the other file are known. */
 static void retype_text(comparison *c, int side, const settings *s, nock_error *err) {
     if (err->code || !input_text_type(s, s->files[side]) || input_text_type(s, s->files[!side]) ||
-        !can_open_twice(s, s->files, 2))
+        !can_open_twice(s, &s->files[side], 1))
         return;
-    cli_input *in = &c->sides[side].in;
-    const nock_schema *other = c->sides[!side].in.schema;
-    nock_schema *joined = NULL;
-    int64_t columns = nock_schema_field_count(other), count = 0;
-    nock_type_choice *types = allocate((size_t)(columns + s->type_count + 1), sizeof *types);
-    for (int64_t i = 0; i < columns; i++) {
-        const nock_field *stored = nock_schema_field(other, i);
-        const nock_field *field = field_called(in->schema, stored);
-        if (!field || have_common_type(field, stored)) continue;
-        if (!joined && !(joined = joined_schema(s))) break;
-        if ((field = field_called(joined, stored)))
-            types[count++] = (nock_type_choice){field->name, nock_type_text(field->type, err)};
-    }
-    if (count) {
-        settings typed = *s;
-        typed.read.types = types;
-        typed.read.notice = NULL;
-        memcpy(types + count, s->types, (size_t)s->type_count * sizeof *types);
-        input_close(in);
-        input_open(in, &typed, &s->files[side], 1, err);
-    }
-    while (count) nock_free((char *)types[--count].type);
-    free(types);
-    nock_schema_release(joined);
+    settings typed = *s;
+    typed.beside = c->sides[!side].in.schema;
+    typed.read.notice = NULL;
+    input_close(&c->sides[side].in);
+    input_open(&c->sides[side].in, &typed, &s->files[side], 1, err);
 }
 
 static void open_sides(comparison *c, const settings *s, nock_error *err) {

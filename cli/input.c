@@ -146,6 +146,7 @@ bool input_open(cli_input *in, const settings *s, char **operands, int count, no
     nock_chain_options chaining = {.drop_metadata = s->write.drop_metadata,
                                    .lazy = !s->keeps_metadata,
                                    .unify = s->unify,
+                                   .beside = s->beside,
                                    .drop_columns = s->dropped_count ? s->dropped : NULL,
                                    .left_out = s->write.append ? NULL : note_left_out};
     input_adapt(in, nock_read_all(sources, in->list.count, &options, &chaining, err));

@@ -34,7 +34,8 @@ typedef struct renaming {
 typedef struct settings {
     char **files; /* the operands, which may be folders */
     int file_count;
-    const char *output; /* a path or `-`, which is never read as part of a folder */
+    const char *output;        /* a path or `-`, which is never read as part of a folder */
+    const nock_schema *beside; /* as in nock_chain_options; lent while the inputs are opened */
     nock_read_options read;
     nock_write_options write;
     nock_text_options text;

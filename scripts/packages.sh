@@ -65,6 +65,7 @@ for group in "$@"; do
     docs) program doxygen ;;
     node) program npm ;;
     go) program golang-go go ;;
+    released) need libjansson-dev pkg-config --exists jansson ;; # to build 0.1.0
     java) program default-jre-headless java ;;
     *) echo "$0: there is no group '$group'" >&2 && exit 2 ;;
     esac

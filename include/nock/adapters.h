@@ -76,7 +76,11 @@ typedef struct nock_chain_options {
     /** For nock_read_all(): columns to leave out, ended by NULL, as nock_stream_drop() would.
      * Unless `columns`, `format` or `where` has them read, the inputs need not agree on them. */
     const char *const *drop_columns;
-    nock_reserved reserved[6];
+    /** For nock_read_all(): columns that the rows are going to meet, such as those of a file to
+     * append to. A file of CSV or JSON is parsed as these types where the inferred ones do not meet
+     * them. */
+    const nock_schema *beside;
+    nock_reserved reserved[5];
 } nock_chain_options;
 
 /** The rows of several streams, one after another. Their columns go by name, and are cast to

@@ -225,7 +225,7 @@ static bool join_footer(inputs *self, const nock_reader *reader, nock_error *err
 
 /* Whether a value is a number or text can depend on another file, so all are surveyed first. */
 static void pool_text(inputs *self, nock_error *err) {
-    if (self->count == 1 || self->options.schema) return;
+    if ((self->count == 1 && !self->joining.options.beside) || self->options.schema) return;
     for (input *in = self->list; in < self->list + self->count && !err->code; in++) {
         if (!nock_source_text_type(in->source, &self->options) || !can_open_twice(in->source))
             continue;
@@ -242,7 +242,7 @@ static void pool_text(inputs *self, nock_error *err) {
 /* Gives text the types of the other inputs, where those that were inferred do not meet them. */
 static void type_text_like_others(inputs *self, nock_error *err) {
     if (!self->pool.entries.size || self->options.format) return;
-    nock_schema *stored = NULL;
+    nock_schema *stored = nock_schema_retain(self->joining.options.beside);
     input *end = self->list + self->count;
     for (input *in = self->list; in < end && !err->code; in++) {
         if (in->is_pooled || (!in->reader && !can_open_twice(in->source))) continue;

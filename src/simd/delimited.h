@@ -278,7 +278,8 @@ KERNEL uint64_t find_plain_numbers(const nock_texts *texts, int scale) {
 }
 
 #define DELIMITED_KERNELS                                                                          \
-    .count_lines = count_lines, .find_rows_end = find_rows_end, .mark_fields = mark_fields,        \
-    .find_column = find_column, .find_plain_numbers = find_plain_numbers
+    .count_lines = FOR_TEXT(count_lines), .find_rows_end = FOR_TEXT(find_rows_end),                \
+    .mark_fields = FOR_TEXT(mark_fields), .find_column = FOR_TEXT(find_column),                    \
+    .find_plain_numbers = FOR_TEXT(find_plain_numbers)
 
 #endif

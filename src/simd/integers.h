@@ -236,7 +236,7 @@ KERNEL void keep_slots(const nock_slots *slots, const uint64_t *kept, uint8_t *t
 /* The including tier has defined classify_text(), classify_views() and copy_plain() too. */
 #define KERNEL_TABLE(tier)                                                                         \
     {                                                                                              \
-        .name = (tier), .crc32 = crc32_of, .classify_text = classify_text,                         \
+        .name = (tier), .crc32 = FOR_PARQUET(crc32_of), .classify_text = classify_text,            \
         .count_bits = count_bits, .scale_decimals = scale_decimals, .fit_integers = fit_integers,  \
         .widen_integers = widen_integers, .integers_to_doubles = integers_to_doubles,              \
         .doubles_to_integers = doubles_to_integers, PARSING_KERNELS,                               \
@@ -245,7 +245,7 @@ KERNEL void keep_slots(const nock_slots *slots, const uint64_t *kept, uint8_t *t
         .classify_views = classify_views, .copy_plain = copy_plain, .total_words = total_words,    \
         .sum_floats = sum_floats, .mix_words = mix_words, .add_hashes = add_hashes,                \
         .mark_between = mark_between, .find_bytes = find_bytes, .keep_slots = keep_slots,          \
-        DELIMITED_KERNELS, .mark_json = mark_json                                                  \
+        DELIMITED_KERNELS, .mark_json = FOR_TEXT(mark_json)                                        \
     }
 
 #endif

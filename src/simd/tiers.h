@@ -5,6 +5,10 @@
 
 #include "simd/kernels.h"
 
+/* A build without a file type leaves out the kernels that only it calls. */
+#define FOR_TEXT(kernel) (NOCK_WITH_CSV || NOCK_WITH_JSON ? (kernel) : NULL)
+#define FOR_PARQUET(kernel) (NOCK_WITH_PARQUET ? (kernel) : NULL)
+
 extern const nock_kernels nock_portable_kernels;
 #if defined(__x86_64__)
 extern const nock_kernels nock_avx2_kernels, nock_avx512_kernels;

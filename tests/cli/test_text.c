@@ -41,6 +41,15 @@ TEST(several_files_get_types_that_fit_them_all) {
     assert_says("nock cat -c c 1.jsonl 2.jsonl", 2, "no column");
 }
 
+TEST(appended_text_is_parsed_as_the_types_of_its_target) {
+    run("printf 'zip,p\\n007,1.5\\n' > 1.csv; printf 'zip,p\\n123,2\\n' > 2.csv;"
+        "printf 'zip,p\\n4,\\n' > 3.csv");
+    assert_prints("for i in 1 2 3; do nock convert --append $i.csv all.arrow; done;"
+                  "nock cat all.arrow",
+                  "{\"zip\":\"007\",\"p\":1.5}\n{\"zip\":\"123\",\"p\":2.0}\n"
+                  "{\"zip\":\"4\",\"p\":null}\n");
+}
+
 TEST(a_notice_comes_once) {
     run("printf 'Report\\n\\na,b,c\\n1,2,3\\n4,5,6\\n' > t.csv");
     assert_prints("nock tail -1 t.csv 2>&1 >/dev/null | grep -c skip", "1\n");
@@ -86,6 +95,7 @@ int main(void) {
         in_folder(content_outweighs_a_suffix_but_a_header_is_no_magic),
         in_folder(an_encoding_is_named_and_never_guessed),
         in_folder(several_files_get_types_that_fit_them_all),
+        in_folder(appended_text_is_parsed_as_the_types_of_its_target),
         in_folder(a_notice_comes_once),
         in_folder(no_header_says_its_side_when_both_are_csv),
         in_folder(a_schema_or_a_type_sees_the_text_itself),
