@@ -200,6 +200,14 @@ def test_int96_beyond_nanoseconds_is_read_in_a_coarser_unit(nock_command, tmp_pa
     types = "--type", "t=timestamp[s]", "--type", "s=struct<n: int64, l: list<timestamp[us]>>"
     assert read(nock_command, path, *types).to_pylist() == table.to_pylist()
     assert len(read(nock_command, path, *types, "--where", "t > '3000-01-01'")) == 1
+    assert read(nock_command, path, "-c", "t", "--type", "t=date32")["t"][0].as_py() == end.date()
+
+
+def test_text_that_is_not_utf8_is_read_as_binary(nock_command, tmp_path):
+    latin = pa.array([b"caf\xe9", b"tea"])
+    pq.write_table(pa.table({"s": latin.view(pa.string())}), path := tmp_path / "a.parquet")
+    assert "UTF-8" in refusal(nock_command, path)
+    assert read(nock_command, path, "--type", "s=binary")["s"].to_pylist() == latin.to_pylist()
 
 
 def test_int96_drops_nanoseconds_only_if_asked_to_round(nock_command, tmp_path):

@@ -71,3 +71,11 @@ def test_nock_reads_what_spark_writes(spark, tmp_path, options):
     frame.write.options(**options).parquet(str(tmp_path / "out"))
     (path,) = (tmp_path / "out").glob("*.parquet")
     assert_is_the_table(pa.table(nock.read(path)))
+
+
+def test_spark_finds_columns_that_changed_since_it_wrote_them(spark, tmp_path):
+    spark.range(3).coalesce(1).write.parquet(str(tmp_path / "out"), compression="gzip")
+    table = nock.read(tmp_path / "out", types={"id": "utf8"})
+    assert b"org.apache.spark.sql.parquet.row.metadata" in pa.table(table).schema.metadata
+    nock.write(table, path := tmp_path / "changed.parquet")
+    assert spark.read.parquet(str(path)).toArrow()["id"].to_pylist() == ["0", "1", "2"]

@@ -79,19 +79,32 @@ static bool wants_stored_dictionary(const nock_parquet_node *node, const nock_ty
             (nock_id_is_text(type->id) && nock_id_is_text(values->id)));
 }
 
-/* Nanoseconds end in the year 2262. So INT96 that is wanted in a coarser unit is decoded as
- * microseconds, which reach all that it can hold. Returns whether the node's types changed. */
-static bool widen_int96(nock_parquet_schema *schema, nock_parquet_node *node,
-                        const nock_type *wanted, bool rounds, nock_error *err) {
-    const nock_type *type = node->type;
-    if (node->physical == NOCK_PARQUET_INT96 && type->id == NOCK_TIMESTAMP &&
-        type->unit == NOCK_NANO && wanted->id == NOCK_TIMESTAMP && wanted->unit != NOCK_NANO) {
-        nock_type model = nock_type_model(type);
+/* Some values can be decoded only as a type nearer to the wanted one. Nanoseconds end in the year
+ * 2262, while microseconds reach all that INT96 can hold; and binary need not be UTF-8. */
+static bool decode_nearer(nock_parquet_schema *schema, nock_parquet_node *leaf,
+                          const nock_type *wanted, bool rounds, nock_error *err) {
+    nock_type model = nock_type_model(leaf->type);
+    bool is_coarser = wanted->id == NOCK_DATE32 || wanted->id == NOCK_DATE64 ||
+                      (wanted->id == NOCK_TIMESTAMP && wanted->unit != NOCK_NANO);
+    if (leaf->physical == NOCK_PARQUET_INT96 && model.id == NOCK_TIMESTAMP && is_coarser) {
         model.unit = NOCK_MICRO;
-        node->plain = node->type = nock_parquet_make(schema, &model, err);
-        node->drops_nanoseconds = rounds;
-        return !err->code;
+        leaf->drops_nanoseconds = rounds;
+    } else if (nock_id_is_text(model.id) && nock_id_is_binary(wanted->id)) {
+        model = (nock_type){.id = NOCK_BINARY};
+    } else {
+        return false;
     }
+    leaf->plain = leaf->type = nock_parquet_make(schema, &model, err);
+    return !err->code;
+}
+
+/* Does that for each leaf below the node, and returns whether its types have changed. */
+static bool approach(nock_parquet_schema *schema, nock_parquet_node *node, const nock_type *wanted,
+                     bool rounds, nock_error *err) {
+    const nock_type *type = node->type;
+    if (type->extension) return false;
+    if (node->kind == NOCK_PARQUET_NODE_LEAF)
+        return decode_nearer(schema, node, wanted, rounds, err);
     if (type->field_count != node->child_count || wanted->field_count != node->child_count ||
         type->id == NOCK_RUN_END_ENCODED)
         return false;
@@ -100,8 +113,7 @@ static bool widen_int96(nock_parquet_schema *schema, nock_parquet_node *node,
         if (node->kind == NOCK_PARQUET_NODE_LIST ||
             nock_bytes_equal(nock_field_name(&type->fields[i]),
                              nock_field_name(&wanted->fields[i])))
-            is_changed |=
-                widen_int96(schema, &node->children[i], wanted->fields[i].type, rounds, err);
+            is_changed |= approach(schema, &node->children[i], wanted->fields[i].type, rounds, err);
     if (is_changed) remake_group(schema, node, nock_type_model(type), node->plain->id, err);
     return is_changed && !err->code;
 }
@@ -117,7 +129,7 @@ static void narrow_node(nock_parquet_schema *schema, nock_parquet_node *copy,
         if (count == 1 && wants_stored_dictionary(node, requests->type))
             nock_parquet_keep_dictionary(schema, copy, &model, err);
         else if (count == 1 && !err->code)
-            widen_int96(schema, copy, requests->type, requests->rounds, err);
+            approach(schema, copy, requests->type, requests->rounds, err);
         return;
     }
     int64_t child_count = 0;
