@@ -13,7 +13,7 @@ NOCK_LIBS = $(shell pkg-config --libs libxxhash liblz4 libzstd snappy zlib libbr
 	-lpthread -lm
 PROTOCOL := $(CACHE)/driver.o drivers/driver.h
 
-.PHONY: python arrow arrow_rs nanoarrow nock limits pages command module library
+.PHONY: python arrow arrow_rs nanoarrow nock limits pages bare command module library
 .DELETE_ON_ERROR:
 
 python: $(CACHE)/venv/requirements.txt
@@ -22,6 +22,7 @@ nanoarrow: $(CACHE)/bin/nanoarrow
 nock: $(OWN)/nock
 limits: $(OWN)/limits
 pages: $(OWN)/pages
+bare: $(CACHE)/bin/bare.so
 module: $(OWN)/module.stamp
 command: library
 
@@ -49,6 +50,10 @@ $(CACHE)/driver.o: drivers/driver.c drivers/driver.h
 $(OWN)/nock $(OWN)/limits $(OWN)/pages: $(OWN)/%: drivers/%.c $(PROTOCOL) $(BUILD)/libnock.a
 	mkdir -p $(OWN)
 	$(CC) $(FLAGS) $(WARNINGS) -I../include -I../src $(filter-out %.h,$^) $(NOCK_LIBS) -o $@
+
+$(CACHE)/bin/bare.so: drivers/bare.c $(CACHE)/driver.o $(CACHE)/venv/requirements.txt
+	$(CC) $(FLAGS) $(WARNINGS) -fno-plt -fPIC -shared $< -o $@ \
+		-isystem $$($(CACHE)/venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("include"))')
 
 $(CACHE)/bin/arrow: drivers/arrow.cc $(PROTOCOL) $(CACHE)/venv/requirements.txt
 	$(CXX) -std=c++20 $(FLAGS) -Wall -isystem $(PYARROW)/include $< $(CACHE)/driver.o \

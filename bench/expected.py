@@ -51,6 +51,8 @@ def expect(workload, store):
         table = table[:GLANCE_ROWS] if op == "head" else table[-GLANCE_ROWS:]
     elif op.startswith("build_") and op != "build_rows":
         table = table.select([op.removeprefix("build_")])
+    elif "column" in settings:
+        table = table.select([settings["column"]])
     elif "columns" in settings:
         table = table.select(settings["names"].split())
     return len(table), table

@@ -112,7 +112,7 @@ class Runner:
         driver = self.result.entrant.driver
         python = [sys.executable, BENCH / "drivers" / "modules.py"]
         folder = self.build / OWN if driver in ("nock", "limits", "pages") else CACHE / "bin"
-        program = python if driver in ("python", "module") else [folder / driver]
+        program = python if driver in ("python", "module", "bare") else [folder / driver]
         return program + [f"{name}={value}" for name, value in self.settings.items()]
 
     def spawn(self, stdout=subprocess.PIPE):

@@ -12,6 +12,7 @@ The settings that reach the drivers, beside `op`, `input`, `other`, `threads`, `
     no_checksums      nock leaves out what the peers do not write
     rebatch           nock regroups rows, as it does by default, and does not keep batches as given
     schema, records   what nock builds, and whether its row builder takes whole records
+    column            the one column that Python converts
     foreign           the Python module writes a pyarrow table
     push              nock's push decoder reads the mapped input: `lend` it whole, or `feed` pieces
     into              the type that the column `value` is cast to
@@ -38,7 +39,7 @@ class Entrant:
 
     @property
     def is_limit(self):
-        return self.driver in ("limits", "pages")
+        return self.driver in ("limits", "pages", "bare")
 
     def but(self, label, **settings):
         """A variant that is shown beside the peers."""
@@ -96,6 +97,7 @@ SCAN, READ = LIMIT.but("mapped read", op="scan"), LIMIT.but("read()", op="read")
 MEMCPY, MEMCMP = LIMIT.but("memcpy", op="memcpy"), LIMIT.but("memcmp", op="memcmp")
 WRITE, TOUCH = LIMIT.but("write()", op="write"), LIMIT.but("memory read", op="touch")
 UNPACK_PAGES = Entrant("codec", "pages", {"op": "decompress"})
+BARE = Entrant("bare C loop", "bare", {"library": "bare"})
 UNPACK, PACK = LIMIT.but("codec", op="decompress"), LIMIT.but("codec + write()", op="compress")
 
 # The first four are about 250 MB each. Slower work gets fewer rows, to keep the run short.
@@ -423,9 +425,26 @@ def scripting():
     python("read, zstd", "read", MIXED_M.but(codec="zstd"), threads=2)
     python("read 1,000 rows", "read", SMALL, loops=20)
     python("16-row batches", "iterate", TINY, [PYARROW], per="batch")
-    python("to_pylist", "objects", MIXED.but(rows=10_000))
-    python("table from lists", "from_lists", MIXED.but(rows=10_000))
-    python("table from row dicts", "from_dicts", MIXED.but(rows=10_000))
+    for name, rows, loops in [("", 10_000, 1), (", 10 rows", 10, 100)]:
+        data = MIXED.but(rows=rows)
+        python(f"to_pylist{name}", "objects", data, loops=loops)
+        python(f"to_pydict{name}", "lists", data, loops=loops)
+        python(f"table from lists{name}", "from_lists", data, loops=loops)
+        python(f"table from row dicts{name}", "from_dicts", data, loops=loops)
+    python("table from NumPy", "from_numpy", MIXED.but(rows=BLOCK), column="fare", loops=100)
+    for name, shape, column, limits in [
+        ("int64", "mixed", "id", [BARE]),
+        ("float64", "mixed", "fare", [BARE]),
+        ("short text", "mixed", "token", [BARE]),
+        ("long text", "text", "line", [BARE]),
+        ("dates", "mixed", "day", []),
+        ("datetimes", "mixed", "at", []),
+        ("decimals", "decimals", "price", []),
+        ("nested", "nested", "items", []),
+    ]:
+        data = Data(shape, 20_000)
+        python(f"{name} out", "lists", data, [PYARROW, POLARS, *limits], column=column, per="row")
+        python(f"{name} in", "from_lists", data, column=column, per="row")
     python("write", "write", MIXED_M)
     python("write a pyarrow table", "write", MIXED_M, [PYARROW], foreign=1)
     python("write 1,000 rows", "write", SMALL)

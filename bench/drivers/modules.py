@@ -14,6 +14,7 @@ INPUT, CODEC = SETTINGS["input"], SETTINGS.get("codec")
 THREADS, ROWS = int(SETTINGS["threads"]), int(SETTINGS["rows"])
 MAPPED, VALIDATE = SETTINGS.get("mapped") == "1", SETTINGS["validate"] == "1"
 NAMES = SETTINGS["names"].split() if "columns" in SETTINGS else None
+COLUMN = SETTINGS.get("column")
 STREAM = INPUT.endswith("s")
 INTO, TEST, BY_BATCH = SETTINGS.get("into"), SETTINGS.get("test"), "by_batch" in SETTINGS
 BATCH_ROWS = 65_536
@@ -22,6 +23,8 @@ ZSTD_LEVEL = 1 if CODEC == "zstd" else None
 
 
 def length(table):
+    if isinstance(table, dict):
+        return len(next(iter(table.values())))
     return table.num_rows if hasattr(table, "num_rows") else len(table)
 
 
@@ -64,10 +67,13 @@ class Nock:
     def objects(self, _):
         return self.table.to_pylist()
 
+    def lists(self, _):
+        return self.table.to_pydict()
+
     def from_lists(self, _):
         return self.nock.table(self.values)
 
-    from_dicts = from_lists
+    from_dicts = from_numpy = from_lists
 
     def write(self, path):
         self.nock.write(self.table, path, compression=CODEC, threads=THREADS)
@@ -153,8 +159,13 @@ class PyArrow:
     def objects(self, _):
         return self.table.to_pylist()
 
+    def lists(self, _):
+        return self.table.to_pydict()
+
     def from_lists(self, _):
         return self.pa.Table.from_pydict(self.values)
+
+    from_numpy = from_lists
 
     def from_dicts(self, _):
         return self.pa.Table.from_pylist(self.values)
@@ -248,8 +259,13 @@ class Polars:
     def objects(self, _):
         return self.table.to_dicts()
 
+    def lists(self, _):
+        return self.table.to_dict(as_series=False)
+
     def from_lists(self, _):
         return self.pl.DataFrame(self.values)
+
+    from_numpy = from_lists
 
     def from_dicts(self, _):
         return self.pl.from_dicts(self.values)
@@ -354,6 +370,29 @@ class DuckDB:
         return self.copy(path, "json")
 
 
+class Bare:
+    """The loops of bare.c, over the buffers of a column that pyarrow has read."""
+
+    def prepare(self):
+        return PyArrow().prepare()
+
+    def lists(self, _):
+        if not hasattr(self, "loop"):
+            import ctypes
+
+            array = self.table[COLUMN].chunk(0)
+            library = ctypes.PyDLL(os.path.join(os.environ["NOCK_BENCH_CACHE"], "bin", "bare.so"))
+            self.loop = getattr(library, f"from_{array.type}")
+            self.loop.restype = ctypes.py_object
+            values, data = (ctypes.c_void_p(array.buffers()[i].address) for i in (1, -1))
+            self.arguments = values, data, ctypes.c_ssize_t(len(array))
+        return {COLUMN: self.loop(*self.arguments)}
+
+
+def chosen(table):
+    return table.select([COLUMN]) if COLUMN else table
+
+
 def save(rows, path):
     import pyarrow
 
@@ -365,14 +404,16 @@ def save(rows, path):
 
 def main():
     libraries = {"nock": Nock, "pyarrow": PyArrow, "polars": Polars, "duckdb": DuckDB}
-    library = libraries[SETTINGS["library"]]()
+    library = (libraries | {"bare": Bare})[SETTINGS["library"]]()
     op = SETTINGS["op"]
-    if op in ("write", "csv", "jsonl", "parquet", "objects", "cast", "where", "summarize"):
-        library.table = library.prepare()
+    if op in ("write", "csv", "jsonl", "parquet", "objects", "lists", "cast", "where", "summarize"):
+        library.table = chosen(library.prepare())
         library.parts = library.split() if BY_BATCH else [library.table]
     elif op in ("from_lists", "from_dicts"):
-        table = PyArrow().prepare()
+        table = chosen(PyArrow().prepare())
         library.values = table.to_pydict() if op == "from_lists" else table.to_pylist()
+    elif op == "from_numpy":
+        library.values = {COLUMN: PyArrow().prepare()[COLUMN].to_numpy()}
     operation = getattr(library, op)
     print("ready", flush=True)
     for line in sys.stdin:

@@ -9,7 +9,7 @@ from ._orders import Orders
 from ._protocol import import_stream, speaks_protocol
 from ._reading import Reader
 from ._schema import Schema, as_schema, is_mapping, of_columns, of_type, retyped
-from ._table import Batch, Column, Table, _Rows, loaded, select
+from ._table import Batch, Column, Table, _Rows, loaded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,8 @@ SAMPLE, WORTH_A_GUESS = 64, 256
 
 
 def _is_numpy(data: object) -> bool:
-    return isinstance(data, getattr(sys.modules.get("numpy"), "ndarray", ()))
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and isinstance(data, numpy.ndarray)
 
 
 def _iterate(data: Any, wanted: str) -> Iterator[Any]:
@@ -172,7 +173,7 @@ def _from_columns(
         columns = []
         for i, name in enumerate(wanted):
             single = types._single(i)[1]
-            own = model and select(Schema(_nock.batch_schema(model[0])), model, name)[1]
+            own = model and _model_of(name, model)
             columns.append(column(data[name], name, single, casts or name in given, own))
         return _table_of(_nock.table_of_columns(wanted, columns, types._handle))
     _require(types, data, "the data")
@@ -181,6 +182,10 @@ def _from_columns(
         for name in names
     ]
     return _table_of(_nock.table_of_columns(names, columns, None))
+
+
+def _model_of(name: str, model: Model) -> Model:
+    return Table(Schema(_nock.batch_schema(model[0])), model).column(name)._batches
 
 
 def _require(names: Iterable[str], present: Container[str], owner: str) -> None:

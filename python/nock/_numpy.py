@@ -42,9 +42,9 @@ def null_filler(dtype: Any) -> bytes:
 
 
 @cache
-def name_of(dtype: Any) -> str:
-    """NumPy takes microseconds to work this out."""
-    return str(dtype.name)
+def schema_for(type: Any) -> _nock.SchemaHandle:
+    """A schema of one column, from type text or from a dtype that has the name of its type."""
+    return _nock.parse_type(type if isinstance(type, str) else type.name)
 
 
 def unpacked(bits: Any, start: int, shape: tuple[int, ...]) -> Any:
@@ -95,6 +95,10 @@ def to_numpy(column: Column, copy: bool | None) -> Any:
         if dtype is None or (element == "bool" and dimensions):
             return without_dtype(column)
         stored = dtype if element == "bool" else numpy.dtype("i4")
+    elif len(column._batches) == 1 and not (copy or dimensions):
+        memory, validity, _ = _nock.column_memory(column._batches[0])
+        if not validity:
+            return numpy.frombuffer(memory, dtype)
 
     row_shape = tuple(size for size, _ in dimensions) if dimensions else ()
     views: list[Any] = []
@@ -188,32 +192,36 @@ def stored_times(values: Any, name: str) -> tuple[str, Any]:
 
 def from_numpy(array: Any, name: str) -> _nock.Handles | None:
     """A column that shares the array's memory if it can, or None if it takes Python values."""
-    if not array.ndim:
+    dtype, rank = array.dtype, array.ndim
+    if not rank:
         raise TypeError(f"column {name!r} is a NumPy array without a dimension")
-    kind = array.dtype.kind
-    if kind not in ("iuf" if array.ndim > 1 else "iufbmM") or array.itemsize > 8:
+    kind = dtype.kind
+    if kind not in ("iuf" if rank > 1 else "iufbmMU") or (dtype.itemsize > 8 and kind != "U"):
         return None
     nulls: Any = None
     if type(array) is not numpy.ndarray and numpy.ma.is_masked(array):
         nulls = numpy.ma.getmaskarray(array)
-    dtype = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
-    values: Any = numpy.ascontiguousarray(array, dtype).ravel()
-    text, length = name_of(dtype), values.size
+    if not dtype.isnative:
+        dtype = dtype.newbyteorder("=")
+    values: Any = numpy.ascontiguousarray(array, dtype)
+    if kind == "U":
+        codes = values.view("u1") if dtype.itemsize else b""
+        return _nock.column_of_code_points(len(values), codes, validity_bits(nulls))
+    stored, length = dtype, values.size
     if kind == "b":
         values = numpy.packbits(values, bitorder="little")
     elif kind in "mM":
         if nulls is not None:
             values = numpy.where(nulls, values.dtype.type("NaT"), values)
         nulls = values.view("i8") == NAT
-        text, values = stored_times(values, name)
+        stored, values = stored_times(values, name)
 
     null_rows: Any = None
-    if array.ndim > 1 and nulls is not None:
+    if rank > 1 and nulls is not None:
         null_rows = nulls.reshape(len(array), -1).all(axis=1)
         nulls = nulls.reshape(len(array), -1) & ~null_rows[:, None]
-    flat = _nock.column_of_buffer(text, length, memoryview(values), validity_bits(nulls))
-    if array.ndim == 1:
-        return flat
-    return _nock.column_of_tensors(
-        flat[1][0], len(array), array.shape[1:], validity_bits(null_rows)
-    )
+    schema = schema_for(stored)
+    flat = _nock.batch_of_buffer(schema, length, values, validity_bits(nulls))
+    if rank == 1:
+        return schema, (flat,)
+    return _nock.column_of_tensors(flat, len(array), array.shape[1:], validity_bits(null_rows))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import stat
 
@@ -20,6 +21,14 @@ if TYPE_CHECKING:
     from ._table import Table
 
 END = 2**63 - 1  # as a bound of rows
+SPELLINGS = {
+    "-sig": "",
+    "-le": "le",
+    "-be": "be",
+    "iso8859": "iso-8859",
+    "iso2022": "iso-2022",
+    "mac-roman": "macintosh",
+}
 
 
 def _bounds(rows: slice | None) -> tuple[int, ...]:
@@ -44,6 +53,17 @@ def positive(name: str, value: int | None) -> int:
 
 def texts_of(texts: Iterable[str] | None) -> tuple[str, ...]:
     return (texts,) if isinstance(texts, str) else () if texts is None else tuple(texts)
+
+
+def _iconv_name(encoding: str) -> str:
+    """Python has spellings of its own, such as latin-1. Any other name is left to iconv."""
+    try:
+        name = codecs.lookup(encoding).name.replace("_", "-")
+    except LookupError:
+        return encoding
+    for python, iconv in SPELLINGS.items():
+        name = name.replace(python, iconv)
+    return name
 
 
 def _text_options(
@@ -73,6 +93,7 @@ def _text_options(
         raise ValueError("skip cannot be negative")
     lines = 0 if skip is None else skip or -1
     texts = None if nulls is None else texts_of(nulls)
+    encoding = encoding and _iconv_name(encoding)
     sample = positive("sample_rows", sample_rows)
     first = schema, delimiter, quote, header, lines, decimal, date_format, texts, encoding, sample
     return *first, comment, fill_rows, keep_empty_rows, skip_footer, escapes
@@ -186,14 +207,10 @@ def _open(
 
 
 def open_for_pickling(source: Any, options: _nock.ReadOptions, *rest: Any) -> Reader:
-    """As _open(), but the reader of files by their paths knows how to open them again."""
+    """As _open(), but the reader of a path knows how to open it again."""
     reader = _open(source, options, *rest)
     reader._threads = options[3]
-    if isinstance(reader, Joined):
-        paths = [os.fsdecode(path) for path, _ in reader._inputs if isinstance(path, bytes)]
-        if len(paths) == len(reader._inputs):
-            reader._arguments = paths, options, *rest
-    elif isinstance(source, (str, os.PathLike)):
+    if isinstance(source, (str, os.PathLike)) and not isinstance(reader, Joined):
         path, status = absolute(os.fsencode(source)), reader._origins[0][1]
         reader._origins = ((path, status, False),)
         if not can_block(status):

@@ -8,7 +8,7 @@ from _thread import allocate_lock
 from . import _nock
 from ._protocol import StreamProducer
 from ._schema import Schema
-from ._table import Batch, Column, Table, select, summary_of
+from ._table import Batch, Column, Table, summary_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ class Reader(StreamProducer):
     """
 
     _threads = 0
-    _arguments: tuple[object, ...] | None = None  # for opening it again, if the source is paths
+    _arguments: tuple[object, ...] | None = None  # for opening it again, if the source is a path
 
     def __init__(
         self,
@@ -141,10 +141,9 @@ class Reader(StreamProducer):
 
     def column(self, column: str | int) -> Column:
         """Makes a pass and keeps one column. Opening with `columns` saves reading the others."""
-        self.schema.index(column)  # a wrong name must not use a pipe up
-        return Column(
-            *select(self.schema, (batch._batches[0] for batch in self), column), self._origins
-        )
+        i, single = self.schema._single(column)  # a wrong name must not use a pipe up
+        chunks = (_nock.select_column(batch._batches, i, single._handle)[0] for batch in self)
+        return Column(single, tuple(chunks), self._origins)
 
     def stats(self) -> Table:
         """Makes a pass and sums each column up, as `Table.stats` does."""
@@ -252,7 +251,7 @@ class Joined(InOrder):
 
     def __init__(
         self,
-        inputs: tuple[tuple[object, bytes], ...],
+        inputs: tuple[_nock.Input, ...],
         flags: tuple[bool, bool, bool],
         options: _nock.ReadOptions,
         bounds: tuple[int, ...],
@@ -260,7 +259,8 @@ class Joined(InOrder):
     ) -> None:
         self._inputs, self._flags, self._options, self._bounds = inputs, flags, options, bounds
         self._origins, self._is_closed = origins, False
-        self._is_once = any(callable(content) for content, _ in inputs)
+        self._threads = options[3]
+        self._is_once = any(callable(content) for content, _, _ in inputs)
         # Finding the schema takes a look at every input, so its stream serves as the first pass.
         self._unused = {_forks: self._start()}
         self.schema = Schema(_nock.stream_schema(self._unused[_forks]))
@@ -271,7 +271,10 @@ class Joined(InOrder):
             return None
         mapped, at_marker, _ = self._flags
         plain = None, False, (), 1, self._options[4], None, False, *self._options[7:]
-        readers = (_nock.open_reader(*pair, mapped, at_marker, plain) for pair in self._inputs)
+        readers = (
+            _nock.open_reader(content, name, mapped, at_marker, plain)
+            for content, name, _ in self._inputs
+        )
         total = sum(_nock.row_count(reader) or 0 for reader in readers)
         return len(range(total)[slice(*self._bounds or (None,))])
 
@@ -290,6 +293,11 @@ class Joined(InOrder):
     def close(self) -> None:
         self._is_closed = True
         self._unused.clear()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        if self.closed or not all(isinstance(content, bytes) for content, _, _ in self._inputs):
+            return super().__reduce__()
+        return Joined, (self._inputs, self._flags, self._options, self._bounds, self._origins)
 
     def _start(self) -> _nock.StreamHandle:
         return _nock.read_all(self._inputs, *self._flags, self._options, *self._bounds)

@@ -173,26 +173,26 @@ def file_input(source: Any, mapped: bool, ending: str | None) -> object:
 
 def inputs_of(
     sources: Iterable[Any], mapped: bool, ending: str | None
-) -> tuple[tuple[tuple[object, bytes], ...], tuple[Origin, ...]]:
-    """Each of several inputs as C takes it, with its name, and the files among them.
+) -> tuple[tuple[_nock.Input, ...], tuple[Origin, ...]]:
+    """Each of several inputs as C takes it, and the files among them.
 
     A folder gives its files. They are opened later, perhaps in another working folder.
     """
-    inputs: list[tuple[object, bytes]] = []
+    inputs: list[_nock.Input] = []
     origins: list[Origin] = []
     for source in sources:
         if isinstance(source, (str, os.PathLike)):
             if can_block(status_of(path := os.fsencode(source))):
                 raise _nock.Error(f"{os.fsdecode(path)}: a pipe cannot be one of several inputs")
             for file in _nock.data_files(path):
-                inputs.append((whole := absolute(file), file))
+                inputs.append((whole := absolute(file), file, file[len(path) :]))
                 origins.append((whole, status_of(file), file != path))
         else:
             view = view_of(source, mapped)
             origins += origins_of(source)
             content = file_input(source, mapped, ending) if view is None else view
             name = name_for_reading(source)
-            inputs.append((content, b"<input %d>" % len(inputs) if name[:1] == b"<" else name))
+            inputs.append((content, b"<input %d>" % len(inputs) if name[:1] == b"<" else name, b""))
     if not inputs:
         raise _nock.Error("the list of inputs is empty")
     return tuple(inputs), tuple(origins)

@@ -207,14 +207,6 @@ def _unpickle(cls: type[_Rows], data: bytes) -> _Rows:
     return cls(table.schema, table._batches)
 
 
-def select(
-    schema: Schema, batches: Iterable[_nock.BatchHandle], column: str | int
-) -> tuple[Schema, tuple[_nock.BatchHandle, ...]]:
-    """The schema and batches of a table that has only this column."""
-    i, single = schema._single(column)
-    return single, tuple([_nock.batch_select(batch, i, single._handle) for batch in batches])
-
-
 class Column(_Rows):
     """One column of a table, in as many chunks as the table has batches."""
 
@@ -254,9 +246,7 @@ class Column(_Rows):
         return loaded("nock._numpy").to_numpy(self, copy)
 
     def __getitem__(self, index: int | slice) -> Any:
-        if isinstance(index, slice):
-            return self._slice(index)
-        return self._value_at(index, 0, False)
+        return self._slice(index) if type(index) is slice else self._value_at(index, 0, False)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Column):
@@ -322,7 +312,8 @@ class Table(_Rows, StreamProducer):
         return self.schema.names
 
     def column(self, column: str | int) -> Column:
-        return Column(*select(self.schema, self._batches, column))
+        i, single = self.schema._single(column)
+        return Column(single, _nock.select_column(self._batches, i, single._handle))
 
     def row(self, index: int, *, cut_nanoseconds: bool = False) -> dict[str, Any]:
         row: dict[str, Any] = self._value_at(index, -1, cut_nanoseconds)
@@ -418,7 +409,8 @@ class Batch(Table):
         return self._metadata
 
     def column(self, column: str | int) -> Array:
-        return Array(*select(self.schema, self._batches, column))
+        i, single = self.schema._single(column)
+        return Array(single, _nock.select_column(self._batches, i, single._handle))
 
     if TYPE_CHECKING:
 

@@ -12,25 +12,34 @@ static nock_bitmap bitmap_of(nock_bytes bits, int64_t count) {
     return nock_bitmap_of((const uint8_t *)bits.data, bits.size * 8 < count ? 0 : count);
 }
 
-/* The schema and batches of a table whose only column is `array`, which it takes over. */
+/* A batch whose only column is `array`, which it takes over. */
+static PyObject *batch_of(const nock_schema *schema, const nock_array *array, nock_error *err) {
+    nock_batch *batch = nock_batch_create(schema, &array, nock_array_length(array), err);
+    nock_array_release(array);
+    return nock_py_wrap_batch(batch, err);
+}
+
+/* The same as a table, which is a pair of a schema and batches. */
 static PyObject *as_column(const nock_array *array, nock_error *err) {
     nock_schema *schema =
         nock_schema_create(&(nock_field){.type = nock_array_type(array)}, 1, NULL, err);
-    nock_batch *batch = nock_batch_create(schema, &array, nock_array_length(array), err);
-    nock_array_release(array);
-    PyObject *handle = nock_py_wrap_schema(schema, err);
-    return handle ? Py_BuildValue("N(N)", handle, nock_py_wrap_batch(batch, err)) : NULL;
+    PyObject *batch = batch_of(schema, array, err);
+    if (batch) return Py_BuildValue("N(N)", nock_py_wrap_schema(schema, err), batch);
+    nock_schema_release(schema);
+    return NULL;
 }
 
-/* A column of a fixed-width type or of bits, which shares the memory of a contiguous memoryview. */
-FUNCTION(column_of_buffer) {
-    const char *type_text;
+/* A batch under a schema of one column, of a fixed-width type or of bits, which shares the memory
+ * of a contiguous NumPy array.
+ */
+FUNCTION(batch_of_buffer) {
+    nock_schema *schema;
     long long length;
     PyObject *owner;
     nock_bytes validity;
     Py_buffer view;
-    if (!PyArg_ParseTuple(args, "sLO!O&", &type_text, &length, &PyMemoryView_Type, &owner,
-                          as_validity, &validity) ||
+    if (!PyArg_ParseTuple(args, "O&LOO&", nock_py_schema, &schema, &length, &owner, as_validity,
+                          &validity) ||
         PyObject_GetBuffer(owner, &view, PyBUF_SIMPLE) < 0)
         return NULL;
     nock_bytes values = {view.buf, view.len};
@@ -40,15 +49,70 @@ FUNCTION(column_of_buffer) {
     Py_XDECREF(owners);
     if (!loan.context) return NULL;
     nock_error err = {0};
-    nock_type *type = nock_type_parse(type_text, &err);
+    const nock_type *type = nock_schema_field(schema, 0)->type;
     nock_bitmap valid = bitmap_of(validity, length);
     nock_array *array =
         nock_type_get_id(type) == NOCK_BOOL
             ? nock_array_make_bool(valid, bitmap_of(values, length), &loan, &err)
             : nock_array_make_fixed(type, length, valid, nock_buffer_of(values.data, values.size),
                                     &loan, &err);
-    nock_type_release(type);
-    return as_column(array, &err);
+    return batch_of(schema, array, &err);
+}
+
+/* Returns the end of the bytes, or NULL for what is no character. */
+static char *put_utf8(char *out, uint32_t code) {
+    if (code < 0x80) {
+        *out = (char)code;
+        return out + 1;
+    }
+    if (code > 0x10FFFF) return NULL;
+    int more = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    *out++ = (char)(0xFF80U >> more | code >> 6 * more);
+    while (more--) *out++ = (char)(0x80 | (code >> 6 * more & 0x3F));
+    return out;
+}
+
+/* NumPy fills a text up to `width` code points with zeros. `text` has room for 4 bytes of each. */
+static bool append_code_points(nock_builder *builder, const uint8_t *codes, Py_ssize_t width,
+                               char *text, nock_error *err) {
+    uint32_t all = 0;
+    Py_ssize_t length = 0;
+    for (Py_ssize_t i = 0; i < width; i++) {
+        uint32_t code = nock_load_uint32(codes, i);
+        all |= code;
+        text[i] = (char)code;
+        length = code ? i + 1 : length;
+    }
+    char *end = all < 0x80 ? text + length : text;
+    for (Py_ssize_t i = 0; all >= 0x80 && end && i < length; i++)
+        end = put_utf8(end, nock_load_uint32(codes, i));
+    return end && nock_append_bytes(builder, (nock_bytes){text, end - text}, err);
+}
+
+/* A column of text from the bytes of NumPy's texts of one width. It is None if a text
+ * is not Unicode or all are too long for one batch, which building from Python values deals with.
+ */
+FUNCTION(column_of_code_points) {
+    Py_ssize_t length;
+    Py_buffer view;
+    nock_bytes validity;
+    if (!PyArg_ParseTuple(args, "ny*O&", &length, &view, as_validity, &validity)) return NULL;
+    Py_ssize_t size = length ? view.len / length : 0;
+    char *text = PyMem_Malloc((size_t)size + 1);
+    nock_error err = {0};
+    nock_builder *builder = nock_builder_create(nock_type_of(NOCK_UTF8), &err);
+    bool ok = text && nock_builder_reserve(builder, length, 0, &err);
+    for (Py_ssize_t i = 0; ok && i < length; i++)
+        ok = !validity.data || nock_bitmap_get((const uint8_t *)validity.data, i)
+                 ? append_code_points(builder, (const uint8_t *)view.buf + i * size, size / 4, text,
+                                      &err)
+                 : nock_append_null(builder, &err);
+    PyObject *column =
+        ok ? as_column(nock_builder_finish(builder, &err), &err) : Py_NewRef(Py_None);
+    nock_builder_release(builder);
+    PyMem_Free(text);
+    PyBuffer_Release(&view);
+    return column;
 }
 
 /* A column of tensors over the elements in a batch's first column. */
@@ -181,6 +245,10 @@ FUNCTION(bool_bits) {
     return Py_BuildValue("NN", bits_of(array, 1), validity_of(array));
 }
 
-PyMethodDef nock_py_buffer_functions[] = {ENTRY(column_of_buffer), ENTRY(column_of_tensors),
-                                          ENTRY(column_memory),    ENTRY(fill_masked),
-                                          ENTRY(bool_bits),        {0}};
+PyMethodDef nock_py_buffer_functions[] = {ENTRY(batch_of_buffer),
+                                          ENTRY(column_of_code_points),
+                                          ENTRY(column_of_tensors),
+                                          ENTRY(column_memory),
+                                          ENTRY(fill_masked),
+                                          ENTRY(bool_bits),
+                                          {0}};

@@ -168,41 +168,53 @@ static inline Py_ALWAYS_INLINE Py_ssize_t put_range_as(building *b, const target
     return i;
 }
 
+enum { NUMBERS = 256 };
+
+typedef union number_block {
+    int64_t ints[NUMBERS];
+    double floats[NUMBERS];
+} number_block;
+
+static inline Py_ALWAYS_INLINE bool read_number(PyObject *value, bool is_int, number_block *block,
+                                                int k) {
+    if (Py_TYPE(value) != (is_int ? &PyLong_Type : &PyFloat_Type)) return false;
+    int overflow = 0;
+    if (is_int)
+        block->ints[k] = PyLong_AsLongLongAndOverflow(value, &overflow);
+    else
+        block->floats[k] = PyFloat_AsDouble(value);
+    return !overflow;
+}
+
 /* Appends blocks of ints or floats with None among them, and returns the first item that it has
- * not. A None is read as a zero, since a branch on it would often be mispredicted. */
+ * not. From a block's first None on, each is read as a zero, since a branch on it would often be
+ * mispredicted. */
 static inline Py_ALWAYS_INLINE Py_ssize_t put_numbers_as(building *b, const target *self,
                                                          PyObject *list, Py_ssize_t i,
                                                          Py_ssize_t stop, bool is_int) {
-    enum { COUNT = 256 };
-    union {
-        int64_t ints[COUNT];
-        double floats[COUNT];
-    } block;
-    uint8_t validity[COUNT / 8];
-    for (; i + COUNT <= stop && i + COUNT <= Py_SIZE(list); i += COUNT) {
-        unsigned all = 0xff;
-        for (int k = 0; k < COUNT; k += 8) {
+    number_block block;
+    uint8_t validity[NUMBERS / 8];
+    for (; i + NUMBERS <= stop && i + NUMBERS <= Py_SIZE(list); i += NUMBERS) {
+        int plain = 0;
+        while (plain < NUMBERS &&
+               read_number(PyList_GetItem(list, i + plain), is_int, &block, plain))
+            plain++;
+        memset(validity, 0xff, sizeof validity);
+        for (int k = plain / 8 * 8; k < NUMBERS; k += 8) {
             unsigned bits = 0;
             for (int j = 0; j < 8; j++) {
                 PyObject *both[] = {b->zeros[is_int], PyList_GetItem(list, i + k + j)};
                 bool is_valid = both[1] != Py_None;
-                PyObject *value = both[is_valid];
-                int overflow = 0;
-                if (Py_TYPE(value) != self->usual) return i;
-                if (is_int)
-                    block.ints[k + j] = PyLong_AsLongLongAndOverflow(value, &overflow);
-                else
-                    block.floats[k + j] = PyFloat_AsDouble(value);
-                if (overflow) return i;
+                if (!read_number(both[is_valid], is_int, &block, k + j)) return i;
                 bits |= (unsigned)is_valid << j;
             }
-            all &= validity[k / 8] = (uint8_t)bits;
+            validity[k / 8] = (uint8_t)bits;
         }
         /* A block that is refused is tried again one value at a time, which finds the culprit. */
-        const uint8_t *bitmap = all == 0xff ? NULL : validity;
+        const uint8_t *bitmap = plain == NUMBERS ? NULL : validity;
         if (bitmap && self->refuses_none) break;
-        if (is_int ? nock_append_ints(self->builder, block.ints, bitmap, COUNT, &b->walk.err)
-                   : nock_append_floats(self->builder, block.floats, bitmap, COUNT, &b->walk.err))
+        if (is_int ? nock_append_ints(self->builder, block.ints, bitmap, NUMBERS, &b->walk.err)
+                   : nock_append_floats(self->builder, block.floats, bitmap, NUMBERS, &b->walk.err))
             continue;
         nock_error_clear(&b->walk.err);
         break;
@@ -222,7 +234,7 @@ static Py_ssize_t put_range(building *b, const target *self, PyObject *list, Py_
     object_kind kind = self->usual_kind;
     while (i < Py_SIZE(list) && !b->walk.err.code) {
         Py_ssize_t start = i, stop = i + STEP;
-        if ((self->id == NOCK_INT64 || self->id == NOCK_FLOAT64) && Py_SIZE(list) >= 256)
+        if ((self->id == NOCK_INT64 || self->id == NOCK_FLOAT64) && Py_SIZE(list) >= NUMBERS)
             i = put_numbers(b, self, list, i, stop);
         i = kind == OBJECT_INT         ? put_range_as(b, self, list, i, stop, OBJECT_INT)
             : kind == OBJECT_FLOAT     ? put_range_as(b, self, list, i, stop, OBJECT_FLOAT)

@@ -23,7 +23,22 @@ static int make_bools(plan *self, const nock_array *array, const int64_t *slots,
     return count;
 }
 
-/* Defines make_NAME() for a type whose `value`, as nock_load_LOAD() gives it, becomes `object`. */
+/* Takes over `object`, which is NULL if making it failed. */
+static inline bool put_in(PyObject *list, Py_ssize_t at, PyObject *object) {
+    return object && PyList_SetItem(list, at, object) == 0;
+}
+
+static bool list_bools(plan *self, const nock_array *array, int64_t start, int count,
+                       PyObject *list, Py_ssize_t at) {
+    nock_bool_span span = nock_array_bool(array, &self->conversion->err);
+    PyObject *const both[] = {Py_False, Py_True};
+    for (int i = 0; i < count; i++)
+        put_in(list, at + i, Py_NewRef(both[nock_span_bool(&span, start + i)]));
+    return true;
+}
+
+/* Defines make_NAME() and list_NAME() for a type whose values `load` reads and `object` converts.
+ */
 #define DEFINE_NUMBERS(name, load, object)                                                         \
     static int make_##name(plan *self, const nock_array *array, const int64_t *slots, int count,   \
                            PyObject **out) {                                                       \
@@ -31,6 +46,13 @@ static int make_bools(plan *self, const nock_array *array, const int64_t *slots,
         for (int i = 0; i < count; i++)                                                            \
             if (!(out[i] = object(load(values, slots[i])))) return i;                              \
         return count;                                                                              \
+    }                                                                                              \
+    static bool list_##name(plan *self, const nock_array *array, int64_t start, int count,         \
+                            PyObject *list, Py_ssize_t at) {                                       \
+        const uint8_t *values = nock_array_fixed(array, &self->conversion->err).values;            \
+        for (int i = 0; i < count; i++)                                                            \
+            if (!put_in(list, at + i, object(load(values, start + i)))) return false;              \
+        return true;                                                                               \
     }
 
 static int load_uint8(const uint8_t *values, int64_t i) { return values[i]; }
@@ -78,10 +100,49 @@ static inline PyObject *new_string(nock_bytes value, bool is_text) {
                    : PyBytes_FromStringAndSize(value.data, (Py_ssize_t)value.size);
 }
 
+static bool is_text_type(const plan *self) {
+    nock_type_id id = nock_type_get_id(self->type);
+    return id == NOCK_UTF8 || id == NOCK_LARGE_UTF8 || id == NOCK_UTF8_VIEW;
+}
+
+static bool is_ascii(const char *start, const char *end) {
+    char all = 0;
+    for (; start < end; start++) all |= *start;
+    return !(all & 0x80);
+}
+
+/* Short ASCII texts that lie side by side, as one str. Cutting each out of that is quicker than
+ * decoding it. Returns NULL for other texts. */
+static PyObject *joined_ascii(const plan *self, const nock_bytes_span *span, int64_t start,
+                              int count) {
+    nock_type_id id = nock_type_get_id(self->type);
+    if (id != NOCK_UTF8 && id != NOCK_LARGE_UTF8) return NULL;
+    nock_bytes last = nock_span_bytes(span, start + count - 1);
+    const char *first = nock_span_bytes(span, start).data, *end = last.data + last.size;
+    if (end - first > INT64_C(32) * count || !is_ascii(first, end)) return NULL;
+    return PyUnicode_DecodeLatin1(first, end - first, NULL);
+}
+
+static bool list_strings(plan *self, const nock_array *array, int64_t start, int count,
+                         PyObject *list, Py_ssize_t at) {
+    nock_bytes_span span = nock_array_bytes(array, &self->conversion->err);
+    span.present.bits = NULL;
+    PyObject *joined = joined_ascii(self, &span, start, count);
+    bool is_text = is_text_type(self), ok = !PyErr_Occurred();
+    for (Py_ssize_t i = 0, cut = 0; ok && i < count; i++) {
+        nock_bytes value = nock_span_bytes(&span, start + i);
+        ok = put_in(list, at + i,
+                    joined ? PyUnicode_Substring(joined, cut, cut + (Py_ssize_t)value.size)
+                           : new_string(value, is_text));
+        if (joined) cut += (Py_ssize_t)value.size;
+    }
+    Py_XDECREF(joined);
+    return ok;
+}
+
 static int make_strings(plan *self, const nock_array *array, const int64_t *slots, int count,
                         PyObject **out) {
-    nock_type_id id = nock_type_get_id(self->type);
-    bool is_text = id == NOCK_UTF8 || id == NOCK_LARGE_UTF8 || id == NOCK_UTF8_VIEW;
+    bool is_text = is_text_type(self);
     nock_bytes_span span = nock_array_bytes(array, &self->conversion->err);
     span.present.bits = NULL;
     if (!self->recent) {
@@ -99,13 +160,14 @@ static int make_strings(plan *self, const nock_array *array, const int64_t *slot
     return count;
 }
 
-/* The table takes no more memory than the list of the rows does. */
+/* The table takes no more memory than the list of the rows does. Dates get longer to prove that
+ * they repeat, since they are seldom skewed as words are. */
 static void start_sharing(plan *self) {
     uint32_t entries = 8192;
     while (entries > self->conversion->rows / 4) entries /= 2;
     if (entries < 64 || !(self->recent = PyMem_Calloc(entries, sizeof *self->recent))) return;
     self->recent_mask = entries - 1;
-    self->credit = MOST_CREDIT;
+    self->credit = self->make == make_strings ? MOST_CREDIT / 4 : MOST_CREDIT;
 }
 
 void nock_py_stop_sharing(plan *self) {
@@ -120,21 +182,34 @@ static bool is_extension(const plan *self, const char *name) {
     return own && strcmp(own, name) == 0;
 }
 
+typedef struct flat_maker {
+    maker *make;
+    lister *list;
+} flat_maker;
+
+#define BOTH(name)                                                                                 \
+    { make_##name, list_##name }
+
 bool nock_py_plan_flat(plan *self) {
-    static maker *const makers[] = {
-        [NOCK_NULL] = make_nones,     [NOCK_BOOL] = make_bools,      [NOCK_INT8] = make_int8,
-        [NOCK_INT16] = make_int16,    [NOCK_INT32] = make_int32,     [NOCK_INT64] = make_int64,
-        [NOCK_UINT8] = make_uint8,    [NOCK_UINT16] = make_uint16,   [NOCK_UINT32] = make_uint32,
-        [NOCK_UINT64] = make_uint64,  [NOCK_FLOAT16] = make_float16, [NOCK_FLOAT32] = make_float32,
-        [NOCK_FLOAT64] = make_float64};
+    static const flat_maker makers[] = {
+        [NOCK_NULL] = {make_nones, NULL}, [NOCK_BOOL] = BOTH(bools),
+        [NOCK_INT8] = BOTH(int8),         [NOCK_INT16] = BOTH(int16),
+        [NOCK_INT32] = BOTH(int32),       [NOCK_INT64] = BOTH(int64),
+        [NOCK_UINT8] = BOTH(uint8),       [NOCK_UINT16] = BOTH(uint16),
+        [NOCK_UINT32] = BOTH(uint32),     [NOCK_UINT64] = BOTH(uint64),
+        [NOCK_FLOAT16] = BOTH(float16),   [NOCK_FLOAT32] = BOTH(float32),
+        [NOCK_FLOAT64] = BOTH(float64)};
     nock_type_id id = nock_type_get_id(self->type);
+    flat_maker chosen = {0};
     if (id == NOCK_INT8 && is_extension(self, "arrow.bool8"))
-        self->make = make_bool8;
+        chosen = (flat_maker)BOTH(bool8);
     else if (id <= NOCK_FLOAT64)
-        self->make = makers[id];
+        chosen = makers[id];
     else if ((id >= NOCK_UTF8 && id <= NOCK_BINARY_VIEW) ||
              (id == NOCK_FIXED_SIZE_BINARY && !is_extension(self, "arrow.uuid")))
-        self->make = make_strings;
+        chosen = (flat_maker)BOTH(strings);
+    self->make = chosen.make;
+    self->list = chosen.list;
     if (self->make == make_strings || id == NOCK_DATE32 || id == NOCK_DATE64) start_sharing(self);
     return self->make || nock_py_plan_class(self);
 }

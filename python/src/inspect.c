@@ -126,15 +126,24 @@ FUNCTION(batch_metadata) {
     return nock_py_metadata_dict(nock_batch_metadata(batch));
 }
 
-/* Column `i` as a batch of its own, under a schema from field_schema(). */
-FUNCTION(batch_select) {
-    nock_batch *batch;
-    long long i;
+/* Column `i` of each of some batches as a batch of its own, under a schema from field_schema(). */
+FUNCTION(select_column) {
+    PyObject *batches;
+    Py_ssize_t i;
     nock_schema *schema;
-    if (!PyArg_ParseTuple(args, "O&LO&", nock_py_batch, &batch, &i, nock_py_schema, &schema))
+    if (!PyArg_ParseTuple(args, "O!nO&", &PyTuple_Type, &batches, &i, nock_py_schema, &schema))
         return NULL;
-    nock_error err = {0};
-    return nock_py_wrap_batch(nock_batch_project(batch, schema, &(int64_t){i}, &err), &err);
+    PyObject *selected = PyTuple_New(Py_SIZE(batches));
+    for (Py_ssize_t k = 0; selected && k < Py_SIZE(batches); k++) {
+        nock_batch *batch;
+        nock_error err = {0};
+        PyObject *single =
+            nock_py_batch(PyTuple_GetItem(batches, k), &batch)
+                ? nock_py_wrap_batch(nock_batch_project(batch, schema, &(int64_t){i}, &err), &err)
+                : NULL;
+        if (!single || PyTuple_SetItem(selected, k, single) < 0) Py_CLEAR(selected);
+    }
+    return selected;
 }
 
 FUNCTION(first_column) {
@@ -211,8 +220,8 @@ FUNCTION(cell_text) {
 }
 
 PyMethodDef nock_py_inspect_functions[] = {
-    ENTRY(schema_length), ENTRY(schema_metadata), ENTRY(schema_text),  ENTRY(schema_equal),
-    ENTRY(schema_find),   ENTRY(field_parts),     ENTRY(field_schema), ENTRY(batch_length),
-    ENTRY(batch_schema),  ENTRY(batch_metadata),  ENTRY(batch_select), ENTRY(first_column),
-    ENTRY(schema_lookup), ENTRY(preview),         ENTRY(field_layout), ENTRY(cell_text),
-    ENTRY(parse_type),    ENTRY(parse_schema),    ENTRY(schema_names), {0}};
+    ENTRY(schema_length), ENTRY(schema_metadata), ENTRY(schema_text),   ENTRY(schema_equal),
+    ENTRY(schema_find),   ENTRY(field_parts),     ENTRY(field_schema),  ENTRY(batch_length),
+    ENTRY(batch_schema),  ENTRY(batch_metadata),  ENTRY(select_column), ENTRY(first_column),
+    ENTRY(schema_lookup), ENTRY(preview),         ENTRY(field_layout),  ENTRY(cell_text),
+    ENTRY(parse_type),    ENTRY(parse_schema),    ENTRY(schema_names),  {0}};

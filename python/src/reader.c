@@ -90,7 +90,8 @@ FUNCTION(open_reader) {
     return nock_py_reading_end(&reading, result);
 }
 
-/* One pass over several inputs, each a pair of what make_source() takes and a name. */
+/* One pass over several inputs, each a triple of what make_source() takes, a name, and its path
+ * below the folder that it was found in. */
 FUNCTION(read_all) {
     PyObject *inputs, *tuple, *result = NULL;
     int mapped, at_marker, unify;
@@ -102,13 +103,13 @@ FUNCTION(read_all) {
     nock_source *sources = PyMem_Calloc((size_t)count + 1, sizeof *sources);
     if (!sources) return PyErr_NoMemory();
     PyObject *object;
-    const char *name;
+    const char *name, *partition;
     nock_py_reading reading;
     bool ok = nock_py_reading_start(&reading, tuple, at_marker);
     while (ok && made < count &&
-           PyArg_Parse(PyTuple_GetItem(inputs, made), "(Oy)", &object, &name) &&
+           PyArg_Parse(PyTuple_GetItem(inputs, made), "(Oyy)", &object, &name, &partition) &&
            make_source(object, name, mapped, &sources[made]))
-        made++;
+        sources[made++].partition = *partition ? partition : NULL;
     const nock_row_range rows = {start, stop};
     if (PyTuple_Size(args) > 5) reading.options.rows = &rows;
     if (ok && made == count) {

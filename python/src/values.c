@@ -150,8 +150,19 @@ static void store_cells(PyObject **cells, PyObject *const *objects, int count) {
  * Returns the first slot that it has not. */
 static int64_t fill_list(plan *self, scratch *own, nock_items range, int step, PyObject *list,
                          int64_t at) {
+    enum { LISTED = 1024 };
     int64_t next = range.start;
+    bool is_plain = list && self->list && !nock_array_null_count(range.items);
     while (next < range.stop) {
+        if (is_plain && !self->recent) {
+            int count = (int)(range.stop - next < LISTED ? range.stop - next : LISTED);
+            if (!self->list(self, range.items, next, count, list, (Py_ssize_t)at) ||
+                is_interrupted(self->conversion))
+                break;
+            at += count;
+            next += count;
+            continue;
+        }
         int count = range.stop - next < step ? (int)(range.stop - next) : step;
         for (int i = 0; i < count; i++) own->inner[i] = next + i;
         if (!convert(self, range.items, own->inner, count, own->parts)) break;

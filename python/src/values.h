@@ -24,6 +24,11 @@ typedef struct plan plan;
 typedef int maker(plan *self, const nock_array *array, const int64_t *slots, int count,
                   PyObject **out);
 
+/* Puts objects for `count` slots from `start` on, none of which is null, into a list from `at` on.
+ * That takes a tenth less time than making a block first. On failure an exception is set. */
+typedef bool lister(plan *self, const nock_array *array, int64_t start, int count, PyObject *list,
+                    Py_ssize_t at);
+
 /* An immutable object that later slots of the same value share. */
 typedef struct shared {
     uint64_t key[2];
@@ -35,6 +40,7 @@ typedef struct shared {
 struct plan {
     const nock_type *type;
     maker *make;
+    lister *list; /* may be NULL, and is not for a plan that shares objects */
     bool has_bitmap;
     conversion *conversion;
     struct scratch *scratch; /* used by all plans at this depth */

@@ -157,3 +157,12 @@ def test_parquet_is_told_by_its_content(tmp_path, table):
     assert reader["id"].to_pylist() == [98, 99]
     assert any("parquet-cpp" in value for value in reader.properties.values())
     assert nock.open(path).batch(-1)["id"].to_pylist() == list(range(90, 100))
+
+
+@pytest.mark.parametrize(
+    "encoding",
+    ["latin-1", "utf-8-sig", "utf_8", "utf-16-le", "utf-16", "mac_roman", "cp1252", "euc_jp"],
+)
+def test_an_encoding_goes_by_its_name_in_python(encoding):
+    table = nock.read("café\né\n".encode(encoding), file_type="csv", encoding=encoding)
+    assert table.to_pydict() == {"café": ["é"]}

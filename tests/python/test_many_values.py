@@ -221,3 +221,24 @@ def test_a_signal_handler_sees_no_unfinished_list_and_can_stop_a_conversion():
     finally:
         signal.signal(signal.SIGVTALRM, previous)
     assert gc.isenabled()
+
+
+@pytest.mark.parametrize("order", "<>")
+def test_numpy_text_is_the_text_of_its_items(order):
+    texts = ["", "a", "a\0b", "é߿ࠀ", "\U0010ffff😀", "plain ASCII of some length"]
+    array = np.array(texts, f"{order}U30")
+    assert nock.table({"x": array})["x"].to_pylist() == texts
+    assert nock.table({"x": array[::-2]})["x"].to_pylist() == texts[::-2]
+    masked = np.ma.array(array, mask=[False, True] * 3)
+    assert nock.table({"x": masked})["x"].to_pylist() == masked.tolist()
+    with pytest.raises(nock.InvalidError, match="row 1"):
+        nock.table({"x": np.array(["a", "\ud800"])})
+
+
+@pytest.mark.parametrize("type", ["utf8", "large_utf8", "utf8_view"])
+def test_many_distinct_texts_come_back_whether_or_not_they_are_ascii(type):
+    texts = [f"{i:x}" * (i % 4) + "é" * (i % 5000 == 4999) for i in range(30_000)]
+    column = nock.table({"x": texts}, {"x": type})["x"]
+    assert column.to_pylist() == texts
+    assert column[7:].to_pylist() == texts[7:]
+    assert column[:40].to_pylist() == texts[:40]

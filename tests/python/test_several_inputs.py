@@ -114,3 +114,16 @@ def test_an_output_in_the_folder_that_is_read_does_not_double_its_rows(folders):
     with pytest.raises(nock.Error, match="lies in the folder that is read"):
         nock.write(nock.open("p"), "p/all.arrow")
     assert len(nock.read("p/all.arrow")) == 2
+
+
+@pytest.mark.parametrize("years", [[2024], [2023, 2024]], ids=str)
+def test_the_names_of_folders_become_columns(tmp_path, years):
+    for year in years:
+        (tmp_path / "kind=x" / f"year={year}").mkdir(parents=True)
+        nock.write({"a": [1]}, path := tmp_path / "kind=x" / f"year={year}" / "part.parquet")
+    reader = nock.open(tmp_path / "kind=x")
+    for found in reader, pickle.loads(pickle.dumps(reader)):
+        assert found.to_pydict() == {"a": [1] * len(years), "year": years}
+        assert found.num_rows == len(years)
+    assert nock.read([tmp_path / "kind=x"], where="year > 2023").num_rows == 1
+    assert nock.read([path]).column_names == ["a"]
