@@ -140,8 +140,8 @@ STEP void list_bits(uint64_t bits, uint64_t flagged, uint32_t base, int usual, u
     }
 }
 
-STEP void list_marks(separators found, uint32_t at, const nock_field_marks *marks) {
-    list_bits(found.all, found.after_quotes, at + 1, 4, marks->starts + marks->start_count);
+STEP void list_marks(separators found, uint32_t at, int usual, const nock_field_marks *marks) {
+    list_bits(found.all, found.after_quotes, at + 1, usual, marks->starts + marks->start_count);
     list_bits(_pext_u64(found.line_ends, found.all), 0, (uint32_t)marks->start_count, 4,
               marks->line_ends + marks->line_end_count);
 }

@@ -16,16 +16,13 @@ typedef struct separators {
 STEP uint64_t equal_bits(vector a, vector b);
 STEP uint64_t at_most_bits(vector a, vector b);
 
-/* Group `k` of the vector gets the 16 bytes at `data + at[k]`. */
-STEP vector load_sixteens(const uint8_t *data, const uint32_t *at);
-
 /* Writes `base` plus the position of each bit, and up to NOCK_MARK_SLACK items more. Those that are
- * also in `flagged` get NOCK_AFTER_QUOTES. `usual` is as many bits as most words have. */
+ * also in `flagged` get NOCK_AFTER_QUOTES. `usual` is as many bits as most words have, up to 16. */
 STEP void list_bits(uint64_t bits, uint64_t flagged, uint32_t base, int usual, uint32_t *out);
 
 /* Writes the marks behind the ends of the lists, and up to NOCK_MARK_SLACK items more. The bytes
  * start at `at`. */
-STEP void list_marks(separators found, uint32_t at, const nock_field_marks *marks);
+STEP void list_marks(separators found, uint32_t at, int usual, const nock_field_marks *marks);
 
 /* Up to 64 bytes, and zeros behind them. */
 STEP void load_64(const uint8_t *text, int64_t size, vector bytes[VECTORS_IN_64]) {
@@ -113,12 +110,14 @@ STEP separators find_separators(const uint8_t *text, int64_t size, nock_field_sc
                 quotes & inside & ~((found.all | padding | quotes) << 1 | !scan->is_within_field);
             if (NOCK_LIKELY(!strays)) break;
         }
+        scan->saw_quoted_line_end |= (found.line_ends & inside) != 0;
         found.all &= ~inside;
         found.line_ends &= ~inside;
         padding &= ~inside;
         uint64_t closing = quotes & ~inside, followers = closing << 1 | scan->follows_quotes;
         found.after_quotes = followers & found.all;
-        scan->saw_inner_quote |= (followers & ~found.all & nock_low_bits(size)) != 0;
+        scan->saw_doubled_quote |= (followers & quotes) != 0;
+        scan->saw_inner_quote |= (followers & ~(found.all | quotes) & nock_low_bits(size)) != 0;
         scan->follows_quotes = closing >> (size - 1) & 1;
         scan->is_in_quotes = inside >> 63;
     }
@@ -149,51 +148,89 @@ STEP int rank_of_first(uint64_t bits, uint64_t some) {
     return nock_count_ones(bits & (some - 1) & ~some);
 }
 
-/* The lists are written in steps that go on behind their ends, so that few branches depend on how
- * many bits there are. The stores are volatile, since packing them into vectors would be slower. */
-STEP void list_bits(uint64_t bits, uint64_t flagged, uint32_t base, int usual, uint32_t *out) {
-    const uint64_t top = UINT64_C(1) << 63;
-    volatile uint32_t *next = out;
-    uint64_t left = bits;
-    for (int i = 0; i < usual; i++, left &= left - 1)
-        *next++ = base + (uint32_t)nock_trailing_zeros(left | top);
-    for (int count = nock_count_ones(bits) - usual; count > 0; count -= 12)
-        for (int i = 0; i < 12; i++, left &= left - 1)
-            *next++ = base + (uint32_t)nock_trailing_zeros(left | top);
-    for (; flagged; flagged &= flagged - 1) out[rank_of_first(bits, flagged)] |= NOCK_AFTER_QUOTES;
+/* The stores are volatile, since packing them into vectors would be slower. */
+STEP uint32_t *list_some(uint64_t *left, uint64_t flagged, uint32_t base, int count,
+                         uint32_t *out) {
+    for (int i = 0; i < count; i++, *left &= *left - 1) {
+        int bit = nock_trailing_zeros(*left | UINT64_C(1) << 63);
+        ((volatile uint32_t *)out)[i] =
+            base + (uint32_t)bit + (uint32_t)(flagged >> bit) * NOCK_AFTER_QUOTES;
+    }
+    return out + count;
 }
 
-STEP void list_marks(separators found, uint32_t at, const nock_field_marks *marks) {
+/* The lists are written in steps that go on behind their ends, so that few branches depend on how
+ * many bits there are. */
+STEP void list_bits(uint64_t bits, uint64_t flagged, uint32_t base, int usual, uint32_t *out) {
+    for (int i = 0; i < usual; i += 4) out = list_some(&bits, flagged, base, 4, out);
+    while (bits) out = list_some(&bits, flagged, base, 12, out);
+}
+
+STEP void list_marks(separators found, uint32_t at, int usual, const nock_field_marks *marks) {
     volatile uint32_t *out = marks->line_ends + marks->line_end_count;
     uint64_t left = found.line_ends;
     do {
         for (int i = 0; i < 2; i++, left &= left - 1)
             *out++ = (uint32_t)(marks->start_count + rank_of_first(found.all, left));
     } while (left);
-    list_bits(found.all, found.after_quotes, at + 1, 4, marks->starts + marks->start_count);
+    list_bits(found.all, found.after_quotes, at + 1, usual, marks->starts + marks->start_count);
 }
 #endif
 
-#if VECTOR_BYTES == 16
-STEP vector load_sixteens(const uint8_t *data, const uint32_t *at) { return load(data + at[0]); }
-#endif
+/* The separators of those pieces of 64 bytes that have any. Long fields leave most without. */
+typedef struct pieces {
+    separators found[64];
+    uint32_t at[64];
+    int count;
+} pieces;
 
-STEP void mark_64(const uint8_t *text, int64_t at, int64_t size, nock_field_scan *scan,
-                  nock_field_marks *marks) {
+STEP int add_piece(const uint8_t *text, int64_t at, int64_t size, nock_field_scan *scan,
+                   pieces *all, int count) {
     separators found = find_separators(text + at, size, scan);
-    list_marks(found, (uint32_t)at, marks);
-    marks->start_count += nock_count_ones(found.all);
-    marks->line_end_count += nock_count_ones(found.line_ends);
+    all->found[count] = found;
+    all->at[count] = (uint32_t)at;
+    return count + (found.all != 0);
+}
+
+STEP void list_pieces(const pieces *all, int usual, bool has_quotes, nock_field_marks *marks) {
+    nock_field_marks lists = *marks;
+    for (int i = 0; i < all->count; i++) {
+        separators found = all->found[i];
+        if (!has_quotes) found.after_quotes = 0;
+        list_marks(found, all->at[i], usual, &lists);
+        lists.start_count += nock_count_ones(found.all);
+        lists.line_end_count += nock_count_ones(found.line_ends);
+    }
+    *marks = lists;
+}
+
+KERNEL void mark_pieces(const pieces *all, nock_field_marks *marks) {
+    int total = 0;
+    uint64_t after_quotes = 0;
+    for (int i = 0; i < all->count; i++) {
+        total += nock_count_ones(all->found[i].all);
+        after_quotes |= all->found[i].after_quotes;
+    }
+    int usual = (int)nock_min((total + total / 8) / all->count + 1, NOCK_MARK_SLACK);
+    if (after_quotes)
+        list_pieces(all, usual, true, marks);
+    else
+        list_pieces(all, usual, false, marks);
 }
 
 KERNEL void mark_fields(const uint8_t *text, int64_t start, int64_t stop, nock_field_scan *scan,
                         nock_field_marks *marks) {
     nock_field_scan state = *scan;
-    nock_field_marks lists = *marks;
-    for (; stop - start >= 64; start += 64) mark_64(text, start, 64, &state, &lists);
-    if (start < stop) mark_64(text, start, stop - start, &state, &lists);
+    pieces all;
+    for (int64_t end; start < stop; start = end) {
+        int count = 0;
+        end = nock_min(stop, start + 64 * NOCK_COUNT(all.at));
+        for (; end - start >= 64; start += 64)
+            count = add_piece(text, start, 64, &state, &all, count);
+        if (start < end) count = add_piece(text, start, end - start, &state, &all, count);
+        if ((all.count = count)) mark_pieces(&all, marks);
+    }
     *scan = state;
-    *marks = lists;
 }
 
 typedef uint32_t half_lanes32 __attribute__((vector_size(VECTOR_BYTES / 2)));
@@ -219,67 +256,40 @@ KERNEL void find_column(const uint32_t *starts, const uint32_t rows[64], int cou
     column->quoted = quoted & nock_low_bits(count);
 }
 
-/* For each of 64 texts, a bit for each of its first 16 bytes. */
-typedef struct numeral_bytes {
-    uint16_t digits[64], zeros[64], points[64], minuses[64];
-} numeral_bytes;
-
-STEP void classify_numerals(const uint8_t *data, const uint32_t *starts, int i,
-                            numeral_bytes *bits) {
-    enum { TEXTS = VECTOR_BYTES / 16 };
-    vector v = load_sixteens(data, starts + i), none = {0};
-    uint64_t words[] = {at_most_bits(v - '0', none + 9), equal_bits(v, none + '0'),
-                        equal_bits(v, none + '.'), equal_bits(v, none + '-')};
-    memcpy(bits->digits + i, &words[0], 2 * TEXTS);
-    memcpy(bits->zeros + i, &words[1], 2 * TEXTS);
-    memcpy(bits->points + i, &words[2], 2 * TEXTS);
-    memcpy(bits->minuses + i, &words[3], 2 * TEXTS);
+STEP void copy_64(uint8_t *to, const uint8_t *from) {
+    for (int at = 0; at < 64; at += VECTOR_BYTES) *(unaligned_vector *)(to + at) = load(from + at);
 }
 
-typedef uint16_t half_lanes16 __attribute__((vector_size(VECTOR_BYTES / 2)));
-
-STEP lanes32 widened(const uint16_t *words) {
-    half_lanes16 narrow;
-    memcpy(&narrow, words, sizeof narrow);
-    return __builtin_convertvector(narrow, lanes32);
-}
-
-STEP uint64_t find_among_64(const uint8_t *data, const uint32_t *starts, const uint32_t *ends,
-                            int scale) {
-    numeral_bytes bits;
-    for (int i = 0; i < 64; i += VECTOR_BYTES / 16) classify_numerals(data, starts, i, &bits);
-    uint32_t allowed_points = scale < 0 ? 0 : UINT32_MAX,
-             too_far = scale < 0 ? 0 : (uint32_t)nock_min(scale, 15) + 1;
-    uint64_t plain = 0;
-    for (int i = 0; i < 64; i += VECTOR_BYTES / 4) {
-        lanes32 size = (lanes32)load((const uint8_t *)(ends + i)) -
-                       (lanes32)load((const uint8_t *)(starts + i));
-        lanes32 within = (((lanes32){0} + 1) << (size & 15)) - 1,
-                minus = widened(bits.minuses + i) & 1;
-        lanes32 digits = widened(bits.digits + i) & within, first = minus + 1;
-        lanes32 point = widened(bits.points + i) & within & allowed_points;
-        lanes32 wrong = size >> 4 | (within ^ (digits | point | minus)) | (point & (point - 1)) |
-                        (first & ~digits) | ((widened(bits.zeros + i) & first) << 1 & digits) |
-                        (point << too_far & within);
-        plain |= top_bits((vector)(wrong - 1), 4) << i;
+/* What follows a doubled quote is copied again, over the second of the two. */
+KERNEL void undouble_quotes(const uint8_t *text, uint8_t quote, int count,
+                            nock_field_column *column, uint8_t *out, uint32_t end) {
+    for (int i = 0; i < count; i++) {
+        uint64_t is_quoted = 0 - (column->quoted >> i & 1);
+        uint32_t at = column->starts[i], stop = column->ends[i];
+        column->starts[i] = end;
+        while (at < stop) {
+            vector bytes[VECTORS_IN_64];
+            uint32_t base = at, size = (uint32_t)nock_min(stop - at, 64);
+            load_64(text + at, 64, bytes);
+            copy_64(out + end, text + at);
+            uint64_t quotes = bits_equal(bytes, quote) & is_quoted & nock_low_bits(size);
+            for (; quotes; quotes &= ~(3 * (quotes & (0 - quotes)))) {
+                uint32_t second = base + (uint32_t)nock_trailing_zeros(quotes) + 1;
+                end += second - at;
+                at = second + 1;
+                copy_64(out + end, text + at);
+            }
+            if (at > base + size) continue;
+            end += base + size - at;
+            at = base + size;
+        }
+        column->ends[i] = end;
     }
-    return plain;
-}
-
-KERNEL uint64_t find_plain_numbers(const nock_texts *texts, int scale) {
-    const uint32_t *starts = texts->starts, *ends = texts->ends;
-    uint32_t padded[2][64];
-    if (texts->count < 64) {
-        for (int i = 0; i < 64; i++) padded[0][i] = padded[1][i] = starts[0];
-        starts = memcpy(padded[0], starts, (size_t)texts->count * sizeof *starts);
-        ends = memcpy(padded[1], ends, (size_t)texts->count * sizeof *ends);
-    }
-    return find_among_64((const uint8_t *)texts->data, starts, ends, scale);
 }
 
 #define DELIMITED_KERNELS                                                                          \
     .count_lines = FOR_TEXT(count_lines), .find_rows_end = FOR_TEXT(find_rows_end),                \
     .mark_fields = FOR_TEXT(mark_fields), .find_column = FOR_TEXT(find_column),                    \
-    .find_plain_numbers = FOR_TEXT(find_plain_numbers)
+    .undouble_quotes = FOR_TEXT(undouble_quotes)
 
 #endif

@@ -18,9 +18,9 @@ typedef struct nock_field_scan {
     bool is_in_quotes;
     bool is_within_field; /* outside quotes, the next byte cannot open any */
     bool follows_quotes;  /* the last byte closed some */
-    /* An inner quote is one that closes, and that no delimiter or line end follows: the first of a
-     * doubled one, for example. An escape counts as one too. This is only ever set. */
-    bool saw_inner_quote;
+    /* These three are only ever set. An inner quote is one that closes, and that no delimiter, line
+     * end or quote follows. An escape counts as one too. */
+    bool saw_doubled_quote, saw_inner_quote, saw_quoted_line_end;
 } nock_field_scan;
 
 /* Lists that a scan appends to. Each needs room for an item for each byte, and for this many. */

@@ -5,10 +5,10 @@
 #include "simd/conversions.h"
 #include "simd/crc32.h"
 #include "simd/decimals.h"
-#include "simd/delimited.h"
 #include "simd/hashes.h"
 #include "simd/json_marks.h"
 #include "simd/packed.h"
+#include "simd/plain_numbers.h"
 #include "simd/vector.h"
 #include "simd/words.h"
 
@@ -240,6 +240,7 @@ KERNEL void keep_slots(const nock_slots *slots, const uint64_t *kept, uint8_t *t
         .count_bits = count_bits, .scale_decimals = scale_decimals, .fit_integers = fit_integers,  \
         .widen_integers = widen_integers, .integers_to_doubles = integers_to_doubles,              \
         .doubles_to_integers = doubles_to_integers, PARSING_KERNELS,                               \
+        .find_plain_numbers = FOR_TEXT(find_plain_numbers),                                        \
         .find_out_of_order = find_out_of_order, .find_above = find_above,                          \
         .find_overrun = find_overrun, .find_unequal = find_unequal, PACKED_KERNELS,                \
         .classify_views = classify_views, .copy_plain = copy_plain, .total_words = total_words,    \

@@ -58,10 +58,15 @@ typedef struct nock_kernels {
      * valid, but the results are only for the first `count`. */
     void (*find_column)(const uint32_t *starts, const uint32_t rows[64], int count,
                         nock_field_column *column);
-    /* A bit for each text of up to 15 bytes that is an integer such as -12, without a leading zero,
-     * or one with a point and up to `scale` digits behind it; -1 allows no point. It reads 16 bytes
+    /* Copies `count` fields of the text to `out`, with one of each two quotes in those that are
+     * quoted. They go from position `end` on, and the column then says where they are. It reads and
+     * writes up to 65 bytes behind each. */
+    void (*undouble_quotes)(const uint8_t *text, uint8_t quote, int count,
+                            nock_field_column *column, uint8_t *out, uint32_t end);
+    /* A bit for each text that is a number such as -12 or -12.5, without a leading zero. An integer
+     * has up to 15 bytes, and any other up to 31, with up to 17 before the mark. It reads 32 bytes
      * from the start of each. */
-    uint64_t (*find_plain_numbers)(const nock_texts *texts, int scale);
+    uint64_t (*find_plain_numbers)(const nock_texts *texts, nock_number_form form);
     int64_t (*count_bits)(const uint8_t *bytes, int64_t size);
     /* The next value does not exceed this one by at least `step`, which is 0 or 1. There are
      * `count + 1` signed values, and the first is not negative. */
@@ -90,12 +95,12 @@ typedef struct nock_kernels {
      * within ±2^51; if not, the results are junk. */
     bool (*scale_decimals)(const uint8_t *decimals, int64_t count, int width, double power,
                            bool divide, double *out);
-    /* These three read the plain forms that nock_parse_many() lists, from a buffer of at least
-     * NOCK_TEXT_REACH bytes. They return a bit for each text that they read, and store zero for the
-     * others. `out` has room for NOCK_MANY_TEXTS. An integer is the number times 10^scale, for a
-     * scale of 0 to 17. The portable tier has NULL for them. */
-    uint64_t (*read_integers)(const nock_texts *texts, int scale, int64_t *out);
-    uint64_t (*read_floats)(const nock_texts *texts, double *out);
+    /* These three read the plain forms that nock_parse_many() lists, but for offsets, from a buffer
+     * of at least NOCK_TEXT_REACH bytes. They return a bit for each text that they read, and store
+     * zero for the others. `out` has room for NOCK_MANY_TEXTS. An integer is the number times
+     * 10^scale, for a scale of 0 to 17. The portable tier has NULL for them. */
+    uint64_t (*read_integers)(const nock_texts *texts, int scale, uint8_t mark, int64_t *out);
+    uint64_t (*read_floats)(const nock_texts *texts, uint8_t mark, double *out);
     uint64_t (*read_times)(const nock_texts *texts, nock_time_form form, int64_t *out);
     /* A bit for each of 64 texts, given by 65 offsets of 32 bits, that is one of the `sought`.
      * `data` has NOCK_TEXT_REACH bytes from each offset on. The portable tier has NULL for it. */

@@ -38,19 +38,22 @@ STEP lanes64 first_bytes(lanes64 count) {
            (is_less(every(0), count) & ~(every(UINT64_MAX) << (count * 8 & 63)));
 }
 
-/* Byte `i` of three words, for `i` from 0 to 23. */
-STEP lanes64 byte_among(const lanes64 words[3], lanes64 i) {
-    lanes64 word =
-        choose(is_less(i, every(8)), words[0], choose(is_less(i, every(16)), words[1], words[2]));
+/* Byte `i` of three words, of which those from `from` on hold it. */
+STEP lanes64 byte_among(const lanes64 words[3], int from, lanes64 i) {
+    lanes64 word = words[2];
+    for (int k = 1; k >= from; k--)
+        word = choose(is_less(i, every(8 * (uint64_t)k + 8)), words[k], word);
     return word >> (i * 8 & 63) & 0xFF;
 }
 
 STEP lanes64 non_digits(lanes64 digits) { return (lanes64)((vector)digits > 9); }
 
 /* The powers of five up to 5^23, which is 5^(n % 4) * (5^(n / 4 % 4))^4 * 5^(n / 16 * 16). */
-STEP lanes64 power_of_five(lanes64 n) {
+STEP lanes64 power_of_five(lanes64 n, bool is_below_16) {
     lanes64 first_four = every(0x7D190501), root = first_four >> (n * 2 & 24) & 0xFF;
     lanes64 square = short_product(root, root), large = is_less(every(15), n);
+    if (is_below_16)
+        return short_product(short_product(first_four >> (n * 8 & 24) & 0xFF, square), square);
     lanes64 half = choose(large, every(390625), every(1));
     lanes64 low = short_product(first_four >> (n * 8 & 24) & 0xFF, short_product(square, half));
     return short_product(low, short_product(square, half));
@@ -62,16 +65,21 @@ typedef struct text_rows {
     uint32_t at[NOCK_MANY_TEXTS];
 } text_rows;
 
-KERNEL void place_rows(const nock_texts *texts, bool by_end, text_rows *restrict rows) {
+/* Returns the greatest size. */
+KERNEL uint32_t place_rows(const nock_texts *texts, bool by_end, text_rows *restrict rows) {
     const uint32_t *starts = texts->starts, *ends = texts->ends, *marks = by_end ? ends : starts;
     uint32_t back = by_end ? NOCK_TEXT_REACH : 0, last = (uint32_t)texts->size - NOCK_TEXT_REACH;
+    uint32_t longest = 0;
     int count = texts->count;
     if (count < NOCK_MANY_TEXTS) *rows = (text_rows){0};
     for (int i = 0; i < count; i++) {
         uint32_t at = marks[i] - back, is_inside = 0 - (uint32_t)(at <= last);
         rows->at[i] = at & is_inside;
-        rows->sizes[i] = (ends[i] - starts[i]) & is_inside;
+        uint32_t size = (ends[i] - starts[i]) & is_inside;
+        rows->sizes[i] = size;
+        longest = size > longest ? size : longest;
     }
+    return longest;
 }
 
 /* Stores zero for the wrong lanes, and returns a bit for each of the others. */
@@ -86,69 +94,80 @@ typedef struct numerals {
     lanes64 magnitude, negative, count, places, wrong;
 } numerals;
 
-/* Closes up the digits over one point, and returns how many lie behind it, or 24 for none. */
-STEP lanes64 remove_point(lanes64 digits[3]) {
+/* Closes up the digits over one point, and returns how many lie behind it, or the size of
+ * the words for none. */
+STEP lanes64 remove_point(lanes64 digits[3], int from, uint8_t mark) {
     lanes64 later = {0}, behind = {0}, moved[3];
-    for (int k = 2; k >= 0; k--) {
-        lanes64 points = (lanes64)((vector)digits[k] == ('.' ^ '0'));
+    for (int k = 2; k >= from; k--) {
+        lanes64 points = (lanes64)((vector)digits[k] == (uint8_t)(mark ^ '0'));
         lanes64 here = ~is_equal(points, 0);
         lanes64 moves = later | (here & ((points ^ (points - 1)) << 7 | 0x7F));
-        moved[k] = choose(moves, digits[k] << 8 | (k ? digits[k - 1] >> 56 : every(0)), digits[k]);
+        moved[k] =
+            choose(moves, digits[k] << 8 | (k > from ? digits[k - 1] >> 56 : every(0)), digits[k]);
         behind += ~moves & UINT64_C(0x0101010101010101);
         later |= here;
     }
-    for (int k = 0; k < 3; k++) digits[k] = moved[k];
+    for (int k = from; k < 3; k++) digits[k] = moved[k];
     behind += behind >> 32;
     behind += behind >> 16;
     return (behind + (behind >> 8)) & 0xFF;
 }
 
-/* The texts end where their rows do, and only the last 24 bytes are looked at. */
-STEP numerals read_numerals(const uint8_t *data, const text_rows *rows, int i, bool allows_point) {
-    lanes64 words[4], digits[3], size = (lanes64)load((const uint8_t *)(rows->sizes + i));
+/* The texts end where their rows do. Of the last three words, those from `from` on are looked at,
+ * which saves most of the work for short texts. Without a point, `mark` is ignored. */
+STEP numerals read_numerals(const uint8_t *data, const text_rows *rows, int i, int from,
+                            bool allows_point, uint8_t mark) {
+    lanes64 words[4], digits[3] = {0}, size = (lanes64)load((const uint8_t *)(rows->sizes + i));
+    lanes64 room = every(24 - 8 * (uint64_t)from);
     load_rows(data, rows->at + i, words);
-    numerals n = {.negative = is_equal(byte_among(words + 1, 24 - size), '-'),
-                  .wrong = is_less(every(24), size)};
+    numerals n = {.negative = is_equal(byte_among(words + 1, from, 24 - size), '-'),
+                  .wrong = is_less(room, size)};
     n.count = size + n.negative;
-    lanes64 first = 24 - n.count, leads_with_zero = is_equal(byte_among(words + 1, first), '0');
-    for (int k = 0; k < 3; k++)
+    lanes64 first = 24 - n.count,
+            leads_with_zero = is_equal(byte_among(words + 1, from, first), '0');
+    for (int k = from; k < 3; k++)
         digits[k] =
             (words[k + 1] ^ UINT64_C(0x3030303030303030)) & ~first_bytes(first - 8 * (uint64_t)k);
     if (allows_point) {
-        lanes64 behind = remove_point(digits), has_point = is_less(behind, every(24));
+        lanes64 behind = remove_point(digits, from, mark), has_point = is_less(behind, room);
         n.places = behind & has_point;
         n.count += has_point;
         n.wrong |= is_equal(behind, 0);
     }
-    lanes64 whole = n.count - n.places, top = digits_value(digits[0]);
-    n.wrong |= is_less(whole, every(1)) | (leads_with_zero & (whole - 1)) |
-               is_less(every(921), top) | non_digits(digits[0]) | non_digits(digits[1]) |
-               non_digits(digits[2]);
-    n.magnitude =
-        (times(top, 100000000) + digits_value(digits[1])) * 100000000 + digits_value(digits[2]);
+    lanes64 whole = n.count - n.places;
+    n.wrong |= is_less(whole, every(1)) | (leads_with_zero & (whole - 1));
+    for (int k = from; k < 3; k++) n.wrong |= non_digits(digits[k]);
+    n.magnitude = digits_value(digits[from]);
+    if (!from) n.wrong |= is_less(every(921), n.magnitude);
+    if (from < 2) n.magnitude = times(n.magnitude, 100000000) + digits_value(digits[from + 1]);
+    if (!from) n.magnitude = n.magnitude * 100000000 + digits_value(digits[2]);
     return n;
 }
 
-STEP uint64_t read_scaled(const nock_texts *texts, int scale, bool allows_point, uint8_t *out) {
-    text_rows rows;
+STEP uint64_t read_scaled(const nock_texts *texts, const text_rows *rows, int from, int scale,
+                          bool allows_point, uint8_t mark, int64_t *out) {
     uint64_t done = 0;
-    place_rows(texts, true, &rows);
-    for (int i = 0; i < texts->count; i += WORD_LANES, out += VECTOR_BYTES) {
-        numerals n = read_numerals((const uint8_t *)texts->data, &rows, i, allows_point);
+    for (int i = 0; i < texts->count; i += WORD_LANES) {
+        numerals n = read_numerals((const uint8_t *)texts->data, rows, i, from, allows_point, mark);
         if (allows_point) {
             lanes64 zeros = (uint64_t)scale - n.places;
             n.wrong |= zeros >> 63 | is_less(every(18), n.count + zeros);
-            n.magnitude = n.magnitude * power_of_five(zeros) << (zeros & 63);
+            n.magnitude = n.magnitude * power_of_five(zeros, false) << (zeros & 63);
         }
         n.wrong |= n.negative & is_equal(n.magnitude, 0);
-        done |= store_right((n.magnitude ^ n.negative) - n.negative, n.wrong, out) << i;
+        done |= store_right((n.magnitude ^ n.negative) - n.negative, n.wrong, (uint8_t *)(out + i))
+                << i;
     }
     return done;
 }
 
-KERNEL uint64_t read_integers(const nock_texts *texts, int scale, int64_t *out) {
-    return scale ? read_scaled(texts, scale, true, (uint8_t *)out)
-                 : read_scaled(texts, 0, false, (uint8_t *)out);
+KERNEL uint64_t read_integers(const nock_texts *texts, int scale, uint8_t mark, int64_t *out) {
+    text_rows rows;
+    uint32_t longest = place_rows(texts, true, &rows);
+    if (scale) return read_scaled(texts, &rows, 0, scale, true, mark, out);
+    if (longest <= 8) return read_scaled(texts, &rows, 2, 0, false, 0, out);
+    if (longest <= 16) return read_scaled(texts, &rows, 1, 0, false, 0, out);
+    return read_scaled(texts, &rows, 0, 0, false, 0, out);
 }
 
 /* The nearest double, from two halves that are each exact. */
@@ -161,12 +180,16 @@ STEP doubles to_doubles(lanes64 integers) {
 /* A double holds the power of ten, so the quotient is right if it holds the digits too. Otherwise
  * it is less than 1.5 steps off, and the remainder of the division, which is small enough to be
  * worked out modulo 2^64, tells which way. Next to a power of two the steps differ. */
-STEP lanes64 nearest_doubles(numerals *n) {
+STEP lanes64 nearest_doubles(numerals *n, bool is_short) {
     const uint64_t one = UINT64_C(1) << 52;
-    lanes64 fives = power_of_five(n->places);
+    lanes64 fives = power_of_five(n->places, is_short);
     doubles power = (doubles)((lanes64)to_doubles(fives) + (n->places << 52));
     lanes64 bits = (lanes64)(to_doubles(n->magnitude) / power), fraction = bits & (one - 1);
     lanes64 is_long = is_less(every(2 * one), n->magnitude);
+    if (is_short) {
+        n->wrong |= is_long;
+        return bits | n->negative << 63;
+    }
     lanes64 shift = 1075 - (bits >> 52) - n->places;
     lanes64 twice_rest = 2 * ((n->magnitude << (shift & 63)) - (fraction | one) * fives);
     n->wrong |= is_equal(n->places, 23) |
@@ -175,16 +198,23 @@ STEP lanes64 nearest_doubles(numerals *n) {
     return bits | n->negative << 63;
 }
 
-KERNEL uint64_t read_floats(const nock_texts *texts, double *out) {
-    text_rows rows;
+STEP uint64_t read_doubles(const nock_texts *texts, const text_rows *rows, int from, uint8_t mark,
+                           double *out) {
     uint64_t done = 0;
-    place_rows(texts, true, &rows);
     for (int i = 0; i < texts->count; i += WORD_LANES) {
-        numerals n = read_numerals((const uint8_t *)texts->data, &rows, i, true);
-        lanes64 bits = nearest_doubles(&n);
+        numerals n = read_numerals((const uint8_t *)texts->data, rows, i, from, true, mark);
+        lanes64 bits = nearest_doubles(&n, from > 0);
         done |= store_right(bits, n.wrong, (uint8_t *)(out + i)) << i;
     }
     return done;
+}
+
+KERNEL uint64_t read_floats(const nock_texts *texts, uint8_t mark, double *out) {
+    text_rows rows;
+    uint32_t longest = place_rows(texts, true, &rows);
+    if (longest <= 8) return read_doubles(texts, &rows, 2, mark, out);
+    if (longest <= 16) return read_doubles(texts, &rows, 1, mark, out);
+    return read_doubles(texts, &rows, 0, mark, out);
 }
 
 /* The digits of a word whose `kept` bytes must be those of `pattern`, but for any digit where that
@@ -216,11 +246,10 @@ STEP lanes64 count_days(lanes64 first_word, lanes64 day, bool must_be_recent, la
            (1 + DAYS_IN_400_YEARS + EPOCH);
 }
 
-/* `words` hold "YYYY-MM-", "DDTHH:MM", ":SS.ffff" and "fffffZ". */
+/* `words` hold "YYYY-MM-", "DDTHH:MM", ":SS.ffff" and "fffff". */
 STEP lanes64 count_units(const lanes64 words[4], lanes64 size, nock_time_form form,
                          lanes64 *wrong) {
     static const uint32_t units[] = {1, 1000, 1000000, 1000000000};
-    if (form.ends_in_z) *wrong |= byte_among(words + 1, (size -= 1) - 8) ^ 'Z';
     *wrong |= is_less(size, every(19)) | is_equal(size, 20) | is_less(every(29), size);
     lanes64 with_t = words[1] ^ (is_equal(byte_of(words[1], 2), ' ') & (' ' ^ 'T') << 16);
     lanes64 pairs = digit_pairs(match_pattern(with_t, "00T00:00", every(UINT64_MAX), wrong));

@@ -25,6 +25,12 @@ static inline bool nock_has_value_text(const nock_type *type) {
 typedef nock_fit nock_value_parser(const nock_type *type, nock_bytes text, void *out);
 nock_value_parser *nock_parser_of(const nock_type *type);
 
+/* What may differ from the plain forms below. */
+typedef struct nock_plain_style {
+    bool has_decimal_comma; /* in place of the point */
+    bool has_any_case;      /* in bools */
+} nock_plain_style;
+
 /* Stores a value for each of the texts, and returns a bit for each that it has read exactly. The
  * others are stored as zero, and are left to the type's parser. It takes only these plain forms,
  * and may leave any of them too:
@@ -33,9 +39,18 @@ nock_value_parser *nock_parser_of(const nock_type *type);
  *     integer    -12, without a plus, a leading zero or "-0"
  *     float      the same, or -12.50; decimals too
  *     date32     2024-02-29
- *     timestamp  2024-02-29T12:34:56.789, or with a space for the T, or without the fraction; it
- * ends in Z exactly if the type has a zone */
-uint64_t nock_parse_many(const nock_type *type, const nock_texts *texts, void *out);
+ *     timestamp  2024-02-29T12:34:56.789, or with a space for the T, or without the fraction.
+ *                It ends in Z, +01, +0130 or +01:30 exactly if the type has a zone. */
+uint64_t nock_parse_many_as(const nock_type *type, const nock_texts *texts, nock_plain_style style,
+                            void *out);
+
+static inline uint64_t nock_parse_many(const nock_type *type, const nock_texts *texts, void *out) {
+    return nock_parse_many_as(type, texts, (nock_plain_style){0}, out);
+}
+
+/* For each timestamp in a plain form with a zone, sets where its offset starts and how far it is
+ * ahead of UTC. Any other text gets its start as its end. Returns whether any offset is not 0. */
+bool nock_cut_offsets(const nock_texts *texts, uint32_t *ends, int32_t *seconds);
 
 /* A type's printer needs NOCK_SCALAR_ROOM bytes at `out`, and returns the end of its text. */
 typedef char *nock_value_printer(char *out, const nock_type *type, const uint8_t *value);

@@ -42,8 +42,11 @@ static bool naive_separates(uint8_t byte, nock_field_scan *scan) {
     bool pads = scan->is_padded && byte == ' ' &&
                 !(scan->is_in_quotes || scan->is_within_field || scan->follows_quotes);
 
+    scan->saw_quoted_line_end |= scan->is_in_quotes && (byte == '\r' || byte == '\n') &&
+                                 !(is_escaped && scan->escapes == NOCK_ESCAPES_ALL);
     scan->is_escaped = scan->escapes && byte == '\\' && !is_escaped;
-    scan->saw_inner_quote |= scan->is_escaped || (scan->follows_quotes && !separates);
+    scan->saw_inner_quote |= scan->is_escaped || (scan->follows_quotes && !separates && !turns);
+    scan->saw_doubled_quote |= scan->follows_quotes && turns;
     scan->follows_quotes = turns && scan->is_in_quotes;
     scan->is_in_quotes ^= turns;
     scan->is_within_field = !turns && !separates && !pads;
@@ -84,6 +87,19 @@ static int64_t naive_mark_json(const uint8_t *text, int64_t start, int64_t end,
     return count;
 }
 
+static void naive_undouble_quotes(const uint8_t *text, uint8_t quote, int count,
+                                  nock_field_column *column, uint8_t *out, uint32_t end) {
+    for (int i = 0; i < count; i++) {
+        uint32_t start = end;
+        for (uint32_t at = column->starts[i]; at < column->ends[i]; at++) {
+            out[end++] = text[at];
+            at += text[at] == quote && column->quoted >> i & 1;
+        }
+        column->starts[i] = start;
+        column->ends[i] = end;
+    }
+}
+
 static void naive_find_column(const uint32_t *starts, const uint32_t rows[64], int count,
                               nock_field_column *column) {
     column->empty = column->quoted = 0;
@@ -103,16 +119,20 @@ static int naive_skip_digits(const char **at, const char *end) {
     return count;
 }
 
-static uint64_t naive_find_plain_numbers(const nock_texts *texts, int scale) {
+static uint64_t naive_find_plain_numbers(const nock_texts *texts, nock_number_form form) {
     uint64_t plain = 0;
     for (int i = 0; i < texts->count; i++) {
         const char *at = texts->data + texts->starts[i], *end = texts->data + texts->ends[i];
-        if (at == end || end - at > 15) continue;
+        if (at == end || end - at > 31) continue;
+        const char *start = at;
         at += *at == '-';
         int whole = naive_skip_digits(&at, end);
         if (!whole || (whole > 1 && at[-whole] == '0')) continue;
-        if (at < end && (*at++ != '.' || naive_skip_digits(&at, end) > scale)) continue;
-        plain |= (uint64_t)(at == end) << i;
+        if (at - start > (at < end ? 17 : 15)) continue;
+        if (at < end && (*at++ != form.mark || naive_skip_digits(&at, end) > form.scale)) continue;
+        int digits = 0;
+        for (; start < end; start++) digits += *start > '0' || (digits && *start == '0');
+        plain |= (uint64_t)(at == end && digits <= form.digits) << i;
     }
     return plain;
 }
@@ -345,6 +365,7 @@ static const nock_kernels naive_kernels = {
     .find_rows_end = naive_find_rows_end,
     .mark_fields = naive_mark_fields,
     .find_column = naive_find_column,
+    .undouble_quotes = naive_undouble_quotes,
     .find_plain_numbers = naive_find_plain_numbers,
     .classify_text = naive_classify_text,
     .mark_json = naive_mark_json,

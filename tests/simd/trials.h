@@ -62,6 +62,28 @@ static int try_fields(const nock_kernels *a, const nock_kernels *b) {
     return wrong;
 }
 
+static int try_doubled_quotes(const nock_kernels *a, const nock_kernels *b) {
+    enum { SIZE = 150, SLACK = 65 };
+    uint64_t seed = 17;
+    int wrong = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        uint8_t *text = fenced(0, SIZE + SLACK), out[2][8 * SIZE + SLACK];
+        for (int i = 0; i < SIZE + SLACK; i++)
+            text[i] = random_below(&seed, 2 + round % 99) ? (uint8_t)(64 + i) : '"';
+        nock_field_column columns[2] = {{.quoted = (uint64_t)random_below(&seed, 256)}};
+        for (int i = 0; i < 8; i++) {
+            columns[0].ends[i] = (uint32_t)random_below(&seed, SIZE + 1);
+            columns[0].starts[i] = (uint32_t)random_below(&seed, columns[0].ends[i] + 1);
+        }
+        columns[1] = columns[0];
+        a->undouble_quotes(text, '"', 8, &columns[0], out[0], 0);
+        b->undouble_quotes(text, '"', 8, &columns[1], out[1], 0);
+        wrong += memcmp(&columns[0], &columns[1], sizeof *columns) != 0 ||
+                 memcmp(out[0], out[1], columns[1].ends[7]) != 0;
+    }
+    return wrong;
+}
+
 static int try_plain_numbers(const nock_kernels *a, const nock_kernels *b) {
     enum { SIZE = 200 };
     uint64_t seed = 16;
@@ -69,15 +91,18 @@ static int try_plain_numbers(const nock_kernels *a, const nock_kernels *b) {
     for (int round = 0; round < ROUNDS; round++) {
         char *text = (char *)fenced(0, SIZE);
         for (int i = 0; i < SIZE; i++)
-            text[i] = "-./:00123456789123456789"[random_below(&seed, 24)];
+            text[i] = ".,-/:0000123456789"[random_below(&seed, 1 + round % 5)
+                                               ? 5 + random_below(&seed, 5 + round % 9)
+                                               : random_below(&seed, 3 + round % 7)];
         uint32_t starts[64], ends[64];
         for (int i = 0; i < 64; i++) {
-            starts[i] = (uint32_t)random_below(&seed, SIZE - 20);
-            ends[i] = starts[i] + (uint32_t)random_below(&seed, 1 + round % 20);
+            starts[i] = (uint32_t)random_below(&seed, SIZE - 36);
+            ends[i] = starts[i] + (uint32_t)random_below(&seed, 1 + round % 36);
         }
         nock_texts texts = {text, SIZE, starts, ends, round % 3 ? 64 : 1 + round % 64};
-        int scale = round % 19 - 1;
-        wrong += a->find_plain_numbers(&texts, scale) != b->find_plain_numbers(&texts, scale);
+        nock_number_form form = {round % 4 ? '.' : ',', round % 32 - 1,
+                                 15 + (int)random_below(&seed, 16)};
+        wrong += a->find_plain_numbers(&texts, form) != b->find_plain_numbers(&texts, form);
     }
     return wrong;
 }

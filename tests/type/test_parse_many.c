@@ -29,9 +29,15 @@ static int put_time(char *out, const nock_type *type) {
         out[size++] = '.';
         size += put_digits(out + size, (int)below(11));
     }
-    if (type->zone) out[size++] = 'Z';
-    return size;
+    if (!type->zone) return size;
+    if (!below(4)) return size + sprintf(out + size, "Z");
+    size += sprintf(out + size, "%c%02d", "+-"[below(2)], (int)below(25));
+    return below(3) ? size + sprintf(out + size, "%s%02d", below(2) ? ":" : "", (int)below(61))
+                    : size;
 }
+
+/* The kernels look at fewer bytes if all the texts are short. */
+static int longest_number;
 
 static int put_number(char *out, const nock_type *type) {
     int size = 0, whole = (int)below(below(2) ? 5 : 22);
@@ -49,6 +55,8 @@ static int put_text(char *out, const nock_type *type) {
                : type->id >= NOCK_DATE32 ? put_time(out, type)
                                          : put_number(out, type);
     if (size && !below(6)) out[below((uint64_t)size)] = wrong[below(sizeof wrong - 1)];
+    if (type->id > NOCK_BOOL && type->id < NOCK_DATE32 && size > longest_number)
+        size = longest_number;
     return below(20) ? size : (int)below((uint64_t)size + 1);
 }
 
@@ -64,6 +72,7 @@ static bool is_plain_number(nock_bytes text) {
 static int check_random_texts(const nock_type *type) {
     char text[NOCK_MANY_TEXTS * 48];
     uint32_t bounds[NOCK_MANY_TEXTS + 1] = {0};
+    longest_number = below(2) ? 40 : 8 * (1 + (int)below(2));
     int count = below(2) ? NOCK_MANY_TEXTS : 1 + (int)below(NOCK_MANY_TEXTS);
     for (int i = 0; i < count; i++)
         bounds[i + 1] = bounds[i] + (uint32_t)put_text(text + bounds[i], type);

@@ -59,7 +59,7 @@ static bool is_nested(const filling *column) {
 
 static bool add_nested(filling *column, const nock_texts *texts, nock_error *err) {
     for (int i = 0; i < texts->count && !err->code; i++) {
-        nock_bytes cell = {texts->data + texts->starts[i], texts->ends[i] - texts->starts[i]};
+        nock_bytes cell = nock_texts_get(texts, i);
         if (nock_is_null_word(column->flat.rules, cell)) cell = (nock_bytes){0};
         nock_json_cells_add(&column->nested, cell, err);
     }

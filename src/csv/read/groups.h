@@ -17,7 +17,7 @@ typedef struct nock_csv_groups {
     int count;
     uint32_t firsts[NOCK_MANY_TEXTS], counts[NOCK_MANY_TEXTS]; /* as in nock_csv_row */
     uint64_t short_rows; /* a bit for each that has too few fields; only those have `counts` */
-    bool has_inner_quotes;
+    bool has_doubled_quotes, has_inner_quotes;
     bool has_lines;
     int64_t lines[NOCK_MANY_TEXTS];
 

@@ -66,7 +66,7 @@ static bool take_options(starting *self, const nock_text_input_options *options,
     reader->has_header = !options->no_header;
     reader->fills_rows = options->fill_rows;
     reader->keeps_empty_rows = options->keep_empty_rows || reader->text.schema;
-    reader->text.rules.has_null_words = true;
+    reader->text.rules.has_null_words = reader->text.rules.has_any_case = true;
     self->may_have_titles = !options->skip && reader->has_header;
     return !err->code;
 }

@@ -4,10 +4,6 @@
 
 enum { GROUP = 64, SHORT_COPY = 32 };
 
-static nock_bytes text_at(const nock_texts *texts, int i) {
-    return (nock_bytes){texts->data + texts->starts[i], texts->ends[i] - texts->starts[i]};
-}
-
 /* Buffers have room for a whole group behind the capacity, which bitmaps and offsets use. */
 static bool make_room(nock_text_column *column, int64_t count, nock_error *err) {
     const nock_type *type = column->type;
@@ -87,7 +83,7 @@ static bool add_base64(nock_text_column *column, const nock_texts *texts, uint64
     uint8_t *bytes = reserve_bytes(column, texts, err);
     int64_t width = column->type->width;
     for (int i = 0; bytes && i < texts->count; i++) {
-        nock_bytes text = text_at(texts, i);
+        nock_bytes text = nock_texts_get(texts, i);
         int64_t size = nock_base64_decode(text, bytes + column->byte_count);
         if (size < 0) return fail_at(column, i, text, ", which takes base64", err);
         if (column->type->layout == NOCK_LAYOUT_BYTES) {
@@ -200,13 +196,18 @@ static bool add_values(nock_text_column *column, const nock_texts *texts, uint64
     int64_t width = type->width;
     uint8_t *out = width ? column->values->data + column->length * width : bools;
     uint64_t left = nock_low_bits(texts->count) & ~*nulls;
-    if (type->id != NOCK_NULL && (nock_id_is_integer(type->id) || !mistrusts_plain_forms(column)))
-        left &= ~nock_parse_many(type, texts, out);
-    else
+    bool is_doubtful = mistrusts_plain_forms(column);
+    nock_plain_style style = {.has_decimal_comma = is_doubtful, column->rules->has_any_case};
+    if (type->id == NOCK_NULL || (is_doubtful && is_date(type->id)))
         memset(out, 0, (size_t)(texts->count * width));
+    else
+        left &= ~nock_parse_many_as(type, texts, style, out);
+    if (left) *nulls |= nock_find_null_words(column->rules, texts, left);
+    left &= ~*nulls;
     for (column->unusual = left; left; left &= left - 1) {
         int i = nock_trailing_zeros(left);
-        if (!parse_one(column, text_at(texts, i), i, out + i * nock_max(width, 1), nulls, err))
+        if (!parse_one(column, nock_texts_get(texts, i), i, out + i * nock_max(width, 1), nulls,
+                       err))
             return false;
     }
     if (type->id == NOCK_BOOL)

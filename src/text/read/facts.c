@@ -162,10 +162,6 @@ void nock_text_facts_add_one(nock_text_facts *facts, const nock_text_rules *rule
     if (!facts->is_plainly_text) add(facts, rules, text, (nock_line_finder){0}, 0);
 }
 
-static nock_bytes text_at(const nock_texts *texts, int i) {
-    return (nock_bytes){texts->data + texts->starts[i], texts->ends[i] - texts->starts[i]};
-}
-
 /* A bit for each text that has more than `most` bytes. */
 static uint64_t longer_than(const nock_texts *texts, uint32_t most) {
     uint32_t any = 0;
@@ -176,39 +172,14 @@ static uint64_t longer_than(const nock_texts *texts, uint32_t most) {
     return bits;
 }
 
-/* Of some plain fractions and integers, those that have more digits behind the point than `scale`,
- * or may be too long for a float64. */
-static uint64_t find_notable_fractions(const nock_texts *texts, uint64_t plain, int32_t scale) {
-    uint64_t notable = 0;
-    plain &= longer_than(texts, (uint32_t)nock_min(scale + 2, SURE_DIGITS));
-    for (; plain; plain &= plain - 1) {
-        int i = nock_trailing_zeros(plain);
-        nock_bytes text = text_at(texts, i);
-        /* Among digits and the minus, only the point has neither bit 0 nor bit 4. */
-        int64_t point = 0;
-        uint64_t points = 0;
-        for (; !points && point < text.size; point += 8) {
-            uint64_t word = nock_load_uint64(text.data + point, 0);
-            points = ~(word | word >> 4) & UINT64_C(0x0101010101010101);
-        }
-        if (points) point += nock_trailing_zeros(points) / 8 - 8;
-        bool is_notable = text.size - 1 - point > scale;
-        if (NOCK_UNLIKELY(text.size > SURE_DIGITS)) {
-            int64_t first = 0;
-            while (first < text.size && text.data[first] <= '0') first++;
-            is_notable |= point >= text.size || text.size - first - (point > first) > FLOAT_DIGITS;
-        }
-        notable |= (uint64_t)is_notable << i;
-    }
-    return notable;
+/* Whether so many texts are worth a call of a kernel, which is more than four. */
+static bool are_many(uint64_t texts) {
+    for (int i = 0; i < 4; i++) texts &= texts - 1;
+    return texts != 0;
 }
 
-static uint64_t find_known_long_numbers(const nock_text_facts *facts, const nock_texts *texts) {
+static uint64_t find_known_long_integers(const nock_text_facts *facts, const nock_texts *texts) {
     int64_t values[64];
-    if (facts->traits & NOCK_POINT_IS_DECIMAL) {
-        uint64_t plain = nock_parse_many(nock_type_of(NOCK_FLOAT64), texts, values);
-        return plain & ~find_notable_fractions(texts, plain, facts->scale);
-    }
     uint32_t most = facts->traits & NOCK_BEYOND_FLOAT64 ? INT64_DIGITS : SURE_DIGITS;
     uint64_t plain = nock_parse_many(nock_type_of(NOCK_INT64), texts, values);
     uint64_t notable = plain & longer_than(texts, most);
@@ -222,30 +193,57 @@ static uint64_t find_known_long_numbers(const nock_text_facts *facts, const nock
     return plain & ~notable;
 }
 
-/* Short numbers need not be parsed, since their form shows all that there is to learn. */
-static uint64_t find_known_numbers(const nock_text_facts *facts, const nock_texts *texts,
-                                   uint64_t nulls) {
-    enum { FEW = 4 };
-    uint32_t needed = NOCK_HAS_DIGITS | NOCK_NOT_A_DATE;
-    if ((facts->traits & needed) != needed) return 0;
-    int scale = facts->traits & NOCK_POINT_IS_DECIMAL ? facts->scale : -1;
-    uint64_t known = nock_simd()->find_plain_numbers(texts, scale);
-    uint64_t left = nock_low_bits(texts->count) & ~(known | nulls);
-    return left && nock_count_ones(left) > FEW ? known | find_known_long_numbers(facts, texts)
-                                               : known;
+/* Sets the ends before any exponents such as e-05, which take no number out of range. */
+static void cut_exponents(const nock_texts *texts, uint32_t ends[64]) {
+    for (int i = 0; i < texts->count; i++) {
+        const char *end = texts->data + texts->ends[i];
+        bool has_exponent = texts->ends[i] - texts->starts[i] > 4 && (end[-4] | 0x20) == 'e' &&
+                            (end[-3] == '-' || end[-3] == '+') && nock_is_digit(end[-2]) &&
+                            nock_is_digit(end[-1]);
+        ends[i] = texts->ends[i] - 4 * has_exponent;
+    }
+}
+
+/* Most numbers need not be parsed, since their form shows all that there is to learn. */
+static uint64_t find_known_numbers(const nock_text_facts *facts, const nock_text_rules *rules,
+                                   const nock_texts *texts, uint64_t left) {
+    enum { MOST_DIGITS = 30 };
+    uint32_t traits = facts->traits, needed = NOCK_HAS_DIGITS | NOCK_NOT_A_DATE;
+    if ((traits & needed) != needed) return 0;
+    bool has_comma = rules->decimal == ',' && traits & NOCK_COMMA_IS_DECIMAL;
+    bool has_mark = has_comma || traits & NOCK_POINT_IS_DECIMAL;
+    nock_number_form form = {has_comma ? ',' : '.',
+                             has_mark ? (int)nock_min(facts->scale, MOST_DIGITS) : -1,
+                             traits & NOCK_LONG_FRACTION ? MOST_DIGITS : FLOAT_DIGITS};
+    uint64_t known = nock_simd()->find_plain_numbers(texts, form);
+    if (!are_many(left &= ~known)) return known;
+    if (!has_mark)
+        return left & longer_than(texts, SURE_DIGITS)
+                   ? known | find_known_long_integers(facts, texts)
+                   : known;
+    if (!(traits & NOCK_HAS_EXPONENT)) return known;
+    uint32_t ends[64];
+    cut_exponents(texts, ends);
+    nock_texts mantissas = {texts->data, texts->size, texts->starts, ends, texts->count};
+    return known | nock_simd()->find_plain_numbers(&mantissas, form);
+}
+
+static uint64_t find_known_timestamps(const nock_text_facts *facts, const nock_texts *texts) {
+    static const nock_type type = {.id = NOCK_TIMESTAMP, .width = 8, .unit = NOCK_NANO};
+    int64_t values[64];
+    uint32_t ends[64];
+    int32_t seconds[64], digits = facts->second_digits;
+    nock_texts local = *texts;
+    if (facts->traits & NOCK_HAS_ZONE) {
+        nock_cut_offsets(texts, ends, seconds);
+        local.ends = ends;
+    }
+    return nock_parse_many(&type, &local, values) &
+           ~longer_than(&local, (uint32_t)(TIMESTAMP_SIZE + (digits > 0) + digits));
 }
 
 static uint64_t find_known_dates(const nock_text_facts *facts, const nock_texts *texts) {
     int64_t values[64];
-    if (facts->traits & NOCK_HAS_CLOCK) {
-        static const nock_type local = {.id = NOCK_TIMESTAMP, .width = 8, .unit = NOCK_NANO};
-        static const nock_type zoned = {
-            .id = NOCK_TIMESTAMP, .width = 8, .unit = NOCK_NANO, .zone = "UTC"};
-        bool has_zone = facts->traits & NOCK_HAS_ZONE;
-        int32_t digits = facts->second_digits;
-        return nock_parse_many(has_zone ? &zoned : &local, texts, values) &
-               ~longer_than(texts, (uint32_t)(TIMESTAMP_SIZE + (digits > 0) + digits + has_zone));
-    }
     uint64_t known = nock_parse_many(nock_type_of(NOCK_DATE32), texts, values);
     if (facts->traits & NOCK_BEYOND_NANOSECONDS) return known;
     bool any = false;
@@ -253,9 +251,9 @@ static uint64_t find_known_dates(const nock_text_facts *facts, const nock_texts 
     return any ? 0 : known;
 }
 
-/* Counts the texts that add no other fact, and returns a bit for each. */
+/* Of the texts that are left, counts those that add no other fact, and returns a bit for each. */
 static uint64_t count_known(nock_text_facts *facts, const nock_text_rules *rules,
-                            const nock_texts *texts, uint64_t nulls) {
+                            const nock_texts *texts, uint64_t left) {
     nock_family most = NOCK_FAMILY_BOOL;
     for (int k = 1; k < NOCK_FAMILY_TEXT; k++)
         if (facts->counts[k] > facts->counts[most]) most = (nock_family)k;
@@ -263,23 +261,37 @@ static uint64_t count_known(nock_text_facts *facts, const nock_text_rules *rules
     uint8_t bools[64];
     uint64_t known = 0;
     if (most == NOCK_FAMILY_BOOL)
-        known = nock_parse_many(nock_type_of(NOCK_BOOL), texts, bools);
+        known = nock_parse_many_as(nock_type_of(NOCK_BOOL), texts,
+                                   (nock_plain_style){.has_any_case = rules->has_any_case}, bools);
     else if (most == NOCK_FAMILY_NUMBER)
-        known = find_known_numbers(facts, texts, nulls);
+        known = find_known_numbers(facts, rules, texts, left);
     else if (most == NOCK_FAMILY_DATE && !rules->date_format)
-        known = find_known_dates(facts, texts);
-    facts->counts[most] += nock_count_ones(known & ~nulls);
+        known = facts->traits & NOCK_HAS_CLOCK ? find_known_timestamps(facts, texts)
+                                               : find_known_dates(facts, texts);
+    facts->counts[most] += nock_count_ones(known & left);
     return known;
+}
+
+/* It grows whenever more texts may count as known. */
+static int64_t progress_of(const nock_text_facts *facts) {
+    return (int64_t)facts->traits + facts->scale + facts->second_digits +
+           (facts->counts[NOCK_FAMILY_BOOL] > 0);
 }
 
 void nock_text_facts_add(nock_text_facts *facts, const nock_text_rules *rules,
                          const nock_texts *texts, uint64_t nulls, nock_line_finder lines) {
-    if (!texts->count || facts->is_plainly_text) return;
-    uint64_t left =
-        nock_low_bits(texts->count) & ~(nulls | count_known(facts, rules, texts, nulls));
-    for (; left && !facts->is_plainly_text; left &= left - 1) {
+    uint64_t left = nock_low_bits(texts->count) & ~nulls;
+    if (!left || facts->is_plainly_text) return;
+    if (!(left &= ~count_known(facts, rules, texts, left))) return;
+    uint64_t words = nock_find_null_words(rules, texts, left);
+    facts->has_null_words |= words != 0;
+    for (left &= ~words; left && !facts->is_plainly_text;) {
         int i = nock_trailing_zeros(left);
-        add(facts, rules, text_at(texts, i), lines, i);
+        int64_t before = progress_of(facts);
+        add(facts, rules, nock_texts_get(texts, i), lines, i);
+        left &= left - 1;
+        if (progress_of(facts) != before && are_many(left))
+            left &= ~count_known(facts, rules, texts, left);
     }
 }
 

@@ -55,12 +55,31 @@ bool nock_is_given_null(const nock_text_rules *rules, nock_bytes text) {
     return text.size && is_among(text, rules->nulls, rules->null_count);
 }
 
+static bool is_usual_null(nock_bytes text) {
+    const char *at = text.data;
+    switch (text.size) {
+    case 0: return true;
+    case 2: return !memcmp(at, "NA", 2) || !memcmp(at, "\\N", 2);
+    case 3: return !memcmp(at, "N/A", 3) || !memcmp(at, "n/a", 3);
+    case 4: return !memcmp(at, "null", 4) || !memcmp(at, "NULL", 4) || !memcmp(at, "#N/A", 4);
+    default: return false;
+    }
+}
+
 bool nock_is_null_word(const nock_text_rules *rules, nock_bytes text) {
-    static const nock_bytes usual[] = {{"NA", 2},   {"N/A", 3},  {"n/a", 3}, {"null", 4},
-                                       {"NULL", 4}, {"#N/A", 4}, {"\\N", 2}};
     if (!rules->has_null_words) return false;
     text = nock_without_spaces(text);
-    if (!text.size) return true;
-    return rules->nulls ? is_among(text, rules->nulls, rules->null_count)
-                        : is_among(text, usual, NOCK_COUNT(usual));
+    return rules->nulls && text.size ? is_among(text, rules->nulls, rules->null_count)
+                                     : is_usual_null(text);
+}
+
+uint64_t nock_find_null_words(const nock_text_rules *rules, const nock_texts *texts,
+                              uint64_t among) {
+    if (!rules->has_null_words || rules->nulls) return 0;
+    uint64_t found = 0;
+    for (; among; among &= among - 1) {
+        int i = nock_trailing_zeros(among);
+        found |= (uint64_t)is_usual_null(nock_texts_get(texts, i)) << i;
+    }
+    return found;
 }

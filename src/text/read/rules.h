@@ -3,6 +3,7 @@
 #define NOCK_TEXT_READ_RULES_H
 
 #include "base/memory.h"
+#include "simd/texts.h"
 
 #include <nock/text_input.h>
 
@@ -10,6 +11,7 @@
 typedef struct nock_text_rules {
     bool dates_only;       /* as in JSON's strings: all is text but ISO 8601 and the date format */
     bool has_null_words;   /* "NA", an empty text and the like are null where they are not text */
+    bool has_any_case;     /* `TRUE` is as usual as `true` */
     bool may_have_commas;  /* a comma may be the decimal mark */
     char decimal;          /* the mark that is given or likely, or 0 */
     bool decimal_is_given; /* so that the other mark can only separate thousands */
@@ -28,6 +30,10 @@ void nock_text_rules_free(nock_text_rules *rules);
 /* Spaces around the text play no part in these two. */
 bool nock_is_null_word(const nock_text_rules *rules, nock_bytes text);
 bool nock_is_given_null(const nock_text_rules *rules, nock_bytes text);
+
+/* Of the texts with a bit in `among`, the null words that no type takes for a value. */
+uint64_t nock_find_null_words(const nock_text_rules *rules, const nock_texts *texts,
+                              uint64_t among);
 
 nock_bytes nock_without_spaces(nock_bytes text);
 

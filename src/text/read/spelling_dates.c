@@ -44,6 +44,7 @@ static bool read_month_name(nock_cursor *in, int *month) {
     nock_cursor rest = *in, word = read_word(&rest);
     if (word.end - word.at < 3) return false;
     for (int i = 0; i < NOCK_COUNT(names); i++) {
+        if ((word.at[0] | 0x20) != names[i][0]) continue;
         char brief[] = {names[i][0], names[i][1], names[i][2], 0};
         if (!nock_rest_is(word, names[i]) && !nock_rest_is(word, brief) &&
             (i != 8 || !nock_rest_is(word, "sept")))

@@ -66,6 +66,15 @@ static bool is_not_finite(nock_bytes text) {
     return nock_rest_is(in, "nan") || nock_rest_is(in, "inf") || nock_rest_is(in, "infinity");
 }
 
+/* Words, dates and times show what they are at once. */
+static bool starts_as_number(nock_bytes text) {
+    nock_cursor in = {text.data, text.data + text.size};
+    nock_skip_sign(&in);
+    if (in.at == in.end || !(nock_is_digit(*in.at) || *in.at == '.' || *in.at == ',')) return false;
+    for (int i = 0; i < 4 && in.at < in.end && nock_is_digit(*in.at); i++) in.at++;
+    return in.at == in.end || (*in.at != '-' && *in.at != '/' && *in.at != ':');
+}
+
 static bool respell_marks(nock_bytes text, const nock_text_rules *rules, nock_plain_text *plain) {
     enum {
         POINT = NOCK_HAS_POINT | NOCK_POINT_IS_DECIMAL,
@@ -74,9 +83,11 @@ static bool respell_marks(nock_bytes text, const nock_text_rules *rules, nock_pl
     bool expects_comma = rules->decimal == ',';
     plain->text = text;
     plain->traits = 0;
-    if (is_not_finite(text)) {
+    if (!starts_as_number(text)) {
         plain->traits = NOCK_NOT_FINITE;
-    } else if (!(expects_comma && rules->decimal_is_given) && is_numeral(text)) {
+        return is_not_finite(text);
+    }
+    if (!(expects_comma && rules->decimal_is_given) && is_numeral(text)) {
         if (has_point(text))
             plain->traits = expects_comma && looks_grouped(text) ? NOCK_HAS_POINT : POINT;
     } else if (rules->decimal_is_given) {

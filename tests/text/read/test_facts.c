@@ -12,7 +12,8 @@ static void add_digits(nock_vector *text, uint64_t *seed, int64_t count, nock_er
                           (int)(i ? random_below(seed, 10) : 1 + random_below(seed, 9)));
 }
 
-static void add_value(nock_vector *text, int kind, int64_t most, uint64_t *seed, nock_error *err) {
+static void add_value(nock_vector *text, int kind, char mark, int64_t most, uint64_t *seed,
+                      nock_error *err) {
     static const char *const odd[] = {"",    "NA",         "007",   "-0",   "+1",
                                       "1e5", "5.",         "NaN",   "true", "FALSE",
                                       "1,5", "9999-12-31", "12:00", "0.000"};
@@ -23,15 +24,17 @@ static void add_value(nock_vector *text, int kind, int64_t most, uint64_t *seed,
             nock_vector_print(text, err, "0");
         else
             add_digits(text, seed, 1 + random_below(seed, most), err);
-        if (kind >= 2) nock_vector_print(text, err, ".");
+        if (kind >= 2) nock_vector_print(text, err, "%c", mark);
         if (kind >= 2) add_digits(text, seed, 1 + random_below(seed, most), err);
+        if (kind >= 2 && most % 3 == 0 && month < 7)
+            nock_vector_print(text, err, "e%+03d", year - 2020);
     } else if (kind < 8) {
         nock_vector_print(text, err, "%d-%02d-%02d", year, month, 1 + (int)random_below(seed, 28));
         if (kind > 4) nock_vector_print(text, err, "T10:%02d:59", month);
         if (kind > 5)
             nock_vector_print(text, err, ".%0*d", 1 + (int)random_below(seed, most % 10 + 1),
                               month % 2);
-        if (kind == 7) nock_vector_print(text, err, "Z");
+        if (kind == 7) nock_vector_print(text, err, month < 4 ? "Z" : month < 8 ? "+01" : "-05:30");
     } else {
         nock_vector_print(text, err, "%s",
                           odd[kind == 8 ? 8 + month % 2 : random_below(seed, NOCK_COUNT(odd))]);
@@ -39,7 +42,7 @@ static void add_value(nock_vector *text, int kind, int64_t most, uint64_t *seed,
 }
 
 /* Mostly of one kind. `bounds` gets ROWS + 1 items. */
-static nock_vector random_column(uint64_t *seed, uint32_t *bounds) {
+static nock_vector random_column(uint64_t *seed, char mark, uint32_t *bounds) {
     nock_error err = {0};
     nock_vector text = {0};
     int kind = (int)random_below(seed, 9);
@@ -47,7 +50,7 @@ static nock_vector random_column(uint64_t *seed, uint32_t *bounds) {
     for (int i = 0; i < ROWS; i++) {
         bounds[i] = (uint32_t)text.size;
         bool is_stray = random_below(seed, 300) == 0;
-        add_value(&text, is_stray ? (int)random_below(seed, KINDS) : kind,
+        add_value(&text, is_stray ? (int)random_below(seed, KINDS) : kind, mark,
                   most + (i == 200 ? random_below(seed, 4) : 0), seed, &err);
     }
     bounds[ROWS] = (uint32_t)text.size;
@@ -68,11 +71,12 @@ TEST(every_way_learns_the_same_type_and_every_value_fits_it) {
     nock_error err = {0};
     nock_text_rules rules;
     nock_text_rules_init(&rules, NULL, &err);
-    rules.has_null_words = true;
+    rules.has_null_words = rules.has_any_case = rules.may_have_commas = true;
     for (uint64_t round = 1; round <= 3000; round++) {
         uint64_t seed = round;
+        rules.decimal = round % 5 ? 0 : ',';
         uint32_t bounds[ROWS + 1];
-        nock_vector text = random_column(&seed, bounds);
+        nock_vector text = random_column(&seed, round % 5 ? '.' : ',', bounds);
         const char *data = (const char *)text.data;
         nock_text_facts single = {0}, grouped = {0}, merged = {0};
         for (int i = 0; i < ROWS; i++)
