@@ -86,13 +86,17 @@ STEP uint64_t find_padding(uint64_t spaces, uint64_t separating, const nock_fiel
     return spaces & ~(spaces + (starts & spaces));
 }
 
+STEP separators separators_among(const vector bytes[VECTORS_IN_64], uint8_t delimiter) {
+    uint64_t line_ends = bits_equal(bytes, '\n') | bits_equal(bytes, '\r');
+    return (separators){line_ends | bits_equal(bytes, delimiter), .line_ends = line_ends};
+}
+
 /* The delimiters and line ends among 1 to 64 bytes that lie outside quotes. Quotes are first taken
  * to open and close in turn; the first that opens where none can is struck out, until none does. */
 STEP separators find_separators(const uint8_t *text, int64_t size, nock_field_scan *scan) {
     vector bytes[VECTORS_IN_64];
     load_64(text, size, bytes);
-    separators found = {.line_ends = bits_equal(bytes, '\n') | bits_equal(bytes, '\r')};
-    found.all = found.line_ends | bits_equal(bytes, scan->delimiter);
+    separators found = separators_among(bytes, scan->delimiter);
     uint64_t quotes = bits_equal(bytes, scan->quote) & (0 - (uint64_t)(scan->quote != 0));
     uint64_t padding = 0;
     if (NOCK_UNLIKELY(scan->escapes | scan->is_padded)) {
@@ -184,12 +188,43 @@ typedef struct pieces {
     int count;
 } pieces;
 
-STEP int add_piece(const uint8_t *text, int64_t at, int64_t size, nock_field_scan *scan,
-                   pieces *all, int count) {
-    separators found = find_separators(text + at, size, scan);
+STEP int add_piece(separators found, int64_t at, pieces *all, int count) {
     all->found[count] = found;
     all->at[count] = (uint32_t)at;
     return count + (found.all != 0);
+}
+
+/* Until the first quote, pieces depend on nothing before them. Returns where it has stopped. */
+STEP int64_t add_plain_pieces(const uint8_t *text, int64_t start, int64_t end,
+                              nock_field_scan *scan, pieces *all) {
+    if (scan->escapes || scan->is_padded || scan->is_in_quotes || scan->follows_quotes)
+        return start;
+    uint8_t delimiter = scan->delimiter, quote = scan->quote;
+    uint64_t last = (uint64_t)!scan->is_within_field << 63;
+    int count = 0;
+    for (; end - start >= 64; start += 64) {
+        vector bytes[VECTORS_IN_64];
+        load_64(text + start, 64, bytes);
+        if (bits_equal(bytes, quote)) break;
+        separators found = separators_among(bytes, delimiter);
+        count = add_piece(found, start, all, count);
+        last = found.all;
+    }
+    all->count = count;
+    scan->is_within_field = !(last >> 63);
+    return start;
+}
+
+STEP void add_pieces(const uint8_t *text, int64_t start, int64_t end, nock_field_scan *scan,
+                     pieces *all) {
+    nock_field_scan state = *scan;
+    int count = all->count;
+    for (; end - start >= 64; start += 64)
+        count = add_piece(find_separators(text + start, 64, &state), start, all, count);
+    if (start < end)
+        count = add_piece(find_separators(text + start, end - start, &state), start, all, count);
+    all->count = count;
+    *scan = state;
 }
 
 STEP void list_pieces(const pieces *all, int usual, bool has_quotes, nock_field_marks *marks) {
@@ -220,17 +255,14 @@ KERNEL void mark_pieces(const pieces *all, nock_field_marks *marks) {
 
 KERNEL void mark_fields(const uint8_t *text, int64_t start, int64_t stop, nock_field_scan *scan,
                         nock_field_marks *marks) {
-    nock_field_scan state = *scan;
     pieces all;
     for (int64_t end; start < stop; start = end) {
-        int count = 0;
+        all.count = 0;
         end = nock_min(stop, start + 64 * NOCK_COUNT(all.at));
-        for (; end - start >= 64; start += 64)
-            count = add_piece(text, start, 64, &state, &all, count);
-        if (start < end) count = add_piece(text, start, end - start, &state, &all, count);
-        if ((all.count = count)) mark_pieces(&all, marks);
+        start = add_plain_pieces(text, start, end, scan, &all);
+        if (start < end) add_pieces(text, start, end, scan, &all);
+        if (all.count) mark_pieces(&all, marks);
     }
-    *scan = state;
 }
 
 typedef uint32_t half_lanes32 __attribute__((vector_size(VECTOR_BYTES / 2)));
