@@ -45,7 +45,8 @@ static void check_text(nock_bytes text, nock_read_options options, nock_text_for
     nock_bytes rest = text;
     nock_bytes written =
         text_of(nock_source_memory(text.data, text.size), &options, form, &schema, &err);
-    if (err.code != NOCK_LIMIT) {
+    /* A pipe is not waited on for the bytes that would show another format's signature. */
+    if (err.code != NOCK_LIMIT && err.detail != NOCK_UNRECOGNISED_INPUT) {
         nock_text_block_size_for_tests = 1 + 13 * (choice >> 1);
         expect_text(choice & 1 ? nock_source_callback(read_in_order, &rest)
                                : nock_source_memory(text.data, text.size),

@@ -180,9 +180,11 @@ static void check_positions(const inputs *self, const input *in, nock_error *err
 
 static bool open_input(inputs *self, input *in, nock_error *err) {
     self->pool.types = in->types;
-    const nock_text_pool *pool = in->is_pooled ? &self->pool : NULL;
+    self->pool.is_filling = in->is_surveyed;
+    const nock_text_pool *pool = in->is_pooled || in->is_surveyed ? &self->pool : NULL;
     nock_reader *reader = in->reader = nock_reader_open_part(in->source, &self->options, pool, err);
     in->source.release = NULL;
+    self->pool.is_explained |= in->is_pooled;
     if (!reader) return false;
     if (self->partitions)
         reader->partition =

@@ -21,7 +21,7 @@ bool nock_text_pool_add(nock_text_pool *pool, const nock_file_reader *file, nock
 }
 
 const void *nock_text_pool_findings(const nock_text_pool *pool, const nock_text_format *format) {
-    const entry *found = pool ? entry_for(pool, format) : NULL;
+    const entry *found = pool && !pool->is_filling ? entry_for(pool, format) : NULL;
     return found ? found->findings : NULL;
 }
 

@@ -211,3 +211,21 @@ def test_gold_tables_read_back_under_their_schema(run, gold_folder, tmp_path, na
 @pytest.mark.parametrize("name", sorted(p.name for p in CORPUS.glob("*.arrows")) or ["none"])
 def test_corpus_tables_read_back_under_their_schema(run, corpus_folder, tmp_path, name):
     assert_reads_back(run, CORPUS / name, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("second", "kind", "notice"),
+    [
+        ("13/02/2024", "date32", ""),
+        ("03/04/2024", "utf8", "whether the day or the month"),
+        ("13/02/2024\n02/13/2024", "utf8", "some dates have the day first"),
+    ],
+)
+def test_doubts_are_told_once_for_all_files(nock_command, tmp_path, second, kind, notice):
+    (tmp_path / "a.csv").write_text("d\n01/02/2024\n")
+    (tmp_path / "b.csv").write_text(f"d\n{second}\n")
+    command = [nock_command, "cat", "--to", "arrow", tmp_path / "a.csv", tmp_path / "b.csv"]
+    done = subprocess.run(command, capture_output=True, check=True)
+    assert pa.ipc.open_stream(done.stdout).schema.types == [getattr(pa, kind)()]
+    assert done.stderr.count(b"\n") == bool(notice)
+    assert notice in done.stderr.decode()

@@ -5,26 +5,8 @@
 
 #include "json/read/cells.h"
 
-/* So many columns get a notice of their own. */
-enum { MOST_NOTICES = 10 };
-
 static const char *name_of(const nock_text_reader *text, int64_t i) {
     return text->delivered->type->fields[i].name;
-}
-
-static void explain_types(const nock_csv_reader *reader) {
-    const nock_text_reader *text = &reader->text;
-    int64_t count = 0;
-    for (int64_t i = 0; i < text->column_count; i++) {
-        const nock_csv_source *source = &reader->sources[i];
-        char words[320];
-        if (source->is_inferred && source->facts &&
-            nock_text_facts_explain(source->facts, words, sizeof words) && count++ < MOST_NOTICES)
-            nock_text_notice(text, "column %.100s %s", name_of(text, i), words);
-    }
-    if (count > MOST_NOTICES)
-        nock_text_notice(text, "%lld more columns are text for such reasons",
-                         (long long)count - MOST_NOTICES);
 }
 
 bool nock_csv_prepare(nock_text_reader *text, nock_error *err) {
@@ -42,7 +24,7 @@ bool nock_csv_prepare(nock_text_reader *text, nock_error *err) {
                 "column %.100s: nested values are JSON, which this build does not read",
                 name_of(text, i));
     }
-    explain_types(reader);
+    nock_csv_explain_types(reader);
     return true;
 }
 

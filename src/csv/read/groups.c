@@ -52,6 +52,9 @@ static const char *advice_on_count(const nock_csv_groups *groups, nock_csv_row r
                                 "to fill such rows with nulls give --fill-rows"
                               : "to fill such rows with nulls give --fill-rows, or else check "
                                 "--delimiter and --quote";
+    if (wanted == 1 && row.count == 2 && groups->reader->delimiter == ',')
+        return "give --decimal if the comma is a decimal mark, --skip if titles stand above the "
+               "header, or another --delimiter";
     return is_early ? "put quotes around a value that holds the delimiter, give --skip if titles "
                       "stand above the header, or check --delimiter"
                     : "put quotes around a value that holds the delimiter, or check --delimiter "
@@ -133,10 +136,13 @@ static bool has_right_count(const nock_csv_reader *reader, nock_csv_row row, int
            (row.count == extent && extent >= reader->named_fields);
 }
 
-/* Programs for DOS end a file with Ctrl-Z. */
+/* Programs for DOS end a file with Ctrl-Z, and a loss of power can leave zeros there. */
 static bool is_end_mark(const nock_csv_groups *groups, nock_csv_row row) {
-    return row.count == 1 && groups->reader->row_fields > 1 &&
-           nock_bytes_equal(nock_csv_field(&groups->splitter, row, 0), nock_string("\x1A"));
+    if (row.count > 1 || groups->reader->row_fields == 1) return false;
+    nock_bytes field = nock_csv_field(&groups->splitter, row, 0);
+    for (int64_t i = 0; i < field.size; i++)
+        if (field.data[i] && field.data[i] != '\x1A') return false;
+    return true;
 }
 
 /* Whether a row that is not of the usual kind belongs to the table. */
@@ -259,4 +265,36 @@ int64_t nock_csv_line_of(nock_csv_groups *groups, int i) {
     }
     groups->has_lines = true;
     return groups->lines[i];
+}
+
+/* Whether the text has several lines, each with the fields of a row if quotes count for nothing. */
+static bool has_lines_like_rows(const nock_csv_reader *reader, nock_bytes text) {
+    const char *at = text.data, *end = text.data + text.size;
+    if (!text.size || !memchr(at, '\n', (size_t)text.size - 1)) return false;
+    for (int64_t fields = 1; at <= end; at++) {
+        if (at < end && *at != '\n') {
+            fields += *at == reader->delimiter;
+            continue;
+        }
+        if (fields != reader->value_fields) return false;
+        fields = 1;
+    }
+    return true;
+}
+
+/* In a table of one column, or of two between commas, a value's lines often look like rows. */
+int64_t nock_csv_find_merged_rows(nock_csv_groups *groups) {
+    const nock_csv_reader *reader = groups->reader;
+    const nock_csv_splitter *splitter = &groups->splitter;
+    if (reader->value_fields < 2 + (reader->delimiter == ',')) return 0;
+    for (int i = 0; i < groups->count && row_start(groups, i) < splitter->quoted_lines_end; i++) {
+        if (groups->short_rows >> i & 1) continue;
+        nock_csv_row row = {groups->firsts[i], reader->value_fields};
+        const char *start = nock_csv_field_start(splitter, row, 0);
+        if (has_lines_like_rows(
+                reader,
+                (nock_bytes){start, nock_csv_field_start(splitter, row, row.count) - 1 - start}))
+            return nock_csv_line_of(groups, i);
+    }
+    return 0;
 }

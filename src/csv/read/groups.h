@@ -40,6 +40,10 @@ bool nock_csv_check_quotes(const nock_csv_reader *reader, const nock_text_block 
 /* The line on which row `i` of the group starts. */
 int64_t nock_csv_line_of(nock_csv_groups *groups, int i);
 
+/* The line of the group's first row that has several, each of which has the fields of a row; or 0.
+ */
+int64_t nock_csv_find_merged_rows(nock_csv_groups *groups);
+
 /* Lends the values of one field of the group's rows until the next call, and returns a bit for each
  * that is null whatever the type. There are none after an error. */
 uint64_t nock_csv_values(nock_csv_groups *groups, int64_t field, nock_texts *texts,

@@ -66,6 +66,9 @@ nock_schema *nock_csv_settle(nock_text_reader *text, nock_error *err);
 /* What the survey learnt of a field, or NULL. */
 const nock_text_facts *nock_csv_facts_of(const nock_csv_reader *reader, int64_t field);
 
+/* Gives the notices about the types of the columns that are delivered, in notices.c. */
+void nock_csv_explain_types(const nock_csv_reader *reader);
+
 /* The format's functions for converting, in convert.c. */
 bool nock_csv_prepare(nock_text_reader *text, nock_error *err);
 int64_t nock_csv_convert(const nock_text_reader *text, const nock_text_block *block,

@@ -24,10 +24,12 @@ bool nock_csv_scan_on(nock_csv_splitter *splitter, nock_error *err) {
             return false;
         int64_t stop = nock_min(splitter->scanned + STEP, splitter->size);
         splitter->scan.saw_doubled_quote = splitter->scan.saw_inner_quote = false;
+        splitter->scan.saw_quoted_line_end = false;
         nock_simd()->mark_fields((const uint8_t *)splitter->text, splitter->scanned, stop,
                                  &splitter->scan, marks);
         splitter->scanned = stop;
         if (splitter->scan.saw_doubled_quote) splitter->doubled_quotes_end = stop;
+        if (splitter->scan.saw_quoted_line_end) splitter->quoted_lines_end = stop;
         if (splitter->scan.saw_inner_quote) splitter->inner_quotes_end = stop;
     } while (splitter->next_line_end == marks->line_end_count);
     return true;

@@ -14,7 +14,8 @@ typedef struct nock_csv_splitter {
     nock_field_scan scan;
 
     int64_t scanned;
-    int64_t doubled_quotes_end, inner_quotes_end; /* none lies between these and `scanned` */
+    int64_t doubled_quotes_end, inner_quotes_end,
+        quoted_lines_end; /* none lies between these and `scanned` */
     nock_field_marks marks;
     nock_vector starts, line_ends;     /* the memory of `marks` */
     int64_t next_start, next_line_end; /* in those lists, for the next row */

@@ -47,6 +47,7 @@ static uint8_t escapes_of(const char *text, nock_error *err) {
 static bool take_options(starting *self, const nock_text_input_options *options, nock_error *err) {
     nock_csv_reader *reader = self->reader;
     self->has_delimiter = options->delimiter != NULL;
+    if (reader->text.rules.decimal == self->usual_delimiter) self->usual_delimiter = ';';
     reader->delimiter = self->usual_delimiter;
     reader->quote = '"';
     if (options->delimiter)
@@ -127,11 +128,13 @@ static void pass_preamble(starting *self, int64_t skip, nock_error *err) {
     bool skips_blanks = reader->has_header && (!wanted || wanted->field_count);
     bool skips_comments =
         self->may_have_titles && !(wanted && wanted->field_count && *wanted->fields[0].name == '#');
+    bool may_name_delimiter =
+        !(wanted && wanted->field_count && starts_with(nock_field_name(wanted->fields), "sep="));
     for (int64_t lines = 0; !err->code; lines++) {
         nock_bytes line = peek_line(text, err);
         if (!line.size) return;
-        bool is_skipped = (!lines && read_separator_line(self, line)) || lines < skip ||
-                          (reader->comment && *line.data == reader->comment) ||
+        bool is_skipped = (!lines && may_name_delimiter && read_separator_line(self, line)) ||
+                          lines < skip || (reader->comment && *line.data == reader->comment) ||
                           (skips_blanks && !nock_without_spaces(line).size);
         if (!is_skipped && !(skips_comments && is_inner_comment(text, line, err))) return;
         if (!is_skipped) note_titles(self, nock_text_next_line(text), 1);
@@ -240,7 +243,12 @@ static bool choose_delimiter(starting *self, nock_error *err) {
             &reader->text, "the delimiter is taken to be %s, but %s fits too; --delimiter chooses",
             nock_csv_delimiter_word(reader->delimiter).text, nock_csv_delimiter_word(rival).text);
     if (!lay_out(self, reader->delimiter, err)) return false;
-    if (stray && self->layout.value_fields == 1 && !best.of[MATCHES_SCHEMA])
+    if (self->usual_delimiter == '\t' && reader->delimiter != '\t')
+        nock_text_notice(&reader->text,
+                         "the delimiter is taken to be %s, not tab; --delimiter chooses",
+                         nock_csv_delimiter_word(reader->delimiter).text);
+    if (stray && stray != reader->text.rules.decimal && self->layout.value_fields == 1 &&
+        !best.of[MATCHES_SCHEMA])
         nock_text_notice(&reader->text,
                          "it is read as one column, since the first row has no %s; if that is the "
                          "delimiter, give --delimiter, and --skip for any titles",
@@ -263,7 +271,8 @@ static uint32_t number_traits(const starting *self, int64_t field) {
         for (int k = 0; k < 2; k++) nock_text_facts_add_one(&facts[k], &rules[k], text);
         if (facts[0].counts[NOCK_FAMILY_TEXT]) return 0;
     }
-    return (facts[0].traits & NOCK_COMMA_IS_DECIMAL) | (facts[1].traits & NOCK_POINT_IS_DECIMAL);
+    return (facts[0].traits & NOCK_COMMA_IS_DECIMAL) |
+           (facts[1].traits & (NOCK_HAS_POINT | NOCK_POINT_IS_DECIMAL));
 }
 
 /* A mark that some columns clearly use settles what the others leave open. */
@@ -280,7 +289,12 @@ static void choose_decimal_mark(const starting *self) {
         if (nock_id_is_float(id) || nock_id_is_decimal(id))
             traits |= number_traits(self, reader->field_of ? reader->field_of[i] : i);
     }
-    if (traits == NOCK_COMMA_IS_DECIMAL) rules->decimal = ',';
+    if ((traits & ~(uint32_t)NOCK_HAS_POINT) == NOCK_COMMA_IS_DECIMAL) rules->decimal = ',';
+    /* Semicolons are the custom where a point separates thousands. */
+    if (traits == NOCK_HAS_POINT && reader->delimiter == ';')
+        nock_text_notice(&reader->text,
+                         "numbers such as 1.234 are read as fractions; if the point separates "
+                         "thousands, name the decimal mark with --decimal");
 }
 
 /* The sample up to `end`, as a block that knows its lines. */

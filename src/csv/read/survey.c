@@ -4,6 +4,7 @@
 typedef struct findings {
     nock_schema *names;
     int64_t empty_rows, first_empty_line;
+    int64_t merged_line; /* of the first row whose lines would each be a row without quotes, or 0 */
     nock_text_facts facts[]; /* for each of the names */
 } findings;
 
@@ -62,6 +63,7 @@ bool nock_csv_merge(void **into, const void *from, nock_error *err) {
     *into = self;
     if (!self || err->code) return false;
     if (!self->empty_rows) self->first_empty_line = later->first_empty_line;
+    if (!self->merged_line) self->merged_line = later->merged_line;
     self->empty_rows += later->empty_rows;
     for (int64_t i = 0; i < later->names->type->field_count; i++)
         nock_text_facts_merge(&self->facts[position(self, later->names, i)], &later->facts[i]);
@@ -96,6 +98,7 @@ int64_t nock_csv_survey(const nock_text_reader *text, const nock_text_block *blo
     nock_csv_groups groups;
     nock_csv_groups_init(&groups, text, block);
     while (nock_csv_next_group(&groups, err)) {
+        if (self && !self->merged_line) self->merged_line = nock_csv_find_merged_rows(&groups);
         for (int64_t i = 0; self && i < selected_count(reader); i++) {
             int64_t field = selected_field(reader, i);
             if (self->facts[field].is_plainly_text || !needs_survey(reader, field)) continue;
@@ -138,8 +141,13 @@ static nock_type *infer_type(const nock_csv_reader *reader, int64_t field, nock_
     return decimal ? decimal : nock_text_facts_type(facts, err);
 }
 
-static void report_empty_rows(const nock_csv_reader *reader) {
+static void report_rows(const nock_csv_reader *reader) {
     const findings *self = reader->text.findings;
+    if (self && self->merged_line)
+        nock_text_notice(&reader->text,
+                         "quotes join line %lld to the next, though each looks like a row; if "
+                         "quotes are plain text, give --quote none",
+                         (long long)self->merged_line);
     if (!self || !self->empty_rows) return;
     nock_text_notice(
         &reader->text, "skipped %lld %s%s, from line %lld on; --keep-empty-rows reads %s as nulls",
@@ -164,6 +172,6 @@ nock_schema *nock_csv_settle(nock_text_reader *text, nock_error *err) {
         err->code ? NULL : nock_schema_of_fields(fields, count, (nock_metadata){0}, err);
     for (int64_t i = 0; i < count; i++) nock_type_release(fields[i].type);
     nock_free(fields);
-    report_empty_rows(reader);
+    report_rows(reader);
     return schema;
 }

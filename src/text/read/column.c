@@ -148,6 +148,8 @@ static const char *respell(const nock_text_column *column, nock_bytes text, nock
             return ", since either the day or the month may come first; give --date-format";
     } else if (id == NOCK_TIME32 || id == NOCK_TIME64) {
         has_form = nock_respell_time(text, plain);
+    } else if (id == NOCK_BOOL) {
+        has_form = nock_respell_bool(text, plain);
     }
     *result = has_form ? plain->text : text;
     return NULL;

@@ -169,6 +169,9 @@ static const char *reason_within(const nock_text_facts *facts, nock_family famil
     if (!nock_numbers_are_ambiguous(traits))
         return traits & NOCK_HAS_DIGITS ? "no type holds all its numbers exactly; give --type"
                                         : NULL;
+    if (traits & NOCK_HAS_THOUSANDS)
+        return "its numbers seem to have thousands separators; to drop them, name the decimal mark "
+               "with --decimal";
     return "a comma or point in its numbers may be a decimal mark or a thousands separator; name "
            "the decimal mark with --decimal";
 }

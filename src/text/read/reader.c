@@ -34,7 +34,7 @@ static void destroy(nock_owner *owner) {
 }
 
 void nock_text_notice(const nock_text_reader *reader, const char *format, ...) {
-    if (!reader->notice) return;
+    if (!reader->notice || (reader->is_pooled && !reader->targets)) return;
     nock_error remark = {0};
     char text[2 * sizeof remark.message];
     va_list arguments;
@@ -204,7 +204,9 @@ nock_file_reader *nock_text_reader_open(const nock_text_format *format, nock_win
     }
     reader->format = format;
     adopt(reader, start, options);
-    if ((reader->is_pooled = hints.pool != NULL)) reader->notice = NULL;
+    reader->is_pooled = hints.pool != NULL;
+    reader->is_provisional = hints.is_provisional;
+    if (hints.is_explained) reader->notice = NULL;
     if (read_start(reader, options, hints, err)) return &reader->head;
     nock_owner_release(&reader->head.owner);
     return NULL;

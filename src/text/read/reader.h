@@ -94,6 +94,7 @@ typedef struct nock_text_reader {
     _Atomic(nock_text_index *) counted; /* of the whole input, if the survey did not get there */
     bool fits_all;                      /* the inferred types fit the rows behind `surveyed` too */
     bool is_pooled;                     /* the findings came from the caller */
+    bool is_provisional;                /* as in the hints */
     bool is_used_up;                    /* a pipe has been read beyond `surveyed` */
     void (*notice)(void *context, const char *message);
     void *notice_context;
@@ -104,6 +105,8 @@ typedef struct nock_text_hints {
     const nock_schema *types; /* columns of these names are parsed as these types */
     /* Findings from nock_text_reader_pool() that cover this input, which is then not surveyed. */
     const void *pool;
+    bool is_provisional; /* the findings are for a pool, where others may settle their doubts */
+    bool is_explained;   /* another input has told the pool's doubts */
 } nock_text_hints;
 
 typedef struct nock_text_format {
@@ -178,7 +181,8 @@ static inline int64_t nock_text_longest_row(const nock_text_reader *reader) {
     return nock_min(NOCK_LONGEST_ROW, reader->limits.row_bytes);
 }
 
-/* Tells the user, after the input's name. It is for `start`, `settle` and `prepare`. */
+/* Tells the user, after the input's name. It is for `start`, `settle` and `prepare`. An input that
+ * is pooled has been opened before, so only its `prepare` is heard. */
 void nock_text_notice(const nock_text_reader *reader, const char *format, ...) NOCK_PRINTF(2, 3);
 
 /* After a value did not fit its column: puts the line and the column before the error, and behind

@@ -47,6 +47,9 @@ bool nock_respell_date(nock_bytes text, uint32_t column_traits, nock_plain_text 
 bool nock_respell_by_format(nock_bytes text, const char *format, nock_plain_text *plain);
 bool nock_respell_time(nock_bytes text, nock_plain_text *plain);
 
+/* Words such as `t` and `no`, which are bools only where that type is given. */
+bool nock_respell_bool(nock_bytes text, nock_plain_text *plain);
+
 /* Fails unless nock_respell_by_format() can use the format. */
 bool nock_check_date_format(const char *format, nock_error *err);
 

@@ -1,4 +1,4 @@
-/* Numbers with a decimal comma or with thousands separators. */
+/* Numbers with a decimal comma or with thousands separators, and other words for bools. */
 #include "scalar/numeral.h"
 #include "text/read/spelling.h"
 
@@ -72,6 +72,7 @@ static bool starts_as_number(nock_bytes text) {
     nock_skip_sign(&in);
     if (in.at == in.end || !(nock_is_digit(*in.at) || *in.at == '.' || *in.at == ',')) return false;
     for (int i = 0; i < 4 && in.at < in.end && nock_is_digit(*in.at); i++) in.at++;
+    if (in.end - in.at > 3 && in.at[0] == '.' && in.at[3] == '.') return false;
     return in.at == in.end || (*in.at != '-' && *in.at != '/' && *in.at != ':');
 }
 
@@ -98,7 +99,9 @@ static bool respell_marks(nock_bytes text, const nock_text_rules *rules, nock_pl
         plain->traits = is_sure ? COMMA : NOCK_HAS_COMMA;
     } else {
         plain->traits = NOCK_HAS_THOUSANDS;
-        return rewrite(text, '.', true, plain) || rewrite(text, ',', true, plain);
+        if (rewrite(text, '.', true, plain)) return true;
+        if (!rewrite(text, ',', true, plain)) return false;
+        if (has_point(plain->text)) plain->traits |= NOCK_COMMA_IS_DECIMAL;
     }
     return true;
 }
@@ -114,4 +117,14 @@ bool nock_respell_number(nock_bytes text, const nock_text_rules *rules, nock_pla
     bool is_number = respell_marks((nock_bytes){copy, text.size - 2}, rules, plain);
     plain->text.data = memmove(plain->room, plain->text.data, (size_t)plain->text.size);
     return is_number;
+}
+
+bool nock_respell_bool(nock_bytes text, nock_plain_text *plain) {
+    static const char *const words[] = {"f", "t", "n", "y", "no", "yes", "off", "on"};
+    for (int i = 0; i < NOCK_COUNT(words); i++) {
+        if (!nock_rest_is((nock_cursor){text.data, text.data + text.size}, words[i])) continue;
+        plain->text = nock_string(i % 2 ? "true" : "false");
+        return true;
+    }
+    return false;
 }

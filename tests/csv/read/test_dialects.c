@@ -76,6 +76,11 @@ TEST(the_delimiter_is_the_one_that_makes_a_table) {
     assert_read("a b\n1 'x y'\n", TEXT_OPTIONS(.delimiter = " ", .quote = "'"),
                 "a: int64, b: utf8\n1,x y\n");
     assert_read("a\nx, y\n", (nock_read_options){.file_type = "tsv"}, "a: utf8\n\"x, y\"\n");
+    assert_noted("a,b\n1,2\n", (nock_read_options){.file_type = "tsv"}, "a: int64, b: int64\n1,2\n",
+                 "not tab");
+    assert_refused("a\n1,5\n", DEFAULTS, NOCK_MALFORMED_TEXT, "--decimal");
+    assert_read("a\n1,5\n2,5\n", TEXT_OPTIONS(.decimal = ","), "a: float64\n1.5\n2.5\n");
+    assert_read("a,b\n\"1,5\",2\n", TEXT_OPTIONS(.decimal = ","), "a: float64, b: int64\n1.5,2\n");
     assert_refused("a\n", TEXT_OPTIONS(.delimiter = "::"), NOCK_MISUSE, "one ASCII character");
     assert_refused("a\n", TEXT_OPTIONS(.delimiter = "\""), NOCK_MISUSE, "must differ");
 }
@@ -121,6 +126,15 @@ TEST(notes_behind_the_table_are_skipped_on_request) {
     assert_read("a,b\n1,2\n", TEXT_OPTIONS(.skip_footer = 1), "a: utf8, b: utf8\n");
     assert_read("a,b\n1,2\n", TEXT_OPTIONS(.skip_footer = INT64_MAX), "\n");
     assert_refused("a,b\n1,2\n(1 row)\n", DEFAULTS, NOCK_MALFORMED_TEXT, "--skip-footer");
+}
+
+TEST(quotes_that_join_rows_are_reported) {
+    assert_noted("a\tb\n1\tx\n2\t\"open\n3\t12\"\n", DEFAULTS,
+                 "a: int64, b: utf8\n1,x\n2,\"open\n3\t12\"\n", "quotes join line 3");
+    assert_noted("a,b,c\r\n1,\",2\r\n3,\",4\r\n", DEFAULTS,
+                 "a: int64, b: utf8, c: int64\n1,\",2\r\n3,\",4\n", "--quote none");
+    assert_read("a,b,c\n1,\"x,y\nz\",2\n", DEFAULTS,
+                "a: int64, b: utf8, c: int64\n1,\"x,y\nz\",2\n");
 }
 
 TEST(a_doubtful_header_is_reported) {
@@ -243,6 +257,7 @@ int main(void) {
         cmocka_unit_test(quotes_may_follow_the_spaces_behind_a_delimiter),
         cmocka_unit_test(a_backslash_escapes_only_where_it_is_said_to),
         cmocka_unit_test(notes_behind_the_table_are_skipped_on_request),
+        cmocka_unit_test(quotes_that_join_rows_are_reported),
         cmocka_unit_test(a_doubtful_header_is_reported),
         cmocka_unit_test(empty_quotes_are_null_only_where_even_numbers_have_quotes),
         cmocka_unit_test(faults_are_named_by_line_and_column),

@@ -110,7 +110,8 @@ TEST(day_against_month_is_never_guessed) {
                  "2024-02-01T13:00:00", NULL);
     check_column("20240131|20240201", TEXT_OPTIONS(.date_format = "%Y%m%d"), "date32",
                  "2024-01-31|2024-02-01", NULL);
-    check_column("20240131|7", TEXT_OPTIONS(.date_format = "%Y%m%d"), "int64", "20240131|7", NULL);
+    check_column("20240131|7", TEXT_OPTIONS(.date_format = "%Y%m%d"), "int64", "20240131|7",
+                 "fits no column");
     check_column("2024-01-02", TEXT_OPTIONS(.date_format = "%Y-%d-%m"), "date32", "2024-02-01",
                  NULL);
     check_column("Wed, 31 Jan 2024 01:02:03.5 PM +0100",
@@ -132,6 +133,27 @@ TEST(a_century_is_never_guessed) {
     assert_refused("d\n31.01.24\n", TYPES({"d", "date32"}), NOCK_VALUE_DOES_NOT_FIT, "two digits");
 }
 
+TEST(a_point_that_may_separate_thousands_is_reported) {
+    assert_noted("a;b\n1.234;x\n987;y\n", DEFAULTS, "a: float64, b: utf8\n1.234,x\n987.0,y\n",
+                 "such as 1.234 are read as fractions");
+    assert_read("a;b\n1.234;0.5\n", DEFAULTS, "a: float64, b: float64\n1.234,0.5\n");
+    assert_noted("a;b\n1.234;1.234,50\n", DEFAULTS, "a: utf8, b: utf8\n1.234,\"1.234,50\"\n",
+                 "column a (\"1.234\" on line 2) is text");
+}
+
+TEST(options_that_may_not_do_what_is_meant_are_reported) {
+    assert_noted("d\n13/01/2024\n", TEXT_OPTIONS(.date_format = "%m/%d/%Y"),
+                 "d: utf8\n13/01/2024\n", "fits no column");
+    assert_noted("t\n2024-07-01 12:00:00\n", TYPES({"t", "timestamp[s, Europe/Oslo]"}),
+                 "t: timestamp[s, Europe/Oslo]\n2024-07-01T12:00:00Z\n", "taken to be in UTC");
+}
+
+TEST(other_words_are_bools_where_that_type_is_given) {
+    assert_read("b\nt\nf\n", DEFAULTS, "b: utf8\nt\nf\n");
+    assert_read("b\nt\nF\nYes\nno\nNA\n", TYPES({"b", "bool"}),
+                "b: bool\ntrue\nfalse\ntrue\nfalse\n\"\"\n");
+}
+
 TEST(signs_and_spaces_of_locales_are_read) {
     assert_read("a;b\n\u22121,5;\u22123\n2;4\n", DEFAULTS,
                 "a: float64, b: int64\n-1.5,-3\n2.0,4\n");
@@ -142,7 +164,7 @@ TEST(signs_and_spaces_of_locales_are_read) {
 
 TEST(thousands_separators_are_never_guessed) {
     assert_column("1,234|2,5|3", "float64", "1.234|2.5|3.0");
-    assert_column("1.234|2", "float64", "1.234|2.0");
+    check_column("1.234|2", DEFAULTS, "float64", "1.234|2.0", "read as fractions");
     check_column("1,234|12", DEFAULTS, "utf8", "\"1,234\"|12",
                  "(\"1,234\" on line 2) is text, because a comma");
     check_column("1.234,5", DEFAULTS, "utf8", "\"1.234,5\"", "--decimal");
@@ -242,6 +264,9 @@ int main(void) {
         cmocka_unit_test(times_get_the_unit_and_zone_that_they_show),
         cmocka_unit_test(day_against_month_is_never_guessed),
         cmocka_unit_test(a_century_is_never_guessed),
+        cmocka_unit_test(a_point_that_may_separate_thousands_is_reported),
+        cmocka_unit_test(options_that_may_not_do_what_is_meant_are_reported),
+        cmocka_unit_test(other_words_are_bools_where_that_type_is_given),
         cmocka_unit_test(signs_and_spaces_of_locales_are_read),
         cmocka_unit_test(thousands_separators_are_never_guessed),
         cmocka_unit_test(a_given_type_sees_the_original_text),
