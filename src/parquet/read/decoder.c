@@ -120,6 +120,7 @@ NOCK_INLINE void gather_at_width(const uint8_t *entries, const uint32_t *indices
                                  size_t width, uint8_t *out) {
     int64_t i = 0;
     for (; i + 4 <= count; i += 4, out += 4 * width) {
+        nock_prefetch_ahead(out, 1);
         memcpy(out, entries + indices[i] * width, width);
         memcpy(out + width, entries + indices[i + 1] * width, width);
         memcpy(out + 2 * width, entries + indices[i + 2] * width, width);

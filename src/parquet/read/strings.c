@@ -2,6 +2,8 @@
  * enough, the sizes are added up first. */
 #include "parquet/read/strings.h"
 
+#include "simd/kernels.h"
+
 enum { SHORT = 32 };
 
 /* Copies up to SHORT bytes too many, which the next string or the slack takes. */
@@ -69,6 +71,8 @@ NOCK_INLINE void gather(const nock_parquet_values *dictionary, const uint32_t *i
     for (int64_t i = 0; i < to.count; i++) {
         uint32_t start = nock_load_uint32(offsets, indices[i]);
         uint32_t size = nock_load_uint32(offsets + 4, indices[i]) - start;
+        nock_prefetch_ahead(data + end, 1);
+        nock_prefetch_ahead((const uint8_t *)(to.ends + i), 1);
         if (width)
             memcpy(data + end, entries + start, width);
         else

@@ -4,6 +4,7 @@
 #include "base/seed.h"
 #include "os/wide.h"
 #include "parquet/write/page.h"
+#include "simd/kernels.h"
 
 #define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 
@@ -90,6 +91,7 @@ static bool intern_words(nock_interner *interner, const nock_physical_values *va
                          nock_extent block, uint32_t *indices, nock_error *err) {
     const uint8_t *words = values->fixed + block.start * values->width;
     if (!make_room_for_words(interner, block.count, values->width, err)) return false;
+    nock_prefetch_ahead(words, (int)block.count * values->width);
     if (values->width == 4)
         intern_words_as(interner, words, block.count, indices, 4);
     else

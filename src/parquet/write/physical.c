@@ -2,6 +2,7 @@
 
 #include "parquet/write/rle.h"
 #include "parquet/write/scratch.h"
+#include "simd/kernels.h"
 
 NOCK_INLINE void gather_as(uint8_t *to, const nock_picks *picks, size_t width) {
     const uint8_t *from = nock_slot(picks->array, 0);
@@ -97,6 +98,8 @@ NOCK_INLINE void list_strings(nock_physical_values *values, nock_bytes *to, cons
             if (size > NOCK_VIEW_INLINE) buffer = array.variadic[view->buffer];
         }
         to[i] = (nock_bytes){(const char *)buffer.data + start, size};
+        nock_prefetch_ahead((const uint8_t *)to[i].data, 1);
+        nock_prefetch_ahead(offsets + slot * (width ? width : 16), 1);
         total += size;
         longest = nock_max(longest, size);
         if (NOCK_LIKELY(start <= buffer.size - NOCK_STRING_SLACK)) continue;
