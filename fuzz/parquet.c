@@ -66,10 +66,12 @@ static void choose_less(uint64_t *choices, nock_read_options *options) {
     static const char *const columns[][3] = {{"a"}, {"l", "a"}, {"s.b"}, {"#2", "s.c"}};
     static const nock_type_choice types[][2] = {{{"a", "dictionary<int32, utf8>"}},
                                                 {{"a", "dictionary<int8, int64>"}},
-                                                {{"a", "utf8_view"}}};
+                                                {{"a", "utf8_view"}},
+                                                {{"a", "binary"}},
+                                                {{"a", "timestamp[us]"}}};
     if (!choose(choices, 4)) options->where = conditions[choose(choices, 6)];
     if (!choose(choices, 6)) options->columns = columns[choose(choices, 4)];
-    if (!choose(choices, 10)) options->types = types[choose(choices, 3)];
+    if (!choose(choices, 10)) options->types = types[choose(choices, 5)];
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -4,6 +4,7 @@ import random
 from datetime import datetime, timedelta
 from decimal import Decimal
 
+import arro3.io
 import duckdb
 import polars as pl
 import pyarrow as pa
@@ -27,6 +28,9 @@ WRITERS = {
     ),
     "polars": lambda table, path: pl.from_arrow(table).write_parquet(
         path, row_group_size=200, data_page_size=64
+    ),
+    "arrow-rs": lambda table, path: arro3.io.write_parquet(
+        table, path, max_row_group_size=500, data_page_row_count_limit=13, write_batch_size=13
     ),
     "duckdb": lambda table, path: duckdb.from_arrow(table).write_parquet(
         str(path), row_group_size=2048

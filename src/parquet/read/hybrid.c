@@ -87,7 +87,6 @@ static uint64_t reverse_each_byte(uint64_t word) {
 }
 
 bool nock_hybrid_read_bits(nock_hybrid *hybrid, int64_t count, uint64_t *words) {
-
     nock_hybrid self = *hybrid;
     uint64_t open = 0;
     for (int64_t used = 0, step; count; count -= step) {

@@ -48,7 +48,6 @@ void nock_parquet_leaf_free(nock_parquet_leaf *leaf) {
 bool nock_parquet_leaf_open(nock_parquet_leaf *leaf, const nock_parquet_chunk *chunk, int64_t rows,
                             const nock_parquet_group_rows *wanted, const nock_window *window,
                             nock_error *err) {
-
     leaf->row = 0;
     leaf->is_row_over = true;
     return nock_parquet_page_queue_open(&leaf->queue, chunk, rows, wanted, window, err);
@@ -120,8 +119,7 @@ static int64_t plan_block(nock_parquet_leaf *self) {
 }
 
 /* How many of a block's values come before the first `*rows` rows that begin in it are over. It
- * sets
- * `*rows` to the number that begin among those. */
+ * sets `*rows` to the number that begin among those. */
 static int64_t values_of_rows(const nock_parquet_levels *repetition, int64_t *rows) {
     if (!repetition->most) return *rows = nock_min(*rows, repetition->count);
     nock_parquet_marks starts;
