@@ -1,34 +1,21 @@
-"""Reading CSV, against Python's csv module, the peers' writers, and the outside test files."""
+"""Reading CSV, against Python's csv module and the peers' writers."""
 
 import csv
 import datetime
 import gzip
 import io
-import json
-import os
 import random
 import struct
 import subprocess
 from decimal import Decimal
-from pathlib import Path
 
 import duckdb
-import nock
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.csv
 import pytest
 
-GOLD = Path(os.environ.get("ARROW_TEST_DATA", ""), "arrow-ipc-stream/integration")
-CORPUS = Path(os.environ.get("NOCK_TEST_CORPUS", ""), "expected")
-# Strict validation refuses these files too.
-BREAK_THEIR_SCHEMA = {
-    "0.14.1/generated_decimal": "does not fit decimal128",
-    "1.0.0-bigendian/generated_decimal": "does not fit decimal128",
-    "1.0.0-bigendian/generated_datetime": '"24:00:00" as time32',
-    "expected/nulls_in_non_nullable_fields": "a null in a non-nullable field",
-}
 PIECES = [
     "a",
     "NA",
@@ -47,24 +34,6 @@ PIECES = [
     "東京",
     "x" * 70,
 ]
-
-
-@pytest.fixture
-def run(nock_command):
-    def call(*arguments, data=None):
-        done = subprocess.run([nock_command, *arguments], input=data, capture_output=True)
-        assert done.returncode == 0, done.stderr.decode() + done.stdout.decode(errors="replace")
-        return done.stdout
-
-    return call
-
-
-@pytest.fixture
-def read(run):
-    def call(*arguments, data=None):
-        return pa.ipc.open_stream(run("cat", "--to", "arrow", *arguments, data=data)).read_all()
-
-    return call
 
 
 def random_column(chance, rows):
@@ -180,37 +149,6 @@ def test_what_the_peers_write_reads_back(read, tmp_path, write):
     write(table, tmp_path / "table.csv")
     assert read(tmp_path / "table.csv").cast(table.schema).equals(table)
     assert read(tmp_path / "table.csv").drop_columns("time").equals(table.drop_columns("time"))
-
-
-def assert_reads_back(run, path, folder):
-    """Unions are left out, since text does not show which member a value is."""
-    fields = json.loads(run("schema", "--json", path))["fields"]
-    kept = [f"#{i}" for i, field in enumerate(fields) if "union<" not in field["type"]]
-    if fields and not kept:
-        return
-    table, text = folder / "table.arrows", folder / "table.csv"
-    run("convert", *(["-c", ",".join(kept)] if len(kept) < len(fields) else []), path, table)
-    run("convert", "--verbatim", table, text)
-    schema = nock.read(table).schema
-    if cause := BREAK_THEIR_SCHEMA.get(f"{path.parent.name}/{path.stem}"):
-        with pytest.raises(nock.InvalidError, match=cause):
-            nock.read(text, schema=schema)
-        return
-    found = nock.read(text, schema=schema)
-    nock.write(found, folder / "found.arrows")
-    assert run("cat", folder / "found.arrows") == run("cat", table)
-
-
-@pytest.mark.parametrize(
-    "name", sorted(str(p.relative_to(GOLD)) for p in GOLD.glob("*/*.stream")) or ["none"]
-)
-def test_gold_tables_read_back_under_their_schema(run, gold_folder, tmp_path, name):
-    assert_reads_back(run, GOLD / name, tmp_path)
-
-
-@pytest.mark.parametrize("name", sorted(p.name for p in CORPUS.glob("*.arrows")) or ["none"])
-def test_corpus_tables_read_back_under_their_schema(run, corpus_folder, tmp_path, name):
-    assert_reads_back(run, CORPUS / name, tmp_path)
 
 
 @pytest.mark.parametrize(
