@@ -113,14 +113,21 @@ static bool is_delimited(const char *type) {
     return type && (strcmp(type, "csv") == 0 || strcmp(type, "tsv") == 0);
 }
 
+static bool is_text(const char *type) { return type != NULL; }
+
+static bool reads_any(const settings *s, const file_list *list, bool (*is_wanted)(const char *)) {
+    for (int i = 0; i < list->count; i++)
+        if (is_wanted(input_text_type(s, list->files[i].path))) return true;
+    return false;
+}
+
 /* An option that would have no effect is a mistake, and so is one that may be meant for two sides.
  */
 static void check_text_options(const settings *s, const file_list *list, nock_error *err) {
     const char *type = s->output_type;
-    bool reads = false, writes = is_delimited(type);
-    for (int i = 0; i < list->count; i++)
-        reads |= is_delimited(input_text_type(s, list->files[i].path));
-    if (type && !reads && !writes && (s->no_header || s->null_count))
+    bool reads = reads_any(s, list, is_delimited), writes = is_delimited(type);
+    if (type && !reads && !writes &&
+        (s->no_header || (s->null_count && !reads_any(s, list, is_text))))
         nock_fail(err, NOCK_MISUSE, "%s is for CSV and TSV, but no input is, and the output is %s",
                   s->no_header ? "--no-header" : "--null", type);
     if (reads && writes && s->no_header == EITHER_SIDE)
@@ -143,6 +150,11 @@ bool input_open(cli_input *in, const settings *s, char **operands, int count, no
     }
     nock_read_options options = s->read;
     options.rows = &s->rows;
+    /* From JSON to CSV, --null is for the output alone, so that the string "NA" stays one. */
+    nock_text_input_options parsing = s->parsing;
+    if (s->null_count && is_delimited(s->output_type) && !reads_any(s, &in->list, is_delimited))
+        parsing.nulls = NULL;
+    options.text = &parsing;
     nock_chain_options chaining = {.drop_metadata = s->write.drop_metadata,
                                    .lazy = !s->keeps_metadata,
                                    .unify = s->unify,

@@ -17,11 +17,11 @@ typedef struct nock_text_input_options {
     const char *delimiter; /**< CSV: the character between fields, or "tab". */
     const char *quote;     /**< CSV: the character around fields, or "" if there is none. */
     bool no_header;        /**< CSV: the first row holds values, not names. */
-    int64_t skip;          /**< CSV: the lines before the header, or NOCK_SKIP_NOTHING. */
+    int64_t skip;          /**< The lines before the header or JSON, or NOCK_SKIP_NOTHING. */
     const char *decimal;   /**< CSV: the decimal mark, "." or ",". */
     /** How dates are written, such as "%d/%m/%Y". */
     const char *date_format;
-    /** CSV: the texts that stand for a null, ended by NULL, in place of the usual ones. */
+    /** The texts that stand for a null, ended by NULL. In CSV they replace the usual ones. */
     const char *const *nulls;
     /** The encoding of the bytes, by a name that iconv knows. NULL means UTF-8. */
     const char *encoding;

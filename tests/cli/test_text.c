@@ -62,6 +62,9 @@ TEST(no_header_says_its_side_when_both_are_csv) {
     assert_prints("nock cat --to tsv --no-header=out t.csv", "1\t2\n");
     assert_prints("nock count --no-header t.csv", "2\n");
     assert_prints("nock cat --to tsv --null - --null 2 t.csv", "a\tb\n1\t-\n");
+    run("echo '{\"a\":\"NA\",\"b\":null}' > t.jsonl");
+    assert_prints("nock cat --null NA t.jsonl", "{\"a\":null,\"b\":null}\n");
+    assert_prints("nock cat --to tsv --null NA t.jsonl", "a\tb\n\"NA\"\tNA\n");
 }
 
 TEST(a_schema_or_a_type_sees_the_text_itself) {

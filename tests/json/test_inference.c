@@ -51,6 +51,32 @@ TEST(strings_are_dates_and_times_only_if_all_are) {
     assert_column("'1'\n'2'", "utf8", NULL);
 }
 
+TEST(dates_may_be_spelled_as_in_csv) {
+    static const char *const spellings[] = {
+        "'2024/02/01'\n'2024/01/31'", "'01.02.2024'\n'31.01.2024'", "'1 Feb 2024'\n'31 Jan 2024'",
+        "'01/02/2024'\n'31/01/2024'", "'2\\/1\\/2024'\n'1\\/31\\/2024'"};
+    for (int64_t i = 0; i < COUNT(spellings); i++)
+        assert_column(spellings[i], "date32", "'2024-02-01'\n'2024-01-31'");
+    assert_column("'01/02/2024'", "utf8", NULL);
+    assert_notice(q("{'d':'01/02/2024'}"), "--date-format");
+    assert_column("'1.2.3'\n'10.11.12'", "utf8", NULL);
+}
+
+TEST(values_that_are_given_as_nulls_are_null_at_any_depth) {
+    nock_read_options options = {
+        .text = &(nock_text_input_options){.nulls = (const char *const[]){"N/A", "", "-99", NULL}}};
+    assert_reads_with(
+        options,
+        q("{'n':1,'s':{'d':['2024-01-31','']},'t':'NA'}\n{'n':'N\\/A','s': '' ,'t':-99}\n"),
+        "n: int64, s: struct<d: list<date32>>, t: utf8",
+        q("{'n':1,'s':{'d':['2024-01-31',null]},'t':'NA'}\n{'n':null,'s':null,'t':null}\n"));
+    assert_refused_with(options, q("{'n':}"), NOCK_MALFORMED_TEXT, "expected a value");
+    assert_refused_with(options, q("{'n':'N/A'x}"), NOCK_MALFORMED_TEXT, "expected ','");
+    options.types = (const nock_type_choice[]){{"m", "map<utf8, int8>"}, {0}};
+    assert_reads_with(options, q("{'m':{'':-99}}\n{'m':''}"), NULL,
+                      q("{'m':[{'key':'','value':null}]}\n{'m':null}\n"));
+}
+
 TEST(escapes_become_characters) {
     assert_column("'\\u00e9\\/\\ud83d\\ude00'\n'\\\\'\n'\\\\\\''\n'\\u0000\\n'", "utf8",
                   "'\xC3\xA9/\xF0\x9F\x98\x80'\n'\\\\'\n'\\\\\\''\n'\\u0000\\n'");
@@ -171,6 +197,8 @@ int main(void) {
         cmocka_unit_test(numbers_get_the_first_type_that_holds_them_all),
         cmocka_unit_test(floats_may_be_nan_and_infinite_as_python_and_nock_write_them),
         cmocka_unit_test(strings_are_dates_and_times_only_if_all_are),
+        cmocka_unit_test(dates_may_be_spelled_as_in_csv),
+        cmocka_unit_test(values_that_are_given_as_nulls_are_null_at_any_depth),
         cmocka_unit_test(escapes_become_characters),
         cmocka_unit_test(keys_may_come_in_any_order_be_missing_or_come_late),
         cmocka_unit_test(places_without_values_have_the_null_type),

@@ -27,6 +27,17 @@ TEST(text_without_rows_or_keys_is_a_table_without_them) {
     assert_reads("{}\n{ }\n", "", "{}\n{}\n");
 }
 
+TEST(lines_before_the_json_can_be_skipped) {
+    const char *text = q("Loading {...\r\n\n[done]\r[{'a':1},\n{'a':2}]");
+    assert_refused(text, NOCK_MALFORMED_TEXT, "--skip");
+    nock_text_input_options three = {.skip = 3}, all = {.skip = 9};
+    assert_reads_with((nock_read_options){.text = &three}, text, "a: int64",
+                      q("{'a':1}\n{'a':2}\n"));
+    assert_refused_with((nock_read_options){.text = &three}, "\n\n\n{x}", NOCK_MALFORMED_TEXT,
+                        "line 4, column 2");
+    assert_reads_with((nock_read_options){.text = &all}, text, "", "");
+}
+
 TEST(malformed_text_is_refused_with_its_line_and_column) {
     static const char *const cases[][2] = {
         {"{'a':1}\n{'a':tru}\n", "line 2, column 6: expected a value"},
@@ -59,6 +70,7 @@ TEST(malformed_text_is_refused_with_its_line_and_column) {
         {"{'a':1} // one\n", "line 1, column 9: JSON has no comments"},
         {"{'a':1},\n{'a':2},\n", "line 1, column 8: a comma stands between rows"},
         {"{'a':1}\n\xEF\xBB\xBF{'a':1}\n", "line 2, column 1: a byte order mark"},
+        {"```json\n{'a':1}\n```\n", "line 1, column 1: a Markdown code fence"},
         {"{'a':1}}\n", "line 1, column 8: expected '{'"},
         {"a,b\n1,2\n", "line 1, column 1: expected '{'"},
         {"[{'a':1} {'a':2}]", "line 1, column 10: expected ',' or ']' after a row"},
@@ -147,6 +159,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_layout_gives_the_same_rows),
         cmocka_unit_test(text_without_rows_or_keys_is_a_table_without_them),
+        cmocka_unit_test(lines_before_the_json_can_be_skipped),
         cmocka_unit_test(malformed_text_is_refused_with_its_line_and_column),
         cmocka_unit_test(text_that_is_cut_off_anywhere_in_a_row_is_refused),
         cmocka_unit_test(a_repeated_key_is_an_error),

@@ -42,11 +42,9 @@ static nock_json_mark *fill_whole(nock_json_filler *filler, nock_json_column *co
 /* A flat value for a column that is not flat. */
 static nock_json_mark *fill_null(nock_json_filler *filler, nock_json_column *column, const char *at,
                                  nock_json_mark *next) {
-    at = nock_json_skip_space(at);
-    if (!NOCK_JSON_HAS_WORD(at, "null")) return nock_json_refuse_kind(filler, column, at);
-    bool is_null = nock_json_reaches(filler->walk.text, at + 4, next) &&
-                   nock_json_fill_nulls(filler, column, column->length + 1);
-    return is_null ? next : NULL;
+    if (!nock_json_is_null(&filler->walk, (uint32_t)(at - filler->walk.text), *next))
+        return nock_json_refuse_kind(filler, column, nock_json_skip_space(at));
+    return nock_json_fill_nulls(filler, column, column->length + 1) ? next : NULL;
 }
 
 NOCK_INLINE nock_json_mark *fill_nested(nock_json_filler *filler, nock_json_column *column,

@@ -10,6 +10,7 @@
 
 #include "base/vector.h"
 #include "scalar/json_scanner.h"
+#include "text/read/rules.h"
 
 /* The offset of a mark in its text. */
 typedef const uint32_t nock_json_mark;
@@ -20,8 +21,9 @@ typedef struct nock_json_walk {
     /* The marks stop early at a control character in a string. */
     nock_json_mark *marks, *end;
     bool has_backslash;
-    int64_t depth;        /* the most levels of arrays and objects within a row */
-    const char *error_at; /* what `err` is about, or NULL */
+    const nock_text_rules *rules; /* for the texts that are given as nulls; may be NULL */
+    int64_t depth;                /* the most levels of arrays and objects within a row */
+    const char *error_at;         /* what `err` is about, or NULL */
     nock_error *err;
     nock_vector scratch;
     nock_allocation *allocation;

@@ -14,10 +14,21 @@ typedef struct json_reader {
     int64_t *places;                 /* where each stored column is first delivered, or -1 */
 } json_reader;
 
+enum { PEEK = 4096 };
+
+static void skip_lines(nock_text_reader *reader, int64_t count, nock_error *err) {
+    for (nock_bytes next; count > 0 && (next = nock_text_peek(reader, 1, PEEK, err)).size;) {
+        int64_t at = 0;
+        while (at < next.size && next.data[at] != '\n' && next.data[at] != '\r') at++;
+        count -= at < next.size;
+        nock_text_pass(reader, at + (at < next.size));
+    }
+}
+
 static bool start(nock_text_reader *reader, const nock_read_options *options, nock_error *err) {
-    enum { PEEK = 4096 };
     json_reader *self = (json_reader *)reader;
     self->choices = options->types;
+    if (options->text) skip_lines(reader, options->text->skip, err);
     for (nock_bytes next; (next = nock_text_peek(reader, 1, PEEK, err)).size;) {
         int64_t at = 0;
         while (at < next.size && nock_json_separates_rows(next.data[at])) at++;
@@ -196,6 +207,7 @@ static int64_t convert(const nock_text_reader *reader, const nock_text_block *bl
     nock_json_filler_start(&filler, (nock_bytes){block->text, block->size}, &reader->limits, err);
     filler.rules =
         (nock_text_rules){.date_format = reader->rules.date_format, .round = reader->rules.round};
+    filler.walk.rules = &reader->rules;
     filler.allows_embedding = true;
     filler.is_guessed = !block->is_surveyed;
     int64_t rows = -1;

@@ -81,8 +81,15 @@ static const char *refuse_row(framing *self, const char *at) {
         return nock_json_fault(scanner, at,
                                "a byte order mark stands between rows, as in files that were "
                                "joined; give them as separate inputs");
+    if (NOCK_JSON_HAS_WORD(at, "```"))
+        return nock_json_fault(scanner, at,
+                               "a Markdown code fence stands around the JSON; remove it");
     nock_json_fault_no_value(scanner, at);
-    if (!strcmp(scanner->fault, "expected a value")) scanner->fault = "expected '{' to start a row";
+    if (!strcmp(scanner->fault, "expected a value"))
+        scanner->fault =
+            self->follows_row || self->in_array
+                ? "expected '{' to start a row"
+                : "expected '{' to start a row; --skip passes over lines before the JSON";
     return NULL;
 }
 

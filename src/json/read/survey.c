@@ -83,7 +83,7 @@ static bool learn_strings(surveyor *self, nock_shape *shape, int count, uint64_t
 
 static bool learn(surveyor *self, nock_shape *shape) {
     int count = (int)((shape->token_count - 1) % NOCK_JSON_TOKENS) + 1;
-    nock_json_kinds kinds = nock_json_tokens_sort(shape->tokens, count, 0, self->walk.text);
+    nock_json_kinds kinds = nock_json_tokens_sort(&self->walk, shape->tokens, count, 0, false);
     self->sorted = shape->tokens;
     count_kind(self, shape, NOCK_SHAPE_BOOL, kinds.bools);
     count_kind(self, shape, NOCK_SHAPE_NUMBER, kinds.numbers);
@@ -219,8 +219,10 @@ int64_t nock_json_survey(const nock_text_reader *reader, const nock_text_block *
                             err);
     }
     int64_t rows = -1;
-    if (nock_json_walk_start(&self.walk, (nock_bytes){block->text, block->size},
-                             reader->limits.depth, err))
+    nock_json_walk_start(&self.walk, (nock_bytes){block->text, block->size}, reader->limits.depth,
+                         err);
+    self.walk.rules = &reader->rules;
+    if (!err->code)
         rows = nock_json_walk_rows(&self.walk, block, in_array, findings ? survey_row : pass_row,
                                    &self);
     if (rows >= 0 && self.shapes && !learn_the_rest(&self, &self.shapes->row)) rows = -1;

@@ -19,10 +19,13 @@ typedef struct nock_json_kinds {
     uint64_t numbers; /* and whatever is of no other kind */
 } nock_json_kinds;
 
+/* Whether the text between two offsets is `null`, or a value that is given as a null. */
+bool nock_json_is_null(nock_json_walk *walk, uint32_t start, uint32_t end);
+
 /* Tells the kinds of `count` tokens, of which those in `missing` are null whatever they hold. It
- * cuts off space and the quotes of strings, and empties the nulls. */
-nock_json_kinds nock_json_tokens_sort(nock_json_tokens *tokens, int count, uint64_t missing,
-                                      const char *text);
+ * cuts off space and the quotes of strings, and empties the nulls. No key is a given null. */
+nock_json_kinds nock_json_tokens_sort(nock_json_walk *walk, nock_json_tokens *tokens, int count,
+                                      uint64_t missing, bool are_keys);
 
 static inline nock_bytes nock_json_token(const nock_json_walk *walk, const nock_json_tokens *tokens,
                                          int i) {

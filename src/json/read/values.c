@@ -179,8 +179,8 @@ bool nock_json_convert_tokens(nock_json_filler *filler, nock_json_column *column
     group self = {
         filler, &filler->walk, column, (int)(column->length - column->values.length), {0}};
     if (!self.count) return true;
-    self.kinds =
-        nock_json_tokens_sort(&column->tokens, self.count, column->missing, filler->walk.text);
+    self.kinds = nock_json_tokens_sort(self.walk, &column->tokens, self.count, column->missing,
+                                       column->is_map_key);
     column->missing = 0;
     uint64_t wrong = find_wrong_kinds(&self);
     if (wrong)

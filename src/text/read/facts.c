@@ -106,8 +106,8 @@ static nock_family family_of(nock_bytes text, const nock_text_rules *rules, find
     }
     if (has_format || find_in_date(text, 0, found)) return NOCK_FAMILY_DATE;
     if (find_in_time(text, found)) return NOCK_FAMILY_TIME;
-    if (rules->dates_only) return NOCK_FAMILY_TEXT;
-    if (text.size > 1 && !nock_parse_bool(text, &(uint8_t){0})) return NOCK_FAMILY_BOOL;
+    if (!rules->dates_only && text.size > 1 && !nock_parse_bool(text, &(uint8_t){0}))
+        return NOCK_FAMILY_BOOL;
     if (!rules->date_format && nock_respell_date(text, 0, &plain) &&
         find_in_date(plain.text, plain.traits, found))
         return NOCK_FAMILY_DATE;

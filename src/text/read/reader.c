@@ -3,6 +3,7 @@
 
 #include "base/names.h"
 #include "compute/column_path.h"
+#include "text/embedded_json.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -108,7 +109,9 @@ static bool store_types(nock_text_reader *reader, const nock_schema *inferred, n
     if (!fields) return false;
     for (int64_t i = 0; i < count; i++) {
         fields[i] = inferred->type->fields[i];
-        if (reader->choices[i].type) fields[i].type = reader->choices[i].type;
+        if (!reader->choices[i].type) continue;
+        fields[i].type = reader->choices[i].type;
+        if (!nock_type_is_json(fields[i].type)) fields[i].metadata = (nock_metadata){0};
     }
     nock_schema *stored = nock_schema_of_fields(fields, count, inferred->metadata, err);
     nock_free(fields);

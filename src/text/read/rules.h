@@ -9,13 +9,13 @@
 
 /* Zeroed, these are the rules for JSON's numbers. */
 typedef struct nock_text_rules {
-    bool dates_only;       /* as in JSON's strings: all is text but ISO 8601 and the date format */
-    bool has_null_words;   /* "NA", an empty text and the like are null where they are not text */
-    bool has_any_case;     /* `TRUE` is as usual as `true` */
-    bool may_have_commas;  /* a comma may be the decimal mark */
-    char decimal;          /* the mark that is given or likely, or 0 */
-    bool decimal_is_given; /* so that the other mark can only separate thousands */
-    bool round;            /* a value may be rounded to fit a type that is given */
+    bool dates_only;         /* as in JSON's strings: all is text but dates and times */
+    bool has_null_words;     /* "NA", an empty text and the like are null where they are not text */
+    bool has_any_case;       /* `TRUE` is as usual as `true` */
+    bool may_have_commas;    /* a comma may be the decimal mark */
+    char decimal;            /* the mark that is given or likely, or 0 */
+    bool decimal_is_given;   /* so that the other mark can only separate thousands */
+    bool round;              /* a value may be rounded to fit a type that is given */
     const char *date_format; /* may be NULL */
     const nock_bytes *nulls; /* NULL, or the words that replace the usual ones */
     int64_t null_count;
