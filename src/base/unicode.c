@@ -19,15 +19,6 @@ int nock_utf8_decode(const uint8_t *text, int64_t size, uint32_t *code_point) {
     return length;
 }
 
-int nock_utf8_encode(uint32_t code_point, uint8_t out[4]) {
-    static const uint8_t leads[] = {0, 0, 0xC0, 0xE0, 0xF0};
-    int length = 1 + (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
-    for (int i = length - 1; i > 0; i--, code_point >>= 6)
-        out[i] = (uint8_t)(0x80 | (code_point & 0x3F));
-    out[0] = (uint8_t)(leads[length] | code_point);
-    return length;
-}
-
 bool nock_is_control(uint32_t code_point) {
     return code_point < 0x20 || (code_point >= 0x7F && code_point <= 0x9F) ||
            (code_point >= 0x2028 && code_point <= 0x202E) ||

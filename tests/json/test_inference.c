@@ -99,6 +99,24 @@ TEST(keys_may_come_in_any_order_be_missing_or_come_late) {
     assert_reads(long_keys, NULL, long_keys);
 }
 
+TEST(keys_that_are_missing_for_long_are_null_in_just_those_rows) {
+    static const int gaps[] = {0, 31, 32, 1, 63, 64, 65, 0, 0, 200, 5, 33};
+    const char *full = q("{'b':true,'n':1,'t':'x','e':'\\n','z':null,'s':{'l':[0.5]}}\n");
+    const char *empty = q("{'b':null,'n':null,'t':null,'e':null,'z':null,'s':null}\n");
+    nock_error err = {0};
+    nock_vector text = {0}, rows = {0};
+    for (int64_t i = 0; i < COUNT(gaps); i++)
+        for (int k = 0; k <= gaps[i]; k++) {
+            nock_vector_print(&text, &err, "%s", k ? "{}\n" : full);
+            nock_vector_print(&rows, &err, "%s", k ? empty : full);
+        }
+    char *given = nock_vector_take_text(&text, &err),
+         *expected = nock_vector_take_text(&rows, &err);
+    assert_reads(given, NULL, expected);
+    nock_free(given);
+    nock_free(expected);
+}
+
 TEST(places_without_values_have_the_null_type) {
     assert_column("null", "null", NULL);
     assert_column("[]\nnull\n[null]", "list<null>", NULL);
@@ -201,6 +219,7 @@ int main(void) {
         cmocka_unit_test(values_that_are_given_as_nulls_are_null_at_any_depth),
         cmocka_unit_test(escapes_become_characters),
         cmocka_unit_test(keys_may_come_in_any_order_be_missing_or_come_late),
+        cmocka_unit_test(keys_that_are_missing_for_long_are_null_in_just_those_rows),
         cmocka_unit_test(places_without_values_have_the_null_type),
         cmocka_unit_test(mixed_kinds_are_kept_as_json_and_written_back_as_they_were),
         cmocka_unit_test(objects_whose_keys_hardly_repeat_are_kept_as_json),

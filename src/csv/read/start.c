@@ -10,8 +10,7 @@ enum {
     FIRST_SAMPLE = 64 << 10,
     LARGE_SAMPLE = 16 << 20, /* the sample grows beyond this only to hold the header */
     ENOUGH_ROWS = 30,
-    BLOCK_BYTES_PER_COLUMN = 1 << 10,
-    LARGEST_BLOCK = 16 << 20
+    BLOCK_BYTES_PER_COLUMN = 1 << 10
 };
 
 typedef struct starting {
@@ -428,9 +427,8 @@ bool nock_csv_start(nock_csv_reader *reader, char usual_delimiter, const nock_re
     nock_vector_free(&self->sample);
     nock_free(self);
     if (err->code) return false;
-    /* A batch of a wide table should still have rows enough to be worth its columns. */
-    reader->text.block_size = nock_max(
-        NOCK_TEXT_BLOCK, nock_min(reader->value_fields * BLOCK_BYTES_PER_COLUMN, LARGEST_BLOCK));
+    reader->text.block_size =
+        nock_text_block_size_for(reader->value_fields, BLOCK_BYTES_PER_COLUMN);
     if (!reader->text.schema && reader->value_fields == reader->named_fields)
         reader->text.head.stored = nock_schema_retain(reader->header);
     return true;

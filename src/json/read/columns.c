@@ -127,8 +127,14 @@ nock_json_path nock_json_column_path(const nock_json_column *column) {
 /* Nulls */
 
 static bool add_flat_nulls(nock_json_filler *filler, nock_json_column *column, int64_t length) {
+    if (length - column->length >= NOCK_JSON_TOKENS / 2) {
+        if (!nock_json_convert_tokens(filler, column)) return false;
+        column->length = length;
+        return nock_text_column_add_nulls(&column->values, length - column->values.length,
+                                          filler->walk.err);
+    }
     while (column->length < length) {
-        int64_t first = column->length % NOCK_JSON_TOKENS;
+        int64_t first = column->length - column->values.length;
         int64_t count = nock_min(NOCK_JSON_TOKENS - first, length - column->length);
         for (int64_t i = first; i < first + count; i++)
             column->tokens.starts[i] = column->tokens.ends[i] = 1;

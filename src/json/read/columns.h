@@ -31,7 +31,7 @@ typedef struct nock_json_column {
     nock_vector validity; /* as far as the last null */
     int64_t null_count;
 
-    /* Of a flat column. Slot `i` waits at token `i % 64` until those are full. */
+    /* Of a flat column. The slots that `values` lacks wait as tokens until those are full. */
     uint64_t missing;
     bool has_escapes; /* earlier strings had some, so later ones are likely to */
     nock_text_column values;

@@ -15,7 +15,7 @@ void *nock_json_refuse_kind(nock_json_filler *filler, const nock_json_column *co
 
 NOCK_INLINE bool add_token(nock_json_filler *filler, nock_json_column *column, uint32_t start,
                            uint32_t end) {
-    int64_t i = column->length++ & (NOCK_JSON_TOKENS - 1);
+    int64_t i = column->length++ - column->values.length;
     column->tokens.starts[i] = start;
     column->tokens.ends[i] = end;
     return NOCK_LIKELY(i < NOCK_JSON_TOKENS - 1) || nock_json_convert_tokens(filler, column);

@@ -25,6 +25,13 @@ static void skip_lines(nock_text_reader *reader, int64_t count, nock_error *err)
     }
 }
 
+static void size_blocks(nock_text_reader *reader, nock_error *err) {
+    enum { FEW = 32, SAMPLE = 256 << 10, BYTES_PER_COLUMN = 2 << 10 };
+    int64_t columns = nock_json_count_members(nock_text_peek(reader, 1, PEEK, err));
+    if (columns > FEW) columns = nock_json_count_members(nock_text_peek(reader, 1, SAMPLE, err));
+    reader->block_size = nock_text_block_size_for(columns, BYTES_PER_COLUMN);
+}
+
 static bool start(nock_text_reader *reader, const nock_read_options *options, nock_error *err) {
     json_reader *self = (json_reader *)reader;
     self->choices = options->types;
@@ -36,6 +43,7 @@ static bool start(nock_text_reader *reader, const nock_read_options *options, no
         nock_text_pass(reader, at + self->in_array);
         if (at < next.size) break;
     }
+    if (!reader->is_hasty) size_blocks(reader, err);
     nock_pair rows = {nock_string("rows"),
                       nock_string(self->in_array ? "in an array" : "one object after another")};
     reader->head.properties = nock_schema_of_fields(NULL, 0, (nock_metadata){&rows, 1}, err);

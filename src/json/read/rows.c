@@ -4,6 +4,8 @@
 
 /* Cutting */
 
+enum { PIECE = 2048 };
+
 /* The start of the last row that follows another on a later line, or 0. No string holds a line end,
  * and within a row a comma stands between two objects, so nothing before them needs a look. */
 static int64_t find_row_on_new_line(const char *text, int64_t size) {
@@ -29,7 +31,6 @@ static int64_t cut_behind_rows(const char *text, int64_t size, int64_t bracket) 
 }
 
 int64_t nock_json_cut(const char *text, int64_t size, bool in_array) {
-    enum { PIECE = 2048 };
     uint32_t marks[PIECE + NOCK_MARK_SLACK];
     nock_json_state state = {.skips_commas = true};
     int64_t end = in_array ? 0 : find_row_on_new_line(text, size), depth = 0;
@@ -43,6 +44,24 @@ int64_t nock_json_cut(const char *text, int64_t size, bool in_array) {
         }
     }
     return end ? end : state.broken_end;
+}
+
+int64_t nock_json_count_members(nock_bytes text) {
+    uint32_t marks[PIECE + NOCK_MARK_SLACK];
+    nock_json_state state = {0};
+    int64_t members = 1, depth = 0;
+    for (int64_t at = 0; at < text.size && !state.broken_end; at += PIECE) {
+        int64_t count = nock_simd()->mark_json((const uint8_t *)text.data, at,
+                                               nock_min(at + PIECE, text.size), &state, marks);
+        for (int64_t i = 0; i < count; i++) {
+            char mark = text.data[marks[i]];
+            if (mark == ',')
+                members += depth == 1;
+            else if ((depth += nock_json_opens(mark) ? 1 : -1) <= 0)
+                return members;
+        }
+    }
+    return members;
 }
 
 /* What lies between rows */
@@ -115,8 +134,9 @@ NOCK_INLINE const char *next_row(framing *self, const char *at) {
         at = next_element(self, at);
     else
         while (at < self->end && nock_json_separates_rows(*at)) at++;
+    if (at && at != self->end && *at != '{') return refuse_row(self, at);
     self->follows_row = true;
-    return !at || at == self->end || *at == '{' ? at : refuse_row(self, at);
+    return at;
 }
 
 int64_t nock_json_walk_rows(nock_json_walk *walk, const nock_text_block *block, bool in_array,

@@ -5,7 +5,7 @@
 #include "json/read/shape.h"
 
 /* A shape takes about a kilobyte while its block is surveyed. */
-enum { MOST_SHAPES = 250000, LINE_STEP = 4096 };
+enum { MOST_SHAPES = 250000, LINE_STEP = 1024 };
 
 typedef struct surveyor {
     nock_json_walk walk;

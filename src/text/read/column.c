@@ -235,6 +235,26 @@ bool nock_text_column_add(nock_text_column *column, const nock_texts *texts, uin
     return true;
 }
 
+bool nock_text_column_add_nulls(nock_text_column *column, int64_t count, nock_error *err) {
+    const nock_type *type = column->type;
+    int64_t length = column->length, stop = length + count;
+    if (stop > column->capacity && !make_room(column, count, err)) return false;
+    uint8_t *values = column->values->data;
+    for (int64_t at = length; at < stop; at += GROUP) {
+        append_bits(column->validity->data, at, 0);
+        if (type->id == NOCK_BOOL) append_bits(values, at, 0);
+    }
+    if (type->layout == NOCK_LAYOUT_BYTES) {
+        int32_t end = (int32_t)column->byte_count;
+        for (int64_t i = length; i < stop; i++) nock_store_int32(values, i + 1, end);
+    } else {
+        memset(values + length * type->width, 0, (size_t)(count * type->width));
+    }
+    column->null_count += count;
+    column->length = stop;
+    return true;
+}
+
 static nock_buffer hand_over(nock_allocation **allocation, int64_t size, nock_arena *arena,
                              nock_error *err) {
     nock_allocation *taken = *allocation;

@@ -29,6 +29,8 @@ typedef struct nock_text_column {
 bool nock_text_column_add(nock_text_column *column, const nock_texts *texts, uint64_t nulls,
                           nock_error *err);
 
+bool nock_text_column_add_nulls(nock_text_column *column, int64_t count, nock_error *err);
+
 /* 64 bytes of 0 or 1 as a bit each. */
 static inline uint64_t nock_bits_of_flags(const uint8_t flags[64]) {
     uint64_t bits = 0;

@@ -15,6 +15,11 @@ enum {
     NOCK_PIPE_SURVEY = 16 << 20
 };
 
+/* A batch of a wide table should still have rows enough to be worth its columns. */
+static inline int64_t nock_text_block_size_for(int64_t columns, int64_t bytes_per_column) {
+    return nock_max(NOCK_TEXT_BLOCK, nock_min(columns * bytes_per_column, 16 << 20));
+}
+
 /* Whole rows. A task gets them as UTF-8, with NOCK_TEXT_SLACK readable bytes of any value behind
  * them. The last block of an input, which may be empty, ends with a line end otherwise: the reader
  * adds one that is missing. A file may change between passes, so parsers assume nothing else. */
