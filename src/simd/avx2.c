@@ -3,7 +3,7 @@
 
 #if defined(__x86_64__)
 #define VECTOR_BYTES 32
-#define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt,pclmul")))
 #define HAS_BYTE_SHUFFLES
 #include "simd/copy.h"
 #include "simd/integers.h"

@@ -5,7 +5,7 @@
 #define VECTOR_BYTES 64
 #define TARGET                                                                                     \
     __attribute__((target("avx512f,avx512bw,avx512dq,avx512vpopcntdq,avx512vbmi2,bmi,bmi2,"        \
-                          "popcnt")))
+                          "popcnt,pclmul")))
 #define HAS_BYTE_SHUFFLES
 #include "simd/copy.h"
 #include "simd/integers.h"
