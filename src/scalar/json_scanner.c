@@ -3,6 +3,7 @@
 #include "base/unicode.h"
 
 const char nock_json_too_deep[] = "arrays and objects are nested too deeply";
+const char nock_json_half_pair[] = "this escape is half of a surrogate pair, not a character";
 
 const char *nock_json_fault(nock_json_scanner *scanner, const char *at, const char *fault) {
     scanner->fault_at = at;
@@ -57,9 +58,10 @@ NOCK_INLINE const char *scan_escape(nock_json_scanner *scanner, const char *at,
     *character = (uint32_t)unit;
     if (!is_surrogate(unit)) return at + 6;
     int32_t second = NOCK_JSON_HAS_WORD(at + 6, "\\u") ? code_unit(at + 6) : -1;
-    if (unit >= 0xDC00 || second < 0xDC00 || second > 0xDFFF)
-        return nock_json_fault(scanner, at,
-                               "this escape is half of a surrogate pair, not a character");
+    if (unit >= 0xDC00 || second < 0xDC00 || second > 0xDFFF) {
+        *character = 0xFFFD;
+        return scanner->allows_halves ? at + 6 : nock_json_fault(scanner, at, nock_json_half_pair);
+    }
     *character = (uint32_t)(0x10000 + (unit - 0xD800) * 0x400 + (second - 0xDC00));
     return at + 12;
 }
@@ -183,7 +185,7 @@ const char *nock_json_skip_value(nock_json_scanner *scanner, const char *at, int
 }
 
 bool nock_json_is_one_value(nock_bytes text, int64_t levels) {
-    const char *end =
-        nock_json_skip_value(&(nock_json_scanner){0}, nock_json_skip_space(text.data), levels);
+    const char *end = nock_json_skip_value(&(nock_json_scanner){.allows_halves = true},
+                                           nock_json_skip_space(text.data), levels);
     return end && nock_json_skip_space(end) == text.data + text.size;
 }

@@ -13,11 +13,13 @@ enum { NOCK_JSON_PADDING = 64 };
 
 typedef struct nock_json_scanner {
     const char *fault_at;
-    const char *fault; /* a sentence without a full stop; it stays NULL for well-formed text */
+    const char *fault;  /* a sentence without a full stop; it stays NULL for well-formed text */
+    bool allows_halves; /* half of a surrogate pair is read as U+FFFD, and is no fault */
 } nock_json_scanner;
 
 /* The fault of a value that has more levels than its reader allows. */
 extern const char nock_json_too_deep[];
+extern const char nock_json_half_pair[];
 
 /* Notes a fault and returns NULL. */
 NOCK_COLD const char *nock_json_fault(nock_json_scanner *scanner, const char *at,

@@ -87,6 +87,13 @@ TEST(a_chosen_type_takes_the_place_of_the_inferred_one) {
         options, q("{'a':1.10,'b':0.25,'m':{'k':1}}\n{'a':'x','b':3}"),
         "a: utf8, b: decimal128(38, 2), m: map<utf8, int8>",
         q("{'a':'1.10','b':0.25,'m':[{'key':'k','value':1}]}\n{'a':'x','b':3.00,'m':null}\n"));
+    assert_reads_with(options, q("{'a':1,'m':null,'b':'19.99'}\n{'b':3}\n{'b':'-0.125'}"),
+                      "a: utf8, m: map<utf8, int8>, b: decimal128(38, 3)",
+                      q("{'a':'1','m':null,'b':19.990}\n{'a':null,'m':null,'b':3.000}\n{'a':null,'"
+                        "m':null,'b':-0.125}\n"));
+    assert_refused_with(options, q("{'a':1,'m':null,'b':'19.99'}\n{'b':'free'}"),
+                        NOCK_VALUE_DOES_NOT_FIT,
+                        "line 2, column b: cannot read \"free\" as a decimal");
 }
 
 static void assert_well_formed(const nock_array *array) {

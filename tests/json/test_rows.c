@@ -97,6 +97,63 @@ TEST(text_that_is_cut_off_anywhere_in_a_row_is_refused) {
     assert_refused(q("{'a':1}\n{'a':\n'x"), NOCK_TRUNCATED, "the row that starts on line 2");
 }
 
+TEST(half_of_a_surrogate_pair_is_replaced_on_request) {
+    const char *text = q("{'\\udc00':'cut \\ud83d','m':['\\ud83d\\u0041 x']}\n{'m':1}");
+    assert_refused(text, NOCK_MALFORMED_TEXT, "--round");
+    assert_reads_with((nock_read_options){.round = true}, text, NULL,
+                      q("{'\xEF\xBF\xBD':'cut \xEF\xBF\xBD','m':['\\ud83d\\u0041 "
+                        "x']}\n{'\xEF\xBF\xBD':null,'m':1}\n"));
+    assert_refused_with((nock_read_options){.round = true}, q("{'a':'\\ud83d','b':x}"),
+                        NOCK_MALFORMED_TEXT, "column 19: expected a value");
+}
+
+/* Row `i` has the number `i`, and one of many other keys. */
+static char *sparse_rows(int rows, int keys, const char *between, const char *end) {
+    nock_error err = {0};
+    nock_vector text = {0};
+    nock_vector_print(&text, &err, "%s", *between == ',' ? "[" : "");
+    for (int i = 0; i < rows; i++)
+        nock_vector_print(&text, &err, "%s{\"i\":%d,\"k%d\":1}", i ? between : "", i, i % keys);
+    nock_vector_print(&text, &err, "%s", end);
+    return nock_vector_take_text(&text, &err);
+}
+
+TEST(rows_with_few_of_many_keys_come_in_batches_of_bounded_size) {
+    enum { ROWS = 7000, KEYS = 1000 };
+    char *texts[] = {sparse_rows(ROWS, KEYS, "\r\n", ""), sparse_rows(ROWS, KEYS, ",", "]")};
+    nock_schema *schema = NULL;
+    for (int way = 0; way < 8; way++) {
+        nock_error err = {0};
+        nock_bytes text = nock_string(texts[way % 2]);
+        nock_read_options options = {
+            .file_type = "json",
+            .schema = way / 2 == 2 ? schema : NULL,
+            .text = &(nock_text_input_options){.sample_rows = way / 2 == 3 ? KEYS : 0}};
+        nock_stream *stream =
+            nock_read(way / 2 == 1 ? trickle(&text) : source_of(text), &options, &err);
+        if (!schema) schema = nock_schema_retain(nock_stream_schema(stream));
+        int64_t rows = 0;
+        for (nock_batch *batch; (batch = nock_stream_next(stream, &err));
+             nock_batch_release(batch)) {
+            assert_in_range(nock_batch_length(batch) * KEYS * 8, 1, 17 << 20);
+            assert_int_equal(
+                nock_load_int64(nock_array_buffer(nock_batch_column(batch, 0), 1).data, 0), rows);
+            rows += nock_batch_length(batch);
+        }
+        assert_ok(err);
+        assert_int_equal(rows, ROWS);
+        nock_stream_release(stream);
+    }
+    char *faulty = sparse_rows(ROWS, KEYS, "\r\n", " {\"i\":1,\"i\":2}");
+    outcome result;
+    read_in_blocks(&result, faulty, (nock_read_options){0}, 0);
+    assert_non_null(strstr(result.err.message, "line 7000, column 28: the key"));
+    nock_schema_release(schema);
+    nock_free(faulty);
+    nock_free(texts[0]);
+    nock_free(texts[1]);
+}
+
 TEST(a_repeated_key_is_an_error) {
     assert_refused(q("{'a':1}\n{'a':1,'b':2, 'a':3}"), NOCK_MALFORMED_TEXT,
                    "line 2, column 15: the key \"a\" is repeated");
@@ -162,6 +219,8 @@ int main(void) {
         cmocka_unit_test(lines_before_the_json_can_be_skipped),
         cmocka_unit_test(malformed_text_is_refused_with_its_line_and_column),
         cmocka_unit_test(text_that_is_cut_off_anywhere_in_a_row_is_refused),
+        cmocka_unit_test(half_of_a_surrogate_pair_is_replaced_on_request),
+        cmocka_unit_test(rows_with_few_of_many_keys_come_in_batches_of_bounded_size),
         cmocka_unit_test(a_repeated_key_is_an_error),
         cmocka_unit_test(a_lone_object_that_holds_a_table_is_explained),
         cmocka_unit_test(nesting_keys_and_rows_have_limits),

@@ -31,13 +31,31 @@ void nock_json_filler_free(nock_json_filler *filler) {
 
 /* Making */
 
-/* The share of the parent's values that an inferred column had, applied to `expected` of those. */
-static int64_t expected_elements(const nock_shape *list, int64_t expected) {
-    if (!list || !list->elements) return 0;
+static double average_length(const nock_shape *list) {
+    if (!list || !list->elements || !list->counts[NOCK_SHAPE_ARRAY]) return 0;
     double elements = 0;
     for (int kind = 0; kind < NOCK_SHAPE_KINDS; kind++)
         elements += (double)list->elements->counts[kind];
-    return (int64_t)((double)expected * elements / (double)list->counts[NOCK_SHAPE_ARRAY] * 1.05);
+    return elements / (double)list->counts[NOCK_SHAPE_ARRAY];
+}
+
+static int64_t expected_elements(const nock_shape *list, int64_t expected) {
+    return (int64_t)((double)expected * average_length(list) * 1.05);
+}
+
+double nock_json_slot_bytes(const nock_type *type, const nock_shape *shape) {
+    double bytes = (double)nock_max(type->width, 1);
+    for (int64_t i = 0; i < type->field_count; i++) {
+        const nock_field *field = &type->fields[i];
+        if (type->id == NOCK_STRUCT)
+            bytes += nock_json_slot_bytes(
+                field->type,
+                shape ? nock_json_keys_find(&shape->members, nock_field_name(field)) : NULL);
+        else
+            bytes += (shape ? average_length(shape) : 1) *
+                     nock_json_slot_bytes(field->type, shape ? shape->elements : NULL);
+    }
+    return bytes;
 }
 
 static void add_fields(nock_json_filler *filler, nock_json_column *column, const nock_shape *shape,

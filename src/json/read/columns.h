@@ -59,6 +59,10 @@ nock_json_column *nock_json_add_column(nock_json_filler *filler, nock_json_colum
                                        nock_bytes name, const nock_field *field,
                                        const nock_shape *shape, int64_t expected);
 
+/* About how many bytes a slot of a plain type takes, if its texts are empty. `shape` may be NULL.
+ */
+double nock_json_slot_bytes(const nock_type *type, const nock_shape *shape);
+
 /* Steps of the walk (marks.h). The first takes the object that opens at `next`. The second takes
  * the value at `at`, and returns the mark that ends it. */
 nock_json_mark *nock_json_fill_struct(nock_json_filler *filler, nock_json_column *column,

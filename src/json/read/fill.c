@@ -186,11 +186,11 @@ static nock_json_mark *fill_map(nock_json_filler *filler, nock_json_column *colu
     if (keys->role != NOCK_JSON_FLAT) return nock_json_refuse_kind(filler, column, at);
     if (nock_json_is_empty(&filler->walk, at, next, '}'))
         return end_list(filler, column, entries, next + 1);
+    nock_json_scanner scanner = nock_json_scanner_for(&filler->walk);
     do {
         if (next == filler->walk.end) return NULL;
         nock_bytes key;
-        at = nock_json_scan_key(&(nock_json_scanner){0}, nock_json_skip_space(at + 1), &key,
-                                &(bool){false});
+        at = nock_json_scan_key(&scanner, nock_json_skip_space(at + 1), &key, &(bool){false});
         if (!at) return NULL;
         uint32_t start = (uint32_t)(key.data - 1 - text);
         if (!add_token(filler, keys, start, start + (uint32_t)key.size + 2) ||

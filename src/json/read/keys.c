@@ -59,7 +59,8 @@ nock_json_lookup nock_json_look_up(nock_json_walk *walk, const nock_json_keys *k
     if (next == walk->end) return found;
     at = nock_json_skip_space(at);
     bool has_escapes;
-    found.value = nock_json_scan_key(&(nock_json_scanner){0}, at, &found.name, &has_escapes);
+    nock_json_scanner scanner = nock_json_scanner_for(walk);
+    found.value = nock_json_scan_key(&scanner, at, &found.name, &has_escapes);
     if (!found.value) return found;
     if (has_escapes) found.name = nock_json_walk_string(walk, at, found.value - at);
     if (!found.name.data) return (nock_json_lookup){0};

@@ -69,6 +69,7 @@ nock_bytes nock_json_walk_string(nock_json_walk *walk, const char *at, int64_t s
     if (!nock_vector_reserve(&walk->scratch, size + NOCK_TEXT_SLACK, walk->err))
         return (nock_bytes){0};
     char *start = (char *)walk->scratch.data, *out = start;
-    if (!nock_json_read_string(&(nock_json_scanner){0}, at, &out)) return (nock_bytes){0};
+    nock_json_scanner scanner = nock_json_scanner_for(walk);
+    if (!nock_json_read_string(&scanner, at, &out)) return (nock_bytes){0};
     return (nock_bytes){start, out - start};
 }

@@ -21,7 +21,7 @@ typedef struct nock_json_walk {
     /* The marks stop early at a control character in a string. */
     nock_json_mark *marks, *end;
     bool has_backslash;
-    const nock_text_rules *rules; /* for the texts that are given as nulls; may be NULL */
+    const nock_text_rules *rules; /* for its `nulls` and `round`; may be NULL */
     int64_t depth;                /* the most levels of arrays and objects within a row */
     const char *error_at;         /* what `err` is about, or NULL */
     nock_error *err;
@@ -32,6 +32,10 @@ typedef struct nock_json_walk {
 /* The walk is to be freed after a failure too. */
 bool nock_json_walk_start(nock_json_walk *walk, nock_bytes text, int64_t depth, nock_error *err);
 void nock_json_walk_free(nock_json_walk *walk);
+
+static inline nock_json_scanner nock_json_scanner_for(const nock_json_walk *walk) {
+    return (nock_json_scanner){.allows_halves = walk->rules && walk->rules->round};
+}
 
 /* Sets the error and its place, and returns NULL. */
 NOCK_COLD void *nock_json_walk_fail(nock_json_walk *walk, const char *at, int cause,

@@ -56,7 +56,8 @@ static int64_t cut(const nock_text_reader *reader, const char *text, int64_t siz
 
 static int64_t survey(const nock_text_reader *reader, const nock_text_block *block, void **findings,
                       nock_error *err) {
-    return nock_json_survey(reader, block, ((const json_reader *)reader)->in_array, findings, err);
+    const json_reader *self = (const json_reader *)reader;
+    return nock_json_survey(reader, block, self->in_array, self->choices, findings, err);
 }
 
 /* A lone object */
@@ -133,6 +134,27 @@ static nock_schema *settle(nock_text_reader *reader, nock_error *err) {
 
 /* Converting */
 
+/* The shape from which a delivered column's type was inferred, or NULL. */
+static const nock_shape *shape_of(const nock_text_reader *reader, int64_t stored) {
+    const nock_shapes *shapes = reader->findings;
+    if (!shapes || reader->schema || reader->choices[stored].type ||
+        reader->choices[stored].wants_decimal)
+        return NULL;
+    return nock_json_keys_find(&shapes->row.members,
+                               nock_field_name(&reader->head.stored->type->fields[stored]));
+}
+
+/* A missing key takes room in its column and none in the text, so the size of a block does not
+ * bound that of its batch. Narrow rows are not worth counting. */
+static void limit_rows(nock_text_reader *reader) {
+    enum { BATCH_BYTES = 16 << 20, NARROW_ROW = 256 };
+    double row_bytes = 0;
+    for (int64_t i = 0; i < reader->column_count; i++)
+        row_bytes +=
+            nock_json_slot_bytes(reader->targets[i].plain, shape_of(reader, reader->columns[i]));
+    if (row_bytes > NARROW_ROW) reader->batch_rows = 1 + (int64_t)(BATCH_BYTES / row_bytes);
+}
+
 static bool prepare(nock_text_reader *reader, nock_error *err) {
     json_reader *self = (json_reader *)reader;
     const nock_type *row = reader->head.stored->type;
@@ -141,6 +163,7 @@ static bool prepare(nock_text_reader *reader, nock_error *err) {
         return false;
     for (int64_t i = 0; i < row->field_count; i++) self->places[i] = -1;
     for (int64_t i = reader->column_count; i--;) self->places[reader->columns[i]] = i;
+    limit_rows(reader);
     return true;
 }
 
@@ -152,7 +175,6 @@ static void release(nock_text_reader *reader) {
 static bool add_columns(const json_reader *self, nock_json_filler *filler, int64_t rows) {
     const nock_text_reader *reader = &self->text;
     const nock_type *row = reader->head.stored->type;
-    const nock_shapes *shapes = reader->schema ? NULL : reader->findings;
     nock_error *err = filler->walk.err;
     nock_vector key = {0};
     filler->root.is_inferred = !reader->schema;
@@ -163,10 +185,8 @@ static bool add_columns(const json_reader *self, nock_json_filler *filler, int64
         nock_field field = row->fields[i];
         bool is_wanted = self->places[i] >= 0;
         if (is_wanted) field.type = reader->targets[self->places[i]].plain;
-        bool is_inferred = is_wanted && shapes && !reader->choices[i].type;
         nock_json_add_column(filler, &filler->root, name, is_wanted ? &field : NULL,
-                             is_inferred ? nock_json_keys_find(&shapes->row.members, name) : NULL,
-                             rows);
+                             is_wanted ? shape_of(reader, i) : NULL, rows);
     }
     nock_vector_free(&key);
     return !err->code;
@@ -230,10 +250,10 @@ static int64_t convert(const nock_text_reader *reader, const nock_text_block *bl
 #define FORMAT(advice)                                                                             \
     {                                                                                              \
         NOCK_TEXT_READER_METHODS, .reader_size = sizeof(json_reader), .start = start, .cut = cut,  \
-                                  .long_row_advice = (advice), .survey = survey,                   \
-                                  .convert = convert, .merge = nock_shapes_merge,                  \
-                                  .free_findings = nock_shapes_free, .settle = settle,             \
-                                  .prepare = prepare, .release = release                           \
+                                  .cut_rows = nock_json_cut_rows, .long_row_advice = (advice),     \
+                                  .survey = survey, .convert = convert,                            \
+                                  .merge = nock_shapes_merge, .free_findings = nock_shapes_free,   \
+                                  .settle = settle, .prepare = prepare, .release = release         \
     }
 
 const nock_text_format nock_json_format =

@@ -30,20 +30,33 @@ static int64_t cut_behind_rows(const char *text, int64_t size, int64_t bracket) 
     return at;
 }
 
-int64_t nock_json_cut(const char *text, int64_t size, bool in_array) {
+/* Passes over up to `*rows` rows from `end` on, and takes them off that count. */
+static int64_t pass_rows(const char *text, int64_t size, int64_t end, int64_t *rows) {
     uint32_t marks[PIECE + NOCK_MARK_SLACK];
     nock_json_state state = {.skips_commas = true};
-    int64_t end = in_array ? 0 : find_row_on_new_line(text, size), depth = 0;
-    for (int64_t at = end; at < size && !state.broken_end; at += PIECE) {
+    int64_t depth = 0, left = *rows;
+    for (int64_t at = end; at < size && left && depth >= 0 && !state.broken_end; at += PIECE) {
         int64_t count = nock_simd()->mark_json((const uint8_t *)text, at,
                                                nock_min(at + PIECE, size), &state, marks);
-        for (int64_t i = 0; i < count; i++) {
+        for (int64_t i = 0; i < count && left && depth >= 0; i++) {
             depth += nock_json_opens(text[marks[i]]) ? 1 : -1;
-            if (NOCK_UNLIKELY(depth < 0)) return end ? end : cut_behind_rows(text, size, marks[i]);
+            if (NOCK_UNLIKELY(depth < 0) && !end) end = cut_behind_rows(text, size, marks[i]);
             end = depth ? end : marks[i] + 1;
+            left -= !depth;
         }
     }
-    return end ? end : state.broken_end;
+    *rows = left;
+    return end || depth < 0 ? end : state.broken_end;
+}
+
+int64_t nock_json_cut(const char *text, int64_t size, bool in_array) {
+    int64_t rows = INT64_MAX;
+    return pass_rows(text, size, in_array ? 0 : find_row_on_new_line(text, size), &rows);
+}
+
+int64_t nock_json_cut_rows(const char *text, int64_t size, int64_t rows) {
+    int64_t end = pass_rows(text, size, 0, &rows);
+    return rows ? 0 : end;
 }
 
 int64_t nock_json_count_members(nock_bytes text) {
@@ -188,6 +201,8 @@ static void report(nock_json_walk *walk, const nock_text_block *block, const cha
                   row_line);
     else if (fault == nock_json_too_deep)
         nock_json_walk_fail_depth(walk, at);
+    else if (fault == nock_json_half_pair)
+        nock_fail(err, NOCK_MALFORMED_TEXT, "%s; --round reads it as U+FFFD", fault);
     else if (row && row_line != nock_text_block_line(block, at))
         nock_fail(err, NOCK_MALFORMED_TEXT, "%s, in the row that starts on line %lld", fault,
                   row_line);
@@ -207,6 +222,7 @@ bool nock_json_explain_malformed(nock_json_walk *walk, const nock_text_block *bl
     }
     memcpy(text, block->text, (size_t)block->size);
     framing rows = framing_of(block, text, in_array);
+    rows.scanner = nock_json_scanner_for(walk);
     const char *at = text, *row = NULL;
     const char *stop = walk->error_at ? text + (walk->error_at - block->text) : rows.end;
     for (int64_t count = 0; at && at <= stop && count < block->row_limit; count++) {

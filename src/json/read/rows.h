@@ -13,6 +13,9 @@ static inline bool nock_json_separates_rows(char c) { return nock_json_is_space(
  * array's bracket. Malformed text may be cut anywhere behind its fault. */
 int64_t nock_json_cut(const char *text, int64_t size, bool in_array);
 
+/* As nock_text_format's `cut_rows`. */
+int64_t nock_json_cut_rows(const char *text, int64_t size, int64_t rows);
+
 /* About how many members the first row has, if it starts in these bytes, which may be any. */
 int64_t nock_json_count_members(nock_bytes text);
 

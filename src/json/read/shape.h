@@ -29,7 +29,8 @@ typedef struct nock_shape {
     struct nock_shape *elements;        /* of the arrays; may be NULL */
     nock_json_keys members;             /* of the objects; each is a shape */
     int64_t filled_objects, member_total;
-    bool is_map; /* the keys are data and not names, so no members are kept */
+    bool wants_decimal; /* only while a block is surveyed: strings count as numbers */
+    bool is_map;        /* the keys are data and not names, so no members are kept */
 } nock_shape;
 
 /* The findings about some rows. */
@@ -54,9 +55,13 @@ bool nock_shape_looks_like_map(const nock_shape *shape);
 
 /* These three are nock_text_format's `survey`, `merge` and `free_findings`. */
 int64_t nock_json_survey(const nock_text_reader *reader, const nock_text_block *block,
-                         bool in_array, void **findings, nock_error *err);
+                         bool in_array, const nock_type_choice *choices, void **findings,
+                         nock_error *err);
 bool nock_shapes_merge(void **into, const void *from, nock_error *err);
 void nock_shapes_free(void *shapes);
+
+/* Whether the last of the user's choices for a column is the word `decimal`. */
+bool nock_json_wants_decimal(const nock_type_choice *choices, const char *column);
 
 /* The schema of the reader's findings. It tells the user of what became text unexpectedly.
  * `choices` are the option `types`. */

@@ -48,9 +48,20 @@ static nock_type *mixed_type(judge *self, const nock_shape *shape, nock_field *f
     return embedded_json(self, field, reason);
 }
 
+/* A column that is to be a decimal may have strings, but only of numbers. */
+static void check_quoted_numbers(judge *self, const nock_text_facts *facts) {
+    for (int family = 0; family < NOCK_FAMILIES; family++)
+        if (family != NOCK_FAMILY_NUMBER && facts->counts[family])
+            nock_fail(self->err, NOCK_VALUE_DOES_NOT_FIT,
+                      "line %lld, column %s: cannot read \"%s\" as a decimal",
+                      (long long)facts->firsts[family].line, self->path.text,
+                      facts->firsts[family].text);
+}
+
 static nock_type *number_type(judge *self, const nock_shape *shape, nock_field *field,
                               bool wants_decimal) {
     nock_text_facts facts = *shape->numbers;
+    if (wants_decimal) check_quoted_numbers(self, &facts);
     /* Words alone are text in CSV, but in JSON their lack of quotes shows that they are floats. */
     nock_text_facts_add_one(&facts, &(nock_text_rules){0}, nock_string("0"));
     if (shape->non_finite_strings)
@@ -81,11 +92,16 @@ static nock_type *list_type(judge *self, const nock_shape *shape) {
 }
 
 /* The last of the user's choices for a column, or NULL. */
-static const char *choice_for(const judge *self, const char *column) {
+static const char *choice_for(const nock_type_choice *choices, const char *column) {
     const char *type = NULL;
-    for (const nock_type_choice *choice = self->choices; choice && choice->column; choice++)
+    for (const nock_type_choice *choice = choices; choice && choice->column; choice++)
         if (!strcmp(choice->column, column)) type = choice->type;
     return type;
+}
+
+bool nock_json_wants_decimal(const nock_type_choice *choices, const char *column) {
+    const char *choice = choice_for(choices, column);
+    return choice && nock_equal_ignoring_case(choice, "decimal");
 }
 
 static nock_type *struct_type(judge *self, const nock_shape *shape, bool is_row) {
@@ -95,10 +111,10 @@ static nock_type *struct_type(judge *self, const nock_shape *shape, bool is_row)
     for (int64_t i = 0; i < count && !self->err->code; i++) {
         const nock_shape *member = nock_json_key_at(&shape->members, i);
         fields[i] = (nock_field){.name = member->key.name.data, .name_size = member->key.name.size};
-        const char *choice = is_row ? choice_for(self, fields[i].name) : NULL;
-        if (is_row) self->is_chosen = choice != NULL;
+        if (is_row) self->is_chosen = choice_for(self->choices, fields[i].name) != NULL;
         int outer = nock_json_path_enter(&self->path, fields[i].name);
-        set_type(self, member, &fields[i], choice && nock_equal_ignoring_case(choice, "decimal"));
+        set_type(self, member, &fields[i],
+                 is_row && nock_json_wants_decimal(self->choices, fields[i].name));
         nock_json_path_leave(&self->path, outer);
     }
     nock_type *type = nock_type_struct(fields, count, self->err);

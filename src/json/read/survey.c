@@ -10,6 +10,7 @@ enum { MOST_SHAPES = 250000, LINE_STEP = 1024 };
 typedef struct surveyor {
     nock_json_walk walk;
     const nock_text_block *block;
+    const nock_type_choice *choices;
     nock_shapes *shapes;
     nock_text_rules string_rules;
     nock_vector lines;              /* the line at every LINE_STEP bytes, as far as it was needed */
@@ -56,11 +57,12 @@ static bool add_facts(surveyor *self, nock_text_facts **facts, const nock_text_r
     return true;
 }
 
-static bool learn_numbers(surveyor *self, nock_shape *shape, int count, uint64_t numbers) {
+static bool learn_numbers(surveyor *self, nock_shape *shape, int count, uint64_t numbers,
+                          uint64_t quoted) {
     if (!add_facts(self, &shape->numbers, &(nock_text_rules){0}, count, numbers)) return false;
     const int64_t *counts = shape->numbers->counts;
     return counts[NOCK_FAMILY_NUMBER] == shape->counts[NOCK_SHAPE_NUMBER] ||
-           nock_json_tokens_are_sound(&self->walk, self->sorted, numbers);
+           nock_json_tokens_are_sound(&self->walk, self->sorted, numbers & ~quoted);
 }
 
 static bool learn_strings(surveyor *self, nock_shape *shape, int count, uint64_t strings) {
@@ -85,10 +87,13 @@ static bool learn(surveyor *self, nock_shape *shape) {
     int count = (int)((shape->token_count - 1) % NOCK_JSON_TOKENS) + 1;
     nock_json_kinds kinds = nock_json_tokens_sort(&self->walk, shape->tokens, count, 0, false);
     self->sorted = shape->tokens;
+    uint64_t quoted = shape->wants_decimal ? kinds.strings : 0;
+    kinds.numbers |= quoted;
+    kinds.strings ^= quoted;
     count_kind(self, shape, NOCK_SHAPE_BOOL, kinds.bools);
     count_kind(self, shape, NOCK_SHAPE_NUMBER, kinds.numbers);
     count_kind(self, shape, NOCK_SHAPE_STRING, kinds.strings);
-    return (!kinds.numbers || learn_numbers(self, shape, count, kinds.numbers)) &&
+    return (!kinds.numbers || learn_numbers(self, shape, count, kinds.numbers, quoted)) &&
            (!kinds.strings || learn_strings(self, shape, count, kinds.strings));
 }
 
@@ -131,9 +136,12 @@ NOCK_NOINLINE static nock_json_lookup find_member(surveyor *self, nock_shape *sh
                                                   nock_json_key **guess, const char *at,
                                                   nock_json_mark *next) {
     nock_json_lookup found = nock_json_look_up(&self->walk, &shape->members, at, next);
-    if (found.value && !found.key)
-        found.key =
-            (nock_json_key *)nock_shape_add_member(self->shapes, shape, found.name, self->walk.err);
+    if (found.value && !found.key) {
+        nock_shape *member = nock_shape_add_member(self->shapes, shape, found.name, self->walk.err);
+        if (member && shape == &self->shapes->row)
+            member->wants_decimal = nock_json_wants_decimal(self->choices, member->key.name.data);
+        found.key = (nock_json_key *)member;
+    }
     if (found.key) nock_json_key_learn(found.key, guess, at, found.value);
     if (self->walk.err->code) self->walk.error_at = at;
     return found;
@@ -211,8 +219,10 @@ static nock_json_mark *pass_row(void *context, nock_json_mark *next) {
 }
 
 int64_t nock_json_survey(const nock_text_reader *reader, const nock_text_block *block,
-                         bool in_array, void **findings, nock_error *err) {
-    surveyor self = {.block = block, .string_rules = nock_json_string_rules(reader)};
+                         bool in_array, const nock_type_choice *choices, void **findings,
+                         nock_error *err) {
+    surveyor self = {
+        .block = block, .choices = choices, .string_rules = nock_json_string_rules(reader)};
     if (findings && (*findings = self.shapes = nock_alloc_zeroed(1, sizeof *self.shapes, err))) {
         self.shapes->most = nock_min(reader->limits.fields, MOST_SHAPES);
         nock_vector_reserve(&self.lines, (block->size / LINE_STEP + 1) * (int64_t)sizeof(int64_t),

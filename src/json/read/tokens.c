@@ -89,7 +89,7 @@ uint64_t nock_json_tokens_escaped(const nock_json_walk *walk, const nock_json_to
 
 bool nock_json_tokens_are_sound(nock_json_walk *walk, const nock_json_tokens *tokens,
                                 uint64_t chosen) {
-    nock_json_scanner scanner = {0};
+    nock_json_scanner scanner = nock_json_scanner_for(walk);
     for (; chosen; chosen &= chosen - 1) {
         nock_bytes token = nock_json_token(walk, tokens, nock_trailing_zeros(chosen));
         if (nock_json_skip_value(&scanner, token.data, walk->depth) == token.data + token.size)

@@ -54,9 +54,9 @@ static uint64_t find_wrong_kinds(const group *self) {
 
 /* Copies a value that is well-formed, without the space between its tokens. */
 static char *put_compact(char *out, nock_bytes value) {
+    nock_json_scanner scanner = {.allows_halves = true};
     for (const char *at = value.data, *end = at + value.size; at < end;) {
-        const char *stop =
-            *at == '"' ? nock_json_scan_string(&(nock_json_scanner){0}, at, &(bool){false}) : NULL;
+        const char *stop = *at == '"' ? nock_json_scan_string(&scanner, at, &(bool){false}) : NULL;
         if (stop) {
             memcpy(out, at, (size_t)(stop - at));
             out += stop - at;
@@ -73,8 +73,8 @@ static char *put_compact(char *out, nock_bytes value) {
  * holds none is itself the value. */
 static char *put_string(const group *self, char *out, nock_bytes string, bool wants_json) {
     char *end = out;
-    if (nock_json_read_string(&(nock_json_scanner){0}, string.data, &end) !=
-        string.data + string.size)
+    nock_json_scanner scanner = nock_json_scanner_for(self->walk);
+    if (nock_json_read_string(&scanner, string.data, &end) != string.data + string.size)
         return NULL;
     if (!wants_json) return end;
     *end = '\0';
@@ -141,8 +141,8 @@ static bool add_rewritten(const group *self, int i) {
         if (!nock_json_tokens_are_sound(self->walk, &self->column->tokens, UINT64_C(1) << i))
             return false;
         text = spell_count(self, token, room);
-    } else if (nock_json_scan_string(&(nock_json_scanner){0}, token.data, &(bool){false}) ==
-               token.data + token.size) {
+    } else if (nock_json_scan_string(&(nock_json_scanner){.allows_halves = true}, token.data,
+                                     &(bool){false}) == token.data + token.size) {
         text = nock_json_walk_string(self->walk, token.data, token.size);
     } else {
         return false;

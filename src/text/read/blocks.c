@@ -193,6 +193,12 @@ static nock_bytes find_rows(nock_text_cutter *cutter, nock_text_block *block, no
     }
 }
 
+/* The size of the first `batch_rows` rows of a text, if anything follows them, or else 0. */
+static int64_t size_of_batch(const nock_text_reader *reader, const char *text, int64_t size) {
+    int64_t cut = reader->format->cut_rows(text, size, reader->batch_rows);
+    return cut < size ? cut : 0;
+}
+
 bool nock_text_cut(nock_text_cutter *cutter, nock_text_block *block, nock_error *err) {
     nock_text_reader *reader = cutter->reader;
     nock_text_place *place = &cutter->place;
@@ -207,6 +213,13 @@ bool nock_text_cut(nock_text_cutter *cutter, nock_text_block *block, nock_error 
                                .is_surveyed = reader->fits_all};
     nock_bytes shown = find_rows(cutter, block, err);
     if (err->code) return false;
+    int64_t shorter = reader->batch_rows
+                          ? size_of_batch(reader, shown.data, nock_min(block->size, shown.size))
+                          : 0;
+    if (shorter) {
+        block->size = shorter;
+        block->is_last = false;
+    }
     if (block->size && block->size < shown.size && shown.data[block->size - 1] == '\r')
         block->size += shown.data[block->size] == '\n';
     /* A few rows from a pipe must not hold on to the room for a whole block. */
@@ -229,6 +242,59 @@ bool nock_text_fetch(nock_text_cutter *cutter, nock_text_block *block, nock_erro
     if (shown.size < block->size - block->is_last)
         nock_fail(err, NOCK_INPUT_CHANGED, "the file became shorter while it was read");
     return !err->code && take_text(block, cutter->window, shown, false, err);
+}
+
+bool nock_text_index_add(nock_text_index *index, nock_text_block block, bool keeps_text,
+                         nock_error *err) {
+    if (!keeps_text) {
+        block.text = NULL;
+        block.allocation = NULL;
+    }
+    if (!nock_vector_append(&index->blocks, &block, sizeof block, err)) return false;
+    nock_owner_retain((nock_owner *)block.allocation);
+    return true;
+}
+
+static bool has_too_many_rows(const nock_text_reader *reader, const nock_text_block *block) {
+    return block->rows < 0 || block->rows > reader->batch_rows;
+}
+
+/* Takes the first `size` bytes off a block, which are `rows` rows. */
+static nock_text_block split_off(nock_text_block *rest, int64_t size, int64_t rows) {
+    nock_text_block first = *rest;
+    first.size = size;
+    first.rows = rows;
+    first.lines = count_lines(first.text, size);
+    first.is_last = rest->is_first = false;
+    if (first.lines) rest->line_start = first.offset + last_line_start(first.text, size);
+    if (rest->rows >= 0) rest->rows -= rows;
+    rest->text += size;
+    rest->size -= size;
+    rest->offset += size;
+    rest->first_line += first.lines;
+    rest->lines -= first.lines;
+    return first;
+}
+
+bool nock_text_split_blocks(nock_text_reader *reader, nock_error *err) {
+    nock_text_index split = {.rest = reader->surveyed.rest};
+    nock_text_cutter cutter;
+    nock_text_cutter_open(&cutter, reader, split.rest, err);
+    for (int64_t i = 0; i < nock_text_index_count(&reader->surveyed) && !err->code; i++) {
+        nock_text_block rest = nock_text_index_blocks(&reader->surveyed)[i];
+        bool keeps_text = rest.text != NULL, is_fetched = has_too_many_rows(reader, &rest);
+        if (is_fetched && !nock_text_fetch(&cutter, &rest, err)) break;
+        for (int64_t size; !err->code && has_too_many_rows(reader, &rest) &&
+                           (size = size_of_batch(reader, rest.text, rest.size));)
+            nock_text_index_add(&split, split_off(&rest, size, reader->batch_rows), keeps_text,
+                                err);
+        nock_text_index_add(&split, rest, keeps_text, err);
+        if (is_fetched) nock_allocation_release(rest.allocation);
+    }
+    nock_text_cutter_close(&cutter);
+    nock_text_index_free(err->code ? &split : &reader->surveyed);
+    if (!err->code) reader->surveyed = split;
+    return !err->code;
 }
 
 void nock_text_index_free(nock_text_index *index) {

@@ -36,6 +36,13 @@ static inline int64_t nock_text_index_count(const nock_text_index *index) {
     return NOCK_ITEM_COUNT(nock_text_block, index->blocks);
 }
 
+/* Appends a block, with a reference to its text or without the text. */
+bool nock_text_index_add(nock_text_index *index, nock_text_block block, bool keeps_text,
+                         nock_error *err);
+
+/* Cuts up the surveyed blocks that have more than the reader's `batch_rows`. */
+bool nock_text_split_blocks(nock_text_reader *reader, nock_error *err);
+
 void nock_text_index_free(nock_text_index *index);
 
 /* A pipeline for items of this size, which each hold a block. */

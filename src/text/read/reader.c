@@ -248,6 +248,7 @@ const nock_schema *nock_text_reader_select(nock_file_reader *file, const int64_t
     }
     if (!err->code) set_targets(reader, !columns, err);
     if (!err->code && reader->format->prepare) reader->format->prepare(reader, err);
+    if (!err->code && reader->batch_rows) nock_text_split_blocks(reader, err);
     reader->notice = NULL;
     return err->code ? NULL : reader->delivered;
 }

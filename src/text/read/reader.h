@@ -71,6 +71,7 @@ typedef struct nock_text_reader {
     nock_schema *schema;  /* the option: all columns and their types; may be NULL */
     int64_t block_size;   /* `start` may raise it */
     int64_t footer_lines; /* at the end of the input, which are not read; `start` may set it */
+    int64_t batch_rows;   /* `prepare` may limit the rows of a block, which is then cut shorter */
     bool is_hasty;        /* a pipe should be waited on for as few rows as possible */
     int64_t sample_rows;  /* INT64_MAX for all */
 
@@ -130,6 +131,9 @@ typedef struct nock_text_format {
     /* How many of the bytes, which start with a row, are whole rows; 0 if not even one is. It may
      * read nothing behind them, and they may be any bytes. */
     int64_t (*cut)(const nock_text_reader *reader, const char *text, int64_t size);
+    /* Likewise, how many of them are the first `rows` rows; 0 if there are fewer. It is needed only
+     * for `batch_rows`. */
+    int64_t (*cut_rows)(const char *text, int64_t size, int64_t rows);
     /* What may have made a row too long, for the end of that error's message; may be NULL. */
     const char *long_row_advice;
 

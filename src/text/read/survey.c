@@ -65,12 +65,7 @@ static bool take(pass *self, nock_error *err) {
     block.is_surveyed |= self->infers && !is_cut_short;
     block.row_limit = INT64_MAX;
     if (is_cut_short) block.rows = -1;
-    if (!self->keeps_text) {
-        block.text = NULL;
-        block.allocation = NULL;
-    }
-    if (block.rows && nock_vector_append(&self->index->blocks, &block, sizeof block, err))
-        nock_owner_retain((nock_owner *)block.allocation);
+    if (block.rows) nock_text_index_add(self->index, block, self->keeps_text, err);
     self->index->rest = done->rest;
     reader->head.position = done->rest.offset;
     clear(done);
@@ -126,9 +121,7 @@ static void start_from_survey(pass *self, nock_error *err) {
                 block.rows = reader->format->survey(reader, &block, NULL, err);
             nock_allocation_release(block.allocation);
         }
-        block.text = NULL;
-        block.allocation = NULL;
-        nock_vector_append(&self->index->blocks, &block, sizeof block, err);
+        nock_text_index_add(self->index, block, false, err);
     }
 }
 
