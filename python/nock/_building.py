@@ -8,7 +8,16 @@ from . import _nock
 from ._orders import Orders
 from ._protocol import import_stream, speaks_protocol
 from ._reading import Reader
-from ._schema import Schema, as_schema, is_mapping, of_columns, of_type, retyped
+from ._schema import (
+    Schema,
+    as_schema,
+    has_named_range,
+    is_mapping,
+    is_range_for,
+    of_columns,
+    of_type,
+    retyped,
+)
 from ._table import Batch, Column, Table, _Rows, loaded
 
 TYPE_CHECKING = False
@@ -325,6 +334,19 @@ class Parts:
         return _nock.stream_of(schema, batches)
 
 
+def _joined(streams: tuple[_nock.StreamHandle, ...]) -> Table:
+    """The batches of one table each state its whole pandas index range, which chaining refuses."""
+    first = Schema(_nock.stream_schema(streams[0]))
+    if has_named_range(first._handle):
+        tables = list(map(_of_stream, streams))
+        if is_range_for(first._handle, sum(map(len, tables))) and all(
+            part.schema == first and part.schema.metadata == first.metadata for part in tables
+        ):
+            return Table(first, tuple(batch for part in tables for batch in part._batches))
+        streams = tuple(part._stream() for part in tables)
+    return _of_stream(_nock.stream_chain(streams))
+
+
 def table(data: Data, schema: Types | None = None) -> Table:
     """Makes a table.
 
@@ -340,4 +362,4 @@ def table(data: Data, schema: Types | None = None) -> Table:
     if _is_rows(data):
         return _from_rows(data, parts.types)
     streams = tuple(map(parts.kept, parts.streams(data))) or (parts.no_rows(),)
-    return _of_stream(streams[0] if len(streams) == 1 else _nock.stream_chain(streams))
+    return _of_stream(streams[0]) if len(streams) == 1 else _joined(streams)

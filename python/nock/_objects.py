@@ -53,6 +53,15 @@ def zone_name(value: datetime) -> str | None:
     return f"{'-' if offset.days < 0 else '+'}{minutes // 60:02}:{minutes % 60:02}"
 
 
+def plain_number(value: Any) -> int | float:
+    """A Decimal as the int that equals it, or as the float that is written with its digits."""
+    if value.is_finite() and -(2**63) <= value < 2**64 and value == int(value):
+        return int(value)
+    if not value.is_nan() and type(value)(repr(float(value))) != value:
+        raise ValueError(f"no int or float holds the Decimal {value}")
+    return float(value)
+
+
 def with_nanoseconds(value: datetime | timedelta, nanoseconds: int) -> object:
     return WithNanoseconds((value, nanoseconds)) if nanoseconds else value
 

@@ -139,6 +139,15 @@ def without_metadata(schema: Schema) -> Schema:
     return of_columns(schema._single(i)[1] for i in range(len(schema)))
 
 
+def has_named_range(schema: _nock.SchemaHandle) -> bool:
+    """Whether pandas has stored an index that has a name as a range, in the metadata alone."""
+    return "pandas" in _nock.schema_metadata(schema) and _nock.schema_for_rows(schema)[1]
+
+
+def is_range_for(schema: _nock.SchemaHandle, rows: int) -> bool:
+    return not _nock.schema_for_rows(schema, rows, 0, 0)[1]
+
+
 def of_type(name: str, type: Any) -> Schema:
     """A schema of one column, from type text or another library's type."""
     if hasattr(type, "__arrow_c_schema__"):

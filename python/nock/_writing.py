@@ -13,7 +13,7 @@ from ._opening import open as open_reader
 from ._opening import positive, texts_of
 from ._origins import check_replaceable
 from ._protocol import speaks_protocol
-from ._schema import Schema, without_metadata
+from ._schema import Schema, has_named_range, is_range_for, without_metadata
 from ._sinks import FRAMINGS, FileSink
 from ._warnings import FormulaGuardWarning, TornTailWarning, warn, warn_of_lost_index
 
@@ -52,10 +52,6 @@ def _warn_of_formulas(count: int) -> None:
         "verbatim=True writes text unchanged"
     )
     warn(message, FormulaGuardWarning)
-
-
-def _loses_index(schema: _nock.SchemaHandle, *total_start_stop: int) -> bool:
-    return _nock.schema_for_rows(schema, *total_start_stop)[1]
 
 
 def _types_of_target(path: bytes) -> Callable[[Parts], None]:
@@ -208,7 +204,7 @@ class Writer:
         except BaseException:
             self._end(False)
             raise
-        if not is_text and "pandas" in _nock.schema_metadata(written) and _loses_index(written):
+        if not is_text and has_named_range(written):
             self._indexed = schema if self._append else written
         if not isinstance(self._parts.types, Schema):
             types = Schema(written)
@@ -231,7 +227,7 @@ class Writer:
             if origins and origins is not self._checked and self._file is None and not self._append:
                 check_replaceable(self._path, origins)
                 self._checked = origins
-            if self._indexed and self._rows and not _loses_index(self._indexed, self._rows, 0, 0):
+            if self._indexed and self._rows and is_range_for(self._indexed, self._rows):
                 self._outgrow_index(stream, self._indexed)
             orders = None if self._has_one_part else self._parts.current_orders()
             rows, first_row = _nock.writer_write(handle, stream, is_borrowed, orders is not None)

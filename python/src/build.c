@@ -51,7 +51,7 @@ static bool put_decimal(building *b, const target *self, PyObject *value) {
     bool is_finite = digits && digits[*digits == '-'] <= '9';
     bool ok = is_finite
                   ? nock_append_decimal(self->builder, (nock_bytes){digits, size}, &b->walk.err)
-              : digits ? refuse(b, self, "a Decimal that is NaN or infinite")
+              : digits ? refuse(b, self, "a number that is NaN or infinite")
                        : nock_py_walk_catch(&b->walk);
     Py_XDECREF(text);
     return ok;
@@ -359,12 +359,18 @@ static bool put_slowly(building *b, const target *self, PyObject *value) {
     switch (kind) {
     case OBJECT_INT:
         return is_decimal(self->id) ? put_decimal(b, self, value) : put_int(b, self, value);
-    case OBJECT_FLOAT: return put_float(b, self, PyFloat_AsDouble(value));
+    case OBJECT_FLOAT:
+        return is_decimal(self->id) ? put_decimal(b, self, value)
+                                    : put_float(b, self, PyFloat_AsDouble(value));
     case OBJECT_BOOL: return nock_append_int(self->builder, value == Py_True, err); /* as bool8 */
     case OBJECT_STR: return put_str(b, self, value);
     case OBJECT_BYTES: return put_bytes(b, self, value);
     case OBJECT_UUID: return put_uuid(b, self, value);
-    case OBJECT_DECIMAL: return put_decimal(b, self, value);
+    case OBJECT_DECIMAL:
+        return is_decimal(self->id)
+                   ? put_decimal(b, self, value)
+                   : put_instead(b, self,
+                                 nock_py_call("nock._objects", "plain_number", "(O)", value));
     case OBJECT_DATE: return put_date(b, self, value);
     case OBJECT_DATETIME:
     case OBJECT_TIME:

@@ -106,9 +106,9 @@ static bool is_text_type(const plan *self) {
 }
 
 static bool is_ascii(const char *start, const char *end) {
-    char all = 0;
-    for (; start < end; start++) all |= *start;
-    return !(all & 0x80);
+    uint8_t all = 0;
+    for (; start < end; start++) all |= (uint8_t)*start;
+    return all < 0x80;
 }
 
 /* Short ASCII texts that lie side by side, as one str. Cutting each out of that is quicker than
@@ -118,7 +118,9 @@ static PyObject *joined_ascii(const plan *self, const nock_bytes_span *span, int
     nock_type_id id = nock_type_get_id(self->type);
     if (id != NOCK_UTF8 && id != NOCK_LARGE_UTF8) return NULL;
     nock_bytes last = nock_span_bytes(span, start + count - 1);
-    const char *first = nock_span_bytes(span, start).data, *end = last.data + last.size;
+    const char *first = nock_span_bytes(span, start).data;
+    if (!first || !last.data) return NULL;
+    const char *end = last.data + last.size;
     if (end - first > INT64_C(32) * count || !is_ascii(first, end)) return NULL;
     return PyUnicode_DecodeLatin1(first, end - first, NULL);
 }

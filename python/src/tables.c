@@ -131,7 +131,8 @@ FUNCTION(table_of_columns) {
     joining self = {count, PyMem_Calloc((size_t)count + 1, sizeof *self.fields),
                     PyMem_Calloc((size_t)count + 1, sizeof *self.cursors),
                     PyMem_Calloc((size_t)count + 1, sizeof *self.arrays), PyTuple_New(count)};
-    bool ok = (self.fields && self.cursors && self.arrays && self.names) || PyErr_NoMemory();
+    bool ok = self.fields && self.cursors && self.arrays && self.names;
+    if (!ok) PyErr_NoMemory();
     for (Py_ssize_t i = 0; ok && i < count; i++)
         ok = add_column(&self, i, PyList_GetItem(names, i), PyList_GetItem(columns, i));
     PyObject *table = ok ? joined_table(&self, model) : NULL;

@@ -5,8 +5,7 @@ static unsigned kinds_taken(const nock_type *type) {
     const char *extension = nock_type_extension_name(type);
     if (id == NOCK_BOOL || (id == NOCK_INT8 && extension && !strcmp(extension, "arrow.bool8")))
         return KIND(BOOL);
-    if (is_between(id, NOCK_INT8, NOCK_FLOAT64)) return KIND(INT) | KIND(FLOAT);
-    if (is_decimal(id)) return KIND(INT) | KIND(DECIMAL);
+    if (is_between(id, NOCK_INT8, NOCK_DECIMAL256)) return KIND(INT) | KIND(FLOAT) | KIND(DECIMAL);
     if (is_between(id, NOCK_DATE32, NOCK_DATE64)) return KIND(INT) | KIND(DATE);
     if (is_between(id, NOCK_TIME32, NOCK_TIME64)) return KIND(INT) | KIND(TIME);
     if (id == NOCK_TIMESTAMP) return KIND(INT) | KIND(DATETIME);
@@ -23,13 +22,13 @@ static unsigned kinds_taken(const nock_type *type) {
 static object_kind usual_kind(const target *self) {
     nock_type_id id = self->id;
     if (id == NOCK_BOOL) return OBJECT_BOOL;
+    if (is_decimal(id)) return OBJECT_DECIMAL;
     if (self->kinds & KIND(FLOAT)) return is_float(id) ? OBJECT_FLOAT : OBJECT_INT;
     if (is_between(id, NOCK_UTF8, NOCK_UTF8_VIEW)) return OBJECT_STR;
     if (id == NOCK_FIXED_SIZE_BINARY && nock_type_extension_name(self->type)) return OBJECT_UUID;
     if (id == NOCK_STRUCT) return OBJECT_DICT;
     static const object_kind others[] = {OBJECT_BYTES, OBJECT_DATE,      OBJECT_DATETIME,
-                                         OBJECT_TIME,  OBJECT_TIMEDELTA, OBJECT_DECIMAL,
-                                         OBJECT_LIST};
+                                         OBJECT_TIME,  OBJECT_TIMEDELTA, OBJECT_LIST};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         if (self->kinds & 1U << others[i]) return others[i];
     return OBJECT_OTHER;

@@ -453,7 +453,7 @@ static PyObject *value_at(PyObject *Py_UNUSED(module), PyObject *const *args, Py
         if (!convert(&self.root, array_of(batch, column), &slot, 1, &value)) value = NULL;
         resume_collector(&self.whole);
     }
-    if (self.whole.has_refused) add_note("in row %lld", (long long)(first_row + slot));
+    if (self.whole.has_refused) add_note("in row %lld", (long long)first_row + slot);
     job_end(&self);
     return value;
 }

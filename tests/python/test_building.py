@@ -67,8 +67,17 @@ def test_values_agree_with_pyarrow_and_survive_writing_in_parts(values, step):
 
 
 def test_a_decimal_that_is_no_number_is_named():
-    with pytest.raises(nock.InvalidError, match="row 1: a Decimal that is NaN or infinite"):
+    with pytest.raises(nock.InvalidError, match="row 1: a number that is NaN or infinite"):
         nock.table({"x": [Decimal(1), Decimal("-Infinity")]})
+
+
+def test_decimals_and_floats_stand_for_each_other_if_no_digit_is_lost():
+    schema = "d: decimal128(5, 2), f: float64, i: int8"
+    table = nock.table([(0.1, Decimal("0.1"), Decimal("2.0"))], schema)
+    assert table.row(0) == {"d": Decimal("0.10"), "f": 0.1, "i": 2}
+    for row in {"d": 0.125}, {"f": Decimal("0.1000000000000000001")}, {"i": Decimal("2.5")}:
+        with pytest.raises(nock.InvalidError, match="row 0"):
+            nock.table([row], schema)
 
 
 def test_no_other_package_is_needed(tmp_path):

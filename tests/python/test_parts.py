@@ -118,6 +118,10 @@ def test_text_has_no_index_to_lose(tmp_path):
 def test_the_batches_of_one_table_keep_its_named_index(tmp_path):
     nock.write(pa.Table.from_pandas(YEARS).to_batches(2), tmp_path / "a.arrow")
     pd.testing.assert_frame_equal(pa.table(nock.read(tmp_path / "a.arrow")).to_pandas(), YEARS)
+    joined = nock.table(pa.Table.from_pandas(YEARS).to_batches(2))
+    pd.testing.assert_frame_equal(pa.table(joined).to_pandas(), YEARS)
+    with pytest.raises(nock.InvalidError, match="does not continue"):
+        nock.table([YEARS, YEARS])
     with pytest.warns(nock.NoticeWarning, match="pandas index"):
         nock.write([YEARS, YEARS], tmp_path / "a.arrow")
 
