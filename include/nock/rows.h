@@ -99,7 +99,7 @@ NOCK_API nock_rows *nock_rows_create(const nock_schema *schema, nock_error *err)
 
 /** Adds one record: a group with a cell for each column. A record that is refused leaves no trace,
  * so a program can clear the error and go on. */
-NOCK_API bool nock_rows_add(nock_rows *rows, nock_cell record, nock_error *err);
+NOCK_INLINE_API bool nock_rows_add(nock_rows *rows, nock_cell record, nock_error *err);
 
 /** Lends the builder of column `i`, which stays the same from batch to batch. The other way to add
  * a record is to append one slot to each column and call nock_rows_end(). */

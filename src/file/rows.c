@@ -22,7 +22,9 @@ void nock_rows_release(nock_rows *rows) {
     nock_free(rows);
 }
 
-bool nock_rows_add(nock_rows *rows, nock_cell record, nock_error *err) {
+bool nock_rows_add_parts(nock_rows *rows, nock_cell_kind kind, int64_t count, const void *cells,
+                         nock_error *err) {
+    nock_cell record = nock_cell_of(kind, count, cells);
     if (!nock_rows_are_complete(rows, err)) return false;
     nock_builder *builder = rows->builder;
     if (record.kind != NOCK_CELL_GROUP)
@@ -42,10 +44,28 @@ nock_builder *nock_rows_column(nock_rows *rows, int64_t i, nock_error *err) {
     return NULL;
 }
 
+/* Whether each column has one more value, and is flat or a finished list of flat values. */
+static bool has_plain_row(const nock_builder *builder) {
+    const nock_builder *column = builder->children;
+    for (int64_t i = 0; i < builder->type->field_count; i++, column++) {
+        const nock_builder *elements = column->children;
+        if (column->head.length != builder->head.length + 1 || column->staging) return false;
+        if (elements &&
+            (column->fast != NOCK_FAST_LIST || elements->children || elements->staging ||
+             elements->head.length != nock_builder_covered(column, column->head.length)))
+            return false;
+    }
+    return true;
+}
+
 bool nock_rows_end(nock_rows *rows, nock_error *err) {
     if (!nock_rows_usable(rows, err)) return false;
     nock_builder *builder = rows->builder;
     int64_t length = builder->head.length;
+    if (NOCK_LIKELY(length < builder->capacity && has_plain_row(builder))) {
+        builder->head.length++;
+        return !rows->writer || nock_rows_accept(rows, err);
+    }
     for (int64_t i = 0; builder->type->depth > 1 && !err->code && i < builder->type->field_count;
          i++)
         if (builder->children[i].children || builder->children[i].staging)

@@ -148,5 +148,11 @@ STEP void list_marks(separators found, uint32_t at, int usual, const nock_field_
 
 STEP uint64_t keep_bits(uint64_t bits, uint64_t kept) { return _pext_u64(bits, kept); }
 
-const nock_kernels nock_avx512_kernels = KERNEL_TABLE("avx512");
+KERNEL bool copy_short_text(uint8_t *to, const uint8_t *text, int64_t size) {
+    vector v = load_part(text, size);
+    _mm512_mask_storeu_epi8(to, (UINT64_C(1) << size) - 1, (__m512i)v);
+    return !any(text_faults((vector){0}, v));
+}
+
+const nock_kernels nock_avx512_kernels = KERNEL_TABLE("avx512", .copy_short_text = copy_short_text);
 #endif

@@ -233,10 +233,11 @@ KERNEL void keep_slots(const nock_slots *slots, const uint64_t *kept, uint8_t *t
     }
 }
 
-/* The including tier has defined classify_text(), classify_views() and copy_plain() too. */
-#define KERNEL_TABLE(tier)                                                                         \
+/* The including tier has defined classify_text(), classify_views() and copy_plain() too. The
+ * arguments are its name, and then any members that only it has. */
+#define KERNEL_TABLE(...)                                                                          \
     {                                                                                              \
-        .name = (tier), .crc32 = FOR_PARQUET(crc32_of), .classify_text = classify_text,            \
+        .name = __VA_ARGS__, .crc32 = FOR_PARQUET(crc32_of), .classify_text = classify_text,       \
         .count_bits = count_bits, .scale_decimals = scale_decimals, .fit_integers = fit_integers,  \
         .widen_integers = widen_integers, .integers_to_doubles = integers_to_doubles,              \
         .doubles_to_integers = doubles_to_integers, PARSING_KERNELS,                               \

@@ -42,6 +42,9 @@ extern const uint32_t nock_crc32_steps[256];
 typedef struct nock_kernels {
     const char *name;
     nock_text_kind (*classify_text)(const uint8_t *text, int64_t size);
+    /* Copies fewer than 64 bytes and returns whether they are UTF-8, without a branch. It is NULL
+     * in a tier that has no masked loads. */
+    bool (*copy_short_text)(uint8_t *to, const uint8_t *text, int64_t size);
     /* How many LFs, CRs and CRLFs there are. */
     int64_t (*count_lines)(const uint8_t *text, int64_t size);
     /* The position behind the last CR or LF that is outside quotes, or 0. */

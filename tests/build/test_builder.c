@@ -389,6 +389,29 @@ TEST(bytes_without_data_are_a_null) {
     nock_builder_release(builder);
 }
 
+/* So many values leave the inline append that it is turned off on the way. */
+TEST(text_of_any_size_is_checked_and_kept) {
+    static const char *const ends[] = {"\xC3\xA9", "\xF0\x9F\x98\x80", "z", "\xC3", "\xED\xA0\x80"};
+    nock_builder *builder = nock_builder_create(nock_type_of(NOCK_UTF8), &err);
+    char texts[80 * 3][90] = {{0}}, text[90];
+    int64_t count = 0;
+    for (int size = 0; size < 80; size++)
+        for (int end = 0; end < 5; end++) {
+            snprintf(text, sizeof text, "%*s%s", size, "", ends[end]);
+            assert_int_equal(nock_append_string(builder, text, &err), end < 3);
+            if (end < 3)
+                memcpy(texts[count++], text, sizeof text);
+            else
+                assert_error(err, NOCK_INVALID, "UTF-8");
+        }
+    nock_array *array = finish_and_release(builder);
+    nock_bytes_span span = nock_array_bytes(array, &err);
+    assert_int_equal(span.length, count);
+    for (int64_t i = 0; i < count; i++)
+        assert_true(nock_bytes_equal(nock_span_bytes(&span, i), nock_string(texts[i])));
+    nock_array_release(array);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers_are_held_to_the_range_of_their_type),
@@ -410,6 +433,7 @@ int main(void) {
         cmocka_unit_test(copies_convert_between_encodings_and_name_the_row_that_does_not_fit),
         cmocka_unit_test(appends_survive_running_out_of_memory),
         cmocka_unit_test(bytes_without_data_are_a_null),
+        cmocka_unit_test(text_of_any_size_is_checked_and_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

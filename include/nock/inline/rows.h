@@ -51,3 +51,11 @@ NOCK_INLINE_API nock_cell nock_cell_group(const nock_cell *cells, int64_t count)
 NOCK_INLINE_API nock_cell nock_cell_member(int64_t member, const nock_cell *value) {
     return nock_cell_of(NOCK_CELL_MEMBER, member, value);
 }
+
+NOCK_API bool nock_rows_add_parts(nock_rows *rows, nock_cell_kind kind, int64_t count,
+                                  const void *cells, nock_error *err);
+
+/* The parts go in registers. A whole cell would go through memory, and stall the processor. */
+NOCK_INLINE_API bool nock_rows_add(nock_rows *rows, nock_cell record, nock_error *err) {
+    return nock_rows_add_parts(rows, record.kind, record.integer, record.data, err);
+}

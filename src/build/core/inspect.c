@@ -155,7 +155,12 @@ bool nock_find_member_ranges(const nock_array *array, int64_t start, int64_t cou
         const uint8_t *first = memchr(codes, type->codes[i], (size_t)count);
         next[type->codes[i]] = ranges[i].start = first ? nock_load_int32(slots, first - codes) : 0;
     }
-    for (int64_t i = 0; i < count; i++) gaps |= nock_load_int32(slots, i) ^ next[codes[i]]++;
+    /* Taking the next slot from this one, and not counting up, keeps the steps independent. */
+    for (int64_t i = 0; i < count; i++) {
+        int64_t slot = nock_load_int32(slots, i);
+        gaps |= slot ^ next[codes[i]];
+        next[codes[i]] = slot + 1;
+    }
     for (int64_t i = 0; i < type->field_count; i++)
         ranges[i].count = next[type->codes[i]] - ranges[i].start;
     return !gaps;

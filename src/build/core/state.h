@@ -82,7 +82,8 @@ struct nock_builder {
     nock_builder *children; /* one for each field */
     int fast;               /* its NOCK_FAST_ kind */
     bool not_null;
-    const nock_type *leaf; /* the type behind any dictionaries and runs */
+    bool copies_short_text; /* the SIMD tier has that kernel */
+    const nock_type *leaf;  /* the type behind any dictionaries and runs */
     nock_bounds leaf_bounds;
     union {
         nock_view_state views;
@@ -93,6 +94,7 @@ struct nock_builder {
     nock_builder *parent;
     nock_builder *staging; /* of a dictionary or runs: where a user builds one nested value */
     nock_path path;
+    int64_t detours;                     /* short texts that the inline append left to a call */
     int64_t claimed;                     /* of a dense union's member: the slots that rows use */
     int64_t last_length, last_data_size; /* of the array before, as a guess for the next */
     nock_array node;                     /* see nock_builder_peek() */
