@@ -258,7 +258,7 @@ def transforming():
         ("uneven view to large_utf8", UNUSUAL["uneven views"], "line", "large_utf8"),
     ]:
         cast = {"to": to, "names": column, "mapped": 1, "validate": 0}
-        add(name, "read", data, [CPP, RS, TOUCH], **cast)
+        add(name, "read", data, [CPP, RS, SCAN], **cast)
     add("map simple types", "read", MIXED_M, [CPP, RS], to="large_utf8", simple=1, mapped=1)
     many = MIXED.but(rows=400_000, batch=4, stream=True)
     add("join 100,000 batches", "concat", many, [CPP, RS, NANO], validate=0)
@@ -295,7 +295,7 @@ def computing():
         ("like", TEXT.but(rows=4 * BLOCK), "line like '%ERROR%'"),
         ("compound", trips, "fare > 10 and status = 'paid' and (tip is null or tip < 5)"),
     ]:
-        add(f"where {test}", "where", data, [*peers, DUCKDB], test=test, condition=condition)
+        add(f"where {test}", "where", data, [*peers, DUCKDB, TOUCH], test=test, condition=condition)
     add("summarize mixed", "summarize", MIXED_S, [PYARROW, POLARS, DUCKDB])
 
 

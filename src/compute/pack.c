@@ -26,7 +26,9 @@ bool nock_is_packed(const nock_array *array) {
     const nock_type *type = array->type;
     if (type->layout == NOCK_LAYOUT_LIST)
         return nock_range_covers(array, 0, array->length).count / LONG_LIST < array->length;
-    if (type->layout == NOCK_LAYOUT_BYTES || type->layout == NOCK_LAYOUT_VIEW) return true;
+    if (type->layout == NOCK_LAYOUT_BITS || type->layout == NOCK_LAYOUT_BYTES ||
+        type->layout == NOCK_LAYOUT_VIEW)
+        return true;
     return (type->layout == NOCK_LAYOUT_FIXED || type->layout == NOCK_LAYOUT_DICTIONARY) &&
            type->width > 0 && type->width <= 16 && !(type->width & (type->width - 1));
 }
@@ -205,7 +207,35 @@ static void pack_covered(nock_array *node, const nock_array *array, selection ke
     nock_allocation_release(starts);
 }
 
+static nock_array *pack_bools(const nock_array *array, selection kept, nock_error *err) {
+    int64_t words = (array->length + 63) / 64, room = words + 2;
+    nock_allocation *memory = nock_allocation_create(2 * room * 8, err);
+    uint64_t *bits = nock_alloc(words * 8, err);
+    nock_array *node = new_node(array->type, kept.count, err);
+    if (!node || !memory || !bits) {
+        nock_allocation_release(memory);
+        nock_free(bits);
+        return NULL;
+    }
+    nock_arena_adopt(node->arena, &memory->owner, err);
+    memset(memory->data, 0, (size_t)(2 * room * 8));
+    for (int k = !array->validity; k < 2; k++) {
+        for (int64_t i = 0; i < array->length; i += 64) {
+            int64_t count = nock_min(64, array->length - i);
+            bits[i / 64] = nock_valid_word(array, i, count) &
+                           nock_bitmap_word(array->buffers[k].data, array->offset + i, count);
+        }
+        uint8_t *to = memory->data + k * room * 8;
+        nock_simd()->keep_marks(bits, kept.words, words, (void *)to);
+        node->buffers[k] = (nock_buffer){to, nock_bitmap_size(kept.count)};
+    }
+    nock_free(bits);
+    nock_array_count_nulls(node);
+    return node;
+}
+
 static nock_array *pack_values(const nock_array *array, selection kept, nock_error *err) {
+    if (array->type->layout == NOCK_LAYOUT_BITS) return pack_bools(array, kept, err);
     nock_array *node = pack_slots(array, kept, err);
     if (!node) return NULL;
     if (array->type->values) {

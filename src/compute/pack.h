@@ -6,7 +6,8 @@
 
 #include "array/array.h"
 
-/* Numbers, times, the indices of dictionaries, text and binary of any size, and short lists. */
+/* Bools, numbers, times, the indices of dictionaries, text and binary of any size, and short lists.
+ */
 bool nock_is_packed(const nock_array *array);
 
 /* Whether it pays to pack the array, or the fields of a struct without nulls that can be. */

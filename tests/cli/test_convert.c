@@ -220,6 +220,14 @@ TEST(an_input_that_shrinks_under_the_command_is_an_error_and_no_crash) {
     assert_has(ran.err, "shrank");
 }
 
+TEST(text_of_many_blocks_reaches_a_file_as_it_does_a_pipe) {
+    assert_prints(
+        "seq 150000 | nock convert --from csv --no-header=in - b; nock cat b | cat > piped; "
+        "for n in 1 2; do nock convert --threads $n b $n.jsonl; cmp piped $n.jsonl; "
+        "nock cat --threads $n b > c; cmp piped c; done; tail -n 1 c | tr -dc 0-9 | tail -c 6",
+        "150000");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         in_folder(the_name_of_the_output_chooses_its_form),
@@ -241,6 +249,7 @@ int main(void) {
         in_folder(an_output_that_appears_meanwhile_is_not_replaced),
         in_folder(a_signal_leaves_no_temporary_file_and_no_appended_row),
         in_folder(an_input_that_shrinks_under_the_command_is_an_error_and_no_crash),
+        in_folder(text_of_many_blocks_reaches_a_file_as_it_does_a_pipe),
     };
     return cmocka_run_group_tests(tests, set_environment, NULL);
 }

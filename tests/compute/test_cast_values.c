@@ -221,6 +221,37 @@ static nock_batch *cast_sample(const char *to, nock_cast_options options, nock_e
     "s: struct<new: null, b: list<utf8>, a: dictionary<int8, int8> not null>, z: list<bool>, "     \
     "more: run_end_encoded<int16, utf8>, n: run_end_encoded<int16, int64>"
 
+/* Known values are looked up 64 at a time, so these columns are longer, and repeat themselves. */
+TEST(long_columns_get_each_distinct_value_once_in_their_dictionary) {
+    static const char *const types[] = {"int8",
+                                        "int16",
+                                        "float64",
+                                        "fixed_size_binary(3)",
+                                        "decimal128(30, 2)",
+                                        "decimal256(50, 0)",
+                                        "utf8",
+                                        "large_binary",
+                                        "utf8_view"};
+    for (uint64_t trial = 0; trial < 90; trial++) {
+        nock_error err = {0};
+        nock_type *type = nock_type_parse(types[trial % 9], &err);
+        nock_type *encoded = nock_type_dictionary(NOCK_INT16, type, false, &err);
+        const nock_array *part = random_array(type, 20 + (int64_t)trial, trial, trial);
+        const nock_array *parts[] = {part, part, part, part, part, part, part, part};
+        nock_array *whole = nock_array_concat(parts, 8, &err);
+        nock_array *few = nock_array_cast(part, encoded, NULL, &err);
+        nock_array *many = nock_array_cast(whole, encoded, NULL, &err);
+        assert_ok(err);
+        assert_int_equal(many->dictionary->length, few->dictionary->length);
+        assert_round_trip(whole, encoded);
+        nock_array_release(many);
+        nock_array_release(few);
+        nock_array_release(whole);
+        nock_array_release(part);
+        nock_type_release(type);
+    }
+}
+
 TEST(fields_match_by_name_and_none_is_lost_or_invented_unasked) {
     nock_error err = {0};
     nock_batch *batch = cast_sample(RESHAPED, (nock_cast_options){.fill_missing = true}, &err);
@@ -313,6 +344,7 @@ int main(void) {
         cmocka_unit_test(a_value_stays_or_rounds_or_is_refused),
         cmocka_unit_test(the_block_loops_agree_with_the_exact_way),
         cmocka_unit_test(random_arrays_come_back_from_text_dictionaries_runs_and_values),
+        cmocka_unit_test(long_columns_get_each_distinct_value_once_in_their_dictionary),
         cmocka_unit_test(fields_match_by_name_and_none_is_lost_or_invented_unasked),
         cmocka_unit_test(a_cast_survives_running_out_of_memory),
         cmocka_unit_test(what_lies_under_a_null_need_not_fit),

@@ -131,6 +131,16 @@ TEST(a_literal_that_the_type_cannot_hold_compares_by_its_value) {
         keeps("x = 1.250", "1");
         keeps("x < 99.995 and x < 1e30 and x > -1e99 and x < 1e99", "0 1 2");
     }
+    for (int i = 0; i < 4; i++) {
+        use(COLUMN(i % 2 ? "decimal128(38, 0)" : "decimal256(76, 0)",
+                   nock_cell_decimal("-9223372036854775808"),
+                   nock_cell_decimal("9223372036854775807"),
+                   nock_cell_decimal(i < 2 ? "1" : "9223372036854775808")));
+        keeps("x > 9223372036854775807", i < 2 ? "" : "2");
+        keeps("x >= 9223372036854775807", i < 2 ? "1" : "1 2");
+        keeps("x < -9223372036854775808", "");
+        keeps("x > -1e30 and x < 1e30", "0 1 2");
+    }
     use(COLUMN("timestamp[s, UTC]", INT(-1), INT(0), INT(86400)));
     keeps("x >= '1970-01-01'", "1 2");
     keeps("x > '1969-12-31T23:59:59.5'", "1 2");

@@ -315,6 +315,14 @@ static uint32_t naive_crc32(const uint8_t *bytes, int64_t size) {
     return ~state;
 }
 
+static void naive_widen_integers(const uint8_t *values, int64_t count, int width, bool is_signed,
+                                 int64_t *out) {
+    for (int64_t i = 0; i < count; i++) {
+        out[i] = is_signed && values[(i + 1) * width - 1] >> 7 ? -1 : 0;
+        memcpy(&out[i], values + i * width, (size_t)width);
+    }
+}
+
 static bool naive_fit_integers(const int64_t *values, int64_t count, nock_integer_target target,
                                uint8_t *out) {
     for (int64_t i = 0; i < count; i++) {
@@ -390,6 +398,7 @@ static const nock_kernels naive_kernels = {
     .keep_marks = naive_keep_marks,
     .count_before = naive_count_before,
     .crc32 = naive_crc32,
+    .widen_integers = naive_widen_integers,
     .fit_integers = naive_fit_integers,
     .integers_to_doubles = naive_integers_to_doubles,
     .doubles_to_integers = naive_doubles_to_integers,

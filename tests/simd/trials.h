@@ -358,6 +358,9 @@ static int try_conversions(const nock_kernels *a, const nock_kernels *b) {
         bool fits = a->fit_integers(integers, count, target, (uint8_t *)results[0]);
         wrong += fits != b->fit_integers(integers, count, target, (uint8_t *)results[1]);
         wrong += fits && memcmp(results[0], results[1], (size_t)(count * width)) != 0;
+        a->widen_integers((const uint8_t *)integers, count, 1 << round % 3, round % 2, results[0]);
+        b->widen_integers((const uint8_t *)integers, count, 1 << round % 3, round % 2, results[1]);
+        wrong += memcmp(results[0], results[1], (size_t)count * 8) != 0;
         fits = a->doubles_to_integers(doubles, count, round % 2, results[0]);
         wrong += fits != b->doubles_to_integers(doubles, count, round % 2, results[1]);
         wrong += fits && memcmp(results[0], results[1], (size_t)count * 8) != 0;

@@ -1,9 +1,10 @@
 #include "build/core/views.h"
 
+#include "array/view.h"
+
 /* Stores values without looking for repeats. Together they take `size` bytes of a data buffer. */
 static bool store_views_plainly(nock_builder *builder, const nock_string_ref *values, int64_t count,
                                 int64_t size, nock_error *err) {
-    static const uint8_t ramp[24] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
     nock_builder_head *head = &builder->head;
     nock_buffer *data_buffer = nock_last_data_buffer(builder), none = {NULL, 0};
     if (!nock_builder_claim_data(builder, size, err)) return false;
@@ -23,15 +24,8 @@ static bool store_views_plainly(nock_builder *builder, const nock_string_ref *va
         uint64_t own = (uint64_t)values[i].size, outside = -(uint64_t)(own > NOCK_VIEW_INLINE);
         /* A short value goes to the data buffer too, and is overwritten by the next. */
         if (!are_long) nock_copy_string(data + offset, &values[i]);
-        uint8_t start[NOCK_VIEW_INLINE];
-        const uint8_t *from = values[i].data;
-        if (values[i].reach >= NOCK_NEAR_END && own < sizeof start)
-            from = memcpy(memset(start, 0, sizeof start), from, own);
-        const uint8_t *mask = ramp + NOCK_VIEW_INLINE - nock_min((int64_t)own, NOCK_VIEW_INLINE);
-        uint64_t prefix = nock_load_uint32(from, 0) & nock_load_uint32(mask, 0);
-        uint64_t rest = nock_load_uint64(from + 4, 0) & nock_load_uint64(mask + 4, 0);
-        nock_store_uint64(&views[i], 0, own | prefix << 32);
-        nock_store_uint64(&views[i], 1, (rest & ~outside) | ((buffer | offset << 32) & outside));
+        nock_store_view(&views[i], values[i].data, values[i].size, values[i].reach >= NOCK_NEAR_END,
+                        buffer, offset);
         offset += own & outside;
     }
     data_buffer->size += size;

@@ -188,6 +188,9 @@ bool nock_convert_block(const nock_arithmetic *plan, const uint8_t *values, int6
     if (nock_id_is_decimal(from->id) && nock_id_is_float(to->id))
         return decimals_to_floats(plan, values, count, out);
 
+    if (from->id == NOCK_BOOL && (to->id == NOCK_INT8 || to->id == NOCK_UINT8))
+        return memcpy(out, values, (size_t)count);
+
     int64_t room[BLOCK], quotients[BLOCK];
     bool is_result = to->width == 8 && plan->least == INT64_MIN && !nock_id_is_float(to->id);
     if (is_result && plan->divisor == 1 && from->width != 8)

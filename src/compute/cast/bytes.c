@@ -1,5 +1,6 @@
 /* Between the encodings of text and binary. The data is shared wherever it lies in order. */
 #include "array/slots.h"
+#include "array/view.h"
 #include "compute/cast/pass.h"
 #include "simd/kernels.h"
 
@@ -18,6 +19,22 @@ static nock_array *as_offsets(nock_pass *pass, nock_cast_input in, nock_extent d
     return done ? node : NULL;
 }
 
+/* `width` is that of the offsets, or 0 for values of a fixed size. */
+NOCK_INLINE void store_views(const nock_array *shared, nock_extent data, nock_view *views,
+                             int width) {
+    const nock_array array = *shared;
+    const uint8_t *offsets = nock_slot(&array, 0),
+                  *bytes = array.buffers[width ? 2 : 1].data + data.start;
+    int64_t fixed_size = array.type->width;
+    for (int64_t i = 0; i < array.length; i++) {
+        int64_t start = width ? nock_load_offset(offsets, width, i) - data.start : i * fixed_size;
+        int64_t size =
+            width ? nock_load_offset(offsets, width, i + 1) - data.start - start : fixed_size;
+        nock_store_view(&views[i], bytes + start, size & -(int64_t)nock_bit_valid(&array, i),
+                        start > data.count - NOCK_VIEW_INLINE, 0, (uint64_t)start);
+    }
+}
+
 static nock_array *as_views(nock_pass *pass, nock_cast_input in, nock_extent data) {
     const nock_array *array = in.array;
     nock_array *node = nock_pass_begin(pass, in);
@@ -27,18 +44,12 @@ static nock_array *as_views(nock_pass *pass, nock_cast_input in, nock_extent dat
     *buffer = (nock_buffer){array->buffers[data_buffer(array)].data + data.start, data.count};
     node->variadic = buffer;
     node->variadic_count = 1;
-    for (int64_t i = 0; i < array->length; i++) {
-        views[i] = (nock_view){0};
-        if (!nock_bit_valid(array, i)) continue;
-        nock_bytes value = nock_bytes_at(array, i);
-        views[i].size = (int32_t)value.size;
-        if (value.size > NOCK_VIEW_INLINE) {
-            memcpy(views[i].prefix, value.data, sizeof views[i].prefix);
-            views[i].offset = (int32_t)((const uint8_t *)value.data - buffer->data);
-        } else {
-            memcpy(views[i].bytes, value.data, (size_t)value.size);
-        }
-    }
+    if (array->type->layout == NOCK_LAYOUT_FIXED)
+        store_views(array, data, views, 0);
+    else if (array->type->width == 4)
+        store_views(array, data, views, 4);
+    else
+        store_views(array, data, views, 8);
     return node;
 }
 

@@ -23,15 +23,25 @@ NOCK_INLINE nock_key padded_key(const char *data, int64_t size) {
                       nock_load_uint64(data, 1) & nock_load_uint64(mask, 1), (uint64_t)size};
 }
 
-/* Values with offsets are keyed as by padded_key(), wherever they lie. */
-NOCK_INLINE nock_key short_key(const nock_array *values, nock_bytes bytes) {
-    if (values->type->layout != NOCK_LAYOUT_BYTES) return nock_short_key(bytes);
-    nock_buffer data = values->buffers[2];
-    if (NOCK_LIKELY((const char *)data.data + data.size - bytes.data >= NOCK_KEY_SHORT))
-        return padded_key(bytes.data, bytes.size);
+/* The same for a value behind which nothing may be read. */
+NOCK_INLINE nock_key copied_key(nock_bytes bytes) {
     char padded[NOCK_KEY_SHORT] = {0};
     if (bytes.size) memcpy(padded, bytes.data, (size_t)bytes.size);
     return padded_key(padded, bytes.size);
+}
+
+/* The end of the buffer that a valid slot's bytes lie in. */
+NOCK_INLINE const char *end_of_buffer(const nock_array *values, int64_t slot, nock_layout layout) {
+    const nock_buffer *buffer = &values->buffers[layout == NOCK_LAYOUT_BYTES ? 2 : 1];
+    if (layout == NOCK_LAYOUT_VIEW && nock_view_at(values, slot)->size > NOCK_VIEW_INLINE)
+        buffer = &values->variadic[nock_view_at(values, slot)->buffer];
+    return (const char *)buffer->data + buffer->size;
+}
+
+NOCK_INLINE nock_key short_key(const nock_array *values, int64_t slot, nock_bytes bytes) {
+    const char *end = end_of_buffer(values, slot, values->type->layout);
+    return NOCK_LIKELY(end - bytes.data >= NOCK_KEY_SHORT) ? padded_key(bytes.data, bytes.size)
+                                                           : copied_key(bytes);
 }
 
 /* The position of the entry that a valid slot equals, or -1. */
@@ -40,7 +50,7 @@ NOCK_INLINE int64_t find_entry(const nock_hash_table *table, const nock_array *v
     if (is_bytes(values->type)) {
         nock_bytes bytes = nock_bytes_at(values, slot);
         if (bytes.size <= NOCK_KEY_SHORT)
-            return nock_hash_table_find(table, *key = short_key(values, bytes));
+            return nock_hash_table_find(table, *key = short_key(values, slot, bytes));
         *key = nock_bytes_key(bytes);
     } else {
         *key = (nock_key){nock_slot_hash(values, slot), 0, NOCK_KEY_HASH};
@@ -80,21 +90,39 @@ NOCK_NOINLINE static int64_t add_entry(nock_pass *pass, nock_cast_input in, int6
     return added ? count : -1;
 }
 
-/* Finds the entries of those of 64 short strings that lie in their home buckets, as most
+/* The key of a slot if it is short, and otherwise one that no bucket has. A view counts as short
+ * only if it holds its value. `width` is the type's. NOCK_KEY_SHORT bytes can be read at each
+ * value. */
+NOCK_INLINE nock_key key_if_short(const uint8_t *slots, const char *data, int64_t i,
+                                  nock_layout layout, int64_t width) {
+    const char *at = (const char *)slots + i * width;
+    if (layout == NOCK_LAYOUT_FIXED) return padded_key(at, width);
+    int64_t size = nock_load_uint32(at, 0), most = NOCK_VIEW_INLINE;
+    if (layout == NOCK_LAYOUT_VIEW) {
+        at += offsetof(nock_view, bytes);
+    } else {
+        int64_t start = nock_load_offset(slots, (int)width, i);
+        size = nock_load_offset(slots, (int)width, i + 1) - start;
+        at = data + start;
+        most = NOCK_KEY_SHORT;
+    }
+    nock_key key = padded_key(at, nock_min(size, most));
+    return (nock_key){key.low, key.high, size > most ? UINT64_MAX : key.kind};
+}
+
+/* Finds the entries of those of 64 short values that lie in their home buckets, as most
  * do, and returns a bit for each. No branch depends on the table, so the searches overlap. */
 NOCK_INLINE uint64_t find_at_home(const nock_hash_table *shared, const nock_array *values,
-                                  int64_t first, int offset_width, int64_t *entries) {
+                                  int64_t first, nock_layout layout, int64_t width,
+                                  int64_t *entries) {
     const nock_hash_table table = *shared;
-    const uint8_t *offsets = nock_slot(values, first);
+    const uint8_t *slots = nock_slot(values, first);
     const char *data = (const char *)values->buffers[2].data;
     nock_key keys[64];
     const nock_hash_table_bucket *homes[64];
     for (int64_t i = 0; i < 64; i++) {
-        int64_t start = nock_load_offset(offsets, offset_width, i);
-        int64_t size = nock_load_offset(offsets, offset_width, i + 1) - start;
-        nock_key key = padded_key(data + start, nock_min(size, NOCK_KEY_SHORT));
-        nock_prefetch(homes[i] = &table.buckets[nock_hash_table_home(&table, key)]);
-        keys[i] = (nock_key){key.low, key.high, size > NOCK_KEY_SHORT ? UINT64_MAX : key.kind};
+        keys[i] = key_if_short(slots, data, i, layout, width);
+        nock_prefetch(homes[i] = &table.buckets[nock_hash_table_home(&table, keys[i])]);
     }
     uint64_t found = 0;
     for (int64_t i = 63; i >= 0; i--) {
@@ -106,21 +134,38 @@ NOCK_INLINE uint64_t find_at_home(const nock_hash_table *shared, const nock_arra
     return found;
 }
 
-/* Returns the bits of `valid` whose indices are still to be stored. */
-static uint64_t store_known(const nock_hash_table *table, const nock_array *values, int64_t first,
-                            uint64_t valid, uint8_t *out, int width) {
-    if (values->type->layout != NOCK_LAYOUT_BYTES || !table->count || first + 64 > values->length)
-        return valid;
+/* Whether the 64 slots from `first` on are there, can be read as find_at_home() does, and may be
+ * mostly short. */
+static bool can_find_at_home(const nock_array *values, int64_t first) {
+    const nock_type *type = values->type;
+    if (!is_bytes(type) || !type->width || type->width > NOCK_KEY_SHORT ||
+        first + 64 + NOCK_KEY_SHORT > values->length)
+        return false;
+    nock_prefetch_ahead(nock_slot(values, first), 64 * type->width);
+    if (type->layout != NOCK_LAYOUT_BYTES) return true;
     nock_extent text = nock_range_covers(values, first, 64);
     if (text.count > INT64_C(64) * NOCK_KEY_SHORT ||
         text.start + text.count > values->buffers[2].size - NOCK_KEY_SHORT)
-        return valid;
-    nock_prefetch_ahead(nock_slot(values, first), 64 * values->type->width);
+        return false;
     nock_prefetch_ahead(values->buffers[2].data + text.start, (int)text.count);
+    return true;
+}
+
+/* Returns the bits of `valid` whose indices are still to be stored. */
+static uint64_t store_known(const nock_hash_table *table, const nock_array *values, int64_t first,
+                            uint64_t valid, uint8_t *out, int width) {
+    if (!table->count || !can_find_at_home(values, first)) return valid;
+    const nock_type *type = values->type;
     int64_t entries[64];
-    uint64_t found =
-        valid & (values->type->width == 4 ? find_at_home(table, values, first, 4, entries)
-                                          : find_at_home(table, values, first, 8, entries));
+    uint64_t found = valid;
+    if (type->layout == NOCK_LAYOUT_FIXED)
+        found &= find_at_home(table, values, first, NOCK_LAYOUT_FIXED, type->width, entries);
+    else if (type->layout == NOCK_LAYOUT_VIEW)
+        found &= find_at_home(table, values, first, NOCK_LAYOUT_VIEW, sizeof(nock_view), entries);
+    else if (type->width == 4)
+        found &= find_at_home(table, values, first, NOCK_LAYOUT_BYTES, 4, entries);
+    else
+        found &= find_at_home(table, values, first, NOCK_LAYOUT_BYTES, 8, entries);
     for (uint64_t left = ~found; left; left &= left - 1) entries[nock_trailing_zeros(left)] = 0;
     nock_integer_target target = {0, INT64_MAX, 1, width};
     nock_simd()->fit_integers(entries, 64, target, out + first * width);

@@ -10,11 +10,20 @@ enum { BLOCK = NOCK_ARITHMETIC_BLOCK };
 /* The bytes of one value, of which a bool has one. */
 static int64_t value_size(const nock_type *type) { return nock_max(type->width, 1); }
 
-/* The values of some slots. Bools are spread out in `room`. */
+/* The values of some slots. Bools are spread out in `room`, 64 at a time. */
 static const uint8_t *values_at(const nock_array *array, nock_extent slots, uint8_t *room) {
     if (array->type->id != NOCK_BOOL) return nock_slot(array, slots.start);
-    for (int64_t i = 0; i < slots.count; i++)
-        room[i] = nock_bitmap_get(array->buffers[1].data, array->offset + slots.start + i);
+    for (int64_t i = 0; i < slots.count; i += 64) {
+        uint64_t bits = nock_bitmap_word(array->buffers[1].data, array->offset + slots.start + i,
+                                         nock_min(64, slots.count - i));
+        /* The product puts seven bits into a byte each; an eighth would carry into its neighbour.
+         */
+        for (int k = 0; k < 8; k++, bits >>= 8)
+            nock_store_uint64(
+                room + i, k,
+                ((bits & 0x7F) * UINT64_C(0x2040810204081) & UINT64_C(0x0101010101010101)) |
+                    (bits & 0x80) << 49);
+    }
     return room;
 }
 

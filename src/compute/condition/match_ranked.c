@@ -30,14 +30,35 @@ NOCK_INLINE bool holds_wide(const nock_rank_range *range, const uint8_t *value, 
     return !nock_rank_below(rank, range->low) && !nock_rank_below(range->high, rank);
 }
 
+/* The int64 that is nearest to a decimal, and whether it is that decimal. */
+NOCK_INLINE bool nearest_word(const nock_rank *rank, int width, uint64_t *word) {
+    bool fits = !nock_upper_limbs((const uint8_t *)rank->limbs, width);
+    *word = fits ? rank->limbs[0] : INT64_MAX + (rank->limbs[width / 8 - 1] >> 63);
+    return fits;
+}
+
+/* Most decimals fit 64 bits, and are then compared as integers. */
 NOCK_INLINE void match_wide(nock_rank_range range, nock_slot_block block, uint64_t *hits,
-                            int64_t width) {
-    for (int64_t w = 0; w < nock_block_words(block); w++) {
-        const uint8_t *values = nock_slot(block.array, block.start + w * 64);
-        uint64_t word = 0;
-        for (int64_t i = 0, size = nock_block_word_size(block, w); i < size; i++)
-            word |= (uint64_t)holds_wide(&range, values + i * width, width) << i;
-        hits[w] |= word;
+                            int width) {
+    enum { PART = 256 };
+    uint64_t low, high;
+    bool fits = nearest_word(&range.low, width, &low);
+    fits |= nearest_word(&range.high, width, &high);
+    bool holds_words = fits || low != high;
+    for (int64_t first = 0; first < block.count; first += PART) {
+        const uint8_t *values = nock_slot(block.array, block.start + first);
+        int64_t words[PART], count = nock_min(PART, block.count - first);
+        uint64_t upper = 0;
+        for (int64_t i = 0; i < count; i++) {
+            words[i] = nock_low_limb(values + i * width, width);
+            upper |= nock_upper_limbs(values + i * width, width);
+        }
+        nock_slots slots = {.values = (const uint8_t *)words, .count = count, .width = 8};
+        if (!upper && holds_words)
+            nock_simd()->mark_between(&slots, low, high, false, hits + first / 64);
+        for (int64_t i = 0; upper && i < count; i++)
+            hits[(first + i) / 64] |= (uint64_t)holds_wide(&range, values + i * width, width)
+                                      << i % 64;
     }
 }
 
