@@ -227,7 +227,8 @@ static bool join_footer(inputs *self, const nock_reader *reader, nock_error *err
 
 /* Whether a value is a number or text can depend on another file, so all are surveyed first. */
 static void pool_text(inputs *self, nock_error *err) {
-    if ((self->count == 1 && !self->joining.options.beside) || self->options.schema) return;
+    if (err->code || self->options.schema || (self->count == 1 && !self->joining.options.beside))
+        return;
     for (input *in = self->list; in < self->list + self->count && !err->code; in++) {
         if (!nock_source_text_type(in->source, &self->options) || !can_open_twice(in->source))
             continue;
