@@ -190,87 +190,81 @@ STEP void list_marks(separators found, uint32_t at, int usual, const nock_field_
 }
 #endif
 
-/* The separators of those pieces of 64 bytes that have any. Long fields leave most without. */
+/* The separators of up to 64 pieces of 64 bytes, as the members of `separators` have them. */
 typedef struct pieces {
-    separators found[64];
-    uint32_t at[64];
-    int count;
+    uint64_t all[64], line_ends[64], after_quotes[64];
 } pieces;
 
-STEP int add_piece(separators found, int64_t at, pieces *all, int count) {
-    all->found[count] = found;
-    all->at[count] = (uint32_t)at;
-    return count + (found.all != 0);
+STEP void set_piece(pieces *to, int i, separators found) {
+    to->all[i] = found.all;
+    to->line_ends[i] = found.line_ends;
+    to->after_quotes[i] = found.after_quotes;
 }
 
-/* Until the first quote, pieces depend on nothing before them. Returns where it has stopped. */
-STEP int64_t add_plain_pieces(const uint8_t *text, int64_t start, int64_t end,
-                              nock_field_scan *scan, pieces *all) {
-    if (scan->escapes || scan->is_padded || scan->is_in_quotes || scan->follows_quotes)
-        return start;
+/* Until the first quote, pieces depend on nothing before them. Returns how many those are. */
+STEP int find_plain_pieces(const uint8_t *text, int count, nock_field_scan *scan, pieces *found) {
+    if (scan->escapes || scan->is_padded || scan->is_in_quotes || scan->follows_quotes) return 0;
     uint8_t delimiter = scan->delimiter, quote = scan->quote;
-    uint64_t last = (uint64_t)!scan->is_within_field << 63;
-    int count = 0;
-    for (; end - start >= 64; start += 64) {
+    int i = 0;
+    for (; i < count; i++, text += 64) {
         vector bytes[VECTORS_IN_64];
-        load_64(text + start, 64, bytes);
+        load_64(text, 64, bytes);
         if (bits_equal(bytes, quote)) break;
-        separators found = separators_among(bytes, delimiter);
-        count = add_piece(found, start, all, count);
-        last = found.all;
+        set_piece(found, i, separators_among(bytes, delimiter));
     }
-    all->count = count;
-    scan->is_within_field = !(last >> 63);
-    return start;
+    if (i) scan->is_within_field = !(found->all[i - 1] >> 63);
+    return i;
 }
 
-STEP void add_pieces(const uint8_t *text, int64_t start, int64_t end, nock_field_scan *scan,
-                     pieces *all) {
+STEP void find_pieces(const uint8_t *text, int size, nock_field_scan *scan, pieces *found) {
+    int i = find_plain_pieces(text, size / 64, scan, found);
     nock_field_scan state = *scan;
-    int count = all->count;
-    for (; end - start >= 64; start += 64)
-        count = add_piece(find_separators(text + start, 64, &state), start, all, count);
-    if (start < end)
-        count = add_piece(find_separators(text + start, end - start, &state), start, all, count);
-    all->count = count;
+    for (; i < size / 64; i++) set_piece(found, i, find_separators(text + 64 * i, 64, &state));
+    if (size % 64) set_piece(found, i++, find_separators(text + size / 64 * 64, size % 64, &state));
+    for (; i < 64; i++) set_piece(found, i, (separators){0});
     *scan = state;
 }
 
-STEP void list_pieces(const pieces *all, int usual, bool has_quotes, nock_field_marks *marks) {
+STEP void list_pieces(const pieces *found, uint64_t chosen, uint32_t at, int usual, bool has_quotes,
+                      nock_field_marks *marks) {
     nock_field_marks lists = *marks;
-    for (int i = 0; i < all->count; i++) {
-        separators found = all->found[i];
-        if (!has_quotes) found.after_quotes = 0;
-        list_marks(found, all->at[i], usual, &lists);
-        lists.start_count += nock_count_ones(found.all);
-        lists.line_end_count += nock_count_ones(found.line_ends);
+    for (; chosen; chosen &= chosen - 1) {
+        int i = nock_trailing_zeros(chosen);
+        separators piece = {found->all[i], found->line_ends[i],
+                            has_quotes ? found->after_quotes[i] : 0};
+        list_marks(piece, at + 64 * (uint32_t)i, usual, &lists);
+        lists.start_count += nock_count_ones(piece.all);
+        lists.line_end_count += nock_count_ones(piece.line_ends);
     }
     *marks = lists;
 }
 
-KERNEL void mark_pieces(const pieces *all, nock_field_marks *marks) {
-    int total = 0;
-    uint64_t after_quotes = 0;
-    for (int i = 0; i < all->count; i++) {
-        total += nock_count_ones(all->found[i].all);
-        after_quotes |= all->found[i].after_quotes;
+/* Long fields leave most pieces without a separator, and those are passed over. */
+STEP void mark_pieces(const pieces *found, uint32_t at, nock_field_marks *marks) {
+    lanes64 counts = {0};
+    vector after_quotes = {0};
+    uint64_t filled = 0;
+    for (int i = 0; i < 64; i += VECTOR_BYTES / 8) {
+        lanes64 some = lane_counts(load((const uint8_t *)(found->all + i)));
+        counts += some;
+        filled |= top_bits((vector)-some, 8) << i;
+        after_quotes |= load((const uint8_t *)(found->after_quotes + i));
     }
-    int usual = (int)nock_min((total + total / 8) / all->count + 1, NOCK_MARK_SLACK);
-    if (after_quotes)
-        list_pieces(all, usual, true, marks);
+    if (!filled) return;
+    int total = 0;
+    for (int k = 0; k < VECTOR_BYTES / 8; k++) total += (int)counts[k];
+    int usual = (int)nock_min((total + total / 8) / nock_count_ones(filled) + 1, NOCK_MARK_SLACK);
+    if (any(after_quotes))
+        list_pieces(found, filled, at, usual, true, marks);
     else
-        list_pieces(all, usual, false, marks);
+        list_pieces(found, filled, at, usual, false, marks);
 }
 
 KERNEL void mark_fields(const uint8_t *text, int64_t start, int64_t stop, nock_field_scan *scan,
                         nock_field_marks *marks) {
-    pieces all;
-    for (int64_t end; start < stop; start = end) {
-        all.count = 0;
-        end = nock_min(stop, start + 64 * NOCK_COUNT(all.at));
-        start = add_plain_pieces(text, start, end, scan, &all);
-        if (start < end) add_pieces(text, start, end, scan, &all);
-        if (all.count) mark_pieces(&all, marks);
+    for (pieces found; start < stop; start += 64 * 64) {
+        find_pieces(text + start, (int)nock_min(stop - start, 64 * 64), scan, &found);
+        mark_pieces(&found, (uint32_t)start, marks);
     }
 }
 

@@ -221,12 +221,15 @@ static bool is_in_most_rows(const nock_csv_layout *layout) {
 static bool choose_delimiter(starting *self, nock_error *err) {
     nock_csv_reader *reader = self->reader;
     if (self->has_delimiter || self->layout.matches_schema) return true;
+    char others[sizeof NOCK_CSV_DELIMITERS] = "", *end = others;
+    for (const char *other = NOCK_CSV_DELIMITERS; *other; other++)
+        if (*other != self->usual_delimiter && *other != reader->quote &&
+            memchr(self->sample.data, *other, (size_t)self->sample.size))
+            *end++ = *other;
+    if (!*others) return true;
     merits best = merits_of(&self->layout);
     char rival = 0, stray = 0;
-    for (const char *other = NOCK_CSV_DELIMITERS; *other; other++) {
-        if (*other == self->usual_delimiter || *other == reader->quote ||
-            !memchr(self->sample.data, *other, (size_t)self->sample.size))
-            continue;
+    for (const char *other = others; *other; other++) {
         if (!lay_out(self, *other, err)) return false;
         merits found = merits_of(&self->layout);
         int k = first_difference(&found, &best);
