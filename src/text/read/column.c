@@ -200,10 +200,13 @@ static bool add_values(nock_text_column *column, const nock_texts *texts, uint64
     uint64_t left = nock_low_bits(texts->count) & ~*nulls;
     bool is_doubtful = mistrusts_plain_forms(column);
     nock_plain_style style = {.has_decimal_comma = is_doubtful, column->rules->has_any_case};
+    nock_plain_dates dates;
     if (type->id == NOCK_NULL || (is_doubtful && is_date(type->id)))
         memset(out, 0, (size_t)(texts->count * width));
     else
-        left &= ~nock_parse_many_as(type, texts, style, out);
+        left &= ~nock_parse_many_as(
+            type, is_date(type->id) ? nock_reorder_dates(texts, traits_of(column), &dates) : texts,
+            style, out);
     if (left) *nulls |= nock_find_null_words(column->rules, texts, left);
     left &= ~*nulls;
     for (column->unusual = left; left; left &= left - 1) {

@@ -260,6 +260,8 @@ static uint64_t count_known(nock_text_facts *facts, const nock_text_rules *rules
     if (!facts->counts[most]) return 0;
     uint8_t bools[64];
     uint64_t known = 0;
+    nock_plain_dates dates;
+    if (most == NOCK_FAMILY_DATE) texts = nock_reorder_dates(texts, facts->traits, &dates);
     if (most == NOCK_FAMILY_BOOL)
         known = nock_parse_many_as(nock_type_of(NOCK_BOOL), texts,
                                    (nock_plain_style){.has_any_case = rules->has_any_case}, bools);

@@ -50,6 +50,19 @@ bool nock_respell_time(nock_bytes text, nock_plain_text *plain);
 /* Words such as `t` and `no`, which are bools only where that type is given. */
 bool nock_respell_bool(nock_bytes text, nock_plain_text *plain);
 
+/* Texts that point into the struct, which is thus not to be copied. */
+typedef struct nock_plain_dates {
+    nock_texts texts;
+    uint32_t starts[NOCK_MANY_TEXTS], ends[NOCK_MANY_TEXTS];
+    char room[NOCK_MANY_TEXTS][NOCK_TEXT_REACH];
+} nock_plain_dates;
+
+/* If the column's traits show whether the day comes first, returns texts in which each date such as
+ * 31.01.2024 or 01/31/2024 is in ISO order, before whatever follows it; the others become empty.
+ * Otherwise it returns `texts`. The parser still has to check all of them. */
+const nock_texts *nock_reorder_dates(const nock_texts *texts, uint32_t column_traits,
+                                     nock_plain_dates *plain);
+
 /* Fails unless nock_respell_by_format() can use the format. */
 bool nock_check_date_format(const char *format, nock_error *err);
 

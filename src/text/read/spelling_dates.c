@@ -203,6 +203,34 @@ bool nock_respell_date(nock_bytes text, uint32_t column_traits, nock_plain_text 
            write_moment(&parts, plain);
 }
 
+/* It takes only dates that would add no trait to those of the column. */
+const nock_texts *nock_reorder_dates(const nock_texts *texts, uint32_t column_traits,
+                                     nock_plain_dates *plain) {
+    enum { DATE_SIZE = 10 };
+    bool is_day_first = column_traits & NOCK_DAY_FIRST,
+         is_month_first = column_traits & NOCK_MONTH_FIRST;
+    if (is_day_first == is_month_first) return texts;
+    bool takes_slashes = column_traits & NOCK_DAY_OR_MONTH_FIRST;
+    int day = is_day_first ? 0 : 3, month = 3 - day, count = texts->count;
+    for (int i = 0; i < count; i++) {
+        nock_bytes text = nock_texts_get(texts, i);
+        char *out = plain->room[i], mark = text.data[2];
+        bool fits = text.size >= DATE_SIZE && text.size <= NOCK_TEXT_REACH &&
+                    text.data[5] == mark &&
+                    (mark == '.' ? is_day_first : takes_slashes && (mark == '/' || mark == '-'));
+        memcpy(out, text.data, NOCK_TEXT_REACH);
+        memcpy(out, text.data + 6, 4);
+        memcpy(out + 5, text.data + month, 2);
+        memcpy(out + 8, text.data + day, 2);
+        out[4] = out[7] = '-';
+        plain->starts[i] = (uint32_t)i * NOCK_TEXT_REACH;
+        plain->ends[i] = plain->starts[i] + (fits ? (uint32_t)text.size : 0);
+    }
+    plain->texts = (nock_texts){(const char *)plain->room, (int64_t)count * NOCK_TEXT_REACH,
+                                plain->starts, plain->ends, count};
+    return &plain->texts;
+}
+
 bool nock_respell_time(nock_bytes text, nock_plain_text *plain) {
     nock_cursor in = {text.data, text.data + text.size};
     moment parts = {0};

@@ -125,6 +125,15 @@ TEST(day_against_month_is_never_guessed) {
     assert_refused("v\n", TEXT_OPTIONS(.date_format = "DD/MM/YYYY"), NOCK_MISUSE, "needs a year");
 }
 
+TEST(many_dates_keep_the_order_that_one_shows) {
+    assert_column("01/02/2024|13/02/2024|03/04/2024|05.06.2024|7/8/2024|2024-09-10", "date32",
+                  "2024-02-01|2024-02-13|2024-04-03|2024-06-05|2024-08-07|2024-09-10");
+    assert_column("01/02/2024 10:00:00|02/13/2024 11:00:00|03/04/2024 01:00:00 PM", "timestamp[s]",
+                  "2024-01-02T10:00:00|2024-02-13T11:00:00|2024-03-04T13:00:00");
+    assert_text_column("31.01.2024|01.02.2024|02.02.2024|03.02.2024|04.02.2024|30.02.2024",
+                       "30.02.2024");
+}
+
 TEST(a_century_is_never_guessed) {
     assert_noted("d\n1/25/24\n", DEFAULTS, "d: utf8\n1/25/24\n", "two digits; give --date-format");
     assert_noted("d\n31-JAN-24\n", DEFAULTS, "d: utf8\n31-JAN-24\n", "two digits");
@@ -263,6 +272,7 @@ int main(void) {
         cmocka_unit_test(dates_and_times_are_read_as_people_write_them),
         cmocka_unit_test(times_get_the_unit_and_zone_that_they_show),
         cmocka_unit_test(day_against_month_is_never_guessed),
+        cmocka_unit_test(many_dates_keep_the_order_that_one_shows),
         cmocka_unit_test(a_century_is_never_guessed),
         cmocka_unit_test(a_point_that_may_separate_thousands_is_reported),
         cmocka_unit_test(options_that_may_not_do_what_is_meant_are_reported),

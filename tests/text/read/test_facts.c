@@ -29,7 +29,11 @@ static void add_value(nock_vector *text, int kind, char mark, int64_t most, uint
         if (kind >= 2 && most % 3 == 0 && month < 7)
             nock_vector_print(text, err, "e%+03d", year - 2020);
     } else if (kind < 8) {
-        nock_vector_print(text, err, "%d-%02d-%02d", year, month, 1 + (int)random_below(seed, 28));
+        int day = 1 + (int)random_below(seed, 28), order = (int)(most % 4);
+        if (!order) nock_vector_print(text, err, "%d-%02d-%02d", year, month, day);
+        if (order == 1) nock_vector_print(text, err, "%02d.%02d.%d", day, month, year);
+        if (order == 2) nock_vector_print(text, err, "%02d/%02d/%d", day, month, year);
+        if (order == 3) nock_vector_print(text, err, "%02d/%02d/%d", month, day, year);
         if (kind > 4) nock_vector_print(text, err, "T10:%02d:59", month);
         if (kind > 5)
             nock_vector_print(text, err, ".%0*d", 1 + (int)random_below(seed, most % 10 + 1),
