@@ -282,9 +282,9 @@ static int64_t progress_of(const nock_text_facts *facts) {
 
 void nock_text_facts_add(nock_text_facts *facts, const nock_text_rules *rules,
                          const nock_texts *texts, uint64_t nulls, nock_line_finder lines) {
+    if (!texts->count || facts->is_plainly_text) return;
     uint64_t left = nock_low_bits(texts->count) & ~nulls;
-    if (!left || facts->is_plainly_text) return;
-    if (!(left &= ~count_known(facts, rules, texts, left))) return;
+    if (!left || !(left &= ~count_known(facts, rules, texts, left))) return;
     uint64_t words = nock_find_null_words(rules, texts, left);
     facts->has_null_words |= words != 0;
     for (left &= ~words; left && !facts->is_plainly_text;) {

@@ -206,6 +206,7 @@ TEST(files_without_rows_are_empty_tables) {
 }
 
 TEST(empty_rows_are_nulls_only_on_request_or_under_given_types) {
+    assert_noted("a,\n1,\n,\n2,\n", TYPES({"a", "int8"}), "a: int8\n1\n2\n", "1 empty row");
     assert_noted("a,b\n1,2\n,\n", DEFAULTS, "a: int64, b: int64\n1,2\n",
                  "skipped 1 empty row, from line 3");
     assert_read("a,b\n1,2\n,\n\n", TEXT_OPTIONS(.keep_empty_rows = true),
