@@ -66,9 +66,9 @@ typedef struct nock_kernels {
      * writes up to 65 bytes behind each. */
     void (*undouble_quotes)(const uint8_t *text, uint8_t quote, int count,
                             nock_field_column *column, uint8_t *out, uint32_t end);
-    /* A bit for each text that is a number such as -12 or -12.5, without a leading zero. An integer
-     * has up to 15 bytes, and any other up to 31, with up to 17 before the mark. It reads 32 bytes
-     * from the start of each. */
+    /* A bit for each text that is a number such as -12 or -12.5, without a leading zero. It has up
+     * to 15 bytes, or up to 31 if its mark is among the first 12. It reads 32 bytes from the start
+     * of each. */
     uint64_t (*find_plain_numbers)(const nock_texts *texts, nock_number_form form);
     int64_t (*count_bits)(const uint8_t *bytes, int64_t size);
     /* The next value does not exceed this one by at least `step`, which is 0 or 1. There are

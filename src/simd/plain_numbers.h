@@ -45,11 +45,11 @@ STEP lanes32 bits_of_class(const numeral_bytes halves[2], bool is_long, int kind
     return is_long ? low | widened(halves[1].of[kind] + i) << 16 : low;
 }
 
-/* Not zero for a long text without a mark, with one too far on, or with too many digits. */
+/* Not zero for a long text without a mark in its first 12 bytes, or with too many digits. */
 STEP lanes32 find_too_long(lanes32 within, lanes32 mark, lanes32 not_zeros, int digits) {
     lanes32 first = not_zeros & -not_zeros, reach = within >> digits;
     reach >>= (lanes32)(mark > first) & 1;
-    return ((lanes32)(mark == 0) & within >> 15) | mark >> 18 | (reach & -first);
+    return ((lanes32)((mark & 0xFFF) == 0) & within >> 15) | (reach & -first);
 }
 
 /* Unless `is_long`, no text has more than 15 bytes. */

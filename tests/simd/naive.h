@@ -128,7 +128,7 @@ static uint64_t naive_find_plain_numbers(const nock_texts *texts, nock_number_fo
         at += *at == '-';
         int whole = naive_skip_digits(&at, end);
         if (!whole || (whole > 1 && at[-whole] == '0')) continue;
-        if (at - start > (at < end ? 17 : 15)) continue;
+        if (end - start > 15 && at - start >= 12) continue;
         if (at < end && (*at++ != form.mark || naive_skip_digits(&at, end) > form.scale)) continue;
         int digits = 0;
         for (; start < end; start++) digits += *start > '0' || (digits && *start == '0');

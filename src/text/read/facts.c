@@ -10,6 +10,8 @@ enum {
     SURE_DIGITS = 15,  /* a float64 holds every integer of so many digits */
     FLOAT_DIGITS = 17, /* no float64 needs more */
     INT64_DIGITS = 18,
+    LARGE_AMOUNT_DIGITS =
+        12,           /* find_plain_numbers() leaves long numbers with so many before the mark */
     PLAIN_TEXTS = 32, /* so many texts, if they are most of the values, are no strays */
     DATE_SIZE = 10,
     TIMESTAMP_SIZE = 19,
@@ -27,6 +29,22 @@ static int64_t significant_digits(const nock_numeral *number) {
     int64_t first = nock_numeral_skip_zeros(number, 0), stop = number->count;
     while (stop > first && !nock_numeral_digit(number, stop - 1)) stop--;
     return stop - first;
+}
+
+/* Whether a large amount, such as 99999999999999.99, differs from its float64 in the digits that it
+ * has. What a program prints of a float64 does not. The arithmetic is exact at these sizes. */
+static bool loses_last_digit(const nock_numeral *number, nock_bytes text) {
+    int64_t scale = number->count - number->whole;
+    double value;
+    if (number->whole < LARGE_AMOUNT_DIGITS || number->count <= SURE_DIGITS ||
+        number->count > FLOAT_DIGITS || number->exponent != -scale ||
+        nock_parse_float(text, 8, &value))
+        return false;
+    if (value < 0) value = -value;
+    uint64_t unit = nock_powers_of_ten[scale], whole = (uint64_t)value;
+    double error = (double)((int64_t)(whole * unit) - (int64_t)number->value) +
+                   (value - (double)whole) * (double)unit;
+    return error > 0.5 || error < -0.5;
 }
 
 /* Returns false for a numeral that is text: a code with a leading zero, a phone number, or one
@@ -49,7 +67,8 @@ static bool find_in_number(const nock_plain_text *plain, finding *found) {
         return true;
     }
     int64_t digits = significant_digits(&number);
-    if (digits > FLOAT_DIGITS) found->traits |= NOCK_LONG_FRACTION;
+    if (digits > FLOAT_DIGITS || loses_last_digit(&number, text))
+        found->traits |= NOCK_LONG_FRACTION;
     if (number.digits + number.count + 1 < text.data + text.size)
         found->traits |= NOCK_HAS_EXPONENT;
     bool is_moderate = number.whole < 100 && number.exponent > -200 && number.exponent < 200;

@@ -19,7 +19,7 @@ enum {
     NOCK_NOT_FINITE = 1 << 7,
     NOCK_BEYOND_INT64 = 1 << 8,
     NOCK_BEYOND_FLOAT64 = 1 << 9, /* an integer that float64 would change */
-    NOCK_LONG_FRACTION = 1 << 10, /* more digits than any float64 needs */
+    NOCK_LONG_FRACTION = 1 << 10, /* digits that no float64 has */
     NOCK_NOT_A_DATE = 1 << 11,    /* a number that does not match the date format too */
     NOCK_DAY_FIRST = 1 << 12,
     NOCK_MONTH_FIRST = 1 << 13,
