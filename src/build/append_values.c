@@ -205,7 +205,8 @@ NOCK_NOINLINE static bool append_short_bytes(nock_builder *builder, nock_bytes v
     if (!nock_simd()->copy_short_text(to, (const uint8_t *)value.data, value.size) &&
         nock_id_is_text(builder->type->id))
         return append_bytes(builder, value, err);
-    if (head->inline_sizes && ++builder->detours > head->length / 8 + 64) head->inline_sizes = 0;
+    if (!head->is_text_irregular)
+        head->is_text_irregular = ++builder->detours > head->length / 8 + 64;
     nock_builder_store(builder, ++head->length, head->data_size += value.size);
     return true;
 }

@@ -21,7 +21,7 @@ typedef struct nock_builder_head {
     int64_t width;
     int64_t data_size, data_room;
     int64_t least, most;
-    uint64_t inline_sizes; /* how many sizes of text, from 4 on, are appended inline: 13 or 0 */
+    bool is_text_irregular; /* so often long, tiny or not ASCII that a call is quicker */
     const struct nock_builder_head *elements;
 } nock_builder_head;
 
@@ -94,7 +94,8 @@ static inline bool nock_copy_short(uint8_t *to, const char *from, int64_t size) 
 
 NOCK_INLINE_API bool nock_append_bytes(nock_builder *builder, nock_bytes value, nock_error *err) {
     nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_BYTES, err);
-    if (NOCK_LIKELY(head && value.data && (uint64_t)value.size - 4 < head->inline_sizes)) {
+    if (NOCK_LIKELY(head && !head->is_text_irregular && value.data && value.size >= 4 &&
+                    value.size <= 16)) {
         int64_t length = head->length + 1, start = head->data_size, end = start + value.size;
         uint8_t *offset = head->values + length * head->width;
         if (NOCK_LIKELY(end <= head->data_room &&

@@ -40,7 +40,6 @@ static bool init(nock_builder *builder, const nock_type *type, nock_error *err) 
     builder->head.least = bounds_of(type).least;
     builder->head.most = bounds_of(type).most;
     builder->head.width = type->width;
-    builder->head.inline_sizes = 13;
     builder->copies_short_text = nock_simd()->copy_short_text != NULL;
     builder->slot_size = nock_own_slot_size(type);
     builder->fast = fast_kind(&builder->head, type);
