@@ -59,7 +59,7 @@ typedef enum worth {
 
 static worth worth_of(const statement *self, const nock_field *column) {
     int64_t at = nock_schema_lookup(self->schema, nock_field_name(column), NULL);
-    const nock_type *type = at < 0 ? NULL : self->schema->type->fields[at].type;
+    const nock_type *type = at < 0 ? NULL : nock_schema_field(self->schema, at)->type;
     nock_json *entry = nock_json_get(self->entries, column->name);
     bool is_final = nock_type_equal(type, column->type);
     if (entry && (self->meaning == NOCK_MEANING_GEO ||
