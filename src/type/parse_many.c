@@ -55,7 +55,7 @@ static uint64_t read_times(const nock_type *type, const nock_texts *texts, int64
     nock_time_form form = {type->id == NOCK_TIMESTAMP, 3 * (int)type->unit};
     if (!type->zone) return nock_simd()->read_times(texts, form, out);
     uint32_t ends[MANY];
-    int32_t seconds[MANY];
+    int32_t seconds[MANY] = {0};
     nock_texts local = {texts->data, texts->size, texts->starts, ends, texts->count};
     bool has_offsets = nock_cut_offsets(texts, ends, seconds);
     uint64_t done = nock_simd()->read_times(&local, form, out);

@@ -56,10 +56,10 @@ bool nock_csv_row_matches_schema(const nock_csv_reader *reader, const nock_csv_s
                                  nock_csv_row row, nock_error *err);
 
 /* The format's functions for findings, in survey.c. */
-int64_t nock_csv_survey(const nock_text_reader *text, const nock_text_block *block, void **findings,
+int64_t nock_csv_survey(const nock_text_reader *text, const nock_text_block *block, void **result,
                         nock_error *err);
 bool nock_csv_merge(void **into, const void *from, nock_error *err);
-void nock_csv_free_findings(void *findings);
+void nock_csv_free_findings(void *memory);
 bool nock_csv_is_settled(const nock_text_reader *text);
 nock_schema *nock_csv_settle(nock_text_reader *text, nock_error *err);
 

@@ -91,12 +91,16 @@ static bool starts_with(nock_bytes line, const char *text) {
     return line.size >= (int64_t)strlen(text) && !memcmp(line.data, text, strlen(text));
 }
 
+static bool starts_with_sep(nock_bytes line) {
+    return starts_with(line, "sep=") || starts_with(line, "SEP=");
+}
+
 /* Excel reads a first line such as `sep=;`, perhaps in quotes. */
 static bool read_separator_line(starting *self, nock_bytes line) {
     if (line.size && is_line_end(line.data[line.size - 1])) line.size--;
     if (line.size == 7 && line.data[0] == '"' && line.data[6] == '"')
         line = (nock_bytes){line.data + 1, 5};
-    if (line.size != 5 || (!starts_with(line, "sep=") && !starts_with(line, "SEP="))) return false;
+    if (line.size != 5 || !starts_with_sep(line)) return false;
     char mark = line.data[4];
     if ((mark & 0x80) || !mark || mark == self->reader->quote || mark == '\\') return false;
     if (!self->has_delimiter) self->reader->delimiter = mark;
@@ -128,7 +132,7 @@ static void pass_preamble(starting *self, int64_t skip, nock_error *err) {
     bool skips_comments =
         self->may_have_titles && !(wanted && wanted->field_count && *wanted->fields[0].name == '#');
     bool may_name_delimiter =
-        !(wanted && wanted->field_count && starts_with(nock_field_name(wanted->fields), "sep="));
+        !(wanted && wanted->field_count && starts_with_sep(nock_field_name(wanted->fields)));
     for (int64_t lines = 0; !err->code; lines++) {
         nock_bytes line = peek_line(text, err);
         if (!line.size) return;

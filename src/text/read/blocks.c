@@ -279,8 +279,9 @@ static nock_text_block split_off(nock_text_block *rest, int64_t size, int64_t ro
 bool nock_text_split_blocks(nock_text_reader *reader, nock_error *err) {
     nock_text_index split = {.rest = reader->surveyed.rest};
     nock_text_cutter cutter;
-    nock_text_cutter_open(&cutter, reader, split.rest, err);
-    for (int64_t i = 0; i < nock_text_index_count(&reader->surveyed) && !err->code; i++) {
+    bool is_open = nock_text_cutter_open(&cutter, reader, split.rest, err) && cutter.window;
+    for (int64_t i = 0; is_open && i < nock_text_index_count(&reader->surveyed) && !err->code;
+         i++) {
         nock_text_block rest = nock_text_index_blocks(&reader->surveyed)[i];
         bool keeps_text = rest.text != NULL, is_fetched = has_too_many_rows(reader, &rest);
         if (is_fetched && !nock_text_fetch(&cutter, &rest, err)) break;

@@ -223,6 +223,12 @@ TEST(a_format_decides_how_text_is_parsed) {
     nock_schema_release(schema);
 }
 
+TEST(a_name_in_the_schema_is_no_line_that_names_the_delimiter) {
+    nock_schema *schema = nock_schema_parse("\"SEP=x\": int8", &(nock_error){0});
+    assert_read("SEP=x\n1\n", (nock_read_options){.schema = schema}, "SEP=x: int8\n1\n");
+    nock_schema_release(schema);
+}
+
 TEST(a_schema_is_matched_by_name_or_else_by_position) {
     nock_error err = {0};
     nock_schema *schema = nock_schema_parse("a: int8 not null, b: utf8", &err);
@@ -284,6 +290,7 @@ int main(void) {
         cmocka_unit_test(thousands_separators_are_never_guessed),
         cmocka_unit_test(a_given_type_sees_the_original_text),
         cmocka_unit_test(a_format_decides_how_text_is_parsed),
+        cmocka_unit_test(a_name_in_the_schema_is_no_line_that_names_the_delimiter),
         cmocka_unit_test(a_schema_is_matched_by_name_or_else_by_position),
         cmocka_unit_test(a_value_behind_the_sample_must_fit_unchanged),
         cmocka_unit_test(only_the_chosen_columns_are_inferred),
