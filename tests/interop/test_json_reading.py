@@ -157,3 +157,13 @@ def test_what_the_peers_write_reads_back(read, tmp_path, write):
     )
     write(table, tmp_path / "table.json")
     assert read(tmp_path / "table.json").equals(table)
+
+
+@pytest.mark.parametrize(("second", "kind"), [("13/02/2024", "date32"), ("03/04/2024", "utf8")])
+def test_doubts_are_told_once_for_all_files(nock_command, tmp_path, second, kind):
+    (tmp_path / "a.jsonl").write_text('{"d": "01/02/2024"}')
+    (tmp_path / "b.jsonl").write_text(json.dumps({"d": second}))
+    command = [nock_command, "cat", "--to", "arrow", tmp_path]
+    done = subprocess.run(command, capture_output=True, check=True)
+    assert pa.ipc.open_stream(done.stdout).schema.types == [getattr(pa, kind)()]
+    assert done.stderr.count(b"--date-format %d") == (kind == "utf8")

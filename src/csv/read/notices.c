@@ -4,18 +4,6 @@
 /* So many columns get a notice of their own. */
 enum { MOST_NOTICES = 10 };
 
-/* Among several inputs, one may settle what another leaves in doubt. So doubts are told for all of
- * them together, which leaves no line to name. */
-static bool explain(const nock_text_reader *text, nock_text_facts facts, char *words, size_t room) {
-    bool is_doubt =
-        nock_numbers_are_ambiguous(facts.traits) || nock_dates_are_ambiguous(facts.traits);
-    if (is_doubt ? text->is_provisional : text->is_pooled) return false;
-    for (int k = 0; text->is_pooled && k < NOCK_FAMILIES; k++)
-        facts.firsts[k].line = -!!facts.firsts[k].line;
-    if (text->is_pooled) facts.doubtful.line = -!!facts.doubtful.line;
-    return nock_text_facts_explain(&facts, words, room);
-}
-
 static bool is_taken_for_utc(const nock_type *type, const nock_text_facts *facts) {
     return type->id == NOCK_TIMESTAMP && type->zone && strcmp(type->zone, "UTC") != 0 &&
            facts->traits & NOCK_HAS_NO_ZONE;
@@ -32,7 +20,7 @@ void nock_csv_explain_types(const nock_csv_reader *reader) {
         char words[320];
         has_dates |= id == NOCK_DATE32 || id == NOCK_DATE64 || id == NOCK_TIMESTAMP;
         if (!source->facts) continue;
-        if (source->is_inferred && explain(text, *source->facts, words, sizeof words) &&
+        if (source->is_inferred && nock_text_explain(text, *source->facts, words, sizeof words) &&
             count++ < MOST_NOTICES)
             nock_text_notice(text, "column %.100s %s", field->name, words);
         if (!text->is_pooled && is_taken_for_utc(field->type, source->facts))

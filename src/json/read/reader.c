@@ -147,12 +147,12 @@ static const nock_shape *shape_of(const nock_text_reader *reader, int64_t stored
 /* A missing key takes room in its column and none in the text, so the size of a block does not
  * bound that of its batch. Narrow rows are not worth counting. */
 static void limit_rows(nock_text_reader *reader) {
-    enum { BATCH_BYTES = 16 << 20, NARROW_ROW = 256 };
+    enum { NARROW_ROW = 256 };
     double row_bytes = 0;
     for (int64_t i = 0; i < reader->column_count; i++)
         row_bytes +=
             nock_json_slot_bytes(reader->targets[i].plain, shape_of(reader, reader->columns[i]));
-    if (row_bytes > NARROW_ROW) reader->batch_rows = 1 + (int64_t)(BATCH_BYTES / row_bytes);
+    if (row_bytes > NARROW_ROW) reader->batch_rows = 1 + (int64_t)(NOCK_TEXT_BATCH / row_bytes);
 }
 
 static bool prepare(nock_text_reader *reader, nock_error *err) {
@@ -164,7 +164,10 @@ static bool prepare(nock_text_reader *reader, nock_error *err) {
     for (int64_t i = 0; i < row->field_count; i++) self->places[i] = -1;
     for (int64_t i = reader->column_count; i--;) self->places[reader->columns[i]] = i;
     limit_rows(reader);
-    return true;
+    /* The doubts that remain of several inputs can be told only now. */
+    if (reader->is_pooled && reader->notice && !reader->schema)
+        nock_schema_release(nock_shapes_schema(reader, NULL, err));
+    return !err->code;
 }
 
 static void release(nock_text_reader *reader) {

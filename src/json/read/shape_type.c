@@ -30,7 +30,7 @@ static nock_type *embedded_json(judge *self, nock_field *field, const char *reas
                                    {"true", 4}};
     char words[200];
     (void)snprintf(words, sizeof words, "is kept as JSON text, because %s", reason);
-    notice(self, words);
+    if (!self->reader->is_pooled) notice(self, words);
     field->metadata = (nock_metadata){&mark, 1};
     return nock_type_extension(nock_type_of(NOCK_UTF8), NOCK_JSON_EXTENSION, nock_string(""),
                                self->err);
@@ -75,7 +75,7 @@ static nock_type *number_type(judge *self, const nock_shape *shape, nock_field *
 
 static nock_type *string_type(judge *self, const nock_shape *shape) {
     char words[400];
-    if (nock_text_facts_explain(shape->strings, words, sizeof words)) notice(self, words);
+    if (nock_text_explain(self->reader, *shape->strings, words, sizeof words)) notice(self, words);
     return nock_text_facts_type(shape->strings, self->err);
 }
 
@@ -111,7 +111,10 @@ static nock_type *struct_type(judge *self, const nock_shape *shape, bool is_row)
     for (int64_t i = 0; i < count && !self->err->code; i++) {
         const nock_shape *member = nock_json_key_at(&shape->members, i);
         fields[i] = (nock_field){.name = member->key.name.data, .name_size = member->key.name.size};
-        if (is_row) self->is_chosen = choice_for(self->choices, fields[i].name) != NULL;
+        if (is_row)
+            self->is_chosen = self->reader->choices
+                                  ? self->reader->choices[i].type != NULL
+                                  : choice_for(self->choices, fields[i].name) != NULL;
         int outer = nock_json_path_enter(&self->path, fields[i].name);
         set_type(self, member, &fields[i],
                  is_row && nock_json_wants_decimal(self->choices, fields[i].name));

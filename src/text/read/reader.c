@@ -47,6 +47,19 @@ void nock_text_notice(const nock_text_reader *reader, const char *format, ...) {
     reader->notice(reader->notice_context, remark.message);
 }
 
+/* Among several inputs, one may settle what another leaves in doubt. So doubts are told for all of
+ * them together, which leaves no line to name. */
+bool nock_text_explain(const nock_text_reader *reader, nock_text_facts facts, char *words,
+                       size_t room) {
+    bool is_doubt =
+        nock_numbers_are_ambiguous(facts.traits) || nock_dates_are_ambiguous(facts.traits);
+    if (is_doubt ? reader->is_provisional : reader->is_pooled) return false;
+    for (int k = 0; reader->is_pooled && k < NOCK_FAMILIES; k++)
+        facts.firsts[k].line = -!!facts.firsts[k].line;
+    if (reader->is_pooled) facts.doubtful.line = -!!facts.doubtful.line;
+    return nock_text_facts_explain(&facts, words, room);
+}
+
 bool nock_text_locate_misfit(const nock_text_reader *reader, int64_t line, const char *column,
                              bool is_inferred, nock_error *err) {
     if (is_inferred && err->detail == NOCK_VALUE_DOES_NOT_FIT) {

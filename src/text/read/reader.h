@@ -6,11 +6,13 @@
 
 #include "base/vector.h"
 #include "stream/file_type.h"
+#include "text/read/facts.h"
 #include "text/read/plain.h"
 #include "text/read/spelling.h"
 
 enum {
     NOCK_TEXT_BLOCK = 1 << 20,
+    NOCK_TEXT_BATCH = 16 << 20, /* about the bytes of `batch_rows` rows */
     NOCK_LONGEST_ROW = 1 << 30, /* whatever the limits say, so that offsets fit 31 bits */
     NOCK_PIPE_SURVEY = 16 << 20
 };
@@ -193,6 +195,10 @@ static inline int64_t nock_text_longest_row(const nock_text_reader *reader) {
 /* Tells the user, after the input's name. It is for `start`, `settle` and `prepare`. An input that
  * is pooled has been opened before, so only its `prepare` is heard. */
 void nock_text_notice(const nock_text_reader *reader, const char *format, ...) NOCK_PRINTF(2, 3);
+
+/* nock_text_facts_explain(), if it is this reader that should tell the user. */
+bool nock_text_explain(const nock_text_reader *reader, nock_text_facts facts, char *words,
+                       size_t room);
 
 /* After a value did not fit its column: puts the line and the column before the error, and behind
  * it, if the type was inferred, which rows decided and how to choose another. Returns false. */

@@ -105,7 +105,10 @@ static void submit(cursor *self, nock_error *err) {
     next->reader = self->reader;
     block->row_limit = self->left - self->planned;
     self->planned += nock_max(block->rows, 0);
-    nock_pipeline_submit(&self->pending, run, 1, 2 * block->size, nock_text_block_is_large(block));
+    int64_t bytes = 2 * block->size, most_rows = self->reader->batch_rows;
+    if (most_rows)
+        bytes += NOCK_TEXT_BATCH / most_rows * (block->rows < 0 ? most_rows : block->rows);
+    nock_pipeline_submit(&self->pending, run, 1, bytes, nock_text_block_is_large(block));
 }
 
 /* A block that was converted ahead may have failed behind the last row that is needed. */
