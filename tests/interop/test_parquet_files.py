@@ -6,6 +6,7 @@ import re
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
+from uuid import UUID
 
 import arro3.io
 import duckdb
@@ -208,6 +209,13 @@ def test_text_that_is_not_utf8_is_read_as_binary(nock_command, tmp_path):
     pq.write_table(pa.table({"s": latin.view(pa.string())}), path := tmp_path / "a.parquet")
     assert "UTF-8" in refusal(nock_command, path)
     assert read(nock_command, path, "--type", "s=binary")["s"].to_pylist() == latin.to_pylist()
+
+
+def test_text_that_is_wanted_as_uuids_is_parsed(nock_command, tmp_path):
+    ids = [UUID(int=7)]
+    pq.write_table(pa.table({"u": [str(ids[0])]}), path := tmp_path / "a.parquet")
+    choice = "u=extension<arrow.uuid, fixed_size_binary(16)>"
+    assert read(nock_command, path, "--type", choice)["u"].to_pylist() == ids
 
 
 def test_int96_drops_nanoseconds_only_if_asked_to_round(nock_command, tmp_path):

@@ -12,7 +12,7 @@
  * | INT96                | timestamp in micro- or nanoseconds; only read                       |
  * | BYTE_ARRAY           | utf8, binary; when read, decimal128 and 256; when written, the large |
  * |                      | and view layouts                                                    |
- * | FIXED_LEN_BYTE_ARRAY | decimal128 and 256; an interval, in 12 bytes; else any             |
+ * | FIXED_LEN_BYTE_ARRAY | decimal128 and 256; an interval, in 12 bytes; else any              |
  * |                      | type with the same bytes                                            |
  * | any                  | null                                                                |
  *
@@ -26,8 +26,7 @@
 #include "parquet/format/structs.h"
 #include "type/type.h"
 
-/* With the value INTERVAL, it marks a field that was stored as that and is to be stored so again.
- */
+/* With the value INTERVAL, it marks a field that is stored as that. */
 #define NOCK_PARQUET_CONVERTED_TYPE_KEY "PARQUET:converted_type"
 
 typedef enum nock_parquet_node_kind {

@@ -98,11 +98,12 @@ static bool decode_nearer(nock_parquet_schema *schema, nock_parquet_node *leaf,
     return !err->code;
 }
 
-/* Does that for each leaf below the node, and returns whether its types have changed. */
-static bool approach(nock_parquet_schema *schema, nock_parquet_node *node, const nock_type *wanted,
-                     bool rounds, nock_error *err) {
+/* Does that for each leaf below the node, and returns whether its types have changed. A cast to an
+ * extension may parse text, so that is left alone. */
+static bool decode_all_nearer(nock_parquet_schema *schema, nock_parquet_node *node,
+                              const nock_type *wanted, bool rounds, nock_error *err) {
     const nock_type *type = node->type;
-    if (type->extension) return false;
+    if (type->extension || wanted->extension) return false;
     if (node->kind == NOCK_PARQUET_NODE_LEAF)
         return decode_nearer(schema, node, wanted, rounds, err);
     if (type->field_count != node->child_count || wanted->field_count != node->child_count ||
@@ -113,7 +114,8 @@ static bool approach(nock_parquet_schema *schema, nock_parquet_node *node, const
         if (node->kind == NOCK_PARQUET_NODE_LIST ||
             nock_bytes_equal(nock_field_name(&type->fields[i]),
                              nock_field_name(&wanted->fields[i])))
-            is_changed |= approach(schema, &node->children[i], wanted->fields[i].type, rounds, err);
+            is_changed |=
+                decode_all_nearer(schema, &node->children[i], wanted->fields[i].type, rounds, err);
     if (is_changed) remake_group(schema, node, nock_type_model(type), node->plain->id, err);
     return is_changed && !err->code;
 }
@@ -129,7 +131,7 @@ static void narrow_node(nock_parquet_schema *schema, nock_parquet_node *copy,
         if (count == 1 && wants_stored_dictionary(node, requests->type))
             nock_parquet_keep_dictionary(schema, copy, &model, err);
         else if (count == 1 && !err->code)
-            approach(schema, copy, requests->type, requests->rounds, err);
+            decode_all_nearer(schema, copy, requests->type, requests->rounds, err);
         return;
     }
     int64_t child_count = 0;

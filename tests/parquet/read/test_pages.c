@@ -116,7 +116,7 @@ TEST(version_2_keeps_its_levels_uncompressed) {
 
 static int64_t compress(nock_compression compression, nock_bytes raw, char *out) {
     nock_error err = {0};
-    nock_codec_cache cache = {0};
+    static nock_codec_cache cache;
     nock_codec *codec = nock_codec_take(&cache, &err);
     int64_t size =
         nock_compress(codec, &(nock_codec_options){.compression = compression},
