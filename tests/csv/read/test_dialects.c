@@ -199,6 +199,9 @@ TEST(every_column_gets_a_name_of_its_own) {
 }
 
 TEST(files_without_rows_are_empty_tables) {
+    nock_schema *no_columns = nock_schema_create(NULL, 0, NULL, &(nock_error){0});
+    assert_read("\n", (nock_read_options){.schema = no_columns}, "\n");
+    nock_schema_release(no_columns);
     assert_read("", DEFAULTS, "\n");
     assert_read("\xEF\xBB\xBF\r\n\n", DEFAULTS, "\n");
     assert_read("a;b", DEFAULTS, "a: utf8, b: utf8\n");
