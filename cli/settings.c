@@ -111,7 +111,7 @@ static const option_row options[] = {
     {APPEND, CONVERTING, "append", NULL, "add the rows to OUT, or start it"},
     {FRAMING, WRITING, "framing", "KIND", "file or stream; stream for - and .arrows"},
     {COMPRESSION, WRITING, "compression", "CODEC",
-     "none, lz4, zstd[:LEVEL]; Parquet also snappy, gzip"},
+     "none, lz4, zstd[:N]; Parquet: snappy, gzip, brotli"},
     {NO_CHECKSUMS, WRITING, "no-checksums", NULL, "leave checksums out of compressed buffers"},
     {MIN_SAVING, WRITING, "min-saving", "PERCENT", "store buffers raw that would shrink by less"},
     {BATCH_ROWS, WRITING, "batch-rows", "N", "rows in a batch; the default is 65536"},

@@ -110,6 +110,8 @@ const nock_file_type *nock_file_type_of(nock_window *start, const char *name, no
     const nock_file_type *named = nock_file_type_by_suffix(start->input->name);
     bool is_text = named && named->is_text;
     nock_bytes bytes = first_bytes(start, err);
+    if (!bytes.size && named && !is_text && named != types[0])
+        nock_fail(err, NOCK_TRUNCATED, "the input is empty, which no %s file is", named->name);
     if (err->code) return NULL;
     for (int64_t i = 0; i < NOCK_COUNT(types) && (!is_text || has_binary_byte(bytes)); i++)
         if (types[i]->recognises && types[i]->recognises(bytes)) return types[i];

@@ -32,6 +32,10 @@ static bool check_applies(const nock_file_type *type, const nock_write_options *
     const char *unfit = NULL, *fitting = "Arrow";
     if (!type->can_append && (options->append || options->record))
         unfit = options->append ? "appending" : "recording";
+    if (!unfit && type->has_row_groups && (options->batch_rows || options->batch_bytes))
+        return nock_fail(err, NOCK_MISUSE,
+                         "a batch size is for Arrow output; %s has a row group size instead",
+                         type->name);
     if (!unfit && !type->has_batches) unfit = arrow_option(options);
     if (!unfit && type->is_text && (unfit = binary_option(options))) fitting = "Arrow or Parquet";
     if (!unfit && !type->has_row_groups && (options->row_group_rows || options->row_group_bytes)) {

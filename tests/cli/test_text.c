@@ -11,6 +11,8 @@ TEST(the_suffix_decides_in_any_case_and_a_pipe_needs_from) {
     assert_says("nock cat --from arrow T.CSV", 1, "not Arrow");
     assert_says("echo '<html>' > p.parquet; nock cat p.parquet", 1,
                 "not a parquet file; it looks like HTML");
+    assert_says(": > e.parquet; nock cat e.parquet", 1, "empty, which no parquet file is");
+    assert_says("nock convert --keep-batches a.arrow k.parquet", 2, "row group size");
     assert_says("nock cat --from table T.CSV", 2, "only written");
 }
 
