@@ -132,8 +132,7 @@ static bool gains_by_narrowing(const nock_reader *reader) {
 }
 
 const nock_schema *nock_reader_narrow(nock_reader *reader, nock_error *err) {
-    if (!reader->methods->narrow || reader->partition || !gains_by_narrowing(reader))
-        return reader->read;
+    if (!reader->methods->narrow || !gains_by_narrowing(reader)) return reader->read;
     int64_t count = reader->read->type->field_count;
     nock_column_path *paths = nock_alloc_zeroed(count, sizeof *paths, err);
     const nock_type **types = nock_alloc_zeroed(count, sizeof(void *), err);
@@ -142,7 +141,10 @@ const nock_schema *nock_reader_narrow(nock_reader *reader, nock_error *err) {
         types[i] = reader->schema->type->fields[i].type;
     }
     const nock_schema *schema =
-        err->code ? NULL : reader->methods->narrow(reader->file, paths, types, count, err);
+        err->code           ? NULL
+        : reader->partition ? nock_partition_narrow(reader->partition, reader->methods,
+                                                    reader->file, paths, types, count, err)
+                            : reader->methods->narrow(reader->file, paths, types, count, err);
     if (schema && reader->flattening) {
         nock_reshaping_release(reader->flattening);
         reader->flattening = nock_reshaping_select(schema, paths, count, err);

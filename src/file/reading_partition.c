@@ -81,6 +81,36 @@ const nock_schema *nock_partition_select(nock_partition *self, const nock_reader
     return self->selected = selected_schema(self, scanned, count, err);
 }
 
+const nock_schema *nock_partition_narrow(nock_partition *self, const nock_reader_methods *methods,
+                                         nock_file_reader *file, nock_column_path *paths,
+                                         const nock_type *const *types, int64_t count,
+                                         nock_error *err) {
+    nock_column_path *own = nock_alloc_zeroed(count, sizeof *own, err);
+    const nock_type **own_types = nock_alloc_zeroed(count, sizeof(void *), err);
+    int64_t taken = 0;
+    for (int64_t i = 0; own && own_types && i < count; i++) {
+        int64_t source = self->sources[paths[i].steps[0]];
+        if (source < 0) continue;
+        own[taken] = paths[i];
+        own[taken].steps[0] = (int32_t)source;
+        own_types[taken++] = types[i];
+    }
+    const nock_schema *scanned = taken ? methods->narrow(file, own, own_types, taken, err) : NULL;
+    for (int64_t i = 0, next = 0; scanned && i < count; i++) {
+        int32_t column = paths[i].steps[0];
+        if (self->sources[column] >= 0) paths[i] = own[next++];
+        paths[i].steps[0] = column;
+    }
+    if (scanned) {
+        nock_schema *whole = self->selected;
+        self->selected = selected_schema(self, scanned, whole->type->field_count, err);
+        nock_schema_release(whole);
+    }
+    nock_free((void *)own_types);
+    nock_free(own);
+    return err->code ? NULL : self->selected;
+}
+
 static nock_known_values known_of(const nock_array *value, const nock_subject_source *source) {
     static const char flags[] = {0, 1};
     if (nock_array_null_count(value)) return (nock_known_values){.has_only_nulls = true};

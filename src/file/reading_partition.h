@@ -24,6 +24,12 @@ const nock_schema *nock_partition_select(nock_partition *self, const nock_reader
                                          nock_file_reader *file, const int64_t *columns,
                                          int64_t count, nock_error *err);
 
+/* As the file type's `narrow`, with paths in `selected`. */
+const nock_schema *nock_partition_narrow(nock_partition *self, const nock_reader_methods *methods,
+                                         nock_file_reader *file, nock_column_path *paths,
+                                         const nock_type *const *types, int64_t count,
+                                         nock_error *err);
+
 /* Changes the paths of `skipping` from the selected columns to the file's. Returns false if the
  * partition's values alone rule out every row. */
 bool nock_partition_may_pass(const nock_partition *self, nock_skipping *skipping, nock_error *err);

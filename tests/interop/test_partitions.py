@@ -9,6 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
+import pyarrow.parquet as pq
 import pytest
 
 KEYS = ["year", "city", "day"]
@@ -55,3 +56,12 @@ def test_the_partitions_are_columns(write, tmp_path, build_folder):
     assert (
         rows("--where", "city is null") == expected.filter(pc.field("city").is_null()).to_pylist()
     )
+
+
+def test_a_chosen_type_reaches_the_files_reader(tmp_path, build_folder):
+    (tmp_path / "a=1").mkdir()
+    table = pa.table({"at": [datetime.datetime(9999, 12, 31)]})
+    options = {"use_deprecated_int96_timestamps": True, "store_schema": False}
+    pq.write_table(table, tmp_path / "a=1/0.parquet", **options)
+    command = [build_folder / "nock", "cat", "-c", "a,at", "--type", "at=timestamp[s]", tmp_path]
+    assert json.loads(subprocess.check_output(command)) == {"a": 1, "at": "9999-12-31T00:00:00"}
