@@ -247,9 +247,11 @@ def test_an_arrow_schema_that_cannot_be_used_is_remarked_on(nock_command, tmp_pa
     assert b"has a type that Arrow lacks" in text.run(nock_command, "cat", path).stderr
 
 
-def test_a_dictionary_of_fixed_size_from_arrow_rs_has_its_values(nock_command, tmp_path):
+@pytest.mark.parametrize("encoded", [True, False])
+def test_a_dictionary_of_fixed_size_from_arrow_rs_has_its_values(nock_command, tmp_path, encoded):
     codes = pa.array([b"%04d" % (i // 2) for i in range(300)], pa.binary(4)).dictionary_encode()
     options = {"dictionary_page_size_limit": 100, "write_batch_size": 10}
+    options["dictionary_enabled"] = encoded
     arro3.io.write_parquet(pa.table({"a": codes}), path := tmp_path / "a.parquet", **options)
     assert read(nock_command, path)["a"].to_pylist() == codes.to_pylist()
 

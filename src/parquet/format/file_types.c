@@ -240,6 +240,7 @@ static bool type_encoding(typing *self, nock_parquet_node *node, const nock_type
     nock_field fields[2];
     if (hint->values) {
         model.values = node->type;
+        node->is_arrow_rs_dictionary = is_written_by(self, "parquet-rs");
         bool is_kept = nock_parquet_takes_dictionary(node) && !(within & IN_ENCODING);
         model.ordered = hint->ordered && is_kept && writer_keeps_order(self, node) &&
                         !lacks_dictionary(self, node);

@@ -72,8 +72,9 @@ typedef struct nock_parquet_node {
     nock_parquet_order order;
     bool has_unknown_type; /* its logical type is not understood, so it is read as it is stored */
     bool has_lost_order;   /* it was an ordered dictionary, but the file does not have that order */
-    bool drops_nanoseconds; /* INT96 values are rounded down to microseconds */
-    nock_thrift_list path;  /* for `path_in_schema`, when it is written */
+    bool is_arrow_rs_dictionary; /* arrow-rs wrote it from an Arrow dictionary */
+    bool drops_nanoseconds;      /* INT96 values are rounded down to microseconds */
+    nock_thrift_list path;       /* for `path_in_schema`, when it is written */
 } nock_parquet_node;
 
 typedef struct nock_parquet_schema {

@@ -48,7 +48,12 @@ static bool fail_damaged(const nock_parquet_decoder *self, nock_error *err) {
 static bool open_encoding(nock_parquet_decoder *self, int64_t most, nock_error *err) {
     int64_t width = self->leaf->stored_width, size = nock_parquet_left(self->bytes);
     switch (self->encoding) {
-    case NOCK_PARQUET_PLAIN: self->hybrid = nock_hybrid_of_packed(self->bytes, 1, false); break;
+    case NOCK_PARQUET_PLAIN:
+        self->hybrid = nock_hybrid_of_packed(self->bytes, 1, false);
+        self->has_lengths |= self->leaf->is_arrow_rs_dictionary && !self->has_dictionary &&
+                             self->leaf->physical == NOCK_PARQUET_FIXED_LEN_BYTE_ARRAY && size &&
+                             size % (4 + width) == 0 && nock_load_int32(self->bytes.at, 0) == width;
+        break;
     case NOCK_PARQUET_RLE: return nock_hybrid_take_sized(&self->hybrid, &self->bytes, 1);
     case NOCK_PARQUET_RLE_DICTIONARY: {
         const uint8_t *bits = nock_parquet_take(&self->bytes, 1);

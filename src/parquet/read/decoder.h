@@ -14,7 +14,7 @@ typedef struct nock_parquet_decoder {
 
     bool has_dictionary;
     /* PLAIN values of a fixed size have a length before them. arrow-rs writes an Arrow dictionary
-     * of such values so, which the size of its dictionary page gives away. */
+     * of such values so, which the size of its first page gives away. */
     bool has_lengths;
     nock_parquet_values dictionary;
     int64_t longest_entry;
