@@ -22,6 +22,7 @@ static nock_file_reader *open_text(const nock_file_type *type, nock_window *star
     nock_schema *types = options->format ? nock_format_schema(options->format, err) : NULL;
     const nock_text_format *format = (const nock_text_format *)type->reader;
     nock_text_hints hints = {.types = pool && !types ? pool->types : types,
+                             .are_borrowed = pool && !types,
                              .pool = nock_text_pool_findings(pool, format),
                              .is_provisional = pool && pool->is_filling,
                              .is_explained = pool && pool->is_explained};

@@ -131,6 +131,20 @@ TEST(text_takes_the_stored_types_that_its_own_do_not_meet) {
                 1, "no type holds all values");
 }
 
+TEST(a_code_becomes_a_stored_number_only_on_request) {
+    assert_prints("printf 'n,m\\n1,2\\n' > b.csv; nock convert b.csv b.arrow; "
+                  "printf 'n,m\\nNA,\\n' > c.csv; nock tail -1 b.arrow c.csv",
+                  "{\"n\":null,\"m\":null}\n");
+    assert_says("printf 'n,m\\n007,3\\n' > c.csv; nock convert --append c.csv b.arrow", 1,
+                "line 2, column n: cannot read \"007\" as int64, which another input has, without "
+                "changing it; give --type");
+    assert_prints("nock tail -1 --type n=int64 b.arrow c.csv", "{\"n\":7,\"m\":3}\n");
+    assert_prints("printf 'n,m\\n007,NA\\n' > c.csv; nock tail -1 --type n=int64 b.arrow c.csv",
+                  "{\"n\":7,\"m\":null}\n");
+    assert_says("echo '{\"n\": 1, \"m\": \"+47555\"}' > c.jsonl; nock cat b.arrow c.jsonl", 1,
+                "without changing it; give --type");
+}
+
 TEST(a_refused_append_says_how_to_widen_the_output) {
     write_table("b", "n: int8, m: null", NOCK_CELLS(nock_cell_int(1), nock_cell_null()));
     write_table("c", "n: int64, m: null", NOCK_CELLS(nock_cell_int(999), nock_cell_null()));
@@ -149,6 +163,7 @@ int main(void) {
         in_folder(inputs_meet_in_their_common_types_and_with_unify_in_all_their_columns),
         in_folder(unscaled_integers_of_different_scales_are_neither_joined_nor_compared),
         in_folder(text_takes_the_stored_types_that_its_own_do_not_meet),
+        in_folder(a_code_becomes_a_stored_number_only_on_request),
         in_folder(a_refused_append_says_how_to_widen_the_output),
         in_folder(a_position_means_the_column_of_the_first_input),
         in_folder(inputs_need_not_agree_on_dropped_columns),

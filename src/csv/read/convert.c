@@ -107,8 +107,12 @@ int64_t nock_csv_convert(const nock_text_reader *text, const nock_text_block *bl
     for (int64_t i = 0; i < count; i++) {
         const nock_csv_source *source = &reader->sources[i];
         fillings[i].flat =
-            (nock_text_column){text->targets[i].plain, &text->rules, source->facts,
-                               source->is_inferred && !block->is_surveyed, .expected = expected};
+            (nock_text_column){text->targets[i].plain,
+                               &text->rules,
+                               source->facts,
+                               source->is_inferred && !block->is_surveyed,
+                               .keeps_codes = text->choices[text->columns[i]].is_borrowed,
+                               .expected = expected};
     }
     nock_csv_groups groups;
     nock_csv_groups_init(&groups, text, block);

@@ -91,6 +91,7 @@ static void prepare_flat(nock_json_filler *filler, nock_json_column *column,
                                         .rules = &filler->rules,
                                         .facts = facts,
                                         .is_guessed = facts && filler->is_guessed,
+                                        .keeps_codes = filler->keeps_codes,
                                         .expected = nock_min(expected, most)};
 }
 

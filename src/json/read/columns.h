@@ -42,9 +42,10 @@ typedef struct nock_json_filler {
     nock_json_walk walk;
     nock_json_column root;
     nock_text_rules rules;
-    bool allows_embedding;          /* CSV has none, whatever the fields say */
-    bool is_guessed;                /* inferred types came from other rows than these */
-    int64_t null_bytes_left;        /* that nulls for missing keys may still take */
+    bool allows_embedding;   /* CSV has none, whatever the fields say */
+    bool is_guessed;         /* inferred types came from other rows than these */
+    bool keeps_codes;        /* as in nock_text_column, for the columns that are added next */
+    int64_t null_bytes_left; /* that nulls for missing keys may still take */
     const nock_json_column *misfit; /* the column that the error is about, or NULL */
 } nock_json_filler;
 

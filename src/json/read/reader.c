@@ -188,6 +188,7 @@ static bool add_columns(const json_reader *self, nock_json_filler *filler, int64
         nock_field field = row->fields[i];
         bool is_wanted = self->places[i] >= 0;
         if (is_wanted) field.type = reader->targets[self->places[i]].plain;
+        filler->keeps_codes = reader->choices[i].is_borrowed;
         nock_json_add_column(filler, &filler->root, name, is_wanted ? &field : NULL,
                              is_wanted ? shape_of(reader, i) : NULL, rows);
     }

@@ -170,9 +170,9 @@ static bool parse_one(nock_text_column *column, nock_bytes text, int i, uint8_t 
                       uint64_t *nulls, nock_error *err) {
     const nock_type *type = column->type;
     nock_fit fit = mistrusts_plain_forms(column) ? NOCK_MALFORMED : parse(type, text, out);
+    nock_plain_text plain;
+    nock_bytes respelled = text;
     if (fit == NOCK_MALFORMED) {
-        nock_plain_text plain;
-        nock_bytes respelled;
         const char *doubt = respell(column, nock_without_spaces(text), &plain, &respelled);
         if (doubt) return fail_at(column, i, text, doubt, err);
         fit = parse(type, respelled, out);
@@ -183,6 +183,10 @@ static bool parse_one(nock_text_column *column, nock_bytes text, int i, uint8_t 
         return true;
     }
     if (type->id == NOCK_NULL) return fail_at(column, i, text, "", err);
+    if (column->keeps_codes && fit != NOCK_MALFORMED && is_number(type->id) &&
+        nock_is_code(respelled))
+        return fail_at(column, i, text,
+                       ", which another input has, without changing it; give --type", err);
     if (!nock_fit_is_accepted(fit, column->rules->round && !column->is_guessed)) {
         column->misfit = i;
         return nock_fail_misfit(err, fit, text, type, !column->is_guessed);

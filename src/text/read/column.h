@@ -5,7 +5,7 @@
 #include "array/arena.h"
 #include "text/read/facts.h"
 
-/* Fill the first five members and zero the rest. */
+/* Fill the first six members and zero the rest. */
 typedef struct nock_text_column {
     /* The null type, utf8 or binary (which is base64) with 32-bit offsets, fixed_size_binary, or a
      * type that nock_has_value_text() accepts. */
@@ -15,6 +15,7 @@ typedef struct nock_text_column {
     /* The type was inferred from other values than these, so it does not suffice that a text
      * parses: "007" must not become 7. It needs `facts`. */
     bool is_guessed;
+    bool keeps_codes; /* nobody asked for the type, so "007" and "+47" are no numbers */
     int64_t expected; /* about how many values will come, or 0 */
 
     int64_t length, capacity, null_count, byte_count;

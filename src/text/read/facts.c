@@ -55,8 +55,7 @@ static bool find_in_number(const nock_plain_text *plain, finding *found) {
     double value;
     found->traits = plain->traits;
     if (!nock_read_numeral((nock_cursor){text.data, text.data + text.size}, &number)) return true;
-    if ((number.whole > 1 && *number.digits == '0') || (number.is_plain && *text.data == '+'))
-        return false;
+    if (nock_is_code(text)) return false;
     found->traits |= NOCK_HAS_DIGITS;
     found->whole_digits = number.whole;
     found->scale = number.count - number.whole;

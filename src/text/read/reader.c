@@ -87,6 +87,7 @@ static void note_choice(nock_text_reader *reader, nock_type_choice choice, nock_
         path.depth == 1) {
         nock_text_choice *noted = &reader->choices[path.steps[0]];
         nock_type_release(noted->type);
+        noted->is_borrowed = false;
         noted->wants_decimal = nock_equal_ignoring_case(choice.type, "decimal");
         noted->type = nock_type_parse(choice.type, &reason);
     }
@@ -96,7 +97,8 @@ static void note_choice(nock_text_reader *reader, nock_type_choice choice, nock_
 /* The schema is how the text is parsed, so other choices convert from it as they do for any file.
  */
 static bool note_choices(nock_text_reader *reader, const nock_type_choice *types,
-                         const nock_schema *hinted, nock_error *err) {
+                         nock_text_hints hints, nock_error *err) {
+    const nock_schema *hinted = hints.types;
     if (err->code) return false;
     reader->names = nock_schema_retain(reader->head.stored);
     const nock_type *row = reader->names->type;
@@ -108,7 +110,8 @@ static bool note_choices(nock_text_reader *reader, const nock_type_choice *types
         if (reader->schema)
             reader->choices[i].type = nock_type_retain(row->fields[i].type);
         else if (at >= 0)
-            reader->choices[i].type = nock_type_retain(hinted->type->fields[at].type);
+            reader->choices[i] = (nock_text_choice){nock_type_retain(hinted->type->fields[at].type),
+                                                    .is_borrowed = hints.are_borrowed};
     }
     for (; !reader->schema && types && types->column; types++) note_choice(reader, *types, err);
     return !err->code;
@@ -205,7 +208,7 @@ static bool read_start(nock_text_reader *reader, const nock_read_options *option
     } else if (!reader->head.stored && !err->code) {
         reader->head.stored = infer(reader, err);
     }
-    return note_choices(reader, options->types, hints.types, err) &&
+    return note_choices(reader, options->types, hints, err) &&
            (reader->schema || store_types(reader, reader->names, err));
 }
 

@@ -62,6 +62,7 @@ typedef struct nock_text_index {
 typedef struct nock_text_choice {
     nock_type *type;    /* NULL if it is inferred */
     bool wants_decimal; /* the choice is the word `decimal` */
+    bool is_borrowed;   /* the type is that of another input, and not what the caller asked for */
 } nock_text_choice;
 
 /* The first member of a format's reader. */
@@ -111,6 +112,7 @@ typedef struct nock_text_reader {
 /* What the caller of `open` knows beside the options. Each member may be NULL. */
 typedef struct nock_text_hints {
     const nock_schema *types; /* columns of these names are parsed as these types */
+    bool are_borrowed;        /* those types are from other inputs */
     /* Findings from nock_text_reader_pool() that cover this input, which is then not surveyed. */
     const void *pool;
     bool is_provisional; /* the findings are for a pool, where others may settle their doubts */

@@ -42,6 +42,9 @@ typedef struct nock_plain_text {
  * is doubtful is rewritten in the likelier way, and the traits show the doubt. */
 bool nock_respell_number(nock_bytes text, const nock_text_rules *rules, nock_plain_text *plain);
 
+/* Whether a plain numeral is a code with a leading zero, or a phone number. */
+bool nock_is_code(nock_bytes numeral);
+
 /* The parser still has to check the ranges of these. `column_traits` settles day against month. */
 bool nock_respell_date(nock_bytes text, uint32_t column_traits, nock_plain_text *plain);
 bool nock_respell_by_format(nock_bytes text, const char *format, nock_plain_text *plain);

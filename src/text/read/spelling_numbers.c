@@ -119,6 +119,15 @@ bool nock_respell_number(nock_bytes text, const nock_text_rules *rules, nock_pla
     return is_number;
 }
 
+bool nock_is_code(nock_bytes numeral) {
+    nock_cursor in = nock_trimmed(numeral);
+    bool has_plus = in.at < in.end && *in.at == '+';
+    nock_skip_sign(&in);
+    const char *first = in.at;
+    int64_t whole = skip_digits(&in);
+    return (whole > 1 && *first == '0') || (has_plus && whole && in.at == in.end);
+}
+
 bool nock_respell_bool(nock_bytes text, nock_plain_text *plain) {
     static const char *const words[] = {"f", "t", "n", "y", "no", "yes", "off", "on"};
     for (int i = 0; i < NOCK_COUNT(words); i++) {
