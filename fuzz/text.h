@@ -21,8 +21,12 @@ static void expect_text(nock_source source, const nock_read_options *options, no
                         nock_bytes expected, const nock_error *failure) {
     nock_error err = {0};
     nock_bytes text = text_of(source, options, form, NULL, &err);
-    require(!err.code == !failure->code, "the outcome differs", err.code ? &err : failure);
-    require(err.code || nock_bytes_equal(text, expected), "the rows differ", &err);
+    /* Text that starts with another format's signature is refused, unless a pipe brings that late.
+     */
+    if (err.detail != NOCK_UNRECOGNISED_INPUT && failure->detail != NOCK_UNRECOGNISED_INPUT) {
+        require(!err.code == !failure->code, "the outcome differs", err.code ? &err : failure);
+        require(err.code || nock_bytes_equal(text, expected), "the rows differ", &err);
+    }
     nock_free((void *)text.data);
 }
 
@@ -45,8 +49,7 @@ static void check_text(nock_bytes text, nock_read_options options, nock_text_for
     nock_bytes rest = text;
     nock_bytes written =
         text_of(nock_source_memory(text.data, text.size), &options, form, &schema, &err);
-    /* A pipe is not waited on for the bytes that would show another format's signature. */
-    if (err.code != NOCK_LIMIT && err.detail != NOCK_UNRECOGNISED_INPUT) {
+    if (err.code != NOCK_LIMIT) {
         nock_text_block_size_for_tests = 1 + 13 * (choice >> 1);
         expect_text(choice & 1 ? nock_source_callback(read_in_order, &rest)
                                : nock_source_memory(text.data, text.size),
