@@ -88,12 +88,14 @@ static nock_bytes first_bytes(nock_window *start, nock_error *err) {
 /* A header such as "PAR1,PAR2" starts as a binary file does, but has no such byte. */
 static bool has_binary_byte(nock_bytes bytes) {
     for (int64_t i = 0; i < bytes.size; i++)
-        if ((uint8_t)bytes.data[i] < ' ' && !memchr("\t\n\r", bytes.data[i], 3)) return true;
+        if (!bytes.data[i] || ((uint8_t)bytes.data[i] < ' ' && !strchr("\t\n\r", bytes.data[i])))
+            return true;
     return false;
 }
 
 static void fail_as(const nock_file_type *expected, nock_window *start, nock_error *err) {
-    nock_fail_unrecognised(start, expected && expected != types[0] ? expected->name : NULL, err);
+    nock_fail_unrecognised(
+        start, expected && expected != &nock_ipc_file_type ? expected->name : NULL, err);
 }
 
 static const nock_file_type *type_to_read(nock_window *start, const char *name, nock_error *err) {
@@ -110,10 +112,11 @@ const nock_file_type *nock_file_type_of(nock_window *start, const char *name, no
     const nock_file_type *named = nock_file_type_by_suffix(start->input->name);
     bool is_text = named && named->is_text;
     nock_bytes bytes = first_bytes(start, err);
-    if (!bytes.size && named && !is_text && named != types[0])
+    if (!bytes.size && named && !is_text && named != &nock_ipc_file_type)
         nock_fail(err, NOCK_TRUNCATED, "the input is empty, which no %s file is", named->name);
     if (err->code) return NULL;
     for (int64_t i = 0; i < NOCK_COUNT(types) && (!is_text || has_binary_byte(bytes)); i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the table holds no NULL
         if (types[i]->recognises && types[i]->recognises(bytes)) return types[i];
     if (!is_text) fail_as(named, start, err);
     return is_text ? named : NULL;

@@ -39,7 +39,7 @@ KERNEL bool fit_integers(const int64_t *values, int64_t count, nock_integer_targ
 KERNEL void widen_integers(const uint8_t *restrict values, int64_t count, int width, bool is_signed,
                            int64_t *restrict out) {
     if (width == 1 && is_signed)
-        for (int64_t i = 0; i < count; i++) out[i] = ((const int8_t *)values)[i];
+        for (int64_t i = 0; i < count; i++) out[i] = (int64_t)((const int8_t *)values)[i];
     else if (width == 1)
         for (int64_t i = 0; i < count; i++) out[i] = values[i];
     else if (width == 2 && is_signed)

@@ -12,6 +12,7 @@ STEP uint64_t keep_bits(uint64_t bits, uint64_t kept);
 STEP void spread_values(const uint8_t *from, uint64_t valid, uint8_t *to, int width);
 
 #ifdef HAS_BYTE_SHUFFLES
+/* For each index, 0 to 15, that byte of the table's corresponding group of 16. */
 STEP vector look_up(vector table, vector indices);
 
 /* Fills each group of 16 bytes from an address of its own. */

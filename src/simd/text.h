@@ -6,13 +6,11 @@
 #ifndef NOCK_SIMD_TEXT_H
 #define NOCK_SIMD_TEXT_H
 
+#include "simd/packed.h"
 #include "simd/vector.h"
 
 /* The same 16 bytes in every group of 16. */
 STEP vector repeat_group(const uint8_t group[16]);
-
-/* For each index, 0 to 15, that byte of the table's corresponding group of 16. */
-STEP vector look_up(vector table, vector indices);
 
 /* For each byte of `v`, the byte 1, 2 and 3 positions before it, given the vector before. */
 STEP void look_back(vector before, vector v, vector back[3]);

@@ -84,7 +84,7 @@ static void assert_forms_agree(const nock_batch *batch) {
     nock_stream_release(stream);
     assert_ok(err);
     char *lines = printed(batch, jsonl), *rest = (char *)table.data;
-    char *padded = memcpy(calloc(strlen(lines) + NOCK_JSON_PADDING, 1), lines, strlen(lines));
+    char *padded = memcpy(calloc(strlen(lines) + NOCK_JSON_PADDING, 1), lines, strlen(lines) + 1);
     const char *line = padded;
     for (int64_t i = 0; i < nock_batch_column_count(batch); i++)
         assert_int_equal(next_field(&rest).size,

@@ -243,7 +243,7 @@ TEST(limits_refuse_long_rows_and_many_columns) {
     enum { SIZE = 1100000 };
     char *commas = memset(malloc(SIZE), ',', SIZE);
     for (int has_header = 0; has_header < 2; has_header++) {
-        memcpy(commas, has_header ? "a,b\n1" : "a,b,c", 5);
+        for (int i = 0; i < 5; i++) commas[i] = (has_header ? "a,b\n1" : "a,b,c")[i];
         outcome found = read_source(nock_source_memory(commas, SIZE), DEFAULTS);
         assert_int_equal(found.err.detail, has_header ? NOCK_MALFORMED_TEXT : NOCK_LIMIT_FIELDS);
         free_outcome(&found);

@@ -27,7 +27,7 @@ static bool strikes(size_t *size) {
     return next_fault != SHORTEN;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTBEGIN(bugprone-macro-parentheses,bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 #define JOIN(a, b) a##b
 #define REAL(name) JOIN(__real_, name)
 #define WRAP(result, name, parameters)                                                             \
@@ -78,7 +78,7 @@ WRAP(int, rename, (const char *from, const char *to)) {
     record('r');
     return next_fault == FAIL && strikes(NULL) ? -1 : __real_rename(from, to);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(bugprone-macro-parentheses,bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 typedef struct job {
     nock_write_options options;
