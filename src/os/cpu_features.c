@@ -2,7 +2,7 @@
 
 #include "os/compiler.h"
 
-#if NOCK_HAS_GNU_C && defined(__x86_64__)
+#if NOCK_HAS_GNU_C && (defined(__x86_64__) || defined(__i386__))
 #include <cpuid.h>
 #include <stdatomic.h>
 

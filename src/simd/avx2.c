@@ -1,7 +1,7 @@
 /* The AVX2 tier. */
 #include "simd/tiers.h"
 
-#if defined(__x86_64__)
+#ifdef NOCK_HAS_AVX2_TIER
 #define VECTOR_BYTES 32
 #define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt,pclmul")))
 #define HAS_BYTE_SHUFFLES
@@ -135,7 +135,14 @@ STEP vector load_sixteens(const uint8_t *data, const uint32_t *at) {
     return (vector)_mm256_loadu2_m128i((const void *)(data + at[1]), (const void *)(data + at[0]));
 }
 
-STEP uint64_t keep_bits(uint64_t bits, uint64_t kept) { return _pext_u64(bits, kept); }
+STEP uint64_t keep_bits(uint64_t bits, uint64_t kept) {
+#ifdef __x86_64__
+    return _pext_u64(bits, kept);
+#else
+    uint64_t upper = _pext_u32((uint32_t)(bits >> 32), (uint32_t)(kept >> 32));
+    return _pext_u32((uint32_t)bits, (uint32_t)kept) | upper << nock_count_ones((uint32_t)kept);
+#endif
+}
 
 const nock_kernels nock_avx2_kernels = KERNEL_TABLE("avx2");
 #endif

@@ -1,7 +1,7 @@
 /* The AVX-512 tier. Its masked loads make short buffers as cheap as one vector. */
 #include "simd/tiers.h"
 
-#if defined(__x86_64__)
+#ifdef NOCK_HAS_AVX512_TIER
 #define VECTOR_BYTES 64
 #define TARGET                                                                                     \
     __attribute__((target("avx512f,avx512bw,avx512dq,avx512vpopcntdq,avx512vbmi2,bmi,bmi2,"        \

@@ -5,14 +5,22 @@
 
 #include <stdlib.h>
 
+#if !NOCK_HAS_GNU_C
+#include "simd/naive.h"
+#define nock_portable_kernels naive_kernels
+#endif
+
 const nock_kernels *_Atomic nock_simd_chosen;
 
 const nock_kernels *nock_simd_available(int i) {
     if (i == 0) return &nock_portable_kernels;
-#if defined(__x86_64__)
+#ifdef NOCK_HAS_AVX2_TIER
     if (i == 1 && nock_cpu_has_avx2()) return &nock_avx2_kernels;
+#endif
+#ifdef NOCK_HAS_AVX512_TIER
     if (i == 2 && nock_cpu_has_avx512()) return &nock_avx512_kernels;
-#elif defined(__aarch64__)
+#endif
+#ifdef NOCK_HAS_NEON_TIER
     if (i == 1) return &nock_neon_kernels;
 #endif
     return NULL;

@@ -1,7 +1,7 @@
 /* The NEON tier, which every 64-bit ARM processor has. */
 #include "simd/tiers.h"
 
-#if defined(__aarch64__)
+#ifdef NOCK_HAS_NEON_TIER
 #define VECTOR_BYTES 16
 #define TARGET
 #define HAS_BYTE_SHUFFLES

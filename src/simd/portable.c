@@ -1,4 +1,7 @@
 /* The tier for any processor. The compiler turns its vectors into whatever the target has. */
+#include "simd/tiers.h"
+
+#if NOCK_HAS_GNU_C
 #define VECTOR_BYTES 16
 #define TARGET
 #include "simd/copy.h"
@@ -132,3 +135,4 @@ STEP void spread_values(const uint8_t *from, uint64_t valid, uint8_t *to, int wi
 STEP uint64_t keep_bits(uint64_t bits, uint64_t kept) { return keep_bits_one_by_one(bits, kept); }
 
 const nock_kernels nock_portable_kernels = KERNEL_TABLE("portable");
+#endif

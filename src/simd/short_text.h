@@ -8,11 +8,12 @@
 
 #include <nock/bits.h>
 
+enum { NOCK_SHORT_TEXT = 32 };
+
+#if NOCK_HAS_GNU_C
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
-
-enum { NOCK_SHORT_TEXT = 32 };
 
 typedef uint8_t nock_bytes16 __attribute__((vector_size(16)));
 
@@ -27,6 +28,20 @@ NOCK_INLINE uint32_t nock_stops_in(nock_bytes16 bytes, nock_stops stops) {
                       (nock_load_uint64(&found, 1) & tops) * gather >> 56 << 8);
 #endif
 }
+#else
+typedef struct nock_bytes16 {
+    uint8_t each[16];
+} nock_bytes16;
+
+NOCK_INLINE uint32_t nock_stops_in(nock_bytes16 bytes, nock_stops stops) {
+    uint32_t found = 0;
+    for (int i = 0; i < 16; i++)
+        found |= (uint32_t)(stops == NOCK_STOP_CSV ? NOCK_CSV_STOPS(bytes.each[i])
+                                                   : NOCK_JSON_STOPS(bytes.each[i], 0xA8))
+                 << i;
+    return found;
+}
+#endif
 
 /* Copies NOCK_SHORT_TEXT bytes, and returns how many of them come before the first stop of JSON or
  * CSV. */

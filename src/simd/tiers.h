@@ -9,11 +9,16 @@
 #define FOR_TEXT(kernel) (NOCK_WITH_CSV || NOCK_WITH_JSON ? (kernel) : NULL)
 #define FOR_PARQUET(kernel) (NOCK_WITH_PARQUET ? (kernel) : NULL)
 
-extern const nock_kernels nock_portable_kernels;
-#if defined(__x86_64__)
-extern const nock_kernels nock_avx2_kernels, nock_avx512_kernels;
-#elif defined(__aarch64__)
-extern const nock_kernels nock_neon_kernels;
+#if NOCK_HAS_GNU_C && defined(__x86_64__)
+#define NOCK_HAS_AVX2_TIER
+#define NOCK_HAS_AVX512_TIER
+#elif NOCK_HAS_GNU_C && defined(__i386__)
+#define NOCK_HAS_AVX2_TIER
+#elif NOCK_HAS_GNU_C && defined(__aarch64__)
+#define NOCK_HAS_NEON_TIER
 #endif
+
+extern const nock_kernels nock_portable_kernels, nock_avx2_kernels, nock_avx512_kernels,
+    nock_neon_kernels;
 
 #endif

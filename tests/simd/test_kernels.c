@@ -1,4 +1,4 @@
-#include "naive.h"
+#include "simd/naive.h"
 #include "support/check.h"
 #include "trials.h"
 

@@ -1,6 +1,7 @@
-/* Each kernel in the plainest form that its description allows. */
-#ifndef NOCK_TESTS_SIMD_NAIVE_H
-#define NOCK_TESTS_SIMD_NAIVE_H
+/* Each kernel in the plainest form that its description allows. The tests check the tiers against
+ * these, and they are the portable tier of a compiler that has no vector types. */
+#ifndef NOCK_SIMD_NAIVE_H
+#define NOCK_SIMD_NAIVE_H
 
 #include "simd/kernels.h"
 
@@ -254,8 +255,17 @@ static nock_word_totals naive_total_words(const int64_t *words, int64_t count) {
     return totals;
 }
 
+/* The last bits depend on the order, which is that of simd/words.h. */
 static void naive_sum_floats(const double *floats, int64_t count, nock_float_sum *to) {
-    for (int64_t i = 0; i < count; i++) nock_add_float(&to->sum, &to->error, floats[i]);
+    nock_float_sum lanes[16] = {{0, 0}};
+    for (int64_t i = 0; i < count; i++) {
+        nock_float_sum *lane = i < count - count % 16 ? &lanes[i % 16] : to;
+        nock_add_float(&lane->sum, &lane->error, floats[i]);
+    }
+    for (int k = 0; k < 16; k++) {
+        nock_add_float(&to->sum, &to->error, lanes[k].sum);
+        to->error += lanes[k].error;
+    }
 }
 
 static void naive_mix_words(const uint64_t *words, int64_t count, uint64_t *mixed) {
@@ -368,7 +378,7 @@ static int64_t naive_add_hashes(nock_hash_lines *set, const uint64_t *hashes, in
 }
 
 static const nock_kernels naive_kernels = {
-    .name = "naive",
+    .name = "portable",
     .count_lines = naive_count_lines,
     .find_rows_end = naive_find_rows_end,
     .mark_fields = naive_mark_fields,
