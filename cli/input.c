@@ -10,7 +10,8 @@ bool is_standard(const char *file) { return strcmp(file, "-") == 0; }
 const char *input_name(const char *file) { return is_standard(file) ? "standard input" : file; }
 
 nock_source input_source(const char *file, nock_error *err) {
-    if (!is_standard(file)) return nock_source_mapped(file);
+    if (!is_standard(file))
+        return may_map_inputs() ? nock_source_mapped(file) : nock_source_path(file);
     if (is_terminal(STANDARD_INPUT_FD))
         nock_fail(err, NOCK_MISUSE, "standard input is a terminal; name a file, or pipe one in");
     nock_source source = nock_source_fd(STANDARD_INPUT_FD);

@@ -16,6 +16,9 @@ typedef struct file_name {
 /* The size of a regular file, or -1. */
 int64_t regular_file_size(file_name file);
 
+/* False where a mapping would keep another program from finishing an append to the file. */
+bool may_map_inputs(void);
+
 bool file_exists(const char *path);
 bool is_folder(const char *path);
 bool is_device(const char *path);
@@ -38,7 +41,7 @@ bool is_in_foreground(void);
 bool standard_output_can_seek(void);
 bool standard_input_has_bytes(void);
 
-/* Waits, and returns false at once if whatever reads standard output has gone. */
+/* Waits, or returns false at once if whatever reads standard output has gone. */
 bool wait_while_output_is_read(int milliseconds);
 
 /* Whether a write to standard output failed with this errno value because its reader has gone. */

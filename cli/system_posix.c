@@ -25,6 +25,8 @@ int64_t regular_file_size(file_name file) {
     return find_regular_file(file, &status) ? status.st_size : -1;
 }
 
+bool may_map_inputs(void) { return true; }
+
 bool file_exists(const char *path) { return access(path, F_OK) == 0; }
 
 bool is_folder(const char *path) {
@@ -76,8 +78,12 @@ bool standard_input_has_bytes(void) {
     return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
 }
 
+/* macOS reports a closed pipe only to one who asks for some event, and cannot poll every device. */
 bool wait_while_output_is_read(int milliseconds) {
-    return poll(&(struct pollfd){.fd = STDOUT_FILENO}, 1, milliseconds) < 1;
+    struct pollfd output = {.fd = STDOUT_FILENO, .events = POLLOUT};
+    if (poll(&output, 1, 0) > 0 && output.revents & (POLLERR | POLLHUP)) return false;
+    poll(NULL, 0, milliseconds);
+    return true;
 }
 
 bool is_closed_output(int os_error) { return os_error == EPIPE; }

@@ -97,6 +97,8 @@ int64_t regular_file_size(file_name file) {
     return (int64_t)status.nFileSizeHigh << 32 | status.nFileSizeLow;
 }
 
+bool may_map_inputs(void) { return false; }
+
 bool file_exists(const char *path) {
     return is_device(path) || describe_path(path, 0, &(file_status){0});
 }
@@ -158,7 +160,8 @@ static bool has_reader_gone(HANDLE pipe) {
     FILE_PIPE_LOCAL_INFORMATION info;
     enum { CONNECTED = 3 };
     return GetFileType(pipe) == FILE_TYPE_PIPE &&
-           NtQueryInformationFile(pipe, &outcome, &info, sizeof info, FilePipeLocalInformation) >= 0 &&
+           NtQueryInformationFile(pipe, &outcome, &info, sizeof info, FilePipeLocalInformation) >=
+               0 &&
            info.NamedPipeState != CONNECTED;
 }
 
@@ -276,7 +279,8 @@ static bool matches(const wchar_t *pattern, const wchar_t *name) {
         if (*pattern == L'*') {
             after_star = ++pattern;
             star_end = name;
-        } else if (*pattern == L'?' || CompareStringOrdinal(pattern, 1, name, 1, TRUE) == CSTR_EQUAL) {
+        } else if (*pattern == L'?' ||
+                   CompareStringOrdinal(pattern, 1, name, 1, TRUE) == CSTR_EQUAL) {
             name += *pattern++ == L'?' && IS_HIGH_SURROGATE(*name) && name[1] ? 2 : 1;
         } else if (after_star) {
             pattern = after_star;
@@ -316,7 +320,9 @@ static void add_matches(path_list *list, char *path) {
     free(wide_all), free(pattern), free(all), free(part), free(path);
 }
 
-static int by_text(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
 
 char **expand_wildcards(char **operands, int *count) {
     path_list list = {0};

@@ -41,8 +41,8 @@ if(nock_has_shared_libraries)
   # Until 1.0 each minor version may change the ABI.
   set_target_properties(nock_shared PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-  target_link_options(nock_shared PRIVATE
-    ${nock_drop_unused} $<$<BOOL:${nock_is_elf}>:LINKER:-Bsymbolic-functions>)
+  target_link_options(nock_shared PRIVATE ${nock_drop_unused})
+  nock_link_with_if_known(nock_shared -Bsymbolic-functions)
 else()
   target_link_options(nock_static INTERFACE ${nock_large_stack})
 endif()

@@ -18,7 +18,8 @@ endif()
 
 set(nock_definitions _FILE_OFFSET_BITS=64 _TIME_BITS=64 NOCK_WITH_THREADS=$<BOOL:${NOCK_WITH_THREADS}>)
 if(WIN32)
-  list(APPEND nock_definitions _WIN32_WINNT=0x0A00)
+  # MinGW's own printf() and strtod() are exact, which those of older C runtimes are not.
+  list(APPEND nock_definitions _WIN32_WINNT=0x0A00 __USE_MINGW_ANSI_STDIO=1)
 endif()
 
 # GCC does not align the stack of Windows for AVX, yet uses instructions that need that.
@@ -39,7 +40,7 @@ endif()
 set(nock_large_stack "")
 if(MINGW)
   set(nock_large_stack LINKER:--stack,8388608)
-elseif(CMAKE_SYSTEM_NAME STREQUAL WASI)
+elseif(CMAKE_SYSTEM_NAME STREQUAL "WASI")
   set(nock_large_stack LINKER:-z,stack-size=8388608,--stack-first)
 endif()
 
@@ -49,11 +50,21 @@ if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   set(nock_static_runtime -static-libgcc -Wl,--push-state,-Bstatic -lgcc_eh -lwinpthread -Wl,--pop-state)
 endif()
 
-if(WIN32 OR APPLE OR CMAKE_SYSTEM_NAME STREQUAL WASI)
+if(WIN32 OR APPLE OR CMAKE_SYSTEM_NAME STREQUAL "WASI")
   set(nock_is_elf FALSE)
 else()
   set(nock_is_elf TRUE)
 endif()
+
+# Adds an option that only makes an ELF library smaller or faster, if the linker has it.
+include(CheckLinkerFlag)
+function(nock_link_with_if_known target option)
+  string(MAKE_C_IDENTIFIER NOCK_LINKS_WITH${option} is_known)
+  if(nock_is_elf)
+    check_linker_flag(C LINKER:${option} ${is_known})
+    target_link_options(${target} PRIVATE $<$<BOOL:${${is_known}}>:LINKER:${option}>)
+  endif()
+endfunction()
 
 # The language, warnings and sanitizers of every target in this project.
 function(nock_configure target)

@@ -40,7 +40,7 @@ elseif(APPLE)
   target_link_options(_nock PRIVATE LINKER:-undefined,dynamic_lookup)
 else()
   target_compile_options(_nock PRIVATE -fno-plt)
-  target_link_options(_nock PRIVATE LINKER:--exclude-libs,ALL)
+  nock_link_with_if_known(_nock --exclude-libs,ALL)
 endif()
 
 if(NOT SKBUILD)

@@ -6,7 +6,7 @@
 #include "array/array.h"
 
 typedef struct nock_hold {
-    nock_owner *owner;
+    _Alignas(16) nock_owner *owner; /* so that it takes what an arena gives it, with 32 bits too */
     struct nock_hold *next;
 } nock_hold;
 
@@ -23,7 +23,8 @@ struct nock_arena {
 
 /* The room that `nodes` nodes, as children of something, and `holds` owners take. */
 static inline int64_t nock_arena_room(int64_t nodes, int64_t holds) {
-    return nodes * (int64_t)(sizeof(nock_array) + 16) + holds * (int64_t)sizeof(nock_hold);
+    return nodes * (nock_round_up(sizeof(nock_array), 16) + 16) +
+           holds * (int64_t)sizeof(nock_hold);
 }
 
 /* An arena with `room` bytes in its first allocation. It grows if that is not enough. Its one

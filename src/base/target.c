@@ -31,6 +31,7 @@ struct nock_target {
 static _Atomic(nock_target *) targets;
 static nock_mutex mutex = NOCK_MUTEX_INIT;
 static atomic_bool abandoned;
+static atomic_int replacing; /* how many threads are in rename_over() */
 
 static void lock_list(void) {
     nock_fork_hold();
@@ -50,6 +51,7 @@ static void discard_unpublished(nock_target *target) {
 
 void nock_outputs_abandon(void) {
     abandoned = true;
+    nock_handler_await(&replacing);
     for (nock_target *target = targets; target; target = target->next) discard_unpublished(target);
 }
 
@@ -227,6 +229,10 @@ static bool fail_to_move(nock_error *err) {
     return nock_fail_os(err, errno, "cannot move it into place");
 }
 
+static bool fail_abandoned(nock_error *err) {
+    return nock_fail_os(err, ECANCELED, "cannot finish it");
+}
+
 /* The one way to replace a file that is not atomic: between the two renames the path names none. */
 static bool swap_with_open_file(const nock_target *target, nock_error *err) {
     const char *path = target->lock->path;
@@ -238,7 +244,8 @@ static bool swap_with_open_file(const nock_target *target, nock_error *err) {
         return true;
     }
     fail_to_move(err);
-    return !nock_file_rename_to_new(aside, path) && nock_error_prefix(err, "its old content is in %s", aside);
+    return !nock_file_rename_to_new(aside, path) &&
+           nock_error_prefix(err, "its old content is in %s", aside);
 }
 
 /* Some file systems of Windows cannot replace a file that is open, as the locked one is. So the
@@ -251,9 +258,22 @@ static bool replace_open_file(const nock_target *target, nock_error *err) {
     if (nock_file_rename(target->temporary, lock->path)) return true;
     if (errno != ETXTBSY) fail_to_move(err);
     nock_error relocking = {0};
-    if (!nock_lock_acquire(lock, &relocking) || lock->fd < 0 || !is_unchanged(&lock->stamp, &before))
+    if (!nock_lock_acquire(lock, &relocking) || lock->fd < 0 ||
+        !is_unchanged(&lock->stamp, &before))
         fail_changed(err);
     return !err->code && swap_with_open_file(target, err);
+}
+
+/* On Windows neither this nor removing a file is one step. So nock_outputs_abandon() waits for it,
+ * or it could remove the new file after that has taken the place of the old one. */
+static bool rename_over(const nock_target *target, nock_error *err) {
+    replacing++;
+    if (abandoned)
+        fail_abandoned(err);
+    else if (!nock_file_rename(target->temporary, target->lock->path))
+        errno == ETXTBSY ? replace_open_file(target, err) : fail_to_move(err);
+    replacing--;
+    return !err->code;
 }
 
 /* Returns false without an error if the locked file turns out to have been removed. */
@@ -265,16 +285,15 @@ static bool replace_locked_file(nock_target *target, nock_error *err) {
         !nock_file_give_name(target->fd, choose_temporary_name(target)))
         return fail_to_move(err);
     nock_file_copy_access(lock->fd, target->fd);
-    if (!check_locked_file(lock, err) || lock->fd < 0) return false;
-    if (nock_file_rename(target->temporary, lock->path)) return true;
-    return errno == ETXTBSY ? replace_open_file(target, err) : fail_to_move(err);
+    return check_locked_file(lock, err) && lock->fd >= 0 && rename_over(target, err);
 }
 
 /* A file that has appeared at the path is locked before it is replaced, like any other. */
 static bool move_into_place(nock_target *target, nock_error *err) {
     nock_lock *lock = target->lock;
     /* The temporary file must have its lock by the time that it is at the path. */
-    if (!nock_file_try_lock(target->fd)) return nock_fail_locked(err, "another writer has it locked");
+    if (!nock_file_try_lock(target->fd))
+        return nock_fail_locked(err, "another writer has it locked");
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         if (lock->fd >= 0 && replace_locked_file(target, err)) return true;
         if (err->code) return false;
@@ -307,7 +326,7 @@ bool nock_target_check(const nock_target *target, int64_t size, bool is_touched,
 }
 
 bool nock_target_publish(nock_target *target, nock_error *err) {
-    if (abandoned) return nock_fail_os(err, ECANCELED, "cannot finish it");
+    if (abandoned) return fail_abandoned(err);
     if (is_in_place(target) && !check_named(target, &(nock_file_stamp){0}, err)) return false;
     if (target->is_temporary) {
         if (!check_writes(target, err) || !move_into_place(target, err)) return false;

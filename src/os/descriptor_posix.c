@@ -70,7 +70,8 @@ static ssize_t write_some(int fd, const nock_fd_part *parts, int64_t count) {
     int taken = 0;
     for (size_t room = MOST_AT_ONCE; taken < least(count, MOST_PARTS) && parts[taken].size <= room;)
         room -= parts[taken++].size;
-    return taken ? writev(fd, (const struct iovec *)parts, taken) : write(fd, parts->bytes, MOST_AT_ONCE);
+    return taken ? writev(fd, (const struct iovec *)parts, taken)
+                 : write(fd, parts->bytes, MOST_AT_ONCE);
 }
 
 bool nock_fd_write_parts(int fd, nock_fd_part *parts, int64_t count) {
@@ -128,7 +129,7 @@ bool nock_fd_resize(int fd, int64_t size) {
 }
 
 static int sync_once(int fd) {
-#ifdef F_FULLFSYNC
+#ifdef __APPLE__
     /* On macOS, fsync() leaves the bytes in the drive's cache. Not every file system has this. */
     if (fcntl(fd, F_FULLFSYNC) != -1) return 0;
     if (errno == EINTR || errno == EIO || errno == ENOSPC || errno == EDQUOT) return -1;
@@ -161,7 +162,8 @@ const char *nock_scratch_folder(void) {
 
 int nock_fd_scratch(void) {
     char path[NOCK_PATH_BYTES + 32];
-    (void)snprintf(path, sizeof path, "%s/nock-%016llx", nock_scratch_folder(), (unsigned long long)nock_random_bits());
+    (void)snprintf(path, sizeof path, "%s/nock-%016llx", nock_scratch_folder(),
+                   (unsigned long long)nock_random_bits());
     int fd = nock_file_open(path, NOCK_OPEN_CREATE_PRIVATE);
     if (fd >= 0) unlink(path);
     return fd;

@@ -130,7 +130,9 @@ bool nock_fd_sync(int fd) {
 const char *nock_scratch_folder(void) {
     static _Thread_local char folder[3 * (MAX_PATH + 2)];
     wchar_t wide[MAX_PATH + 2];
-    return GetTempPathW(ARRAYSIZE(wide), wide) && nock_windows_to_utf8(wide, folder, sizeof folder) ? folder : ".";
+    return GetTempPathW(ARRAYSIZE(wide), wide) && nock_windows_to_utf8(wide, folder, sizeof folder)
+               ? folder
+               : ".";
 }
 
 int nock_fd_scratch(void) {

@@ -27,7 +27,8 @@ static void simplify(const char *name, char *simple, size_t capacity) {
     size_t size = 0;
     for (; *name && size + 1 < capacity; name++) {
         char lower = *name >= 'A' && *name <= 'Z' ? (char)(*name - 'A' + 'a') : *name;
-        if ((lower >= 'a' && lower <= 'z') || (lower >= '0' && lower <= '9')) simple[size++] = lower;
+        if ((lower >= 'a' && lower <= 'z') || (lower >= '0' && lower <= '9'))
+            simple[size++] = lower;
     }
     simple[size] = '\0';
 }
@@ -43,14 +44,29 @@ static void find_page(const char *name, nock_os_converter *converter) {
         const char *name;
         UINT page;
         byte_order order;
-    } known[] = {{"utf16", UTF16, BY_MARK}, {"utf16le", UTF16, LITTLE}, {"utf16be", UTF16, BIG},
-                 {"utf32", UTF32, BY_MARK}, {"utf32le", UTF32, LITTLE}, {"utf32be", UTF32, BIG},
-                 {"utf8", CP_UTF8, 0}, {"latin1", 28591, 0}, {"latin2", 28592, 0},
-                 {"latin9", 28605, 0}, {"ascii", 20127, 0}, {"usascii", 20127, 0},
-                 {"koi8r", 20866, 0}, {"koi8u", 21866, 0}, {"macintosh", 10000, 0},
-                 {"shiftjis", 932, 0}, {"sjis", 932, 0}, {"eucjp", 20932, 0},
-                 {"gbk", 936, 0}, {"gb2312", 936, 0}, {"gb18030", GB18030, 0},
-                 {"euckr", 949, 0}, {"big5", 950, 0}};
+    } known[] = {{"utf16", UTF16, BY_MARK},
+                 {"utf16le", UTF16, LITTLE},
+                 {"utf16be", UTF16, BIG},
+                 {"utf32", UTF32, BY_MARK},
+                 {"utf32le", UTF32, LITTLE},
+                 {"utf32be", UTF32, BIG},
+                 {"utf8", CP_UTF8, 0},
+                 {"latin1", 28591, 0},
+                 {"latin2", 28592, 0},
+                 {"latin9", 28605, 0},
+                 {"ascii", 20127, 0},
+                 {"usascii", 20127, 0},
+                 {"koi8r", 20866, 0},
+                 {"koi8u", 21866, 0},
+                 {"macintosh", 10000, 0},
+                 {"shiftjis", 932, 0},
+                 {"sjis", 932, 0},
+                 {"eucjp", 20932, 0},
+                 {"gbk", 936, 0},
+                 {"gb2312", 936, 0},
+                 {"gb18030", GB18030, 0},
+                 {"euckr", 949, 0},
+                 {"big5", 950, 0}};
     UINT part = number_after(name, "iso8859");
     converter->page = part && part < 17 ? 28590 + part
                                         : number_after(name, "cp") + number_after(name, "windows") +
@@ -72,7 +88,8 @@ static uint32_t join_surrogates(uint32_t first, uint32_t second) {
 /* The character that is made of just these bytes. */
 static uint32_t character_of(UINT page, const uint8_t *bytes, int size) {
     wchar_t units[2];
-    int count = MultiByteToWideChar(page, MB_ERR_INVALID_CHARS, (const char *)bytes, size, units, 2);
+    int count =
+        MultiByteToWideChar(page, MB_ERR_INVALID_CHARS, (const char *)bytes, size, units, 2);
     return count == 2 ? join_surrogates(units[0], units[1]) : count ? units[0] : NO_CHARACTER;
 }
 
@@ -86,8 +103,10 @@ static bool learn_page(nock_os_converter *converter) {
     CPINFO info;
     UINT page = converter->page;
     if (page == UTF16 || page == UTF32) return true;
-    /* Low numbers stand for the system's own pages. Those with shift states refuse the strict flag. */
-    if (page < 37 || !GetCPInfo(page, &info) || character_of(page, (const uint8_t *)"A", 1) == NO_CHARACTER)
+    /* Low numbers stand for the system's own pages. Those with shift states refuse the strict flag.
+     */
+    if (page < 37 || !GetCPInfo(page, &info) ||
+        character_of(page, (const uint8_t *)"A", 1) == NO_CHARACTER)
         return false;
     converter->most_bytes = (int)info.MaxCharSize;
     for (uint32_t byte = 0; byte < 256; byte++) {

@@ -113,7 +113,8 @@ static list_outcome copy_attributes(int from, int to, bool same_group) {
 #elif defined(__FreeBSD__)
 #include <sys/acl.h>
 
-/* Where a file system has lists, every file has one, which takes the place of the folder's default. */
+/* Where a file system has lists, every file has one, which takes the place of the folder's default.
+ */
 static list_outcome copy_attributes(int from, int to, bool same_group) {
     bool is_nfs4 = fpathconf(from, _PC_ACL_NFS4) > 0;
     if (!is_nfs4 && fpathconf(from, _PC_ACL_EXTENDED) <= 0) return NO_LIST;

@@ -57,7 +57,8 @@ const uint8_t *nock_input_file_map(int fd, int64_t size) {
     if ((uint64_t)size > (uint64_t)PTRDIFF_MAX) return NULL;
     HANDLE section = CreateFileMappingW(nock_windows_handle(fd), NULL, PAGE_READONLY,
                                         (DWORD)(size >> 32), (DWORD)size, NULL);
-    const uint8_t *start = section ? MapViewOfFile(section, FILE_MAP_READ, 0, 0, (size_t)size) : NULL;
+    const uint8_t *start =
+        section ? MapViewOfFile(section, FILE_MAP_READ, 0, 0, (size_t)size) : NULL;
     if (!start) nock_windows_failed();
     if (section) CloseHandle(section);
     return start;

@@ -25,8 +25,9 @@ typedef struct nock_file_stamp {
 bool nock_stamp_path(const char *path, nock_file_stamp *stamp);
 bool nock_stamp_fd(int fd, nock_file_stamp *stamp);
 
+/* A device of 0 is not known, as wine says of a file that was renamed while it was open. */
 static inline bool nock_stamps_share_file(const nock_file_stamp *a, const nock_file_stamp *b) {
-    return a->device == b->device && a->number == b->number;
+    return a->number == b->number && (a->device == b->device || !a->device || !b->device);
 }
 
 typedef enum nock_open_mode {

@@ -64,7 +64,8 @@ static HANDLE open_handle(const nock_windows_path *path, nock_open_mode mode) {
 
 int nock_file_open(const char *path, nock_open_mode mode) {
     nock_windows_path wide;
-    return nock_windows_path_of(path, &wide) ? nock_windows_descriptor(open_handle(&wide, mode)) : -1;
+    return nock_windows_path_of(path, &wide) ? nock_windows_descriptor(open_handle(&wide, mode))
+                                             : -1;
 }
 
 int nock_file_create_unnamed(const char *path, nock_open_mode mode) {
@@ -111,7 +112,8 @@ static bool try_to_rename(const nock_windows_path *from, const nock_windows_path
 static bool rename_patiently(const char *from, const char *to, bool replaces) {
     enum { LONGEST_PAUSE = 512 };
     nock_windows_path wide_from, wide_to;
-    if (!nock_windows_path_of(from, &wide_from) || !nock_windows_path_of(to, &wide_to)) return false;
+    if (!nock_windows_path_of(from, &wide_from) || !nock_windows_path_of(to, &wide_to))
+        return false;
     for (DWORD pause = 1; !try_to_rename(&wide_from, &wide_to, replaces); pause *= 2) {
         if (errno != EBUSY || pause > LONGEST_PAUSE) return false;
         Sleep(pause);

@@ -16,6 +16,8 @@ int64_t nock_process_id(void) {
 #endif
 }
 
+void nock_handler_await(const atomic_int *busy) { (void)busy; }
+
 uint64_t nock_random_bits(void) {
     uint64_t bits;
 #if NOCK_LINUX
@@ -26,7 +28,8 @@ uint64_t nock_random_bits(void) {
     /* A sandbox may refuse the call. The clock and the stack's address are the next best. */
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    bits = ((uint64_t)now.tv_sec << 30) ^ (uint64_t)now.tv_nsec ^ ((uint64_t)nock_process_id() << 40);
+    bits =
+        ((uint64_t)now.tv_sec << 30) ^ (uint64_t)now.tv_nsec ^ ((uint64_t)nock_process_id() << 40);
     return (bits * UINT64_C(0x9E3779B97F4A7C15)) ^ (uintptr_t)&now;
 }
 

@@ -10,6 +10,12 @@
 
 int64_t nock_process_id(void) { return GetCurrentProcessId(); }
 
+/* When its console is closed, a process has five seconds left. */
+void nock_handler_await(const atomic_int *busy) {
+    for (ULONGLONG deadline = GetTickCount64() + 4000; *busy && GetTickCount64() < deadline;)
+        Sleep(1);
+}
+
 uint64_t nock_random_bits(void) {
     uint64_t bits;
     if (RtlGenRandom(&bits, sizeof bits)) return bits;
@@ -20,6 +26,7 @@ uint64_t nock_random_bits(void) {
 
 int nock_allowed_processors(void) {
     DWORD_PTR allowed, all;
-    return GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all) ? nock_count_ones(allowed) : 0;
+    return GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all) ? nock_count_ones(allowed)
+                                                                       : 0;
 }
 #endif

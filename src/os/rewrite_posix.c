@@ -10,6 +10,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#ifdef __FreeBSD__
+#include <sys/user.h>
+#endif
+
 /* Opens the file anew, which checks its permissions as usual. */
 static int reopen(int fd) {
     char name[NOCK_PATH_BYTES];
@@ -18,6 +22,10 @@ static int reopen(int fd) {
     return nock_fd_open(name, O_RDWR, 0);
 #elif defined(F_GETPATH)
     return fcntl(fd, F_GETPATH, name) == -1 ? -1 : nock_fd_open(name, O_RDWR, 0);
+#elif defined(F_KINFO)
+    struct kinfo_file file = {.kf_structsize = sizeof file};
+    (void)name;
+    return fcntl(fd, F_KINFO, &file) == -1 ? -1 : nock_fd_open(file.kf_path, O_RDWR, 0);
 #else
     (void)fd, (void)name;
     return -1;

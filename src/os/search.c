@@ -7,7 +7,8 @@
 int64_t nock_search_bytes(const uint8_t *bytes, int64_t size, nock_bytes needle) {
 #if NOCK_WINDOWS
     for (int64_t at = 0; at + needle.size <= size; at++) {
-        const uint8_t *found = memchr(bytes + at, *needle.data, (size_t)(size - needle.size - at + 1));
+        const uint8_t *found =
+            memchr(bytes + at, *needle.data, (size_t)(size - needle.size - at + 1));
         if (!found) break;
         at = found - bytes;
         if (memcmp(found, needle.data, (size_t)needle.size) == 0) return at;

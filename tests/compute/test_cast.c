@@ -3,8 +3,6 @@
 #include "build/dictionary.h"
 #include "compute/oracle.h"
 
-#include <sys/mman.h>
-
 /* What the tests make is released when they end. */
 static nock_vector made_types, made_arrays;
 static nock_error err;
@@ -225,8 +223,7 @@ TEST(a_value_of_another_size_names_its_row) {
 TEST(offsets_that_overflow_32_bits_name_their_row_unless_it_is_null) {
     const int64_t huge = INT64_C(3) << 30, offsets[] = {0, 1, huge - 1, huge};
     /* The pages are never touched. */
-    void *zeros = mmap(NULL, huge, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    assert_true(zeros != MAP_FAILED);
+    void *zeros = map_zeros(huge);
     const nock_array *nulls = own(nock_array_make_null(huge, &err));
     for (int bits = 5; bits <= 7; bits += 2) {
         static uint8_t validity[8] = {[5] = 5, [7] = 7};
@@ -248,7 +245,7 @@ TEST(offsets_that_overflow_32_bits_name_their_row_unless_it_is_null) {
         }
     }
     release_made(NULL);
-    munmap(zeros, huge);
+    unmap_memory(zeros, huge);
 }
 
 static int64_t largest_allocation;

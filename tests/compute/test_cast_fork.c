@@ -3,11 +3,6 @@
 #include "base/threads.h"
 #include "stream/converter.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 static nock_error err;
 static nock_converter *converter;
 static nock_batch *batches[2];

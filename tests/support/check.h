@@ -17,9 +17,9 @@
 #if NOCK_WASI
 #undef skip
 #define skip() skip_without("what it has just said")
-#define TEST(name) \
-    static void name##_body(void **state); \
-    static void name(void **state) { run_skippable(name##_body, state); } \
+#define TEST(name)                                                                                 \
+    static void name##_body(void **state);                                                         \
+    static void name(void **state) { run_skippable(name##_body, state); }                          \
     static void name##_body(void **state __attribute__((unused)))
 #else
 #define TEST(name) static void name(void **state __attribute__((unused)))

@@ -9,15 +9,10 @@
 #if NOCK_WASI
 #define FROM_HOST(name) __attribute__((import_module("tests"), import_name(#name))) name
 
-/* tests/ports/run_wasi.mjs has these. The first calls call_test(), and catches what the second
+/* tests/ports/run_wasi.mjs has these. The first calls the test, and catches what the second
  * throws. */
 void FROM_HOST(call_and_catch)(void (*test)(void **), void **state);
 void FROM_HOST(throw_to_catcher)(void);
-
-__attribute__((export_name("call_test"))) static void call_test(void (*test)(void **),
-                                                                void **state) {
-    test(state);
-}
 
 /* Having a frame makes this put the stack pointer back, which the frames that were left did not. */
 void run_skippable(void (*test)(void **), void **state) {

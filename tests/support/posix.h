@@ -33,6 +33,17 @@ static inline void skip_unless(bool is_there, const char *what) {
 /* Wine keeps a file's name until it is closed, and does not say that it is to go. */
 #define CAN_REMOVE_OPEN_FILES (!NOCK_WINDOWS)
 #define HAS_FILE_LOCKS (!NOCK_WASI)
+#define CAN_MAP_FILES (!NOCK_WASI)
+
+/* Windows may refuse to cut a mapped file; os/test_files.c checks what an append does then. */
+#define mapped_if_it_can_be_cut (NOCK_WINDOWS ? nock_source_path : nock_source_mapped)
+
+/* Whether a descriptor that only writes leads to one that can read the file too. */
+#if NOCK_LINUX || NOCK_WINDOWS || defined(F_GETPATH) || defined(F_KINFO)
+#define CAN_REOPEN_FILES true
+#else
+#define CAN_REOPEN_FILES false
+#endif
 
 /* The same as an expression, in place of a call. It uses the call's arguments, to keep warnings
  * away. */

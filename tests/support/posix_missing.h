@@ -31,6 +31,8 @@ char *make_temporary_folder(char *name);
 #define pipe(ends) lacking("pipes", ends)
 #define dup(fd) lacking("dup", fd)
 #define dup2(...) lacking("dup", __VA_ARGS__)
+#define getpid() 1
+#define pthread_t int
 #define pthread_self() 0
 #define pthread_equal(a, b) ((a) == (b))
 #define pthread_join(...) lacking("threads", __VA_ARGS__)
@@ -51,10 +53,6 @@ void run_skippable(void (*test)(void **), void **state);
 #define setenv(name, value, replaces) _putenv_s(name, value)
 #define unsetenv(name) _putenv_s(name, "")
 #define gmtime_r(...) (lacking("a gmtime() for every year", __VA_ARGS__) ? NULL : "")
-
-/* Wine's own do not always round to the nearest. */
-#define strtod __mingw_strtod
-#define strtof __mingw_strtof
 
 /* These share a file with others as POSIX does, and as the runtime's own do not. */
 int open_shared(const char *path, int flags, ...);

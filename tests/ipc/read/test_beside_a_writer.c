@@ -63,7 +63,7 @@ static void read_until_done(job *self, int64_t rows_per_commit) {
         nock_error err = {0};
         int64_t least = self->committed;
         nock_reader *reader =
-            nock_reader_open((i % 2 ? nock_source_mapped : nock_source_path)("trips"),
+            nock_reader_open((i % 2 ? mapped_if_it_can_be_cut : nock_source_path)("trips"),
                              &(nock_read_options){.threads = 1}, &err);
         int64_t rows = nock_reader_row_count(reader, &err);
         assert_ok(err);

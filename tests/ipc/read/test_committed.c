@@ -144,8 +144,8 @@ TEST(an_open_reader_sees_neither_a_later_commit_nor_a_truncation) {
     for (int i = 0; i < 8; i++) {
         nock_error err = {0};
         put_file("trips", bytes_of(inputs[i & 1]));
-        nock_reader *reader =
-            nock_reader_open((i & 2 ? nock_source_mapped : nock_source_path)("trips"), NULL, &err);
+        nock_reader *reader = nock_reader_open(
+            (i & 2 ? mapped_if_it_can_be_cut : nock_source_path)("trips"), NULL, &err);
         overwrite(i & 4 ? all : old);
         assert_int_equal(read_trips(nock_reader_stream(reader, NULL, &err), 0, &err), 30);
         assert_ok(err);
@@ -169,7 +169,7 @@ TEST(a_mapped_reader_outlives_the_cutting_of_a_torn_tail) {
     assert_int_equal(batch_bounds(bytes, starts, ends), 3);
     ((char *)bytes.data)[ends[1] - 100] ^= 1;
     put_file("trips", (nock_bytes){bytes.data, ends[2]});
-    nock_reader *reader = nock_reader_open(nock_source_mapped("trips"), NULL, &err);
+    nock_reader *reader = nock_reader_open(mapped_if_it_can_be_cut("trips"), NULL, &err);
     overwrite((nock_bytes){bytes.data, ends[0]});
     assert_int_equal(read_trips(nock_reader_stream(reader, NULL, &err), 0, &err), 5000);
     nock_reader_release(reader);

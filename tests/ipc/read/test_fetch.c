@@ -128,7 +128,7 @@ TEST(a_read_takes_memory_only_for_what_it_keeps) {
     nock_read_options options = {.threads = 1};
     int64_t size = save_table(NOCK_UNCOMPRESSED), before = reset_peak();
     nock_batch_release(first_batch(nock_source_mapped("table"), options, &err));
-    assert_in_range(most_bytes_held - before, 1, OVERHEAD);
+    if (CAN_MAP_FILES) assert_in_range(most_bytes_held - before, 1, OVERHEAD);
     nock_batch_release(first_batch(nock_source_path("table"), options, &err));
     assert_in_range(most_bytes_held - before, size / 2, size + OVERHEAD);
     for (int is_compressed = 0; is_compressed < 2; is_compressed++) {

@@ -70,10 +70,12 @@ TEST(a_refused_append_leaves_every_byte) {
     assert_null(nock_create("trips", other, &(nock_write_options){.record = true}, &err));
     assert_error(err, NOCK_MISUSE, "overwrite");
     nock_writer *writer = trips_writer(nock_sink_path("trips"), &APPEND, &err);
-    assert_null(trips_writer(nock_sink_path("trips"), &APPEND, &err));
-    assert_error(err, NOCK_IO, "another writer");
-    assert_null(trips_writer(nock_sink_path("trips"), NULL, &err));
-    assert_error(err, NOCK_IO, "another writer");
+    if (HAS_FILE_LOCKS) {
+        assert_null(trips_writer(nock_sink_path("trips"), &APPEND, &err));
+        assert_error(err, NOCK_IO, "another writer");
+        assert_null(trips_writer(nock_sink_path("trips"), NULL, &err));
+        assert_error(err, NOCK_IO, "another writer");
+    }
     assert_file_holds("trips", bytes);
     nock_writer_release(writer);
     put_file("notes.arrow", nock_string("not Arrow at all\n"));
@@ -121,7 +123,7 @@ TEST(an_open_reader_goes_on_seeing_the_rows_that_were_there) {
     for (int kind = 0; kind < 4 * ENDINGS; kind++) {
         nock_error err = {0};
         nock_bytes bytes = with_ending(kind / 4);
-        nock_source source = (kind & 1 ? nock_source_mapped : nock_source_path)("trips");
+        nock_source source = (kind & 1 ? mapped_if_it_can_be_cut : nock_source_path)("trips");
         put_file("trips", bytes);
         uint64_t inode = file_number("trips");
         nock_reader *before = nock_reader_open(source, NULL, &err);

@@ -88,7 +88,7 @@ TEST(memory_paths_and_descriptors_get_one_dictionary_before_the_first_batch) {
                          tables[i].rows);
         write_table(nock_sink_path("a.arrow"), tables[i], &err);
         assert_file_holds("a.arrow", file);
-        for (int64_t k = 0; k < COUNT(flags); k++) {
+        for (int64_t k = 0; k < (CAN_REOPEN_FILES ? COUNT(flags) : 1); k++) {
             nock_bytes same = through_descriptor(flags[k], tables[i]);
             assert_true(nock_bytes_equal(same, file));
             free_bytes(same);
