@@ -7,10 +7,10 @@ PIP := $(VENV)/bin/pip --quiet --disable-pip-version-check
 CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 
 .PHONY: all configure demo test sanitize asan tsan lint docs install package wheel module interop \
-	spark check-install abi check-abi bench fuzz coverage clean
+	spark check-install ports abi check-abi bench fuzz coverage clean
 
 all: configure
-	ninja -C build nock libnock.so libnock.a example_demo
+	ninja -C build nock_cli nock_shared nock_static example_demo
 
 configure:
 	@$(NEED) build
@@ -86,6 +86,11 @@ check-install: package module docs
 	@$(NEED) clang aarch64
 	$(VENV)/bin/pytest tests/install
 
+ports: all build/ports/supplies.stamp
+	$(PYTHON) scripts/check_layers.py build
+	ninja -C build ports_same_bytes
+	$(VENV)/bin/pytest tests/ports $(ARGS)
+
 bench: ; bench/run.sh $(ARGS)
 
 fuzz: ; fuzz/run.sh
@@ -116,4 +121,10 @@ build/node/npm.stamp: tests/interop/package.json
 	@$(NEED) node
 	mkdir -p $(@D) && cp $< $(@D)
 	cd $(@D) && npm install --silent --no-audit --no-fund --ignore-scripts
+	touch $@
+
+build/ports/supplies.stamp: tests/ports/supplies.py tests/ports/requirements.txt $(VENV)/tests.stamp
+	@$(NEED) build clang install node ports
+	rm -rf $(@D)/supplies
+	$(VENV)/bin/python $<
 	touch $@

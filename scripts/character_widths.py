@@ -23,7 +23,9 @@ def width(code: int) -> int:
 def main() -> None:
     runs = [f"RUN(0x{next(run):05X}, {w})," for w, run in groupby(range(sys.maxunicode + 1), width)]
     print(f"/* Made by scripts/character_widths.py from Unicode {unicodedata.unidata_version}.")
-    print(" * The Unicode Character Database is copyright Unicode, Inc., and used under the Unicode")
+    print(
+        " * The Unicode Character Database is copyright Unicode, Inc., and used under the Unicode"
+    )
     print(" * License v3. Each run gives its first code point and its width. */")
     for start in range(0, len(runs), 5):
         print(*runs[start : start + 5])

@@ -28,7 +28,14 @@ OTHER_HEADERS = {
         "zstd_errors",
     },
 }  # fmt: skip
-EXTENSION = re.compile(r"__(builtin_\w+|attribute__|int128|typeof__|extension__|asm__)")
+EXTENSION = re.compile(r"__(builtin_\w+|attribute__|int128|typeof__|extension__|asm__|auto_type)")
+PLATFORM = re.compile(
+    r"^ *# *(?:el)?if.*?\b(_WIN\d+|_MSC_VER|__(?:APPLE|linux|wasi|FreeBSD|GLIBC|MINGW\d+|unix)__"
+    r"|NOCK_(?:WINDOWS|WASI|POSIX|LINUX))\b",
+    re.MULTILINE,
+)
+# Where else the code may ask for its platform.
+PORTED = "src/os/", "cli/system", "tests/support/", "include/nock/base.h"
 INPUT_OR_OUTPUT = re.compile(r"base/(input|window|output|target)\w*|os/(descriptor|\w*file)\w*")
 INCLUDE = re.compile(r'^ *# *include *(["<])(?:\.\./)*(?:src/)?(.*)\.h[">]', re.MULTILINE)
 
@@ -67,6 +74,11 @@ def check_front_end(path: Path) -> Iterator[str]:
             yield f"{path} includes {header}.h, which is not public"
 
 
+def check_platform(path: Path) -> Iterator[str]:
+    if not path.as_posix().startswith(PORTED) and (found := PLATFORM.search(path.read_text())):
+        yield f"{path} asks for {found[1]}, which belongs in one of {', '.join(PORTED)}"
+
+
 def check_calls(build: Path) -> Iterator[str]:
     homes, needs = {}, []
     for source in sorted(Path("src").rglob("*.c")):
@@ -87,6 +99,8 @@ def main() -> int:
     faults = [fault for path in sorted(Path("src").rglob("*.[ch]")) for fault in check_source(path)]
     for top in "include", "cli", "python", "examples":
         faults += [fault for path in Path(top).rglob("*.[ch]") for fault in check_front_end(path)]
+    for top in "src", "include", "cli", "python", "examples", "fuzz", "tests":
+        faults += [fault for path in Path(top).rglob("*.[ch]") for fault in check_platform(path)]
     faults += check_calls(Path(sys.argv[1]))
     for fault in faults:
         print(fault, file=sys.stderr)

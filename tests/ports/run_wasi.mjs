@@ -12,7 +12,7 @@ const skipped = Symbol("skipped");
 const tests = {
   call_and_catch(test, state) {
     try {
-      instance.exports.call_test(test, state);
+      instance.exports.__indirect_function_table.get(test)(state);
     } catch (thrown) {
       if (thrown !== skipped) throw thrown;
     }

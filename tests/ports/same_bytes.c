@@ -8,7 +8,9 @@ enum { TABLES = 150, ROWS = 200 };
 static void make_table(const char *path, uint64_t seed) {
     nock_error err = {0};
     nock_schema *schema = random_schema(&seed, 3, (int)(seed % 3), RANDOM_FOR_IPC);
-    nock_writer *writer = nock_create(path, schema, NULL, &err);
+    static const nock_compression codecs[] = {NOCK_UNCOMPRESSED, NOCK_LZ4, NOCK_ZSTD};
+    nock_write_options options = {.compression = codecs[seed / 3 % 3]};
+    nock_writer *writer = nock_create(path, schema, &options, &err);
     nock_batch *batch = random_batch(schema, ROWS, seed, seed);
     nock_writer_write(writer, batch, &err);
     nock_writer_finish(writer, &err);
