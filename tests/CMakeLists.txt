@@ -17,7 +17,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "WASI")
   target_include_directories(nock_test_support PUBLIC support/wasi)
   target_compile_definitions(nock_test_support PUBLIC _WASI_EMULATED_SIGNAL)
   target_link_libraries(nock_test_support PUBLIC
-    wasi-emulated-signal c-printscan-long-double -Wl,--undefined=skip_without,--export-table)
+    wasi-emulated-signal c-printscan-long-double -Wl,--export=skip_without,--export-table)
 elseif(WIN32)
   target_link_libraries(nock_test_support PUBLIC winpthread)
 else()

@@ -19,7 +19,7 @@ nock_metadata nock_metadata_copy(nock_metadata metadata, uint8_t **room) {
         pairs[i].key = nock_bytes_copy(metadata.pairs[i].key, room);
         pairs[i].value = nock_bytes_copy(metadata.pairs[i].value, room);
     }
-    *room += -(uintptr_t)*room & 7;
+    *room = (uint8_t *)pairs + nock_round_up(*room - (uint8_t *)pairs, 8);
     return (nock_metadata){pairs, metadata.count};
 }
 

@@ -193,10 +193,14 @@ def musl():
 
 
 def x86():
-    """This one finds its libraries through pkg-config, in a root of their own."""
+    """This one finds its libraries through pkg-config, in a root of their own.
+
+    It runs on that root's C library too, since the cross compiler's lacks iconv's tables.
+    """
     root = supplies.i386_libraries()
     (cxx_folder,) = root.glob("usr/lib/gcc/*/*")
-    modules = root / "usr/lib/i386-linux-gnu/pkgconfig"
+    (loader,) = root.glob("**/i386-linux-gnu/ld-linux.so.2")
+    libraries = root / "usr/lib/i386-linux-gnu"
     return Port(
         "x86",
         "Linux",
@@ -205,8 +209,12 @@ def x86():
         tools="i686-linux-gnu-",
         codecs=CODECS,
         runner=["env"],
-        environment={"PKG_CONFIG_LIBDIR": modules, "PKG_CONFIG_SYSROOT_DIR": root},
-        link_flags="-static",
+        environment={
+            "PKG_CONFIG_LIBDIR": libraries / "pkgconfig",
+            "PKG_CONFIG_SYSROOT_DIR": root,
+            "GCONV_PATH": libraries / "gconv",
+        },
+        link_flags=f"-Wl,--dynamic-linker={loader},--disable-new-dtags,-rpath,{loader.parent}",
         settings={
             "CMAKE_DISABLE_FIND_PACKAGE_PkgConfig": "OFF",
             "PKG_CONFIG_EXECUTABLE": shutil.which("pkg-config"),

@@ -52,7 +52,14 @@ def sources():
 
 def i386_libraries():
     names = "brotli", "lz4", "snappy", "zstd"
-    return from_debian("i386", "zlib1g-dev", "libstdc++-12-dev", *(f"lib{n}-dev" for n in names))
+    return from_debian(
+        "i386",
+        "libc6",
+        "libgcc-s1",
+        "zlib1g-dev",
+        "libstdc++-12-dev",
+        *(f"lib{n}-dev" for n in names),
+    )
 
 
 def from_conda(name, platform, *packages):

@@ -12,11 +12,11 @@ from supplies import TOP, run
 
 RUN = ["plain", "musl", "x86", "wasi", "windows_gcc", "windows_clang"]
 WITH_COMMAND = ["musl", "x86", "windows_gcc", "windows_clang"]
-# What `file` says of each, the name of its library, and its best SIMD tier.
+# What the headers of each one's files say, the name of its library, and its best SIMD tier.
 ONLY_BUILT = {
-    "macos_arm64": ("Mach-O 64-bit arm64", "libnock.dylib", "neon"),
-    "macos_x86_64": ("Mach-O 64-bit x86_64", "libnock.dylib", "avx512"),
-    "freebsd": ("(FreeBSD)", "libnock.so", "avx512"),
+    "macos_arm64": ("mach-o arm64", "libnock.dylib", "neon"),
+    "macos_x86_64": ("mach-o 64-bit x86-64", "libnock.dylib", "avx512"),
+    "freebsd": ("libc.so.7", "libnock.so", "avx512"),
 }
 
 
@@ -53,7 +53,7 @@ def test_characters_are_as_wide_as_here_in_any_locale(built, name, nock_command,
     (tmp_path / "in.csv").write_text("city,n\n東京,1\n🚕,2\ne\u0301,3\nOslo,4\n")
     head = "head", "--to=table", "in.csv"
     expected = run(nock_command, *head, cwd=tmp_path, LC_ALL="C.UTF-8")
-    assert "東京  " in expected and "🚕    " in expected
+    assert all(f"│ {cell} │" in expected for cell in ("東京", "🚕  ", "e\u0301   "))
     assert port.run(port.program("nock"), *head, cwd=tmp_path, LC_ALL="C") == expected
 
 
@@ -61,7 +61,7 @@ def test_characters_are_as_wide_as_here_in_any_locale(built, name, nock_command,
 def test_the_library_the_command_and_the_module_link(built, name):
     kind, library, tier = ONLY_BUILT[name]
     for product in "nock", library, "python/_nock.abi3.so":
-        assert kind in run("file", "-L", built(name).build_folder / product)
+        assert kind in run("llvm-objdump", "-p", built(name).build_folder / product)
     assert f"nock_{tier}_kernels" in run("llvm-nm", built(name).program("nock"))
 
 

@@ -86,10 +86,11 @@ def test_a_program_finds_the_installed_dll_and_static_library(port, tmp_path):
 
 @pytest.mark.parametrize("language", [["/TC", "/std:c11"], ["/TP", "/std:c++17"]])
 def test_the_headers_compile_in_the_dialect_of_msvc(tmp_path, language):
-    """MinGW's headers are not in that dialect, so the two functions of <string.h> are declared."""
+    """MinGW's headers are not in that dialect, so the functions of <string.h> are declared."""
     (tmp_path / "string.h").write_text(
         '#ifdef __cplusplus\nextern "C" {\n#endif\n'
         "void *memcpy(void *, const void *, size_t);\n"
+        "size_t strlen(const char *);\n"
         "int memcmp(const void *, const void *, size_t);\n"
         "#ifdef __cplusplus\n}\n#endif\n"
     )
@@ -119,12 +120,17 @@ def test_arguments_are_unicode_and_paths_may_be_long(nock, tmp_path):
     assert nock("head", "--to=csv", "-c", "city", folder).count("東京") == 3
 
 
-def test_a_file_can_be_appended_to_and_replaced_while_the_command_reads_it(nock, tmp_path):
-    write(tmp_path / "a.arrow")
-    nock("convert", "a.arrow", "a.arrow", "--append")
-    assert read(tmp_path / "a.arrow") == pa.concat_tables([TABLE, TABLE])
-    nock("convert", "a.arrow", "a.arrow", "--force", "-c", "n")
-    assert nock("head", "a.arrow", "-2", "--to=csv").split() == ["n", "10", "26"]
+def test_a_file_can_be_appended_to_and_replaced_while_the_command_reads_it(nock, start, tmp_path):
+    table = pa.table({"n": range(100_000)})
+    write(tmp_path / "a.arrow", table)
+    write(tmp_path / "b.arrow", table.slice(0, 2))
+    with start("convert", "--to=csv", "a.arrow", "-", stdout=subprocess.PIPE) as reader:
+        assert reader.stdout.readline() == b"n\n"
+        nock("convert", "b.arrow", "a.arrow", "--append")
+        assert nock("tail", "a.arrow", "-3", "--to=csv").split() == ["n", "99999", "0", "1"]
+        nock("convert", "b.arrow", "a.arrow", "--force")
+        assert reader.stdout.read().split() == [b"%d" % n for n in range(100_000)]
+    assert read(tmp_path / "a.arrow") == table.slice(0, 2)
 
 
 def test_standard_streams_are_binary(start):

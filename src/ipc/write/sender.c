@@ -57,7 +57,7 @@ NOCK_INLINE totals add_up(const queued_message *message) {
     for (int64_t i = 0; i < message->part_count; i++) {
         const nock_body_part *part = message->parts[i];
         sum.nodes += part->nodes.size;
-        sum.buffers += part->buffers.size;
+        sum.buffers += 16 * NOCK_ITEM_COUNT(nock_buffer, part->buffers);
         sum.variadic_counts += part->variadic_counts.size;
         for (int64_t j = 0; j < NOCK_ITEM_COUNT(nock_buffer, part->buffers); j++)
             sum.body += (NOCK_ITEMS(nock_buffer, part->buffers)[j].size + 7) & -8;

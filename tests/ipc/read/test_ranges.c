@@ -139,6 +139,7 @@ static void read_out_of_order(void *context, nock_error *error) {
 }
 
 TEST(a_callback_may_wait_for_a_thread_that_forks) {
+    skip_unless(NOCK_POSIX, "fork");
     server self = {trips_bytes(3000, 1000, (nock_write_options){.batch_rows = 1000}),
                    .forks = true};
     read_out_of_order(&self, &err);
