@@ -19,12 +19,18 @@ static bool is_end_of_input(void) {
     return GetLastError() == ERROR_HANDLE_EOF || GetLastError() == ERROR_BROKEN_PIPE;
 }
 
+/* Wine calls a pipe of Linux one too, but ends it as it does a file. */
+static bool is_open_pipe(HANDLE handle) {
+    return GetFileType(handle) == FILE_TYPE_PIPE &&
+           PeekNamedPipe(handle, NULL, 0, NULL, NULL, NULL);
+}
+
 int64_t nock_fd_read(int fd, void *buffer, int64_t size) {
     HANDLE handle = nock_windows_handle(fd);
     DWORD got = 0;
     /* A pipe gives no bytes when its writer has written none, which is not its end. */
     while (ReadFile(handle, buffer, part_of(size), &got, NULL) || GetLastError() == ERROR_MORE_DATA)
-        if (got || !size || GetFileType(handle) != FILE_TYPE_PIPE) return got;
+        if (got || !size || !is_open_pipe(handle)) return got;
     if (is_end_of_input()) return 0;
     nock_windows_failed();
     return -1;
