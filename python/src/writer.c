@@ -1,12 +1,7 @@
 /* Writers to a path, a descriptor or a Python function. */
 #include "binding.h"
 
-#ifdef _WIN32
-#include <process.h>
-#define getpid _getpid
-#else
 #include <unistd.h>
-#endif
 
 /* A file object gets bytes of its own, since it may keep them, in pieces that stay in the cache. */
 #define WRITE_SIZE (1 << 18)
