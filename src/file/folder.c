@@ -53,7 +53,8 @@ static char **sorted_names(const char *path, nock_error *err) {
     return sorted;
 }
 
-/* A damaged file must be reported and not passed over, so a suffix is enough. */
+/* A damaged file must be reported and not passed over, so a suffix is enough. So must a name that
+ * cannot be opened, such as a broken link, which may stand for a folder of rows. */
 static bool is_columnar(const char *path, nock_error *err) {
     const nock_file_type *named = nock_file_type_by_suffix(path);
     if (named && !named->is_text) return true;
@@ -68,7 +69,7 @@ static bool is_columnar(const char *path, nock_error *err) {
     nock_window_close(&window);
     nock_input_close(&input);
     if (problem.code == NOCK_NO_MEMORY && !err->code) *err = problem;
-    return has_magic;
+    return has_magic || (problem.code && !named);
 }
 
 /* Any other file beside text may hold rows, and is an error rather than passed over. */
@@ -95,10 +96,8 @@ static bool visit_once(search *self, nock_folder_id id, nock_error *err) {
 }
 
 static void add_file(search *self, const char *path, const char *name, nock_error *err) {
-    if (is_columnar(path, err))
-        add_text(&self->columnar, path);
-    else if (!is_documentation(name))
-        add_text(&self->others, path);
+    if (!is_documentation(name))
+        add_text(is_columnar(path, err) ? &self->columnar : &self->others, path);
 }
 
 /* The depth is bounded by the longest path that the system takes. */

@@ -51,10 +51,21 @@ TEST(other_files_count_only_where_there_is_no_arrow) {
     assert_files("text", "text/damaged.arrow");
 }
 
+TEST(a_broken_link_is_reported_and_not_passed_over) {
+    make_folder("l");
+    put_trips("l/a.arrow", 0);
+    assert_int_equal(symlink("gone", "l/README"), 0);
+    assert_files("l", "l/a.arrow");
+    assert_int_equal(symlink("gone", "l/year=2024"), 0);
+    assert_null(nock_open("l", NULL, &err));
+    assert_error(err, NOCK_IO, "year=2024");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(data_files_come_in_name_order_at_any_depth),
         cmocka_unit_test(other_files_count_only_where_there_is_no_arrow),
+        cmocka_unit_test(a_broken_link_is_reported_and_not_passed_over),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

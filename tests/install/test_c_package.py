@@ -178,7 +178,7 @@ def test_the_command_builds_for_aarch64_and_runs(top, run, tmp_path, check_copy)
         "CMAKE_SYSTEM_PROCESSOR=aarch64",
         "CMAKE_C_COMPILER=aarch64-linux-gnu-gcc",
         "CMAKE_BUILD_TYPE=None",
-        "CMAKE_EXE_LINKER_FLAGS=-static",
+        f"CMAKE_EXE_LINKER_FLAGS=-static -L{root}/usr/lib/gcc/aarch64-linux-gnu/12",
         "NOCK_WERROR=ON",
     ]
     run(

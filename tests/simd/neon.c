@@ -25,5 +25,9 @@ int main(void) {
     wrong += report("words", try_words(neon, portable));
     wrong += report("conversions", try_conversions(neon, portable));
     wrong += report("decimals", try_decimals(neon, portable));
+    wrong += report("fields", try_fields(neon, portable));
+    wrong += report("doubled quotes", try_doubled_quotes(neon, portable));
+    wrong += report("plain numbers", try_plain_numbers(neon, portable));
+    wrong += report("hashes", try_hashes(neon, portable));
     return wrong != 0;
 }
