@@ -1,6 +1,7 @@
 /* The table of options, from which both their parsing and their help come. */
 #include "settings.h"
 
+#include "system.h"
 #include "terminal.h"
 #include "values.h"
 
@@ -355,8 +356,8 @@ bool settings_parse(settings *s, unsigned groups, int argc, char **argv, nock_er
         else
             fail_option(groups, argv[optind - 1], err);
     }
-    s->files = argv + optind;
     s->file_count = argc - optind;
+    s->files = expand_wildcards(argv + optind, &s->file_count);
     s->write.threads = s->read.threads;
     s->write.limits = s->read.limits;
     return !err->code;

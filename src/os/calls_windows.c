@@ -107,6 +107,12 @@ bool nock_windows_path_of(const char *path, nock_windows_path *wide) {
     if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, given.text, ROOM))
         return nock_windows_failed();
     wchar_t *text = wide->text;
+    if (starts_with(given.text, L"\\\\?\\")) {
+        /* Only in this form does a name keep a dot or a space at its end. */
+        wcscpy(text, given.text);
+        while ((text = wcschr(text, L'/'))) *text = L'\\';
+        return true;
+    }
     DWORD length = GetFullPathNameW(given.text, ROOM, text, NULL);
     if (!length) return nock_windows_failed();
     errno = ENAMETOOLONG;
@@ -166,7 +172,9 @@ bool nock_windows_describe(HANDLE handle, nock_windows_status *status) {
     FILE_STANDARD_INFO links;
     if (!GetFileInformationByHandle(handle, &found) ||
         !GetFileInformationByHandleEx(handle, FileStandardInfo, &links, sizeof links))
-        return nock_windows_failed();
+        /* Wine cannot describe a file that a Linux shell has opened, so that is used as a pipe is.
+         */
+        return GetLastError() == ERROR_INVALID_HANDLE || nock_windows_failed();
     uint64_t ticks =
         joined(found.ftLastWriteTime.dwHighDateTime, found.ftLastWriteTime.dwLowDateTime);
     status->is_folder = found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;

@@ -62,8 +62,8 @@ KERNEL int64_t count_lines(const uint8_t *text, int64_t size) {
 /* Each bit becomes the parity of those up to it. */
 STEP uint64_t running_parity(uint64_t bits) {
 #if VECTOR_BYTES > 16
-    __m128i product = _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)bits), _mm_set1_epi8(-1), 0);
-    return (uint64_t)_mm_cvtsi128_si64(product);
+    __m128i product = _mm_clmulepi64_si128(_mm_set_epi64x(0, (int64_t)bits), _mm_set1_epi8(-1), 0);
+    return (uint64_t)product[0];
 #else
     for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
     return bits;

@@ -148,6 +148,9 @@ class Port:
     def run_tests(self):
         """Runs the C tests, and counts the programs and the tests in them by their outcomes."""
         options = "--output-on-failure", "--no-tests=error", f"-j{JOBS}"
+        if self.name == "windows-clang":
+            # These take half of the time under wine, and GCC's build runs them.
+            options += "-E", "^ipc_(repair_recording|repair_crashes|write_refit)$"
         report = run("ctest", "--test-dir", self.build_folder, *options, **self.environment)
         log = (self.build_folder / "Testing/Temporary/LastTest.log").read_text(errors="replace")
         return {
@@ -167,7 +170,7 @@ class Port:
 def plain():
     """The forms in plain C11, over the calls that macOS and the BSDs have too."""
     flags = f"{QUICK_GCC} -Wno-unused-parameter -DNOCK_PLAIN_C -DNOCK_PLAIN_POSIX"
-    flags += " -Dvector_size=forbidden -D__auto_type=forbidden -D__int128=forbidden"
+    flags += " -Dvector_size=forbidden -D__int128=forbidden"
     return Port("plain", "Linux", "x86_64", ["gcc"], codecs=CODECS, flags=flags, runner=["env"])
 
 

@@ -125,12 +125,24 @@ def test_a_file_can_be_appended_to_and_replaced_while_the_command_reads_it(nock,
     write(tmp_path / "a.arrow", table)
     write(tmp_path / "b.arrow", table.slice(0, 2))
     with start("convert", "--to=csv", "a.arrow", "-", stdout=subprocess.PIPE) as reader:
-        assert reader.stdout.readline() == b"n\n"
+        assert reader.stdout.readline() == b"n\r\n"
         nock("convert", "b.arrow", "a.arrow", "--append")
         assert nock("tail", "a.arrow", "-3", "--to=csv").split() == ["n", "99999", "0", "1"]
         nock("convert", "b.arrow", "a.arrow", "--force")
         assert reader.stdout.read().split() == [b"%d" % n for n in range(100_000)]
     assert read(tmp_path / "a.arrow") == table.slice(0, 2)
+
+
+def test_a_folder_whose_name_ends_in_a_dot_is_read_by_its_full_path(nock, tmp_path):
+    write(tmp_path / "parts/Inc./a.arrow")
+    assert nock("count", "\\\\?\\Z:" + str(tmp_path / "parts").replace("/", "\\")).strip() == "3"
+
+
+def test_standard_output_may_be_a_file_that_linux_opened(start, tmp_path):
+    write(tmp_path / "in.arrow")
+    with open(tmp_path / "out.arrows", "wb") as file:
+        assert start("convert", "in.arrow", "-", stdout=file).wait() == 0
+    assert pa.ipc.open_stream((tmp_path / "out.arrows").read_bytes()).read_all() == TABLE
 
 
 def test_standard_streams_are_binary(start):

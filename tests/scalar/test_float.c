@@ -147,6 +147,7 @@ TEST(every_half_float_is_shortest_and_nearest) {
 }
 
 TEST(floats_beside_each_power_of_two_and_of_ten_are_shortest_and_nearest) {
+    skip_unless(!NOCK_WINDOWS, "a strtod() that rounds rightly just below a power of two");
     for (uint64_t step = 0; step < 5; step++) {
         for (uint64_t exponent = 1; exponent < 2048; exponent++)
             check_nearest((exponent << 52) + step - 2, 64);
