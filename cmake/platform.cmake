@@ -44,10 +44,12 @@ elseif(CMAKE_SYSTEM_NAME STREQUAL "WASI")
   set(nock_large_stack LINKER:-z,stack-size=8388608,--stack-first)
 endif()
 
-# With this, what MinGW's gcc makes needs no DLL of the compiler's own.
+# With this, what MinGW makes needs no DLL of the compiler's own.
 set(nock_static_runtime "")
 if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   set(nock_static_runtime -static-libgcc -Wl,--push-state,-Bstatic -lgcc_eh -lwinpthread -Wl,--pop-state)
+elseif(MINGW)
+  set(nock_static_runtime -static-libgcc)
 endif()
 
 if(WIN32 OR APPLE OR CMAKE_SYSTEM_NAME STREQUAL "WASI")

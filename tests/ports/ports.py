@@ -153,9 +153,12 @@ class Port:
             options += "-E", "^ipc_(repair_recording|repair_crashes|write_refit)$"
         report = run("ctest", "--test-dir", self.build_folder, *options, **self.environment)
         log = (self.build_folder / "Testing/Temporary/LastTest.log").read_text(errors="replace")
+        # With WASI a skipped test can only say so, and then counts as passed for cmocka.
+        outcomes = re.findall(r"^\[ RUN .*\n((?:[^[].*\n)*)\[ +(OK|SKIPPED) \]", log, re.M)
+        skipped = sum(end == "SKIPPED" or "skipped: " in said for said, end in outcomes)
         return {
-            "tests passed": log.count("[       OK ]"),
-            "tests skipped": len(re.findall(r"^\[ RUN .*\n(?:[^[].*\n)*\[  SKIPPED \]", log, re.M)),
+            "tests passed": len(outcomes) - skipped,
+            "tests skipped": skipped,
             "programs run": report.count("   Passed "),
             "programs skipped": report.count("***Skipped"),
         }

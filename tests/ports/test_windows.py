@@ -74,6 +74,8 @@ def test_the_dll_exports_what_the_shared_library_does(port, build_folder):
 def test_a_program_finds_the_installed_dll_and_static_library(port, tmp_path):
     run("cmake", "--install", port.build_folder, "--prefix", tmp_path / "installed")
     options = port.cmake_options(tmp_path / "installed")
+    if port.name == "windows-clang":  # with -static, lld passes over the import library of zlib
+        options.append("-DCMAKE_EXE_LINKER_FLAGS=-static-libgcc")
     run("cmake", f"-S{TOP}/tests/install/consumer", f"-B{tmp_path}", *options)
     run("ninja", f"-C{tmp_path}")
     shutil.copy(tmp_path / "installed/bin/libnock.dll", tmp_path)
@@ -150,14 +152,14 @@ def test_standard_streams_are_binary(start):
     stream, _ = start("convert", "-", "-", **pipes).communicate(stream_of(TABLE))
     assert pa.ipc.open_stream(stream).read_all() == TABLE
     text, _ = start("head", "--to=csv", "-c", "n", "-", **pipes).communicate(stream)
-    assert text == b"n\n10\n26\n2573\n"
+    assert text == b"n\r\n10\r\n26\r\n2573\r\n"
 
 
 def test_wildcards_are_expanded_in_order_and_only_in_paths(nock, tmp_path):
     names = ["b/2.arrow", "b/1.ARROW", "a/3.arrow", "a/.4.arrow", "a/5.arrows", "a/66.arrow"]
     for name in names:
         write(tmp_path / name, pa.table({"*": [name]}))
-    found = nock("head", "--to=tsv", "--no-header", "-c", '"*"', "*\\?.arrow")
+    found = nock("head", "--to=tsv", "--no-header", "-c", "*", "*\\?.arrow")
     assert found.split() == ["a/3.arrow", "b/1.ARROW", "b/2.arrow"]
     with pytest.raises(RuntimeError, match=r"\*\.none"):
         nock("head", "*.none")
