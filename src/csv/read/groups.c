@@ -10,8 +10,8 @@ enum { MOST_MARKS = 4 << 20 };
 void nock_csv_groups_init(nock_csv_groups *groups, const nock_text_reader *reader,
                           const nock_text_block *block) {
     const nock_csv_reader *csv = (const nock_csv_reader *)reader;
-    bool is_lone_and_typed =
-        csv->row_fields == 1 && csv->value_fields && reader->choices && reader->choices[0].type;
+    bool is_lone_and_typed = csv->row_fields == 1 && csv->value_fields && !csv->is_surveyed_first &&
+                             reader->choices && reader->choices[0].type;
     *groups =
         (nock_csv_groups){.reader = csv,
                           .block = block,

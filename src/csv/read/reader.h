@@ -20,9 +20,10 @@ typedef struct nock_csv_reader {
     /* The fields that may hold values, and of those the ones up to the last that has a name. The
      * others are columns only if the survey finds a value in them. */
     int64_t value_fields, named_fields;
-    nock_schema *header; /* a utf8 column for each of the value fields */
-    int64_t *field_of;   /* with a schema, the field of each of its columns; else NULL */
-    int64_t header_line; /* 0 if there is none */
+    bool is_surveyed_first; /* to find its columns, so before any type is chosen */
+    nock_schema *header;    /* a utf8 column for each of the value fields */
+    int64_t *field_of;      /* with a schema, the field of each of its columns; else NULL */
+    int64_t header_line;    /* 0 if there is none */
     struct nock_csv_source *sources; /* for each column that is delivered */
 } nock_csv_reader;
 

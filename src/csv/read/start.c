@@ -436,7 +436,9 @@ bool nock_csv_start(nock_csv_reader *reader, char usual_delimiter, const nock_re
     if (err->code) return false;
     reader->text.block_size =
         nock_text_block_size_for(reader->value_fields, BLOCK_BYTES_PER_COLUMN);
-    if (!reader->text.schema && reader->value_fields == reader->named_fields)
+    reader->is_surveyed_first =
+        !reader->text.schema && reader->value_fields != reader->named_fields;
+    if (!reader->text.schema && !reader->is_surveyed_first)
         reader->text.head.stored = nock_schema_retain(reader->header);
     return true;
 }

@@ -217,6 +217,13 @@ TEST(empty_rows_are_nulls_only_on_request_or_under_given_types) {
     assert_noted("a\r\nx\r\n\r\n\"\"\r\n\r\n", DEFAULTS, "a: utf8\nx\n\"\"\n", "2 blank lines");
     assert_read("a\r\n\r\nx\r\n\"\"\r\n\r\n", TYPES({"a", "utf8"}), "a: utf8\n\nx\n\"\"\n\n");
     assert_read("a\n1\n\"\"\n", DEFAULTS, "a: int64\n1\n\"\"\n");
+    /* A column without a name is surveyed before its type is chosen. */
+    const nock_type_choice first[] = {{"#0", "int8"}, {0}};
+    nock_read_options unnamed = {.types = first,
+                                 .text = &(nock_text_input_options){.fill_rows = true}};
+    outcome found = read_source(nock_source_memory("#,\r0\n\n", 6), unnamed);
+    assert_ok(found.err);
+    free_outcome(&found);
 }
 
 TEST(the_properties_say_what_was_chosen) {
