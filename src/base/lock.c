@@ -58,7 +58,8 @@ static void try_to_acquire(nock_lock *lock, nock_error *err) {
     bool is_readable = fd >= 0;
     if (fd < 0 && errno == EACCES) fd = nock_file_open(lock->path, NOCK_OPEN_WRITE);
     if (fd < 0) {
-        if (errno == EBUSY) nock_fail_locked(err, "another program has it open; try again when it is closed");
+        if (errno == EBUSY)
+            nock_fail_locked(err, "another program has it open; try again when it is closed");
         if (errno != ENOENT) nock_fail_os(err, errno, "cannot open it for writing");
         return;
     }

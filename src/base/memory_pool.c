@@ -1,6 +1,6 @@
-/* Allocations are carved from regions of huge pages, where the system allows, and are unmapped one by one, so an allocation
- * that lives long keeps only itself. Released allocations wait in a list, newest first, up to
- * IDLE_BYTES. */
+/* Allocations are carved from regions of huge pages, where the system allows, and are unmapped one
+ * by one, so an allocation that lives long keeps only itself. Released allocations wait in a list,
+ * newest first, up to IDLE_BYTES. */
 #include "base/memory_pool.h"
 
 #include "os/pages.h"
