@@ -1,7 +1,6 @@
 """How nock is built, and its programs run, for each platform. Everything goes to build/ports."""
 
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -154,8 +153,10 @@ class Port:
         report = run("ctest", "--test-dir", self.build_folder, *options, **self.environment)
         log = (self.build_folder / "Testing/Temporary/LastTest.log").read_text(errors="replace")
         # With WASI a skipped test can only say so, and then counts as passed for cmocka.
-        outcomes = re.findall(r"^\[ RUN .*\n((?:[^[].*\n)*)\[ +(OK|SKIPPED) \]", log, re.M)
-        skipped = sum(end == "SKIPPED" or "skipped: " in said for said, end in outcomes)
+        outcomes = [test.partition("\n[") for test in log.split("[ RUN ")[1:]]
+        skipped = sum(
+            "skipped: " in said or end.startswith("  SKIPPED") for said, _, end in outcomes
+        )
         return {
             "tests passed": len(outcomes) - skipped,
             "tests skipped": skipped,
