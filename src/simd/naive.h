@@ -130,7 +130,8 @@ static uint64_t naive_find_plain_numbers(const nock_texts *texts, nock_number_fo
         int whole = naive_skip_digits(&at, end);
         if (!whole || (whole > 1 && at[-whole] == '0')) continue;
         if (end - start > 15 && at - start >= 12) continue;
-        if (at < end && (*at++ != form.mark || naive_skip_digits(&at, end) > form.scale)) continue;
+        if (at < end && ((uint8_t)*at++ != form.mark || naive_skip_digits(&at, end) > form.scale))
+            continue;
         int digits = 0;
         for (; start < end; start++) digits += *start > '0' || (digits && *start == '0');
         plain |= (uint64_t)(at == end && digits <= form.digits) << i;
