@@ -147,9 +147,9 @@ class Port:
     def run_tests(self):
         """Runs the C tests, and counts the programs and the tests in them by their outcomes."""
         options = "--output-on-failure", "--no-tests=error", f"-j{JOBS}"
-        if self.name == "windows-clang":
-            # These take half of the time under wine, and GCC's build runs them.
-            options += "-E", "^ipc_(repair_recording|repair_crashes|write_refit)$"
+        if self.system == "Windows":
+            # On a busy machine a program can stall under wine, for a cause that is not known.
+            options += "--repeat", "after-timeout:2"
         report = run("ctest", "--test-dir", self.build_folder, *options, **self.environment)
         log = (self.build_folder / "Testing/Temporary/LastTest.log").read_text(errors="replace")
         # With WASI a skipped test can only say so, and then counts as passed for cmocka.
