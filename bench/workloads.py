@@ -18,6 +18,7 @@ The settings that reach the drivers, beside `op`, `input`, `other`, `threads`, `
     into              the type that the column `value` is cast to
     condition, test   the rows to keep, as SQL, and the name that drivers/modules.py has for it
     by_batch          a Python peer works on one batch at a time, and not on the whole table
+    quoted_nulls      polars is told that `""` is a null in CSV
     batch_rows        the rows in each batch that arrow-rs makes of text or Parquet
 """
 
@@ -324,7 +325,7 @@ def parsing():
     add("read CSV text", "load", csv["text"], peers)
     add("read CSV narrow", "load", Data("int64s", 16 * BLOCK, form="csv"), peers)
     add("read CSV 5,000 columns", "load", Data("wide", 500, form="csv"), peers)
-    add("read CSV quoted", "load", csv["trips"].but(style="quoted"), peers)
+    add("read CSV quoted", "load", csv["trips"].but(style="quoted"), peers, quoted_nulls=1)
     add("read CSV non-Latin", "load", FOREIGN.but(rows=BLOCK, form="csv"), peers)
     add("read CSV 1,000 rows", "load", SMALL.but(form="csv"), peers, loops=5)
     add("read CSV 2 of 20 columns", "load", csv["mixed"], peers, columns="0 9", names="id fare")
@@ -357,9 +358,11 @@ def parquet():
         for codec in ("snappy", "zstd"):
             read(f"{name}, {codec}", tables[name].but(codec=codec))
     for codec in ("snappy", "zstd"):
-        read(f"text, {codec}", tables["text"].but(codec=codec), None, [*peers, UNPACK_PAGES])
+        against = [*peers, UNPACK_PAGES.but(UNPACK_PAGES.label, codec=codec)]
+        read(f"text, {codec}", tables["text"].but(codec=codec), None, against)
     for codec in ("lz4", "gzip", "brotli"):
-        read(f"trips, {codec}", tables["trips"].but(codec=codec), None, [*peers, UNPACK_PAGES])
+        against = [*peers, UNPACK_PAGES.but(UNPACK_PAGES.label, codec=codec)]
+        read(f"trips, {codec}", tables["trips"].but(codec=codec), None, against)
     read("plain encoding", tables["mixed"].but(style="plain"))
     read("delta encodings", tables["trips"].but(style="delta"))
     read("mostly null", Data("sparse", 4 * BLOCK, form="parquet"))

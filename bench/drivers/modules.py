@@ -230,7 +230,8 @@ class Polars:
 
     def scan(self):
         if FORM == "csv":
-            return self.pl.scan_csv(INPUT, try_parse_dates=True)
+            nulls = [""] if SETTINGS.get("quoted_nulls") else None
+            return self.pl.scan_csv(INPUT, try_parse_dates=True, null_values=nulls)
         scans = {"jsonl": self.pl.scan_ndjson, "parquet": self.pl.scan_parquet}
         return scans.get(FORM, self.pl.scan_ipc)(INPUT)
 

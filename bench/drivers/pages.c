@@ -21,16 +21,22 @@ static nock_error err;
 static void find_pages(void) {
     static nock_codec_cache cache;
     mapping file = map_file(setting("input"));
-    for (int64_t at = MAGIC_BYTES; page_count < MAX_PAGES; page_count++) {
+    for (int64_t at = MAGIC_BYTES; page_count < MAX_PAGES;) {
         nock_parquet_page_header header;
         nock_bytes rest = {(const char *)file.data + at, (int64_t)file.size - at};
         int64_t size =
             nock_thrift_decode(&nock_parquet_page_header_struct, rest, &header, &(nock_error){0});
         if (!size) break;
         if (header.uncompressed_page_size > MAX_PAGE_BYTES) die("a page is too large");
-        pages[page_count].stored =
-            (nock_buffer){file.data + at + size, header.compressed_page_size};
-        pages[page_count].raw_size = header.uncompressed_page_size;
+        /* A page of version 2 has its levels, and maybe its values, uncompressed. */
+        const nock_parquet_data_page_header_v2 *v2 = &header.data_page_header_v2;
+        int64_t levels =
+            (int64_t)v2->definition_levels_byte_length + v2->repetition_levels_byte_length;
+        if (!v2->has_is_compressed || v2->is_compressed) {
+            pages[page_count].stored =
+                (nock_buffer){file.data + at + size + levels, header.compressed_page_size - levels};
+            pages[page_count++].raw_size = header.uncompressed_page_size - levels;
+        }
         at += size + header.compressed_page_size;
     }
     const char *name = setting_is("codec", "lz4") ? "lz4_raw" : setting("codec");
