@@ -2,6 +2,7 @@
 
 #include "base/bitmap.h"
 #include "base/checked.h"
+#include "base/names.h"
 #include "codec/codec.h"
 #include "os/encoding.h"
 
@@ -183,7 +184,18 @@ bool nock_decompress_input(nock_window *start, nock_compression compression,
     return start_over(self, err);
 }
 
+/* Without the mark, systems assume different orders, and the wrong one still gives characters. */
+static void check_byte_order(nock_window *start, const char *encoding, nock_error *err) {
+    if ((nock_equal_ignoring_case(encoding, "utf-16") ||
+         nock_equal_ignoring_case(encoding, "utf16")) &&
+        nock_window_show(start, 0, 2, err) >= 2 && !nock_window_has(start, 0, "\xFF\xFE", 2, err) &&
+        !nock_window_has(start, 0, "\xFE\xFF", 2, err))
+        nock_fail(err, NOCK_INVALID,
+                  "line 1: the text has no byte order mark; give --encoding utf-16le or utf-16be");
+}
+
 bool nock_convert_input(nock_window *start, const char *encoding, nock_error *err) {
+    check_byte_order(start, encoding, err);
     decoder *self = interpose(start, read_converted, err);
     if (self) self->encoding = nock_copy_text(nock_string(encoding), err);
     return self && self->encoding && start_over(self, err);

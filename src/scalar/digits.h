@@ -19,6 +19,9 @@ extern uint32_t nock_digit_table[10000];
 enum { NOCK_LEAST_POWER = -292, NOCK_GREATEST_POWER = 324 };
 extern nock_wide nock_leading_powers[NOCK_GREATEST_POWER - NOCK_LEAST_POWER + 1];
 
+/* The place of the first of those bits: the logarithm of 10^`tens` to base two, rounded down. */
+NOCK_INLINE int64_t nock_twos_in_power_of_ten(int64_t tens) { return tens * 1741647 >> 19; }
+
 /* Fills those two tables. Call it before any number is written or read. */
 void nock_digits_prepare(void);
 

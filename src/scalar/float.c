@@ -97,7 +97,7 @@ typedef struct decimal {
 NOCK_INLINE decimal shortest(uint64_t significand, int exponent, bool asymmetric) {
     int k =
         (exponent * 1262611 - (asymmetric ? 524031 : 0)) >> 22; /* log10 of the interval's width */
-    int shift = exponent + ((-k * 1741647) >> 19) + 1;
+    int shift = exponent + (int)nock_twos_in_power_of_ten(-k) + 1;
     nock_wide power = nock_leading_powers[-k - NOCK_LEAST_POWER];
     uint64_t odd = significand & 1; /* ties round to even, so an odd float owns neither bound */
     uint64_t lower = scale_to_odd(power, (4 * significand - 2 + asymmetric) << shift) + odd;

@@ -3,29 +3,32 @@
  * 1. If doubles hold the digits and the power of ten exactly, one operation rounds correctly.
  * 2. The product of the first 64 bits of both decides the rounding, unless it lies next to the
  *    midpoint of two doubles.
- * 3. strtod() gets the digits without a point, so that the locale plays no part.
+ * 3. Big integers give the exact value.
  *
  * A narrower float is rounded from that double, which is right unless the double is a midpoint. */
+#include "scalar/big.h"
 #include "scalar/numeral.h"
 #include "scalar/quick_float.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 /* No midpoint of two doubles has more digits, so later ones count only as zero or not. */
 enum { DECISIVE_DIGITS = 770 };
 
-NOCK_NOINLINE static double round_slowly(const nock_numeral *number) {
-    char text[DECISIVE_DIGITS + 40] = "0";
-    int64_t i = nock_numeral_skip_zeros(number, 0), size = 1;
-    while (i < number->count && size <= DECISIVE_DIGITS)
-        text[size++] = (char)('0' + nock_numeral_digit(number, i++));
-    text[size++] = nock_numeral_skip_zeros(number, i) < number->count ? '1' : '0';
-    text[size++] = 'e';
-    int64_t exponent = number->exponent + number->count - i - 1;
-    *nock_put_signed(text + size, nock_max(-9999, nock_min(exponent, 9999))) = 0;
-    return strtod(text, NULL);
+NOCK_NOINLINE static nock_rounded round_exactly(const nock_numeral *number) {
+    nock_big big;
+    big.negative = false;
+    big.count = 0;
+    int64_t i = nock_numeral_skip_zeros(number, 0);
+    for (int64_t end = nock_min(number->count, i + DECISIVE_DIGITS); i < end;) {
+        int64_t size = nock_min(end - i, NOCK_WORD_DIGITS);
+        uint64_t word = 0;
+        for (int64_t stop = i + size; i < stop; i++)
+            word = word * 10 + (uint64_t)nock_numeral_digit(number, i);
+        nock_big_multiply_add(&big, nock_powers_of_ten[size], word);
+    }
+    nock_big_multiply_add(&big, 10, nock_numeral_skip_zeros(number, i) < number->count);
+    return nock_nearest_double(&big, 1, number->exponent + number->count - i - 1, 0);
 }
 
 static double nearest_magnitude(const nock_numeral *number) {
@@ -34,23 +37,13 @@ static double nearest_magnitude(const nock_numeral *number) {
     double value;
     return is_short && nock_round_quickly(number->value, number->exponent, &value)
                ? value
-               : round_slowly(number);
+               : round_exactly(number).value;
 }
 
-/* Compares magnitudes exactly, as strcmp() reports it. Neither is zero, and the double is whole or
- * within the range of a float. */
-NOCK_NOINLINE static int compare_with(const nock_numeral *number, double value) {
-    char text[400];
-    (void)snprintf(text, sizeof text, "%.320e", value);
-    const char *mark = strrchr(text, 'e');
-    int64_t i = nock_numeral_skip_zeros(number, 0);
-    int64_t longer = number->count - i - 1 + number->exponent - strtol(mark + 1, NULL, 10);
-    if (longer) return longer > 0 ? 1 : -1;
-    for (const char *at = text; at < mark; at++) {
-        int order = nock_is_digit(*at) ? nock_numeral_digit(number, i++) - (*at - '0') : 0;
-        if (order) return order;
-    }
-    return nock_numeral_skip_zeros(number, i) < number->count;
+/* Compares magnitudes exactly, as strcmp() reports it. */
+static int compare_with(const nock_numeral *number, double value) {
+    nock_rounded nearest = round_exactly(number);
+    return nearest.value == value ? nearest.rest : nearest.value > value ? 1 : -1;
 }
 
 static double narrowed(double value, int width) {

@@ -21,7 +21,7 @@ NOCK_INLINE bool nock_round_quickly(uint64_t digits, int64_t exponent, double *v
     int dropped = 62 + (int)(product >> 63) - FRACTION_BITS;
     uint64_t half = UINT64_C(1) << (dropped - 1);
     if (NOCK_UNLIKELY(half - (product & (2 * half - 1)) < 2)) return false;
-    int64_t twos = (exponent * 1741647 >> 19) + 1 - zeros + dropped;
+    int64_t twos = nock_twos_in_power_of_ten(exponent) + 1 - zeros + dropped;
     /* The significand's leading bit, and any carry out of it, add to the exponent's field. */
     uint64_t bits =
         ((uint64_t)(twos + 1074) << FRACTION_BITS) + (((product >> (dropped - 1)) + 1) >> 1);

@@ -153,6 +153,8 @@ TEST(bytes_that_the_encoding_lacks_and_an_unknown_encoding_are_named) {
     assert_error(err, NOCK_INVALID, "line 2: the bytes at offset 4 are not UTF-16LE");
     decode(nock_source_memory("a\0b", 3), "UTF-16LE", 100, &err);
     assert_error(err, NOCK_INVALID, "line 1: the bytes at offset 2");
+    decode(nock_source_memory("a\0", 2), "UTF-16", 100, &err);
+    assert_error(err, NOCK_INVALID, "no byte order mark; give --encoding utf-16le or utf-16be");
     decode(nock_source_memory("a", 1), "klingon", 100, &err);
     assert_error(err, NOCK_MISUSE, "encoding \"klingon\"");
 }

@@ -90,7 +90,8 @@ def assert_agrees(row, column):
         assert row["mean"] == "NaN"
     else:
         exact = sum(map(Fraction, values)) / len(values)
-        assert row["mean"] == pytest.approx(float(exact), rel=1e-15, abs=0)
+        slack = 1e-15 if isinstance(values[0], float) else 0
+        assert row["mean"] == pytest.approx(float(exact), rel=slack, abs=0)
 
 
 @pytest.mark.parametrize("seed", range(6))

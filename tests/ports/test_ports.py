@@ -36,8 +36,6 @@ def test_the_same_rows_give_the_same_bytes(built, name, build_folder, tmp_path):
     assert sum(line.endswith(" ok") for line in expected) > 1000
     found = port.run(port.program("tests/ports_same_bytes"), cwd=tmp_path).splitlines()
     pairs = [pair for pair in zip(found, expected, strict=True) if len(set(pair)) > 1]
-    if name == "wasi":  # a mean is worked out in a long double, which is wider there
-        pairs = [pair for pair in pairs if not all(" summary " in line for line in pair)]
     assert pairs == []
 
 

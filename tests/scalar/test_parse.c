@@ -77,6 +77,49 @@ TEST(digits_far_behind_a_midpoint_decide_it) {
     assert_int_equal(nock_parse_float(nock_string("65520"), 2, &half), NOCK_TOO_HIGH);
 }
 
+/* Writes `odd` * 2^`twos` with all its digits and 30 more zeros, and returns their end. */
+static char *put_exactly(char *text, uint64_t odd, int twos) {
+    uint8_t digits[900] = {0}; /* the last first */
+    int count = 30;
+    for (; odd; odd /= 10) digits[count++] = odd % 10;
+    for (int step = 0; step < abs(twos); step++) {
+        int carry = 0;
+        for (int i = 30; i < count; i++, carry /= 10) {
+            carry += digits[i] * (twos < 0 ? 5 : 2);
+            digits[i] = (uint8_t)(carry % 10);
+        }
+        if (carry) digits[count++] = (uint8_t)carry;
+    }
+    while (count) *text++ = (char)('0' + digits[--count]);
+    snprintf(text, 8, "e%d", (twos < 0 ? twos : 0) - 30);
+    return text;
+}
+
+static void assert_bits(const char *text, uint64_t expected) {
+    uint64_t found = 0;
+    nock_parse_float(nock_string(text), 8, &found);
+    if (found != expected) fail_msg("%s reads as %llx", text, (unsigned long long)found);
+}
+
+/* Some C libraries get these wrong, so the answers follow from how the texts are made. */
+TEST(midpoints_of_doubles_go_to_the_even_one_and_their_neighbours_do_not) {
+    uint64_t seed = 4, hidden = UINT64_C(1) << 52;
+    for (int i = 0; i < 300; i++) {
+        uint64_t field = i < 20 ? 0 : (uint64_t)random_below(&seed, 2046);
+        uint64_t fraction = i % 7 == 0 ? hidden - 1 : i % 7 == 1 ? 0 : random_next(&seed) >> 12;
+        uint64_t below = field << 52 | fraction, significand = (field ? hidden : 0) | fraction;
+        char text[1000];
+        char *end = put_exactly(text, 2 * significand + 1, (field ? (int)field : 1) - 1076);
+        assert_bits(text, below + below % 2);
+        end[-1] = '1';
+        assert_bits(text, below + 1);
+        end[-1] = '0';
+        while (*--end == '0') *end = '9';
+        --*end;
+        assert_bits(text, below);
+    }
+}
+
 TEST(integers_round_to_even_and_say_which_way) {
     static const struct {
         const char *text;
@@ -191,6 +234,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(floats_are_those_of_strtod),
         cmocka_unit_test(digits_far_behind_a_midpoint_decide_it),
+        cmocka_unit_test(midpoints_of_doubles_go_to_the_even_one_and_their_neighbours_do_not),
         cmocka_unit_test(integers_round_to_even_and_say_which_way),
         cmocka_unit_test(damaged_text_reads_the_same_behind_a_space),
         cmocka_unit_test(what_is_printed_reads_back),

@@ -4,22 +4,12 @@
 
 #include "base/checked.h"
 
-/* Enough for 5^401 times a significand, or for any decimal shifted to the same size. */
-enum { NOCK_BIG_LIMBS = 18 };
-
-/* An unsigned integer, lowest limb first, whose last limb is not zero. */
-typedef struct nock_big {
-    int count;
-    uint64_t limbs[NOCK_BIG_LIMBS];
-} nock_big;
-
 /* What converting decimals of one scale needs, worked out once. */
 typedef struct nock_scale {
-    int scale;           /* clamped to where every value rounds to zero or to infinity */
-    double power;        /* 10^|scale| if a double holds it exactly, else 0 */
-    uint64_t leading;    /* the first 64 bits of 10^-scale, */
-    int exponent;        /* and the power of two that they are multiplied by */
-    nock_big five_power; /* 5^|scale| */
+    int32_t scale;
+    double power;     /* 10^|scale| if a double holds it exactly, else 0 */
+    uint64_t leading; /* the first 64 bits of 10^-scale, or 0 for a scale that is extreme, */
+    int exponent;     /* and the power of two that they are multiplied by */
 } nock_scale;
 
 void nock_scale_init(nock_scale *scale, int32_t digits);

@@ -1,5 +1,7 @@
 #include "compute/summary/histogram.h"
 
+#include "scalar/big.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -70,12 +72,20 @@ void nock_histogram_add(nock_histogram *histogram, const nock_loaded *values) {
     (values->form == NOCK_FORM_INTEGERS ? add_words : add_floats)(histogram, values);
 }
 
+/* What a number of bins spans, in the column's unit. */
+static double span_of(nock_wide bins, const nock_histogram *histogram, const nock_type *type) {
+    nock_big big;
+    nock_big_load(&big, (uint64_t[]){bins.low, bins.high}, 16);
+    return nock_nearest_double(&big, 1, -(int64_t)type->scale, histogram->exponent).value;
+}
+
 double nock_histogram_start(const nock_histogram *histogram, const nock_type *type) {
-    long double start = ldexpl(histogram->first, histogram->exponent);
-    if (type->id == NOCK_UINT64) start += 0x1p63L;
-    return (double)(start / powl(10, type->scale));
+    /* The words of uint64 are the values less 2^63. */
+    uint64_t below = type->id == NOCK_UINT64 ? UINT64_C(1) << (63 - histogram->exponent) : 0;
+    return span_of(nock_wide_sum(nock_wide_of(histogram->first), (nock_wide){below, 0}), histogram,
+                   type);
 }
 
 double nock_histogram_width(const nock_histogram *histogram, const nock_type *type) {
-    return (double)(ldexpl(1, histogram->exponent) / powl(10, type->scale));
+    return span_of(nock_wide_of(1), histogram, type);
 }

@@ -1,6 +1,6 @@
 #include "compute/summary/mean.h"
 
-#include "os/wide.h"
+#include "scalar/big.h"
 
 #include <math.h>
 
@@ -59,17 +59,20 @@ void nock_total_add(nock_total *total, const nock_loaded *values) {
     }
 }
 
-static long double float_mean(nock_float_sum sum, int64_t count) {
-    return ((long double)sum.sum + sum.error) / count;
+/* The remainder of a division is exact, so the quotient can be corrected by it. */
+static double float_mean(nock_float_sum sum, int64_t count) {
+    double quotient = sum.sum / (double)count;
+    return quotient + (fma(-quotient, (double)count, sum.sum) + sum.error) / (double)count;
 }
 
 double nock_total_mean(const nock_total *total, const nock_type *type, int64_t count) {
     if (isnan(total->not_finite)) return NAN;
     if (nock_id_is_float(type->id))
-        return total->not_finite + (double)(float_mean(total->large, count) * LARGE_SCALE +
-                                            float_mean(total->small, count));
+        return total->not_finite +
+               (float_mean(total->large, count) * LARGE_SCALE + float_mean(total->small, count));
     nock_total exact = *total;
     if (type->id == NOCK_UINT64) add_limbs(&exact, &count, 1, UINT64_C(1) << 63);
-    long double mean = nock_limbs_value(exact.limbs, NOCK_SUM_LIMBS) / count;
-    return mean == 0 ? 0 : (double)(mean / powl(10, type->scale));
+    nock_big sum;
+    nock_big_load(&sum, exact.limbs, sizeof exact.limbs);
+    return nock_nearest_double(&sum, (uint64_t)count, -(int64_t)type->scale, 0).value;
 }

@@ -13,11 +13,12 @@ nock_value_form nock_value_form_of(const nock_type *type) {
                                                                      : NOCK_FORM_NESTED;
 }
 
-long double nock_limbs_value(const void *limbs, int count) {
+/* A two's complement integer of `count` limbs, the lowest first, to about a double's precision. */
+static double limbs_value(const void *limbs, int count) {
     uint64_t sign = nock_load_int64(limbs, count - 1) < 0 ? UINT64_MAX : 0;
-    long double size = 0;
+    double size = 0;
     for (int i = count - 1; i >= 0; i--)
-        size = size * 0x1p64L + (nock_load_uint64(limbs, i) ^ sign);
+        size = size * 0x1p64 + (double)(nock_load_uint64(limbs, i) ^ sign);
     return sign ? -(size + 1) : size;
 }
 
@@ -135,8 +136,8 @@ static void set_nan_apart(nock_loaded *values) {
 static void load_wide(nock_loaded *values) {
     const nock_picks *picks = &values->picks;
     for (int64_t i = 0; i < picks->count; i++)
-        values->floats[i] = (double)nock_limbs_value(
-            nock_slot(picks->array, nock_picked_slot(picks, i)), picks->array->type->width / 8);
+        values->floats[i] = limbs_value(nock_slot(picks->array, nock_picked_slot(picks, i)),
+                                        picks->array->type->width / 8);
 }
 
 /* Reads on behind a short value wherever its buffer does, as a view always does. `width` is that

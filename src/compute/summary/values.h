@@ -59,7 +59,4 @@ static inline double nock_float_of_word(int64_t word) {
     return nock_load_float64(&bits, 0);
 }
 
-/* A two's complement integer of up to 8 limbs, the lowest first, rounded. */
-long double nock_limbs_value(const void *limbs, int count);
-
 #endif
