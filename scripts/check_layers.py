@@ -37,6 +37,9 @@ PLATFORM = re.compile(
 # Where else the code may ask for its platform.
 PORTED = "src/os/", "cli/system", "tests/support/", "include/nock/base.h"
 INPUT_OR_OUTPUT = re.compile(r"base/(input|window|output|target)\w*|os/(descriptor|\w*file)\w*")
+# A build without these file types has NULL for their kernels, so only their folders may call them.
+OPTIONAL_KERNEL = re.compile(r"\.(\w+) = FOR_(\w+)\(")
+KERNEL_USERS = {"TEXT": ("text/read/", "csv/", "json/"), "PARQUET": ("parquet/",)}
 INCLUDE = re.compile(r'^ *# *include *(["<])(?:\.\./)*(?:src/)?(.*)\.h[">]', re.MULTILINE)
 
 
@@ -79,6 +82,16 @@ def check_platform(path: Path) -> Iterator[str]:
         yield f"{path} asks for {found[1]}, which belongs in one of {', '.join(PORTED)}"
 
 
+def check_kernels() -> Iterator[str]:
+    tables = "".join(path.read_text() for path in Path("src/simd").iterdir())
+    optional = dict(OPTIONAL_KERNEL.findall(tables))
+    for path in sorted(Path("src").rglob("*.[ch]")):
+        name = path.relative_to("src").as_posix()
+        for kernel in optional.keys() & set(re.findall(r"->(\w+)\(", path.read_text())):
+            if not name.startswith(KERNEL_USERS[optional[kernel]]):
+                yield f"{path} calls {kernel}, which some builds leave out"
+
+
 def check_calls(build: Path) -> Iterator[str]:
     homes, needs = {}, []
     for source in sorted(Path("src").rglob("*.c")):
@@ -101,7 +114,7 @@ def main() -> int:
         faults += [fault for path in Path(top).rglob("*.[ch]") for fault in check_front_end(path)]
     for top in "src", "include", "cli", "python", "examples", "fuzz", "tests":
         faults += [fault for path in Path(top).rglob("*.[ch]") for fault in check_platform(path)]
-    faults += check_calls(Path(sys.argv[1]))
+    faults += [*check_kernels(), *check_calls(Path(sys.argv[1]))]
     for fault in faults:
         print(fault, file=sys.stderr)
     return bool(faults)

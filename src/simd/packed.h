@@ -126,7 +126,7 @@ KERNEL void count_before(const uint64_t *marks, const uint64_t *counted, int64_t
 
 #define PACKED_KERNELS                                                                             \
     .unpack_integers = FOR_PARQUET(unpack_integers), .spread_slots = FOR_PARQUET(spread_slots),    \
-    .mark_bit = FOR_PARQUET(mark_bit), .keep_marks = FOR_PARQUET(keep_marks),                      \
+    .mark_bit = FOR_PARQUET(mark_bit), .keep_marks = keep_marks,                                   \
     .count_before = FOR_PARQUET(count_before)
 
 #endif

@@ -67,13 +67,13 @@ def test_the_library_the_command_and_the_module_link(built, name):
     assert f"nock_{tier}_kernels" in run("llvm-nm", built(name).program("nock"))
 
 
-def test_a_build_without_anything_optional_copies_a_file(built, tmp_path):
+def test_a_build_without_anything_optional_filters_a_file(built, tmp_path):
     nock = built("minimal").program("nock")
-    table = pa.table({"n": range(100_000)})
+    table = pa.table({"n": range(100_000), "odd": [False, True] * 50_000})
     with pa.ipc.new_file(tmp_path / "in.arrow", table.schema) as writer:
         writer.write_table(table, max_chunksize=1000)
-    run(nock, "convert", "--threads=4", "in.arrow", "out.arrow", cwd=tmp_path)
-    assert pa.ipc.open_file((tmp_path / "out.arrow").read_bytes()).read_all() == table
+    run(nock, "convert", "--threads=4", "--where=odd = true", "in.arrow", "out.arrow", cwd=tmp_path)
+    assert pa.ipc.open_file((tmp_path / "out.arrow").read_bytes()).read_all() == table[1::2]
     assert "libz" not in run("readelf", "--dynamic", nock)
     with pytest.raises(RuntimeError, match=r"(?i)parquet"):
         run(nock, "convert", "in.arrow", "out.parquet", cwd=tmp_path)
