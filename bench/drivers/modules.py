@@ -114,7 +114,9 @@ class PyArrow:
         return read(
             INPUT,
             read_options=csv.ReadOptions(use_threads=THREADS > 1),
-            convert_options=csv.ConvertOptions(include_columns=NAMES, strings_can_be_null=True),
+            convert_options=csv.ConvertOptions(
+                include_columns=NAMES, strings_can_be_null=True, null_values=[""]
+            ),
         )
 
     def load_jsonl(self):
