@@ -13,7 +13,7 @@ NOCK_LIBS = $(shell pkg-config --libs libxxhash liblz4 libzstd snappy zlib libbr
 	-lpthread -lm
 PROTOCOL := $(CACHE)/driver.o drivers/driver.h
 
-.PHONY: python arrow arrow_rs nanoarrow nock limits pages bare command module library
+.PHONY: python arrow arrow_rs nanoarrow nock limits pages bare idle command module library
 .DELETE_ON_ERROR:
 
 python: $(CACHE)/venv/requirements.txt
@@ -25,6 +25,7 @@ pages: $(OWN)/pages
 bare: $(CACHE)/bin/bare.so
 module: $(OWN)/module.stamp
 command: library
+idle: ;
 
 library:
 	$(MAKE) -C .. configure >&2

@@ -1,6 +1,7 @@
 """Runs the entrants of one workload in turn, checks their results and collects their times."""
 
 import contextlib
+import fcntl
 import os
 import select
 import shutil
@@ -19,6 +20,7 @@ BENCH = Path(__file__).resolve().parent
 BUILD = BENCH.parent / "build"
 OWN = Path("bench", "own")  # within a build folder
 CACHE = Path(os.environ["NOCK_BENCH_CACHE"])
+TRUE = shutil.which("true")
 CORES = sorted(os.sched_getaffinity(0))
 LEAST_ROUNDS, MOST_ROUNDS, SECONDS_A_WORKLOAD = 3, 25, 0.5
 
@@ -83,8 +85,13 @@ class Job:
             with output.open("rb") as file:
                 os.fsync(file.fileno())
         if "pipe" in self.settings:
-            fill = self.settings["input"].write_bytes
-            threading.Thread(target=fill, args=[self.feed], daemon=True).start()
+            threading.Thread(target=self.fill_pipe, daemon=True).start()
+
+    def fill_pipe(self):
+        """A wide pipe makes every reader wait less often."""
+        with self.settings["input"].open("wb") as pipe:
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
+            pipe.write(self.feed)
 
 
 class Runner:
@@ -220,7 +227,7 @@ class CommandRunner(ColdRunner):
         ]
 
     def execute(self, verb, watch):
-        prints = "{output}" not in self.settings["line"]
+        prints = "{output}" not in self.settings.get("line", "")
         with open(self.output if prints else os.devnull, "wb") as stdout:
             start = time.perf_counter()
             self.spawn(stdout)
@@ -243,10 +250,20 @@ class CommandRunner(ColdRunner):
             verify(self.output, self.job.table, True, self.job.is_inferred)
 
 
+class IdleRunner(CommandRunner):
+    """A program that starts and ends, and does nothing between."""
+
+    def arguments(self):
+        return [TRUE]
+
+    def check(self):
+        pass
+
+
 def runner_for(job, entrant, wrapper=()):
-    if entrant.driver == "command":
-        return CommandRunner(job, entrant, wrapper)
-    return (ColdRunner if job.workload.cold else Runner)(job, entrant, wrapper)
+    is_cold = job.workload.cold and not entrant.is_limit
+    kinds = {"command": CommandRunner, "idle": IdleRunner}
+    return kinds.get(entrant.driver, ColdRunner if is_cold else Runner)(job, entrant, wrapper)
 
 
 def each(runners, step):

@@ -40,7 +40,7 @@ class Entrant:
 
     @property
     def is_limit(self):
-        return self.driver in ("limits", "pages", "bare")
+        return self.driver in ("limits", "pages", "bare", "idle")
 
     def but(self, label, **settings):
         """A variant that is shown beside the peers."""
@@ -98,6 +98,7 @@ SCAN, READ = LIMIT.but("mapped read", op="scan"), LIMIT.but("read()", op="read")
 MEMCPY, MEMCMP = LIMIT.but("memcpy", op="memcpy"), LIMIT.but("memcmp", op="memcmp")
 WRITE, TOUCH = LIMIT.but("write()", op="write"), LIMIT.but("memory read", op="touch")
 UNPACK_PAGES = Entrant("codec", "pages", {"op": "decompress"})
+IDLE = Entrant("an idle program", "idle")
 BARE = Entrant("bare C loop", "bare", {"library": "bare"})
 UNPACK, PACK = LIMIT.but("codec", op="decompress"), LIMIT.but("codec + write()", op="compress")
 
@@ -160,26 +161,25 @@ def validating():
             add(f"map {name}, {tier}", "read", data, against, mapped=1, tier=tier)
     for name, data in {"junk under nulls": JUNK, "non-Latin": FOREIGN, **UNUSUAL}.items():
         add(f"map {name}", "read", data, against, mapped=1)
-    add("map text, 2 threads", "read", TEXT, [CPP, RS, NANO, ONE_THREAD], mapped=1, threads=2)
+    add("map text, 2 threads", "read", TEXT, [*against, ONE_THREAD], mapped=1, threads=2)
 
 
 def reading():
     for name, data in [("mixed", MIXED), ("text", TEXT)]:
         against = [CPP, RS, NANO, POLARS, CPP_UNVALIDATED, TRUSTED, READ]
         add(f"read {name}", "read", data, against, memory=50)
-        against = [CPP, RS, NANO, POLARS, CPP_UNVALIDATED, ONE_THREAD]
+        against = [CPP, RS, NANO, POLARS, CPP_UNVALIDATED, ONE_THREAD, READ]
         add(f"read {name}, 2 threads", "read", data, against, threads=2)
     add("read 1,000 rows", "read", SMALL, [CPP, RS, NANO, POLARS, READ], loops=20)
-    tiny = [CPP, RS, NANO]
-    add("map 16-row batches", "read", TINY, tiny, mapped=1, per="batch")
-    add("read 16-row batches", "read", TINY, tiny, per="batch")
+    add("map 16-row batches", "read", TINY, [CPP, RS, NANO, SCAN], mapped=1, per="batch")
+    add("read 16-row batches", "read", TINY, [CPP, RS, NANO, READ], per="batch")
     lent, fed = NOCK.but(NOCK.label, push="lend"), NOCK.but("nock fed 64 KiB", push="feed")
-    pushed = [NANO, fed], None, lent
+    pushed = [NANO, fed, SCAN], None, lent
     add("push 16-row batches", "read", TINY, *pushed, mapped=1, per="batch")
 
-    add("map 5,000 columns", "read", Data("wide", 16), [CPP, RS, NANO], mapped=1, loops=3)
+    add("map 5,000 columns", "read", Data("wide", 16), [CPP, RS, NANO, SCAN], mapped=1, loops=3)
     two = {"columns": "3 40", "names": "c3 c40"}
-    add("read 2 of 50 columns", "read", Data("fifty", 6 * BLOCK), [CPP, RS, POLARS], **two)
+    add("read 2 of 50 columns", "read", Data("fifty", 6 * BLOCK), [CPP, RS, POLARS, READ], **two)
     add("read a pipe", "read", MIXED_M.but(stream=True), [CPP, RS, NANO, READ], pipe=1)
     big_endian = Data("numbers", 8 * BLOCK, stream=True, big_endian=True)
     add("read big-endian", "read", big_endian, [CPP, NANO, READ])
@@ -223,9 +223,9 @@ def compressing(codec):
         data = data.but(rows=8 * BLOCK)
         targets = {ONE_THREAD.label: 1.8}
         two = {"targets": targets, "threads": 2}
-        against = [CPP, POLARS, ONE_THREAD]
+        against = [CPP, POLARS, ONE_THREAD, UNPACK]
         add(f"read {label}, 2 threads", "read", data.but(codec=codec), against, **two)
-        against = [CPP, ONE_THREAD, NO_CHECKSUMS] + [POLARS] * (codec == "lz4")
+        against = [CPP, ONE_THREAD, NO_CHECKSUMS, PACK] + [POLARS] * (codec == "lz4")
         add(f"write {label}, 2 threads", "write", data, against, **two, codec=codec, rebatch=1)
 
 
@@ -396,18 +396,19 @@ def commanding():
 
     # The peers do not validate, and the native ones only slice the rows and turn none into text.
     glance = {"mapped": 1, "validate": 0}
-    first = [CPP, RS, PYARROW, POLARS]
+    first, modules = [CPP, RS, PYARROW, POLARS, IDLE], [PYARROW, POLARS, IDLE]
     command("head, small file", "head -n 10 {input}", "head", SMALL, first, **glance)
     command("head, large file", "head -n 10 {input}", "head", MIXED, first, **glance)
-    command("tail", "tail -n 10 {input}", "tail", MIXED, [PYARROW, POLARS], **glance)
-    command("count", "count {input}", "count", MIXED, [PYARROW, POLARS], **glance)
-    command("validate", "validate {input}", "read", MIXED, [CPP, RS, NANO, PYARROW], mapped=1)
+    command("tail", "tail -n 10 {input}", "tail", MIXED, modules, **glance)
+    command("count", "count {input}", "count", MIXED, modules, **glance)
+    against = [CPP, RS, NANO, PYARROW, SCAN]
+    command("validate", "validate {input}", "read", MIXED, against, mapped=1)
     line = "diff {input} {other}"
     command("diff", line, "equal", MIXED_M, [CPP, RS], other=MIXED_M.but(stream=True), mapped=1)
     line = "convert {input} {output}"
-    command("convert", line, "write", MIXED, [CPP, RS, POLARS], mapped=1, memory=200)
+    command("convert", line, "write", MIXED, [CPP, RS, POLARS, WRITE], mapped=1, memory=200)
     line += " --compression zstd"
-    command("convert, zstd", line, "write", MIXED_M, [CPP, RS], mapped=1, codec="zstd")
+    command("convert, zstd", line, "write", MIXED_M, [CPP, RS, PACK], mapped=1, codec="zstd")
     command("cat, CSV", "cat --to csv {input}", "csv", MIXED_S, [CPP, POLARS], mapped=1)
     command("cat, JSON Lines", "cat {input}", "jsonl", MIXED_S, [RS, POLARS], mapped=1)
     line, csv = "convert {input} {output}", stored("csv")["mixed"]
