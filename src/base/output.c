@@ -6,7 +6,6 @@
 #include <errno.h>
 
 enum {
-    MOST_PENDING = 256 << 10,
     LEAST_UNBUFFERED = 64 << 10,
     LEAST_AVERAGE_PART = 512, /* smaller buffers are quicker to copy than to list */
     LEAST_PREALLOCATED = 192 << 10
@@ -109,31 +108,39 @@ bool nock_output_flush(nock_output *output, nock_error *err) {
     return send(output, output->pending.data, size, err);
 }
 
-bool nock_output_write_more(nock_output *output, const void *bytes, int64_t size, nock_error *err) {
-    bool has_memory = output->sink.kind == NOCK_IO_MEMORY;
-    bool direct = !has_memory && size >= LEAST_UNBUFFERED;
-    if (direct || output->pending.capacity >= MOST_PENDING) nock_output_flush(output, err);
-    if (err->code) return false;
-    output->position += size;
-    return direct ? send(output, bytes, size, err)
-                  : nock_vector_append(&output->pending, bytes, size, err);
+/* Sends parts that start with the pending bytes and end at the position. A file's parts must reach
+ * the end of a block, and what lies behind the last such end becomes pending. */
+static bool send_with_pending(nock_output *output, nock_fd_part *parts, int64_t count, int64_t size,
+                              nock_error *err) {
+    int64_t rest = output->is_regular ? output->position % NOCK_OUTPUT_BLOCK : 0, last = count - 1;
+    size_t over = (size_t)rest;
+    for (; over > parts[last].size; last--) over -= parts[last].size;
+    parts[last].size -= over;
+    const char *cut = (const char *)parts[last].bytes + parts[last].size;
+    output->pending.size = 0;
+    output->position -= rest;
+    if (!send_parts(output, parts, last + 1, size - rest, err)) return false;
+    output->position += rest;
+    if (!rest || !nock_vector_reserve(&output->pending, rest, err)) return !err->code;
+    nock_vector_append(&output->pending, cut, (int64_t)over, err);
+    while (++last < count)
+        nock_vector_append(&output->pending, parts[last].bytes, (int64_t)parts[last].size, err);
+    return true;
 }
 
-bool nock_output_write_blocks(nock_output *output, const void *bytes, int64_t size,
-                              nock_error *err) {
-    if (!output->is_regular || err->code) return nock_output_write(output, bytes, size, err);
-    nock_vector *pending = &output->pending;
-    int64_t rest = nock_min(size, (output->position + size) % NOCK_OUTPUT_BLOCK);
-    if (rest < size) {
-        nock_fd_part parts[] = {{pending->data, (size_t)pending->size},
-                                {bytes, (size_t)(size - rest)}};
-        int64_t total = pending->size + size - rest, first = !pending->size;
-        output->position += size - rest;
-        pending->size = 0;
-        if (!send_parts(output, parts + first, 2 - first, total, err)) return false;
-    }
-    output->position += rest;
-    return nock_vector_append(pending, (const char *)bytes + size - rest, rest, err);
+bool nock_output_write_more(nock_output *output, const void *bytes, int64_t size, nock_error *err) {
+    bool ends_block = nock_output_ends_block(output, size);
+    bool is_direct = output->is_regular
+                         ? ends_block
+                         : output->sink.kind != NOCK_IO_MEMORY && size >= LEAST_UNBUFFERED;
+    if (!output->is_regular && (is_direct || ends_block)) nock_output_flush(output, err);
+    if (err->code) return false;
+    output->position += size;
+    if (!is_direct) return nock_vector_append(&output->pending, bytes, size, err);
+    if (!output->is_regular) return send(output, bytes, size, err);
+    nock_fd_part parts[] = {{output->pending.data, (size_t)output->pending.size},
+                            {bytes, (size_t)size}};
+    return send_with_pending(output, parts, 2, output->pending.size + size, err);
 }
 
 static void add_part(nock_output *output, const void *bytes, int64_t size, nock_error *err) {
@@ -146,6 +153,10 @@ void nock_output_begin_body(nock_output *output, int64_t size, int64_t count, no
     output->parts_size = 0;
     if (size < LEAST_UNBUFFERED || size / LEAST_AVERAGE_PART < count || nock_output_fd(output) < 0)
         return;
+    if (output->is_regular && !nock_output_ends_block(output, size)) {
+        nock_vector_reserve(&output->pending, size + 8, err);
+        return;
+    }
     add_part(output, output->pending.data, output->pending.size, err);
     output->parts_size = output->pending.size + size;
     output->position += size;
@@ -160,7 +171,8 @@ void nock_output_add_buffers(nock_output *output, const nock_buffer *buffers, in
         if (output->parts_size) {
             add_part(output, buffer->data, size, err);
             add_part(output, nock_zeros, padding, err);
-        } else if (NOCK_LIKELY(size + 8 < pending->capacity - pending->size)) {
+        } else if (NOCK_LIKELY(size + 8 < pending->capacity - pending->size &&
+                               !nock_output_ends_block(output, size + padding))) {
             uint8_t *to = pending->data + pending->size;
             pending->size += size + padding;
             output->position += size + padding;
@@ -176,9 +188,9 @@ void nock_output_add_buffers(nock_output *output, const nock_buffer *buffers, in
 bool nock_output_end_body(nock_output *output, nock_error *err) {
     if (err->code || !output->parts_size) return !err->code;
     int64_t count = NOCK_ITEM_COUNT(nock_fd_part, output->parts);
-    output->pending.size = output->parts.size = 0;
-    return send_parts(output, NOCK_ITEMS(nock_fd_part, output->parts), count, output->parts_size,
-                      err);
+    output->parts.size = 0;
+    return send_with_pending(output, NOCK_ITEMS(nock_fd_part, output->parts), count,
+                             output->parts_size, err);
 }
 
 bool nock_output_sync(nock_output *output, nock_error *err) {

@@ -32,26 +32,29 @@ int nock_output_fd(const nock_output *output);
 /* Puts the sink's name before an error that is set, and returns false. */
 bool nock_output_blame(const nock_output *output, nock_error *err);
 
+/* A file gets its bytes in whole blocks, which the page cache takes in a third less time. So the
+ * pending bytes of a file never pass the end of a block. */
+enum { NOCK_OUTPUT_BLOCK = 256 << 10 };
+
+static inline bool nock_output_ends_block(const nock_output *output, int64_t size) {
+    return (output->position & (NOCK_OUTPUT_BLOCK - 1)) + size >= NOCK_OUTPUT_BLOCK;
+}
+
 bool nock_output_write_more(nock_output *output, const void *bytes, int64_t size, nock_error *err);
 
-/* Small writes are buffered, and large ones go straight to the sink. */
+/* Small writes are buffered, and large ones go straight to the sink, but for the bytes behind a
+ * file's last whole block. */
 static inline bool nock_output_write(nock_output *output, const void *bytes, int64_t size,
                                      nock_error *err) {
     nock_vector *pending = &output->pending;
-    if (size >= pending->capacity - pending->size || err->code)
+    if (size >= pending->capacity - pending->size || nock_output_ends_block(output, size) ||
+        err->code)
         return nock_output_write_more(output, bytes, size, err);
     if (size) memcpy(pending->data + pending->size, bytes, (size_t)size);
     pending->size += size;
     output->position += size;
     return true;
 }
-
-/* The same for a long series of large writes. A file gets them in whole blocks of NOCK_OUTPUT_BLOCK
- * bytes, which the page cache takes in a third less time. Bytes behind the last block are copied.
- */
-enum { NOCK_OUTPUT_BLOCK = 256 << 10 };
-bool nock_output_write_blocks(nock_output *output, const void *bytes, int64_t size,
-                              nock_error *err);
 
 /* A body is `count` buffers, each padded with zeros to a multiple of 8, which makes `size` bytes.
  * They must stay as they are until its end, and nothing else may be written meanwhile. */

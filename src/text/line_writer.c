@@ -26,7 +26,7 @@ typedef struct range {
 /* The buffer is next full where a block of the output ends, so that little is left over. */
 static bool write_output(void *context, const void *bytes, int64_t size, nock_error *err) {
     nock_line_writer *lines = context;
-    if (!nock_output_write_blocks(lines->output, bytes, size, err)) return false;
+    if (!nock_output_write(lines->output, bytes, size, err)) return false;
     lines->buffer.limit =
         lines->buffer.start + OWN_CAPACITY - lines->output->position % NOCK_OUTPUT_BLOCK;
     return true;
@@ -88,8 +88,7 @@ static bool write_oldest(nock_line_writer *lines, nock_error *err) {
     lines->buffer.altered += r->buffer.altered;
     lines->waiting_rows -= r->stop - r->start;
     lines->row_bytes = size / (r->stop - r->start) + 1;
-    bool written = drain(lines) &&
-                   nock_output_write_blocks(lines->output, r->buffer.start, size, err) &&
+    bool written = drain(lines) && nock_output_write(lines->output, r->buffer.start, size, err) &&
                    (r->reached == r->stop || format_here(lines, r->batch, r->reached, r->stop));
     nock_batch_release(r->batch);
     r->batch = NULL;
