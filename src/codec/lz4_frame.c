@@ -1,10 +1,12 @@
-/* The LZ4 frame format, through liblz4. */
+/* The LZ4 frame format. liblz4 reads the frames, and compresses the blocks of those written. */
 #include "codec/table.h"
 
 #if NOCK_WITH_LZ4
-#include <lz4frame.h>
+#include <nock/bits.h>
 
-static void free_compressor(void *context) { LZ4F_freeCompressionContext(context); }
+#include <lz4frame.h>
+#include <xxhash.h>
+
 static void free_decompressor(void *context) { LZ4F_freeDecompressionContext(context); }
 
 /* The stable interface of the library tells its errors apart only by name. */
@@ -45,30 +47,39 @@ static nock_codec_result decompress(void **context, nock_buffer stored, uint8_t 
     return result;
 }
 
+/* The parts of a frame's header, as the format's specification has them. */
+enum {
+    MAGIC = 0x184D2204,
+    VERSION_1 = 0x40,
+    INDEPENDENT_BLOCKS = 0x20,
+    CONTENT_CHECKSUM = 0x04,
+    BLOCKS_OF_64_KIB = 0x40,
+    BLOCKS_OF_256_KIB = 0x50
+};
+#define STORED_AS_IT_IS UINT32_C(0x80000000)
+
+/* The frame is put around the library's blocks here, because the library's own checksum can take
+ * half as long as the compressing does. Blocks above 64 KiB get its faster match finder. */
 static nock_codec_result compress(void **context, const nock_codec_options *options,
                                   nock_buffer raw, uint8_t *out, int64_t room) {
-    LZ4F_cctx *compressor = *context;
-    if (!compressor && LZ4F_isError(LZ4F_createCompressionContext(&compressor, LZ4F_VERSION)))
-        return (nock_codec_result){.status = NOCK_CODEC_NO_MEMORY};
-    *context = compressor;
-    /* Independent blocks, flushed at once, pass through no buffer of the library's. Those above
-     * 64 KiB get its faster match finder. */
-    LZ4F_preferences_t preferences = {
-        .frameInfo = {.blockSizeID = raw.size > 64 << 10 ? LZ4F_max256KB : LZ4F_max64KB,
-                      .blockMode = LZ4F_blockIndependent,
-                      .contentChecksumFlag = options->checksums ? LZ4F_contentChecksumEnabled
-                                                                : LZ4F_noContentChecksum},
-        .compressionLevel = options->level,
-        .autoFlush = 1,
-    };
-    size_t header = LZ4F_compressBegin(compressor, out, (size_t)room, &preferences);
-    if (LZ4F_isError(header)) return failure(header);
-    size_t blocks = LZ4F_compressUpdate(compressor, out + header, (size_t)room - header, raw.data,
-                                        (size_t)raw.size, NULL);
-    if (LZ4F_isError(blocks)) return failure(blocks);
-    size_t size = header + blocks;
-    size_t end = LZ4F_compressEnd(compressor, out + size, (size_t)room - size, NULL);
-    return LZ4F_isError(end) ? failure(end) : (nock_codec_result){.size = (int64_t)(size + end)};
+    nock_store_uint32(out, 0, MAGIC);
+    out[4] = VERSION_1 | INDEPENDENT_BLOCKS | (options->checksums ? CONTENT_CHECKSUM : 0);
+    out[5] = raw.size > 64 << 10 ? BLOCKS_OF_256_KIB : BLOCKS_OF_64_KIB;
+    out[6] = (uint8_t)(XXH32(out + 4, 2, 0) >> 8);
+    int64_t at = 7;
+    for (int64_t done = 0; done < raw.size; done += 256 << 10) {
+        nock_buffer block = {raw.data + done, nock_min(raw.size - done, 256 << 10)};
+        nock_codec_result made =
+            nock_lz4_raw_descriptor.compress(context, options, block, out + at + 4, room - at - 4);
+        if (made.status) return (nock_codec_result){.status = NOCK_CODEC_NO_MEMORY};
+        bool stays = made.size >= block.size;
+        if (stays) memcpy(out + at + 4, block.data, (size_t)(made.size = block.size));
+        nock_store_uint32(out + at, 0, (uint32_t)made.size | (stays ? STORED_AS_IT_IS : 0));
+        at += 4 + made.size;
+    }
+    nock_store_uint32(out + at, 0, 0);
+    if (options->checksums) nock_store_uint32(out + at, 1, XXH32(raw.data, (size_t)raw.size, 0));
+    return (nock_codec_result){.size = at + (options->checksums ? 8 : 4)};
 }
 #endif
 
@@ -81,7 +92,6 @@ const nock_codec_descriptor nock_lz4_frame_descriptor = {
 #if NOCK_WITH_LZ4
     .compress = compress,
     .decompress = decompress,
-    .free_compressor = free_compressor,
     .free_decompressor = free_decompressor,
 #endif
 };

@@ -1,5 +1,6 @@
 /* The table of codecs, and LZ4 frames in each style that other writers use. */
 #include "support/check.h"
+#include "support/numbers.h"
 
 #include "codec/codec.h"
 
@@ -88,6 +89,26 @@ TEST(the_library_accepts_the_checksums_that_nock_writes) {
     }
 }
 
+TEST(lz4_blocks_that_would_grow_are_stored_as_they_are) {
+    enum { BLOCK = 256 << 10, FRAMING = 7 + 4 + 4 };
+    nock_error err = {0};
+    uint64_t seed = 1;
+    for (int i = 0; i < BLOCK; i++) raw[i] = (uint8_t)random_next(&seed);
+    for (int level = -3; level <= 3; level += 3) {
+        static nock_codec_cache cache;
+        nock_codec *codec = nock_codec_take(&cache, &err);
+        nock_codec_options options = {NOCK_LZ4, level, true};
+        int64_t size = nock_compress(codec, &options, (nock_buffer){raw, BLOCK}, frames, &err);
+        assert_int_equal(size, FRAMING + 4 + BLOCK);
+        assert_true(unpack(size, BLOCK, &err));
+        size = nock_compress(codec, &options, (nock_buffer){raw, SIZE}, frames, &err);
+        assert_true(size < SIZE && unpack(size, SIZE, &err));
+        nock_codec_return(&cache, codec);
+        nock_codec_cache_clear(&cache);
+    }
+    fill(NULL);
+}
+
 TEST(each_codec_round_trips_and_names_a_wrong_size_or_checksum) {
     for (nock_compression compression = NOCK_LZ4; compression <= NOCK_ZSTD; compression++) {
         nock_error err = {0};
@@ -152,6 +173,7 @@ int main(void) {
         cmocka_unit_test(
             a_frame_with_a_checksum_is_refused_if_it_is_cut_or_its_header_or_checksum_changes),
         cmocka_unit_test(the_library_accepts_the_checksums_that_nock_writes),
+        cmocka_unit_test(lz4_blocks_that_would_grow_are_stored_as_they_are),
         cmocka_unit_test(each_codec_round_trips_and_names_a_wrong_size_or_checksum),
         cmocka_unit_test(
             the_codecs_of_parquet_round_trip_any_size_and_refuse_a_cut_or_a_wrong_size),
