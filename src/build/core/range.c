@@ -107,9 +107,9 @@ static bool can_copy_buffers(const nock_builder *builder, const nock_array *sour
     case NOCK_LAYOUT_RUN_END: return true;
     case NOCK_LAYOUT_FIXED: return type->width == from->width;
     case NOCK_LAYOUT_DICTIONARY: return !builder->dictionary.map;
-    case NOCK_LAYOUT_VIEW: return builder->tree->borrows_views;
     case NOCK_LAYOUT_LIST_VIEW:
     case NOCK_LAYOUT_DENSE_UNION: return false;
+    case NOCK_LAYOUT_VIEW:
     case NOCK_LAYOUT_BYTES: return !nock_id_is_text(type->id) || nock_id_is_text(from->id);
     case NOCK_LAYOUT_FIXED_LIST:
         if (type->list_size != from->list_size) return false;
@@ -213,6 +213,8 @@ static bool copy_buffers(nock_builder *builder, const nock_array *source, int64_
     case NOCK_LAYOUT_FIXED:
     case NOCK_LAYOUT_DICTIONARY: copy_slots(builder, source, start, count); break;
     case NOCK_LAYOUT_VIEW:
+        if (!builder->tree->borrows_views)
+            return nock_put_view_range(builder, source, start, count, err);
         copy_slots(builder, source, start, count);
         nock_rebase_views(builder, count);
         break;

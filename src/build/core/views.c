@@ -1,18 +1,24 @@
 #include "build/core/views.h"
 
 #include "array/view.h"
+#include "build/core/put.h"
+#include "simd/kernels.h"
+
+/* Makes room for `size` bytes in the last data buffer, which is a new one if need be. */
+static bool claim_data(nock_builder *builder, int64_t size, nock_error *err) {
+    const nock_buffer *data_buffer = nock_last_data_buffer(builder), none = {NULL, 0};
+    if (!nock_builder_claim_data(builder, size, err)) return false;
+    return !size || (data_buffer && data_buffer->size <= INT32_MAX - size) ||
+           nock_vector_append(&builder->views.data_buffers, &none, sizeof none, err);
+}
 
 /* Stores values without looking for repeats. Together they take `size` bytes of a data buffer. */
 static bool store_views_plainly(nock_builder *builder, const nock_string_ref *values, int64_t count,
                                 int64_t size, nock_error *err) {
     nock_builder_head *head = &builder->head;
-    nock_buffer *data_buffer = nock_last_data_buffer(builder), none = {NULL, 0};
-    if (!nock_builder_claim_data(builder, size, err)) return false;
-    if (size && (!data_buffer || data_buffer->size > INT32_MAX - size)) {
-        if (!nock_vector_append(&builder->views.data_buffers, &none, sizeof none, err))
-            return false;
-        data_buffer = nock_last_data_buffer(builder);
-    }
+    nock_buffer none = {NULL, 0};
+    if (!claim_data(builder, size, err)) return false;
+    nock_buffer *data_buffer = nock_last_data_buffer(builder);
     if (!data_buffer) data_buffer = &none;
     uint64_t buffer = (uint64_t)NOCK_ITEM_COUNT(nock_buffer, builder->views.data_buffers) - 1;
     uint64_t offset = (uint64_t)data_buffer->size;
@@ -88,6 +94,88 @@ bool nock_put_views(nock_builder *builder, const nock_string_ref *values, int64_
                 : !store_views_plainly(builder, value, 1, outside_size(value), err))
             return false;
     return true;
+}
+
+/* Long values that lie end to end in the source. Both are the second words of views: that of the
+ * first value in the source, and of its copy. */
+typedef struct stretch {
+    uint64_t from, to;
+} stretch;
+
+/* Copies up to NOCK_CHUNK views, blank under nulls, and points the long ones at their places from
+ * `next` on. It lists their stretches, ends the list with where they stop, and returns how many
+ * there are, or -1 if a value is one that is stored only once. No branch depends on a size. */
+NOCK_INLINE int64_t move_views(nock_view *restrict to, const nock_array *source, int64_t start,
+                               int64_t count, bool has_nulls, uint64_t next,
+                               stretch *restrict stretches) {
+    const nock_view *from = nock_view_at(source, start);
+    uint64_t expected = UINT64_MAX, spare = 0;
+    int64_t listed = 0;
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t kept = has_nulls ? -(uint64_t)nock_bit_valid(source, start + i) : UINT64_MAX;
+        uint64_t head = nock_load_uint64(&from[i], 0) & kept, size = (uint32_t)head;
+        uint64_t place = nock_load_uint64(&from[i], 1) & kept;
+        uint64_t outside = -(uint64_t)(size > NOCK_VIEW_INLINE), step = size << 32 & outside;
+        uint64_t gap = (place ^ expected) & outside;
+        nock_store_uint64(&to[i], 0, head);
+        nock_store_uint64(&to[i], 1, place ^ ((place ^ next) & outside));
+        stretches[listed] = (stretch){place, next};
+        listed += gap != 0;
+        expected = (expected ^ gap) + step;
+        next += step;
+        spare |= NOCK_SHARED_VIEW_BYTES - size;
+    }
+    stretches[listed].to = next;
+    return spare >> 63 ? -1 : listed;
+}
+
+static bool copy_stretches(nock_builder *builder, const nock_array *source,
+                           const stretch *stretches, int64_t count, nock_error *err) {
+    int64_t size = (int64_t)((stretches[count].to - stretches[0].to) >> 32);
+    if (!claim_data(builder, size, err)) return false;
+    uint8_t *to = builder->head.data + builder->head.data_size;
+    for (const stretch *s = stretches; s < stretches + count; s++) {
+        const uint8_t *from = source->variadic[(uint32_t)s->from].data + (s->from >> 32);
+        size_t bytes = (size_t)((s[1].to - s->to) >> 32);
+        nock_prefetch_ahead(from, (int)nock_min((int64_t)bytes, 4096));
+        memcpy(to, from, bytes);
+        to += bytes;
+    }
+    if (size) nock_last_data_buffer(builder)->size += size;
+    builder->head.data_size += size;
+    return true;
+}
+
+/* The same for values that may repeat, or may not fit the last data buffer. */
+static bool put_located(nock_builder *builder, const nock_array *source, int64_t start,
+                        int64_t count, nock_error *err) {
+    int64_t rows[NOCK_CHUNK];
+    for (int64_t i = 0; i < count; i++)
+        rows[i] = nock_bit_valid(source, start + i) ? start + i : NOCK_ROW_NULL;
+    return nock_put_string_rows(builder, source, rows, count, err);
+}
+
+bool nock_put_view_range(nock_builder *builder, const nock_array *source, int64_t start,
+                         int64_t count, nock_error *err) {
+    int64_t length = builder->head.length;
+    for (int64_t done = 0; done < count && !err->code; done += NOCK_CHUNK) {
+        const nock_buffer *last = nock_last_data_buffer(builder);
+        int64_t size = nock_min(NOCK_CHUNK, count - done), listed = -1;
+        int64_t buffers = NOCK_ITEM_COUNT(nock_buffer, builder->views.data_buffers);
+        uint64_t next = last ? (uint64_t)(buffers - 1) | (uint64_t)last->size << 32 : 0;
+        nock_view *to = nock_view_slot(builder, builder->head.length = length + done);
+        stretch stretches[NOCK_CHUNK + 1];
+        if (!last || last->size <= INT32_MAX - NOCK_CHUNK * NOCK_SHARED_VIEW_BYTES)
+            listed = source->validity
+                         ? move_views(to, source, start + done, size, true, next, stretches)
+                         : move_views(to, source, start + done, size, false, next, stretches);
+        if (listed < 0)
+            put_located(builder, source, start + done, size, err);
+        else
+            copy_stretches(builder, source, stretches, listed, err);
+    }
+    if (!err->code) builder->head.length = length;
+    return !err->code;
 }
 
 void nock_rebase_views(nock_builder *builder, int64_t count) {

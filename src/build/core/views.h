@@ -19,6 +19,11 @@ static inline nock_buffer *nock_last_data_buffer(nock_builder *builder) {
 bool nock_put_views(nock_builder *builder, const nock_string_ref *values, int64_t count,
                     bool from_source, nock_error *err);
 
+/* Copies a range of views and their values into slots that have been claimed. The caller counts
+ * those slots and marks the nulls. */
+bool nock_put_view_range(nock_builder *builder, const nock_array *source, int64_t start,
+                         int64_t count, nock_error *err);
+
 /* Readies a builder of views for the slots of another source. */
 bool nock_prepare_views(nock_builder *builder, const nock_array *source, nock_error *err);
 
