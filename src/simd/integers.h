@@ -184,6 +184,21 @@ KERNEL int64_t find_bytes(const uint8_t *text, int64_t size, nock_bytes sought) 
     return size;
 }
 
+KERNEL void swap_bytes(uint8_t *values, int64_t count, int width) {
+    const uint8_t *end = values + count * width;
+#ifdef HAS_BYTE_SHUFFLES
+    vector order;
+    for (int i = 0; i < VECTOR_BYTES; i++) order[i] = (uint8_t)((i & 15) ^ (width - 1));
+    for (; end - values >= VECTOR_BYTES; values += VECTOR_BYTES)
+        *(unaligned_vector *)values = look_up(load(values), order);
+#endif
+    for (; values < end; values += width) {
+        if (width == 2) nock_store_uint16(values, 0, nock_swap16(nock_load_uint16(values, 0)));
+        if (width == 4) nock_store_uint32(values, 0, nock_swap32(nock_load_uint32(values, 0)));
+        if (width == 8) nock_store_uint64(values, 0, nock_swap64(nock_load_uint64(values, 0)));
+    }
+}
+
 /* Each tier defines this, for 64 values. It keeps those whose bits are set. */
 STEP void keep_values(const uint8_t *from, uint64_t kept, uint8_t *to, int width);
 
@@ -246,8 +261,8 @@ KERNEL void keep_slots(const nock_slots *slots, const uint64_t *kept, uint8_t *t
         .find_overrun = find_overrun, .find_unequal = find_unequal, PACKED_KERNELS,                \
         .classify_views = classify_views, .copy_plain = copy_plain, .total_words = total_words,    \
         .sum_floats = sum_floats, .mix_words = mix_words, .add_hashes = add_hashes,                \
-        .mark_between = mark_between, .find_bytes = find_bytes, .keep_slots = keep_slots,          \
-        DELIMITED_KERNELS, .mark_json = FOR_TEXT(mark_json)                                        \
+        .mark_between = mark_between, .swap_bytes = swap_bytes, .find_bytes = find_bytes,          \
+        .keep_slots = keep_slots, DELIMITED_KERNELS, .mark_json = FOR_TEXT(mark_json)              \
     }
 
 #endif

@@ -122,6 +122,8 @@ typedef struct nock_kernels {
      * a bitmap their bits to `valid`, which starts as zeros. It may write 64 bytes behind both. The
      * width may also be 16. */
     void (*keep_slots)(const nock_slots *slots, const uint64_t *kept, uint8_t *to, uint64_t *valid);
+    /* Reverses the bytes of each integer of 2, 4 or 8 bytes. */
+    void (*swap_bytes)(uint8_t *values, int64_t count, int width);
     /* The CRC-32 of gzip and Parquet. */
     uint32_t (*crc32)(const uint8_t *bytes, int64_t size);
     /* Reads integers of 0 to 32 bits that lie end to end, low bits first. It may read 80 bytes, and

@@ -326,6 +326,14 @@ static uint32_t naive_crc32(const uint8_t *bytes, int64_t size) {
     return ~state;
 }
 
+static void naive_swap_bytes(uint8_t *values, int64_t count, int width) {
+    for (; count; count--, values += width) {
+        uint8_t before[8];
+        memcpy(before, values, (size_t)width);
+        for (int i = 0; i < width; i++) values[i] = before[width - 1 - i];
+    }
+}
+
 static void naive_widen_integers(const uint8_t *values, int64_t count, int width, bool is_signed,
                                  int64_t *out) {
     for (int64_t i = 0; i < count; i++) {
@@ -408,6 +416,7 @@ static const nock_kernels naive_kernels = {
     .mark_bit = naive_mark_bit,
     .keep_marks = naive_keep_marks,
     .count_before = naive_count_before,
+    .swap_bytes = naive_swap_bytes,
     .crc32 = naive_crc32,
     .widen_integers = naive_widen_integers,
     .fit_integers = naive_fit_integers,

@@ -361,6 +361,9 @@ static int try_conversions(const nock_kernels *a, const nock_kernels *b) {
         a->widen_integers((const uint8_t *)integers, count, 1 << round % 3, round % 2, results[0]);
         b->widen_integers((const uint8_t *)integers, count, 1 << round % 3, round % 2, results[1]);
         wrong += memcmp(results[0], results[1], (size_t)count * 8) != 0;
+        a->swap_bytes((uint8_t *)results[0], count, 2 << round % 3);
+        b->swap_bytes((uint8_t *)results[1], count, 2 << round % 3);
+        wrong += memcmp(results[0], results[1], (size_t)count * 8) != 0;
         fits = a->doubles_to_integers(doubles, count, round % 2, results[0]);
         wrong += fits != b->doubles_to_integers(doubles, count, round % 2, results[1]);
         wrong += fits && memcmp(results[0], results[1], (size_t)count * 8) != 0;
