@@ -115,12 +115,27 @@ static const char *link_to(int fd, char link[LINK_BYTES]) {
     return link;
 }
 
+/* Linux allows this since 6.10, and before that only to root. It is quicker than a way through
+ * /proc. */
+static bool link_directly(int fd, const char *path) {
+#if NOCK_LINUX && defined(AT_EMPTY_PATH)
+    return linkat(fd, "", AT_FDCWD, path, AT_EMPTY_PATH) == 0;
+#else
+    (void)fd, (void)path;
+    errno = ENOTSUP;
+    return false;
+#endif
+}
+
 int nock_file_create_unnamed(const char *path, nock_open_mode mode) {
 #if NOCK_LINUX && defined(O_TMPFILE)
     char folder[NOCK_PATH_BYTES], link[LINK_BYTES];
     int fd = nock_fd_open(folder_of(path, folder), O_RDWR | O_TMPFILE, permissions(mode));
-    /* Without /proc the file could never be given a name. */
-    if (fd < 0 || access(link_to(fd, link), F_OK) == 0) return fd;
+    /* The file must be sure to get a name later. Only a link that is allowed gets as far as finding
+     * that the root exists. */
+    if (fd < 0 || (!link_directly(fd, "/") && errno == EEXIST) ||
+        access(link_to(fd, link), F_OK) == 0)
+        return fd;
     close(fd);
 #else
     (void)path, (void)mode;
@@ -131,7 +146,9 @@ int nock_file_create_unnamed(const char *path, nock_open_mode mode) {
 
 bool nock_file_give_name(int fd, const char *path) {
     char link[LINK_BYTES];
-    return linkat(AT_FDCWD, link_to(fd, link), AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+    if (link_directly(fd, path)) return true;
+    return errno != EEXIST &&
+           linkat(AT_FDCWD, link_to(fd, link), AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
 }
 
 bool nock_file_rename(const char *from, const char *to) { return rename(from, to) == 0; }
