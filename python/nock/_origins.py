@@ -44,3 +44,15 @@ def check_replaceable(path: bytes, origins: tuple[Origin, ...]) -> None:
             )
             error.detail = "input_changed"
             raise error
+
+
+def check_not_read(name: bytes, now: os.stat_result, origins: tuple[Origin, ...]) -> None:
+    """For a file that is changed where it lies, and so under all of its names."""
+    for source, then, _ in origins:
+        # A reader of several inputs opens each path again.
+        for status in then, source and status_of(source):
+            if status and os.path.samestat(status, now):
+                raise _nock.Error(
+                    f"{os.fsdecode(name)} is also an input, and cannot be appended to itself; "
+                    "to repeat its rows, take them with nock.read() first"
+                )

@@ -8,10 +8,10 @@ from _thread import RLock
 
 from . import _nock
 from ._building import Parts, is_in_memory
-from ._file_objects import as_binary_file, can_block, name_of, status_of
+from ._file_objects import as_binary_file, can_block, is_regular, name_of, status_of
 from ._opening import open as open_reader
 from ._opening import positive, texts_of
-from ._origins import check_replaceable
+from ._origins import check_not_read, check_replaceable
 from ._protocol import speaks_protocol
 from ._schema import Schema, has_named_range, is_range_for, without_metadata
 from ._sinks import FRAMINGS, FileSink
@@ -52,6 +52,21 @@ def _warn_of_formulas(count: int) -> None:
         "verbatim=True writes text unchanged"
     )
     warn(message, FormulaGuardWarning)
+
+
+class _Tally:
+    """The rows that one call has written. Other threads may write between its parts."""
+
+    rows = 0
+
+
+def _tell_of_rows(error: BaseException, rows: int) -> None:
+    text = "the first row was" if rows == 1 else f"the first {rows:,} rows were"
+    text += " written before this error"
+    if isinstance(error, _nock.Error):
+        error.args = (f"{error}; {text}",)
+    else:
+        error.add_note(text)
 
 
 def _types_of_target(path: bytes) -> Callable[[Parts], None]:
@@ -131,7 +146,6 @@ class Writer:
         if append and self._file is None:
             self._parts.find_types = _types_of_target(self._path)
         self._indexed: _nock.SchemaHandle | None = None  # whose pandas index range counts the rows
-        self._rows = 0
         self._checked: tuple[Origin, ...] = ()
         self._lock = RLock()
         self._handle: _nock.WriterHandle | None = None
@@ -141,8 +155,17 @@ class Writer:
             self._open(self._parts.types._handle)
 
     def write(self, data: Data) -> None:
-        """Adds the rows of anything that `nock.table` takes. Its memory may then be reused."""
-        self._write_all(data, is_borrowed=True)
+        """Adds the rows of anything that `nock.table` takes. Its memory may then be reused.
+
+        An error says how many of the rows were written before it, if any were.
+        """
+        tally = _Tally()
+        try:
+            self._write_all(data, True, tally)
+        except BaseException as error:
+            if tally.rows and not self.closed:
+                _tell_of_rows(error, tally.rows)
+            raise
 
     def flush(self) -> None:
         """Ends the pending batch or row group, and hands every row so far to the destination."""
@@ -159,7 +182,7 @@ class Writer:
                 return
             try:
                 if self._handle is None and not self._append:
-                    self._write(self._parts.no_rows(), (), False)
+                    self._write(self._parts.no_rows(), (), False, _Tally())
                 formulas = 0 if self._handle is None else _nock.writer_finish(self._handle)
             except BaseException:
                 self._end(False)
@@ -211,29 +234,48 @@ class Writer:
             self._parts.types = without_metadata(types) if self._indexed else types
         return self._handle
 
-    def _write_all(self, data: Data, is_borrowed: bool) -> None:
+    def _write_all(self, data: Data, is_borrowed: bool, tally: _Tally) -> None:
         """Borrowed data may change as soon as the writer has taken a batch of it."""
         self._check_open()
         for stream, origins, _ in self._parts.streams(data):
-            self._write(stream, origins, is_borrowed)
+            self._write(stream, origins, is_borrowed, tally)
 
     def _write(
-        self, stream: _nock.StreamHandle, origins: tuple[Origin, ...], is_borrowed: bool
+        self,
+        stream: _nock.StreamHandle,
+        origins: tuple[Origin, ...],
+        is_borrowed: bool,
+        tally: _Tally,
     ) -> None:
         with self._lock:
             self._check_open()
-            handle = self._handle or self._open(_nock.stream_schema(stream))
-            # The writer holds the file's lock by now, so the answer stays true.
-            if origins and origins is not self._checked and self._file is None and not self._append:
-                check_replaceable(self._path, origins)
+            if origins and origins is not self._checked:
+                self._check_origins(stream, origins)
                 self._checked = origins
-            if self._indexed and self._rows and is_range_for(self._indexed, self._rows):
+            handle = self._handle or self._open(_nock.stream_schema(stream))
+            before = _nock.writer_rows(handle)
+            if self._indexed and before and is_range_for(self._indexed, before):
                 self._outgrow_index(stream, self._indexed)
             orders = None if self._has_one_part else self._parts.current_orders()
-            rows, first_row = _nock.writer_write(handle, stream, is_borrowed, orders is not None)
-            self._rows += rows
+            try:
+                first_row = _nock.writer_write(handle, stream, is_borrowed, orders is not None)
+            finally:
+                tally.rows += _nock.writer_rows(handle) - before
             if orders and first_row is not None:
                 orders.follow(first_row)
+
+    def _check_origins(self, stream: _nock.StreamHandle, origins: tuple[Origin, ...]) -> None:
+        if self._file is not None:
+            if is_regular(self._file):
+                check_not_read(name_of(self._file), os.fstat(self._file.fileno()), origins)
+        elif not self._append:
+            # An open writer holds the file's lock, so the answer stays true.
+            if self._handle is None:
+                self._open(_nock.stream_schema(stream))
+            if self._file is None:
+                check_replaceable(self._path, origins)
+        elif status := status_of(self._path):
+            check_not_read(self._path, status, origins)
 
     def _outgrow_index(self, stream: _nock.StreamHandle, indexed: _nock.SchemaHandle) -> None:
         """The named pandas index range that is written already is for just the rows so far."""
@@ -337,7 +379,7 @@ def write(
         row_group_bytes=row_group_bytes,
     ) as writer:
         writer._has_one_part = speaks_protocol(data)
-        writer._write_all(data, is_borrowed=not is_in_memory(data))
+        writer._write_all(data, not is_in_memory(data), _Tally())
 
 
 class Recovery:

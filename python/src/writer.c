@@ -17,6 +17,7 @@ typedef struct writing {
     nock_py_work work;
     PyObject *dest; /* a path in bytes, a write function or what owns a descriptor */
     int64_t batch_rows;
+    int64_t rows;     /* that the writer has taken */
     int64_t formulas; /* the fields that the CSV formula guard changed */
     int64_t process;
     bool is_text, is_busy;
@@ -79,14 +80,14 @@ static void write_batch(writing *self, const nock_batch *batch, bool is_borrowed
         is_borrowed ? nock_writer_write_borrowed : nock_writer_write;
     int64_t length = nock_batch_length(batch), step = part_rows(self->batch_rows);
     if (length <= step || nock_batch_metadata(batch).count) {
-        put(self->writer, batch, err);
+        if (put(self->writer, batch, err)) self->rows += length;
         return;
     }
     for (int64_t start = 0, rows; start < length && nock_py_check_signals(&self->work, err);
          start += rows) {
         rows = length - start < step ? length - start : step;
         nock_batch *part = nock_batch_slice(batch, start, rows, err);
-        put(self->writer, part, err);
+        if (put(self->writer, part, err)) self->rows += rows;
         nock_batch_release(part);
     }
 }
@@ -210,8 +211,7 @@ FUNCTION(open_writer) {
     return result;
 }
 
-/* Returns the number of rows, and if `samples` is set a copy of one row of the last batch, which
- * has its dictionaries. That is None otherwise. */
+/* If `samples` is set, returns a copy of one row of the last batch, which has its dictionaries. */
 FUNCTION(writer_write) {
     writing *self;
     nock_stream *stream;
@@ -222,23 +222,24 @@ FUNCTION(writer_write) {
         return NULL;
     nock_error err = {0};
     const nock_schema *written = nock_writer_schema(self->writer);
-    long long rows = 0;
     nock_batch *sample = NULL;
     for (nock_batch *batch; (batch = nock_stream_next(stream, &err)); nock_batch_release(batch)) {
         if (self->is_text || nock_stream_check_metadata(stream, written, &err))
             write_batch(self, batch, is_borrowed, &err);
-        rows += nock_batch_length(batch);
         if (samples && nock_batch_length(batch)) {
             nock_batch_release(sample);
             sample = nock_py_copy_rows(batch, 1, &err);
         }
         nock_py_check_signals(&self->work, &err);
     }
-    if (leave(self, &err))
-        return Py_BuildValue("LN", rows,
-                             sample ? nock_py_wrap_batch(sample, &err) : Py_NewRef(Py_None));
+    if (leave(self, &err)) return sample ? nock_py_wrap_batch(sample, &err) : Py_NewRef(Py_None);
     nock_batch_release(sample);
     return NULL;
+}
+
+FUNCTION(writer_rows) {
+    writing *self;
+    return PyArg_ParseTuple(args, "O&", as_writing, &self) ? PyLong_FromLongLong(self->rows) : NULL;
 }
 
 FUNCTION(writer_flush) {
@@ -301,5 +302,6 @@ FUNCTION(file_type_for) {
 }
 
 PyMethodDef nock_py_writer_functions[] = {
-    ENTRY(open_writer),    ENTRY(writer_write), ENTRY(writer_flush),  ENTRY(writer_finish),
-    ENTRY(writer_abandon), ENTRY(recover),      ENTRY(file_type_for), {0}};
+    ENTRY(open_writer),  ENTRY(writer_write),  ENTRY(writer_rows),
+    ENTRY(writer_flush), ENTRY(writer_finish), ENTRY(writer_abandon),
+    ENTRY(recover),      ENTRY(file_type_for), {0}};

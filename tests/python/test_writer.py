@@ -185,3 +185,51 @@ def test_a_row_group_ends_at_a_flush_or_at_its_size():
     assert footer.num_row_groups > 2
     with pytest.raises(nock.Error, match=r"row.group"):
         nock.write({"n": [1]}, io.BytesIO(), row_group_rows=1)
+
+
+def test_a_refused_write_says_how_many_rows_it_has_written(tmp_path):
+    good, bad = pa.table({"x": [1, 2]}), pa.table({"x": [0.5]})
+
+    def failing():
+        yield good[:1]
+        raise KeyError
+
+    with nock.Writer(path := tmp_path / "a.arrow") as writer:
+        writer.write(good)
+        with pytest.raises(nock.InvalidError, match="first 4 rows were written") as caught:
+            writer.write([good, good, pa.table({"y": [1]}), good])
+        assert caught.value.detail
+        with pytest.raises(nock.InvalidError, match="first 2 rows were written"):
+            writer.write(pa.table({"x": pa.chunked_array([[1.0, 2.0], [0.5]])}))
+        with pytest.raises(KeyError) as own:
+            writer.write(failing())
+        assert own.value.__notes__ == ["the first row was written before this error"]
+        with pytest.raises(nock.InvalidError) as caught:
+            writer.write([bad, good])
+        assert "written" not in str(caught.value)
+    assert len(nock.open(path)) == 2 + 4 + 2 + 1
+    with pytest.raises(nock.InvalidError) as caught:
+        nock.write([good, bad], path)
+    assert "written" not in str(caught.value)
+
+
+@pytest.mark.parametrize("name", ["a.arrow", "a.arrows"])
+def test_a_file_is_not_appended_to_itself_while_it_is_read(tmp_path, name):
+    (folder := tmp_path / "folder").mkdir()
+    nock.write({"x": [1, 2]}, path := folder / name)
+    os.link(path, link := tmp_path / name)
+    before = path.read_bytes()
+    with path.open("rb") as file:
+        for source in path, link, folder, [link, path], file:
+            reader = nock.open(source)
+            for data in reader, iter(reader), [reader]:
+                with pytest.raises(nock.Error, match="appended to itself"):
+                    nock.write(data, path, append=True)
+    with path.open("ab") as file, pytest.raises(nock.Error, match="appended to itself"):
+        nock.write(nock.open(path), file)
+    assert path.read_bytes() == before
+    with nock.Writer(path, append=True) as writer:
+        writer.write(nock.read(path))
+        with pytest.raises(nock.Error, match="appended to itself"):
+            writer.write(nock.open(link))
+    assert nock.read(path)["x"].to_pylist() == [1, 2, 1, 2]
