@@ -18,7 +18,7 @@ from ._schema import (
     of_type,
     retyped,
 )
-from ._table import Batch, Column, Table, _Rows, loaded
+from ._table import Batch, Column, Table, _Rows, modules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -133,7 +133,7 @@ def column(
 def _typed_column(values: Any, name: str) -> _nock.Handles | None:
     """None for what holds Python values."""
     if _is_numpy(values):
-        made: _nock.Handles | None = loaded("nock._numpy").from_numpy(values, name)
+        made: _nock.Handles | None = modules["nock._numpy"].from_numpy(values, name)
         return made
     if isinstance(values, Column):
         return values.schema._handle, values._batches

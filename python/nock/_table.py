@@ -12,40 +12,25 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping, Sequence
     from typing import Any, Self, overload
 
-    from ._file_objects import Origin
     from ._protocols import Types
 
 PREVIEW_ROWS = 10
 
-_modules: dict[str, Any] = {}
+
+class _Modules(dict[str, "Any"]):
+    """Modules that are imported at their first use. An import statement takes a microsecond."""
+
+    def __missing__(self, name: str) -> Any:
+        return self.setdefault(name, __import__(name, fromlist=["__name__"]))
 
 
-def loaded(name: str) -> Any:
-    """A module that is imported at its first use. An import statement takes a microsecond."""
-    if name not in _modules:
-        _modules[name] = __import__(name, fromlist=["__name__"])
-    return _modules[name]
+modules = _Modules()
 
 
-class _Rows:
+class _Rows(_nock.Rows):
     """A schema and batches of it. A column is held as a table of that one column."""
 
-    __slots__ = ("_batches", "_origins", "_starts", "schema")
-
-    def __init__(
-        self,
-        schema: Schema,
-        batches: tuple[_nock.BatchHandle, ...],
-        origins: tuple[Origin, ...] = (),
-    ) -> None:
-        self.schema = schema
-        self._origins = origins
-        self._batches = batches
-        self._starts: list[int] | None = None
-
-    @property
-    def num_rows(self) -> int:
-        return self._batch_starts()[-1]
+    __slots__ = ()
 
     def take(self, indices: Any) -> Self:
         """A copy of the rows at these positions, which cannot be negative. A null gives nulls."""
@@ -93,9 +78,6 @@ class _Rows:
                 (part,) = column(slots[i : i + step], "slots", indices)[1]
                 yield _nock.batch_take(batch, _nock.first_column(part))
 
-    def __len__(self) -> int:
-        return self.num_rows
-
     def __repr__(self) -> str:
         rows = self.num_rows
         lines = [
@@ -119,13 +101,6 @@ class _Rows:
     def _stream(self) -> _nock.StreamHandle:
         return _nock.stream_of(self.schema._handle, self._batches)
 
-    def _value_at(self, index: int, column: int, cut_nanoseconds: bool) -> Any:
-        """A value of a column, or a row for the column -1."""
-        if len(self._batches) == 1:
-            return _nock.value_at(self._batches[0], 0, index, column, cut_nanoseconds)
-        batch, start, slot = self._locate(index)
-        return _nock.value_at(batch, start, slot, column, cut_nanoseconds)
-
     def _like(self, schema: Schema, batches: tuple[_nock.BatchHandle, ...]) -> Self:
         """Other rows in the same class, joined if the class has exactly one batch."""
         if isinstance(self, (Batch, Array)) and len(batches) != 1:
@@ -146,25 +121,6 @@ class _Rows:
         return self._like(
             schema, tuple(_nock.batch_renamed(batch, schema._handle) for batch in self._batches)
         )
-
-    def _batch_starts(self) -> list[int]:
-        """The first row of each batch, and then the number of rows."""
-        if self._starts is None:
-            starts = [0]
-            for batch in self._batches:
-                starts.append(starts[-1] + _nock.batch_length(batch))
-            self._starts = starts
-        return self._starts
-
-    def _locate(self, index: int) -> tuple[_nock.BatchHandle, int, int]:
-        """The batch that has a row, the row at which that starts, and the row's slot in it."""
-        starts = self._batch_starts()
-        try:
-            row = range(starts[-1])[index]
-        except IndexError:
-            raise IndexError(f"there is no row {index} among {starts[-1]}") from None
-        i = loaded("bisect").bisect_right(starts, row) - 1
-        return self._batches[i], starts[i], row - starts[i]
 
     def _range(self, start: int, stop: int) -> Iterator[_nock.BatchHandle]:
         while start < stop:
@@ -243,10 +199,11 @@ class Column(_Rows):
         is converted in a copy, unless `copy` is False. Nulls become NaN, NaT or None, and among
         integers and bools they give a masked array.
         """
-        return loaded("nock._numpy").to_numpy(self, copy)
+        return modules["nock._numpy"].to_numpy(self, copy)
 
-    def __getitem__(self, index: int | slice) -> Any:
-        return self._slice(index) if type(index) is slice else self._value_at(index, 0, False)
+    if TYPE_CHECKING:
+
+        def __getitem__(self, index: int | slice) -> Any: ...
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Column):
@@ -258,7 +215,7 @@ class Column(_Rows):
         return (value for chunk in self.chunks for value in chunk.to_pylist())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        return loaded("nock._numpy").as_array(self, dtype, copy)
+        return modules["nock._numpy"].as_array(self, dtype, copy)
 
     def __arrow_array__(self, type: Any = None) -> Any:
         """For `pyarrow.array`, which takes no stream."""
@@ -316,8 +273,7 @@ class Table(_Rows, StreamProducer):
         return Column(single, _nock.select_column(self._batches, i, single._handle))
 
     def row(self, index: int, *, cut_nanoseconds: bool = False) -> dict[str, Any]:
-        row: dict[str, Any] = self._value_at(index, -1, cut_nanoseconds)
-        return row
+        return self._row_at(index, cut_nanoseconds)
 
     def select(self, columns: Iterable[str | int]) -> Self:
         """Only these columns, in this order. ``"a.b"`` names a struct's field."""

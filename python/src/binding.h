@@ -36,6 +36,26 @@ PyObject *nock_py_call(const char *module, const char *function, const char *for
 
 bool nock_py_make_memory_class(void);
 
+/* The values of an array of a fixed width, or the elements of its fixed-size lists, as a buffer. */
+PyObject *nock_py_memory(const nock_array *array);
+
+/* rows.c */
+
+bool nock_py_add_rows_class(PyObject *module);
+
+/* values.c */
+
+/* What has been worked out to make the values of a column, or rows. */
+typedef struct nock_py_job nock_py_job;
+
+/* A row of a table as a dict, or its value in `column` unless that is -1. The row lies in `batch`,
+ * whose first row is `start`. `*idle` starts as NULL, and keeps a job for the table's next value.
+ * That must be released before the batch is. */
+PyObject *nock_py_value(nock_py_job **idle, const nock_batch *batch, int64_t start, int64_t row,
+                        int64_t column, bool cuts_nanoseconds);
+
+void nock_py_job_release(nock_py_job *self);
+
 /* errors.c */
 
 bool nock_py_add_exceptions(PyObject *module);

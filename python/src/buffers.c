@@ -179,16 +179,10 @@ bool nock_py_make_memory_class(void) {
     return memory_class != NULL;
 }
 
-/* For a batch's first column, of a fixed-width type or of fixed-size lists of one: the memory of
- * its elements, the validity of its rows, and that of its elements. */
-FUNCTION(column_memory) {
-    nock_batch *batch;
-    if (!PyArg_ParseTuple(args, "O&", nock_py_batch, &batch)) return NULL;
-    const nock_array *array = nock_batch_column(batch, 0);
+PyObject *nock_py_memory(const nock_array *array) {
     bool nested = nock_type_is_nested(nock_array_type(array));
-    const nock_array *elements = nested ? nock_array_child(array, 0) : array;
     nock_error err = {0};
-    nock_fixed_span span = nock_array_fixed(elements, &err);
+    nock_fixed_span span = nock_array_fixed(nested ? nock_array_child(array, 0) : array, &err);
     if (err.code) return nock_py_raise(&err);
     memory *lent = PyObject_New(memory, memory_class);
     if (!lent) return NULL;
@@ -196,8 +190,19 @@ FUNCTION(column_memory) {
     int64_t size = nock_array_length(array) * each * span.width;
     lent->array = nock_array_retain(array);
     lent->bytes = (nock_bytes){size ? (const char *)span.values : "", size};
+    return (PyObject *)lent;
+}
+
+/* For a batch's first column: its memory, the validity of its rows, and that of its elements. */
+FUNCTION(column_memory) {
+    nock_batch *batch;
+    if (!PyArg_ParseTuple(args, "O&", nock_py_batch, &batch)) return NULL;
+    const nock_array *array = nock_batch_column(batch, 0);
+    PyObject *lent = nock_py_memory(array);
+    if (!lent) return NULL;
+    bool nested = nock_type_is_nested(nock_array_type(array));
     return Py_BuildValue("NNN", lent, validity_of(array),
-                         nested ? validity_of(elements) : Py_NewRef(Py_None));
+                         nested ? validity_of(nock_array_child(array, 0)) : Py_NewRef(Py_None));
 }
 
 /* Defines fill_BITS(), whose loop has no branch, so that compilers make it work on vectors. */

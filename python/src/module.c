@@ -27,6 +27,7 @@ PyMODINIT_FUNC PyInit__nock(void) {
         nock_py_copy_functions,     nock_py_table_functions,   nock_py_object_functions};
     PyObject *module = PyModule_Create(&definition);
     bool ok = module && nock_py_add_exceptions(module) && nock_py_make_memory_class() &&
+              nock_py_add_rows_class(module) &&
               PyModule_AddStringConstant(module, "version", nock_version()) == 0;
     for (size_t i = 0; ok && i < sizeof tables / sizeof *tables; i++)
         ok = PyModule_AddFunctions(module, tables[i]) == 0;

@@ -314,9 +314,10 @@ static bool plan_fill(plan *self, const nock_type *type, conversion *whole, scra
 /* Whole columns */
 
 /* A conversion, with a plan for a column or for rows. */
-typedef struct job {
+typedef struct nock_py_job {
     conversion whole;
     plan root;
+    int64_t column;
     scratch top;
 } job;
 
@@ -330,6 +331,7 @@ static void job_start(job *self, int64_t rows, bool cuts_nanoseconds) {
 static bool job_plan(job *self, const nock_schema *schema, int64_t column) {
     plan_clear(&self->root);
     self->root = (plan){0};
+    self->column = column;
     if (column >= nock_schema_field_count(schema))
         return PyErr_Format(PyExc_IndexError, "there is no column %lld", (long long)column);
     const nock_type *type =
@@ -430,36 +432,44 @@ FUNCTION(to_lists) {
     return lists;
 }
 
-/* Takes a batch, the row of its table at which it starts, an index into it that counts from the end
- * if it is negative, a column or -1, and whether to cut nanoseconds. Loops call this for each
- * value, so it takes its arguments the quick way. */
-static PyObject *value_at(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
-    nock_batch *batch;
-    if (count != 5) return PyErr_Format(PyExc_TypeError, "expected 5 arguments");
-    if (!nock_py_batch(args[0], &batch)) return NULL;
-    int64_t first_row = PyLong_AsLongLong(args[1]), column = PyLong_AsLongLong(args[3]);
-    int64_t rows = nock_batch_length(batch), slot = PyNumber_AsSsize_t(args[2], NULL);
-    int cuts = PyErr_Occurred() ? -1 : PyObject_IsTrue(args[4]);
-    if (cuts < 0) return NULL;
-    if (slot < 0) slot += rows;
-    if (slot < 0 || slot >= rows)
-        return PyErr_Format(PyExc_IndexError, "there is no row %S among %lld", args[2],
-                            (long long)rows);
-    job self;
-    job_start(&self, 1, cuts);
-    PyObject *value = NULL;
-    if (job_plan(&self, nock_batch_schema(batch), column)) {
-        pause_collector(&self.whole);
-        if (!convert(&self.root, array_of(batch, column), &slot, 1, &value)) value = NULL;
-        resume_collector(&self.whole);
-    }
-    if (self.whole.has_refused) add_note("in row %lld", (long long)first_row + slot);
-    job_end(&self);
+/* Single values */
+
+void nock_py_job_release(job *self) {
+    if (self) job_end(self);
+    PyMem_Free(self);
+}
+
+static job *new_job(const nock_batch *batch, int64_t column) {
+    job *self = PyMem_Malloc(sizeof *self);
+    if (!self) return (void *)PyErr_NoMemory();
+    job_start(self, 1, false);
+    if (job_plan(self, nock_batch_schema(batch), column)) return self;
+    nock_py_job_release(self);
+    return NULL;
+}
+
+/* The job is taken while it is in use, since a zone or a signal handler may run Python code that
+ * asks for another value. */
+PyObject *nock_py_value(job **idle, const nock_batch *batch, int64_t start, int64_t row,
+                        int64_t column, bool cuts_nanoseconds) {
+    job *self = *idle;
+    if (self && self->column == column)
+        *idle = NULL;
+    else if (!(self = new_job(batch, column)))
+        return NULL;
+    self->whole.cuts_nanoseconds = cuts_nanoseconds;
+    self->whole.has_refused = false;
+    PyObject *value;
+    pause_collector(&self->whole);
+    if (!convert(&self->root, array_of(batch, column), &(int64_t){row - start}, 1, &value))
+        value = NULL;
+    resume_collector(&self->whole);
+    if (self->whole.has_refused) add_note("in row %lld", (long long)row);
+    if (*idle)
+        nock_py_job_release(self);
+    else
+        *idle = self;
     return value;
 }
 
-PyMethodDef nock_py_value_functions[] = {
-    ENTRY(to_pylist),
-    ENTRY(to_lists),
-    {"value_at", (PyCFunction)(void (*)(void))value_at, METH_FASTCALL, NULL},
-    {0}};
+PyMethodDef nock_py_value_functions[] = {ENTRY(to_pylist), ENTRY(to_lists), {0}};
