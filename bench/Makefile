@@ -22,7 +22,7 @@ nanoarrow: $(CACHE)/bin/nanoarrow
 nock: $(OWN)/nock
 limits: $(OWN)/limits
 pages: $(OWN)/pages
-bare: $(CACHE)/bin/bare.so
+bare: $(OWN)/bare.so
 module: $(OWN)/module.stamp
 command: library
 idle: ;
@@ -52,7 +52,8 @@ $(OWN)/nock $(OWN)/limits $(OWN)/pages: $(OWN)/%: drivers/%.c $(PROTOCOL) $(BUIL
 	mkdir -p $(OWN)
 	$(CC) $(FLAGS) $(WARNINGS) -I../include -I../src $(filter-out %.h,$^) $(NOCK_LIBS) -o $@
 
-$(CACHE)/bin/bare.so: drivers/bare.c $(CACHE)/driver.o $(CACHE)/venv/requirements.txt
+$(OWN)/bare.so: drivers/bare.c $(CACHE)/venv/requirements.txt
+	mkdir -p $(OWN)
 	$(CC) $(FLAGS) $(WARNINGS) -fno-plt -fPIC -shared $< -o $@ \
 		-isystem $$($(CACHE)/venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("include"))')
 

@@ -125,6 +125,7 @@ class Runner:
     def spawn(self, stdout=subprocess.PIPE):
         """The process inherits as many cores as it may use threads, so no library takes more."""
         environment = os.environ | {"PYTHONPATH": str(self.build / OWN / "module")}
+        environment["BARE_LIBRARY"] = str(self.build / OWN / "bare.so")
         if self.job.workload.tier:
             environment["NOCK_SIMD"] = self.job.workload.tier
         os.sched_setaffinity(0, CORES[-self.settings["threads"] :])

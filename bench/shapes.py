@@ -207,6 +207,10 @@ def times(rng, n):
     return {"value": _times(rng, n)}
 
 
+def clocks(rng, n):
+    return {"clock": pa.array(rng.integers(0, 86_400 * 10**6, n), pa.time64("us"))}
+
+
 def floats(rng, n):
     """Half are amounts of money, and half have all 16 or 17 digits."""
     return {"value": np.where(rng.random(n) < 0.5, _money(rng, n), rng.normal(0, 100, n))}

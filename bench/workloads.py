@@ -423,6 +423,7 @@ def scripting():
     def python(name, op, data, against=(PYARROW, POLARS), **rest):
         add(f"Python {name}", op, data, list(against), nock=MODULE, **rest)
 
+    bounded = [PYARROW, POLARS, BARE]
     python("start and head", "head", SMALL, cold=True)
     python("read", "read", MIXED_M, [PYARROW, POLARS, UNVALIDATED], threads=2)
     python("read, mapped", "read", MIXED_M, [PYARROW], mapped=1)
@@ -433,25 +434,29 @@ def scripting():
         data = MIXED.but(rows=rows)
         python(f"to_pylist{name}", "objects", data, loops=loops)
         python(f"to_pydict{name}", "lists", data, loops=loops)
-        python(f"table from lists{name}", "from_lists", data, loops=loops)
-        python(f"table from row dicts{name}", "from_dicts", data, loops=loops)
-    python("table from NumPy", "from_numpy", MIXED.but(rows=BLOCK), column="fare", loops=100)
+        python(f"table from lists{name}", "from_lists", data, bounded, loops=loops)
+        python(f"table from row dicts{name}", "from_dicts", data, bounded, loops=loops)
+    fares = {"data": MIXED.but(rows=BLOCK), "column": "fare"}
+    python("table from NumPy", "from_numpy", loops=100, **fares)
+    python("to_numpy, 1,000 times", "to_numpy", calls=1_000, **fares)
+    python("column[i]", "items", per="row", **fares)
     for name, shape, column, limits in [
         ("int64", "mixed", "id", [BARE]),
         ("float64", "mixed", "fare", [BARE]),
         ("short text", "mixed", "token", [BARE]),
         ("long text", "text", "line", [BARE]),
         ("dates", "mixed", "day", []),
-        ("datetimes", "mixed", "at", []),
+        ("times", "clocks", "clock", [BARE]),
+        ("datetimes", "mixed", "at", [BARE]),
         ("decimals", "decimals", "price", []),
         ("nested", "nested", "items", []),
     ]:
         data = Data(shape, 20_000)
         python(f"{name} out", "lists", data, [PYARROW, POLARS, *limits], column=column, per="row")
-        python(f"{name} in", "from_lists", data, column=column, per="row")
-    python("write", "write", MIXED_M)
-    python("write a pyarrow table", "write", MIXED_M, [PYARROW], foreign=1)
-    python("write 1,000 rows", "write", SMALL)
+        python(f"{name} in", "from_lists", data, bounded, column=column, per="row")
+    python("write", "write", MIXED_M, [PYARROW, POLARS, WRITE])
+    python("write a pyarrow table", "write", MIXED_M, [PYARROW, WRITE], foreign=1)
+    python("write 1,000 rows", "write", SMALL, [PYARROW, POLARS, WRITE])
     for form, name in [("csv", "CSV"), ("jsonl", "JSON Lines"), ("parquet", "Parquet")]:
         python(f"read {name}", "load", MIXED_S.but(form=form), threads=2)
         python(f"read {name} 1,000 rows", "load", SMALL.but(form=form), loops=5)

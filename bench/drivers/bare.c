@@ -1,6 +1,24 @@
-/* The least that making Python's objects can cost: plain loops over values that have no nulls, with
- * the interpreter's full C API. modules.py calls them through ctypes. */
+/* The least that making and reading Python's objects can cost: plain loops with the interpreter's
+ * full C API. modules.py calls them through ctypes. */
 #include <Python.h>
+
+#include <datetime.h>
+
+void start(void) { PyDateTime_IMPORT; }
+
+/* Making objects, of values that have no nulls */
+
+static PyObject *new_time(uint64_t microseconds) {
+    unsigned seconds = (unsigned)(microseconds / 1000000);
+    return PyTime_FromTime(seconds / 3600, seconds / 60 % 60, seconds % 60, microseconds % 1000000);
+}
+
+/* The calendar is left out: every value lies on one day. */
+static PyObject *new_datetime(uint64_t microseconds) {
+    unsigned seconds = (unsigned)(microseconds / 1000000);
+    return PyDateTime_FromDateAndTime(2024, 1, 1, seconds / 3600 % 24, seconds / 60 % 60,
+                                      seconds % 60, microseconds % 1000000);
+}
 
 #define DEFINE_LOOP(name, type, object)                                                            \
     PyObject *name(const type *values, const char *data, Py_ssize_t count) {                       \
@@ -15,3 +33,53 @@ DEFINE_LOOP(from_double, double, PyFloat_FromDouble(values[i]))
 DEFINE_LOOP(from_bool, uint8_t, Py_NewRef(values[i / 8] >> i % 8 & 1 ? Py_True : Py_False))
 DEFINE_LOOP(from_string, int32_t,
             PyUnicode_DecodeUTF8(data + values[i], values[i + 1] - values[i], NULL))
+DEFINE_LOOP(from_time64, uint64_t, new_time(values[i]))
+DEFINE_LOOP(from_timestamp, uint64_t, new_datetime(values[i]))
+
+/* Reading objects */
+
+static inline char *put(char *out, const void *bytes, size_t size) {
+    return (char *)memcpy(out, bytes, size) + size;
+}
+
+static inline char *put_text(char *out, PyObject *text) {
+    if (PyUnicode_IS_COMPACT_ASCII(text))
+        return put(out, PyUnicode_DATA(text), (size_t)PyUnicode_GET_LENGTH(text));
+    Py_ssize_t size;
+    const char *bytes = PyUnicode_AsUTF8AndSize(text, &size);
+    return put(out, bytes, (size_t)size);
+}
+
+static char *read_items(PyObject *container, char *out);
+
+/* A Decimal shows its digits only as text. */
+static inline char *read_object(PyObject *value, char *out) {
+    PyTypeObject *class_ = Py_TYPE(value);
+    if (class_ == &PyFloat_Type) return put(out, &(double){PyFloat_AS_DOUBLE(value)}, 8);
+    if (class_ == &PyLong_Type) return put(out, &(long){PyLong_AsLong(value)}, 8);
+    if (class_ == &PyUnicode_Type) return put_text(out, value);
+    if (class_ == &PyList_Type || class_ == &PyDict_Type) return read_items(value, out);
+    if (class_ == &PyBool_Type || value == Py_None) return put(out, &(char){value == Py_True}, 1);
+    if (PyDateTime_CheckExact(value)) return put(out, ((PyDateTime_DateTime *)value)->data, 10);
+    if (PyDate_CheckExact(value)) return put(out, ((PyDateTime_Date *)value)->data, 4);
+    if (PyTime_CheckExact(value)) return put(out, ((PyDateTime_Time *)value)->data, 6);
+    PyObject *text = PyObject_Str(value);
+    out = put_text(out, text);
+    Py_DECREF(text);
+    return out;
+}
+
+/* Copies what the values in a list or dict hold, as they hold it. Returns the end of the copy. */
+static char *read_items(PyObject *container, char *out) {
+    if (PyList_CheckExact(container)) {
+        for (Py_ssize_t i = 0; i < PyList_GET_SIZE(container); i++)
+            out = read_object(PyList_GET_ITEM(container, i), out);
+        return out;
+    }
+    PyObject *value;
+    for (Py_ssize_t at = 0; PyDict_Next(container, &at, NULL, &value);)
+        out = read_object(value, out);
+    return out;
+}
+
+void read_objects(PyObject *container, char *out) { read_items(container, out); }

@@ -41,7 +41,21 @@ def summary_row(nulls, low, high, mean, distinct):
     return {"nulls": nulls, "min": str(low), "max": str(high), "mean": mean, "distinct": distinct}
 
 
-class Nock:
+class OneColumn:
+    """What the libraries do alike with `column`, which is taken from the table beforehand."""
+
+    def items(self, _):
+        column = self.column
+        return {COLUMN: [column[i] for i in range(ROWS)]}
+
+    def to_numpy(self, _):
+        column = self.column
+        for _ in range(int(SETTINGS["calls"])):
+            values = column.to_numpy()
+        return {COLUMN: values}
+
+
+class Nock(OneColumn):
     def __init__(self):
         import nock
 
@@ -82,7 +96,7 @@ class Nock:
     parquet = write
 
 
-class PyArrow:
+class PyArrow(OneColumn):
     def __init__(self):
         import pyarrow
 
@@ -164,6 +178,10 @@ class PyArrow:
     def lists(self, _):
         return self.table.to_pydict()
 
+    def items(self, _):
+        column = self.column
+        return {COLUMN: [column[i].as_py() for i in range(ROWS)]}
+
     def from_lists(self, _):
         return self.pa.Table.from_pydict(self.values)
 
@@ -220,7 +238,7 @@ class PyArrow:
         return length(self.table)
 
 
-class Polars:
+class Polars(OneColumn):
     def __init__(self):
         os.environ["POLARS_MAX_THREADS"] = str(THREADS)
         import polars
@@ -374,22 +392,37 @@ class DuckDB:
 
 
 class Bare:
-    """The loops of bare.c, over the buffers of a column that pyarrow has read."""
+    """The loops of bare.c, over the buffers of a column that pyarrow has read, or over objects."""
+
+    def __init__(self):
+        import ctypes
+
+        self.c, self.loop = ctypes, None
+        self.library = ctypes.PyDLL(os.environ["BARE_LIBRARY"])
+        self.library.start()
 
     def prepare(self):
         return PyArrow().prepare()
 
     def lists(self, _):
-        if not hasattr(self, "loop"):
-            import ctypes
-
+        if not self.loop:
             array = self.table[COLUMN].chunk(0)
-            library = ctypes.PyDLL(os.path.join(os.environ["NOCK_BENCH_CACHE"], "bin", "bare.so"))
-            self.loop = getattr(library, f"from_{array.type}")
-            self.loop.restype = ctypes.py_object
-            values, data = (ctypes.c_void_p(array.buffers()[i].address) for i in (1, -1))
-            self.arguments = values, data, ctypes.c_ssize_t(len(array))
+            kind = str(array.type).split("[")[0]
+            self.loop = getattr(self.library, f"from_{kind}")
+            self.loop.restype = self.c.py_object
+            values, data = (self.c.c_void_p(array.buffers()[i].address) for i in (1, -1))
+            self.arguments = values, data, self.c.c_ssize_t(len(array))
         return {COLUMN: self.loop(*self.arguments)}
+
+    def from_lists(self, _):
+        if not self.loop:
+            self.loop = self.library.read_objects
+            room = self.c.create_string_buffer(2 * os.path.getsize(INPUT))
+            self.arguments = self.c.py_object(self.values), room
+        self.loop(*self.arguments)
+        return ROWS
+
+    from_dicts = from_lists
 
 
 def chosen(table):
@@ -412,6 +445,9 @@ def main():
     if op in ("write", "csv", "jsonl", "parquet", "objects", "lists", "cast", "where", "summarize"):
         library.table = chosen(library.prepare())
         library.parts = library.split() if BY_BATCH else [library.table]
+    elif op in ("items", "to_numpy"):
+        column = library.prepare()[COLUMN]
+        library.column = column.chunk(0) if isinstance(library, PyArrow) else column
     elif op in ("from_lists", "from_dicts"):
         table = chosen(PyArrow().prepare())
         library.values = table.to_pydict() if op == "from_lists" else table.to_pylist()
