@@ -94,8 +94,8 @@ static bool put_count(building *b, const target *self, int64_t seconds, int64_t 
     return nock_append_int(self->builder, seconds * per_second + part, &b->walk.err);
 }
 
-static inline bool put_time(building *b, const target *self, PyObject *value, object_kind kind,
-                            int nanoseconds) {
+static inline Py_ALWAYS_INLINE bool put_time(building *b, const target *self, PyObject *value,
+                                             object_kind kind, int nanoseconds) {
     time_value time = {0};
     bool ok = true;
     if (kind == OBJECT_TIMEDELTA) {
@@ -242,6 +242,7 @@ static Py_ssize_t put_range(building *b, const target *self, PyObject *list, Py_
             : kind == OBJECT_BOOL      ? put_range_as(b, self, list, i, stop, OBJECT_BOOL)
             : kind == OBJECT_BYTES     ? put_range_as(b, self, list, i, stop, OBJECT_BYTES)
             : kind == OBJECT_DATE      ? put_range_as(b, self, list, i, stop, OBJECT_DATE)
+            : kind == OBJECT_TIME      ? put_range_as(b, self, list, i, stop, OBJECT_TIME)
             : kind == OBJECT_TIMEDELTA ? put_range_as(b, self, list, i, stop, OBJECT_TIMEDELTA)
                                        : put_range_as(b, self, list, i, stop, kind);
         if ((b->unchecked += i - start) < STEP || b->walk.err.code) continue;

@@ -33,6 +33,37 @@ static PyCFunction find_method(PyTypeObject *class_, const char *name) {
     return entry && entry->ml_name && entry->ml_flags == METH_NOARGS ? entry->ml_meth : NULL;
 }
 
+/* Python has one object for each small int, so an hour, minute or second is mostly known by its
+ * address, without a call. The table keeps its objects alive. */
+static struct known_int {
+    PyObject *object;
+    int32_t value;
+} known_ints[128];
+
+static inline struct known_int *known_int_for(const PyObject *number) {
+    return &known_ints[(uintptr_t)number / 16 % 128];
+}
+
+static bool know_ints(void) {
+    static int32_t next;
+    for (; next < 60; next++) {
+        PyObject *number = PyLong_FromLong(next);
+        if (!number) return false;
+        Py_XDECREF(known_int_for(number)->object);
+        *known_int_for(number) = (struct known_int){number, next};
+    }
+    return true;
+}
+
+static inline bool read_field(const PyGetSetDef *field, PyObject *value, int32_t *out) {
+    PyObject *number = field->get(value, field->closure);
+    const struct known_int *known = known_int_for(number);
+    if (!number || known->object != number) return take_small_int(number, out);
+    *out = known->value;
+    Py_DECREF(number);
+    return true;
+}
+
 bool nock_py_times_start(time_reader *self) {
     if (self->is_ready) return true;
     self->timedelta = nock_py_written_in_c(nock_py_classes[OBJECT_TIMEDELTA]);
@@ -44,7 +75,7 @@ bool nock_py_times_start(time_reader *self) {
         !find_member(self->timedelta, "seconds", &self->seconds_at) ||
         !find_member(self->timedelta, "microseconds", &self->microseconds_at))
         return PyErr_Format(PyExc_RuntimeError, "nock needs the datetime module written in C");
-    return self->is_ready = true;
+    return self->is_ready = know_ints();
 }
 
 void nock_py_times_clear(time_reader *self) {
@@ -57,11 +88,12 @@ void nock_py_times_clear(time_reader *self) {
 /* Returns the zone, or None. */
 static inline PyObject *read_clock(const PyGetSetDef *const *fields, PyObject *value,
                                    time_value *out) {
-    int32_t parts[TZINFO];
-    for (int i = 0; i < TZINFO; i++)
-        if (!take_small_int(fields[i]->get(value, fields[i]->closure), &parts[i])) return NULL;
-    *out = (time_value){parts[HOUR] * 3600 + parts[MINUTE] * 60 + parts[SECOND], parts[MICROSECOND],
-                        false};
+    int32_t hour, minute, second, microsecond;
+    if (!read_field(fields[HOUR], value, &hour) || !read_field(fields[MINUTE], value, &minute) ||
+        !read_field(fields[SECOND], value, &second) ||
+        !read_field(fields[MICROSECOND], value, &microsecond))
+        return NULL;
+    *out = (time_value){hour * 3600 + minute * 60 + second, microsecond, false};
     return fields[TZINFO]->get(value, fields[TZINFO]->closure);
 }
 
