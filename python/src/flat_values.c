@@ -105,41 +105,67 @@ static bool is_text_type(const plan *self) {
     return id == NOCK_UTF8 || id == NOCK_LARGE_UTF8 || id == NOCK_UTF8_VIEW;
 }
 
-static bool is_ascii(const char *start, const char *end) {
-    uint8_t all = 0;
-    for (; start < end; start++) all |= (uint8_t)*start;
-    return all < 0x80;
+/* Returns the first byte that is not ASCII, or `end`. The inner loop is made for vectors. */
+static const char *skip_ascii(const char *at, const char *end) {
+    enum { STEP = 64 };
+    for (; end - at >= STEP; at += STEP) {
+        uint64_t all = 0;
+        for (int i = 0; i < STEP / 8; i++) all |= nock_load_uint64(at, i);
+        if (all & UINT64_C(0x8080808080808080)) break;
+    }
+    while (at < end && !(*at & 0x80)) at++;
+    return at;
 }
 
-/* Short ASCII texts that lie side by side, as one str. Cutting each out of that is quicker than
- * decoding it. Returns NULL for other texts. */
-static PyObject *joined_ascii(const plan *self, const nock_bytes_span *span, int64_t start,
-                              int count) {
-    nock_type_id id = nock_type_get_id(self->type);
-    if (id != NOCK_UTF8 && id != NOCK_LARGE_UTF8) return NULL;
+/* Of texts that lie side by side, how many from `start` on are ASCII and fit in the cache. */
+static int count_ascii(const nock_bytes_span *span, int64_t start, int count) {
+    enum { MOST_BYTES = 16384 };
+    nock_bytes last = nock_span_bytes(span, start + count - 1);
+    const char *first = nock_span_bytes(span, start).data, *end = last.data + last.size;
+    const char *stop = skip_ascii(first, end - first > MOST_BYTES ? first + MOST_BYTES : end);
+    if (stop == end) return count;
+    int whole = 0;
+    for (; count > 1; count -= count / 2)
+        whole += nock_span_bytes(span, start + whole + count / 2).data <= stop ? count / 2 : 0;
+    return whole;
+}
+
+/* Makes ASCII texts that lie side by side one str. Cutting each out of that is quicker than
+ * decoding it. */
+static bool list_ascii(const nock_bytes_span *span, int64_t start, int count, PyObject *list,
+                       Py_ssize_t at) {
     nock_bytes last = nock_span_bytes(span, start + count - 1);
     const char *first = nock_span_bytes(span, start).data;
-    if (!first || !last.data) return NULL;
-    const char *end = last.data + last.size;
-    if (end - first > INT64_C(32) * count || !is_ascii(first, end)) return NULL;
-    return PyUnicode_DecodeLatin1(first, end - first, NULL);
+    PyObject *joined = PyUnicode_DecodeLatin1(first, last.data + last.size - first, NULL);
+    bool ok = joined != NULL;
+    for (Py_ssize_t i = 0, cut = 0, next; ok && i < count; i++, cut = next) {
+        next = cut + (Py_ssize_t)nock_span_bytes(span, start + i).size;
+        ok = put_in(list, at + i, PyUnicode_Substring(joined, cut, next));
+    }
+    Py_XDECREF(joined);
+    return ok;
 }
 
 static bool list_strings(plan *self, const nock_array *array, int64_t start, int count,
                          PyObject *list, Py_ssize_t at) {
+    enum { WORTH_JOINING = 4 };
     nock_bytes_span span = nock_array_bytes(array, &self->conversion->err);
     span.present.bits = NULL;
-    PyObject *joined = joined_ascii(self, &span, start, count);
-    bool is_text = is_text_type(self), ok = !PyErr_Occurred();
-    for (Py_ssize_t i = 0, cut = 0; ok && i < count; i++) {
-        nock_bytes value = nock_span_bytes(&span, start + i);
-        ok = put_in(list, at + i,
-                    joined ? PyUnicode_Substring(joined, cut, cut + (Py_ssize_t)value.size)
-                           : new_string(value, is_text));
-        if (joined) cut += (Py_ssize_t)value.size;
+    nock_type_id id = nock_type_get_id(self->type);
+    bool is_text = is_text_type(self), can_join = id == NOCK_UTF8 || id == NOCK_LARGE_UTF8;
+    for (int i = 0; i < count;) {
+        int ascii = can_join ? count_ascii(&span, start + i, count - i) : 0;
+        if (ascii >= WORTH_JOINING) {
+            if (!list_ascii(&span, start + i, ascii, list, at + i)) return false;
+            i += ascii;
+        }
+        /* After a search that has failed, the next is put off. */
+        int stop = ascii >= WORTH_JOINING ? i + 1 : i + 2 * WORTH_JOINING;
+        for (; i < stop && i < count; i++)
+            if (!put_in(list, at + i, new_string(nock_span_bytes(&span, start + i), is_text)))
+                return false;
     }
-    Py_XDECREF(joined);
-    return ok;
+    return true;
 }
 
 static int make_strings(plan *self, const nock_array *array, const int64_t *slots, int count,

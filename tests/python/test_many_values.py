@@ -242,3 +242,17 @@ def test_many_distinct_texts_come_back_whether_or_not_they_are_ascii(type):
     assert column.to_pylist() == texts
     assert column[7:].to_pylist() == texts[7:]
     assert column[:40].to_pylist() == texts[:40]
+
+
+@pytest.mark.parametrize("share", [0, 0.01, 0.2, 0.9])
+@pytest.mark.parametrize("longest", [3, 200, 20_000])
+def test_stretches_of_ascii_end_at_the_right_text(share, longest):
+    r = random.Random(longest)
+
+    def text():
+        ends = [r.choice("é語") if r.random() < share / 2 else "" for _ in range(2)]
+        return (str(r.random()) * 1200)[2 : 2 + r.randrange(longest)].join(ends)
+
+    for count in 1, 4, 5, 200, 200, 200:
+        texts = [text() for _ in range(count)]
+        assert nock.table({"x": texts})["x"].to_pylist() == texts
