@@ -274,7 +274,9 @@ static bool plan_maker(plan *self, nock_type_id id, PyObject *second) {
     if (id == NOCK_DURATION) return plan_state(self, make_timedeltas, 10, second);
     if (id >= NOCK_DECIMAL32 && id <= NOCK_DECIMAL256) {
         self->make = make_decimals;
-        return (self->arguments = PyTuple_Pack(1, Py_None)) != NULL;
+        /* The tuple can be refilled only while nothing else, such as gc.get_objects(), has it. */
+        if ((self->arguments = PyTuple_Pack(1, Py_None))) PyObject_GC_UnTrack(self->arguments);
+        return self->arguments != NULL;
     }
     self->make = id == NOCK_FIXED_SIZE_BINARY ? make_uuids : make_intervals;
     return true;

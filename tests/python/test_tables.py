@@ -1,8 +1,12 @@
 """Picking from, changing, comparing and showing tables, and reading several inputs."""
 
 import ctypes
+import gc
+import itertools
 import pickle
+import random
 from datetime import date, datetime, time
+from decimal import Decimal
 
 import nock
 import numpy as np
@@ -163,3 +167,31 @@ def test_where_round_and_stats(path):
         "nulls": 33,
         "max": "東京",
     }
+
+
+def test_every_index_finds_its_row_among_uneven_chunks():
+    r = random.Random(1)
+    for count in range(12):
+        ends = list(itertools.accumulate(r.choices([0, 0, 1, 2, 5], k=count), initial=0))
+        chunks = [list(range(*pair)) for pair in itertools.pairwise(ends)]
+        table = nock.table({"x": pa.chunked_array(chunks, pa.int64())})
+        column, rows = table["x"], range(ends[-1])
+        for i in range(-len(rows), len(rows)):
+            assert column[i] == column[np.int8(i)] == table.row(i)["x"] == rows[i]
+        assert list(reversed(column)) == list(reversed(rows))
+        for i in len(rows), -len(rows) - 1, 2**70, -(2**70):
+            with pytest.raises(IndexError, match=f"no row {i} among {len(rows)}"):
+                column[i]
+        with pytest.raises(TypeError):
+            column[0.0]
+
+
+def test_a_value_does_not_depend_on_those_asked_for_before():
+    table = nock.table({"t": np.array([1, 1000], "M8[ns]"), "d": [Decimal("1.5"), Decimal(2)]})
+    for _ in range(2):
+        with pytest.raises(nock.Error) as caught:
+            table.row(0)
+        assert caught.value.__notes__ == ["in field 't'", "in row 0"]
+        assert table.row(0, cut_nanoseconds=True)["t"].microsecond == 0
+        held = gc.get_objects()
+        assert table.row(1)["d"] == 2 and held
