@@ -427,7 +427,7 @@ def scripting():
     python("start and head", "head", SMALL, cold=True)
     python("read", "read", MIXED_M, [PYARROW, POLARS, UNVALIDATED], threads=2)
     python("read, mapped", "read", MIXED_M, [PYARROW], mapped=1)
-    python("read, zstd", "read", MIXED_M.but(codec="zstd"), threads=2)
+    python("read, zstd", "read", MIXED_M.but(codec="zstd"), [PYARROW, POLARS, UNPACK], threads=2)
     python("read 1,000 rows", "read", SMALL, loops=20)
     python("16-row batches", "iterate", TINY, [PYARROW], per="batch")
     for name, rows, loops in [("", 10_000, 1), (", 10 rows", 10, 100)]:

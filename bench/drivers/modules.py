@@ -438,6 +438,13 @@ def save(rows, path):
         writer.write_batch(table.to_batches()[-1])
 
 
+def pin_arenas():
+    """Python gives an arena of small objects back to the system once it is empty. Whether making
+    objects then costs page faults depends on the gaps that a library's imports happened to leave.
+    The few objects that this returns keep 64 MB of arenas, so that no library pays for them."""
+    return [bytes(400) for _ in range(150_000)][::500]
+
+
 def main():
     libraries = {"nock": Nock, "pyarrow": PyArrow, "polars": Polars, "duckdb": DuckDB}
     library = (libraries | {"bare": Bare})[SETTINGS["library"]]()
@@ -455,7 +462,10 @@ def main():
         library.values = {COLUMN: PyArrow().prepare()[COLUMN].to_numpy()}
     operation = getattr(library, op)
     print("ready", flush=True)
-    for line in sys.stdin:
+    for done, line in enumerate(sys.stdin):
+        # The first run shows how much memory is needed.
+        if done == 1 and op in ("objects", "lists", "items"):
+            library.pins = pin_arenas()
         verb, path = line.rstrip("\n").split(" ", 1)
         start = time.perf_counter_ns()
         for _ in range(1 if verb == "check" else int(SETTINGS["loops"])):
