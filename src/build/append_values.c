@@ -186,35 +186,27 @@ NOCK_INLINE bool append_in_place(nock_builder *builder, nock_builder_head *head,
     return true;
 }
 
-NOCK_NOINLINE static bool append_other_bytes(nock_builder *builder, nock_builder_head *head,
-                                             nock_bytes value, nock_error *err) {
-    /* An entry of a dictionary has passed the checks before. */
-    if (builder && !err->code && value.data && value.size >= 0 &&
-        (head ? append_in_place(builder, head, value)
-              : takes_bytes(builder) && append_known(builder, value)))
-        return true;
-    return append_bytes(builder, value, err);
+/* The inline append turns to the kernel once it misses so often that its branches cost more. */
+static void count_detour(nock_builder *builder, int64_t size) {
+    if (size < 64 && nock_id_is_text(builder->type->id) &&
+        ++builder->detours > builder->head.length / 8 + 64)
+        builder->head.copy_text = nock_simd()->copy_short_text;
 }
 
-/* This takes no branch on the text. Once the inline append misses so often that its branches cost
- * more than this call, it is turned off. */
-NOCK_NOINLINE static bool append_short_bytes(nock_builder *builder, nock_bytes value,
+NOCK_NOINLINE static bool append_other_bytes(nock_builder *builder, nock_bytes value,
                                              nock_error *err) {
-    nock_builder_head *head = &builder->head;
-    uint8_t *to = head->data + head->data_size;
-    if (!nock_simd()->copy_short_text(to, (const uint8_t *)value.data, value.size) &&
-        nock_id_is_text(builder->type->id))
-        return append_bytes(builder, value, err);
-    if (!head->is_text_irregular)
-        head->is_text_irregular = ++builder->detours > head->length / 8 + 64;
-    nock_builder_store(builder, ++head->length, head->data_size += value.size);
+    nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_BYTES, err);
+    if (!head || !append_in_place(builder, head, value)) return append_bytes(builder, value, err);
+    count_detour(builder, value.size);
     return true;
 }
 
 bool nock_append_bytes_slowly(nock_builder *builder, nock_bytes value, nock_error *err) {
-    nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_BYTES, err);
-    bool is_short = head && builder->copies_short_text && value.data && (uint64_t)value.size < 64 &&
-                    value.size < head->data_room - head->data_size;
-    return is_short ? append_short_bytes(builder, value, err)
-                    : append_other_bytes(builder, head, value, err);
+    if (!builder || err->code || !value.data || value.size < 0)
+        return append_bytes(builder, value, err);
+    /* An entry of a dictionary has passed the checks before. */
+    if (builder->type->values)
+        return (takes_bytes(builder) && append_known(builder, value)) ||
+               append_bytes(builder, value, err);
+    return append_other_bytes(builder, value, err);
 }

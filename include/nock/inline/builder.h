@@ -21,7 +21,9 @@ typedef struct nock_builder_head {
     int64_t width;
     int64_t data_size, data_room;
     int64_t least, most;
-    bool is_text_irregular; /* so often long, tiny or not ASCII that a call is quicker */
+    /* Copies fewer than 64 bytes and returns whether they are UTF-8. It is NULL unless the texts
+     * are so often long, tiny or not ASCII that this call is quicker than branches on them. */
+    bool (*copy_text)(uint8_t *to, const uint8_t *text, int64_t size);
     const struct nock_builder_head *elements;
 } nock_builder_head;
 
@@ -31,10 +33,11 @@ NOCK_API bool nock_append_float_slowly(nock_builder *builder, double value, nock
 NOCK_API bool nock_append_bytes_slowly(nock_builder *builder, nock_bytes value, nock_error *err);
 NOCK_API bool nock_append_nested_slowly(nock_builder *builder, nock_error *err);
 
+/* The length is read first, which lets compilers keep it in a register through a caller's loop. */
 static inline nock_builder_head *nock_fast_head(nock_builder *builder, int kind,
                                                 const nock_error *err) {
     nock_builder_head *head = (nock_builder_head *)(void *)builder;
-    return NOCK_LIKELY(head && !err->code && head->length < head->room[kind]) ? head : NULL;
+    return NOCK_LIKELY(head && head->length < head->room[kind] && !err->code) ? head : NULL;
 }
 
 NOCK_INLINE_API bool nock_append_bool(nock_builder *builder, bool value, nock_error *err) {
@@ -94,12 +97,14 @@ static inline bool nock_copy_short(uint8_t *to, const char *from, int64_t size) 
 
 NOCK_INLINE_API bool nock_append_bytes(nock_builder *builder, nock_bytes value, nock_error *err) {
     nock_builder_head *head = nock_fast_head(builder, NOCK_FAST_BYTES, err);
-    if (NOCK_LIKELY(head && !head->is_text_irregular && value.data && value.size >= 4 &&
-                    value.size <= 16)) {
-        int64_t length = head->length + 1, start = head->data_size, end = start + value.size;
-        uint8_t *offset = head->values + length * head->width;
-        if (NOCK_LIKELY(end <= head->data_room &&
-                        nock_copy_short(head->data + start, value.data, value.size))) {
+    if (NOCK_LIKELY(head && value.data && (uint64_t)value.size < 64 &&
+                    value.size < head->data_room - head->data_size)) {
+        int64_t length = head->length + 1, end = head->data_size + value.size;
+        uint8_t *to = head->data + head->data_size, *offset = head->values + length * head->width;
+        if (NOCK_LIKELY(head->copy_text
+                            ? head->copy_text(to, (const uint8_t *)value.data, value.size)
+                            : value.size >= 4 && value.size <= 16 &&
+                                  nock_copy_short(to, value.data, value.size))) {
             nock_store_int64(offset, 0, end);
             head->length = length;
             head->data_size = end;

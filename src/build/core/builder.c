@@ -2,7 +2,6 @@
 #include "array/size.h"
 #include "build/core/shifted.h"
 #include "build/core/state.h"
-#include "simd/kernels.h"
 
 /* The integers that a type can store: its values, or else its offsets or indices. */
 static nock_bounds bounds_of(const nock_type *type) {
@@ -40,7 +39,6 @@ static bool init(nock_builder *builder, const nock_type *type, nock_error *err) 
     builder->head.least = bounds_of(type).least;
     builder->head.most = bounds_of(type).most;
     builder->head.width = type->width;
-    builder->copies_short_text = nock_simd()->copy_short_text != NULL;
     builder->slot_size = nock_own_slot_size(type);
     builder->fast = fast_kind(&builder->head, type);
     if (type->values && !(builder->dictionary.merger = nock_merger_create(type, err))) return false;

@@ -82,7 +82,6 @@ struct nock_builder {
     nock_builder *children; /* one for each field */
     int fast;               /* its NOCK_FAST_ kind */
     bool not_null;
-    bool copies_short_text; /* the SIMD tier has that kernel */
     const nock_type *leaf;  /* the type behind any dictionaries and runs */
     nock_bounds leaf_bounds;
     union {
