@@ -95,10 +95,11 @@ CPP_UNVALIDATED = CPP.but("C++ unvalidated", validate=0)
 
 LIMIT = Entrant("limit", "limits")
 SCAN, READ = LIMIT.but("mapped read", op="scan"), LIMIT.but("read()", op="read")
-MEMCPY, MEMCMP = LIMIT.but("memcpy", op="memcpy"), LIMIT.but("memcmp", op="memcmp")
+COPY, MEMCMP = LIMIT.but("copy", op="copy"), LIMIT.but("memcmp", op="memcmp")
 WRITE, TOUCH = LIMIT.but("write()", op="write"), LIMIT.but("memory read", op="touch")
 UNPACK_PAGES = Entrant("codec", "pages", {"op": "decompress"})
 IDLE = Entrant("an idle program", "idle")
+CONVERT, LISTS = LIMIT.but("copy by batch", op="convert"), LIMIT.but("bare C loop", op="lists")
 BARE = Entrant("bare C loop", "bare", {"library": "bare"})
 UNPACK, PACK = LIMIT.but("codec", op="decompress"), LIMIT.but("codec + write()", op="compress")
 
@@ -239,7 +240,7 @@ def building():
     }
     common = {"data": Data("values"), "loops": 8, "per": "row"}
     for column, (name, kind) in columns.items():
-        common["against"] = [CPP, RS] + [NANO] * (column != "city")
+        common["against"] = [CPP, RS] + [NANO] * (column != "city") + [LISTS] * (column == "stops")
         schema = f"{column}: {kind}"
         add(f"append {name}", f"build_{column}", schema=schema, **common)
     schema = ", ".join(f"{column}: {kind}" for column, (_, kind) in columns.items())
@@ -259,12 +260,13 @@ def transforming():
         ("uneven view to large_utf8", UNUSUAL["uneven views"], "line", "large_utf8"),
     ]:
         cast = {"to": to, "names": column, "mapped": 1, "validate": 0}
-        add(name, "read", data, [CPP, RS, SCAN], **cast)
+        # Views of text that lies in one piece become offsets, and the text is not read.
+        add(name, "read", data, [CPP, RS] + [SCAN] * (data != VIEWS_M), **cast)
     add("map simple types", "read", MIXED_M, [CPP, RS], to="large_utf8", simple=1, mapped=1)
     many = MIXED.but(rows=400_000, batch=4, stream=True)
     add("join 100,000 batches", "concat", many, [CPP, RS, NANO], validate=0)
-    add("join large batches", "concat", MIXED_M, [CPP, RS, MEMCPY])
-    add("join odd slices", "concat", NESTED_M, [CPP, RS, MEMCPY], skip=3)
+    add("join large batches", "concat", MIXED_M, [CPP, RS, COPY])
+    add("join odd slices", "concat", NESTED_M, [CPP, RS, COPY], skip=3)
     add("equal mixed", "equal", MIXED, [CPP, RS, MEMCMP], other=MIXED, validate=0)
     for name, data in [("nested", NESTED_M), ("views", VIEWS_M), ("junk under nulls", JUNK)]:
         add(f"equal {name}", "equal", data, [CPP, RS, MEMCMP], other=data)
@@ -280,8 +282,8 @@ def computing():
     for name, shape, blocks, into, others in [
         ("int32 to int64", "int32s", 32, "int64", [DUCKDB, TOUCH]),
         ("int64 to int32", "int64s", 32, "int32", [DUCKDB, TOUCH]),
-        ("int64 to float64", "int64s", 32, "float64", [DUCKDB, TOUCH]),
-        ("timestamp units", "times", 32, "timestamp[ns]", [DUCKDB, TOUCH]),
+        ("int64 to float64", "int64s", 32, "float64", [DUCKDB, CONVERT]),
+        ("timestamp units", "times", 32, "timestamp[ns]", [DUCKDB, CONVERT]),
         ("text to int64", "integer_text", 8, "int64", [DUCKDB]),
         ("text to float64", "float_text", 8, "float64", [DUCKDB]),
         ("float64 to text", "floats", 4, "utf8", [DUCKDB]),

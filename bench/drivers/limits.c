@@ -1,5 +1,6 @@
 /* What the machine and the bare codecs need for the same bytes, with no Arrow work. */
 #include "driver.h"
+#include "simd/kernels.h"
 
 #include <nock/nock.h>
 
@@ -83,7 +84,13 @@ static void touch(const uint8_t *data, size_t size) {
 
 static void run_touch(void) { touch(bytes, room); }
 
-static void run_memcpy(void) { memcpy(scratch, bytes, room); }
+/* memcpy() fetches each line that it fills, and so can be beaten. */
+static void run_copy(void) {
+    if (nock_simd()->copy_past_caches)
+        nock_simd()->copy_past_caches(scratch, bytes, (int64_t)room, 8, 0);
+    else
+        memcpy(scratch, bytes, room);
+}
 
 static void run_memcmp(void) {
     if (memcmp(scratch, bytes, room) != 0) die("a copy differs");
@@ -291,12 +298,34 @@ static void decompress_piece(worker *self, piece in) {
 
 static void run_decompress(void) { for_each_piece(decompress_piece); }
 
+static void prepare_convert(void) {
+    find_buffers(nock_source_path(setting("input")));
+    if (!(scratch = malloc(2 * room))) die("out of memory");
+}
+
+/* Each buffer goes to the same memory, which stays in the cache. */
+static void run_convert(void) {
+    for (size_t i = 0; i < piece_count; i++) memcpy(scratch, pieces[i].data, pieces[i].size);
+}
+
+/* The caller's loops over the table's last column, with nothing but a store for each value. */
+static void run_lists(void) {
+    const int32_t *starts = (const void *)pieces[piece_count - 2].data;
+    const int64_t *elements = (const void *)pieces[piece_count - 1].data;
+    int64_t *values = (void *)scratch;
+    int32_t *ends = (void *)(scratch + room), end = 0;
+    for (int64_t i = 0, rows = number("rows"); i < rows; ends[i++] = end)
+        for (int32_t k = starts[i]; k < starts[i + 1]; k++) values[end++] = elements[k];
+}
+
 int main(int argc, char **argv) {
     (void)argc;
     const operation operations[] = {{"scan", prepare_scan, run_scan},
                                     {"touch", load_bytes, run_touch},
                                     {"read", prepare_read, run_read},
-                                    {"memcpy", load_bytes, run_memcpy},
+                                    {"copy", load_bytes, run_copy},
+                                    {"convert", prepare_convert, run_convert},
+                                    {"lists", prepare_convert, run_lists},
                                     {"memcmp", load_bytes, run_memcmp},
                                     {"write", prepare_write, run_write},
                                     {"compress", prepare_compress, run_compress},

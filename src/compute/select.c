@@ -7,6 +7,9 @@
 
 #include <nock/select.h>
 
+/* A result that is larger, and its inputs, are unlikely to fit the last cache. */
+enum { CACHE_BYTES = 16 << 20 };
+
 static nock_array *finish_array(nock_builder *builder, nock_error *err) {
     nock_array *array = builder ? nock_builder_finish_unchecked(builder, err) : NULL;
     nock_builder_release(builder);
@@ -62,8 +65,10 @@ nock_array *nock_concat(const nock_array *const *arrays, int64_t count, int64_t 
     bool large = length / count >= NOCK_CHUNK;
     nock_builder *builder = builder_for(arrays[0]->type, large, err);
     if (!builder) return NULL;
+    int64_t size = 0;
     for (int64_t i = 0; large && i < count; i++)
-        nock_builder_plan_range(builder, arrays[i], 0, arrays[i]->length);
+        size = nock_sum(size, nock_builder_plan_range(builder, arrays[i], 0, arrays[i]->length));
+    builder->tree->outgrows_caches = size > CACHE_BYTES;
     nock_builder_make_room(builder, length, err);
     for (int64_t i = 0; i < count && !err->code; i++) {
         if (!large) prefetch_inputs(arrays, i, count);

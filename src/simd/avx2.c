@@ -5,6 +5,7 @@
 #define VECTOR_BYTES 32
 #define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt,pclmul")))
 #define HAS_BYTE_SHUFFLES
+#define HAS_STREAMING_STORES
 #include "simd/copy.h"
 #include "simd/integers.h"
 #include "simd/parsing.h"
@@ -20,6 +21,9 @@ STEP uint64_t top_bits(vector v, int width) {
     uint32_t bytes = (uint32_t)_mm256_movemask_epi8((__m256i)v);
     return width == 2 ? even_bits(bytes >> 1) : bytes;
 }
+
+STEP void stream(uint8_t *to, vector v) { _mm256_stream_si256((void *)to, (__m256i)v); }
+STEP void end_streaming(void) { _mm_sfence(); }
 
 STEP lanes64 lane_counts(vector v) {
     static const uint8_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
@@ -144,5 +148,5 @@ STEP uint64_t keep_bits(uint64_t bits, uint64_t kept) {
 #endif
 }
 
-const nock_kernels nock_avx2_kernels = KERNEL_TABLE("avx2");
+const nock_kernels nock_avx2_kernels = KERNEL_TABLE("avx2", .copy_past_caches = copy_past_caches);
 #endif

@@ -7,6 +7,7 @@
     __attribute__((target("avx512f,avx512bw,avx512dq,avx512vpopcntdq,avx512vbmi2,bmi,bmi2,"        \
                           "popcnt,pclmul")))
 #define HAS_BYTE_SHUFFLES
+#define HAS_STREAMING_STORES
 #include "simd/copy.h"
 #include "simd/integers.h"
 #include "simd/parsing.h"
@@ -21,6 +22,9 @@ STEP uint64_t top_bits(vector v, int width) {
     if (width == 4) return _mm512_movepi32_mask((__m512i)v);
     return width == 2 ? _mm512_movepi16_mask((__m512i)v) : _mm512_movepi8_mask((__m512i)v);
 }
+
+STEP void stream(uint8_t *to, vector v) { _mm512_stream_si512((void *)to, (__m512i)v); }
+STEP void end_streaming(void) { _mm_sfence(); }
 
 STEP lanes64 lane_counts(vector v) { return (lanes64)_mm512_popcnt_epi64((__m512i)v); }
 
@@ -154,5 +158,6 @@ KERNEL bool copy_short_text(uint8_t *to, const uint8_t *text, int64_t size) {
     return !any(text_faults((vector){0}, v));
 }
 
-const nock_kernels nock_avx512_kernels = KERNEL_TABLE("avx512", .copy_short_text = copy_short_text);
+const nock_kernels nock_avx512_kernels = KERNEL_TABLE("avx512", .copy_short_text = copy_short_text,
+                                                      .copy_past_caches = copy_past_caches);
 #endif

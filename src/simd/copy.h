@@ -1,4 +1,4 @@
-/* The kernel that copies text up to the first byte that needs care, for every tier. */
+/* The kernels that copy: text up to the first byte that needs care, and buffers past the caches. */
 #ifndef NOCK_SIMD_COPY_H
 #define NOCK_SIMD_COPY_H
 
@@ -22,5 +22,36 @@ KERNEL int64_t copy_plain(uint8_t *to, const uint8_t *text, int64_t size, nock_s
     if (stops == NOCK_STOP_CSV) return copy_until(to, text, size, NOCK_STOP_CSV);
     return copy_until(to, text, size, NOCK_STOP_QUOTE);
 }
+
+#ifdef HAS_STREAMING_STORES
+/* Stores an aligned vector without fetching its line, and waits until all such stores are done. */
+STEP void stream(uint8_t *to, vector v);
+STEP void end_streaming(void);
+
+STEP vector shifted(vector v, int width, int64_t shift) {
+    return width == 4 ? (vector)((lanes32)v + (uint32_t)shift)
+                      : (vector)((lanes64)v + (uint64_t)shift);
+}
+
+STEP void stream_at_width(uint8_t *to, const uint8_t *from, int64_t size, int width,
+                          int64_t shift) {
+    int64_t last = size - VECTOR_BYTES;
+    *(unaligned_vector *)to = shifted(load(from), width, shift);
+    for (int64_t at = (int64_t)(-(uintptr_t)to % VECTOR_BYTES); at < last; at += VECTOR_BYTES) {
+        nock_prefetch_ahead(from + at, VECTOR_BYTES);
+        stream(to + at, shifted(load(from + at), width, shift));
+    }
+    end_streaming();
+    *(unaligned_vector *)(to + last) = shifted(load(from + last), width, shift);
+}
+
+KERNEL void copy_past_caches(uint8_t *to, const uint8_t *from, int64_t size, int width,
+                             int64_t shift) {
+    if (width == 4)
+        stream_at_width(to, from, size, 4, shift);
+    else
+        stream_at_width(to, from, size, 8, shift);
+}
+#endif
 
 #endif

@@ -94,6 +94,11 @@ typedef struct nock_kernels {
     /* Copies text up to its first stop, and returns how much that is. Unlike the others, it touches
      * up to NOCK_COPY_SLACK bytes behind the end of both ranges. */
     int64_t (*copy_plain)(uint8_t *to, const uint8_t *text, int64_t size, nock_stops stops);
+    /* Copies 64 bytes or more without reading the lines that it fills, which is quicker if the
+     * caches could not keep them anyway. Unless `shift` is 0, the bytes are integers of `width` 4
+     * or 8, aligned at `to`, and it is added to each. It is NULL in a tier without such stores. */
+    void (*copy_past_caches)(uint8_t *to, const uint8_t *from, int64_t size, int width,
+                             int64_t shift);
     /* Divides or multiplies decimals of `width` bytes by `power`. Returns whether they all lie
      * within ±2^51; if not, the results are junk. */
     bool (*scale_decimals)(const uint8_t *decimals, int64_t count, int width, double power,

@@ -1,7 +1,11 @@
 #include "support/columns.h"
 
+#include "array/size.h"
+#include "build/canonical.h"
 #include "build/core/state.h"
+#include "simd/kernels.h"
 #include "stream/batch.h"
+#include "support/random.h"
 
 static nock_error err;
 
@@ -36,6 +40,34 @@ TEST(concat_keeps_unused_entries_and_shares_a_lone_dictionary) {
     assert_slots(nock_array_dictionary(joined), "\"a\" \"b\" \"c\"");
     assert_made(joined, "\"b\" null \"a\" \"b\" null \"c\" \"b\"");
     for (int i = 0; i < 3; i++) nock_array_release(parts[i]);
+}
+
+TEST(a_result_too_large_for_the_caches_has_the_same_slots_in_every_tier) {
+    enum { ROWS = 20000, PARTS = 40 };
+    nock_schema *schema = nock_schema_parse(
+        "a: int8, b: decimal128(30, 2) not null, c: utf8, d: large_binary, e: list<int32>", &err);
+    nock_batch *sources[] = {random_batch(schema, ROWS, 1, 0), random_batch(schema, ROWS, 2, 1)};
+    const nock_array *parts[PARTS];
+    for (int i = 0; i < PARTS; i++)
+        parts[i] = nock_array_slice(&sources[i % 2]->rows, i, ROWS - 3 * i, &err);
+    for (int tier = 0; nock_simd_available(tier); tier++) {
+        nock_simd_chosen = nock_simd_available(tier);
+        nock_array *joined = nock_array_concat(parts, PARTS, &err);
+        assert_ok(err);
+        assert_true(nock_array_size(joined, 0, joined->length, NOCK_SIZE_STORED) > 20 << 20);
+        for (int64_t i = 0, start = 0; i < PARTS; start += parts[i++]->length) {
+            nock_array *part = nock_array_slice(joined, start, parts[i]->length, &err);
+            assert_true(nock_array_equal(part, parts[i]));
+            nock_array_release(part);
+        }
+        nock_array unvouched = *joined->children[0];
+        unvouched.canonical = false;
+        assert_true(nock_is_canonical(&unvouched, 0, unvouched.length));
+        nock_array_release(joined);
+    }
+    for (int i = 0; i < PARTS; i++) nock_array_release(parts[i]);
+    for (int i = 0; i < 2; i++) nock_batch_release(sources[i]);
+    nock_schema_release(schema);
 }
 
 TEST(concat_names_the_input_that_does_not_match) {
@@ -177,6 +209,7 @@ TEST(rows_from_a_batch_that_the_caller_made_count_as_made_by_the_caller) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(concat_keeps_unused_entries_and_shares_a_lone_dictionary),
+        cmocka_unit_test(a_result_too_large_for_the_caches_has_the_same_slots_in_every_tier),
         cmocka_unit_test(concat_names_the_input_that_does_not_match),
         cmocka_unit_test(take_refuses_indices_out_of_range),
         cmocka_unit_test(batches_are_joined_taken_and_filtered_as_arrays_are),

@@ -32,6 +32,14 @@ static int64_t most_slots(const nock_type *type) {
     return nock_integer_most(type->fields[0].type->id);
 }
 
+/* How many bytes or elements the slots that `owner` has room for will probably take, if they are
+ * like the `used` so far. It is 0 while those are too few to tell. */
+static int64_t likely_need(const nock_builder *owner, int64_t used) {
+    if (owner->head.length < NOCK_CHUNK) return 0;
+    int64_t likely = nock_product(used, owner->capacity) / owner->head.length;
+    return nock_min(nock_sum(likely, likely / 8), nock_product(used, 256));
+}
+
 bool nock_builder_grow(nock_builder *builder, int64_t more, nock_error *err) {
     const nock_type *type = builder->type;
     int64_t most = most_slots(type);
@@ -40,6 +48,9 @@ bool nock_builder_grow(nock_builder *builder, int64_t more, nock_error *err) {
                                  nock_type_brief(type).text, (long long)most);
     int64_t capacity = nock_max(builder->head.length + more, nock_product(builder->capacity, 2));
     if (builder->slot_size <= 32) capacity = nock_max(capacity, FIRST_SLOTS);
+    if (builder->parent && builder->parent->fast == NOCK_FAST_LIST && builder->slot_size <= 32 &&
+        builder->tree->limit == INT64_MAX)
+        capacity = nock_max(capacity, likely_need(builder->parent, builder->head.length));
     capacity = nock_min(nock_max(capacity, builder->last_length), most);
     for (int i = builder->allocations[0] ? 0 : 1; i < 3; i++) {
         nock_role role = nock_layouts[type->layout].roles[i];
@@ -54,12 +65,8 @@ bool nock_builder_grow_data(nock_builder *builder, int64_t more, nock_error *err
     nock_builder_head *head = &builder->head;
     if (more > head->most - head->data_size) return nock_builder_fail_offsets(builder, err);
     int64_t need = head->data_size + more;
-    /* The slots that there is room for will probably be like those so far. */
-    int64_t likely = 0;
-    if (head->length >= NOCK_CHUNK)
-        likely = nock_product(head->data_size / head->length + 1, builder->capacity);
     int64_t room = nock_max(nock_product(head->data_room, 2), nock_max(need, FIRST_BYTES));
-    room = nock_max(room, nock_min(nock_sum(likely, likely / 8), nock_product(need, 256)));
+    room = nock_max(room, likely_need(builder, head->data_size));
     room = nock_max(room, builder->last_data_size + builder->last_data_size / 16);
     room = nock_min(room, nock_min(head->most, nock_max(need, builder->tree->limit)));
     if (!resize(builder, 2, room, head->data_size, err)) return false;
@@ -80,19 +87,25 @@ bool nock_builder_make_room(nock_builder *builder, int64_t count, nock_error *er
     return true;
 }
 
-void nock_builder_plan_range(nock_builder *builder, const nock_array *source, int64_t start,
-                             int64_t count) {
+int64_t nock_builder_plan_range(nock_builder *builder, const nock_array *source, int64_t start,
+                                int64_t count) {
     const nock_type *type = builder->type;
     nock_extent part = {start, count};
     builder->last_length = nock_sum(builder->last_length, count);
+    int64_t size = nock_product(count, builder->slot_size);
     if (type->layout == NOCK_LAYOUT_BYTES || type->layout == NOCK_LAYOUT_LIST ||
         type->layout == NOCK_LAYOUT_FIXED_LIST)
         part = nock_range_covers(source, start, count);
     else if (!nock_layouts[type->layout].slices_children)
-        return;
-    if (type->layout == NOCK_LAYOUT_BYTES) builder->last_data_size += part.count;
+        return size;
+    if (type->layout == NOCK_LAYOUT_BYTES) {
+        builder->last_data_size += part.count;
+        return nock_sum(size, part.count);
+    }
     for (int64_t i = 0; i < type->field_count; i++)
-        nock_builder_plan_range(&builder->children[i], source->children[i], part.start, part.count);
+        size = nock_sum(size, nock_builder_plan_range(&builder->children[i], source->children[i],
+                                                      part.start, part.count));
+    return size;
 }
 
 bool nock_builder_own_bits(nock_builder *builder, int i, nock_error *err) {

@@ -6,7 +6,20 @@
 #include "build/core/put.h"
 #include "build/core/views.h"
 
-enum { HIDING_ROWS = 4096 };
+enum { HIDING_ROWS = 4096, LONG_RANGE_BYTES = 16 << 10 };
+
+static bool goes_past_caches(const nock_builder *builder, int64_t size) {
+    return size >= LONG_RANGE_BYTES && builder->tree->outgrows_caches &&
+           nock_simd()->copy_past_caches;
+}
+
+static void copy_bytes(const nock_builder *builder, uint8_t *to, const uint8_t *from,
+                       int64_t size) {
+    if (goes_past_caches(builder, size))
+        nock_simd()->copy_past_caches(to, from, size, 8, 0);
+    else
+        memcpy(to, from, (size_t)size);
+}
 
 /* `hidden`, unless it is NULL, has a bit for each row that becomes filler. */
 static bool gather_range(nock_builder *builder, const nock_array *source, int64_t start,
@@ -146,8 +159,12 @@ static void copy_slots(nock_builder *builder, const nock_array *source, int64_t 
                        int64_t count) {
     int64_t width = builder->head.width;
     uint8_t *to = builder->head.values + builder->head.length * width;
+    if (!source->validity || source->canonical ||
+        (goes_past_caches(builder, count * width) && nock_nulls_are_blank(source, start, count))) {
+        copy_bytes(builder, to, nock_slot(source, start), count * width);
+        return;
+    }
     memcpy(to, nock_slot(source, start), (size_t)(count * width));
-    if (!source->validity || source->canonical) return;
     for (int64_t i = 0; i < count; i += 64) {
         uint64_t nulls = nock_null_word(source, start + i, nock_min(64, count - i));
         switch (width) {
@@ -173,11 +190,16 @@ static bool copy_covering(nock_builder *builder, const nock_array *source, int64
         if (!nock_put_range(builder->children, source->children[0], first, size, err)) return false;
     } else if (size) {
         if (!nock_builder_claim_data(builder, size, err)) return false;
-        memcpy(head->data + end, source->buffers[2].data + first, (size_t)size);
+        copy_bytes(builder, head->data + end, source->buffers[2].data + first, size);
         head->data_size += size;
     }
-    nock_rebase_offsets(head->values + (head->length + 1) * head->width, (int)head->width,
-                        nock_slot(source, start + 1), source->type->width, count, end - first);
+    uint8_t *to = head->values + (head->length + 1) * head->width;
+    const uint8_t *from = nock_slot(source, start + 1);
+    int width = (int)head->width;
+    if (width == source->type->width && goes_past_caches(builder, count * width))
+        nock_simd()->copy_past_caches(to, from, count * width, width, end - first);
+    else
+        nock_rebase_offsets(to, width, from, source->type->width, count, end - first);
     return true;
 }
 
@@ -194,8 +216,8 @@ static bool copy_children(nock_builder *builder, const nock_array *source, int64
         } else if (count) {
             if (!nock_builder_claim(child, count, err)) return false;
             int64_t width = child->head.width;
-            memcpy(child->head.values + child->head.length * width, nock_slot(column, start),
-                   (size_t)(count * width));
+            copy_bytes(child, child->head.values + child->head.length * width,
+                       nock_slot(column, start), count * width);
             child->head.length += count;
         }
     }

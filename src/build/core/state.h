@@ -32,6 +32,7 @@ typedef struct nock_builder_tree {
     bool snapshots;              /* a snapshot was taken, so equal runs may not have been joined */
     bool shifts;                 /* snapshots are made as shifted.h describes */
     bool borrows_views;      /* long values stay in the sources' buffers, which is not canonical */
+    bool outgrows_caches;    /* so long ranges are copied past them */
     bool keeps_order;        /* ordered dictionaries keep their entries after a finish */
     bool keeps_dictionaries; /* all dictionaries keep their entries after a finish */
 } nock_builder_tree;
@@ -82,7 +83,7 @@ struct nock_builder {
     nock_builder *children; /* one for each field */
     int fast;               /* its NOCK_FAST_ kind */
     bool not_null;
-    const nock_type *leaf;  /* the type behind any dictionaries and runs */
+    const nock_type *leaf; /* the type behind any dictionaries and runs */
     nock_bounds leaf_bounds;
     union {
         nock_view_state views;
@@ -111,9 +112,10 @@ bool nock_builder_fail_offsets(nock_builder *builder, nock_error *err);
 /* Makes room for slots that are sure to come, in sliced children too, if the limit admits them. */
 bool nock_builder_make_room(nock_builder *builder, int64_t count, nock_error *err);
 
-/* Notes the room that a range will take, so that an empty builder allocates only once. */
-void nock_builder_plan_range(nock_builder *builder, const nock_array *source, int64_t start,
-                             int64_t count);
+/* Notes the room that a range will take, so that an empty builder allocates only once. Returns
+ * about how many bytes that is. */
+int64_t nock_builder_plan_range(nock_builder *builder, const nock_array *source, int64_t start,
+                                int64_t count);
 
 /* Makes bitmap 0 or 1 safe to write: it exists, and no snapshot reads it. */
 bool nock_builder_own_bits(nock_builder *builder, int i, nock_error *err);
