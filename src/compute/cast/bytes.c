@@ -93,26 +93,26 @@ static nock_array *views_as_offsets(nock_pass *pass, nock_cast_input in) {
     return node;
 }
 
-/* Copies the values of up to 64 views end to end. Which of them are short cannot be predicted, so
- * the bytes of every view are stored first, and the long values then go over those. */
-NOCK_INLINE int64_t copy_views(const nock_array *array, int64_t first, int64_t end, uint8_t *data,
-                               void *offsets, int width) {
-    const nock_view *views = nock_view_at(array, first);
-    int64_t count = nock_min(64, array->length - first);
-    uint64_t valid = nock_valid_word(array, first, count), are_long = 0;
-    for (int64_t i = 0; i < count; i++) {
-        int64_t size = views[i].size & -(int64_t)(valid >> i & 1);
-        memcpy(data + end, views[i].bytes, NOCK_VIEW_INLINE);
-        are_long |= (uint64_t)(size > NOCK_VIEW_INLINE) << i;
-        nock_store_offset(offsets, width, first + i + 1, end += size);
+/* Copies the values of views end to end. Their sizes cannot be predicted, so a fixed number of
+ * bytes is copied wherever that is enough and the source has them. */
+enum { USUAL_COPY = 128 };
+
+NOCK_INLINE void copy_views(const nock_array *shared, uint8_t *data, void *offsets, int width) {
+    const nock_array array = *shared;
+    const nock_buffer *tables[2] = {&array.buffers[1], array.variadic};
+    for (int64_t i = 0, end = 0; i < array.length; i++) {
+        const nock_view *view = nock_view_at(&array, i);
+        int64_t size = nock_bit_valid(&array, i) ? view->size : 0;
+        int64_t outside = -(int64_t)(size > NOCK_VIEW_INLINE);
+        const nock_buffer *buffer = tables[-outside] + (view->buffer & outside);
+        int64_t start = (view->offset & outside) | (((array.offset + i) * 16 + 4) & ~outside);
+        nock_prefetch_ahead(buffer->data + start, USUAL_COPY);
+        if (NOCK_LIKELY((size <= USUAL_COPY) & (start + USUAL_COPY <= buffer->size)))
+            memcpy(data + end, buffer->data + start, USUAL_COPY);
+        else
+            memcpy(data + end, buffer->data + start, (size_t)size);
+        nock_store_offset(offsets, width, i + 1, end += size);
     }
-    for (; are_long; are_long &= are_long - 1) {
-        int i = nock_trailing_zeros(are_long);
-        const uint8_t *from = array->variadic[views[i].buffer].data + views[i].offset;
-        nock_prefetch_ahead(from, 128);
-        memcpy(data + nock_load_offset(offsets, width, first + i), from, (size_t)views[i].size);
-    }
-    return end;
 }
 
 /* NULL without an error if the text is too much for the offsets or the budget. */
@@ -120,20 +120,23 @@ static const nock_array *views_copied(nock_pass *pass, nock_cast_input in) {
     const nock_array *array = in.array;
     const nock_view *views = nock_view_at(array, 0);
     int64_t size = 0;
-    for (int64_t i = 0; i < array->length; i++)
+    for (int64_t i = 0; i < array->length; i++) {
+        nock_prefetch_ahead((const uint8_t *)&views[i], 1);
         size = nock_sum(size, nock_bit_valid(array, i) ? views[i].size : 0);
+    }
     if (!nock_offsets_reach(in.step->to, size) ||
         size > (pass->budget->limit - atomic_load(&pass->budget->spent)) / 2)
         return NULL;
     nock_array *node = nock_pass_begin(pass, in);
     void *offsets = nock_pass_buffer(pass, in, node, 1);
     if (!offsets || !nock_pass_spend(pass, in.step, size)) return NULL;
-    uint8_t *data = nock_arena_alloc(pass->arena, size + NOCK_VIEW_INLINE, pass->err);
+    uint8_t *data = nock_arena_alloc(pass->arena, size + USUAL_COPY, pass->err);
     if (!data) return NULL;
     nock_store_offset(offsets, node->type->width, 0, 0);
-    for (int64_t first = 0, end = 0; first < array->length; first += 64)
-        end = node->type->width == 4 ? copy_views(array, first, end, data, offsets, 4)
-                                     : copy_views(array, first, end, data, offsets, 8);
+    if (node->type->width == 4)
+        copy_views(array, data, offsets, 4);
+    else
+        copy_views(array, data, offsets, 8);
     node->buffers[2] = (nock_buffer){data, size};
     return node;
 }

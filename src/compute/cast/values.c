@@ -57,7 +57,8 @@ static bool fill_numbers(nock_pass *pass, nock_cast_input in, nock_extent slots,
     uint8_t bools[BLOCK];
     const uint8_t *value = values_at(in.array, slots, bools);
     int64_t from_size = value_size(plan->from), size = value_size(plan->to);
-    if (plan->from->width && slots.start + slots.count < in.array->length)
+    /* For wider values, so many requests at once keep the processor waiting. */
+    if (plan->from->width && from_size <= 8 && slots.start + slots.count < in.array->length)
         nock_prefetch_ahead(value, (int)(slots.count * from_size));
     if (nock_convert_block(plan, value, slots.count, out)) return true;
 
