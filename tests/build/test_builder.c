@@ -393,11 +393,12 @@ TEST(bytes_without_data_are_a_null) {
 TEST(text_of_any_size_is_checked_and_kept) {
     static const char *const ends[] = {"\xC3\xA9", "\xF0\x9F\x98\x80", "z", "\xC3", "\xED\xA0\x80"};
     nock_builder *builder = nock_builder_create(nock_type_of(NOCK_UTF8), &err);
-    char texts[80 * 3][90] = {{0}}, text[90];
+    char texts[2 * 80 * 3][90] = {{0}}, text[90];
     int64_t count = 0;
-    for (int size = 0; size < 80; size++)
+    /* By the second round of sizes, the builder has turned to its way for irregular text. */
+    for (int size = 0; size < 2 * 80; size++)
         for (int end = 0; end < 5; end++) {
-            snprintf(text, sizeof text, "%*s%s", size, "", ends[end]);
+            snprintf(text, sizeof text, "%*s%s", size % 80, "", ends[end]);
             assert_int_equal(nock_append_string(builder, text, &err), end < 3);
             if (end < 3)
                 memcpy(texts[count++], text, sizeof text);
