@@ -20,8 +20,7 @@ ONLY_BUILT = {
 }
 
 
-# Under wine the C tests take minutes, so only one of the two builds for Windows runs them.
-@pytest.mark.parametrize("name", [name for name in RUN if name != "windows_clang"])
+@pytest.mark.parametrize("name", RUN)
 def test_the_c_tests_pass(built, name, record_property):
     counts = built(name).run_tests()
     record_property(name, ", ".join(f"{count} {what}" for what, count in counts.items()))
