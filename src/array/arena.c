@@ -20,7 +20,7 @@ static void destroy(nock_owner *owner) {
 nock_arena *nock_arena_new(int64_t room, nock_error *err) {
     int64_t size = nock_round_up(nock_sum(room, HEAD), 16);
     nock_allocation *allocation =
-        size >= NOCK_POOL_LEAST ? nock_allocation_create(size, err) : NULL;
+        size >= NOCK_POOL_LEAST_ARENA ? nock_allocation_create(size, err) : NULL;
     uint8_t *memory = allocation ? allocation->data : nock_alloc(size, err);
     if (!memory) return NULL;
     nock_arena *arena = (nock_arena *)(void *)memory;

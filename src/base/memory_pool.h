@@ -4,7 +4,9 @@
 
 #include "base/memory.h"
 
-enum { NOCK_POOL_LEAST = 32 << 10 };
+/* The C library gives freed memory back to the system so eagerly that even the small columns of one
+ * batch after another would each lie on fresh pages. Arenas are often kept in great numbers. */
+enum { NOCK_POOL_LEAST = 8 << 10, NOCK_POOL_LEAST_ARENA = 32 << 10 };
 
 nock_allocation *nock_pool_take(int64_t size, nock_error *err);
 
