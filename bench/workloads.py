@@ -303,14 +303,15 @@ def computing():
 
 
 def printing():
-    one = MIXED.but(rows=BLOCK)
-    add("CSV mixed", "csv", one, [CPP, RS, POLARS, DUCKDB], {BEST: 3})
-    add("JSON Lines mixed", "jsonl", one, [RS, POLARS, DUCKDB], {BEST: 3})
-    add("CSV mixed, 2 threads", "csv", MIXED_S, [CPP, POLARS, DUCKDB], threads=2)
-    add("JSON Lines mixed, 2 threads", "jsonl", MIXED_S, [POLARS, DUCKDB], threads=2)
-    add("CSV text", "csv", TEXT.but(rows=4 * BLOCK), [CPP, RS, POLARS, DUCKDB])
-    add("JSON Lines nested", "jsonl", NESTED.but(rows=BLOCK), [RS, POLARS, DUCKDB])
-    add("JSON Lines non-Latin", "jsonl", FOREIGN.but(rows=BLOCK), [RS, POLARS, DUCKDB])
+    one, text = MIXED.but(rows=BLOCK), TEXT.but(rows=4 * BLOCK)
+    csv, jsonl = (WRITE.but(WRITE.label, op="print", form=form) for form in ("csv", "jsonl"))
+    add("CSV mixed", "csv", one, [CPP, RS, POLARS, DUCKDB, csv], {BEST: 3})
+    add("JSON Lines mixed", "jsonl", one, [RS, POLARS, DUCKDB, jsonl], {BEST: 3})
+    add("CSV mixed, 2 threads", "csv", MIXED_S, [CPP, POLARS, DUCKDB, csv], threads=2)
+    add("JSON Lines mixed, 2 threads", "jsonl", MIXED_S, [POLARS, DUCKDB, jsonl], threads=2)
+    add("CSV text", "csv", text, [CPP, RS, POLARS, DUCKDB, csv])
+    for name, data in [("nested", NESTED), ("non-Latin", FOREIGN)]:
+        add(f"JSON Lines {name}", "jsonl", data.but(rows=BLOCK), [RS, POLARS, DUCKDB, jsonl])
 
 
 def stored(form):
@@ -331,9 +332,13 @@ def parsing():
     add("read CSV non-Latin", "load", FOREIGN.but(rows=BLOCK, form="csv"), peers)
     add("read CSV 1,000 rows", "load", SMALL.but(form="csv"), peers, loops=5)
     add("read CSV 2 of 20 columns", "load", csv["mixed"], peers, columns="0 9", names="id fare")
+    # arrow-rs has no reader for compressed text.
+    unpacking = [*modules, UNPACK.but(UNPACK.label, op="unpack_text")]
     for codec in ("gzip", "zstd"):
-        # arrow-rs has no reader for compressed text.
-        add(f"read CSV, {codec}", "load", csv["trips"].but(codec=codec), modules)
+        add(f"read CSV, {codec}", "load", csv["trips"].but(codec=codec), unpacking)
+    # Too much text for nock to keep between its two passes.
+    large = csv["trips"].but(rows=10 * BLOCK, codec="gzip")
+    add("read CSV, gzip, large", "load", large, unpacking)
     jsonl["mixed"] = jsonl["mixed"].but(rows=2 * BLOCK)
     jsonl["nested"] = jsonl["nested"].but(rows=2 * BLOCK)
     add("read JSON Lines mixed", "load", jsonl["mixed"], peers, thrice, memory=50)

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 #include <xxhash.h>
+#include <zlib.h>
 #include <zstd.h>
 
 enum { CHUNK_BYTES = 256 << 10, LINE_BYTES = 64, MAX_BUFFERS = 1 << 20, MAX_THREADS = 2 };
@@ -124,6 +125,18 @@ static void run_write(void) {
     (void)fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, (off_t)room);
     write_all(fd, bytes, room);
     close(fd);
+}
+
+/* nock makes the text before the clock starts. */
+static void prepare_print(void) {
+    nock_error err = {0};
+    nock_bytes text;
+    nock_text_options options = {.form = setting_is("form", "csv") ? NOCK_CSV : NOCK_JSON_LINES};
+    nock_stream *stream = nock_open(setting("input"), NULL, &err);
+    if (!nock_print(nock_sink_memory(&text), stream, &options, &err)) die(err.message);
+    nock_stream_release(stream);
+    bytes = (uint8_t *)text.data;
+    room = (size_t)text.size;
 }
 
 /* Any bits are a valid number, so validation need not read those. */
@@ -318,6 +331,30 @@ static void run_lists(void) {
         for (int32_t k = starts[i]; k < starts[i + 1]; k++) values[end++] = elements[k];
 }
 
+static void prepare_unpack_text(void) {
+    load_bytes();
+    is_zstd = setting_is("codec", "zstd");
+    if (!(workers->zstd_unpacker = ZSTD_createDCtx())) die("out of memory");
+}
+
+static void run_unpack_text(void) {
+    static uint8_t chunk[CHUNK_BYTES];
+    if (is_zstd) {
+        ZSTD_inBuffer in = {bytes, room, 0};
+        ZSTD_outBuffer out = {chunk, sizeof chunk, 0};
+        while (checked(ZSTD_decompressStream(workers->zstd_unpacker, &out, &in))) out.pos = 0;
+        return;
+    }
+    z_stream stream = {.next_in = bytes, .avail_in = (uInt)room};
+    int code = inflateInit2(&stream, MAX_WBITS + 16);
+    for (; code == Z_OK; code = inflate(&stream, Z_NO_FLUSH)) {
+        stream.next_out = chunk;
+        stream.avail_out = sizeof chunk;
+    }
+    if (code != Z_STREAM_END) die("the codec failed");
+    inflateEnd(&stream);
+}
+
 int main(int argc, char **argv) {
     (void)argc;
     const operation operations[] = {{"scan", prepare_scan, run_scan},
@@ -328,6 +365,8 @@ int main(int argc, char **argv) {
                                     {"lists", prepare_convert, run_lists},
                                     {"memcmp", load_bytes, run_memcmp},
                                     {"write", prepare_write, run_write},
+                                    {"print", prepare_print, run_write},
+                                    {"unpack_text", prepare_unpack_text, run_unpack_text},
                                     {"compress", prepare_compress, run_compress},
                                     {"decompress", prepare_decompress, run_decompress},
                                     {0}};
