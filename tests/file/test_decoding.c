@@ -3,6 +3,7 @@
 
 #include "codec/codec.h"
 #include "file/decoding.h"
+#include "text/read/reader.h"
 
 enum { SIZE = 700000 };
 
@@ -122,6 +123,42 @@ TEST(text_that_expands_without_end_is_refused) {
     nock_input_close(&input);
 }
 
+/* The same frame again and again. */
+typedef struct repetition {
+    int64_t frame_size, fetched;
+} repetition;
+
+static int64_t read_repetition(void *context, void *buffer, int64_t size, int64_t offset,
+                               nock_error *err) {
+    (void)err;
+    repetition *self = context;
+    size = nock_min(size, self->frame_size - offset % self->frame_size);
+    memcpy(buffer, packed + offset % self->frame_size, (size_t)size);
+    self->fetched += size;
+    return size;
+}
+
+TEST(text_is_decompressed_only_once_unless_it_is_too_large_to_keep) {
+    enum { LINE = 100 };
+    if (!nock_compression_available(NOCK_ZSTD) || !NOCK_WITH_JSON) skip();
+    memset(text, ' ', SIZE);
+    for (int i = 0; i < SIZE; i += LINE) memcpy(text + i, "\n{\"a\":1}", sizeof "{\"a\":1}");
+    int64_t size = pack(NOCK_ZSTD, (nock_buffer){text, SIZE}, 0);
+    for (int passes = 1; passes <= 2; passes++) {
+        nock_error err = {0};
+        repetition source = {size};
+        int64_t frames = passes == 1 ? 5 : NOCK_KEPT_TEXT / SIZE + 5, rows = 0;
+        nock_stream *stream = nock_read(nock_source_ranges(read_repetition, frames * size, &source),
+                                        &(nock_read_options){.file_type = "jsonl"}, &err);
+        for (nock_batch *batch; (batch = nock_stream_next(stream, &err)); nock_batch_release(batch))
+            rows += nock_batch_length(batch);
+        nock_stream_release(stream);
+        assert_ok(err);
+        assert_int_equal(rows, frames * (SIZE / LINE));
+        assert_int_equal(source.fetched / (frames * size), passes);
+    }
+}
+
 static void assert_converts(const char *encoding, const char *bytes, int64_t size,
                             const char *expected) {
     for (int64_t step = 0; step < 4; step++) {
@@ -175,6 +212,7 @@ int main(void) {
         cmocka_unit_test(joined_frames_and_padding_read_whole_in_pieces_of_any_size),
         cmocka_unit_test(a_cut_a_changed_byte_and_junk_behind_are_errors),
         cmocka_unit_test(text_that_expands_without_end_is_refused),
+        cmocka_unit_test(text_is_decompressed_only_once_unless_it_is_too_large_to_keep),
         cmocka_unit_test(an_encoding_is_converted_wherever_a_character_is_cut),
         cmocka_unit_test(bytes_that_the_encoding_lacks_and_an_unknown_encoding_are_named),
         cmocka_unit_test(a_failed_allocation_leaks_nothing),

@@ -14,7 +14,8 @@ enum {
     NOCK_TEXT_BLOCK = 1 << 20,
     NOCK_TEXT_BATCH = 16 << 20, /* about the bytes of `batch_rows` rows */
     NOCK_LONGEST_ROW = 1 << 30, /* whatever the limits say, so that offsets fit 31 bits */
-    NOCK_PIPE_SURVEY = 16 << 20
+    NOCK_PIPE_SURVEY = 16 << 20,
+    NOCK_KEPT_TEXT = 32 << 20 /* decoded text up to this size is kept from the survey for scans */
 };
 
 /* A batch of a wide table should still have rows enough to be worth its columns. */
@@ -54,7 +55,7 @@ typedef struct nock_text_place {
 
 /* The blocks at the start of an input that are known, and the place behind them. */
 typedef struct nock_text_index {
-    nock_vector blocks; /* they have their text only if the input cannot be read again */
+    nock_vector blocks; /* they may have their text if the input is read in order */
     nock_text_place rest;
 } nock_text_index;
 

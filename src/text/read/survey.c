@@ -16,7 +16,7 @@ typedef struct pass {
     nock_pipeline pipeline;
     nock_text_index *index;
     bool infers;
-    bool keeps_text;
+    bool keeps_text; /* in the index, for an input that is read in order */
     int64_t rows;
     int64_t stop_offset; /* no block that starts here or later is cut */
 } pass;
@@ -53,6 +53,17 @@ static bool submit(pass *self, nock_error *err) {
     return true;
 }
 
+/* Decoding has to start from the first byte again, so a part of the text would be of no use. */
+static void forget_text(pass *self) {
+    nock_text_block *blocks = nock_text_index_blocks(self->index);
+    for (int64_t i = 0; i < nock_text_index_count(self->index); i++) {
+        nock_allocation_release(blocks[i].allocation);
+        blocks[i].allocation = NULL;
+        blocks[i].text = NULL;
+    }
+    self->keeps_text = false;
+}
+
 /* Returns whether the pass goes on. */
 static bool take(pass *self, nock_error *err) {
     nock_text_reader *reader = self->cutter.reader;
@@ -65,13 +76,15 @@ static bool take(pass *self, nock_error *err) {
     block.is_surveyed |= self->infers && !is_cut_short;
     block.row_limit = INT64_MAX;
     if (is_cut_short) block.rows = -1;
+    bool can_rewind = nock_input_can_rewind(&reader->input);
+    if (self->keeps_text && can_rewind && done->rest.offset > NOCK_KEPT_TEXT) forget_text(self);
     if (block.rows) nock_text_index_add(self->index, block, self->keeps_text, err);
     self->index->rest = done->rest;
     reader->head.position = done->rest.offset;
     clear(done);
     if (is_cut_short || !self->infers) return !is_cut_short && !err->code;
     /* Later blocks may have been taken from a pipe already, and must not be lost. */
-    reader->fits_all = done->rest.is_end || (!self->keeps_text && reader->format->is_settled &&
+    reader->fits_all = done->rest.is_end || (can_rewind && reader->format->is_settled &&
                                              reader->format->is_settled(reader));
     return !reader->fits_all && !err->code;
 }
@@ -96,7 +109,7 @@ bool nock_text_survey(nock_text_reader *reader, nock_error *err) {
     bool is_pipe = !nock_input_can_rewind(&reader->input);
     pass self = {.index = &reader->surveyed,
                  .infers = true,
-                 .keeps_text = is_pipe,
+                 .keeps_text = reader->input.size < 0,
                  .stop_offset = is_pipe ? reader->first_row_offset + NOCK_PIPE_SURVEY : INT64_MAX};
     nock_text_cutter_open(&self.cutter, reader, reader->surveyed.rest, err);
     self.cutter.is_eager = is_pipe && reader->sample_rows < INT64_MAX;
