@@ -133,12 +133,15 @@ STEP void list_bits(uint64_t bits, uint64_t flagged, uint32_t base, int usual, u
     const lanes64 positions =
         (lanes64){0, 1, 2, 3, 4, 5, 6, 7} * 0x0808080808080808 + 0x0706050403020100;
     __m512i packed = _mm512_mask_compress_epi8((__m512i)positions, bits, (__m512i)positions);
-    flagged = _pext_u64(flagged, bits);
+    bool has_flags = !__builtin_constant_p(flagged) || flagged;
+    if (has_flags) flagged = _pext_u64(flagged, bits);
     for (int left = nock_count_ones(bits);; left -= 16, out += 16, flagged >>= 16) {
         __m512i items =
             (__m512i)((lanes32)_mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed)) + base);
-        _mm512_storeu_si512(out, _mm512_mask_or_epi32(items, (__mmask16)flagged, items,
-                                                      _mm512_set1_epi32(INT32_MIN)));
+        if (has_flags)
+            items = _mm512_mask_or_epi32(items, (__mmask16)flagged, items,
+                                         _mm512_set1_epi32(INT32_MIN));
+        _mm512_storeu_si512(out, items);
         if (left <= 16) break;
         packed = _mm512_alignr_epi32(packed, packed, 4);
     }

@@ -52,9 +52,27 @@ STEP int64_t count_lines_64(const uint8_t *text, int64_t size, uint64_t *follows
     return nock_count_ones(returns | feeds);
 }
 
+/* Counts the LFs in whole steps up to the first that has a CR, and returns how far that is. */
+STEP int64_t count_feeds(const uint8_t *text, int64_t size, int64_t *count) {
+    enum { STEP_BYTES = 16 * VECTOR_BYTES };
+    int64_t at = 0;
+    for (; size - at >= STEP_BYTES; at += STEP_BYTES) {
+        uint64_t feeds = 0;
+        vector returns = {0};
+        for (int i = 0; i < STEP_BYTES; i += VECTOR_BYTES) {
+            vector v = load(text + at + i);
+            feeds += (uint64_t)nock_count_ones(equal_bits(v, (vector){0} + '\n'));
+            returns |= (vector)(v == '\r');
+        }
+        if (any(returns)) break;
+        *count += (int64_t)feeds;
+    }
+    return at;
+}
+
 KERNEL int64_t count_lines(const uint8_t *text, int64_t size) {
     uint64_t follows_return = 0;
-    int64_t count = 0, at = 0;
+    int64_t count = 0, at = count_feeds(text, size, &count);
     for (; size - at >= 64; at += 64) count += count_lines_64(text + at, 64, &follows_return);
     return count + count_lines_64(text + at, size - at, &follows_return);
 }

@@ -146,7 +146,7 @@ TEST(text_is_decompressed_only_once_unless_it_is_too_large_to_keep) {
     int64_t size = pack(NOCK_ZSTD, (nock_buffer){text, SIZE}, 0);
     for (int passes = 1; passes <= 2; passes++) {
         nock_error err = {0};
-        repetition source = {size};
+        repetition source = {size, 0};
         int64_t frames = passes == 1 ? 5 : NOCK_KEPT_TEXT / SIZE + 5, rows = 0;
         nock_stream *stream = nock_read(nock_source_ranges(read_repetition, frames * size, &source),
                                         &(nock_read_options){.file_type = "jsonl"}, &err);

@@ -19,6 +19,7 @@ int main(void) {
     wrong += report("long text", try_long_text(neon, portable));
     wrong += report("views", try_views(neon, portable));
     wrong += report("json", try_json(neon, portable));
+    wrong += report("long marks", try_long_marks(neon, portable));
     wrong += report("integers", try_integers(neon, portable));
     wrong += report("copies", try_copies(neon, portable));
     wrong += report("packed", try_packed(neon, portable));

@@ -21,6 +21,7 @@ TEST(words_are_totalled_and_mixed_alike) { compare_tiers(try_words); }
 TEST(lines_and_fields_are_found_alike) { compare_tiers(try_fields); }
 TEST(hashes_go_to_the_same_buckets) { compare_tiers(try_hashes); }
 TEST(json_is_marked_alike) { compare_tiers(try_json); }
+TEST(long_text_has_the_same_lines_and_marks) { compare_tiers(try_long_marks); }
 TEST(doubled_quotes_are_undone_alike) { compare_tiers(try_doubled_quotes); }
 TEST(plain_numbers_are_found_alike) { compare_tiers(try_plain_numbers); }
 TEST(views_are_sorted_alike) { compare_tiers(try_views); }
@@ -75,6 +76,7 @@ int main(void) {
         cmocka_unit_test(lines_and_fields_are_found_alike),
         cmocka_unit_test(hashes_go_to_the_same_buckets),
         cmocka_unit_test(json_is_marked_alike),
+        cmocka_unit_test(long_text_has_the_same_lines_and_marks),
         cmocka_unit_test(doubled_quotes_are_undone_alike),
         cmocka_unit_test(plain_numbers_are_found_alike),
         cmocka_unit_test(views_are_sorted_alike),

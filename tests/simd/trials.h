@@ -107,6 +107,31 @@ static int try_plain_numbers(const nock_kernels *a, const nock_kernels *b) {
     return wrong;
 }
 
+/* Long text, in which a CR or a broken string may first come anywhere. */
+static int try_long_marks(const nock_kernels *a, const nock_kernels *b) {
+    enum { MOST = 9000 };
+    static uint32_t marks[2][MOST + NOCK_MARK_SLACK];
+    uint64_t seed = 23;
+    int wrong = 0;
+    for (int round = 0; round < ROUNDS / 20; round++) {
+        int64_t size = 2 + random_below(&seed, MOST - 2), odd = random_below(&seed, size - 1);
+        uint8_t *text = fenced(0, size);
+        for (int64_t i = 0; i < size; i++) {
+            int64_t pick = random_below(&seed, 6 + round % 200);
+            text[i] = pick < 6 ? (uint8_t) "\n,{}[]"[pick] : 'a';
+        }
+        if (round % 2) odd = nock_min(odd | 255, size - 2);
+        memcpy(text + odd, round % 3 ? "\r\n" : "\r\"", 2);
+        wrong += a->count_lines(text, size) != b->count_lines(text, size);
+        nock_json_state first = {0}, second = {0};
+        int64_t count = a->mark_json(text, 0, size, &first, marks[0]);
+        wrong += count != b->mark_json(text, 0, size, &second, marks[1]) ||
+                 memcmp(marks[0], marks[1], (size_t)count * 4) != 0 ||
+                 first.broken_end != second.broken_end;
+    }
+    return wrong;
+}
+
 /* Text that is thick with marks, quotes and backslashes, scanned in two parts. */
 static int try_json(const nock_kernels *a, const nock_kernels *b) {
     enum { MOST = 400 };

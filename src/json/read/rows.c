@@ -154,6 +154,7 @@ NOCK_INLINE const char *next_row(framing *self, const char *at) {
 
 int64_t nock_json_walk_rows(nock_json_walk *walk, const nock_text_block *block, bool in_array,
                             nock_json_row_step *step, void *context) {
+    enum { MARKS_AHEAD = 32 }; /* long strings hide from the processor which text is needed next */
     framing rows = framing_of(block, walk->text, in_array);
     nock_json_mark *next = walk->marks;
     const char *at = walk->text;
@@ -162,6 +163,7 @@ int64_t nock_json_walk_rows(nock_json_walk *walk, const nock_text_block *block, 
         if (!(at = next_row(&rows, at))) return -1;
         if (at == rows.end) break;
         while (next != walk->end && walk->text + *next < at) next++;
+        if (walk->end - next > MARKS_AHEAD) nock_prefetch(walk->text + next[MARKS_AHEAD]);
         if (next == walk->end || !(next = step(context, next))) return -1;
         at = walk->text + next[-1] + 1;
     }
