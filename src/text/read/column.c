@@ -39,14 +39,25 @@ static uint8_t *reserve_bytes(nock_text_column *column, const nock_texts *texts,
         nock_fail(err, NOCK_LIMIT, "a column has more than 2 GiB of text in one batch");
         return NULL;
     }
-    if (!column->bytes || need + SHORT_COPY > column->bytes->capacity) {
+    if (!column->bytes || need + NOCK_TEXT_SLACK > column->bytes->capacity) {
         int64_t likely = column->expected >= length ? need * column->expected / length : 2 * need;
         likely = nock_min(likely, nock_max(texts->size, 2 * need));
-        if (!nock_allocation_grow(&column->bytes, likely + likely / 8 + SHORT_COPY,
+        if (!nock_allocation_grow(&column->bytes, likely + likely / 8 + NOCK_TEXT_SLACK,
                                   column->byte_count, err))
             return NULL;
     }
     return column->bytes->data;
+}
+
+/* Copies up to NOCK_TEXT_SLACK bytes too many. With steps so large, texts of like sizes take the
+ * same branches, which they do not in memcpy(). */
+NOCK_INLINE void copy_loosely(uint8_t *out, const char *text, uint32_t size) {
+    memcpy(out, text, SHORT_COPY);
+    if (size <= SHORT_COPY) return;
+    if (size <= SHORT_COPY + NOCK_TEXT_SLACK)
+        memcpy(out + SHORT_COPY, text + SHORT_COPY, NOCK_TEXT_SLACK);
+    else
+        memcpy(out, text, size);
 }
 
 static bool add_text(nock_text_column *column, const nock_texts *texts, nock_error *err) {
@@ -58,10 +69,7 @@ static bool add_text(nock_text_column *column, const nock_texts *texts, nock_err
     for (int i = 0; i < from.count; i++) {
         const char *text = from.data + from.starts[i];
         uint32_t size = from.ends[i] - from.starts[i];
-        if (size <= SHORT_COPY)
-            memcpy(bytes + end, text, SHORT_COPY);
-        else
-            memcpy(bytes + end, text, size);
+        copy_loosely(bytes + end, text, size);
         nock_store_uint32(offsets, i, end += size);
     }
     column->byte_count = end;
@@ -195,6 +203,26 @@ static bool parse_one(nock_text_column *column, nock_bytes text, int i, uint8_t 
            fail_at(column, i, text, " without changing it", err);
 }
 
+/* Reads those of the `left` texts that are dates in other spellings, and returns their bits. */
+static uint64_t parse_other_dates(const nock_text_column *column, const nock_texts *texts,
+                                  uint64_t left, uint8_t *out) {
+    const nock_type *type = column->type;
+    uint32_t traits = nock_dates_are_ambiguous(traits_of(column)) ? 0 : traits_of(column);
+    nock_plain_dates dates;
+    if (type->id == NOCK_DATE64 || !(texts = nock_respell_dates(texts, left, traits, &dates)))
+        return 0;
+    int64_t values[GROUP];
+    uint64_t done = nock_parse_many(type, texts, values);
+    for (left = done; left; left &= left - 1) {
+        int i = nock_trailing_zeros(left);
+        if (type->width == 8)
+            nock_store_int64(out, i, values[i]);
+        else
+            nock_store_int32(out, i, nock_load_int32(values, i));
+    }
+    return done;
+}
+
 static bool add_values(nock_text_column *column, const nock_texts *texts, uint64_t *nulls,
                        nock_error *err) {
     const nock_type *type = column->type;
@@ -212,8 +240,9 @@ static bool add_values(nock_text_column *column, const nock_texts *texts, uint64
             type, is_date(type->id) ? nock_reorder_dates(texts, traits_of(column), &dates) : texts,
             style, out);
     if (left) *nulls |= nock_find_null_words(column->rules, texts, left);
-    left &= ~*nulls;
-    for (column->unusual = left; left; left &= left - 1) {
+    column->unusual = left &= ~*nulls;
+    if (is_date(type->id) && !is_doubtful) left &= ~parse_other_dates(column, texts, left, out);
+    for (; left; left &= left - 1) {
         int i = nock_trailing_zeros(left);
         if (!parse_one(column, nock_texts_get(texts, i), i, out + i * nock_max(width, 1), nulls,
                        err))

@@ -269,6 +269,16 @@ static uint64_t find_known_dates(const nock_text_facts *facts, const nock_texts 
     return any ? 0 : known;
 }
 
+static uint64_t find_known_moments(const nock_text_facts *facts, const nock_texts *texts,
+                                   uint64_t left) {
+    uint64_t (*find)(const nock_text_facts *, const nock_texts *) =
+        facts->traits & NOCK_HAS_CLOCK ? find_known_timestamps : find_known_dates;
+    nock_plain_dates dates;
+    uint64_t known = find(facts, nock_reorder_dates(texts, facts->traits, &dates));
+    const nock_texts *respelled = nock_respell_dates(texts, left & ~known, facts->traits, &dates);
+    return respelled ? known | find(facts, respelled) : known;
+}
+
 /* Of the texts that are left, counts those that add no other fact, and returns a bit for each. */
 static uint64_t count_known(nock_text_facts *facts, const nock_text_rules *rules,
                             const nock_texts *texts, uint64_t left) {
@@ -278,16 +288,13 @@ static uint64_t count_known(nock_text_facts *facts, const nock_text_rules *rules
     if (!facts->counts[most]) return 0;
     uint8_t bools[64];
     uint64_t known = 0;
-    nock_plain_dates dates;
-    if (most == NOCK_FAMILY_DATE) texts = nock_reorder_dates(texts, facts->traits, &dates);
     if (most == NOCK_FAMILY_BOOL)
         known = nock_parse_many_as(nock_type_of(NOCK_BOOL), texts,
                                    (nock_plain_style){.has_any_case = rules->has_any_case}, bools);
     else if (most == NOCK_FAMILY_NUMBER)
         known = find_known_numbers(facts, rules, texts, left);
     else if (most == NOCK_FAMILY_DATE && !rules->date_format)
-        known = facts->traits & NOCK_HAS_CLOCK ? find_known_timestamps(facts, texts)
-                                               : find_known_dates(facts, texts);
+        known = find_known_moments(facts, texts, left);
     facts->counts[most] += nock_count_ones(known & left);
     return known;
 }

@@ -66,6 +66,12 @@ typedef struct nock_plain_dates {
 const nock_texts *nock_reorder_dates(const nock_texts *texts, uint32_t column_traits,
                                      nock_plain_dates *plain);
 
+/* The slower way for dates of any spelling. It returns the plain forms of the `wanted` texts that
+ * have no traits but the `allowed` ones, and the others as empty. It returns NULL instead where the
+ * result would be no quicker to parse than each text alone. */
+const nock_texts *nock_respell_dates(const nock_texts *texts, uint64_t wanted, uint32_t allowed,
+                                     nock_plain_dates *plain);
+
 /* Fails unless nock_respell_by_format() can use the format. */
 bool nock_check_date_format(const char *format, nock_error *err);
 

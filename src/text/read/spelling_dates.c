@@ -1,5 +1,6 @@
 /* Dates and times in other forms than those of ISO 8601. */
 #include "scalar/numeral.h"
+#include "simd/kernels.h"
 #include "text/read/spelling.h"
 
 /* The parts of a date and a time of day. */
@@ -203,6 +204,12 @@ bool nock_respell_date(nock_bytes text, uint32_t column_traits, nock_plain_text 
            write_moment(&parts, plain);
 }
 
+static const nock_texts *texts_in(nock_plain_dates *plain, int count) {
+    plain->texts = (nock_texts){(const char *)plain->room, (int64_t)count * NOCK_TEXT_REACH,
+                                plain->starts, plain->ends, count};
+    return &plain->texts;
+}
+
 /* It takes only dates that would add no trait to those of the column. */
 const nock_texts *nock_reorder_dates(const nock_texts *texts, uint32_t column_traits,
                                      nock_plain_dates *plain) {
@@ -226,9 +233,23 @@ const nock_texts *nock_reorder_dates(const nock_texts *texts, uint32_t column_tr
         plain->starts[i] = (uint32_t)i * NOCK_TEXT_REACH;
         plain->ends[i] = plain->starts[i] + (fits ? (uint32_t)text.size : 0);
     }
-    plain->texts = (nock_texts){(const char *)plain->room, (int64_t)count * NOCK_TEXT_REACH,
-                                plain->starts, plain->ends, count};
-    return &plain->texts;
+    return texts_in(plain, count);
+}
+
+const nock_texts *nock_respell_dates(const nock_texts *texts, uint64_t wanted, uint32_t allowed,
+                                     nock_plain_dates *plain) {
+    enum { FEW = 4 };
+    if (!wanted || nock_count_ones(wanted) <= FEW || !nock_simd()->read_times) return NULL;
+    for (int i = 0; i < texts->count; i++) {
+        nock_plain_text one;
+        memset(one.room, 0, NOCK_TEXT_REACH);
+        bool fits = wanted >> i & 1 && nock_respell_date(nock_texts_get(texts, i), allowed, &one) &&
+                    !(one.traits & ~allowed) && one.text.size <= NOCK_TEXT_REACH;
+        memcpy(plain->room[i], one.room, NOCK_TEXT_REACH);
+        plain->starts[i] = (uint32_t)i * NOCK_TEXT_REACH;
+        plain->ends[i] = plain->starts[i] + (fits ? (uint32_t)one.text.size : 0);
+    }
+    return texts_in(plain, texts->count);
 }
 
 bool nock_respell_time(nock_bytes text, nock_plain_text *plain) {

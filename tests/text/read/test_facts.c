@@ -29,12 +29,19 @@ static void add_value(nock_vector *text, int kind, char mark, int64_t most, uint
         if (kind >= 2 && most % 3 == 0 && month < 7)
             nock_vector_print(text, err, "e%+03d", year - 2020);
     } else if (kind < 8) {
-        int day = 1 + (int)random_below(seed, 28), order = (int)(most % 4);
+        int day = 1 + (int)random_below(seed, 28), order = (int)(most % 7);
         if (!order) nock_vector_print(text, err, "%d-%02d-%02d", year, month, day);
         if (order == 1) nock_vector_print(text, err, "%02d.%02d.%d", day, month, year);
         if (order == 2) nock_vector_print(text, err, "%02d/%02d/%d", day, month, year);
         if (order == 3) nock_vector_print(text, err, "%02d/%02d/%d", month, day, year);
-        if (kind > 4) nock_vector_print(text, err, "T10:%02d:59", month);
+        if (order == 4) nock_vector_print(text, err, "%d/%d/%d", month, day, year);
+        if (order == 5) nock_vector_print(text, err, "%d/%d/%d", year, month, day);
+        if (order == 6)
+            nock_vector_print(text, err, "%d %s %d", day, month % 2 ? "Feb" : "May", year);
+        if (kind == 5 && most % 2)
+            nock_vector_print(text, err, " %d:%02d %s", month, day, day % 2 ? "AM" : "pm");
+        else if (kind > 4)
+            nock_vector_print(text, err, "T10:%02d:59", month);
         if (kind > 5)
             nock_vector_print(text, err, ".%0*d", 1 + (int)random_below(seed, most % 10 + 1),
                               month % 2);
@@ -71,6 +78,17 @@ static void assert_same(const nock_text_facts *a, const nock_text_facts *b) {
     assert_int_equal(a->second_digits, b->second_digits);
 }
 
+/* The column has values of a fixed width, and `texts` is the first of those that it came from. */
+static void assert_read_as_one_by_one(const nock_text_column *column, nock_texts texts) {
+    nock_error err = {0};
+    nock_text_column single = {column->type, column->rules, .facts = column->facts};
+    for (; single.length < ROWS && !err.code; texts.starts++, texts.ends++)
+        nock_text_column_add(&single, &texts, 0, &err);
+    assert_ok(err);
+    assert_memory_equal(single.values->data, column->values->data, ROWS * column->type->width);
+    nock_text_column_free(&single);
+}
+
 TEST(every_way_learns_the_same_type_and_every_value_fits_it) {
     nock_error err = {0};
     nock_text_rules rules;
@@ -102,6 +120,9 @@ TEST(every_way_learns_the_same_type_and_every_value_fits_it) {
             assert_same(&single, &grouped);
             assert_same(&single, &merged);
         }
+        if (type->layout == NOCK_LAYOUT_FIXED)
+            assert_read_as_one_by_one(&column,
+                                      (nock_texts){data, text.size, bounds, bounds + 1, 1});
         nock_text_column_free(&column);
         nock_type_release(type);
         nock_vector_free(&text);
