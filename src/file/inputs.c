@@ -21,6 +21,7 @@ typedef struct input {
     nock_source source;  /* with a name of its own, and without `release` once that is handed on */
     nock_reader *reader; /* while it is open */
     nock_schema *types;  /* of text: the columns that take the types of other inputs, or NULL */
+    int64_t position;    /* among all that were given, the blank ones too */
     bool can_reopen;
     bool is_surveyed; /* it is open only for its findings, and may lack a key that others have */
     bool is_pooled;   /* it is text, and its findings are in the pool */
@@ -118,7 +119,7 @@ static bool blame_misfit(const inputs *self, const input *in, nock_error *err) {
             err, "%s has %s than %s", in->source.name,
             err->detail == NOCK_METADATA_DIFFERS ? "other metadata" : "another schema", first);
     return nock_error_prefix(err, "input %lld does not fit those before it",
-                             (long long)(in - self->list));
+                             (long long)in->position);
 }
 
 /* Returns whether the name is still a position. */
@@ -378,7 +379,8 @@ static nock_stream *advance(nock_chain *chain, nock_error *err) {
         rows.start = 0;
         if (rows.stop <= 0) return NULL;
     }
-    input *in = &self->list[chain->supply.input = self->next++];
+    input *in = &self->list[self->next++];
+    chain->supply.input = in->position;
     chain->supply.name = chain->name = in->source.name;
     nock_reader *reader = reader_of(self, in, err);
     /* Rows that fail the condition may go early, unless a range still has to count them. */
@@ -392,7 +394,7 @@ static nock_stream *advance(nock_chain *chain, nock_error *err) {
 
 /* Takes the source over, even if it fails. */
 static void add_source(inputs *self, nock_source source, nock_error *err) {
-    input in = {.source = source};
+    input in = {.source = source, .position = self->count};
     in.source.name = nock_keep_text(self->arena, source.name, err);
     in.source.partition = nock_keep_text(self->arena, source.partition, err);
     if (!err->code && nock_vector_append(&self->sources, &in, sizeof in, err))
@@ -411,6 +413,16 @@ static void add_folder(inputs *self, nock_source folder, nock_error *err) {
     }
     nock_free((void *)paths);
     if (folder.release) folder.release(folder.context);
+}
+
+/* A blank file has no columns that could meet the others'. If all are blank, the first stays. */
+static void drop_blank_inputs(inputs *self, const nock_error *err) {
+    if (err->code || self->count < 2) return;
+    int64_t kept = 0;
+    for (const input *in = self->list; in < self->list + self->count; in++)
+        if (!can_open_twice(in->source) || !nock_source_is_blank(in->source, &self->options))
+            self->list[kept++] = *in;
+    self->count = nock_max(kept, 1);
 }
 
 static void find_partitions(inputs *self, nock_error *err) {
@@ -456,6 +468,7 @@ nock_stream *nock_read_all(const nock_source *sources, int64_t count,
     if (chaining) self->joining.options = *chaining;
     nock_row_range rows = self->options.rows ? *self->options.rows : NOCK_ALL_ROWS;
     copy_options(self, err);
+    drop_blank_inputs(self, err);
     find_partitions(self, err);
     pool_text(self, err);
     type_text_like_others(self, err);

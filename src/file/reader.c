@@ -3,6 +3,7 @@
 
 #include "file/opening.h"
 #include "file/reading_types.h"
+#include "os/output_file.h"
 #include "stream/adapters.h"
 #include "type/join.h"
 #include "type/meaning.h"
@@ -36,6 +37,23 @@ nock_reader *nock_reader_open_part(nock_source source, const nock_read_options *
     if (file && !err->code) return reader;
     nock_reader_release(reader);
     return NULL;
+}
+
+bool nock_source_is_blank(nock_source source, const nock_read_options *options) {
+    enum { MOST_BYTES = 256 }; /* room for the header of a compressed file */
+    nock_file_stamp stamp;
+    if (!nock_stamp_path(source.name, &stamp) || stamp.size > MOST_BYTES ||
+        !nock_source_text_type(source, options))
+        return false;
+    nock_error err = {0};
+    nock_read_options quiet = *options;
+    quiet.notice = NULL;
+    nock_reader *reader = nock_reader_open_part(source, &quiet, NULL, &err);
+    bool is_blank = reader && !nock_reader_stored_schema(reader)->type->field_count &&
+                    nock_reader_choose(reader, &(nock_read_options){0}, NULL, true, NULL, &err) &&
+                    nock_reader_row_count(reader, &err) == 0;
+    nock_reader_release(reader);
+    return is_blank && !err.code;
 }
 
 nock_reader *nock_reader_open(nock_source source, const nock_read_options *options,

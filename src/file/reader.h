@@ -27,6 +27,10 @@ struct nock_reader {
 /* Whether the source is the path of a folder, which nock_read_all() takes for its files. */
 bool nock_source_is_folder(nock_source source);
 
+/* Whether the source is a file of text with neither columns nor rows, as jobs leave for a part
+ * that got no rows. */
+bool nock_source_is_blank(nock_source source, const nock_read_options *options);
+
 /* Opens one of several inputs, which is of no use before nock_reader_choose(). `pool` is NULL, or
  * has the findings of this input. */
 nock_reader *nock_reader_open_part(nock_source source, const nock_read_options *options,

@@ -51,6 +51,29 @@ TEST(other_files_count_only_where_there_is_no_arrow) {
     assert_files("text", "text/damaged.arrow");
 }
 
+TEST(empty_text_files_are_passed_over_wherever_they_stand) {
+    make_folder("parts");
+    put_file("parts/0.csv", nock_string(""));
+    put_file("parts/2.csv", nock_string("\r\n"));
+    nock_stream *stream = nock_open("parts", NULL, &err);
+    assert_null(nock_stream_next(stream, &err));
+    nock_stream_release(stream);
+    put_file("parts/1.csv", nock_string("a,b\n1,x\n"));
+    put_file("parts/3.csv", nock_string("a,b\n2,y\n"));
+    const char *columns[] = {"#0", NULL};
+    stream = nock_open("parts", &(nock_read_options){.columns = columns}, &err);
+    for (int64_t row = 1; row <= 2; row++) {
+        nock_batch *batch = nock_stream_next(stream, &err);
+        assert_ok(err);
+        assert_int_equal(nock_array_int64(nock_batch_column(batch, 0), &err).values[0], row);
+        assert_int_equal(nock_stream_progress(stream).input, 2 * row - 1);
+        nock_batch_release(batch);
+    }
+    assert_null(nock_stream_next(stream, &err));
+    nock_stream_release(stream);
+    assert_ok(err);
+}
+
 TEST(a_broken_link_is_reported_and_not_passed_over) {
     make_folder("l");
     put_trips("l/a.arrow", 0);
@@ -65,6 +88,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(data_files_come_in_name_order_at_any_depth),
         cmocka_unit_test(other_files_count_only_where_there_is_no_arrow),
+        cmocka_unit_test(empty_text_files_are_passed_over_wherever_they_stand),
         cmocka_unit_test(a_broken_link_is_reported_and_not_passed_over),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
