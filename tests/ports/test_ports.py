@@ -1,6 +1,7 @@
 """Builds nock for each platform, and runs its C tests on those that run here."""
 
 import mmap
+import re
 import shutil
 import subprocess
 import sys
@@ -76,6 +77,26 @@ def test_a_build_without_anything_optional_filters_a_file(built, tmp_path):
     assert "libz" not in run("readelf", "--dynamic", nock)
     with pytest.raises(RuntimeError, match=r"(?i)parquet"):
         run(nock, "convert", "in.arrow", "out.parquet", cwd=tmp_path)
+
+
+def test_the_manuals_recipe_for_wasi_runs_a_program(tmp_path):
+    recipe = re.search(r"### WASI.*?```sh\n(.*?)```", (TOP / "docs/install.md").read_text(), re.S)
+    for path in TOP.iterdir():
+        if path.name != "build":
+            (tmp_path / path.name).symlink_to(path)
+    (tmp_path / "in.csv").write_text("n\n1\n2\n")
+    (tmp_path / "program.c").write_text(f"""
+        #include <nock/nock.h>
+        int main(void) {{
+            nock_error err = {{0}};
+            nock_stream *rows = nock_open("{tmp_path}/in.csv", NULL, &err);
+            return !nock_write(nock_sink_path("{tmp_path}/out.arrow"), rows, NULL, &err);
+        }}
+    """)
+    quick = {"CMAKE_BUILD_TYPE": "Debug", "CMAKE_GENERATOR": "Ninja"}
+    run("sh", "-ec", recipe[1], cwd=tmp_path, **quick)
+    written = pa.ipc.open_file((tmp_path / "out.arrow").read_bytes()).read_all()
+    assert written == pa.table({"n": [1, 2]})
 
 
 class SparseFile:
