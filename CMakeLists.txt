@@ -21,6 +21,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 include(cmake/library.cmake)
+include(cmake/bundle.cmake)
 
 if(NOCK_INSTALL)
   include(cmake/install.cmake)
