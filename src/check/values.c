@@ -6,7 +6,7 @@
 #define REFUSE(row, ...) nock_fail_at(err, NOCK_INVALID, path, row, __VA_ARGS__)
 
 /* Few enough rows that their offsets and text are still in the cache for a second look. */
-enum { BLOCK = 512 };
+enum { BLOCK = 512, BLOCK_BYTES = 8 << 10 };
 
 bool nock_check_null_count(const nock_array *node, const nock_path *path, nock_error *err) {
     int64_t nulls =
@@ -46,26 +46,36 @@ static bool check_offsets(const nock_array *node, int64_t end, const nock_path *
     return offsets_fit(node, 0, node->length, end) || refuse_offsets(node, end, path, err);
 }
 
-/* Whether any of the offsets points at a byte whose top bits are 10. */
+/* Whether any of up to BLOCK offsets points at a byte whose top bits are 10. The bytes are gathered
+ * first, so that they can be tested many at a time. */
 NOCK_INLINE bool any_continues(const uint8_t *data, const uint8_t *offsets, int width,
                                int64_t count) {
-    unsigned seen = 0;
-    for (int64_t i = 0; i < count; i++) {
-        unsigned byte = data[nock_load_offset(offsets, width, i)];
-        seen |= byte & ~(byte << 1);
+    uint8_t firsts[BLOCK + 8];
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < count; i++) firsts[i] = data[nock_load_offset(offsets, width, i)];
+    nock_store_uint64(firsts + count, 0, 0);
+    uint64_t seen = 0;
+    for (int64_t i = 0; i < (count + 7) / 8; i++) {
+        uint64_t word = nock_load_uint64(firsts, i);
+        seen |= word & ~(word << 1);
     }
-    return seen & 0x80;
+    return seen & NOCK_HIGH_BITS;
+}
+
+static bool start_at_characters(const nock_array *node, int64_t start, int64_t count) {
+    const uint8_t *data = node->buffers[2].data, *offsets = nock_slot(node, start);
+    int64_t end = nock_offset_at(node, start + count);
+    while (nock_offset_at(node, start + count - 1) == end) count--;
+    return !(node->type->width == 4 ? any_continues(data, offsets, 4, count)
+                                    : any_continues(data, offsets, 8, count));
 }
 
 /* Values that lie end to end are each UTF-8 if the whole is and none starts inside a character. */
 NOCK_INLINE bool rows_are_utf8(const nock_array *node, int64_t start, int64_t count) {
-    const uint8_t *data = node->buffers[2].data, *offsets = nock_slot(node, start);
     int64_t from = nock_offset_at(node, start), to = nock_offset_at(node, start + count);
-    nock_text_kind kind = nock_simd()->classify_text(data + from, to - from);
+    nock_text_kind kind = nock_simd()->classify_text(node->buffers[2].data + from, to - from);
     if (kind != NOCK_VALID_UTF8) return kind == NOCK_ALL_ASCII;
-    while (nock_offset_at(node, start + count - 1) == to) count--;
-    return !(node->type->width == 4 ? any_continues(data, offsets, 4, count)
-                                    : any_continues(data, offsets, 8, count));
+    return count == 1 || start_at_characters(node, start, count);
 }
 
 static bool check_each_row(const nock_array *node, int64_t start, int64_t count,
@@ -96,8 +106,10 @@ static bool check_valid_rows(const nock_array *node, int64_t start, int64_t coun
 static bool check_bytes(const nock_array *node, const nock_path *path, nock_error *err) {
     int64_t end = node->buffers[2].size;
     if (!nock_id_is_text(node->type->id)) return check_offsets(node, end, path, err);
-    for (int64_t start = 0; start < node->length; start += BLOCK) {
-        int64_t count = nock_min(BLOCK, node->length - start);
+    int64_t rows = BLOCK;
+    while (end > BLOCK_BYTES && rows > 64 && node->length / rows < end / BLOCK_BYTES) rows /= 2;
+    for (int64_t start = 0; start < node->length; start += rows) {
+        int64_t count = nock_min(rows, node->length - start);
         if (!offsets_fit(node, start, count, end)) return refuse_offsets(node, end, path, err);
         if (rows_are_utf8(node, start, count)) continue;
         for (int64_t i = 0; i < count; i += 64)
