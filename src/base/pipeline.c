@@ -24,7 +24,12 @@ void nock_pipeline_submit(nock_pipeline *pipeline, nock_task_fn *run, int64_t ta
     item->bytes = nock_min(bytes, INT64_MAX / NOCK_PIPELINE_ITEMS);
     item->is_started = in_background && pipeline->task_group->threads > 1;
     pipeline->bytes += item->bytes;
-    if (item->is_started) nock_job_start(&item->job);
+    /* A lone task is done sooner by whoever takes it than a first worker is started. */
+    if (pipeline->is_holding_back) nock_job_start(&pipeline->items[pipeline->oldest]->job);
+    pipeline->is_holding_back = item->is_started && tasks == 1 && !pipeline->has_started &&
+ pipeline->count == 1;
+    pipeline->has_started |= item->is_started;
+    if (item->is_started && !pipeline->is_holding_back) nock_job_start(&item->job);
 }
 
 bool nock_pipeline_is_full(const nock_pipeline *pipeline) {
@@ -41,6 +46,7 @@ bool nock_pipeline_is_full(const nock_pipeline *pipeline) {
 void *nock_pipeline_take(nock_pipeline *pipeline, nock_error *err) {
     nock_work *item = pipeline->items[pipeline->oldest];
     const nock_job *job = &item->job;
+    pipeline->is_holding_back = false;
     if (item->is_started)
         nock_job_wait(&item->job, err);
     else
@@ -56,6 +62,7 @@ void *nock_pipeline_take(nock_pipeline *pipeline, nock_error *err) {
 }
 
 void nock_pipeline_free(nock_pipeline *pipeline, void (*free_item)(void *item)) {
+    pipeline->is_holding_back = false;
     while (pipeline->count) {
         nock_work *item = pipeline->items[slot(pipeline, --pipeline->count)];
         if (item->is_started) nock_job_cancel(&item->job);

@@ -26,6 +26,8 @@ typedef struct nock_pipeline {
     nock_work *items[NOCK_PIPELINE_ITEMS];
     int oldest, count;
     int64_t bytes;
+    bool has_started;
+    bool is_holding_back; /* the first item waits for a second before it goes to the pool */
 } nock_pipeline;
 
 /* The item to fill and submit next. It is zeroed the first time, and later holds whatever its last

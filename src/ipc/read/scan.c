@@ -2,6 +2,7 @@
 #include "ipc/read/reader.h"
 
 #include "base/pipeline.h"
+#include "ipc/read/fetch.h"
 
 enum { WORTH_A_THREAD = 32 << 10, LONE_BATCH_BYTES = 512 << 20 };
 
@@ -118,6 +119,18 @@ static void decode(void *item, int64_t task, nock_error *err) {
     nock_body_task(&self->decoding, self->input, task, err);
 }
 
+static void decode_in_turn(void *item, int64_t task, nock_error *err) {
+    for (; task < ((pending_batch *)item)->decoding.tasks && !err->code; task++)
+        decode(item, task, err);
+}
+
+static bool is_worth_threads(const nock_decoding *decoding) {
+    const nock_message *message = &decoding->message;
+    if (message->is_compressed) return true;
+    if (!nock_fetch_skips_rows(decoding)) return decoding->raw_bytes >= WORTH_A_THREAD;
+    return decoding->raw_bytes / message->rows * decoding->keep.count >= WORTH_A_THREAD;
+}
+
 static bool submit_next(cursor *self, nock_error *err) {
     pending_batch *next = nock_pipeline_reserve(&self->pending, err);
     if (!next) return false;
@@ -131,9 +144,11 @@ static bool submit_next(cursor *self, nock_error *err) {
     if (!nock_dictionaries_supply(&self->dictionaries, decoding, err) ||
         !nock_body_prepare(decoding, &self->scanner.window, err))
         return nock_error_prefix(err, "batch %lld", (long long)next->number);
-    nock_pipeline_submit(&self->pending, decode, decoding->tasks, decoding->raw_bytes,
-                         self->reads_ahead && (decoding->message.is_compressed ||
-                                               decoding->raw_bytes >= WORTH_A_THREAD));
+    if (is_worth_threads(decoding))
+        nock_pipeline_submit(&self->pending, decode, decoding->tasks, decoding->raw_bytes,
+                             self->reads_ahead);
+    else
+        nock_pipeline_submit(&self->pending, decode_in_turn, 1, decoding->raw_bytes, false);
     return true;
 }
 
