@@ -33,6 +33,14 @@ nock_arena *nock_arena_new(int64_t room, nock_error *err);
 
 static inline void nock_arena_drop(nock_arena *arena) { nock_owner_release((nock_owner *)arena); }
 
+/* Asks for all of a small arena at once, where its nodes would miss the cache one after another. */
+static inline void nock_arena_prefetch(const nock_arena *arena) {
+    enum { SMALL = 16 << 10, LINE = 64 };
+    uintptr_t size = (uintptr_t)arena->free - (uintptr_t)arena;
+    for (uintptr_t at = LINE; size <= SMALL && at < size; at += LINE)
+        nock_prefetch((const uint8_t *)arena + at);
+}
+
 void *nock_arena_alloc_more(nock_arena *arena, int64_t size, nock_error *err);
 
 /* Uninitialised memory, aligned to 16 bytes, that lives as long as the arena. */

@@ -289,6 +289,7 @@ static bool check_nulls(const nock_writer *writer, const nock_batch *batch, nock
 static bool write_batch(nock_writer *writer, const nock_batch *batch, bool is_borrowed,
                         nock_error *err) {
     if (!batch) return nock_fail(err, NOCK_MISUSE, "the batch is missing");
+    nock_arena_prefetch(batch->rows.arena);
     if (!ready(writer, err) || !accept(writer, batch->schema, err)) return false;
     if (writer->is_exclusive)
         return nock_fail(

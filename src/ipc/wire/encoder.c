@@ -3,7 +3,7 @@
 #include "array/offsets.h"
 #include "build/canonical.h"
 
-enum { SCRATCH = 16 << 10 };
+enum { SCRATCH = 16 << 10, FEW_PAGES = 16 << 10 };
 
 static void *scratch(nock_body_part *part, int64_t size) {
     if (!part->scratch) {
@@ -108,6 +108,14 @@ static void compress(nock_body_part *part, const nock_encoder *encoder, nock_cod
     *buffer = (nock_buffer){out, 8 + (stays ? buffer->size : size)};
 }
 
+/* A write that meets pages of a mapping which were never read has to start again, in smaller pages,
+ * for each few of them. A read brings in the pages around it too. */
+static void bring_in(nock_buffer buffer) {
+    enum { STEP = 32 << 10 };
+    const volatile uint8_t *bytes = buffer.data;
+    for (int64_t at = buffer.size - 1; at > -STEP; at -= STEP) (void)bytes[nock_max(at, 0)];
+}
+
 void nock_body_part_encode(nock_body_part *part, nock_encoder *encoder,
                            const nock_array *const *columns, int64_t count, nock_error *err) {
     part->err = err;
@@ -121,12 +129,16 @@ void nock_body_part_encode(nock_body_part *part, nock_encoder *encoder,
         }
         add_node(part, column, 0, column->length);
     }
-    nock_codec *codec = nock_is_compressed(encoder->codec.compression)
-                            ? nock_codec_take(&encoder->codecs, err)
-                            : NULL;
-    if (!codec) return;
     nock_buffer *buffers = NOCK_ITEMS(nock_buffer, part->buffers);
-    for (int64_t i = 0; i < NOCK_ITEM_COUNT(nock_buffer, part->buffers) && !err->code; i++)
+    int64_t total = NOCK_ITEM_COUNT(nock_buffer, part->buffers);
+    if (!nock_is_compressed(encoder->codec.compression)) {
+        for (int64_t i = 0; i < total; i++)
+            if (buffers[i].size > FEW_PAGES) bring_in(buffers[i]);
+        return;
+    }
+    nock_codec *codec = nock_codec_take(&encoder->codecs, err);
+    if (!codec) return;
+    for (int64_t i = 0; i < total && !err->code; i++)
         if (buffers[i].size) compress(part, encoder, codec, &buffers[i]);
     nock_codec_return(&encoder->codecs, codec);
 }
