@@ -6,6 +6,7 @@
 #include <errno.h>
 
 enum {
+    MOST_TINY = 16 << 10,
     LEAST_UNBUFFERED = 64 << 10,
     LEAST_AVERAGE_PART = 512, /* smaller buffers are quicker to copy than to list */
     LEAST_PREALLOCATED = 192 << 10
@@ -108,6 +109,14 @@ bool nock_output_flush(nock_output *output, nock_error *err) {
     return send(output, output->pending.data, size, err);
 }
 
+/* A file that is not tiny will probably fill a block, so the room for that is made in one step. */
+static bool keep(nock_output *output, const void *bytes, int64_t size, nock_error *err) {
+    nock_vector *pending = &output->pending;
+    if (output->is_regular && pending->size + size > MOST_TINY)
+        nock_vector_reserve(pending, NOCK_OUTPUT_BLOCK - pending->size, err);
+    return !err->code && nock_vector_append(pending, bytes, size, err);
+}
+
 /* Sends parts that start with the pending bytes and end at the position. A file's parts must reach
  * the end of a block, and what lies behind the last such end becomes pending. */
 static bool send_with_pending(nock_output *output, nock_fd_part *parts, int64_t count, int64_t size,
@@ -121,11 +130,9 @@ static bool send_with_pending(nock_output *output, nock_fd_part *parts, int64_t 
     output->position -= rest;
     if (!send_parts(output, parts, last + 1, size - rest, err)) return false;
     output->position += rest;
-    if (!rest || !nock_vector_reserve(&output->pending, rest, err)) return !err->code;
-    nock_vector_append(&output->pending, cut, (int64_t)over, err);
-    while (++last < count)
-        nock_vector_append(&output->pending, parts[last].bytes, (int64_t)parts[last].size, err);
-    return true;
+    if (rest) keep(output, cut, (int64_t)over, err);
+    while (++last < count) keep(output, parts[last].bytes, (int64_t)parts[last].size, err);
+    return !err->code;
 }
 
 bool nock_output_write_more(nock_output *output, const void *bytes, int64_t size, nock_error *err) {
@@ -136,7 +143,7 @@ bool nock_output_write_more(nock_output *output, const void *bytes, int64_t size
     if (!output->is_regular && (is_direct || ends_block)) nock_output_flush(output, err);
     if (err->code) return false;
     output->position += size;
-    if (!is_direct) return nock_vector_append(&output->pending, bytes, size, err);
+    if (!is_direct) return keep(output, bytes, size, err);
     if (!output->is_regular) return send(output, bytes, size, err);
     nock_fd_part parts[] = {{output->pending.data, (size_t)output->pending.size},
                             {bytes, (size_t)size}};
@@ -153,10 +160,7 @@ void nock_output_begin_body(nock_output *output, int64_t size, int64_t count, no
     output->parts_size = 0;
     if (size < LEAST_UNBUFFERED || size / LEAST_AVERAGE_PART < count || nock_output_fd(output) < 0)
         return;
-    if (output->is_regular && !nock_output_ends_block(output, size)) {
-        nock_vector_reserve(&output->pending, size + 8, err);
-        return;
-    }
+    if (output->is_regular && !nock_output_ends_block(output, size)) return;
     add_part(output, output->pending.data, output->pending.size, err);
     output->parts_size = output->pending.size + size;
     output->position += size;

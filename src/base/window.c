@@ -6,7 +6,7 @@ enum {
     STEP = 256 << 10,
     FIRST_TRUST = 1 << 20,
     LEAST_ALLOCATION = 2048,
-    FIRST_READ = 1024,
+    FIRST_READ = 4096,
     LEAST_RANGE = 8 << 10
 };
 
