@@ -72,10 +72,27 @@ TEST(the_work_in_flight_is_bounded_by_its_count_and_its_bytes) {
     assert_int_equal(items_until_full(3, 100 << 20), 1);
 }
 
+TEST(a_first_lone_task_goes_to_the_pool_only_once_a_second_follows) {
+    for (int items = 1; items <= 3; items++) {
+        nock_error err = {0};
+        nock_task_group group = {.threads = 2};
+        nock_pipeline pipeline = {&group, sizeof(item), 2, .lone_bytes = INT64_MAX};
+        for (int i = 0; i < items; i++) {
+            nock_pipeline_reserve(&pipeline, &err);
+            nock_pipeline_submit(&pipeline, run, 1, 100, true);
+            assert_int_equal(pipeline.is_holding_back, i == 0);
+        }
+        while (pipeline.count)
+            assert_int_equal(((item *)nock_pipeline_take(&pipeline, &err))->runs, 1);
+        nock_pipeline_free(&pipeline, note_free);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(items_come_back_in_order_each_with_its_first_failure),
         cmocka_unit_test(the_work_in_flight_is_bounded_by_its_count_and_its_bytes),
+        cmocka_unit_test(a_first_lone_task_goes_to_the_pool_only_once_a_second_follows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
