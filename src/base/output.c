@@ -6,6 +6,7 @@
 #include <errno.h>
 
 enum {
+    MOST_PENDING = 256 << 10,
     MOST_TINY = 16 << 10,
     LEAST_UNBUFFERED = 64 << 10,
     LEAST_AVERAGE_PART = 512, /* smaller buffers are quicker to copy than to list */
@@ -136,18 +137,18 @@ static bool send_with_pending(nock_output *output, nock_fd_part *parts, int64_t 
 }
 
 bool nock_output_write_more(nock_output *output, const void *bytes, int64_t size, nock_error *err) {
-    bool ends_block = nock_output_ends_block(output, size);
+    const nock_vector *pending = &output->pending;
     bool is_direct = output->is_regular
-                         ? ends_block
+                         ? nock_output_ends_block(output, size)
                          : output->sink.kind != NOCK_IO_MEMORY && size >= LEAST_UNBUFFERED;
-    if (!output->is_regular && (is_direct || ends_block)) nock_output_flush(output, err);
+    bool is_full = pending->capacity >= MOST_PENDING && size >= pending->capacity - pending->size;
+    if (!output->is_regular && (is_direct || is_full)) nock_output_flush(output, err);
     if (err->code) return false;
     output->position += size;
     if (!is_direct) return keep(output, bytes, size, err);
     if (!output->is_regular) return send(output, bytes, size, err);
-    nock_fd_part parts[] = {{output->pending.data, (size_t)output->pending.size},
-                            {bytes, (size_t)size}};
-    return send_with_pending(output, parts, 2, output->pending.size + size, err);
+    nock_fd_part parts[] = {{pending->data, (size_t)pending->size}, {bytes, (size_t)size}};
+    return send_with_pending(output, parts, 2, pending->size + size, err);
 }
 
 static void add_part(nock_output *output, const void *bytes, int64_t size, nock_error *err) {

@@ -1,4 +1,4 @@
-/* Seeded series of writes of every size, to a file. */
+/* Seeded series of writes of every size, to a file and to a callback. */
 #include "base/outputs.h"
 #include "support/numbers.h"
 
@@ -60,9 +60,29 @@ TEST(a_file_gets_every_byte_and_between_flushes_only_whole_blocks) {
     }
 }
 
+static bool count_call(void *context, const void *bytes, int64_t size, nock_error *err) {
+    (void)bytes, (void)size, (void)err;
+    ++*(int *)context;
+    return true;
+}
+
+/* A recording relies on this to commit the few rows between two flushes together. */
+TEST(a_callback_gets_small_writes_only_when_they_are_flushed) {
+    nock_error err = {0};
+    int calls = 0;
+    nock_output *output = nock_output_open(nock_sink_callback(count_call, &calls), &err);
+    for (int flushes = 0; flushes < 20; flushes++) {
+        for (int i = 0; i < 50; i++) nock_output_write(output, noise, 1000, &err);
+        assert_int_equal(calls, flushes);
+        nock_output_flush(output, &err);
+    }
+    assert_true(nock_output_finish(output, &err));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_gets_every_byte_and_between_flushes_only_whole_blocks),
+        cmocka_unit_test(a_callback_gets_small_writes_only_when_they_are_flushed),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }
