@@ -26,8 +26,8 @@ void nock_pipeline_submit(nock_pipeline *pipeline, nock_task_fn *run, int64_t ta
     pipeline->bytes += item->bytes;
     /* A lone task is done sooner by whoever takes it than a first worker is started. */
     if (pipeline->is_holding_back) nock_job_start(&pipeline->items[pipeline->oldest]->job);
-    pipeline->is_holding_back = item->is_started && tasks == 1 && !pipeline->has_started &&
- pipeline->count == 1;
+    pipeline->is_holding_back =
+        item->is_started && tasks == 1 && !pipeline->has_started && pipeline->count == 1;
     pipeline->has_started |= item->is_started;
     if (item->is_started && !pipeline->is_holding_back) nock_job_start(&item->job);
 }
