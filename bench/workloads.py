@@ -100,6 +100,7 @@ WRITE, TOUCH = LIMIT.but("write()", op="write"), LIMIT.but("memory read", op="to
 UNPACK_PAGES = Entrant("codec", "pages", {"op": "decompress"})
 IDLE = Entrant("an idle program", "idle")
 CONVERT, LISTS = LIMIT.but("copy by batch", op="convert"), LIMIT.but("bare C loop", op="lists")
+PACK_PAGES = UNPACK_PAGES.but("codec + write()", op="compress")
 BARE = Entrant("bare C loop", "bare", {"library": "bare"})
 UNPACK, PACK = LIMIT.but("codec", op="decompress"), LIMIT.but("codec + write()", op="compress")
 
@@ -384,7 +385,7 @@ def parquet():
     packed = tables["mixed"].but(codec="zstd")
     read("mixed, zstd, 2 threads", packed, {BEST: 1, ONE_THREAD.label: 1.8}, two, threads=2)
 
-    peers = [RS, PYARROW, POLARS, DUCKDB]
+    peers = [RS, PYARROW, POLARS, DUCKDB, PACK_PAGES]
     for name, codec in [
         *itertools.product(("mixed", "nested"), ("none", "zstd")),
         ("text", "zstd"),
