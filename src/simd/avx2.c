@@ -25,11 +25,14 @@ STEP uint64_t top_bits(vector v, int width) {
 STEP void stream(uint8_t *to, vector v) { _mm256_stream_si256((void *)to, (__m256i)v); }
 STEP void end_streaming(void) { _mm_sfence(); }
 
-STEP lanes64 lane_counts(vector v) {
+STEP vector byte_counts(vector v) {
     static const uint8_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
     vector table = repeat_group(counts);
-    vector bytes = look_up(table, v & 15) + look_up(table, high_nibbles(v));
-    return (lanes64)_mm256_sad_epu8((__m256i)bytes, _mm256_setzero_si256());
+    return look_up(table, v & 15) + look_up(table, high_nibbles(v));
+}
+
+STEP lanes64 lane_counts(vector v) {
+    return (lanes64)_mm256_sad_epu8((__m256i)byte_counts(v), _mm256_setzero_si256());
 }
 
 STEP vector load_part(const uint8_t *from, int64_t size) {
@@ -132,6 +135,16 @@ STEP void spread_values(const uint8_t *from, uint64_t valid, uint8_t *to, int wi
                 (vector)v & ~(vector)_mm256_srai_epi32((__m256i)low, 31);
         }
         from += (int64_t)nock_count_ones(valid & 15) * width;
+    }
+}
+
+STEP void spread_offsets(const uint32_t *from, uint64_t valid, uint32_t *to) {
+    const lanes32 up_to_lane = (2 << (lanes32){0, 1, 2, 3, 4, 5, 6, 7}) - 2;
+    for (int at = 0; at < 64; at += 8, valid >>= 8) {
+        vector order = byte_counts((vector)(up_to_lane & (uint32_t)valid));
+        __m256i v = _mm256_loadu_si256((const void *)(from - 1 + (valid & 1)));
+        _mm256_storeu_si256((void *)(to + at), _mm256_permutevar8x32_epi32(v, (__m256i)order));
+        from += nock_count_ones(valid & 0xFF);
     }
 }
 

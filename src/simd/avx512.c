@@ -114,6 +114,17 @@ STEP void spread_values(const uint8_t *from, uint64_t valid, uint8_t *to, int wi
     }
 }
 
+STEP void spread_offsets(const uint32_t *from, uint64_t valid, uint32_t *to) {
+    const lanes32 up_to_lane =
+        (2 << (lanes32){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}) - 2;
+    for (int at = 0; at < 64; at += 16, valid >>= 16) {
+        __m512i order = _mm512_popcnt_epi32((__m512i)(up_to_lane & (uint32_t)valid));
+        __m512i v = _mm512_loadu_si512(from - 1 + (valid & 1));
+        _mm512_storeu_si512(to + at, _mm512_permutexvar_epi32(order, v));
+        from += nock_count_ones(valid & 0xFFFF);
+    }
+}
+
 STEP uint64_t equal_bits(vector a, vector b) {
     return _mm512_cmpeq_epi8_mask((__m512i)a, (__m512i)b);
 }

@@ -140,6 +140,9 @@ typedef struct nock_kernels {
      * behind them. */
     void (*spread_slots)(const uint8_t *from, const uint64_t *valid, int64_t count, int width,
                          uint8_t *to);
+    /* The same for the offsets at which strings end, where a slot whose bit is clear repeats the
+     * offset before it. `from[-1]` is the offset at which the first string starts. */
+    void (*spread_ends)(const uint32_t *from, const uint64_t *valid, int64_t count, uint32_t *to);
     /* Sets each word of `marks` to one bit of 64 values. */
     void (*mark_bit)(const uint32_t *values, int64_t words, int bit, uint64_t *marks);
     /* Moves together the bits of `marks` that are set in `kept`. It may write a word more. */

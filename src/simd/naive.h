@@ -298,6 +298,14 @@ static void naive_spread_slots(const uint8_t *from, const uint64_t *valid, int64
     }
 }
 
+static void naive_spread_ends(const uint32_t *from, const uint64_t *valid, int64_t count,
+                              uint32_t *to) {
+    for (int64_t i = 0; i < count; i++) {
+        from += valid[i / 64] >> i % 64 & 1;
+        to[i] = from[-1];
+    }
+}
+
 static void naive_mark_bit(const uint32_t *values, int64_t words, int bit, uint64_t *marks) {
     for (int64_t i = 0; i < 64 * words; i++)
         nock_bitmap_set((uint8_t *)marks, i, values[i] >> bit & 1);
@@ -413,6 +421,7 @@ static const nock_kernels naive_kernels = {
     .keep_slots = naive_keep_slots,
     .unpack_integers = naive_unpack_integers,
     .spread_slots = naive_spread_slots,
+    .spread_ends = naive_spread_ends,
     .mark_bit = naive_mark_bit,
     .keep_marks = naive_keep_marks,
     .count_before = naive_count_before,

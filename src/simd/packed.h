@@ -4,12 +4,15 @@
 
 #include "simd/vector.h"
 
-/* Each tier defines these two. The first moves together the bits that are set in `kept`. */
+/* Each tier defines these three. The first moves together the bits that are set in `kept`. */
 STEP uint64_t keep_bits(uint64_t bits, uint64_t kept);
 
 /* Moves values of `width` bytes apart, to the slots among 64 whose bits are set in `valid`. The
  * other slots become zero. It reads up to 64 bytes behind the values. */
 STEP void spread_values(const uint8_t *from, uint64_t valid, uint8_t *to, int width);
+
+/* The same for offsets, where each other slot repeats the one before it. */
+STEP void spread_offsets(const uint32_t *from, uint64_t valid, uint32_t *to);
 
 #ifdef HAS_BYTE_SHUFFLES
 /* For each index, 0 to 15, that byte of the table's corresponding group of 16. */
@@ -86,6 +89,22 @@ KERNEL void spread_slots(const uint8_t *from, const uint64_t *valid, int64_t cou
         spread_at_width(from, valid, count, to, 8);
 }
 
+STEP void spread_offsets_one_by_one(const uint32_t *from, uint64_t valid, int64_t count,
+                                    uint32_t *to) {
+    for (int64_t i = 0; i < count; i++, valid >>= 1) {
+        from += valid & 1;
+        to[i] = from[-1];
+    }
+}
+
+KERNEL void spread_ends(const uint32_t *from, const uint64_t *valid, int64_t count, uint32_t *to) {
+    for (; count >= 64; count -= 64, valid++, to += 64) {
+        spread_offsets(from, *valid, to);
+        from += nock_count_ones(*valid);
+    }
+    if (count) spread_offsets_one_by_one(from, *valid, count, to);
+}
+
 KERNEL void mark_bit(const uint32_t *values, int64_t words, int bit, uint64_t *marks) {
     for (int64_t i = 0; i < words; i++, values += 64) {
         uint64_t word = 0;
@@ -127,6 +146,6 @@ KERNEL void count_before(const uint64_t *marks, const uint64_t *counted, int64_t
 #define PACKED_KERNELS                                                                             \
     .unpack_integers = FOR_PARQUET(unpack_integers), .spread_slots = FOR_PARQUET(spread_slots),    \
     .mark_bit = FOR_PARQUET(mark_bit), .keep_marks = keep_marks,                                   \
-    .count_before = FOR_PARQUET(count_before)
+    .count_before = FOR_PARQUET(count_before), .spread_ends = FOR_PARQUET(spread_ends)
 
 #endif

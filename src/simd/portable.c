@@ -132,6 +132,10 @@ STEP void spread_values(const uint8_t *from, uint64_t valid, uint8_t *to, int wi
     spread_one_by_one(from, valid, 64, to, width);
 }
 
+STEP void spread_offsets(const uint32_t *from, uint64_t valid, uint32_t *to) {
+    spread_offsets_one_by_one(from, valid, 64, to);
+}
+
 STEP uint64_t keep_bits(uint64_t bits, uint64_t kept) { return keep_bits_one_by_one(bits, kept); }
 
 const nock_kernels nock_portable_kernels = KERNEL_TABLE("portable");

@@ -417,17 +417,20 @@ static int try_packed(const nock_kernels *a, const nock_kernels *b) {
             kept += nock_count_ones(marks[i]);
         }
         for (int64_t i = 0; i < count; i++) set += (int64_t)(marks[i / 64] >> i % 64 & 1);
-        uint32_t integers[2][MOST + OVER], counts[2][MOST + OVER];
+        uint32_t integers[2][MOST + OVER], counts[2][MOST + OVER], ends[2][1 + MOST + OVER];
         for (int t = 0; t < 2; t++) {
             for (size_t i = 0; i < sizeof slots[t]; i++) slots[t][i] = (uint8_t)(i % 251 + 1);
             tiers[t]->unpack_integers(packed, first, bits, count, integers[t]);
             tiers[t]->spread_slots(slots[t] + (count - set) * width, marks, count, width, slots[t]);
+            for (int i = 0; i < NOCK_COUNT(ends[t]); i++) ends[t][i] = (uint32_t)i;
+            tiers[t]->spread_ends(ends[t] + 1 + count - set, marks, count, ends[t] + 1);
             tiers[t]->mark_bit(integers[t], count / 64, round % 32, planes[t]);
             tiers[t]->keep_marks(others, marks, WORDS, joined[t]);
             tiers[t]->count_before(marks, others, WORDS, (uint32_t)round, counts[t]);
         }
         wrong += memcmp(integers[0], integers[1], (size_t)count * 4) ||
                  memcmp(slots[0], slots[1], (size_t)(count * width)) ||
+                 memcmp(ends[0], ends[1], (size_t)(count + 1) * 4) ||
                  memcmp(planes[0], planes[1], sizeof planes[0]) ||
                  memcmp(joined[0], joined[1], (size_t)nock_bitmap_size(kept)) ||
                  memcmp(counts[0], counts[1], (size_t)kept * 4);

@@ -86,11 +86,45 @@ static uint64_t reverse_each_byte(uint64_t word) {
     return (word & UINT64_C(0x5555555555555555)) << 1 | (word >> 1 & UINT64_C(0x5555555555555555));
 }
 
+typedef struct bit_writer {
+    uint64_t *next, open; /* the word that is being filled, and what it has */
+    int64_t used;         /* of its bits */
+} bit_writer;
+
+/* Adds the first `count` bits, which are fewer than 64. */
+NOCK_INLINE void put_bits(bit_writer *to, uint64_t bits, int64_t count) {
+    bits &= (UINT64_C(1) << count) - 1;
+    uint64_t word = to->open | bits << to->used, total = (uint64_t)(to->used + count);
+    *to->next = word;
+    to->next += total >> 6;
+    to->open = (word & ((total >> 6) - 1)) | bits >> 1 >> (63 - to->used);
+    to->used = (int64_t)(total & 63);
+}
+
+/* Where nulls are scattered, short runs of both kinds follow each other in an order that the
+ * processor cannot foresee, so these are read without a branch on their kind. Returns how many of
+ * the `count` values are left. */
+NOCK_INLINE int64_t read_short_runs(nock_parquet_cursor *runs, int64_t count, bit_writer *to) {
+    while (nock_parquet_left(*runs) > 8) {
+        uint64_t header = *runs->at, bits = nock_load_uint64(runs->at + 1, 0);
+        uint64_t if_packed = 0 - (header & 1), number = header >> 1;
+        int64_t length = (int64_t)(number << (3 & if_packed));
+        if (length > nock_min(count, 63) || (bits & 0xFE & ~if_packed)) break;
+        put_bits(to, (bits & if_packed) | ((0 - (bits & 1)) & ~if_packed), length);
+        runs->at += 2 + ((number - 1) & if_packed);
+        count -= length;
+    }
+    return count;
+}
+
 bool nock_hybrid_read_bits(nock_hybrid *hybrid, int64_t count, uint64_t *words) {
     nock_hybrid self = *hybrid;
-    uint64_t open = 0;
-    for (int64_t used = 0, step; count; count -= step) {
-        if (!self.left && !open_run(&self)) return false;
+    bit_writer to = {.next = words};
+    for (int64_t step; count; count -= step) {
+        if (!self.left) {
+            if (!(count = read_short_runs(&self.runs, count, &to))) break;
+            if (!open_run(&self)) return false;
+        }
         step = nock_min(nock_min(count, self.left), NOCK_PARQUET_BITS_IN_LOAD);
         uint64_t bits = 0 - (uint64_t)self.repeated;
         if (self.packed) {
@@ -98,15 +132,11 @@ bool nock_hybrid_read_bits(nock_hybrid *hybrid, int64_t count, uint64_t *words) 
             if (NOCK_UNLIKELY(self.is_reversed)) bits = reverse_each_byte(bits);
             bits >>= self.bit & 7;
         }
-        bits &= (UINT64_C(1) << step) - 1;
+        put_bits(&to, bits, step);
         self.left -= step;
         self.bit += step;
-        *words = open | bits << used;
-        open = used + step < 64 ? *words : bits >> 1 >> (63 - used);
-        words += (used + step) >> 6;
-        used = (used + step) & 63;
     }
-    *words = open;
+    *to.next = to.open;
     *hybrid = self;
     return true;
 }

@@ -19,17 +19,6 @@ uint8_t *nock_parquet_values_begin(nock_parquet_values *values, int64_t count, i
     return first;
 }
 
-static void spread_offsets(const uint32_t *before, const uint64_t *valid, int64_t count,
-                           uint32_t *ends) {
-    for (; count > 0; count -= 64, ends += 64) {
-        uint64_t word = *valid++;
-        for (int64_t i = 0, stop = nock_min(count, 64); i < stop; i++, word >>= 1) {
-            before += word & 1;
-            ends[i] = *before;
-        }
-    }
-}
-
 static void spread_words(const uint8_t *from, const uint64_t *valid, int64_t count, int words,
                          uint8_t *to) {
     for (int64_t i = 0; i < count; i++) {
@@ -62,8 +51,8 @@ void nock_parquet_values_end(nock_parquet_values *values, int64_t count, int64_t
     values->length += count;
     if (present == count) return;
     if (nock_parquet_has_strings(values))
-        spread_offsets((const uint32_t *)(const void *)from, valid, count,
-                       (uint32_t *)(void *)to + 1);
+        nock_simd()->spread_ends((const uint32_t *)(const void *)from + 1, valid, count,
+                                 (uint32_t *)(void *)to + 1);
     else if (!present)
         memset(to, 0, (size_t)(count * width));
     else if (width == 4 || width == 8)
