@@ -121,15 +121,23 @@ bool nock_parquet_decoder_read_indices(nock_parquet_decoder *decoder, int64_t co
                                      (long long)indices[bad], (long long)entries);
 }
 
+NOCK_INLINE void gather_four(const uint8_t *entries, const uint32_t *indices, size_t width,
+                             uint8_t *out) {
+    memcpy(out, entries + indices[0] * width, width);
+    memcpy(out + width, entries + indices[1] * width, width);
+    memcpy(out + 2 * width, entries + indices[2] * width, width);
+    memcpy(out + 3 * width, entries + indices[3] * width, width);
+}
+
+/* Entries lie in the order of their first use, so those behind one are likely to be wanted soon. */
 NOCK_INLINE void gather_at_width(const uint8_t *entries, const uint32_t *indices, int64_t count,
                                  size_t width, uint8_t *out) {
     int64_t i = 0;
-    for (; i + 4 <= count; i += 4, out += 4 * width) {
+    for (; i + 8 <= count; i += 8, out += 8 * width) {
         nock_prefetch_ahead(out, 1);
-        memcpy(out, entries + indices[i] * width, width);
-        memcpy(out + width, entries + indices[i + 1] * width, width);
-        memcpy(out + 2 * width, entries + indices[i + 2] * width, width);
-        memcpy(out + 3 * width, entries + indices[i + 3] * width, width);
+        nock_prefetch_ahead(entries + indices[i] * width, 1);
+        gather_four(entries, indices + i, width, out);
+        gather_four(entries, indices + i + 4, width, out + 4 * width);
     }
     for (; i < count; i++, out += width) memcpy(out, entries + indices[i] * width, width);
 }

@@ -4,7 +4,12 @@
 
 #include "simd/kernels.h"
 
-enum { SHORT = 32 };
+enum {
+    SHORT = 32,
+    /* The entries of a dictionary that is larger than this are prefetched, so many values ahead. */
+    CACHED_BYTES = 32 << 10,
+    AHEAD = 32
+};
 
 /* Copies up to SHORT bytes too many, which the next string or the slack takes. */
 NOCK_INLINE void copy_string(uint8_t *to, const uint8_t *from, uint32_t size) {
@@ -62,24 +67,46 @@ bool nock_parquet_read_plain_strings(nock_parquet_cursor *bytes, nock_parquet_st
     return size >= 0 && make_room(to, size, err) && copy_while_fitting(bytes, to) == to.count;
 }
 
+typedef struct gathering {
+    const uint8_t *offsets, *entries;
+    const uint32_t *indices;
+    uint8_t *data;
+    uint32_t *ends, end;
+} gathering;
+
 /* With a `width` that no entry exceeds, every copy has that size. */
+NOCK_INLINE void gather_one(gathering *job, int64_t i, size_t width, bool looks_ahead) {
+    if (looks_ahead)
+        nock_prefetch(job->entries + nock_load_uint32(job->offsets, job->indices[i + AHEAD]));
+    uint32_t start = nock_load_uint32(job->offsets, job->indices[i]);
+    uint32_t size = nock_load_uint32(job->offsets + 4, job->indices[i]) - start;
+    if (width)
+        memcpy(job->data + job->end, job->entries + start, width);
+    else
+        copy_string(job->data + job->end, job->entries + start, size);
+    job->ends[i] = job->end += size;
+}
+
 NOCK_INLINE void gather(const nock_parquet_values *dictionary, const uint32_t *indices,
                         nock_parquet_string_target to, size_t width) {
-    const uint8_t *offsets = dictionary->slots.data, *entries = dictionary->data.data;
-    uint8_t *data = to.values->data.data;
-    uint32_t end = (uint32_t)to.values->data_size;
-    for (int64_t i = 0; i < to.count; i++) {
-        uint32_t start = nock_load_uint32(offsets, indices[i]);
-        uint32_t size = nock_load_uint32(offsets + 4, indices[i]) - start;
-        nock_prefetch_ahead(data + end, 1);
+    gathering job = {dictionary->slots.data,
+                     dictionary->data.data,
+                     indices,
+                     to.values->data.data,
+                     to.ends,
+                     (uint32_t)to.values->data_size};
+    bool is_large = dictionary->data_size > CACHED_BYTES;
+    int64_t i = 0;
+    for (; i + 4 + AHEAD <= to.count; i += 4) {
+        nock_prefetch_ahead(job.data + job.end, 1);
         nock_prefetch_ahead((const uint8_t *)(to.ends + i), 1);
-        if (width)
-            memcpy(data + end, entries + start, width);
-        else
-            copy_string(data + end, entries + start, size);
-        to.ends[i] = end += size;
+        gather_one(&job, i, width, is_large);
+        gather_one(&job, i + 1, width, is_large);
+        gather_one(&job, i + 2, width, is_large);
+        gather_one(&job, i + 3, width, is_large);
     }
-    to.values->data_size = end;
+    for (; i < to.count; i++) gather_one(&job, i, width, false);
+    to.values->data_size = job.end;
 }
 
 bool nock_parquet_gather_strings(const nock_parquet_values *dictionary, int64_t longest,
