@@ -1,5 +1,9 @@
 #include "parquet/read/delta.h"
 
+#include "simd/kernels.h"
+
+enum { STEP = 256 };
+
 NOCK_INLINE bool take_zigzag(nock_parquet_cursor *bytes, uint64_t *value) {
     if (!nock_parquet_take_varint(bytes, value)) return false;
     *value = *value >> 1 ^ (0 - (*value & 1));
@@ -42,34 +46,45 @@ NOCK_INLINE bool open_miniblock(nock_delta *self) {
     return self->width <= 64 && self->left_in_miniblock * self->width <= size * 8;
 }
 
-NOCK_INLINE void add_up(nock_delta *delta, int64_t count, int width, bool is_wide,
-                        uint8_t *values) {
-    const uint8_t *packed = delta->packed;
-    int64_t bit = delta->bit;
+NOCK_INLINE void store(uint8_t *values, int64_t i, int width, uint64_t value) {
+    if (width == 4)
+        nock_store_uint32(values, i, (uint32_t)value);
+    else
+        nock_store_uint64(values, i, value);
+}
+
+/* Takes up to STEP values off the open miniblock. */
+NOCK_INLINE void add_up(nock_delta *delta, int64_t count, int width, uint8_t *values) {
     uint64_t last = delta->last, least = delta->least_delta;
-    int bits = is_wide ? delta->width : (int)nock_min(delta->width, NOCK_PARQUET_BITS_IN_LOAD);
-    for (int64_t i = 0; i < count; i++, bit += bits) {
-        last += least + nock_parquet_packed_at(packed, bit, bits);
-        if (width == 4)
-            nock_store_uint32(values, i, (uint32_t)last);
-        else
-            nock_store_uint64(values, i, last);
+    int bits = delta->width;
+    int64_t i = 0;
+    if (bits <= 32) {
+        uint32_t extra[STEP + 16];
+        nock_simd()->unpack_integers(delta->packed, delta->bit, bits, count, extra);
+        for (; i + 4 <= count; i += 4) {
+            store(values, i, width, last += least + extra[i]);
+            store(values, i + 1, width, last += least + extra[i + 1]);
+            store(values, i + 2, width, last += least + extra[i + 2]);
+            store(values, i + 3, width, last += least + extra[i + 3]);
+        }
+    }
+    for (; i < count; i++) {
+        last += least + nock_parquet_packed_at(delta->packed, delta->bit + i * bits, bits);
+        store(values, i, width, last);
     }
     delta->last = last;
-    delta->bit = bit;
+    delta->bit += count * bits;
 }
 
 bool nock_delta_read(nock_delta *delta, int64_t count, int width, void *values) {
     if (count > delta->left) return false;
     for (uint8_t *out = values; count;) {
         if (!delta->left_in_miniblock && !open_miniblock(delta)) return false;
-        int64_t step = nock_min(count, delta->left_in_miniblock);
-        if (delta->width > NOCK_PARQUET_BITS_IN_LOAD)
-            add_up(delta, step, width, true, out);
-        else if (width == 4)
-            add_up(delta, step, 4, false, out);
+        int64_t step = nock_min(nock_min(count, delta->left_in_miniblock), STEP);
+        if (width == 4)
+            add_up(delta, step, 4, out);
         else
-            add_up(delta, step, 8, false, out);
+            add_up(delta, step, 8, out);
         delta->left -= step;
         delta->left_in_miniblock -= step;
         count -= step;
