@@ -77,6 +77,8 @@ NOCK_INLINE bool begin_alike(const char *a, const char *b, int64_t size) {
  * share lies between them if its next 8 bytes do. Returns false if the bounds share too little. */
 static bool offer_behind_prefix(nock_value_bounds *bounds, const nock_loaded *values) {
     enum { LONGEST_PREFIX = 256 };
+    /* Of ascending values, each would be the greatest so far. */
+    offer(&bounds->max, ABOVE, place_of(values, values->picks.count - 1));
     nock_bytes min = nock_bytes_at(bounds->min.array, bounds->min.slot),
                max = nock_bytes_at(bounds->max.array, bounds->max.slot);
     int64_t most = nock_min(nock_min(min.size, max.size) - 1, LONGEST_PREFIX), shared = 0;
