@@ -24,7 +24,7 @@ static bool reserve(nock_interner *interner, int64_t more, nock_error *err) {
  * large one dense, since its size costs cache misses. */
 static void *grow(nock_interner *interner, int64_t more, int bucket_size, nock_error *err) {
     int64_t count = interner->count + more;
-    int64_t wanted = nock_max(2 * count, nock_min(8 * count, interner->sparse_buckets));
+    int64_t wanted = nock_max(2 * count, nock_min(4 * count, interner->sparse_buckets));
     if (interner->buckets && wanted <= INT64_C(1) << interner->bucket_bits) return NULL;
     int bits = 64 - nock_leading_zeros((uint64_t)wanted - 1);
     if (interner->buckets && bits < LARGE_BITS && 2 * wanted <= interner->sparse_buckets) bits++;
@@ -185,7 +185,8 @@ static NOCK_NOINLINE bool add_entry(nock_interner *interner, nock_bytes value, i
     return true;
 }
 
-/* All homes are found first, so that their buckets are on their way to the cache. */
+/* All homes are found first, so that their buckets are on their way to the cache, and then the
+ * entries that those lead to, which may begin in one cache line and end in the next. */
 NOCK_INLINE bool intern_bytes_as(nock_interner *interner, const nock_physical_values *values,
                                  nock_extent block, uint32_t *indices, int words, nock_error *err) {
     bucket *buckets = (bucket *)(void *)interner->buckets->data;
@@ -196,6 +197,11 @@ NOCK_INLINE bool intern_bytes_as(nock_interner *interner, const nock_physical_va
         nock_bytes value = words ? strings[i] : nock_physical_at(values, block.start + i);
         indices[i] = (uint32_t)(hash_of(value, seed, words) >> shift);
         nock_prefetch(&buckets[indices[i]]);
+    }
+    for (int64_t i = 0; interner->bucket_bits >= LARGE_BITS && i < block.count; i++) {
+        const uint8_t *entry = interner->plain->data + buckets[indices[i]].position;
+        nock_prefetch(entry);
+        nock_prefetch(entry + 4 + 15);
     }
     for (int64_t i = 0; i < block.count; i++) {
         nock_bytes value = words ? strings[i] : nock_physical_at(values, block.start + i);
