@@ -1,6 +1,8 @@
 /* gzip members, through zlib. */
 #include "codec/table.h"
 
+#include "simd/kernels.h"
+
 #if NOCK_WITH_GZIP
 #define ZLIB_CONST
 #include <stdlib.h>
@@ -26,39 +28,69 @@ static void aim(z_stream *stream, nock_buffer in, uint8_t *out, int64_t room) {
     stream->avail_out = (uInt)nock_min(room, UINT32_MAX);
 }
 
-static nock_codec_result decompress_part(void **context, nock_buffer *stored, uint8_t *out,
-                                         int64_t room) {
-    z_stream *stream = *context ? *context : calloc(1, sizeof *stream);
-    if (!*context && (!stream || inflateInit2(stream, MAX_WBITS + READ_EITHER) != Z_OK)) {
-        free(stream);
-        return (nock_codec_result){.status = NOCK_CODEC_NO_MEMORY};
-    }
-    *context = stream;
-    aim(stream, *stored, out, room);
-    int code = inflate(stream, Z_NO_FLUSH);
+static z_stream *decompressor(void **context) {
+    if (*context) return *context;
+    z_stream *stream = calloc(1, sizeof *stream);
+    if (stream && inflateInit2(stream, MAX_WBITS + READ_EITHER) == Z_OK) return *context = stream;
+    free(stream);
+    return NULL;
+}
+
+static nock_codec_result outcome(const z_stream *stream, int code, nock_buffer *stored,
+                                 const uint8_t *out) {
     *stored = (nock_buffer){stream->next_in, stored->size - (stream->next_in - stored->data)};
     nock_codec_result result = {.size = stream->next_out - out,
                                 .reason = stream->msg ? stream->msg : zError(code),
                                 .is_unfinished = code != Z_STREAM_END};
-    if (code == Z_OK || code == Z_BUF_ERROR) return result;
-    if (code != Z_STREAM_END)
+    if (code != Z_OK && code != Z_BUF_ERROR && code != Z_STREAM_END)
         result.status = code == Z_MEM_ERROR ? NOCK_CODEC_NO_MEMORY : NOCK_CODEC_FAILED;
-    inflateReset(stream);
+    return result;
+}
+
+static nock_codec_result decompress_part(void **context, nock_buffer *stored, uint8_t *out,
+                                         int64_t room) {
+    z_stream *stream = decompressor(context);
+    if (!stream) return (nock_codec_result){.status = NOCK_CODEC_NO_MEMORY};
+    aim(stream, *stored, out, room);
+    nock_codec_result result = outcome(stream, inflate(stream, Z_NO_FLUSH), stored, out);
+    if (result.status || !result.is_unfinished) inflateReset(stream);
+    return result;
+}
+
+/* Only Parquet has whole buffers of gzip, and it brings a kernel for the checksum that is much
+ * quicker than zlib's. So zlib reads a member's header, and then goes on as for bare deflate data.
+ */
+static nock_codec_result decompress_member(z_stream *stream, nock_buffer *stored, uint8_t *out,
+                                           int64_t room) {
+    enum { TRAILER_BYTES = 8, MAGIC = 0x1F, BEFORE_BLOCK = 128 };
+    inflateReset2(stream, MAX_WBITS + READ_EITHER);
+    aim(stream, *stored, out, room);
+    int code = inflate(stream, Z_BLOCK);
+    bool is_bare = NOCK_WITH_PARQUET && code == Z_OK && stream->data_type & BEFORE_BLOCK &&
+                   *stored->data == MAGIC && inflateReset2(stream, -MAX_WBITS) == Z_OK;
+    if (code == Z_OK) code = inflate(stream, Z_FINISH);
+    nock_codec_result result = outcome(stream, code, stored, out);
+    if (result.status || (!result.is_unfinished && !is_bare)) return result;
+    if (result.is_unfinished || stored->size < TRAILER_BYTES)
+        return (nock_codec_result){
+            .status = result.is_unfinished && stored->size ? NOCK_CODEC_NO_ROOM : NOCK_CODEC_FAILED,
+            .reason = "it ends early"};
+    if (nock_load_uint32(stored->data, 0) != nock_simd()->crc32(out, result.size) ||
+        nock_load_uint32(stored->data, 1) != (uint32_t)result.size)
+        result.status = NOCK_CODEC_BAD_CHECKSUM;
+    *stored = (nock_buffer){stored->data + TRAILER_BYTES, stored->size - TRAILER_BYTES};
     return result;
 }
 
 static nock_codec_result decompress(void **context, nock_buffer stored, uint8_t *out,
                                     int64_t room) {
+    z_stream *stream = decompressor(context);
+    if (!stream) return (nock_codec_result){.status = NOCK_CODEC_NO_MEMORY};
     for (int64_t written = 0;;) {
-        nock_codec_result result = decompress_part(context, &stored, out + written, room - written);
+        nock_codec_result result =
+            decompress_member(stream, &stored, out + written, room - written);
         if (result.status) return result;
         written += result.size;
-        if (result.is_unfinished) {
-            inflateReset(*context);
-            return (nock_codec_result){.status =
-                                           stored.size ? NOCK_CODEC_NO_ROOM : NOCK_CODEC_FAILED,
-                                       .reason = "it ends early"};
-        }
         if (!stored.size || !*stored.data) return (nock_codec_result){.size = written};
     }
 }
