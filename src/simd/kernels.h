@@ -31,6 +31,13 @@ typedef struct nock_integer_target {
     int width;
 } nock_integer_target;
 
+/* Strings that each follow their size in four bytes, on their way to lying side by side. */
+typedef struct nock_sized_strings {
+    const uint8_t *from, *from_end;
+    uint8_t *data;
+    int64_t size, room; /* of `data`, in all */
+} nock_sized_strings;
+
 /* Adding this rounds a double within ±2^51 to an integer, which its low bits then hold. */
 #define NOCK_BIAS 0x1.8p52
 #define NOCK_BIAS_BITS UINT64_C(0x4338000000000000)
@@ -143,6 +150,11 @@ typedef struct nock_kernels {
     /* The same for the offsets at which strings end, where a slot whose bit is clear repeats the
      * offset before it. `from[-1]` is the offset at which the first string starts. */
     void (*spread_ends)(const uint32_t *from, const uint64_t *valid, int64_t count, uint32_t *to);
+    /* Copies up to `count` strings, while they are whole and fit, stores where each ends in the
+     * data and returns how many it copied. It takes at least `least` bytes for each, so as not to
+     * branch on sizes below that, and may touch that many and 64 more behind both ranges. */
+    int64_t (*join_strings)(nock_sized_strings *strings, int64_t count, int64_t least,
+                            uint32_t *ends);
     /* Sets each word of `marks` to one bit of 64 values. */
     void (*mark_bit)(const uint32_t *values, int64_t words, int bit, uint64_t *marks);
     /* Moves together the bits of `marks` that are set in `kept`. It may write a word more. */

@@ -306,6 +306,20 @@ static void naive_spread_ends(const uint32_t *from, const uint64_t *valid, int64
     }
 }
 
+static int64_t naive_join_strings(nock_sized_strings *strings, int64_t count, int64_t least,
+                                  uint32_t *ends) {
+    (void)least;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t size = nock_load_uint32(strings->from, 0);
+        if (size + 4 > strings->from_end - strings->from || strings->size + size > strings->room)
+            return i;
+        memcpy(strings->data + strings->size, strings->from + 4, (size_t)size);
+        strings->from += 4 + size;
+        ends[i] = (uint32_t)(strings->size += size);
+    }
+    return count;
+}
+
 static void naive_mark_bit(const uint32_t *values, int64_t words, int bit, uint64_t *marks) {
     for (int64_t i = 0; i < 64 * words; i++)
         nock_bitmap_set((uint8_t *)marks, i, values[i] >> bit & 1);
@@ -422,6 +436,7 @@ static const nock_kernels naive_kernels = {
     .unpack_integers = naive_unpack_integers,
     .spread_slots = naive_spread_slots,
     .spread_ends = naive_spread_ends,
+    .join_strings = naive_join_strings,
     .mark_bit = naive_mark_bit,
     .keep_marks = naive_keep_marks,
     .count_before = naive_count_before,

@@ -105,6 +105,23 @@ KERNEL void spread_ends(const uint32_t *from, const uint64_t *valid, int64_t cou
     if (count) spread_offsets_one_by_one(from, *valid, count, to);
 }
 
+KERNEL int64_t join_strings(nock_sized_strings *strings, int64_t count, int64_t least,
+                            uint32_t *ends) {
+    nock_sized_strings at = *strings;
+    int64_t i = 0;
+    for (; i < count; i++) {
+        int64_t size = nock_load_uint32(at.from, 0), copied = nock_max(size, least);
+        if (NOCK_UNLIKELY(size + 4 > at.from_end - at.from || at.size + size > at.room)) break;
+        nock_prefetch_ahead(at.data + at.size, 128);
+        for (int64_t done = 0; done < copied; done += VECTOR_BYTES)
+            *(unaligned_vector *)(at.data + at.size + done) = load(at.from + 4 + done);
+        at.from += 4 + size;
+        ends[i] = (uint32_t)(at.size += size);
+    }
+    *strings = at;
+    return i;
+}
+
 KERNEL void mark_bit(const uint32_t *values, int64_t words, int bit, uint64_t *marks) {
     for (int64_t i = 0; i < words; i++, values += 64) {
         uint64_t word = 0;
@@ -146,6 +163,7 @@ KERNEL void count_before(const uint64_t *marks, const uint64_t *counted, int64_t
 #define PACKED_KERNELS                                                                             \
     .unpack_integers = FOR_PARQUET(unpack_integers), .spread_slots = FOR_PARQUET(spread_slots),    \
     .mark_bit = FOR_PARQUET(mark_bit), .keep_marks = keep_marks,                                   \
-    .count_before = FOR_PARQUET(count_before), .spread_ends = FOR_PARQUET(spread_ends)
+    .count_before = FOR_PARQUET(count_before), .spread_ends = FOR_PARQUET(spread_ends),            \
+    .join_strings = FOR_PARQUET(join_strings)
 
 #endif

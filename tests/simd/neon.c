@@ -23,6 +23,7 @@ int main(void) {
     wrong += report("integers", try_integers(neon, portable));
     wrong += report("copies", try_copies(neon, portable));
     wrong += report("packed", try_packed(neon, portable));
+    wrong += report("sized strings", try_sized_strings(neon, portable));
     wrong += report("words", try_words(neon, portable));
     wrong += report("conversions", try_conversions(neon, portable));
     wrong += report("decimals", try_decimals(neon, portable));

@@ -17,6 +17,7 @@ TEST(long_text_is_classified_and_counted_alike) { compare_tiers(try_long_text); 
 TEST(numbers_are_converted_alike) { compare_tiers(try_conversions); }
 TEST(decimals_are_scaled_alike) { compare_tiers(try_decimals); }
 TEST(packed_integers_and_marks_come_out_alike) { compare_tiers(try_packed); }
+TEST(sized_strings_are_joined_alike) { compare_tiers(try_sized_strings); }
 TEST(words_are_totalled_and_mixed_alike) { compare_tiers(try_words); }
 TEST(lines_and_fields_are_found_alike) { compare_tiers(try_fields); }
 TEST(hashes_go_to_the_same_buckets) { compare_tiers(try_hashes); }
@@ -72,6 +73,7 @@ int main(void) {
         cmocka_unit_test(numbers_are_converted_alike),
         cmocka_unit_test(decimals_are_scaled_alike),
         cmocka_unit_test(packed_integers_and_marks_come_out_alike),
+        cmocka_unit_test(sized_strings_are_joined_alike),
         cmocka_unit_test(words_are_totalled_and_mixed_alike),
         cmocka_unit_test(lines_and_fields_are_found_alike),
         cmocka_unit_test(hashes_go_to_the_same_buckets),

@@ -438,6 +438,31 @@ static int try_packed(const nock_kernels *a, const nock_kernels *b) {
     return wrong;
 }
 
+static int try_sized_strings(const nock_kernels *a, const nock_kernels *b) {
+    enum { COUNT = 10, LONGEST = 200, BYTES = COUNT * (4 + LONGEST) + 2 * LONGEST };
+    uint64_t seed = 14;
+    int wrong = 0;
+    for (int round = 0; round < ROUNDS / 4; round++) {
+        uint8_t page[BYTES], data[2][BYTES];
+        int64_t size = 0, least = random_below(&seed, LONGEST / 2), done[2];
+        for (int i = 0; i < BYTES; i++) page[i] = (uint8_t)random_next(&seed);
+        for (int i = 0; i < COUNT; i++, size += 4 + nock_load_uint32(page + size, 0))
+            nock_store_uint32(page + size, 0, (uint32_t)random_below(&seed, LONGEST));
+        int64_t room = round % 3 == 1 ? random_below(&seed, size) : size;
+        if (round % 3 == 2) size = random_below(&seed, size);
+        nock_sized_strings strings[2];
+        uint32_t ends[2][COUNT] = {{0}};
+        for (int t = 0; t < 2; t++) {
+            strings[t] = (nock_sized_strings){page, page + size, data[t], 0, room};
+            done[t] = (t ? b : a)->join_strings(&strings[t], COUNT, least, ends[t]);
+        }
+        wrong += done[0] != done[1] || strings[0].from != strings[1].from ||
+                 strings[0].size != strings[1].size || memcmp(ends[0], ends[1], sizeof ends[0]) ||
+                 memcmp(data[0], data[1], (size_t)strings[0].size);
+    }
+    return wrong;
+}
+
 static int try_decimals(const nock_kernels *a, const nock_kernels *b) {
     enum { MOST = 40 };
     uint64_t seed = 6;

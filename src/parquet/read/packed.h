@@ -6,7 +6,7 @@
 
 enum {
     /* This many bytes can be read behind every page, and written behind every buffer. */
-    NOCK_PARQUET_SLACK = 128,
+    NOCK_PARQUET_SLACK = 256,
     /* The most levels or values that are decoded in one step, so that they stay in the cache. */
     NOCK_PARQUET_BLOCK = 2048,
     /* The integers that an array for one block has room for. */

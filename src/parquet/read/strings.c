@@ -41,20 +41,15 @@ static int64_t measure_plain(nock_parquet_cursor bytes, int64_t count) {
 
 /* Copies strings as long as they surely fit, and returns how many. */
 static int64_t copy_while_fitting(nock_parquet_cursor *bytes, nock_parquet_string_target to) {
-    const uint8_t *from = bytes->at;
-    uint8_t *data = to.values->data.data;
-    int64_t i = 0, end = to.values->data_size, left = nock_parquet_left(*bytes);
-    for (int64_t most = end + room_in(to.values); i < to.count; i++) {
-        int64_t size = nock_load_uint32(from, 0);
-        if (NOCK_UNLIKELY(size + 4 > left || end + size > most)) break;
-        copy_string(data + end, from + 4, (uint32_t)size);
-        from += size + 4;
-        left -= size + 4;
-        to.ends[i] = (uint32_t)(end += size);
-    }
-    bytes->at = from;
-    to.values->data_size = end;
-    return i;
+    nock_parquet_values *values = to.values;
+    nock_sized_strings strings = {bytes->at, bytes->end, values->data.data, values->data_size,
+                                  values->data_size + room_in(values)};
+    int64_t mean = values->data_size / nock_max(values->length, 1);
+    int64_t least = nock_min(nock_max(mean + mean / 2, SHORT), NOCK_PARQUET_SLACK - 64);
+    int64_t done = nock_simd()->join_strings(&strings, to.count, least, to.ends);
+    bytes->at = strings.from;
+    values->data_size = strings.size;
+    return done;
 }
 
 bool nock_parquet_read_plain_strings(nock_parquet_cursor *bytes, nock_parquet_string_target to,

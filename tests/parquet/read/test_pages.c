@@ -161,7 +161,7 @@ TEST(a_block_of_hadoop_is_measured_by_its_tokens) {
         HALF / 2 - 2, HALF / 2, "0 7");
 }
 
-TEST(gzip_members_are_joined) {
+TEST(gzip_members_are_joined_and_checked) {
     if (!nock_compression_available(NOCK_GZIP)) skip();
     char members[1024];
     int64_t size = compress(NOCK_GZIP, BYTES(ONE), members);
@@ -170,6 +170,11 @@ TEST(gzip_members_are_joined) {
                     .pages = {{.values = 2, .bytes = {members, size}, .raw_size = 8}}, .rows = 2,
                     .codec = NOCK_PARQUET_GZIP};
     assert_reads(&file, "1 2");
+    for (int i = 1; i <= 8; i++) {
+        members[size - i] ^= 1;
+        assert_refused(&file, NOCK_CHECKSUM_DIFFERS, "the checksum does not match");
+        members[size - i] ^= 1;
+    }
     file.codec = NOCK_PARQUET_LZO;
     assert_refused(&file, NOCK_UNSUPPORTED, "LZO");
 }
@@ -227,7 +232,7 @@ int main(void) {
         cmocka_unit_test(version_2_keeps_its_levels_uncompressed),
         cmocka_unit_test(lz4_comes_in_three_framings),
         cmocka_unit_test(a_block_of_hadoop_is_measured_by_its_tokens),
-        cmocka_unit_test(gzip_members_are_joined),
+        cmocka_unit_test(gzip_members_are_joined_and_checked),
         COUNTING_TEST(nothing_is_allocated_on_a_claim),
         COUNTING_TEST(a_row_of_a_few_bytes_cannot_outgrow_the_limit),
     };
