@@ -64,10 +64,10 @@ nock_json_column *nock_json_add_column(nock_json_filler *filler, nock_json_colum
  */
 double nock_json_slot_bytes(const nock_type *type, const nock_shape *shape);
 
-/* Steps of the walk (marks.h). The first takes the object that opens at `next`. The second takes
- * the value at `at`, and returns the mark that ends it. */
-nock_json_mark *nock_json_fill_struct(nock_json_filler *filler, nock_json_column *column,
-                                      nock_json_mark *next);
+/* Fills `root` with the rows of the block that the walk is over. Returns how many, or -1. */
+int64_t nock_json_fill_rows(nock_json_filler *filler, const nock_text_block *block, bool in_array);
+
+/* A step of the walk (marks.h). It takes the value at `at`, and returns the mark that ends it. */
 nock_json_mark *nock_json_fill_value(nock_json_filler *filler, nock_json_column *column,
                                      const char *at, nock_json_mark *next);
 

@@ -1,5 +1,6 @@
 /* The walk that hands each value to its column. The type bounds how deep it goes. */
 #include "json/read/columns.h"
+#include "json/read/rows.h"
 
 void *nock_json_refuse_kind(nock_json_filler *filler, const nock_json_column *column,
                             const char *at) {
@@ -21,6 +22,8 @@ NOCK_INLINE bool add_token(nock_json_filler *filler, nock_json_column *column, u
     return NOCK_LIKELY(i < NOCK_JSON_TOKENS - 1) || nock_json_convert_tokens(filler, column);
 }
 
+static nock_json_mark *fill_object(nock_json_filler *filler, nock_json_column *column,
+                                   nock_json_mark *next);
 static nock_json_mark *fill_list(nock_json_filler *filler, nock_json_column *column,
                                  nock_json_mark *next);
 static nock_json_mark *fill_map(nock_json_filler *filler, nock_json_column *column,
@@ -49,8 +52,7 @@ static nock_json_mark *fill_null(nock_json_filler *filler, nock_json_column *col
 
 NOCK_INLINE nock_json_mark *fill_nested(nock_json_filler *filler, nock_json_column *column,
                                         char opener, nock_json_mark *next) {
-    if (opener == '{' && column->role == NOCK_JSON_STRUCT)
-        return nock_json_fill_struct(filler, column, next);
+    if (opener == '{' && column->role == NOCK_JSON_STRUCT) return fill_object(filler, column, next);
     if (column->role != NOCK_JSON_LIST) return fill_whole(filler, column, next);
     if (opener == '[') return fill_list(filler, column, next);
     return (column->type->id == NOCK_MAP ? fill_map : fill_whole)(filler, column, next);
@@ -131,9 +133,18 @@ NOCK_INLINE nock_json_mark *fill_struct(nock_json_filler *filler, nock_json_colu
     return *at == '}' ? next : NULL;
 }
 
-nock_json_mark *nock_json_fill_struct(nock_json_filler *filler, nock_json_column *column,
-                                      nock_json_mark *next) {
+static nock_json_mark *fill_object(nock_json_filler *filler, nock_json_column *column,
+                                   nock_json_mark *next) {
     return fill_struct(filler, column, next);
+}
+
+static inline nock_json_mark *fill_row(void *context, nock_json_mark *next) {
+    nock_json_filler *filler = context;
+    return fill_struct(filler, &filler->root, next);
+}
+
+int64_t nock_json_fill_rows(nock_json_filler *filler, const nock_text_block *block, bool in_array) {
+    return nock_json_walk_rows(&filler->walk, block, in_array, fill_row, filler);
 }
 
 /* Lists and maps */

@@ -196,11 +196,6 @@ static bool add_columns(const json_reader *self, nock_json_filler *filler, int64
     return !err->code;
 }
 
-static nock_json_mark *fill_row(void *context, nock_json_mark *next) {
-    nock_json_filler *filler = context;
-    return nock_json_fill_struct(filler, &filler->root, next);
-}
-
 static bool finish_columns(const json_reader *self, nock_json_filler *filler, int64_t rows,
                            nock_array **columns) {
     for (int64_t i = 0; i < self->text.column_count; i++) {
@@ -244,7 +239,7 @@ static int64_t convert(const nock_text_reader *reader, const nock_text_block *bl
     filler.is_guessed = !block->is_surveyed;
     int64_t rows = -1;
     if (add_columns(self, &filler, nock_min(block->rows < 0 ? 0 : block->rows, block->row_limit)))
-        rows = nock_json_walk_rows(&filler.walk, block, self->in_array, fill_row, &filler);
+        rows = nock_json_fill_rows(&filler, block, self->in_array);
     if (rows < 0 || !finish_columns(self, &filler, rows, columns))
         locate_error(self, &filler, block);
     nock_json_filler_free(&filler);

@@ -152,22 +152,15 @@ NOCK_INLINE const char *next_row(framing *self, const char *at) {
     return at;
 }
 
-int64_t nock_json_walk_rows(nock_json_walk *walk, const nock_text_block *block, bool in_array,
-                            nock_json_row_step *step, void *context) {
-    enum { MARKS_AHEAD = 32 }; /* long strings hide from the processor which text is needed next */
+nock_json_mark *nock_json_find_row(const nock_json_walk *walk, const nock_text_block *block,
+                                   bool in_array, nock_json_mark *next) {
     framing rows = framing_of(block, walk->text, in_array);
-    nock_json_mark *next = walk->marks;
-    const char *at = walk->text;
-    int64_t count = 0;
-    for (; count < block->row_limit; count++) {
-        if (!(at = next_row(&rows, at))) return -1;
-        if (at == rows.end) break;
-        while (next != walk->end && walk->text + *next < at) next++;
-        if (walk->end - next > MARKS_AHEAD) nock_prefetch(walk->text + next[MARKS_AHEAD]);
-        if (next == walk->end || !(next = step(context, next))) return -1;
-        at = walk->text + next[-1] + 1;
-    }
-    return count;
+    bool is_later = next != walk->marks;
+    rows.follows_row |= is_later;
+    const char *at = next_row(&rows, walk->text + (is_later ? next[-1] + 1 : 0));
+    if (!at || at == rows.end) return at ? walk->end : NULL;
+    while (next != walk->end && walk->text + *next < at) next++;
+    return next != walk->end ? next : NULL;
 }
 
 /* Errors */

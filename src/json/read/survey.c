@@ -208,7 +208,7 @@ static nock_json_mark *survey_nested(surveyor *self, nock_shape *shape, nock_jso
                       : survey_array(self, shape, next, levels - 1);
 }
 
-static nock_json_mark *survey_row(void *context, nock_json_mark *next) {
+static inline nock_json_mark *survey_row(void *context, nock_json_mark *next) {
     surveyor *self = context;
     self->shapes->row.counts[NOCK_SHAPE_OBJECT]++;
     return survey_object(self, &self->shapes->row, next, self->walk.depth);
@@ -233,8 +233,8 @@ int64_t nock_json_survey(const nock_text_reader *reader, const nock_text_block *
                          err);
     self.walk.rules = &reader->rules;
     if (!err->code)
-        rows = nock_json_walk_rows(&self.walk, block, in_array, findings ? survey_row : pass_row,
-                                   &self);
+        rows = findings ? nock_json_walk_rows(&self.walk, block, in_array, survey_row, &self)
+                        : nock_json_walk_rows(&self.walk, block, in_array, pass_row, &self);
     if (rows >= 0 && self.shapes && !learn_the_rest(&self, &self.shapes->row)) rows = -1;
     if (rows < 0 && !nock_json_explain_malformed(&self.walk, block, in_array) && self.walk.error_at)
         nock_json_locate(block, self.walk.error_at, err);
