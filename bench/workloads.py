@@ -337,8 +337,8 @@ def parsing():
     unpacking = [*modules, UNPACK.but(UNPACK.label, op="unpack_text")]
     for codec in ("gzip", "zstd"):
         add(f"read CSV, {codec}", "load", csv["trips"].but(codec=codec), unpacking)
-    # Too much text for nock to keep between its two passes.
-    large = csv["trips"].but(rows=10 * BLOCK, codec="gzip")
+    # About twice the text that nock keeps between its two passes.
+    large = csv["trips"].but(rows=16 * BLOCK, codec="gzip")
     add("read CSV, gzip, large", "load", large, unpacking)
     jsonl["mixed"] = jsonl["mixed"].but(rows=2 * BLOCK)
     jsonl["nested"] = jsonl["nested"].but(rows=2 * BLOCK)

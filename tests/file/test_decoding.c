@@ -138,16 +138,19 @@ static int64_t read_repetition(void *context, void *buffer, int64_t size, int64_
     return size;
 }
 
-TEST(text_is_decompressed_only_once_unless_it_is_too_large_to_keep) {
+TEST(only_the_text_that_is_too_much_to_keep_is_decompressed_twice) {
     enum { LINE = 100 };
     if (!nock_compression_available(NOCK_ZSTD) || !NOCK_WITH_JSON) skip();
     memset(text, ' ', SIZE);
-    for (int i = 0; i < SIZE; i += LINE) memcpy(text + i, "\n{\"a\":1}", sizeof "{\"a\":1}");
+    uint64_t seed = 1;
+    for (int i = 0; i < SIZE; i += LINE)
+        text[i + snprintf((char *)text + i, LINE, "{\"a\":%lld}",
+                          (long long)random_below(&seed, INT64_C(1) << 62))] = '\n';
     int64_t size = pack(NOCK_ZSTD, (nock_buffer){text, SIZE}, 0);
-    for (int passes = 1; passes <= 2; passes++) {
+    for (int64_t frames = 5; frames < 100; frames += 70) {
         nock_error err = {0};
         repetition source = {size, 0};
-        int64_t frames = passes == 1 ? 5 : NOCK_KEPT_TEXT / SIZE + 5, rows = 0;
+        int64_t rows = 0, again = nock_max(frames - NOCK_KEPT_TEXT / SIZE, 0);
         nock_stream *stream = nock_read(nock_source_ranges(read_repetition, frames * size, &source),
                                         &(nock_read_options){.file_type = "jsonl"}, &err);
         for (nock_batch *batch; (batch = nock_stream_next(stream, &err)); nock_batch_release(batch))
@@ -155,7 +158,7 @@ TEST(text_is_decompressed_only_once_unless_it_is_too_large_to_keep) {
         nock_stream_release(stream);
         assert_ok(err);
         assert_int_equal(rows, frames * (SIZE / LINE));
-        assert_int_equal(source.fetched / (frames * size), passes);
+        assert_in_range(source.fetched / size, frames + again - !!again, frames + again + 4);
     }
 }
 
@@ -212,7 +215,7 @@ int main(void) {
         cmocka_unit_test(joined_frames_and_padding_read_whole_in_pieces_of_any_size),
         cmocka_unit_test(a_cut_a_changed_byte_and_junk_behind_are_errors),
         cmocka_unit_test(text_that_expands_without_end_is_refused),
-        cmocka_unit_test(text_is_decompressed_only_once_unless_it_is_too_large_to_keep),
+        cmocka_unit_test(only_the_text_that_is_too_much_to_keep_is_decompressed_twice),
         cmocka_unit_test(an_encoding_is_converted_wherever_a_character_is_cut),
         cmocka_unit_test(bytes_that_the_encoding_lacks_and_an_unknown_encoding_are_named),
         cmocka_unit_test(a_failed_allocation_leaks_nothing),

@@ -15,7 +15,7 @@ enum {
     NOCK_TEXT_BATCH = 16 << 20, /* about the bytes of `batch_rows` rows */
     NOCK_LONGEST_ROW = 1 << 30, /* whatever the limits say, so that offsets fit 31 bits */
     NOCK_PIPE_SURVEY = 16 << 20,
-    NOCK_KEPT_TEXT = 32 << 20 /* decoded text up to this size is kept from the survey for scans */
+    NOCK_KEPT_TEXT = 32 << 20 /* so much decoded text is kept from the survey for scans */
 };
 
 /* A batch of a wide table should still have rows enough to be worth its columns. */

@@ -16,7 +16,8 @@ typedef struct pass {
     nock_pipeline pipeline;
     nock_text_index *index;
     bool infers;
-    bool keeps_text; /* in the index, for an input that is read in order */
+    bool keeps_text;    /* in the index, for an input that is read in order */
+    int64_t first_kept; /* the blocks before it have lost their text again */
     int64_t rows;
     int64_t stop_offset; /* no block that starts here or later is cut */
 } pass;
@@ -53,15 +54,16 @@ static bool submit(pass *self, nock_error *err) {
     return true;
 }
 
-/* Decoding has to start from the first byte again, so a part of the text would be of no use. */
-static void forget_text(pass *self) {
+/* Decoding can only start at the first byte, so it is the last blocks that are worth keeping. */
+static void forget_early_text(pass *self) {
     nock_text_block *blocks = nock_text_index_blocks(self->index);
-    for (int64_t i = 0; i < nock_text_index_count(self->index); i++) {
-        nock_allocation_release(blocks[i].allocation);
-        blocks[i].allocation = NULL;
-        blocks[i].text = NULL;
+    for (; self->first_kept < nock_text_index_count(self->index); self->first_kept++) {
+        nock_text_block *block = &blocks[self->first_kept];
+        if (self->index->rest.offset - block->offset <= NOCK_KEPT_TEXT) break;
+        nock_allocation_release(block->allocation);
+        block->allocation = NULL;
+        block->text = NULL;
     }
-    self->keeps_text = false;
 }
 
 /* Returns whether the pass goes on. */
@@ -76,10 +78,10 @@ static bool take(pass *self, nock_error *err) {
     block.is_surveyed |= self->infers && !is_cut_short;
     block.row_limit = INT64_MAX;
     if (is_cut_short) block.rows = -1;
-    bool can_rewind = nock_input_can_rewind(&reader->input);
-    if (self->keeps_text && can_rewind && done->rest.offset > NOCK_KEPT_TEXT) forget_text(self);
     if (block.rows) nock_text_index_add(self->index, block, self->keeps_text, err);
     self->index->rest = done->rest;
+    bool can_rewind = nock_input_can_rewind(&reader->input);
+    if (self->keeps_text && can_rewind) forget_early_text(self);
     reader->head.position = done->rest.offset;
     clear(done);
     if (is_cut_short || !self->infers) return !is_cut_short && !err->code;
