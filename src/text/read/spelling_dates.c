@@ -210,6 +210,19 @@ static const nock_texts *texts_in(nock_plain_dates *plain, int count) {
     return &plain->texts;
 }
 
+/* Puts a timestamp such as 2024-01-31 01:02:03 PM on the clock of 24 hours. Returns its size. */
+static uint32_t drop_half_of_day(char *out, nock_bytes text) {
+    enum { HOUR = 11, BARE_SIZE = 19 };
+    const char *at = text.data;
+    if (text.size != BARE_SIZE + 3 || (at[BARE_SIZE + 2] | 0x20) != 'm') return (uint32_t)text.size;
+    int hour = 10 * (at[HOUR] - '0') + at[HOUR + 1] - '0', half = at[BARE_SIZE + 1] | 0x20;
+    bool is_sound = (at[BARE_SIZE] == ' ') & ((half == 'a') | (half == 'p')) &
+                    nock_is_digit(at[HOUR + 1]) & (hour >= 1) & (hour <= 12);
+    if (!is_sound) return 0;
+    put_pair(out + HOUR, hour % 12 + 12 * (half == 'p'), at[HOUR + 2]);
+    return BARE_SIZE;
+}
+
 /* It takes only dates that would add no trait to those of the column. */
 const nock_texts *nock_reorder_dates(const nock_texts *texts, uint32_t column_traits,
                                      nock_plain_dates *plain) {
@@ -231,7 +244,7 @@ const nock_texts *nock_reorder_dates(const nock_texts *texts, uint32_t column_tr
         memcpy(out + 8, text.data + day, 2);
         out[4] = out[7] = '-';
         plain->starts[i] = (uint32_t)i * NOCK_TEXT_REACH;
-        plain->ends[i] = plain->starts[i] + (fits ? (uint32_t)text.size : 0);
+        plain->ends[i] = plain->starts[i] + (fits ? drop_half_of_day(out, text) : 0);
     }
     return texts_in(plain, count);
 }

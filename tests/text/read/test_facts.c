@@ -38,7 +38,10 @@ static void add_value(nock_vector *text, int kind, char mark, int64_t most, uint
         if (order == 5) nock_vector_print(text, err, "%d/%d/%d", year, month, day);
         if (order == 6)
             nock_vector_print(text, err, "%d %s %d", day, month % 2 ? "Feb" : "May", year);
-        if (kind == 5 && most % 2)
+        if (kind == 5 && most > 14)
+            nock_vector_print(text, err, " %02d:00:%02d %s", month + (year == 2000 && day < 9), day,
+                              day % 2 ? "AM" : "pm");
+        else if (kind == 5 && most % 2)
             nock_vector_print(text, err, " %d:%02d %s", month, day, day % 2 ? "AM" : "pm");
         else if (kind > 4)
             nock_vector_print(text, err, "T10:%02d:59", month);
