@@ -47,13 +47,15 @@ def expect(workload, store):
         table = table.cast(pa.schema({"value": settings["into"]}))
     elif op == "append":
         table = pa.concat_tables([table, store.table(workload.other)])
+    elif op == "drifted":
+        table = pa.concat_tables([table, store.table(workload.other)], promote_options="permissive")
     elif op in ("head", "tail"):
         table = table[:GLANCE_ROWS] if op == "head" else table[-GLANCE_ROWS:]
     elif op.startswith("build_") and op != "build_rows":
         table = table.select([op.removeprefix("build_")])
     elif "column" in settings:
         table = table.select([settings["column"]])
-    elif "columns" in settings:
+    if "columns" in settings:
         table = table.select(settings["names"].split())
     return len(table), table
 

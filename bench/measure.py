@@ -245,7 +245,9 @@ class CommandRunner(ColdRunner):
 
     def check(self):
         op = self.job.workload.op
-        if op == "count" and self.output.read_text().strip() != str(self.job.rows):
+        if op == "summarize":
+            verify_summary(self.output, self.job.table, False)
+        if op in ("count", "where") and self.output.read_text().strip() != str(self.job.rows):
             raise WrongResult("printed a wrong count")
         if op in (*WRITING, "head", "tail"):
             verify(self.output, self.job.table, True, self.job.is_inferred)

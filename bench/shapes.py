@@ -241,6 +241,14 @@ def trips(rng, n):
     }
 
 
+def older_trips(rng, n):
+    """The same columns, of types that have drifted."""
+    columns = trips(rng, n)
+    columns["id"] = columns["id"].astype(np.int32)
+    columns["fare"] = pa.array(columns["fare"]).cast(pa.float32())
+    return columns | {"city": columns["city"].cast(pa.large_utf8())}
+
+
 def fifty(rng, n):
     return {f"c{i}": _money(rng, n) for i in range(50)}
 

@@ -112,6 +112,7 @@ VIEWS_M, NESTED_M = VIEWS.but(rows=8 * BLOCK), NESTED.but(rows=6 * BLOCK)
 MIXED_S, SMALL = MIXED.but(rows=2 * BLOCK), MIXED.but(rows=1_000)
 TINY = MIXED_S.but(batch=16, stream=True)
 JUNK, FOREIGN = Data("junk", 6 * BLOCK), Data("foreign", 2 * BLOCK)
+TRIPS, OLDER_TRIPS = Data("trips", 16 * BLOCK), Data("older_trips", 16 * BLOCK)
 UNUSUAL = {
     "mostly null": Data("sparse", 6 * BLOCK),
     "uneven views": Data("uneven_views", 8 * BLOCK),
@@ -292,14 +293,14 @@ def computing():
         ("utf8 to dictionary", "cities", 8, "dictionary<int32, utf8>", []),
     ]:
         add(f"cast {name}", "cast", Data(shape, blocks * BLOCK), peers + others, into=into)
-    trips = Data("trips", 16 * BLOCK)
     for test, data, condition in [
-        ("number", trips, "fare > 30"),
-        ("in", trips, "status in ('cancelled', 'refunded')"),
+        ("number", TRIPS, "fare > 30"),
+        ("in", TRIPS, "status in ('cancelled', 'refunded')"),
         ("like", TEXT.but(rows=4 * BLOCK), "line like '%ERROR%'"),
-        ("compound", trips, "fare > 10 and status = 'paid' and (tip is null or tip < 5)"),
+        ("compound", TRIPS, "fare > 10 and status = 'paid' and (tip is null or tip < 5)"),
     ]:
         add(f"where {test}", "where", data, [*peers, DUCKDB, TOUCH], test=test, condition=condition)
+    add("read drifted files", "drifted", TRIPS, [PYARROW, POLARS], other=OLDER_TRIPS, mapped=1)
     add("summarize mixed", "summarize", MIXED_S, [PYARROW, POLARS, DUCKDB])
 
 
@@ -423,6 +424,11 @@ def commanding():
     command("convert, CSV to Parquet", line, "parquet", csv, [PYARROW, POLARS], codec="zstd")
     packed = stored("parquet")["mixed"].but(codec="zstd")
     command("convert, Parquet to Arrow", line, "write", packed, [PYARROW, POLARS])
+    command("stats", "stats --to arrow {input}", "summarize", MIXED_S, [PYARROW, POLARS], mapped=1)
+    line, test = "count --where {condition} {input}", {"test": "number", "condition": "fare > 30"}
+    command(
+        "count with a condition", line, "where", TRIPS, [POLARS], **test, columns="2", names="fare"
+    )
     command("head, CSV", "head -n 10 {input}", "head", csv, [POLARS])
     command("head, Parquet", "head -n 10 {input}", "head", packed, [POLARS])
 
@@ -462,6 +468,9 @@ def scripting():
         data = Data(shape, 20_000)
         python(f"{name} out", "lists", data, [PYARROW, POLARS, *limits], column=column, per="row")
         python(f"{name} in", "from_lists", data, bounded, column=column, per="row")
+    python("read drifted files", "drifted", TRIPS, other=OLDER_TRIPS, mapped=1)
+    python("cast text to float64", "cast", Data("float_text", 8 * BLOCK), into="float64")
+    python("summarize", "summarize", MIXED_S)
     python("write", "write", MIXED_M, [PYARROW, POLARS, WRITE])
     python("write a pyarrow table", "write", MIXED_M, [PYARROW, WRITE], foreign=1)
     python("write 1,000 rows", "write", SMALL, [PYARROW, POLARS, WRITE])

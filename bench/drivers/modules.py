@@ -14,7 +14,7 @@ INPUT, CODEC = SETTINGS["input"], SETTINGS.get("codec")
 THREADS, ROWS = int(SETTINGS["threads"]), int(SETTINGS["rows"])
 MAPPED, VALIDATE = SETTINGS.get("mapped") == "1", SETTINGS["validate"] == "1"
 NAMES = SETTINGS["names"].split() if "columns" in SETTINGS else None
-COLUMN = SETTINGS.get("column")
+COLUMN, BOTH = SETTINGS.get("column"), [INPUT, SETTINGS.get("other")]
 STREAM = INPUT.endswith("s")
 INTO, TEST, BY_BATCH = SETTINGS.get("into"), SETTINGS.get("test"), "by_batch" in SETTINGS
 BATCH_ROWS = 65_536
@@ -71,6 +71,15 @@ class Nock(OneColumn):
     def load(self, _):
         return self.nock.read(INPUT, where=SETTINGS.get("condition"), **self.options)
 
+    def drifted(self, _):
+        return self.nock.read(BOTH, **self.options)
+
+    def cast(self, _):
+        return self.table.cast({"value": INTO})
+
+    def summarize(self, _):
+        return self.table.stats()
+
     def iterate(self, _):
         with self.nock.open(INPUT, **self.options) as reader:
             return sum(batch.num_rows for batch in reader)
@@ -103,8 +112,8 @@ class PyArrow(OneColumn):
         self.pa = pyarrow
         pyarrow.set_cpu_count(THREADS)
 
-    def open(self):
-        source = self.pa.memory_map(INPUT) if MAPPED else self.pa.OSFile(INPUT)
+    def open(self, path=INPUT):
+        source = self.pa.memory_map(path) if MAPPED else self.pa.OSFile(path)
         options = self.pa.ipc.IpcReadOptions(use_threads=THREADS > 1)
         return (self.pa.ipc.open_stream if STREAM else self.pa.ipc.open_file)(
             source, options=options
@@ -120,6 +129,10 @@ class PyArrow(OneColumn):
 
     def read(self, _):
         return self.checked(self.open().read_all())
+
+    def drifted(self, _):
+        tables = [self.checked(self.open(path).read_all()) for path in BOTH]
+        return self.pa.concat_tables(tables, promote_options="permissive")
 
     def load_csv(self):
         from pyarrow import csv
@@ -267,6 +280,9 @@ class Polars(OneColumn):
 
     def read(self, _):
         return (self.pl.read_ipc_stream if STREAM else self.pl.read_ipc)(INPUT, columns=NAMES)
+
+    def drifted(self, _):
+        return self.pl.concat(map(self.pl.scan_ipc, BOTH), how="vertical_relaxed").collect()
 
     def head(self, _):
         return self.scan().head(ROWS).collect().to_dicts()

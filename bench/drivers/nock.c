@@ -126,6 +126,12 @@ static void run_read(void) {
         drain(open_path(setting("input")));
 }
 
+static void run_drifted(void) {
+    nock_source sources[] = {nock_source_mapped(setting("input")),
+                             nock_source_mapped(setting("other"))};
+    drain(nock_read_all(sources, 2, &reading, NULL, &err));
+}
+
 /* Holds on to the first column of every batch, for the memory that this takes. */
 static void run_keep(void) {
     const nock_array **kept = (const nock_array **)calloc((size_t)number("rows"), sizeof(void *));
@@ -325,6 +331,7 @@ int main(int argc, char **argv) {
     (void)argc;
     const operation operations[] = {{"read", prepare_read, run_read},
                                     {"load", prepare_read, run_read},
+                                    {"drifted", prepare_read, run_drifted},
                                     {"parquet", load, run_write},
                                     {"keep", prepare_read, run_keep},
                                     {"write", load, run_write},
