@@ -17,8 +17,8 @@ typedef struct nock_allocator {
 } nock_allocator;
 
 /** Makes nock take its memory from `allocator`; NULL restores the default, which is malloc and a
- * pool of large buffers. Call it only while no nock object exists. The codecs and the JSON parser
- * keep using malloc for their own state. */
+ * pool of large buffers. Call it only while no nock object exists. The codecs keep
+ * using malloc for their own state. */
 NOCK_API void nock_allocator_set(const nock_allocator *allocator);
 
 /** Frees text or bytes that a nock call allocated for the caller. */

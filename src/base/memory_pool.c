@@ -1,6 +1,6 @@
-/* Allocations are carved from regions of huge pages, where the system allows, and are unmapped one
- * by one, so an allocation that lives long keeps only itself. Released allocations wait in a list,
- * newest first, up to IDLE_BYTES. */
+/* Allocations are carved from regions of huge pages, where the system allows. Their memory goes
+ * back one by one, so an allocation that lives long keeps only itself and its region's addresses.
+ * Released allocations wait in a list, newest first, up to IDLE_BYTES. */
 #include "base/memory_pool.h"
 
 #include "os/pages.h"
@@ -8,18 +8,26 @@
 
 #include <stdlib.h>
 
-enum { REGION = 32 << 20, IDLE_BYTES = 64 << 20, SEARCHED = 256 };
+/* With 32 bits, addresses are too scarce for a small allocation to keep many. */
+enum { REGION = sizeof(void *) > 4 ? 32 << 20 : 4 << 20, IDLE_BYTES = 64 << 20, SEARCHED = 256 };
+
+/* Each allocation in a region owns it, and so does the pool while it carves from it. */
+typedef struct region {
+    nock_owner owner;
+    uint8_t *start;
+    int64_t size, used;
+} region;
 
 typedef struct pooled {
     nock_allocation allocation;
+    region *home; /* NULL if the allocation is a mapping of its own */
     struct pooled *newer, *older;
 } pooled;
 
 static nock_mutex mutex = NOCK_MUTEX_INIT;
 static pooled idle = {.newer = &idle, .older = &idle};
 static int64_t idle_bytes, page_size;
-static uint8_t *region;
-static int64_t region_left;
+static region *current;
 static bool first_region = true;
 
 static void lock(void) { nock_mutex_lock(&mutex); }
@@ -38,22 +46,57 @@ void nock_pool_prepare(void) {
     nock_run_once(&once, prepare_once);
 }
 
-static uint8_t *carve(int64_t size) {
-    if (size > REGION / 4 || !NOCK_MAPPINGS_SPLIT) return nock_pages_map(size, true);
-    if (size > region_left) {
-        /* A program that needs little starts sooner if no huge page has to be cleared for it. */
-        bool small = first_region && size <= NOCK_HUGE_PAGE / 4;
-        int64_t region_size = small ? NOCK_HUGE_PAGE / 2 : REGION;
-        uint8_t *fresh = nock_pages_map(region_size, !small);
-        if (!fresh) return NULL;
-        nock_pages_unmap(region, region_left);
-        region = fresh;
-        region_left = region_size;
-        first_region = false;
+static void destroy_region(nock_owner *owner) {
+    region *self = (region *)owner;
+    nock_pages_unmap(self->start, self->size);
+    free(self);
+}
+
+static void leave_region(region *self, uint8_t *start, int64_t size) {
+    if (!nock_owner_is_unique(&self->owner))
+        nock_pages_forget(self->start, self->size, start, size);
+    nock_owner_release(&self->owner);
+}
+
+/* A region with a gap gets no more huge pages, so nothing more is carved from it. */
+static void stop_carving(void) {
+    if (current)
+        leave_region(current, current->start + current->used, current->size - current->used);
+    current = NULL;
+}
+
+static bool start_region(int64_t first_size) {
+    /* A program that needs little starts sooner if no huge page has to be cleared for it. */
+    bool small = first_region && first_size <= NOCK_HUGE_PAGE / 4;
+    region *fresh = calloc(1, sizeof *fresh);
+    if (!fresh) return false;
+    fresh->size = small ? NOCK_HUGE_PAGE / 2 : REGION;
+    if (!(fresh->start = nock_pages_map(fresh->size, !small))) {
+        free(fresh);
+        return false;
     }
-    region += size;
-    region_left -= size;
-    return region - size;
+    nock_owner_init(&fresh->owner, destroy_region);
+    /* The last allocations of a full region may not have been touched yet, and want huge pages. */
+    if (current) nock_owner_release(&current->owner);
+    current = fresh;
+    first_region = false;
+    return true;
+}
+
+static pooled *carve(int64_t size) {
+    pooled *entry = calloc(1, sizeof *entry);
+    if (!entry) return NULL;
+    entry->allocation.capacity = size;
+    if (size > REGION / 4 || !NOCK_MAPPINGS_SPLIT) {
+        entry->allocation.data = nock_pages_map(size, true);
+    } else if ((current && size <= current->size - current->used) || start_region(size)) {
+        entry->home = (region *)nock_owner_retain(&current->owner);
+        entry->allocation.data = current->start + current->used;
+        current->used += size;
+    }
+    if (entry->allocation.data) return entry;
+    free(entry);
+    return NULL;
 }
 
 static void take_out(pooled *entry) {
@@ -64,21 +107,26 @@ static void take_out(pooled *entry) {
 }
 
 static void discard(pooled *entry) {
-    nock_pages_unmap(entry->allocation.data, entry->allocation.capacity);
+    if (entry->home)
+        leave_region(entry->home, entry->allocation.data, entry->allocation.capacity);
+    else
+        nock_pages_unmap(entry->allocation.data, entry->allocation.capacity);
     free(entry);
 }
 
-/* Unmaps the oldest allocations, outside the lock, until no more than `keep` bytes are idle. */
+/* Discards the oldest allocations, outside the lock, until no more than `keep` bytes are idle. */
 static void shrink_and_unlock(int64_t keep) {
     pooled *surplus = NULL;
     while (idle_bytes > keep) {
         pooled *oldest = idle.newer;
         take_out(oldest);
+        if (oldest->home == current) stop_carving();
         oldest->older = surplus;
         surplus = oldest;
     }
     unlock();
     for (pooled *next; surplus; surplus = next) {
+        // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): each entry is taken out of the ring only once
         next = surplus->older;
         discard(surplus);
     }
@@ -117,16 +165,9 @@ nock_allocation *nock_pool_take(int64_t size, nock_error *err) {
     int64_t capacity = nock_round_up(size, step);
     lock();
     pooled *entry = reuse(capacity);
-    uint8_t *fresh = entry ? NULL : carve(capacity);
+    if (!entry) entry = carve(capacity);
     unlock();
-    if (fresh && (entry = malloc(sizeof *entry))) {
-        entry->allocation.data = fresh;
-        entry->allocation.capacity = capacity;
-    }
-    if (!entry) {
-        if (fresh) nock_pages_unmap(fresh, capacity);
-        return nock_out_of_memory(size, err);
-    }
+    if (!entry) return nock_out_of_memory(size, err);
     nock_owner_init(&entry->allocation.owner, give_back);
     return &entry->allocation;
 }
@@ -140,7 +181,6 @@ void nock_memory_trim(void) {
 /* A host that loads and unloads the library many times must not collect its idle memory. */
 static void empty_pool(void) {
     if (!nock_mutex_lock_within(&mutex, 0)) return;
-    nock_pages_unmap(region, region_left);
-    region_left = 0;
+    stop_carving();
     shrink_and_unlock(0);
 }

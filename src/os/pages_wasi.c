@@ -13,4 +13,8 @@ uint8_t *nock_pages_map(int64_t size, bool huge) {
 void nock_pages_unmap(uint8_t *start, int64_t size) {
     if (size) free(start);
 }
+
+void nock_pages_forget(uint8_t *mapping, int64_t mapping_size, uint8_t *start, int64_t size) {
+    (void)mapping, (void)mapping_size, (void)start, (void)size; /* mappings do not split here */
+}
 #endif

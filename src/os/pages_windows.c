@@ -3,8 +3,7 @@
 #if NOCK_WINDOWS
 #include "os/windows_calls.h"
 
-/* Addresses are handed out in steps of this size. */
-int64_t nock_page_size(void) { return 64 << 10; }
+int64_t nock_page_size(void) { return 4096; }
 
 uint8_t *nock_pages_map(int64_t size, bool huge) {
     (void)huge; /* large pages need a privilege that users lack */
@@ -13,5 +12,9 @@ uint8_t *nock_pages_map(int64_t size, bool huge) {
 
 void nock_pages_unmap(uint8_t *start, int64_t size) {
     if (size) VirtualFree(start, 0, MEM_RELEASE);
+}
+
+void nock_pages_forget(uint8_t *mapping, int64_t mapping_size, uint8_t *start, int64_t size) {
+    (void)mapping, (void)mapping_size, (void)start, (void)size; /* mappings do not split here */
 }
 #endif

@@ -1,6 +1,7 @@
 /* The thread pool, forks, the hash seed and the memory pool. */
 #include "base/memory_pool.h"
 #include "base/threads.h"
+#include "os/pages.h"
 #include "support/check.h"
 
 enum { TASKS = 64 };
@@ -147,12 +148,43 @@ TEST(pooled_allocations_are_reused_and_never_overlap) {
     assert_error(err, NOCK_NO_MEMORY, "out of memory");
 }
 
+/* It is 0 where the system does not list them. */
+static int count_mappings(void) {
+    FILE *list = fopen("/proc/self/maps", "r");
+    int count = 0;
+    for (int c; list && (c = getc(list)) != EOF;) count += c == '\n';
+    if (list) fclose(list);
+    return count;
+}
+
+/* Once a process has all the mappings that it may have, even malloc() fails. */
+TEST(gaps_between_kept_allocations_take_no_mappings_and_harm_no_neighbour) {
+    enum { COUNT = 2000 };
+    static nock_allocation *allocations[COUNT];
+    nock_error err = {0};
+    for (int i = 0; i < COUNT; i++) {
+        assert_non_null(allocations[i] = nock_pool_take(NOCK_POOL_LEAST, &err));
+        memset(allocations[i]->data, 1 + i % 100, NOCK_POOL_LEAST);
+    }
+    int before = count_mappings();
+    for (int i = 0; i < COUNT; i += 2) nock_allocation_release(allocations[i]);
+    nock_memory_trim();
+    if (NOCK_MAPPINGS_SPLIT) assert_true(count_mappings() < before + COUNT / 20);
+    for (int i = 1; i < COUNT; i += 2) {
+        assert_int_equal(allocations[i]->data[0], 1 + i % 100);
+        assert_int_equal(allocations[i]->data[NOCK_POOL_LEAST - 1], 1 + i % 100);
+        nock_allocation_release(allocations[i]);
+    }
+    nock_memory_trim();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_task_runs_once_and_a_task_group_keeps_to_its_thread_count),
         cmocka_unit_test(a_cancelled_job_leaves_no_task_running),
         cmocka_unit_test(a_child_inherits_no_mutex_that_was_locked_inside_a_hold),
         cmocka_unit_test(each_process_chooses_a_seed_and_keeps_it_across_a_fork),
+        cmocka_unit_test(gaps_between_kept_allocations_take_no_mappings_and_harm_no_neighbour),
         cmocka_unit_test(pooled_allocations_are_reused_and_never_overlap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
