@@ -13,8 +13,10 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
+import shapes
 from measure import peak_memory
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
@@ -82,8 +84,30 @@ def many_deltas(path, times):
             )
 
 
+def trips(times):
+    part = pl.from_arrow(pa.table(shapes.trips(np.random.default_rng(1), 16 * ROWS)))
+    return pl.concat([part] * times)
+
+
+def csv(path, times):
+    trips(times).write_csv(path)
+
+
+def jsonl(path, times):
+    trips(times).write_ndjson(path)
+
+
+def parquet(path, times):
+    trips(times).write_parquet(path, row_group_size=16 * ROWS * times)
+
+
+ON_ANY_TYPE = ["convert --to parquet IN OUT", "stats IN", "count --where fare>30 IN", "head IN"]
+
 # The input, its size at ten times the usual, and the commands that are run on it.
 CASES = [
+    (csv, "10 million rows of CSV", ON_ANY_TYPE),
+    (jsonl, "10 million rows of JSON Lines", ON_ANY_TYPE),
+    (parquet, "10 million rows in one row group", ON_ANY_TYPE),
     (
         many_batches,
         "5 GB in 200 batches",
@@ -182,7 +206,7 @@ def main():
         results = {}
         for times in (1, 10):
             with tempfile.TemporaryDirectory(dir=BUILD) as folder:
-                source = Path(folder) / "in.arrow"
+                source = Path(folder) / f"in.{make.__name__}"  # only text goes by its suffix
                 make(source, times)
                 if make is many_batches:
                     results.setdefault("read 2 of 50 columns", []).append(
