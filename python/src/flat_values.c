@@ -105,7 +105,14 @@ static bool is_text_type(const plan *self) {
     return id == NOCK_UTF8 || id == NOCK_LARGE_UTF8 || id == NOCK_UTF8_VIEW;
 }
 
-/* Returns the first byte that is not ASCII, or `end`. The inner loop is made for vectors. */
+enum { WORTH_JOINING = 4 };
+
+static bool lies_side_by_side(const plan *self) {
+    nock_type_id id = nock_type_get_id(self->type);
+    return id == NOCK_UTF8 || id == NOCK_LARGE_UTF8;
+}
+
+/* Returns the first byte that is not ASCII, or `end`. */
 static const char *skip_ascii(const char *at, const char *end) {
     enum { STEP = 64 };
     for (; end - at >= STEP; at += STEP) {
@@ -121,7 +128,9 @@ static const char *skip_ascii(const char *at, const char *end) {
 static int count_ascii(const nock_bytes_span *span, int64_t start, int count) {
     enum { MOST_BYTES = 16384 };
     nock_bytes last = nock_span_bytes(span, start + count - 1);
-    const char *first = nock_span_bytes(span, start).data, *end = last.data + last.size;
+    const char *first = nock_span_bytes(span, start).data;
+    if (!first || !last.data) return 0;
+    const char *end = last.data + last.size;
     const char *stop = skip_ascii(first, end - first > MOST_BYTES ? first + MOST_BYTES : end);
     if (stop == end) return count;
     int whole = 0;
@@ -134,13 +143,19 @@ static int count_ascii(const nock_bytes_span *span, int64_t start, int count) {
  * decoding it. */
 static bool list_ascii(const nock_bytes_span *span, int64_t start, int count, PyObject *list,
                        Py_ssize_t at) {
-    nock_bytes last = nock_span_bytes(span, start + count - 1);
-    const char *first = nock_span_bytes(span, start).data;
-    PyObject *joined = PyUnicode_DecodeLatin1(first, last.data + last.size - first, NULL);
+    int cuts[LISTED + 1];
+    cuts[0] = 0;
+    for (int i = 0; i < count; i++)
+        cuts[i + 1] = cuts[i] + (int)nock_span_bytes(span, start + i).size;
+    const char *first = nock_span_bytes(span, start).data, *end = first + cuts[count];
+    PyObject *joined = PyUnicode_DecodeLatin1(first, cuts[count], NULL);
+    /* Touching the next stretch meanwhile saves the search in it from waiting for memory. */
+    bool has_next = nock_span_bytes(span, span->length - 1).data - end > cuts[count];
+    const volatile char *ahead = end;
     bool ok = joined != NULL;
-    for (Py_ssize_t i = 0, cut = 0, next; ok && i < count; i++, cut = next) {
-        next = cut + (Py_ssize_t)nock_span_bytes(span, start + i).size;
-        ok = put_in(list, at + i, PyUnicode_Substring(joined, cut, next));
+    for (int i = 0; ok && i < count; i++) {
+        if (has_next) (void)(ahead[cuts[i]] | ahead[(cuts[i] + cuts[i + 1]) / 2]);
+        ok = put_in(list, at + i, PyUnicode_Substring(joined, cuts[i], cuts[i + 1]));
     }
     Py_XDECREF(joined);
     return ok;
@@ -148,11 +163,9 @@ static bool list_ascii(const nock_bytes_span *span, int64_t start, int count, Py
 
 static bool list_strings(plan *self, const nock_array *array, int64_t start, int count,
                          PyObject *list, Py_ssize_t at) {
-    enum { WORTH_JOINING = 4 };
     nock_bytes_span span = nock_array_bytes(array, &self->conversion->err);
     span.present.bits = NULL;
-    nock_type_id id = nock_type_get_id(self->type);
-    bool is_text = is_text_type(self), can_join = id == NOCK_UTF8 || id == NOCK_LARGE_UTF8;
+    bool is_text = is_text_type(self), can_join = lies_side_by_side(self);
     for (int i = 0; i < count;) {
         int ascii = can_join ? count_ascii(&span, start + i, count - i) : 0;
         if (ascii >= WORTH_JOINING) {
@@ -168,16 +181,47 @@ static bool list_strings(plan *self, const nock_array *array, int64_t start, int
     return true;
 }
 
+/* The texts from the least of some slots to the greatest as one str, if they are ASCII and not many
+ * more than the slots. Otherwise it is NULL, as it is on failure. */
+static PyObject *join_ascii(const nock_bytes_span *span, const int64_t *slots, int count,
+                            const char **first) {
+    int64_t least = slots[0], most = least;
+    for (int i = 1; i < count; i++) {
+        least = slots[i] < least ? slots[i] : least;
+        most = slots[i] > most ? slots[i] : most;
+    }
+    if (most - least >= INT64_C(2) * count) return NULL;
+    int spanned = (int)(most - least) + 1;
+    if (count_ascii(span, least, spanned) < spanned) return NULL;
+    nock_bytes last = nock_span_bytes(span, most);
+    *first = nock_span_bytes(span, least).data;
+    return PyUnicode_DecodeLatin1(*first, last.data + last.size - *first, NULL);
+}
+
+static int make_each_string(const plan *self, const nock_bytes_span *span, const int64_t *slots,
+                            int count, PyObject **out) {
+    const char *first = NULL;
+    bool is_text = is_text_type(self), joins = count >= WORTH_JOINING && lies_side_by_side(self);
+    PyObject *joined = joins ? join_ascii(span, slots, count, &first) : NULL;
+    if (first && !joined) return 0;
+    int made = 0;
+    for (; made < count; made++) {
+        nock_bytes value = nock_span_bytes(span, slots[made]);
+        out[made] = joined ? PyUnicode_Substring(joined, value.data - first,
+                                                 value.data - first + (Py_ssize_t)value.size)
+                           : new_string(value, is_text);
+        if (!out[made]) break;
+    }
+    Py_XDECREF(joined);
+    return made;
+}
+
 static int make_strings(plan *self, const nock_array *array, const int64_t *slots, int count,
                         PyObject **out) {
     bool is_text = is_text_type(self);
     nock_bytes_span span = nock_array_bytes(array, &self->conversion->err);
     span.present.bits = NULL;
-    if (!self->recent) {
-        for (int i = 0; i < count; i++)
-            if (!(out[i] = new_string(nock_span_bytes(&span, slots[i]), is_text))) return i;
-        return count;
-    }
+    if (!self->recent) return make_each_string(self, &span, slots, count, out);
     for (int i = 0; i < count; i++) {
         nock_bytes value = nock_span_bytes(&span, slots[i]);
         shared *entry = find_bytes(self, value);

@@ -150,7 +150,6 @@ static void store_cells(PyObject **cells, PyObject *const *objects, int count) {
  * Returns the first slot that it has not. */
 static int64_t fill_list(plan *self, scratch *own, nock_items range, int step, PyObject *list,
                          int64_t at) {
-    enum { LISTED = 1024 };
     int64_t next = range.start;
     bool is_plain = list && self->list && !nock_array_null_count(range.items);
     while (next < range.stop) {

@@ -5,7 +5,7 @@
 
 #include "binding.h"
 
-enum { BLOCK = 128, MOST_CREDIT = 4096 };
+enum { BLOCK = 128, LISTED = 1024, MOST_CREDIT = 4096 };
 
 /* One call that makes values. */
 typedef struct conversion {
@@ -24,8 +24,8 @@ typedef struct plan plan;
 typedef int maker(plan *self, const nock_array *array, const int64_t *slots, int count,
                   PyObject **out);
 
-/* Puts objects for `count` slots from `start` on, none of which is null, into a list from `at` on.
- * That takes a tenth less time than making a block first. On failure an exception is set. */
+/* Puts objects for up to LISTED slots from `start` on, none of which is null, into a list from `at`
+ * on. That takes a tenth less time than making a block first. On failure an exception is set. */
 typedef bool lister(plan *self, const nock_array *array, int64_t start, int count, PyObject *list,
                     Py_ssize_t at);
 

@@ -256,3 +256,9 @@ def test_stretches_of_ascii_end_at_the_right_text(share, longest):
     for count in 1, 4, 5, 200, 200, 200:
         texts = [text() for _ in range(count)]
         assert nock.table({"x": texts})["x"].to_pylist() == texts
+        holey = [None if r.random() < 0.3 else text for text in texts]
+        table = nock.table({"x": holey, "y": holey}, {"y": "dictionary<int16, utf8>"})
+        assert table.to_pydict() == {"x": holey, "y": holey}
+        order = r.sample(range(count), count)
+        shuffled = pa.DictionaryArray.from_arrays(order, texts)
+        assert nock.table({"x": shuffled})["x"].to_pylist() == [texts[i] for i in order]
