@@ -117,7 +117,7 @@ def _inferred(values: list[Any], name: str | None, types: Mapping[str, str]) -> 
 
 
 def column(
-    values: Any, name: str, schema: Schema | None, casts: bool = True, model: Model = ()
+    values: Any, name: str, schema: Schema | None = None, casts: bool = True, model: Model = ()
 ) -> _nock.Handles:
     """`schema`, if it is given, has just this column. Without one, the column may have any name.
 
@@ -356,6 +356,10 @@ def table(data: Data, schema: Types | None = None) -> Table:
     schema: a schema, its text as in ``"id: int32, tags: list<utf8>"``, or a dict of type text for
         some columns. Other types are inferred from all values.
     """
+    if type(data) is dict and schema is None:
+        numpy = sys.modules.get("numpy")
+        handle, batches = _nock.table_of_dict(data, column, numpy and numpy.ndarray)
+        return Table(Schema(handle), batches)
     parts = Parts(schema)
     if type(data) is dict:
         return _from_columns(data, parts.types, parts.given)

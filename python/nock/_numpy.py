@@ -87,26 +87,18 @@ def allow_copy(column: Column, copy: bool | None, reason: str | None = None) -> 
         raise _nock.Error(f"column {column.name!r} {reason}, so it needs a copy")
 
 
-def layout_of(schema: Schema) -> tuple[str, Any, Any, bool]:
-    """A column's element type, its dtype, its dimensions, and whether NumPy stores it alike."""
-    element, unit, dimensions = _nock.field_layout((schema._handle, 0))
-    dtype = element_dtype(element, unit)
-    is_alike = dtype is not None and element not in ("bool", "date32", "time32")
-    schema._layout = layout = element, dtype, dimensions, is_alike
-    return layout
-
-
 def to_numpy(column: Column, copy: bool | None) -> Any:
-    element, dtype, dimensions, is_alike = column.schema._layout or layout_of(column.schema)
-    if is_alike and not (copy or dimensions) and (memory := column._whole_memory()):
-        return numpy.frombuffer(memory, dtype)
-
-    stored = dtype
-    if not is_alike:
+    element, unit, dimensions = _nock.field_layout((column.schema._handle, 0))
+    stored = dtype = element_dtype(element, unit)
+    if dtype is None or element in ("bool", "date32", "time32"):
         allow_copy(column, copy)
         if dtype is None or (element == "bool" and dimensions):
             return without_dtype(column)
         stored = dtype if element == "bool" else numpy.dtype("i4")
+    elif not (copy or dimensions) and (memory := column._whole_memory()):
+        column.schema._viewer = numpy.frombuffer, dtype
+        return numpy.frombuffer(memory, dtype)
+
     row_shape = tuple(size for size, _ in dimensions) if dimensions else ()
     views: list[Any] = []
     masks = {}

@@ -34,14 +34,15 @@ class Schema:
     """The columns of a table, by position or by name, and its metadata."""
 
     # Fields and metadata are kept once made, so that looking up each of many keys is not quadratic.
-    __slots__ = ("_fields", "_handle", "_layout", "_metadata", "_singles")
+    __slots__ = ("_fields", "_handle", "_metadata", "_singles", "_viewer")
 
     def __init__(self, handle: _nock.SchemaHandle) -> None:
         self._handle = handle
         self._fields: dict[int, Field] = {}
         self._singles: dict[str | int, tuple[int, Schema]] = {}
         self._metadata: dict[str, str] | None = None
-        self._layout: Any = None  # of the first column, for NumPy
+        # Once known, `numpy.frombuffer` and the dtype with which it views a column of this schema.
+        self._viewer: tuple[Any, Any] | None = None
 
     @property
     def names(self) -> list[str]:

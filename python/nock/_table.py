@@ -199,6 +199,8 @@ class Column(_Rows):
         is converted in a copy, unless `copy` is False. Nulls become NaN, NaT or None, and among
         integers and bools they give a masked array.
         """
+        if (viewer := self.schema._viewer) and not copy and (memory := self._whole_memory()):
+            return viewer[0](memory, viewer[1])
         return modules["nock._numpy"].to_numpy(self, copy)
 
     if TYPE_CHECKING:

@@ -36,6 +36,10 @@ PyObject *nock_py_call(const char *module, const char *function, const char *for
 
 bool nock_py_make_memory_class(void);
 
+/* An array over the memory of a NumPy array. It is NULL, without an exception, unless that is one
+ * contiguous row of numbers in the machine's byte order. */
+nock_array *nock_py_shared_numbers(PyObject *owner);
+
 /* The values of an array of a fixed width, or the elements of its fixed-size lists, as a buffer. */
 PyObject *nock_py_memory(const nock_array *array);
 

@@ -59,6 +59,34 @@ FUNCTION(batch_of_buffer) {
     return batch_of(schema, array, &err);
 }
 
+/* The type of a buffer's items if they are numbers as Arrow stores them, and otherwise NULL. */
+static const nock_type *type_of_items(const Py_buffer *view) {
+    static const nock_type_id by_size[][3] = {[1] = {NOCK_INT8, NOCK_UINT8},
+                                              [2] = {NOCK_INT16, NOCK_UINT16, NOCK_FLOAT16},
+                                              [4] = {NOCK_INT32, NOCK_UINT32, NOCK_FLOAT32},
+                                              [8] = {NOCK_INT64, NOCK_UINT64, NOCK_FLOAT64}};
+    static const char letters[] = "bhilqBHILQefd";
+    const char *format = view->format;
+    const char *found = format[0] && !format[1] ? strchr(letters, format[0]) : NULL;
+    return found ? nock_type_of(by_size[view->itemsize][(found - letters) / 5]) : NULL;
+}
+
+nock_array *nock_py_shared_numbers(PyObject *owner) {
+    Py_buffer view;
+    nock_array *array = NULL;
+    if (PyObject_GetBuffer(owner, &view, PyBUF_ND | PyBUF_FORMAT) == 0) {
+        const nock_type *type = view.ndim == 1 ? type_of_items(&view) : NULL;
+        nock_loan loan = {nock_py_hold_release, type ? nock_py_hold_create(owner) : NULL};
+        if (loan.context)
+            array =
+                nock_array_make_fixed(type, view.shape[0], nock_all_valid(),
+                                      nock_buffer_of(view.buf, view.len), &loan, &(nock_error){0});
+        PyBuffer_Release(&view);
+    }
+    if (!array) PyErr_Clear();
+    return array;
+}
+
 /* Returns the end of the bytes, or NULL for what is no character. */
 static char *put_utf8(char *out, uint32_t code) {
     if (code < 0x80) {
@@ -160,7 +188,15 @@ typedef struct memory {
 
 static PyTypeObject *memory_class;
 
+static PyObject *read_only_message;
+
 static int lend_memory(PyObject *self, Py_buffer *view, int flags) {
+    /* NumPy asks to write first, so the refusal is kept cheap. */
+    if (flags & PyBUF_WRITABLE) {
+        PyErr_SetObject(PyExc_BufferError, read_only_message);
+        view->obj = NULL;
+        return -1;
+    }
     nock_bytes bytes = ((memory *)self)->bytes;
     return PyBuffer_FillInfo(view, self, (void *)bytes.data, (Py_ssize_t)bytes.size, true, flags);
 }
@@ -176,7 +212,7 @@ bool nock_py_make_memory_class(void) {
     PyType_Spec spec = {"nock._nock.Memory", sizeof(memory), 0,
                         Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
     memory_class = (PyTypeObject *)PyType_FromSpec(&spec);
-    return memory_class != NULL;
+    return memory_class && (read_only_message = PyUnicode_FromString("the memory is read-only"));
 }
 
 PyObject *nock_py_memory(const nock_array *array) {

@@ -8,6 +8,10 @@
  * the hold on this list, for the next thread that has it. */
 static _Atomic(nock_py_hold *) released;
 
+/* The capsules that are being destroyed. Each empties the list afterwards, so no other call need be
+ * asked for meanwhile. */
+static atomic_int destroying;
+
 static int drop_released(void *Py_UNUSED(unused)) {
     if (!atomic_load(&released)) return 0;
     for (nock_py_hold *hold = atomic_exchange(&released, NULL), *next; hold; hold = next) {
@@ -30,7 +34,7 @@ void nock_py_hold_release(void *context) {
     hold->next = atomic_load(&released);
     while (!atomic_compare_exchange_weak(&released, &hold->next, hold)) {
     }
-    if (Py_IsInitialized()) Py_AddPendingCall(drop_released, NULL);
+    if (!atomic_load(&destroying) && Py_IsInitialized()) Py_AddPendingCall(drop_released, NULL);
 }
 
 /* A stream may wait for threads as it ends: nock's own, or those of the library behind it. */
@@ -42,7 +46,9 @@ static void release_stream(nock_stream *stream) {
 
 #define DEFINE_HANDLE(kind, release)                                                               \
     static void destroy_##kind(PyObject *capsule) {                                                \
+        destroying++;                                                                              \
         release(PyCapsule_GetPointer(capsule, "nock." #kind));                                     \
+        destroying--;                                                                              \
         drop_released(NULL);                                                                       \
     }                                                                                              \
     PyObject *nock_py_wrap_##kind(nock_##kind *object, const nock_error *err) {                    \

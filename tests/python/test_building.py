@@ -6,6 +6,7 @@ import gc
 import io
 import os
 import subprocess
+import sys
 import venv
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
@@ -309,3 +310,23 @@ def test_a_decimal_column_has_room_for_big_ints(big):
 @pytest.mark.parametrize("value", [2**53 + 1, "a", 1.5])
 def test_the_missing_values_of_a_pandas_array_are_nulls(make, value):
     assert values_of(make([value, None])) == [value, None]
+
+
+@pytest.mark.parametrize("code", "bhilqpBHILQPefd?")
+def test_a_numpy_array_gives_one_column_whichever_way_it_lies(code):
+    plain = np.arange(6).astype(code)
+    expected = nock.table(pa.table({"x": plain}))
+    unaligned = np.frombuffer(b"\0" + plain.tobytes(), code, offset=1)
+    swapped = plain.astype(plain.dtype.newbyteorder())
+    for array in plain, unaligned, swapped, plain.repeat(2)[::2], np.ma.array(plain):
+        assert nock.table({"x": array}) == nock.table({"x": array}, {}) == expected
+        assert nock.table({"x": array[:0]}) == expected[:0]
+    mixed = nock.table({"x": plain, "y": pa.chunked_array([[1, 2], [3, 4, 5, 6]]), "z": [0] * 6})
+    assert mixed["x"] == expected["x"]
+    with pytest.raises(nock.InvalidError, match="'y' has 5 rows"):
+        nock.table({"x": plain, "y": plain[1:]})
+    held = sys.getrefcount(plain)
+    table = nock.table({"x": plain})
+    assert np.shares_memory(table["x"].to_numpy(), plain) == (code != "?")
+    del table
+    assert sys.getrefcount(plain) == held
