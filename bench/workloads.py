@@ -13,6 +13,7 @@ The settings that reach the drivers, beside `op`, `input`, `other`, `threads`, `
     rebatch           nock regroups rows, as it does by default, and does not keep batches as given
     schema, records   what nock builds, and whether its row builder takes whole records
     column            the one column that Python converts
+    calls             how often Python repeats a call that takes very little
     foreign           the Python module writes a pyarrow table
     push              nock's push decoder reads the mapped input: `lend` it whole, or `feed` pieces
     into              the type that the column `value` is cast to
@@ -451,7 +452,7 @@ def scripting():
         python(f"table from lists{name}", "from_lists", data, bounded, loops=loops)
         python(f"table from row dicts{name}", "from_dicts", data, bounded, loops=loops)
     fares = {"data": MIXED.but(rows=BLOCK), "column": "fare"}
-    python("table from NumPy", "from_numpy", loops=100, **fares)
+    python("table from NumPy, 1,000 times", "from_numpy", calls=1_000, **fares)
     python("to_numpy, 1,000 times", "to_numpy", calls=1_000, **fares)
     python("column[i]", "items", per="row", **fares)
     for name, shape, column, limits in [
@@ -463,7 +464,7 @@ def scripting():
         ("times", "clocks", "clock", [BARE]),
         ("datetimes", "mixed", "at", [BARE]),
         ("decimals", "decimals", "price", []),
-        ("nested", "nested", "items", []),
+        ("nested", "nested", "items", [BARE]),
     ]:
         data = Data(shape, 20_000)
         python(f"{name} out", "lists", data, [PYARROW, POLARS, *limits], column=column, per="row")
@@ -475,7 +476,7 @@ def scripting():
     python("write a pyarrow table", "write", MIXED_M, [PYARROW, WRITE], foreign=1)
     python("write 1,000 rows", "write", SMALL, [PYARROW, POLARS, WRITE])
     for form, name in [("csv", "CSV"), ("jsonl", "JSON Lines"), ("parquet", "Parquet")]:
-        python(f"read {name}", "load", MIXED_S.but(form=form), threads=2)
+        python(f"read {name}", "load", MIXED_S.but(form=form), [PYARROW, POLARS, READ], threads=2)
         python(f"read {name} 1,000 rows", "load", SMALL.but(form=form), loops=5)
     python("write Parquet", "parquet", MIXED_S, codec="zstd", threads=2)
 

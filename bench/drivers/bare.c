@@ -41,6 +41,35 @@ DEFINE_LOOP(from_string, int32_t, new_text(data + values[i], values[i + 1] - val
 DEFINE_LOOP(from_time64, uint64_t, new_time(values[i]))
 DEFINE_LOOP(from_timestamp, uint64_t, new_datetime(values[i]))
 
+/* The lists of the nested table. `buffers` has their offsets, and then those of `sku`, its text,
+ * the counts, and the validity and values of `price`. `model` is a dict of the three keys. */
+PyObject *from_list(const void *const *buffers, PyObject *model, Py_ssize_t count) {
+    const int32_t *starts = buffers[0], *cuts = buffers[1], *counts = buffers[3];
+    const char *text = buffers[2];
+    const uint8_t *has_price = buffers[4];
+    const double *prices = buffers[5];
+    PyObject *keys[3], *lists = PyList_New(count);
+    for (Py_ssize_t at = 0, k = 0; k < 3; k++) PyDict_Next(model, &at, &keys[k], NULL);
+    PyGC_Disable();
+    for (Py_ssize_t row = 0; row < count; row++) {
+        PyObject *list = PyList_New(starts[row + 1] - starts[row]);
+        for (int32_t i = starts[row]; i < starts[row + 1]; i++) {
+            PyObject *values[] = {
+                new_text(text + cuts[i], cuts[i + 1] - cuts[i]), PyLong_FromLong(counts[i]),
+                has_price[i / 8] >> i % 8 & 1 ? PyFloat_FromDouble(prices[i]) : Py_NewRef(Py_None)};
+            PyObject *dict = PyDict_Copy(model);
+            for (int k = 0; k < 3; k++) {
+                PyDict_SetItem(dict, keys[k], values[k]);
+                Py_DECREF(values[k]);
+            }
+            PyList_SET_ITEM(list, i - starts[row], dict);
+        }
+        PyList_SET_ITEM(lists, row, list);
+    }
+    PyGC_Enable();
+    return lists;
+}
+
 /* Reading objects */
 
 static inline char *put(char *out, const void *bytes, size_t size) {

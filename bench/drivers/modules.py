@@ -42,11 +42,17 @@ def summary_row(nulls, low, high, mean, distinct):
 
 
 class OneColumn:
-    """What the libraries do alike with `column`, which is taken from the table beforehand."""
+    """What the libraries do alike with one column. Each call takes too little to be timed alone."""
 
     def items(self, _):
         column = self.column
         return {COLUMN: [column[i] for i in range(ROWS)]}
+
+    def from_numpy(self, _):
+        make = self.from_lists
+        for _ in range(int(SETTINGS["calls"])):
+            table = make(None)
+        return table
 
     def to_numpy(self, _):
         column = self.column
@@ -96,7 +102,7 @@ class Nock(OneColumn):
     def from_lists(self, _):
         return self.nock.table(self.values)
 
-    from_dicts = from_numpy = from_lists
+    from_dicts = from_lists
 
     def write(self, path):
         self.nock.write(self.table, path, compression=CODEC, threads=THREADS)
@@ -197,8 +203,6 @@ class PyArrow(OneColumn):
 
     def from_lists(self, _):
         return self.pa.Table.from_pydict(self.values)
-
-    from_numpy = from_lists
 
     def from_dicts(self, _):
         return self.pa.Table.from_pylist(self.values)
@@ -301,8 +305,6 @@ class Polars(OneColumn):
 
     def from_lists(self, _):
         return self.pl.DataFrame(self.values)
-
-    from_numpy = from_lists
 
     def from_dicts(self, _):
         return self.pl.from_dicts(self.values)
@@ -420,14 +422,28 @@ class Bare:
     def prepare(self):
         return PyArrow().prepare()
 
+    def arguments_for(self, array):
+        def address(buffer):
+            return self.c.c_void_p(buffer.address)
+
+        buffers = array.buffers()
+        if not array.type.num_fields:
+            return address(buffers[1]), address(buffers[-1])
+        from nock._dicts import empty_row
+
+        model = empty_row(3)
+        for field in array.type.value_type:
+            model[field.name] = None
+        used = (self.c.c_void_p * 6)(*(address(buffers[i]) for i in (1, 4, 5, 7, 8, 9)))
+        return used, self.c.py_object(model)
+
     def lists(self, _):
         if not self.loop:
             array = self.table[COLUMN].chunk(0)
-            kind = str(array.type).split("[")[0]
+            kind = str(array.type).replace("<", "[").split("[")[0]
             self.loop = getattr(self.library, f"from_{kind}")
             self.loop.restype = self.c.py_object
-            values, data = (self.c.c_void_p(array.buffers()[i].address) for i in (1, -1))
-            self.arguments = values, data, self.c.c_ssize_t(len(array))
+            self.arguments = *self.arguments_for(array), self.c.c_ssize_t(len(array))
         return {COLUMN: self.loop(*self.arguments)}
 
     def from_lists(self, _):
