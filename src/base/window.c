@@ -101,6 +101,11 @@ int64_t nock_window_move(nock_window *window, int64_t offset, int64_t size, nock
     return moved ? nock_max(nock_min(size, window->end - offset), 0) : 0;
 }
 
+void nock_window_read_apart(nock_window *window, int64_t offset, int64_t size, nock_error *err) {
+    nock_window_close(window);
+    if (!err->code) fill_by_offset(window, offset, size, err);
+}
+
 int64_t nock_window_find(nock_window *window, int64_t from, int64_t to, nock_bytes needle,
                          nock_error *err) {
     while (from < to && nock_window_show(window, from, needle.size, err) == needle.size) {

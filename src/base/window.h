@@ -35,6 +35,10 @@ static inline int64_t nock_window_show(nock_window *window, int64_t offset, int6
     return nock_window_move(window, offset, size, err);
 }
 
+/* Brings bytes of a mapped file into view by reading them. For a few bytes far from any others that
+ * are needed, that is quicker than having their pages mapped. */
+void nock_window_read_apart(nock_window *window, int64_t offset, int64_t size, nock_error *err);
+
 /* A byte that is in view. Its address is aligned to 8 as its offset is, except in the caller's
  * memory. */
 static inline const uint8_t *nock_window_at(const nock_window *window, int64_t offset) {

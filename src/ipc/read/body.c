@@ -68,16 +68,22 @@ NOCK_INLINE bool locate(nock_decoding *decoding, nock_window *window, bool is_me
     decoding->body = NULL;
     decoding->lender = NULL;
     if (!nock_decoding_check(decoding, err)) return false;
+    const nock_input *input = window->input;
+    /* The window may show only the header, which must then stay in view. */
+    if (input->memory && input->lends &&
+        nock_message_end(&decoding->message) <= input->memory_size) {
+        decoding->body = input->memory + nock_message_body(&decoding->message);
+        decoding->lender = input->keeper;
+        return true;
+    }
     if (is_read_at_once(decoding, window, is_measured)) {
         if (!show_body(decoding, window, err)) return false;
         decoding->lender = lender_of(decoding, window);
         return true;
     }
-    if (window->input->read_at && !fetch_ranges(decoding, window->input, is_measured, err))
-        return false;
+    if (input->read_at && !fetch_ranges(decoding, input, is_measured, err)) return false;
     for (int64_t i = 0; decoding->message.is_compressed && i < decoding->plan->count; i++)
-        if (!read_prefixes(decoding, window->input, nock_decoding_buffers(decoding, i), err))
-            return false;
+        if (!read_prefixes(decoding, input, nock_decoding_buffers(decoding, i), err)) return false;
     return true;
 }
 

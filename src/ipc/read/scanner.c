@@ -3,7 +3,7 @@
 #include "ipc/read/parts.h"
 #include "ipc/read/strict.h"
 
-enum { SMALL_MESSAGE = 32 << 10, MOST_AHEAD = 256 << 10 };
+enum { SMALL_MESSAGE = 32 << 10, MOST_AHEAD = 256 << 10, LARGE_BODY = 1 << 20 };
 
 bool nock_scanner_open(nock_scanner *scanner, nock_ipc_reader *reader, nock_error *err) {
     *scanner = (nock_scanner){.reader = reader};
@@ -26,9 +26,31 @@ void nock_scanner_close(nock_scanner *scanner) {
     scanner->footer.allocation = NULL;
 }
 
+/* Whether the checks of a batch are likely to touch much of its body. */
+static bool reads_bodies(const nock_scanner *scanner) {
+    if (scanner->skips_bodies) return false;
+    const nock_type *type = scanner->reader->plan.schema->type;
+    return nock_type_has(type, NOCK_LAYOUT_BYTES) || nock_type_has(type, NOCK_LAYOUT_VIEW) ||
+           nock_type_has(type, NOCK_LAYOUT_LIST) || nock_type_has(type, NOCK_LAYOUT_DICTIONARY);
+}
+
+/* In a mapping, the pages around the header of a large batch may never be needed. */
+static void read_header_apart(nock_scanner *scanner, nock_error *err) {
+    const nock_footer *footer = &scanner->footer;
+    const nock_input *input = scanner->window.input;
+    if (!input->memory || input->fd < 0 || scanner->next_block < footer->dictionaries.count) return;
+    nock_block block = nock_footer_block(footer, scanner->next_block);
+    if (block.body_size >= LARGE_BODY && nock_within(0, block.header_size, SMALL_MESSAGE) &&
+        nock_within(block.offset, block.header_size, footer->start - footer->file_start) &&
+        !reads_bodies(scanner))
+        nock_window_read_apart(&scanner->window, footer->file_start + block.offset,
+                               block.header_size, err);
+}
+
 static bool next_in_file(nock_scanner *scanner, nock_message *message, nock_error *err) {
     const nock_footer *footer = &scanner->footer;
     if (scanner->next_block == nock_footer_count(footer)) return false;
+    read_header_apart(scanner, err);
     if (!nock_footer_read(footer, scanner->next_block++, &scanner->window,
                           nock_scanner_limits(scanner), message, err))
         return false;

@@ -64,6 +64,38 @@ TEST(any_rows_of_any_type_read_as_a_slice_of_the_batch) {
     }
 }
 
+TEST(mapped_batches_whose_headers_are_read_apart_are_lent_and_read_in_any_order) {
+    enum { ROWS = 400, BATCHES = 6 };
+    nock_error err = {0};
+    nock_schema *schema = nock_schema_parse("id: int32, wide: fixed_size_binary(3000)", &err);
+    nock_write_options as_given = {.batch_rows = NOCK_BATCHES_AS_GIVEN};
+    nock_writer *writer = nock_create("rows", schema, &as_given, &err);
+    nock_batch *written[BATCHES];
+    for (uint64_t i = 0; i < BATCHES; i++)
+        nock_writer_write(writer, written[i] = random_batch(schema, i == 2 ? 5 : ROWS, i, i), &err);
+    nock_writer_finish(writer, &err);
+    for (int threads = 1; threads <= 3; threads += 2) {
+        nock_read_options options = {.threads = threads, .zero_copy = true};
+        nock_reader *reader = nock_reader_open(nock_source_mapped("rows"), &options, &err);
+        assert_int_equal(nock_reader_row_count(reader, &err), (BATCHES - 1) * ROWS + 5);
+        nock_stream *stream = nock_reader_stream(reader, NULL, &err);
+        nock_batch *read[2][BATCHES];
+        for (int i = 0; i < BATCHES; i++) {
+            read[0][i] = nock_stream_next(stream, &err);
+            read[1][BATCHES - 1 - i] = nock_reader_batch(reader, BATCHES - 1 - i, &err);
+        }
+        nock_stream_release(stream);
+        nock_reader_release(reader);
+        assert_ok(err);
+        for (int i = 0; i < 2 * BATCHES; i++) {
+            assert_true(nock_batch_equal(read[i % 2][i / 2], written[i / 2]));
+            nock_batch_release(read[i % 2][i / 2]);
+        }
+    }
+    for (int i = 0; i < BATCHES; i++) nock_batch_release(written[i]);
+    nock_schema_release(schema);
+}
+
 enum { TABLE_ROWS = 20000, NUMBER_BYTES = 8 * TABLE_ROWS };
 
 /* Four columns of numbers, one of text and one of lists, in one batch. Returns the file's size. */
@@ -175,6 +207,8 @@ TEST(fetching_survives_failed_allocations) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_rows_of_any_type_read_as_a_slice_of_the_batch),
+        cmocka_unit_test(
+            mapped_batches_whose_headers_are_read_apart_are_lent_and_read_in_any_order),
         cmocka_unit_test(only_the_bytes_of_the_wanted_columns_and_rows_are_read),
         COUNTING_TEST(a_read_takes_memory_only_for_what_it_keeps),
         cmocka_unit_test(wrong_offsets_among_the_wanted_rows_are_refused),
