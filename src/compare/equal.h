@@ -22,6 +22,8 @@ static inline bool nock_slots_same(const nock_array *a, int64_t i, const nock_ar
     if (type->layout == NOCK_LAYOUT_FIXED && type->width <= 8 && type->width == type->alignment &&
         !a->validity && !b->validity)
         return nock_unsigned_at(a, i) == nock_unsigned_at(b, j);
+    if (type->layout == NOCK_LAYOUT_BYTES && !a->validity && !b->validity)
+        return nock_bytes_equal(nock_bytes_at(a, i), nock_bytes_at(b, j));
     // NOLINTEND(clang-analyzer-core.NullDereference)
     return nock_equal_prefix(a, i, b, j, 1, NOCK_EQUAL_EXACT);
 }
