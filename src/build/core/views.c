@@ -109,6 +109,7 @@ NOCK_INLINE int64_t move_views(nock_view *restrict to, const nock_array *source,
                                int64_t count, bool has_nulls, uint64_t next,
                                stretch *restrict stretches) {
     const nock_view *from = nock_view_at(source, start);
+    const nock_buffer *buffers = source->variadic_count ? source->variadic : source->buffers + 1;
     uint64_t expected = UINT64_MAX, spare = 0;
     int64_t listed = 0;
     for (int64_t i = 0; i < count; i++) {
@@ -119,6 +120,9 @@ NOCK_INLINE int64_t move_views(nock_view *restrict to, const nock_array *source,
         uint64_t gap = (place ^ expected) & outside;
         nock_store_uint64(&to[i], 0, head);
         nock_store_uint64(&to[i], 1, place ^ ((place ^ next) & outside));
+        const uint8_t *data = buffers[(uint32_t)(place & outside)].data + ((place & outside) >> 32);
+        nock_prefetch(data + (step >> 33));
+        nock_prefetch(data + (step >> 32));
         stretches[listed] = (stretch){place, next};
         listed += gap != 0;
         expected = (expected ^ gap) + step;
@@ -131,13 +135,14 @@ NOCK_INLINE int64_t move_views(nock_view *restrict to, const nock_array *source,
 
 static bool copy_stretches(nock_builder *builder, const nock_array *source,
                            const stretch *stretches, int64_t count, nock_error *err) {
+    enum { PREFETCHED = 384 }; /* the same for any stretch, so that no branch depends on its size */
     int64_t size = (int64_t)((stretches[count].to - stretches[0].to) >> 32);
     if (!claim_data(builder, size, err)) return false;
     uint8_t *to = builder->head.data + builder->head.data_size;
     for (const stretch *s = stretches; s < stretches + count; s++) {
         const uint8_t *from = source->variadic[(uint32_t)s->from].data + (s->from >> 32);
         size_t bytes = (size_t)((s[1].to - s->to) >> 32);
-        nock_prefetch_ahead(from, (int)nock_min((int64_t)bytes, 4096));
+        nock_prefetch_ahead(to, PREFETCHED);
         memcpy(to, from, bytes);
         to += bytes;
     }
