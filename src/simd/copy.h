@@ -17,10 +17,27 @@ STEP int64_t copy_until(uint8_t *to, const uint8_t *text, int64_t size, nock_sto
     return size;
 }
 
+enum { FIELD_STEPS = 3 };
+
+/* A loop would end where the processor cannot foresee, so a field of a few vectors always takes the
+ * same steps. Returns whether they found no stop, not even just behind the field. */
+STEP bool copy_small_field(uint8_t *to, const uint8_t *text, int64_t size) {
+    vector found = {0};
+    for (int k = 0; k < FIELD_STEPS; k++) {
+        int64_t at = nock_min(k * VECTOR_BYTES, size);
+        nock_prefetch_ahead(text + at, VECTOR_BYTES);
+        vector v = load(text + at);
+        *(unaligned_vector *)(to + at) = v;
+        found |= (vector)NOCK_CSV_STOPS(v);
+    }
+    return !any(found);
+}
+
 KERNEL int64_t copy_plain(uint8_t *to, const uint8_t *text, int64_t size, nock_stops stops) {
     if (stops == NOCK_STOP_JSON) return copy_until(to, text, size, NOCK_STOP_JSON);
-    if (stops == NOCK_STOP_CSV) return copy_until(to, text, size, NOCK_STOP_CSV);
-    return copy_until(to, text, size, NOCK_STOP_QUOTE);
+    if (stops == NOCK_STOP_QUOTE) return copy_until(to, text, size, NOCK_STOP_QUOTE);
+    if (size <= FIELD_STEPS * VECTOR_BYTES && copy_small_field(to, text, size)) return size;
+    return copy_until(to, text, size, NOCK_STOP_CSV);
 }
 
 #ifdef HAS_STREAMING_STORES
