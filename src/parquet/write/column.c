@@ -18,6 +18,7 @@ enum {
 
 /* The page that is being encoded. */
 typedef struct draft {
+    bool is_likely_alone; /* in its chunk */
     nock_shredder levels;
     nock_picks distinct; /* slots among which are all the page's values, for its statistics */
     nock_physical_values values;
@@ -123,6 +124,18 @@ static bool is_hopeless(const nock_column_writer *column) {
            repeats < sample * nock_min(sample, PAGE_ROWS) / (INT64_C(2) * MOST_KINDS);
 }
 
+static int index_width(const nock_interner *interner) {
+    return nock_rle_width_for((uint32_t)nock_max(interner->count - 1, 0));
+}
+
+/* With no later page to gain from it, a dictionary must make this one smaller. */
+static bool does_not_pay(const nock_column_writer *column, const draft *page) {
+    const nock_interner *interner = &column->interner;
+    return page->is_likely_alone && page->values.count &&
+           interner->plain_size + page->values.count * index_width(interner) / 8 >=
+               page->values.plain_size;
+}
+
 static bool intern_page(nock_column_writer *column, draft *page, nock_error *err) {
     if (column->leaf->plain->values) return intern_arrow_dictionary(column, page, err);
     nock_interner *interner = &column->interner;
@@ -131,7 +144,8 @@ static bool intern_page(nock_column_writer *column, draft *page, nock_error *err
     if (!page->indices || !nock_intern_values(interner, &page->values, page->indices, err))
         return false;
     column->interned += count;
-    column->has_fallen_back = interner->plain_size >= DICTIONARY_BYTES || is_hopeless(column);
+    column->has_fallen_back = interner->plain_size >= DICTIONARY_BYTES || is_hopeless(column) ||
+                              does_not_pay(column, page);
     if (!column->has_fallen_back)
         return !page->values.strings || pick_distinct(page, page->indices, interner->count, err);
     nock_interner_freeze(interner);
@@ -182,7 +196,7 @@ static bool put_body(const nock_column_writer *column, const draft *page, nock_w
                      nock_error *err) {
     const nock_parquet_node *leaf = column->leaf;
     const nock_shredder *levels = &page->levels;
-    int width = nock_rle_width_for((uint32_t)nock_max(column->interner.count - 1, 0));
+    int width = index_width(&column->interner);
     int64_t most = page->indices ? 1 + nock_rle_most_bytes(levels->values.count, width)
                                  : page->values.plain_size + NOCK_STRING_SLACK;
     if (most > NOCK_PAGE_MOST_BYTES) return nock_page_fail_too_large(err);
@@ -239,12 +253,14 @@ static bool seal_pages(nock_column_writer *column, int64_t first, nock_error *er
     return !err->code;
 }
 
-bool nock_column_writer_add(nock_column_writer *column, const nock_array *rows, nock_error *err) {
+bool nock_column_writer_add(nock_column_writer *column, const nock_array *rows,
+                            bool are_likely_last, nock_error *err) {
     int64_t first = NOCK_ITEM_COUNT(nock_written_page, column->open.pages);
     draft page = {0};
     if (!column->page_rows) column->page_rows = PAGE_ROWS;
     for (nock_extent left = {0, rows->length}; left.count;) {
         int64_t count = fill_page(column, &page, rows, left, err);
+        page.is_likely_alone = are_likely_last && !first && count == rows->length;
         if (!count || !add_page(column, &page, count, err)) break;
         left = (nock_extent){left.start + count, left.count - count};
     }

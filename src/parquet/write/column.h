@@ -29,8 +29,10 @@ typedef struct nock_column_writer {
     int64_t page_rows;                /* that are likely to fit a page; 0 at first */
 } nock_column_writer;
 
-/* Adds `rows`, of the plain type of the leaf's root, as whole pages. Errors name the column. */
-bool nock_column_writer_add(nock_column_writer *column, const nock_array *rows, nock_error *err);
+/* Adds `rows`, of the plain type of the leaf's root, as whole pages. `are_likely_last` says that
+ * few or none will follow in the chunk. Errors name the column. */
+bool nock_column_writer_add(nock_column_writer *column, const nock_array *rows,
+                            bool are_likely_last, nock_error *err);
 
 /* Makes the open chunk, which has rows, the closed one. That must have been cleared. */
 bool nock_column_writer_close(nock_column_writer *column, nock_error *err);

@@ -9,6 +9,7 @@
 #include "parquet/write/catalog.h"
 #include "parquet/write/categories.h"
 #include "stream/converter.h"
+#include "stream/rebatcher.h"
 #include "type/metadata.h"
 
 enum {
@@ -42,11 +43,12 @@ typedef struct encoding {
     nock_work work;
     nock_column_writer *columns;
     nock_batch *batch;
+    bool is_likely_last; /* of its row group */
 } encoding;
 
 static void encode_leaf(void *item, int64_t leaf, nock_error *err) {
     const encoding *work = item;
-    nock_column_writer_add(&work->columns[leaf], &work->batch->rows, err);
+    nock_column_writer_add(&work->columns[leaf], &work->batch->rows, work->is_likely_last, err);
 }
 
 static void drop_batch(void *item) {
@@ -146,6 +148,10 @@ static int64_t submit(parquet_writer *writer, const nock_batch *batch, nock_exte
     item->columns = writer->columns;
     writer->rows += rows->length;
     writer->group_rows += rows->length;
+    /* A batch is short at the end of the rows, or if they are so large that few make a row group.
+     */
+    item->is_likely_last =
+        writer->group_rows == writer->most_rows || batch->rows.length < NOCK_DEFAULT_BATCH_ROWS;
     nock_pipeline_submit(&writer->pipeline, encode_leaf, writer->schema->leaf_count,
                          nock_array_size(rows, 0, rows->length, NOCK_SIZE_COPIED), true);
     return rows->length;

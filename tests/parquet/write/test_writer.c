@@ -130,6 +130,19 @@ TEST(a_dictionary_gives_way_when_it_grows_large_or_cannot_pay) {
     free_bytes(file);
 }
 
+TEST(a_lone_page_has_a_dictionary_only_if_that_is_smaller) {
+    for (int64_t kinds = 100; kinds <= 500; kinds += 400) {
+        nock_bytes file = parquet_around(texts("utf8", 500, kinds, 30), uncompressed);
+        assert_int_equal(chunk_of(file, 0, 0).meta_data.has_dictionary_page_offset, kinds < 500);
+        free_bytes(file);
+    }
+    /* The second row group starts with the last ten rows of a batch. */
+    nock_bytes file =
+        parquet_around(counting(100000, 50), (nock_write_options){.row_group_rows = 65526});
+    assert_true(chunk_of(file, 1, 0).meta_data.has_dictionary_page_offset);
+    free_bytes(file);
+}
+
 static nock_bytes without_first_row(const char *type) {
     nock_error err = {0};
     nock_array *whole = COLUMN(type, TEXT("unused"), TEXT("lower"), TEXT("upper"));
@@ -352,6 +365,7 @@ int main(void) {
         cmocka_unit_test(the_metadata_of_a_batch_does_not_end_a_page),
         cmocka_unit_test(row_groups_and_pages_are_bounded_in_bytes),
         cmocka_unit_test(a_dictionary_gives_way_when_it_grows_large_or_cannot_pay),
+        cmocka_unit_test(a_lone_page_has_a_dictionary_only_if_that_is_smaller),
         cmocka_unit_test(entries_keep_their_order_and_only_an_ordered_dictionary_keeps_unused_ones),
         cmocka_unit_test(dictionaries_that_do_not_fit_together_start_a_row_group),
         cmocka_unit_test(a_large_ordered_dictionary_does_not_end_row_groups),
