@@ -5,6 +5,7 @@ returns its rows as a table, or their number if there is nothing to save. One th
 works batch by batch returns a `Last`.
 """
 
+import gc
 import os
 import sys
 import time
@@ -498,6 +499,7 @@ def main():
         # The first run shows how much memory is needed.
         if done == 1 and op in ("objects", "lists", "items"):
             library.pins = pin_arenas()
+            gc.freeze()  # so that a collection does not cost more after a larger import
         verb, path = line.rstrip("\n").split(" ", 1)
         start = time.perf_counter_ns()
         for _ in range(1 if verb == "check" else int(SETTINGS["loops"])):
