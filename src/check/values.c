@@ -71,7 +71,7 @@ static bool start_at_characters(const nock_array *node, int64_t start, int64_t c
 }
 
 /* Values that lie end to end are each UTF-8 if the whole is and none starts inside a character. */
-NOCK_INLINE bool rows_are_utf8(const nock_array *node, int64_t start, int64_t count) {
+static bool rows_are_utf8(const nock_array *node, int64_t start, int64_t count) {
     int64_t from = nock_offset_at(node, start), to = nock_offset_at(node, start + count);
     nock_text_kind kind = nock_simd()->classify_text(node->buffers[2].data + from, to - from);
     if (kind != NOCK_VALID_UTF8) return kind == NOCK_ALL_ASCII;

@@ -47,6 +47,19 @@ STEP vector apply(rule which, vector a, vector b, vector operand, int width) {
     return gap | subtract((vector){0}, gap, width);
 }
 
+/* Each search has a copy for each width, so the load of a part is inlined into them only where it
+ * is one masked instruction. */
+KERNEL NOCK_NOINLINE void copy_part(vector *to, const uint8_t *from, int64_t size) {
+    *to = load_part(from, size);
+}
+
+STEP vector load_slots(const uint8_t *from, int64_t size) {
+    if (VECTOR_BYTES == 64 || NOCK_LIKELY(size >= VECTOR_BYTES)) return load_up_to(from, size);
+    vector part;
+    copy_part(&part, from, size);
+    return part;
+}
+
 /* A bit for each of 1 to 64 slots. */
 STEP uint64_t apply_to_word(rule which, const uint8_t *a, const uint8_t *b, int64_t count,
                             vector operand, int width) {
@@ -55,7 +68,7 @@ STEP uint64_t apply_to_word(rule which, const uint8_t *a, const uint8_t *b, int6
     for (int64_t i = 0; i < count; i += VECTOR_BYTES / width) {
         int64_t at = i * width, left = (count - i) * width;
         vector tops =
-            apply(which, load_up_to(a + at, left), load_up_to(b + at, left), operand, width);
+            apply(which, load_slots(a + at, left), load_slots(b + at, left), operand, width);
         found |= top_bits(tops, width) << i;
     }
     return found & nock_low_bits(count);
@@ -92,7 +105,7 @@ STEP int64_t find_at_width(rule which, const nock_slots *slots, const uint8_t *o
 STEP int64_t find(rule which, const nock_slots *slots, const uint8_t *others, uint64_t value) {
     if (slots->width == 4) return find_at_width(which, slots, others, value, 4);
     if (slots->width == 8 || which == OVERRUN) return find_at_width(which, slots, others, value, 8);
-    if (slots->width == 2) return find_at_width(which, slots, others, value, 2);
+    if (slots->width == 2 || which == DESCENT) return find_at_width(which, slots, others, value, 2);
     return find_at_width(which, slots, others, value, 1);
 }
 

@@ -79,7 +79,7 @@ typedef struct nock_kernels {
     uint64_t (*find_plain_numbers)(const nock_texts *texts, nock_number_form form);
     int64_t (*count_bits)(const uint8_t *bytes, int64_t size);
     /* The next value does not exceed this one by at least `step`, which is 0 or 1. There are
-     * `count + 1` signed values, and the first is not negative. */
+     * `count + 1` signed values of 2, 4 or 8 bytes, and the first is not negative. */
     int64_t (*find_out_of_order)(const uint8_t *values, int64_t count, int width, int step);
     /* The value, read as unsigned, is above `most`, which fits the width. */
     int64_t (*find_above)(const nock_slots *slots, uint64_t most);

@@ -282,8 +282,9 @@ static int try_integers(const nock_kernels *a, const nock_kernels *b) {
         for (int i = 0; i < 6; i++) bits[i] = random_next(&seed);
         uint8_t *values = ramp(&seed, 0, count + 1, width, first, rise);
         values[width - 1] &= 0x7F;
-        wrong += a->find_out_of_order(values, count, width, step) !=
-                 b->find_out_of_order(values, count, width, step);
+        if (width > 1)
+            wrong += a->find_out_of_order(values, count, width, step) !=
+                     b->find_out_of_order(values, count, width, step);
 
         nock_slots slots = {values + width, count, width, round % 3 ? (const uint8_t *)bits : NULL,
                             random_below(&seed, 64)};

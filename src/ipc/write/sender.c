@@ -52,7 +52,7 @@ typedef struct totals {
     int64_t nodes, buffers, variadic_counts, body;
 } totals;
 
-NOCK_INLINE totals add_up(const queued_message *message) {
+static totals add_up(const queued_message *message) {
     totals sum = {0};
     for (int64_t i = 0; i < message->part_count; i++) {
         const nock_body_part *part = message->parts[i];
@@ -70,8 +70,8 @@ static uint8_t *put_list(uint8_t *to, const nock_vector *list) {
     return to + list->size;
 }
 
-NOCK_INLINE void put_lists(uint8_t *nodes, uint8_t *buffers, uint8_t *counts,
-                           const queued_message *message) {
+static void put_lists(uint8_t *nodes, uint8_t *buffers, uint8_t *counts,
+                      const queued_message *message) {
     int64_t offset = 0;
     for (int64_t i = 0; i < message->part_count; i++) {
         const nock_body_part *part = message->parts[i];
@@ -87,8 +87,8 @@ NOCK_INLINE void put_lists(uint8_t *nodes, uint8_t *buffers, uint8_t *counts,
 }
 
 /* Replaces what `out` holds with the header, and returns where its list of buffers is, or 0. */
-NOCK_INLINE int64_t put_header(nock_vector *out, const queued_message *message, totals sum,
-                               nock_compression compression, bool has_checksum, nock_error *err) {
+static int64_t put_header(nock_vector *out, const queued_message *message, totals sum,
+                          nock_compression compression, bool has_checksum, nock_error *err) {
     const nock_outgoing *outgoing = &message->outgoing;
     bool is_compressed = nock_is_compressed(compression);
     int64_t links[2];
