@@ -37,7 +37,8 @@ PLATFORM = re.compile(
 # Where else the code may ask for its platform.
 PORTED = "src/os/", "cli/system", "tests/support/", "include/nock/base.h"
 INPUT_OR_OUTPUT = re.compile(r"base/(input|window|output|target)\w*|os/(descriptor|\w*file)\w*")
-# A build without these file types has NULL for their kernels, so only their folders may call them.
+# A build without these file types has NULL for their kernels, so only their folders may call them,
+# and files that test the build option.
 OPTIONAL_KERNEL = re.compile(r"\.(\w+) = FOR_(\w+)\(")
 KERNEL_USERS = {"TEXT": ("text/read/", "csv/", "json/"), "PARQUET": ("parquet/",)}
 INCLUDE = re.compile(r'^ *# *include *(["<])(?:\.\./)*(?:src/)?(.*)\.h[">]', re.MULTILINE)
@@ -86,9 +87,10 @@ def check_kernels() -> Iterator[str]:
     tables = "".join(path.read_text() for path in Path("src/simd").iterdir())
     optional = dict(OPTIONAL_KERNEL.findall(tables))
     for path in sorted(Path("src").rglob("*.[ch]")):
-        name = path.relative_to("src").as_posix()
-        for kernel in optional.keys() & set(re.findall(r"->(\w+)\(", path.read_text())):
-            if not name.startswith(KERNEL_USERS[optional[kernel]]):
+        name, text = path.relative_to("src").as_posix(), path.read_text()
+        for kernel in optional.keys() & set(re.findall(r"->(\w+)\(", text)):
+            part = optional[kernel]
+            if not name.startswith(KERNEL_USERS[part]) and f"NOCK_WITH_{part}" not in text:
                 yield f"{path} calls {kernel}, which some builds leave out"
 
 
