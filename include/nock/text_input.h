@@ -28,7 +28,7 @@ typedef struct nock_text_input_options {
     /** The inferred types need fit only this many rows at the start; 0 means all. A later value
      * that does not fit is then an error. */
     int64_t sample_rows;
-    const char *comment; /**< CSV: rows that start with this character are skipped. */
+    const char *comment; /**< CSV: lines that start with this character are skipped. */
     bool fill_rows;      /**< CSV: a row with too few fields gets nulls, and is no error. */
     /** CSV: a row of bare delimiters, or with one column a blank line, is a row of nulls and is not
      * skipped. A `schema` implies this. */

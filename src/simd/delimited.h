@@ -156,7 +156,8 @@ STEP separators find_separators(const uint8_t *text, int64_t size, nock_field_sc
     return found;
 }
 
-KERNEL int64_t find_rows_end(const uint8_t *text, int64_t size, nock_field_scan scan) {
+KERNEL int64_t find_rows_end(const uint8_t *text, int64_t size, nock_field_scan *state) {
+    nock_field_scan scan = *state;
     int64_t last = 0, at = 0;
     uint64_t last_ends = 0;
     for (; size - at >= 64; at += 64) {
@@ -165,6 +166,7 @@ KERNEL int64_t find_rows_end(const uint8_t *text, int64_t size, nock_field_scan 
         last_ends = line_ends ? line_ends : last_ends;
     }
     uint64_t line_ends = at < size ? find_separators(text + at, size - at, &scan).line_ends : 0;
+    *state = scan;
     if (line_ends) return at + 64 - nock_leading_zeros(line_ends);
     return last_ends ? last + 64 - nock_leading_zeros(last_ends) : 0;
 }

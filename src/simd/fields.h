@@ -12,6 +12,7 @@ enum { NOCK_ESCAPES_NONE, NOCK_ESCAPES_QUOTED, NOCK_ESCAPES_ALL };
 typedef struct nock_field_scan {
     uint8_t delimiter; /* neither of these is a line end, and the delimiter is not 0 */
     uint8_t quote;     /* 0 if there is none */
+    uint8_t comment;   /* likewise; it is for the callers of the kernels to pass over comments */
     uint8_t escapes;
     bool is_padded;  /* spaces at the start of a field are no part of it; the delimiter is none */
     bool is_escaped; /* the next byte follows an odd number of backslashes */

@@ -55,7 +55,7 @@ typedef struct nock_kernels {
     /* How many LFs, CRs and CRLFs there are. */
     int64_t (*count_lines)(const uint8_t *text, int64_t size);
     /* The position behind the last CR or LF that is outside quotes, or 0. */
-    int64_t (*find_rows_end)(const uint8_t *text, int64_t size, nock_field_scan scan);
+    int64_t (*find_rows_end)(const uint8_t *text, int64_t size, nock_field_scan *scan);
     /* Goes on with a scan, over the bytes from `start` up to `stop`. */
     void (*mark_fields)(const uint8_t *text, int64_t start, int64_t stop, nock_field_scan *scan,
                         nock_field_marks *marks);

@@ -54,10 +54,10 @@ static bool naive_separates(uint8_t byte, nock_field_scan *scan) {
     return separates;
 }
 
-static int64_t naive_find_rows_end(const uint8_t *text, int64_t size, nock_field_scan scan) {
+static int64_t naive_find_rows_end(const uint8_t *text, int64_t size, nock_field_scan *scan) {
     int64_t end = 0;
     for (int64_t i = 0; i < size; i++)
-        if (naive_separates(text[i], &scan) && text[i] != scan.delimiter) end = i + 1;
+        if (naive_separates(text[i], scan) && text[i] != scan->delimiter) end = i + 1;
     return end;
 }
 

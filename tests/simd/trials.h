@@ -45,7 +45,9 @@ static int try_fields(const nock_kernels *a, const nock_kernels *b) {
                  marks[0].line_end_count != marks[1].line_end_count ||
                  memcmp(starts[0], starts[1], (size_t)marks[0].start_count * 4) != 0 ||
                  memcmp(ends[0], ends[1], (size_t)marks[0].line_end_count * 4) != 0;
-        wrong += a->find_rows_end(text, size, fresh) != b->find_rows_end(text, size, fresh);
+        scans[0] = scans[1] = fresh;
+        wrong += a->find_rows_end(text, size, scans) != b->find_rows_end(text, size, scans + 1) ||
+                 memcmp(&scans[0], &scans[1], sizeof fresh) != 0;
         wrong += a->count_lines(text, size) != b->count_lines(text, size);
         if (marks[1].start_count < 2) continue;
         uint32_t rows[64];

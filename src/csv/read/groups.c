@@ -214,7 +214,9 @@ static void collect_usual_rows(nock_csv_groups *groups, int most) {
 /* Returns false once the block has no more rows. */
 static bool collect_rows(nock_csv_groups *groups, int most, nock_error *err) {
     const nock_csv_reader *reader = groups->reader;
-    bool has_usual = reader->row_fields == reader->value_fields && !reader->comment;
+    /* A comment is a row of one field. */
+    bool has_usual =
+        reader->row_fields == reader->value_fields && (!reader->comment || reader->row_fields > 1);
     for (nock_csv_row row; groups->splitter.next_start < MOST_MARKS;) {
         if (has_usual) collect_usual_rows(groups, most);
         if (groups->count == most) break;

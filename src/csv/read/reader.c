@@ -1,5 +1,6 @@
 #include "csv/read/reader.h"
 
+#include "csv/read/comments.h"
 #include "simd/kernels.h"
 
 #include <stdio.h>
@@ -22,8 +23,15 @@ static bool start_tsv(nock_text_reader *text, const nock_read_options *options, 
 enum { NEAR = 8 << 10 };
 
 static int64_t rows_end_from(const char *text, int64_t start, int64_t size, nock_field_scan scan) {
-    int64_t end = nock_simd()->find_rows_end((const uint8_t *)text + start, size - start, scan);
-    return end ? start + end : 0;
+    int64_t rows_end = 0;
+    for (int64_t stop; start < size; start = stop) {
+        start = nock_csv_pass_comment(text, start, size, &scan);
+        stop = nock_csv_next_marked_line(text, start, size, &scan);
+        int64_t end =
+            nock_simd()->find_rows_end((const uint8_t *)text + start, stop - start, &scan);
+        if (end) rows_end = start + end;
+    }
+    return rows_end;
 }
 
 /* A lone quote behind an ordinary byte either closes quotes or is plain text. Whatever came before,
@@ -40,7 +48,7 @@ static int64_t find_outside(const nock_csv_reader *reader, const char *text, int
 static int64_t cut(const nock_text_reader *reader, const char *text, int64_t size) {
     const nock_csv_reader *csv = (const nock_csv_reader *)reader;
     nock_field_scan scan = nock_csv_scan_of(csv), within = scan;
-    if (scan.escapes || scan.is_padded) return rows_end_from(text, 0, size, scan);
+    if (scan.escapes || scan.is_padded || scan.comment) return rows_end_from(text, 0, size, scan);
     within.is_within_field = true;
     int64_t start = csv->quote ? find_outside(csv, text, size) : 0;
     int64_t end = start ? rows_end_from(text, start, size, within) : 0;

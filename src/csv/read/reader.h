@@ -30,6 +30,7 @@ typedef struct nock_csv_reader {
 static inline nock_field_scan nock_csv_scan_of(const nock_csv_reader *reader) {
     return (nock_field_scan){.delimiter = (uint8_t)reader->delimiter,
                              .quote = (uint8_t)reader->quote,
+                             .comment = (uint8_t)reader->comment,
                              .escapes = reader->escapes,
                              .is_padded = reader->is_padded};
 }

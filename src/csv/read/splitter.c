@@ -1,5 +1,6 @@
 #include "csv/read/splitter.h"
 
+#include "csv/read/comments.h"
 #include "simd/kernels.h"
 #include "text/read/rules.h"
 
@@ -22,11 +23,14 @@ bool nock_csv_scan_on(nock_csv_splitter *splitter, nock_error *err) {
         if (splitter->scanned == splitter->size ||
             nock_csv_unfinished_row(splitter).count > NOCK_CSV_MOST_COLUMNS)
             return false;
-        int64_t stop = nock_min(splitter->scanned + STEP, splitter->size);
+        int64_t start = nock_csv_pass_comment(splitter->text, splitter->scanned, splitter->size,
+                                              &splitter->scan);
+        int64_t stop = nock_csv_next_marked_line(
+            splitter->text, start, nock_min(start + STEP, splitter->size), &splitter->scan);
         splitter->scan.saw_doubled_quote = splitter->scan.saw_inner_quote = false;
         splitter->scan.saw_quoted_line_end = false;
-        nock_simd()->mark_fields((const uint8_t *)splitter->text, splitter->scanned, stop,
-                                 &splitter->scan, marks);
+        nock_simd()->mark_fields((const uint8_t *)splitter->text, start, stop, &splitter->scan,
+                                 marks);
         splitter->scanned = stop;
         if (splitter->scan.saw_doubled_quote) splitter->doubled_quotes_end = stop;
         if (splitter->scan.saw_quoted_line_end) splitter->quoted_lines_end = stop;

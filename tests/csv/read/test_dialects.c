@@ -57,6 +57,24 @@ TEST(titles_and_comments_above_the_header_are_skipped_and_reported) {
                 "x: int64, y: int64\n3,4\n");
 }
 
+TEST(nothing_in_a_comment_reaches_beyond_its_line) {
+    static const char *const comments[] = {"#2,\"cut off\n", "#,\"\r\n#\"\r", "# C:\\\n",
+                                           "#,,\n#\n"};
+    static const char *const escapes[] = {"none", "quoted", "all"};
+    for (int64_t i = 0; i < NOCK_COUNT(comments) * NOCK_COUNT(escapes); i++) {
+        const char *comment = comments[i / NOCK_COUNT(escapes)];
+        char csv[200];
+        snprintf(csv, sizeof csv, "id,name\n%s1,#a\n%s3,\"b\n#c\"\n%s4,\"d\"\n5,e\n%s", comment,
+                 comment, comment, comment);
+        assert_read(csv, TEXT_OPTIONS(.comment = "#", .escapes = escapes[i % NOCK_COUNT(escapes)]),
+                    "id: int64, name: utf8\n1,#a\n3,\"b\n#c\"\n4,d\n5,e\n");
+    }
+    assert_read("a\n1\n#\"\n2\n3\n#\"\n4\n#", TEXT_OPTIONS(.comment = "#"),
+                "a: int64\n1\n2\n3\n4\n");
+    assert_read("a,b\n1,x\\\n#y\n", TEXT_OPTIONS(.comment = "#", .escapes = "all"),
+                "a: int64, b: utf8\n1,\"x\n#y\"\n");
+}
+
 TEST(a_first_row_that_may_be_the_header_is_never_skipped) {
     assert_refused("name\nSmith, John\nDoe, Jane\n", DEFAULTS, NOCK_MALFORMED_TEXT, "--skip");
     assert_refused("a,b\n1,2,3,4\n5,6,7,8\n", DEFAULTS, NOCK_MALFORMED_TEXT,
@@ -262,6 +280,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_way_to_save_a_table_gives_the_same),
         cmocka_unit_test(titles_and_comments_above_the_header_are_skipped_and_reported),
+        cmocka_unit_test(nothing_in_a_comment_reaches_beyond_its_line),
         cmocka_unit_test(a_first_row_that_may_be_the_header_is_never_skipped),
         cmocka_unit_test(the_delimiter_is_the_one_that_makes_a_table),
         cmocka_unit_test(quotes_hold_delimiters_line_ends_and_quotes),
