@@ -91,7 +91,7 @@ static char *put_exactly(char *text, uint64_t odd, int twos) {
         if (carry) digits[count++] = (uint8_t)carry;
     }
     while (count) *text++ = (char)('0' + digits[--count]);
-    snprintf(text, 8, "e%d", (twos < 0 ? twos : 0) - 30);
+    snprintf(text, 16, "e%d", (twos < 0 ? twos : 0) - 30);
     return text;
 }
 

@@ -1,5 +1,6 @@
 /* Reading some columns and rows of large batches: the values, and the bytes that it takes. */
 #include "support/counting_allocator.h"
+#include "support/posix.h"
 #include "support/random.h"
 #include "support/trips.h"
 
@@ -75,7 +76,7 @@ TEST(mapped_batches_whose_headers_are_read_apart_are_lent_and_read_in_any_order)
         nock_writer_write(writer, written[i] = random_batch(schema, i == 2 ? 5 : ROWS, i, i), &err);
     nock_writer_finish(writer, &err);
     for (int threads = 1; threads <= 3; threads += 2) {
-        nock_read_options options = {.threads = threads, .zero_copy = true};
+        nock_read_options options = {.threads = threads, .zero_copy = CAN_MAP_FILES};
         nock_reader *reader = nock_reader_open(nock_source_mapped("rows"), &options, &err);
         assert_int_equal(nock_reader_row_count(reader, &err), (BATCHES - 1) * ROWS + 5);
         nock_stream *stream = nock_reader_stream(reader, NULL, &err);
