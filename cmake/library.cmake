@@ -24,8 +24,8 @@ if(NOT MSVC)
   target_compile_options(nock_objects PRIVATE -Werror=implicit-function-declaration)
 
   # -O3 everywhere makes the library a quarter larger to save a few percent of its instructions, so
-  # only the kernels get it.
-  set(gcc_options -fvect-cost-model=dynamic -funswitch-loops)
+  # only the kernels get it. Loops are aligned, but padding before other jump targets only adds size.
+  set(gcc_options -fvect-cost-model=dynamic -funswitch-loops -falign-jumps=1)
   target_compile_options(nock_objects PRIVATE
     "$<$<CONFIG:Release>:-O2;$<$<C_COMPILER_ID:GNU>:${gcc_options}>>")
   file(GLOB kernel_sources ${PROJECT_SOURCE_DIR}/src/simd/*.c)
