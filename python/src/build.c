@@ -72,8 +72,7 @@ static inline bool put_int(building *b, const target *self, PyObject *value) {
 }
 
 static inline bool put_date(building *b, const target *self, PyObject *value) {
-    int32_t days;
-    if (!nock_py_read_days(&b->times, value, &days)) return nock_py_walk_catch(&b->walk);
+    int32_t days = nock_py_read_days(value);
     return nock_append_int(self->builder, self->id == NOCK_DATE32 ? days : days * INT64_C(86400000),
                            &b->walk.err);
 }

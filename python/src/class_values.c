@@ -79,7 +79,7 @@ static inline PyObject *new_date(const plan *self, int64_t days) {
 }
 
 static inline PyObject *new_datetime(const plan *self, moment value) {
-    store_time(value.microseconds, self->state + 4);
+    store_time(value.microseconds, self->state + DATE_BYTES);
     return new_date(self, value.days);
 }
 
@@ -268,10 +268,14 @@ static bool plan_state(plan *self, maker *make, Py_ssize_t size, PyObject *secon
 }
 
 static bool plan_maker(plan *self, nock_type_id id, PyObject *second) {
-    if (id == NOCK_DATE32 || id == NOCK_DATE64) return plan_state(self, make_dates, 4, second);
-    if (id == NOCK_TIME32 || id == NOCK_TIME64) return plan_state(self, make_times, 6, second);
-    if (id == NOCK_TIMESTAMP) return plan_state(self, make_datetimes, 10, second);
-    if (id == NOCK_DURATION) return plan_state(self, make_timedeltas, 10, second);
+    if (id == NOCK_DATE32 || id == NOCK_DATE64)
+        return plan_state(self, make_dates, DATE_BYTES, second);
+    if (id == NOCK_TIME32 || id == NOCK_TIME64)
+        return plan_state(self, make_times, CLOCK_BYTES, second);
+    if (id == NOCK_TIMESTAMP)
+        return plan_state(self, make_datetimes, DATE_BYTES + CLOCK_BYTES, second);
+    if (id == NOCK_DURATION)
+        return plan_state(self, make_timedeltas, DATE_BYTES + CLOCK_BYTES, second);
     if (id >= NOCK_DECIMAL32 && id <= NOCK_DECIMAL256) {
         self->make = make_decimals;
         /* The tuple can be refilled only while nothing else, such as gc.get_objects(), has it. */

@@ -8,15 +8,10 @@ PyTypeObject *nock_py_written_in_c(PyTypeObject *class_) {
     return class_;
 }
 
-static bool find_clock(PyTypeObject *class_, const PyGetSetDef **out) {
-    static const char *const names[] = {"hour", "minute", "second", "microsecond", "tzinfo"};
-    for (int i = 0; i < CLOCK_FIELDS; i++) {
-        const PyGetSetDef *entry = PyType_GetSlot(class_, Py_tp_getset);
-        while (entry && entry->name && strcmp(entry->name, names[i]) != 0) entry++;
-        if (!entry || !entry->name) return false;
-        out[i] = entry;
-    }
-    return true;
+static const PyGetSetDef *find_getter(PyTypeObject *class_, const char *name) {
+    const PyGetSetDef *entry = PyType_GetSlot(class_, Py_tp_getset);
+    while (entry && entry->name && strcmp(entry->name, name) != 0) entry++;
+    return entry && entry->name ? entry : NULL;
 }
 
 static bool find_member(PyTypeObject *class_, const char *name, Py_ssize_t *offset) {
@@ -27,55 +22,39 @@ static bool find_member(PyTypeObject *class_, const char *name, Py_ssize_t *offs
     return true;
 }
 
-static PyCFunction find_method(PyTypeObject *class_, const char *name) {
-    const PyMethodDef *entry = PyType_GetSlot(class_, Py_tp_methods);
-    while (entry && entry->ml_name && strcmp(entry->ml_name, name) != 0) entry++;
-    return entry && entry->ml_name && entry->ml_flags == METH_NOARGS ? entry->ml_meth : NULL;
+/* Whether an object that is made from the bytes of a pickle holds them where they are expected. */
+static bool holds_state(PyTypeObject *class_, const char *state, Py_ssize_t size) {
+    PyObject *sample =
+        PyObject_CallFunction((PyObject *)class_, "N", PyBytes_FromStringAndSize(state, size));
+    bool holds = sample && !memcmp(state_of(sample), state, (size_t)size);
+    Py_XDECREF(sample);
+    return holds;
 }
 
-/* Python has one object for each small int, so an hour, minute or second is mostly known by its
- * address, without a call. The table keeps its objects alive. */
-static struct known_int {
-    PyObject *object;
-    int32_t value;
-} known_ints[128];
-
-static inline struct known_int *known_int_for(const PyObject *number) {
-    return &known_ints[(uintptr_t)number / 16 % 128];
-}
-
-static bool know_ints(void) {
-    static int32_t next;
-    for (; next < 60; next++) {
-        PyObject *number = PyLong_FromLong(next);
-        if (!number) return false;
-        Py_XDECREF(known_int_for(number)->object);
-        *known_int_for(number) = (struct known_int){number, next};
-    }
-    return true;
-}
-
-static inline bool read_field(const PyGetSetDef *field, PyObject *value, int32_t *out) {
-    PyObject *number = field->get(value, field->closure);
-    const struct known_int *known = known_int_for(number);
-    if (!number || known->object != number) return take_small_int(number, out);
-    *out = known->value;
-    Py_DECREF(number);
-    return true;
+static bool check_states(PyTypeObject *time, PyTypeObject *datetime) {
+    static const char state[DATE_BYTES + CLOCK_BYTES] = {7, 100, 12, 31, 23, 59, 58, 1, 2, 3};
+    static bool is_checked;
+    return is_checked ||
+           (is_checked = holds_state(nock_py_written_in_c(nock_py_classes[OBJECT_DATE]), state,
+                                     DATE_BYTES) &&
+                         holds_state(time, state + DATE_BYTES, CLOCK_BYTES) &&
+                         holds_state(datetime, state, sizeof state));
 }
 
 bool nock_py_times_start(time_reader *self) {
     if (self->is_ready) return true;
+    PyTypeObject *time = nock_py_written_in_c(nock_py_classes[OBJECT_TIME]);
+    PyTypeObject *datetime = nock_py_written_in_c(nock_py_classes[OBJECT_DATETIME]);
     self->timedelta = nock_py_written_in_c(nock_py_classes[OBJECT_TIMEDELTA]);
-    self->toordinal = find_method(nock_py_written_in_c(nock_py_classes[OBJECT_DATE]), "toordinal");
-    if (!self->toordinal ||
-        !find_clock(nock_py_written_in_c(nock_py_classes[OBJECT_TIME]), self->of_time) ||
-        !find_clock(nock_py_written_in_c(nock_py_classes[OBJECT_DATETIME]), self->of_datetime) ||
-        !find_member(self->timedelta, "days", &self->days_at) ||
-        !find_member(self->timedelta, "seconds", &self->seconds_at) ||
-        !find_member(self->timedelta, "microseconds", &self->microseconds_at))
-        return PyErr_Format(PyExc_RuntimeError, "nock needs the datetime module written in C");
-    return self->is_ready = know_ints();
+    self->is_ready = (self->zone_of_time = find_getter(time, "tzinfo")) &&
+                     (self->zone_of_datetime = find_getter(datetime, "tzinfo")) &&
+                     find_member(self->timedelta, "days", &self->days_at) &&
+                     find_member(self->timedelta, "seconds", &self->seconds_at) &&
+                     find_member(self->timedelta, "microseconds", &self->microseconds_at) &&
+                     check_states(time, datetime);
+    if (!self->is_ready && !PyErr_Occurred())
+        PyErr_SetString(PyExc_RuntimeError, "nock needs CPython's datetime module written in C");
+    return self->is_ready;
 }
 
 void nock_py_times_clear(time_reader *self) {
@@ -85,20 +64,14 @@ void nock_py_times_clear(time_reader *self) {
     Py_XDECREF(self->utcoffset);
 }
 
-/* Returns the zone, or None. */
-static inline PyObject *read_clock(const PyGetSetDef *const *fields, PyObject *value,
-                                   time_value *out) {
-    int32_t hour, minute, second, microsecond;
-    if (!read_field(fields[HOUR], value, &hour) || !read_field(fields[MINUTE], value, &minute) ||
-        !read_field(fields[SECOND], value, &second) ||
-        !read_field(fields[MICROSECOND], value, &microsecond))
-        return NULL;
-    *out = (time_value){hour * 3600 + minute * 60 + second, microsecond, false};
-    return fields[TZINFO]->get(value, fields[TZINFO]->closure);
+static time_value read_clock(const uint8_t *state) {
+    return (time_value){state[0] * 3600 + state[1] * 60 + state[2],
+                        state[3] << 16 | state[4] << 8 | state[5], false};
 }
 
 bool nock_py_read_time(const time_reader *self, PyObject *value, time_value *out) {
-    PyObject *zone = read_clock(self->of_time, value, out);
+    *out = read_clock(state_of(value));
+    PyObject *zone = self->zone_of_time->get(value, self->zone_of_time->closure);
     Py_XDECREF(zone);
     if (zone && zone != Py_None)
         PyErr_SetString(PyExc_ValueError, "a time of day cannot keep its zone");
@@ -132,11 +105,10 @@ static bool find_offset(time_reader *self, PyObject *zone, PyObject *value) {
 }
 
 bool nock_py_read_datetime(time_reader *self, PyObject *value, time_value *out) {
-    int32_t days;
-    PyObject *zone =
-        nock_py_read_days(self, value, &days) ? read_clock(self->of_datetime, value, out) : NULL;
+    PyObject *zone = self->zone_of_datetime->get(value, self->zone_of_datetime->closure);
     if (!zone) return false;
-    out->seconds += days * INT64_C(86400);
+    *out = read_clock(state_of(value) + DATE_BYTES);
+    out->seconds += nock_py_read_days(value) * INT64_C(86400);
     bool is_naive = zone == Py_None, ok = is_naive || find_offset(self, zone, value);
     Py_DECREF(zone);
     if (is_naive || !ok) return ok;

@@ -1,4 +1,6 @@
-/* Reading Python's dates and times within the limited API, which hides their fields. */
+/* Reading Python's dates and times, for which the limited API has no quick calls. Each holds the
+ * bytes of its pickle, at the place where the macros of datetime.h read them. That is checked
+ * before the first is read. */
 #ifndef NOCK_PYTHON_TIMES_H
 #define NOCK_PYTHON_TIMES_H
 
@@ -11,15 +13,15 @@ typedef struct time_value {
     bool has_zone;
 } time_value;
 
-enum { HOUR, MINUTE, SECOND, MICROSECOND, TZINFO, CLOCK_FIELDS };
+/* A datetime has both, in this order. class_values.c describes them. */
+enum { DATE_BYTES = 4, CLOCK_BYTES = 6 };
 
 /* The C functions and members that the classes list for their attributes. Using them directly
  * takes a third of the time of looking an attribute up for each value. */
 typedef struct time_reader {
     bool is_ready;
     PyTypeObject *timedelta;
-    PyCFunction toordinal;
-    const PyGetSetDef *of_time[CLOCK_FIELDS], *of_datetime[CLOCK_FIELDS];
+    const PyGetSetDef *zone_of_time, *zone_of_datetime;
     Py_ssize_t days_at, seconds_at, microseconds_at; /* in a timedelta */
     PyObject *timezone; /* the class of zones with a fixed offset, once there has been a zone */
     PyObject *utcoffset_name;
@@ -41,20 +43,18 @@ bool nock_py_read_time(const time_reader *self, PyObject *value, time_value *out
 /* This may run Python code, which is that of the value's zone. */
 bool nock_py_read_datetime(time_reader *self, PyObject *value, time_value *out);
 
-/* Takes over `number`, which is a small int or NULL. */
-static inline bool take_small_int(PyObject *number, int32_t *out) {
-    if (!number) return false;
-    int overflow;
-    *out = (int32_t)PyLong_AsLongAndOverflow(number, &overflow);
-    Py_DECREF(number);
-    return true;
+/* The bytes follow the object's hash, and a flag for whether it has a zone. */
+static inline const uint8_t *state_of(const PyObject *value) {
+    return (const uint8_t *)(value + 1) + sizeof(Py_hash_t) + 1;
 }
 
-/* The days since 1970 of a date or datetime. */
-static inline bool nock_py_read_days(const time_reader *self, PyObject *value, int32_t *days) {
-    if (!take_small_int(self->toordinal(value, NULL), days)) return false;
-    *days -= 719163;
-    return true;
+/* The days since 1970 of a date or datetime. The sums count years from the 1st of March. */
+static inline int32_t nock_py_read_days(const PyObject *value) {
+    const uint8_t *state = state_of(value);
+    uint32_t is_early = state[2] <= 2, month = state[2] + 12 * is_early - 3;
+    uint32_t year = (uint32_t)(state[0] << 8 | state[1]) - is_early;
+    uint32_t days = year * 1461 / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + state[3];
+    return (int32_t)days - 719469;
 }
 
 static inline time_value nock_py_read_timedelta(const time_reader *self, PyObject *value) {

@@ -262,3 +262,11 @@ def test_stretches_of_ascii_end_at_the_right_text(share, longest):
         order = r.sample(range(count), count)
         shuffled = pa.DictionaryArray.from_arrays(order, texts)
         assert nock.table({"x": shuffled})["x"].to_pylist() == [texts[i] for i in order]
+
+
+def test_days_of_every_year_and_folded_times_are_read():
+    days = [date.fromordinal(n) for n in range(1, date.max.toordinal() + 1, 37)]
+    days += [date(year, 3, 1) - timedelta(1) for year in range(100, 10_000, 100)]
+    assert pa.table(nock.table({"x": days})) == pa.table({"x": days})
+    folded = {"time": [time(2, 30, fold=1)], "at": [datetime(2024, 10, 27, 2, 30, fold=1)]}
+    assert pa.table(nock.table(folded)) == pa.table(folded)
