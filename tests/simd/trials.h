@@ -123,7 +123,8 @@ static int try_long_marks(const nock_kernels *a, const nock_kernels *b) {
             text[i] = pick < 6 ? (uint8_t) "\n,{}[]"[pick] : 'a';
         }
         if (round % 2) odd = nock_min(odd | 255, size - 2);
-        memcpy(text + odd, round % 3 ? "\r\n" : "\r\"", 2);
+        text[odd] = '\r';
+        text[odd + 1] = round % 3 ? '\n' : '"';
         wrong += a->count_lines(text, size) != b->count_lines(text, size);
         nock_json_state first = {0}, second = {0};
         int64_t count = a->mark_json(text, 0, size, &first, marks[0]);
