@@ -100,7 +100,7 @@ static inline Py_ALWAYS_INLINE bool put_time(building *b, const target *self, Py
     if (kind == OBJECT_TIMEDELTA) {
         time = nock_py_read_timedelta(&b->times, value);
     } else if (kind == OBJECT_TIME) {
-        ok = nock_py_read_time(&b->times, value, &time);
+        ok = nock_py_read_time(value, &time);
     } else {
         Py_INCREF(value);
         ok = nock_py_read_datetime(&b->times, value, &time);
@@ -167,11 +167,11 @@ static inline Py_ALWAYS_INLINE Py_ssize_t put_range_as(building *b, const target
     return i;
 }
 
-enum { NUMBERS = 256 };
+enum { BLOCK_ITEMS = 256 };
 
 typedef union number_block {
-    int64_t ints[NUMBERS];
-    double floats[NUMBERS];
+    int64_t ints[BLOCK_ITEMS];
+    double floats[BLOCK_ITEMS];
 } number_block;
 
 static inline Py_ALWAYS_INLINE bool read_number(PyObject *value, bool is_int, number_block *block,
@@ -192,14 +192,14 @@ static inline Py_ALWAYS_INLINE Py_ssize_t put_numbers_as(building *b, const targ
                                                          PyObject *list, Py_ssize_t i,
                                                          Py_ssize_t stop, bool is_int) {
     number_block block;
-    uint8_t validity[NUMBERS / 8];
-    for (; i + NUMBERS <= stop && i + NUMBERS <= Py_SIZE(list); i += NUMBERS) {
+    uint8_t validity[BLOCK_ITEMS / 8];
+    for (; i + BLOCK_ITEMS <= stop && i + BLOCK_ITEMS <= Py_SIZE(list); i += BLOCK_ITEMS) {
         int plain = 0;
-        while (plain < NUMBERS &&
+        while (plain < BLOCK_ITEMS &&
                read_number(PyList_GetItem(list, i + plain), is_int, &block, plain))
             plain++;
         memset(validity, 0xff, sizeof validity);
-        for (int k = plain / 8 * 8; k < NUMBERS; k += 8) {
+        for (int k = plain / 8 * 8; k < BLOCK_ITEMS; k += 8) {
             unsigned bits = 0;
             for (int j = 0; j < 8; j++) {
                 PyObject *both[] = {b->zeros[is_int], PyList_GetItem(list, i + k + j)};
@@ -210,10 +210,11 @@ static inline Py_ALWAYS_INLINE Py_ssize_t put_numbers_as(building *b, const targ
             validity[k / 8] = (uint8_t)bits;
         }
         /* A block that is refused is tried again one value at a time, which finds the culprit. */
-        const uint8_t *bitmap = plain == NUMBERS ? NULL : validity;
+        const uint8_t *bitmap = plain == BLOCK_ITEMS ? NULL : validity;
         if (bitmap && self->refuses_none) break;
-        if (is_int ? nock_append_ints(self->builder, block.ints, bitmap, NUMBERS, &b->walk.err)
-                   : nock_append_floats(self->builder, block.floats, bitmap, NUMBERS, &b->walk.err))
+        if (is_int ? nock_append_ints(self->builder, block.ints, bitmap, BLOCK_ITEMS, &b->walk.err)
+                   : nock_append_floats(self->builder, block.floats, bitmap, BLOCK_ITEMS,
+                                        &b->walk.err))
             continue;
         nock_error_clear(&b->walk.err);
         break;
@@ -227,14 +228,37 @@ static Py_NO_INLINE Py_ssize_t put_numbers(building *b, const target *self, PyOb
                                   : put_numbers_as(b, self, list, i, stop, false);
 }
 
+/* Appends blocks of str and None, and returns the first item that it has not. */
+static Py_NO_INLINE Py_ssize_t put_texts(building *b, const target *self, PyObject *list,
+                                         Py_ssize_t i, Py_ssize_t stop) {
+    nock_bytes block[BLOCK_ITEMS];
+    for (; i + BLOCK_ITEMS <= stop && i + BLOCK_ITEMS <= Py_SIZE(list); i += BLOCK_ITEMS) {
+        for (int k = 0; k < BLOCK_ITEMS; k++) {
+            PyObject *value = PyList_GetItem(list, i + k);
+            Py_ssize_t size = 0;
+            const char *text =
+                Py_TYPE(value) == self->usual ? PyUnicode_AsUTF8AndSize(value, &size) : NULL;
+            if (!text && (value != Py_None || self->refuses_none)) return PyErr_Clear(), i;
+            block[k] = (nock_bytes){text, size};
+        }
+        if (nock_append_strings(self->builder, block, NULL, BLOCK_ITEMS, &b->walk.err)) continue;
+        nock_error_clear(&b->walk.err);
+        break;
+    }
+    return i;
+}
+
 /* Appends the items of a list from `i` on, and returns the first that it has not. */
 static Py_ssize_t put_range(building *b, const target *self, PyObject *list, Py_ssize_t i) {
     enum { STEP = 4096 };
     object_kind kind = self->usual_kind;
     while (i < Py_SIZE(list) && !b->walk.err.code) {
         Py_ssize_t start = i, stop = i + STEP;
-        if ((self->id == NOCK_INT64 || self->id == NOCK_FLOAT64) && Py_SIZE(list) >= NUMBERS)
+        if ((self->id == NOCK_INT64 || self->id == NOCK_FLOAT64) && Py_SIZE(list) >= BLOCK_ITEMS)
             i = put_numbers(b, self, list, i, stop);
+        if ((self->id == NOCK_UTF8 || self->id == NOCK_LARGE_UTF8) && kind == OBJECT_STR &&
+            Py_SIZE(list) >= BLOCK_ITEMS)
+            i = put_texts(b, self, list, i, stop);
         i = kind == OBJECT_INT         ? put_range_as(b, self, list, i, stop, OBJECT_INT)
             : kind == OBJECT_FLOAT     ? put_range_as(b, self, list, i, stop, OBJECT_FLOAT)
             : kind == OBJECT_STR       ? put_range_as(b, self, list, i, stop, OBJECT_STR)

@@ -26,7 +26,7 @@ static bool find_member(PyTypeObject *class_, const char *name, Py_ssize_t *offs
 static bool holds_state(PyTypeObject *class_, const char *state, Py_ssize_t size) {
     PyObject *sample =
         PyObject_CallFunction((PyObject *)class_, "N", PyBytes_FromStringAndSize(state, size));
-    bool holds = sample && !memcmp(state_of(sample), state, (size_t)size);
+    bool holds = sample && !has_tzinfo(sample) && !memcmp(state_of(sample), state, (size_t)size);
     Py_XDECREF(sample);
     return holds;
 }
@@ -46,8 +46,7 @@ bool nock_py_times_start(time_reader *self) {
     PyTypeObject *time = nock_py_written_in_c(nock_py_classes[OBJECT_TIME]);
     PyTypeObject *datetime = nock_py_written_in_c(nock_py_classes[OBJECT_DATETIME]);
     self->timedelta = nock_py_written_in_c(nock_py_classes[OBJECT_TIMEDELTA]);
-    self->is_ready = (self->zone_of_time = find_getter(time, "tzinfo")) &&
-                     (self->zone_of_datetime = find_getter(datetime, "tzinfo")) &&
+    self->is_ready = (self->zone_of_datetime = find_getter(datetime, "tzinfo")) &&
                      find_member(self->timedelta, "days", &self->days_at) &&
                      find_member(self->timedelta, "seconds", &self->seconds_at) &&
                      find_member(self->timedelta, "microseconds", &self->microseconds_at) &&
@@ -62,20 +61,6 @@ void nock_py_times_clear(time_reader *self) {
     Py_XDECREF(self->utcoffset_name);
     Py_XDECREF(self->zone);
     Py_XDECREF(self->utcoffset);
-}
-
-static time_value read_clock(const uint8_t *state) {
-    return (time_value){state[0] * 3600 + state[1] * 60 + state[2],
-                        state[3] << 16 | state[4] << 8 | state[5], false};
-}
-
-bool nock_py_read_time(const time_reader *self, PyObject *value, time_value *out) {
-    *out = read_clock(state_of(value));
-    PyObject *zone = self->zone_of_time->get(value, self->zone_of_time->closure);
-    Py_XDECREF(zone);
-    if (zone && zone != Py_None)
-        PyErr_SetString(PyExc_ValueError, "a time of day cannot keep its zone");
-    return zone == Py_None;
 }
 
 /* Sets `offset` for a datetime in this zone. A zone that gives None counts as no zone. */
@@ -105,13 +90,13 @@ static bool find_offset(time_reader *self, PyObject *zone, PyObject *value) {
 }
 
 bool nock_py_read_datetime(time_reader *self, PyObject *value, time_value *out) {
-    PyObject *zone = self->zone_of_datetime->get(value, self->zone_of_datetime->closure);
-    if (!zone) return false;
     *out = read_clock(state_of(value) + DATE_BYTES);
     out->seconds += nock_py_read_days(value) * INT64_C(86400);
-    bool is_naive = zone == Py_None, ok = is_naive || find_offset(self, zone, value);
-    Py_DECREF(zone);
-    if (is_naive || !ok) return ok;
+    if (!has_tzinfo(value)) return true;
+    PyObject *zone = self->zone_of_datetime->get(value, self->zone_of_datetime->closure);
+    bool ok = zone && find_offset(self, zone, value);
+    Py_XDECREF(zone);
+    if (!ok) return false;
     bool borrows = out->microseconds < self->offset.microseconds;
     out->seconds -= self->offset.seconds + borrows;
     out->microseconds += borrows * 1000000 - self->offset.microseconds;

@@ -21,7 +21,7 @@ enum { DATE_BYTES = 4, CLOCK_BYTES = 6 };
 typedef struct time_reader {
     bool is_ready;
     PyTypeObject *timedelta;
-    const PyGetSetDef *zone_of_time, *zone_of_datetime;
+    const PyGetSetDef *zone_of_datetime;
     Py_ssize_t days_at, seconds_at, microseconds_at; /* in a timedelta */
     PyObject *timezone; /* the class of zones with a fixed offset, once there has been a zone */
     PyObject *utcoffset_name;
@@ -38,14 +38,25 @@ bool nock_py_times_start(time_reader *self);
 
 void nock_py_times_clear(time_reader *self);
 
-bool nock_py_read_time(const time_reader *self, PyObject *value, time_value *out);
-
 /* This may run Python code, which is that of the value's zone. */
 bool nock_py_read_datetime(time_reader *self, PyObject *value, time_value *out);
 
 /* The bytes follow the object's hash, and a flag for whether it has a zone. */
 static inline const uint8_t *state_of(const PyObject *value) {
     return (const uint8_t *)(value + 1) + sizeof(Py_hash_t) + 1;
+}
+
+static inline bool has_tzinfo(const PyObject *value) { return state_of(value)[-1]; }
+
+static inline time_value read_clock(const uint8_t *state) {
+    return (time_value){state[0] * 3600 + state[1] * 60 + state[2],
+                        state[3] << 16 | state[4] << 8 | state[5], false};
+}
+
+static inline bool nock_py_read_time(const PyObject *value, time_value *out) {
+    *out = read_clock(state_of(value));
+    if (has_tzinfo(value)) PyErr_SetString(PyExc_ValueError, "a time of day cannot keep its zone");
+    return !has_tzinfo(value);
 }
 
 /* The days since 1970 of a date or datetime. The sums count years from the 1st of March. */

@@ -45,4 +45,8 @@ bool nock_append_checked(nock_builder *builder, const void *value, int64_t size,
 /* nock_append_cell() for a builder that is known to hold no unfinished value. */
 bool nock_append_cell_to_complete(nock_builder *builder, const nock_cell *cell, nock_error *err);
 
+/* Appends the first of some values to a builder with offsets, for as long as they need no more room
+ * and are no nulls, and returns how many. That is none if one of those is not UTF-8 and must be. */
+int64_t nock_append_stretch(nock_builder *builder, const nock_bytes *values, int64_t count);
+
 #endif

@@ -1,5 +1,5 @@
 /* Users' appends of many slots. Values that are stored as they come are seen as an array and copied
- * as a range; the others go one by one. */
+ * as a range. Strings go in stretches, and the others one by one. */
 #include "build/append.h"
 #include "build/copy.h"
 
@@ -11,12 +11,28 @@ static bool check_bulk(nock_builder *builder, const void *values, int64_t count,
            nock_fail(err, NOCK_MISUSE, "the values are missing or their count is negative");
 }
 
+static inline bool append_bytes_at(nock_builder *builder, const void *values, int64_t i,
+                                   nock_error *err) {
+    return nock_append_bytes(builder, ((const nock_bytes *)values)[i], err);
+}
+
+/* Appends valid strings from number `i` on while they are in the cache, and returns how many. */
+static int64_t append_stretch(nock_builder *builder, const nock_bytes *values,
+                              const uint8_t *validity, int64_t i, int64_t count) {
+    int64_t stop = nock_min(i + NOCK_CHUNK, count);
+    if (validity) stop = nock_bitmap_find(validity, i, stop, false);
+    return nock_append_stretch(builder, values + i, stop - i);
+}
+
 NOCK_INLINE bool append_each(nock_builder *builder, append_fn *append, const void *values,
                              const uint8_t *validity, int64_t count, nock_error *err) {
     int64_t length = builder->head.length;
     if (!nock_builder_check_complete(builder, err) || !nock_builder_reserve(builder, count, 0, err))
         return false;
     for (int64_t i = 0; i < count; i++) {
+        if (append == append_bytes_at && builder->fast == NOCK_FAST_BYTES &&
+            (i += append_stretch(builder, values, validity, i, count)) == count)
+            break;
         bool valid = !validity || nock_bitmap_get(validity, i);
         if (valid ? append(builder, values, i, err) : nock_append_null(builder, err)) continue;
         nock_builder_undo(builder, length);
@@ -81,11 +97,6 @@ bool nock_append_floats(nock_builder *builder, const double *values, const uint8
     if (builder->fast == NOCK_FAST_FLOAT64)
         return append_stored(builder, values, validity, count, err);
     return append_each(builder, append_float_at, values, validity, count, err);
-}
-
-static inline bool append_bytes_at(nock_builder *builder, const void *values, int64_t i,
-                                   nock_error *err) {
-    return nock_append_bytes(builder, ((const nock_bytes *)values)[i], err);
 }
 
 bool nock_append_strings(nock_builder *builder, const nock_bytes *values, const uint8_t *validity,

@@ -166,13 +166,8 @@ NOCK_NOINLINE static bool append_bytes(nock_builder *builder, nock_bytes value, 
     return nock_append_checked(builder, value.data, value.size, err);
 }
 
-/* Appends what the inline append does not: sizes outside 4 to 16, and text that is not ASCII. */
-NOCK_INLINE bool append_in_place(nock_builder *builder, nock_builder_head *head, nock_bytes value) {
+NOCK_INLINE void copy_value(uint8_t *to, nock_bytes value) {
     int64_t size = value.size;
-    if (size > head->data_room - head->data_size || !head->data ||
-        (nock_id_is_text(builder->type->id) && !nock_utf8_valid(value.data, size)))
-        return false;
-    uint8_t *to = head->data + head->data_size;
     if (size > 16) {
         memcpy(to, value.data, (size_t)size);
     } else if (size >= 4) {
@@ -182,8 +177,37 @@ NOCK_INLINE bool append_in_place(nock_builder *builder, nock_builder_head *head,
         to[size >> 1] = (uint8_t)value.data[size >> 1];
         to[size - 1] = (uint8_t)value.data[size - 1];
     }
-    nock_builder_store(builder, ++head->length, head->data_size += size);
+}
+
+/* Appends what the inline append does not: sizes outside 4 to 16, and text that is not ASCII. */
+NOCK_INLINE bool append_in_place(nock_builder *builder, nock_builder_head *head, nock_bytes value) {
+    if (value.size > head->data_room - head->data_size || !head->data ||
+        (nock_id_is_text(builder->type->id) && !nock_utf8_valid(value.data, value.size)))
+        return false;
+    copy_value(head->data + head->data_size, value);
+    nock_builder_store(builder, ++head->length, head->data_size += value.size);
     return true;
+}
+
+/* Texts that lie end to end are each UTF-8 if the whole is and none starts inside a character. */
+int64_t nock_append_stretch(nock_builder *builder, const nock_bytes *values, int64_t count) {
+    const nock_builder_head head = builder->head;
+    bool is_text = nock_id_is_text(builder->type->id);
+    int64_t done = 0, end = head.data_size;
+    count = head.data ? nock_min(count, head.room[NOCK_FAST_BYTES] - head.length) : 0;
+    for (; done < count; done++) {
+        nock_bytes value = values[done];
+        if (!value.data || (uint64_t)value.size > (uint64_t)(head.data_room - end) ||
+            (is_text && value.size && nock_utf8_continues((uint8_t)*value.data)))
+            break;
+        copy_value(head.data + end, value);
+        nock_store_int64(head.values + (head.length + done + 1) * head.width, 0, end += value.size);
+    }
+    if (!done || (is_text && !nock_utf8_valid(head.data + head.data_size, end - head.data_size)))
+        return 0;
+    builder->head.length += done;
+    builder->head.data_size = end;
+    return done;
 }
 
 /* The inline append turns to the kernel once it misses so often that its branches cost more. */

@@ -1,4 +1,5 @@
 #include "support/columns.h"
+#include "support/random.h"
 
 #include "build/copy.h"
 
@@ -389,6 +390,41 @@ TEST(bytes_without_data_are_a_null) {
     nock_builder_release(builder);
 }
 
+TEST(strings_in_bulk_are_those_appended_one_by_one_and_each_must_be_utf8) {
+    static const char *const types[] = {"utf8", "large_utf8", "binary"};
+    static const char letters[] = "a\xC3\xA9\xF0\x9F\x98\x80 and what follows them, which is long";
+    enum { COUNT = 700 };
+    for (uint64_t round = 0, seed = 1; round < 60; round++) {
+        nock_bytes values[COUNT];
+        uint8_t validity[COUNT / 8 + 1];
+        nock_builder *many = builder_of(types[round % 3]), *each = builder_of(types[round % 3]);
+        for (int i = 0; i < COUNT; i++) {
+            values[i] =
+                (nock_bytes){letters, (int64_t[]){0, 1, 3, 7, 16, 40}[random_below(&seed, 6)]};
+            if (!random_below(&seed, 50)) values[i] = (nock_bytes){0};
+            nock_bitmap_set(validity, i, round % 2 || random_below(&seed, 9));
+            nock_append_bytes(each, nock_bitmap_get(validity, i) ? values[i] : (nock_bytes){0},
+                              &err);
+        }
+        nock_append_strings(many, values, round % 2 ? NULL : validity, COUNT, &err);
+        if (round % 3 < 2) {
+            /* The two halves of a character are UTF-8 together, but not each alone. */
+            int64_t at = random_below(&seed, COUNT - 1);
+            values[at] = (nock_bytes){letters, 2};
+            if (round % 4 < 2) values[at + 1] = (nock_bytes){letters + 2, 1};
+            nock_error refusal = {0};
+            char row[32];
+            snprintf(row, sizeof row, "row %d", COUNT + (int)at);
+            assert_false(nock_append_strings(many, values, NULL, COUNT, &refusal));
+            assert_error(refusal, NOCK_INVALID, row);
+        }
+        nock_array *made = finish_and_release(many), *expected = finish_and_release(each);
+        assert_true(nock_array_equal(made, expected));
+        nock_array_release(made);
+        nock_array_release(expected);
+    }
+}
+
 /* So many values leave the inline append that it is turned off on the way. */
 TEST(text_of_any_size_is_checked_and_kept) {
     static const char *const ends[] = {"\xC3\xA9", "\xF0\x9F\x98\x80", "z", "\xC3", "\xED\xA0\x80"};
@@ -434,6 +470,7 @@ int main(void) {
         cmocka_unit_test(copies_convert_between_encodings_and_name_the_row_that_does_not_fit),
         cmocka_unit_test(appends_survive_running_out_of_memory),
         cmocka_unit_test(bytes_without_data_are_a_null),
+        cmocka_unit_test(strings_in_bulk_are_those_appended_one_by_one_and_each_must_be_utf8),
         cmocka_unit_test(text_of_any_size_is_checked_and_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
