@@ -136,6 +136,10 @@ static void pass_preamble(starting *self, int64_t skip, nock_error *err) {
     for (int64_t lines = 0; !err->code; lines++) {
         nock_bytes line = peek_line(text, err);
         if (!line.size) return;
+        if (!lines && self->may_have_titles && !wanted && starts_with(line, "```"))
+            nock_fail(err, NOCK_MALFORMED_TEXT,
+                      "line 1 opens a Markdown code block; give --skip 1 --skip-footer 1 to read "
+                      "what is inside, or --skip 0 if the line is the header");
         bool is_skipped = (!lines && may_name_delimiter && read_separator_line(self, line)) ||
                           lines < skip || (reader->comment && *line.data == reader->comment) ||
                           (skips_blanks && !nock_without_spaces(line).size);

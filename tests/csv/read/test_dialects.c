@@ -186,6 +186,9 @@ TEST(faults_are_named_by_line_and_column) {
                    "line 3, field 4: too many");
     assert_refused("a,b\n1,2,\n3,4,\n5,6,7\n", DEFAULTS, NOCK_MALFORMED_TEXT, "field 3: too many");
     assert_refused("a,b\n1,2\n# note\n", DEFAULTS, NOCK_MALFORMED_TEXT, "--comment");
+    assert_refused("```csv\na\n1\n```\n", DEFAULTS, NOCK_MALFORMED_TEXT, "Markdown");
+    assert_read("```csv\na\n1\n```\n", TEXT_OPTIONS(.skip = 1, .skip_footer = 1), "a: int64\n1\n");
+    assert_read("```\n1\n", TEXT_OPTIONS(.skip = NOCK_SKIP_NOTHING), "```: int64\n1\n");
     assert_refused("a,b\n1,x\n2,Z\xFCrich\n", DEFAULTS, NOCK_INVALID_UTF8,
                    "line 3: byte 4 (0xFC) is not UTF-8");
     assert_refused("\nn\xE4me\n", DEFAULTS, NOCK_INVALID_UTF8, "line 2: byte 2 (0xE4)");
