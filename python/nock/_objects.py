@@ -46,7 +46,10 @@ def zone_name(value: datetime) -> str | None:
         return None
     if not isinstance(zone, timezone):
         name = getattr(zone, "key", None) or getattr(zone, "zone", None)  # of zoneinfo, of pytz
-        return name if isinstance(name, str) else "UTC"
+        if isinstance(name, str):
+            return name
+        if type(zone).__name__ not in ("tzoffset", "_FixedOffset"):  # of dateutil, of pytz
+            return "UTC"
     minutes, rest = divmod(abs(offset), timedelta(minutes=1))
     if rest or not minutes:
         return "UTC"

@@ -16,6 +16,7 @@ import nock
 import numpy as np
 import pyarrow as pa
 import pytest
+from dateutil.tz import tzoffset
 
 ROWS = 1500
 OSLO = ZoneInfo("Europe/Oslo")
@@ -270,3 +271,8 @@ def test_days_of_every_year_and_folded_times_are_read():
     assert pa.table(nock.table({"x": days})) == pa.table({"x": days})
     folded = {"time": [time(2, 30, fold=1)], "at": [datetime(2024, 10, 27, 2, 30, fold=1)]}
     assert pa.table(nock.table(folded)) == pa.table(folded)
+
+
+def test_a_fixed_offset_of_dateutil_is_kept():
+    table = nock.table({"at": [datetime(2024, 1, 1, tzinfo=tzoffset(None, 3600))]})
+    assert pa.table(table)["at"].type.tz == "+01:00"
