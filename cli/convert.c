@@ -69,8 +69,9 @@ int run_convert(settings *s) {
 
     cli_input in;
     nock_schema *target = s->write.append && !err.code ? target_schema(path) : NULL;
-    s->beside = target;
+    s->beside = before_renaming(target, s, NULL, &err);
     input_open(&in, s, s->files, s->file_count - 1, &err);
+    nock_schema_release(s->beside);
     nock_schema_release(target);
     if (in.list.had_output && s->write.append)
         nock_fail(&err, NOCK_MISUSE, "%s lies in an input folder, whose rows it may hold already",

@@ -37,15 +37,17 @@ static void simplify(cli_input *in, const settings *s, nock_error *err) {
 }
 
 /* Text has no types of its own, so it is opened again once those of the other file are known. */
-static void retype_text(comparison *c, int side, const settings *s, nock_error *err) {
+static void retype_text(comparison *c, int side, const settings *s, const settings *as_stored,
+                        nock_error *err) {
     if (err->code || !input_text_type(s, s->files[side]) || input_text_type(s, s->files[!side]) ||
         !can_open_twice(s, &s->files[side], 1))
         return;
-    settings typed = *s;
-    typed.beside = c->sides[!side].in.schema;
+    settings typed = *as_stored;
+    typed.beside = before_renaming(c->sides[!side].in.schema, s, c->sides[side].in.schema, err);
     typed.read.notice = NULL;
     input_close(&c->sides[side].in);
     input_open(&c->sides[side].in, &typed, &s->files[side], 1, err);
+    nock_schema_release(typed.beside);
 }
 
 static void open_sides(comparison *c, const settings *s, nock_error *err) {
@@ -61,7 +63,7 @@ static void open_sides(comparison *c, const settings *s, nock_error *err) {
         input_open(&cursor->in, &as_stored, &s->files[side], 1, err);
     }
     for (int side = 0; side < 2; side++) {
-        retype_text(c, side, &as_stored, err);
+        retype_text(c, side, s, &as_stored, err);
         c->sides[side].in.quiet = side;
         schemas[side] = nock_schema_retain(c->sides[side].in.schema);
     }

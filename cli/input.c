@@ -100,6 +100,29 @@ static void rename_columns(cli_input *in, const settings *s, const nock_schema *
             input_adapt(in, nock_stream_rename(in->stream, r->from, r->to, err));
 }
 
+nock_schema *before_renaming(const nock_schema *schema, const settings *s, const nock_schema *own,
+                             nock_error *err) {
+    if (!schema) return NULL;
+    int64_t count = nock_schema_field_count(schema);
+    nock_field *fields = allocate((size_t)count + 1, sizeof *fields);
+    for (int64_t i = 0; i < count; i++) {
+        nock_field *field = &fields[i];
+        *field = *nock_schema_field(schema, i);
+        for (int k = s->rename_count - 1; k >= 0; k--) {
+            const renaming *r = &s->renames[k];
+            if (own && !is_only_in(own, schema, r->from) && !is_only_in(schema, own, r->from))
+                continue;
+            const char *name = strcmp(field->name, r->to) == 0     ? r->from
+                               : strcmp(field->name, r->from) == 0 ? r->to
+                                                                   : NULL;
+            if (name) field->name_size = (int64_t)strlen(field->name = name);
+        }
+    }
+    nock_schema *before = nock_schema_create(fields, count, NULL, err);
+    free(fields);
+    return before;
+}
+
 void input_reshape(cli_input *in, const settings *s, const nock_schema *other, nock_error *err) {
     const char **dropped = allocate((size_t)s->dropped_count + 1, sizeof *dropped),
                **next = dropped;

@@ -60,6 +60,11 @@ bool input_open(cli_input *in, const settings *s, char **operands, int count, no
 /* Goes on with `stream`, which an adapter made of the input's. */
 void input_adapt(cli_input *in, nock_stream *stream);
 
+/* The columns that an input is going to meet, under the names that it has before --rename. With
+ * `own`, its columns, the renaming is for both, and counts where only one has the old name. */
+nock_schema *before_renaming(const nock_schema *schema, const settings *s, const nock_schema *own,
+                             nock_error *err);
+
 /* Drops and renames columns, as input_open() does. A name that only `other` has is passed over. */
 void input_reshape(cli_input *in, const settings *s, const nock_schema *other, nock_error *err);
 

@@ -52,6 +52,25 @@ TEST(appended_text_is_parsed_as_the_types_of_its_target) {
                   "{\"zip\":\"4\",\"p\":null}\n");
 }
 
+TEST(text_meets_the_types_of_the_column_that_it_is_renamed_to) {
+    run("printf 'zip\\n007\\n' > 1.csv; printf 'code\\n123\\n' > 2.csv; nock convert 1.csv "
+        "all.arrow");
+    assert_prints("nock convert --append --rename code=zip 2.csv all.arrow; nock cat all.arrow",
+                  "{\"zip\":\"007\"}\n{\"zip\":\"123\"}\n");
+    run("nock convert --rows 1: all.arrow 2.arrow; nock diff --rename code=zip 2.csv 2.arrow");
+    run("nock diff --rename zip=code 2.arrow 2.csv");
+}
+
+TEST(a_condition_counts_by_the_type_that_is_given) {
+    run("printf 'zip,n\\n123,1\\n456,2\\n' > 1.csv");
+    assert_prints("nock count --type zip=utf8 --where \"zip like '1%'\" 1.csv", "1\n");
+}
+
+TEST(utf16_without_a_mark_is_not_taken_for_an_early_stream) {
+    run("printf 't\\000,\\000d\\000\\n\\0001\\000,\\0002\\000' > 1.csv");
+    assert_prints("nock cat --encoding utf-16le 1.csv", "{\"t\":1,\"d\":2}\n");
+}
+
 TEST(a_notice_comes_once) {
     run("printf 'Report\\n\\na,b,c\\n1,2,3\\n4,5,6\\n' > t.csv");
     assert_prints("nock tail -1 t.csv 2>&1 >/dev/null | grep -c skip", "1\n");
@@ -101,6 +120,9 @@ int main(void) {
         in_folder(an_encoding_is_named_and_never_guessed),
         in_folder(several_files_get_types_that_fit_them_all),
         in_folder(appended_text_is_parsed_as_the_types_of_its_target),
+        in_folder(text_meets_the_types_of_the_column_that_it_is_renamed_to),
+        in_folder(a_condition_counts_by_the_type_that_is_given),
+        in_folder(utf16_without_a_mark_is_not_taken_for_an_early_stream),
         in_folder(a_notice_comes_once),
         in_folder(no_header_says_its_side_when_both_are_csv),
         in_folder(a_schema_or_a_type_sees_the_text_itself),

@@ -53,11 +53,13 @@ static const char *describe(const uint8_t *bytes, int64_t size) {
                  "(--from)";
 }
 
-/* Before Arrow 0.15 a stream began with the size of its schema, and then the link to its root. */
+/* Before Arrow 0.15 a stream began with the size of its schema, and then the link to its root,
+ * which lies near. Text in UTF-16 would give a far one. */
 static bool may_be_early_stream(const uint8_t *bytes, int64_t size) {
     if (size < 8) return false;
     uint32_t header = nock_load_uint32(bytes, 0), root = nock_load_uint32(bytes, 1);
-    return header % 4 == 0 && header < 1 << 24 && root % 4 == 0 && root && root < header;
+    return header % 4 == 0 && header < 1 << 24 && root % 4 == 0 && root && root < header &&
+           root < 1 << 16;
 }
 
 bool nock_ipc_recognises(nock_bytes start) {
