@@ -130,6 +130,7 @@ STEP separators find_separators(const uint8_t *text, int64_t size, nock_field_sc
         uint64_t escaped = scan->escapes ? find_escaped(bits_equal(bytes, '\\'), size, scan) : 0;
         quotes &= ~escaped;
         if (scan->escapes == NOCK_ESCAPES_ALL) found.all &= ~escaped;
+        if (scan->keeps_returns) found.all &= ~bits_equal(bytes, '\r');
         found.line_ends &= found.all;
         if (scan->is_padded) padding = find_padding(bits_equal(bytes, ' '), found.all, scan);
     }

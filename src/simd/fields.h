@@ -14,6 +14,7 @@ typedef struct nock_field_scan {
     uint8_t quote;     /* 0 if there is none */
     uint8_t comment;   /* likewise; it is for the callers of the kernels to pass over comments */
     uint8_t escapes;
+    bool keeps_returns; /* a CR ends no line; only with NOCK_ESCAPES_ALL */
     bool is_padded;  /* spaces at the start of a field are no part of it; the delimiter is none */
     bool is_escaped; /* the next byte follows an odd number of backslashes */
     bool is_in_quotes;

@@ -38,13 +38,14 @@ static bool naive_separates(uint8_t byte, nock_field_scan *scan) {
     bool is_escaped = scan->is_escaped;
     bool is_quote = scan->quote && byte == scan->quote && !is_escaped;
     bool turns = is_quote && (scan->is_in_quotes || !scan->is_within_field);
+    bool ends_line = byte == '\n' || (byte == '\r' && !scan->keeps_returns);
     bool separates = !scan->is_in_quotes && !(is_escaped && scan->escapes == NOCK_ESCAPES_ALL) &&
-                     (byte == scan->delimiter || byte == '\r' || byte == '\n');
+                     (byte == scan->delimiter || ends_line);
     bool pads = scan->is_padded && byte == ' ' &&
                 !(scan->is_in_quotes || scan->is_within_field || scan->follows_quotes);
 
-    scan->saw_quoted_line_end |= scan->is_in_quotes && (byte == '\r' || byte == '\n') &&
-                                 !(is_escaped && scan->escapes == NOCK_ESCAPES_ALL);
+    scan->saw_quoted_line_end |=
+        scan->is_in_quotes && ends_line && !(is_escaped && scan->escapes == NOCK_ESCAPES_ALL);
     scan->is_escaped = scan->escapes && byte == '\\' && !is_escaped;
     scan->saw_inner_quote |= scan->is_escaped || (scan->follows_quotes && !separates && !turns);
     scan->saw_doubled_quote |= scan->follows_quotes && turns;

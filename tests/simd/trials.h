@@ -33,6 +33,7 @@ static int try_fields(const nock_kernels *a, const nock_kernels *b) {
         nock_field_scan fresh = {.delimiter = ',',
                                  .quote = round % 8 ? '"' : 0,
                                  .escapes = (uint8_t)(round % 3),
+                                 .keeps_returns = round % 6 == NOCK_ESCAPES_ALL,
                                  .is_padded = round % 5 < 2};
         nock_field_scan scans[2] = {fresh, fresh};
         uint32_t starts[2][ITEMS], ends[2][ITEMS];

@@ -190,6 +190,13 @@ static void count_fields(nock_csv_layout *layout, const nock_csv_reader *reader)
             i == layout->header || layout->rows[i].row.count == layout->row_fields;
 }
 
+/* With `may_lack`, only the first row must have all the fields. */
+static bool all_rows_have(const nock_csv_layout *layout, int64_t fields, bool may_lack) {
+    for (int i = 0; i < (may_lack ? 1 : layout->count); i++)
+        if (layout->rows[i].row.count != fields) return false;
+    return true;
+}
+
 static bool lay_out(nock_csv_layout *layout, const nock_csv_reader *reader, nock_bytes sample,
                     nock_field_scan scan, bool may_have_titles, nock_error *err) {
     *layout = (nock_csv_layout){.splitter = {sample.data, sample.size, scan,
@@ -202,7 +209,7 @@ static bool lay_out(nock_csv_layout *layout, const nock_csv_reader *reader, nock
         layout->matches_schema =
             reader->has_header
                 ? nock_csv_row_matches_schema(reader, &layout->splitter, layout->rows[0].row, err)
-                : layout->rows[0].row.count == schema->type->field_count;
+                : all_rows_have(layout, schema->type->field_count, reader->fills_rows);
     if (may_have_titles && !layout->matches_schema) layout->header = find_header(layout);
     count_fields(layout, reader);
     return !err->code;
@@ -244,17 +251,29 @@ bool nock_csv_find_layout(nock_csv_layout *layout, const nock_csv_reader *reader
     return lay_out(layout, reader, sample, scan, may_have_titles, err);
 }
 
-void nock_csv_find_habits(const nock_csv_layout *layout, nock_csv_reader *reader) {
-    bool has_bare = false, has_empty = false, has_typed = false;
-    for (int i = layout->header; i < layout->count && !has_bare; i++) {
-        for (int64_t k = 0; k < nock_min(layout->rows[i].row.count, layout->named_fields); k++) {
-            nock_bytes field = nock_csv_field(&layout->splitter, layout->rows[i].row, k);
-            has_empty |= !field.size;
-            has_bare |= field.size && !is_quoted(layout, i, k);
-        }
-        if (!has_typed && i > layout->header) has_typed = nock_csv_count_typed(layout, i);
+static bool has_numbers(const nock_schema *schema) {
+    for (int64_t i = 0; i < schema->type->field_count; i++) {
+        nock_type_id id = schema->type->fields[i].type->id;
+        if (nock_id_is_integer(id) || nock_id_is_float(id) || nock_id_is_decimal(id)) return true;
     }
-    reader->quotes_all = layout->count - layout->header > 1 && !has_bare;
-    reader->quotes_nulls = reader->quotes_all && has_typed && !has_empty && !reader->text.schema;
+    return false;
+}
+
+/* R quotes only text, but its row names are text that looks like numbers. */
+void nock_csv_find_habits(const nock_csv_layout *layout, nock_csv_reader *reader) {
+    const nock_schema *schema = reader->text.schema;
+    bool has_bare = false, has_typed = schema && has_numbers(schema);
+    bool has_row_names =
+        layout->has_row_names ||
+        (reader->has_header && !nock_csv_sample_value(layout, layout->header, 0).size);
+    for (int i = layout->header; i < layout->count && !has_bare; i++) {
+        for (int64_t k = 0; k < nock_min(layout->rows[i].row.count, layout->named_fields); k++)
+            has_bare |= !is_quoted(layout, i, k);
+        if (!has_typed && !schema && i > layout->header)
+            has_typed = nock_csv_count_typed(layout, i) >
+                        (has_row_names && is_typed(nock_csv_sample_value(layout, i, 0)));
+    }
+    reader->quotes_all = layout->count - layout->header > 1 && !has_bare && has_typed;
+    reader->quotes_nulls = reader->quotes_all && !schema;
     reader->is_padded = layout->splitter.scan.is_padded;
 }

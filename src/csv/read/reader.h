@@ -13,8 +13,9 @@ typedef struct nock_csv_reader {
     char quote, comment; /* 0 for none */
     uint8_t escapes;     /* as in nock_field_scan */
     bool has_header, fills_rows, keeps_empty_rows;
-    bool quotes_all;    /* so quotes do not tell a value from the text for a null */
-    bool quotes_nulls;  /* even numbers have quotes, so `""` is how a null is written */
+    bool quotes_all;    /* numbers too, so quotes do not tell a value from the text for a null */
+    bool quotes_nulls;  /* and without a schema, `""` is taken for a null */
+    bool keeps_returns; /* as in nock_field_scan */
     bool is_padded;     /* a space follows each delimiter */
     int64_t row_fields; /* in a row, with the empty ones that a delimiter at its end makes */
     /* The fields that may hold values, and of those the ones up to the last that has a name. The
@@ -32,7 +33,13 @@ static inline nock_field_scan nock_csv_scan_of(const nock_csv_reader *reader) {
                              .quote = (uint8_t)reader->quote,
                              .comment = (uint8_t)reader->comment,
                              .escapes = reader->escapes,
+                             .keeps_returns = reader->keeps_returns,
                              .is_padded = reader->is_padded};
+}
+
+/* Whether the text is as databases dump it without quotes, so that nothing but `\N` is a null. */
+static inline bool nock_csv_is_dump(const nock_csv_reader *reader) {
+    return reader->escapes == NOCK_ESCAPES_ALL && !reader->quote;
 }
 
 /* How a column that is delivered is made. */

@@ -17,7 +17,7 @@ typedef struct starting {
     nock_csv_reader *reader;
     char usual_delimiter;
     bool has_delimiter; /* from an option or a `sep=` line */
-    bool may_have_titles;
+    bool may_have_titles, skips_lines;
     int64_t first_title_line, title_lines;
     nock_vector sample; /* a copy that ends with a line end if it is all that is left */
     bool is_all;
@@ -63,6 +63,7 @@ static bool take_options(starting *self, const nock_text_input_options *options,
     reader->text.footer_lines = options->skip_footer;
     if (options->skip < NOCK_SKIP_NOTHING || options->skip_footer < 0)
         nock_fail(err, NOCK_MISUSE, "the number of lines to skip is negative");
+    self->skips_lines = options->skip > 0 || options->skip_footer;
     reader->has_header = !options->no_header;
     reader->fills_rows = options->fill_rows;
     reader->keeps_empty_rows = options->keep_empty_rows || reader->text.schema;
@@ -162,6 +163,29 @@ static bool has_too_many_fields(const nock_csv_layout *layout) {
     return nock_csv_unfinished_row(&layout->splitter).count > NOCK_CSV_MOST_COLUMNS;
 }
 
+/* MySQL leaves a CR in a value as it is, so where rows end with LF, that is all that ends them. */
+static bool ends_rows_with_feeds(nock_bytes sample) {
+    int64_t balance = 0, feeds = 0;
+    for (int64_t i = 1; i < sample.size; i++) {
+        if (sample.data[i] != '\n' || sample.data[i - 1] == '\\') continue;
+        feeds++;
+        balance += sample.data[i - 1] == '\r' ? -1 : 1;
+    }
+    return feeds && balance >= 0;
+}
+
+/* Whether the sample's last line may end within quotes under a delimiter that is yet to be tried.
+ */
+static bool may_end_in_quotes(const starting *self) {
+    if (self->has_delimiter || self->layout.matches_schema || !self->reader->quote) return false;
+    bool is_odd = false, was_odd = false;
+    for (int64_t i = 0; i < self->sample.size; i++) {
+        is_odd ^= self->sample.data[i] == self->reader->quote;
+        if (is_line_end((char)self->sample.data[i])) was_odd = is_odd;
+    }
+    return was_odd;
+}
+
 /* A pipe that is in a hurry is waited on only for the rows that are needed anyway. */
 static bool take_sample(starting *self, nock_error *err) {
     nock_text_reader *text = &self->reader->text;
@@ -177,9 +201,12 @@ static bool take_sample(starting *self, nock_error *err) {
         nock_vector_append(&self->sample, bytes.data, size, err);
         if (self->is_all && size && !is_line_end(bytes.data[size - 1]))
             nock_vector_append(&self->sample, "\n", 1, err);
+        self->reader->keeps_returns =
+            nock_csv_is_dump(self->reader) && ends_rows_with_feeds(sample_of(self));
         if (err->code || !lay_out(self, self->reader->delimiter, err)) return false;
         int count = self->layout.count;
-        if (self->is_all || count >= wanted || has_too_many_fields(&self->layout) ||
+        if (self->is_all || count >= ENOUGH_ROWS || (count >= wanted && !may_end_in_quotes(self)) ||
+            has_too_many_fields(&self->layout) ||
             (bytes.size >= LARGE_SAMPLE / (count > 2 ? 16 : 1) &&
              (count || self->layout.splitter.next_start > LARGE_SAMPLE / 16)))
             return true;
@@ -226,12 +253,30 @@ static bool is_in_most_rows(const nock_csv_layout *layout) {
     return count > 1 && 2 * count > layout->count;
 }
 
+/* With a decimal comma, commas part fields only if the usual delimiter does not, and the first row
+ * is more than a number. */
+static bool rules_out_comma(const starting *self) {
+    const nock_csv_layout *layout = &self->layout;
+    merits usual = merits_of(layout);
+    return (usual.of[SPLITS] && usual.of[HAS_NO_TITLES]) ||
+           (layout->count && layout->rows[0].row.count == 1 && nock_csv_count_typed(layout, 0));
+}
+
+/* What nock wrote must read back under its schema. In CSV it quotes values that hold any of the
+ * delimiters but the bar. */
+static bool may_lie_in_own_values(const starting *self, char delimiter) {
+    return delimiter == '|' || self->usual_delimiter == '\t' ||
+           memchr(self->sample.data, '"', (size_t)self->sample.size);
+}
+
 static bool choose_delimiter(starting *self, nock_error *err) {
     nock_csv_reader *reader = self->reader;
-    if (self->has_delimiter || self->layout.matches_schema) return true;
+    bool is_settled = self->layout.matches_schema;
+    if (self->has_delimiter || (is_settled && reader->has_header)) return true;
     char others[sizeof NOCK_CSV_DELIMITERS] = "", *end = others;
     for (const char *other = NOCK_CSV_DELIMITERS; *other; other++)
         if (*other != self->usual_delimiter && *other != reader->quote &&
+            !(*other == reader->text.rules.decimal && rules_out_comma(self)) &&
             memchr(self->sample.data, *other, (size_t)self->sample.size))
             *end++ = *other;
     if (!*others) return true;
@@ -241,6 +286,8 @@ static bool choose_delimiter(starting *self, nock_error *err) {
         if (!lay_out(self, *other, err)) return false;
         merits found = merits_of(&self->layout);
         int k = first_difference(&found, &best);
+        if (is_settled && found.of[MATCHES_SCHEMA] && may_lie_in_own_values(self, *other))
+            k = MERITS;
         if (is_in_most_rows(&self->layout)) stray = *other;
         if (k == MERITS) rival = *other;
         if (k == MERITS || found.of[k] < best.of[k]) continue;
@@ -348,6 +395,8 @@ static bool start_without_rows(starting *self, nock_error *err) {
             "line %lld, field %lld: the quote that opens the field is not closed; close "
             "it, or give --quote none",
             line, (long long)rest.count);
+    if (self->skips_lines && self->is_all)
+        nock_text_notice(&reader->text, "no row is left between --skip and --skip-footer");
     if (reader->has_header && reader->text.schema)
         nock_text_pass(&reader->text, peek_line(&reader->text, err).size);
     return nock_csv_name_columns(reader, splitter, (nock_csv_row){0}, 0, err);

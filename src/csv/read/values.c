@@ -4,8 +4,8 @@
 #include "simd/kernels.h"
 #include "text/read/column.h"
 
-/* A row that lacks the field lends its first instead, which is then emptied. */
-static void find_column_in_short_rows(nock_csv_groups *groups, int64_t field) {
+/* A row that lacks the field lends its first instead, which is then emptied. Returns those rows. */
+static uint64_t find_column_in_short_rows(nock_csv_groups *groups, int64_t field) {
     nock_field_column *column = &groups->column;
     uint32_t marks[NOCK_MANY_TEXTS] = {0};
     uint64_t missing = 0;
@@ -19,6 +19,7 @@ static void find_column_in_short_rows(nock_csv_groups *groups, int64_t field) {
         if (missing >> i & 1) column->ends[i] = column->starts[i];
     column->empty |= missing;
     column->quoted &= ~missing;
+    return missing;
 }
 
 static void unquote_one_by_one(nock_csv_groups *groups, const nock_texts *texts, char *out) {
@@ -34,7 +35,10 @@ static void unquote_one_by_one(nock_csv_groups *groups, const nock_texts *texts,
             field.size = 0;
         }
         column->starts[i] = end;
-        column->ends[i] = end += (uint32_t)nock_csv_unquote(field, scan, out + end);
+        int64_t size = nock_csv_unquote(field, scan, out + end);
+        /* Like quotes, an escape tells a value from the text for a null. */
+        column->quoted |= (uint64_t)(size != field.size) << i;
+        column->ends[i] = end += (uint32_t)size;
     }
 }
 
@@ -90,12 +94,14 @@ uint64_t nock_csv_values(nock_csv_groups *groups, int64_t field, nock_texts *tex
     nock_field_column *column = &groups->column;
     *texts = (nock_texts){groups->block->text, groups->block->size + NOCK_TEXT_SLACK,
                           column->starts, column->ends, groups->count};
+    uint64_t missing = 0;
     if (groups->short_rows)
-        find_column_in_short_rows(groups, field);
+        missing = find_column_in_short_rows(groups, field);
     else
         nock_simd()->find_column(groups->splitter.marks.starts + field, groups->firsts,
                                  groups->count, column);
     if (reader->is_padded) drop_padding(groups);
+    if (nock_csv_is_dump(reader)) column->empty = missing;
     if (groups->has_inner_quotes || (groups->has_doubled_quotes && column->quoted))
         unquote(groups, texts, err);
     if (err->code) texts->count = 0;

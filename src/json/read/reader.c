@@ -23,6 +23,7 @@ static void skip_lines(nock_text_reader *reader, int64_t count, nock_error *err)
         count -= at < next.size;
         nock_text_pass(reader, at + (at < next.size));
     }
+    if (count > 0) nock_text_notice(reader, "no row is left behind the lines of --skip");
 }
 
 static void size_blocks(nock_text_reader *reader, nock_error *err) {

@@ -30,6 +30,9 @@ int64_t nock_text_block_column(const nock_text_block *block, const char *at) {
 
 int64_t nock_text_before_footer(const nock_text_reader *reader, nock_bytes text) {
     int64_t size = text.size;
+    /* Ctrl-Z and zeros at the end are no line. */
+    while (reader->footer_lines && size && (!text.data[size - 1] || text.data[size - 1] == '\x1A'))
+        size--;
     for (int64_t lines = 0; lines < reader->footer_lines && size; lines++) {
         size -= text.data[size - 1] == '\n';
         size -= size && text.data[size - 1] == '\r';

@@ -272,19 +272,24 @@ bool nock_respell_time(nock_bytes text, nock_plain_text *plain) {
     return read_clock(&in, &parts) && in.at == in.end && finish(&parts, plain->room, plain);
 }
 
-static bool read_directive(nock_cursor *in, char letter, moment *parts) {
+static bool starts_with_number(const char *format) {
+    return format[0] == '%' && format[1] && strchr("YymdHIMSf", format[1]);
+}
+
+/* `least` is the digits that a month, day or hour must have. */
+static bool read_directive(nock_cursor *in, char letter, int least, moment *parts) {
     parts->has_clock |= strchr("HIMSfpz", letter) != NULL;
     switch (letter) {
     case 'Y': return read_number(in, 4, 4, &parts->year);
     case 'y': return read_short_year(in, parts);
-    case 'm': return read_number(in, 1, 2, &parts->month);
+    case 'm': return read_number(in, least, 2, &parts->month);
     case 'b':
     case 'B': return read_month_name(in, &parts->month);
-    case 'd': return read_number(in, 1, 2, &parts->day);
+    case 'd': return read_number(in, least, 2, &parts->day);
     case 'a':
     case 'A': return read_word(in).at < in->at;
     case 'H':
-    case 'I': return read_number(in, 1, 2, &parts->hour);
+    case 'I': return read_number(in, least, 2, &parts->hour);
     case 'M': return read_number(in, 2, 2, &parts->minute);
     case 'S': return read_number(in, 2, 2, &parts->second);
     case 'f': return read_fraction(in, parts);
@@ -298,8 +303,12 @@ bool nock_respell_by_format(nock_bytes text, const char *format, nock_plain_text
     nock_cursor in = {text.data, text.data + text.size};
     moment parts = {.day = 1};
     plain->traits = 0;
-    for (; *format; format++) {
-        bool matches = *format == '%'   ? read_directive(&in, *++format, &parts)
+    for (bool follows_number = false; *format; format++) {
+        /* Numbers that touch can be told apart only by their widths. */
+        bool is_number = starts_with_number(format);
+        int least = 1 + (is_number && (follows_number || starts_with_number(format + 2)));
+        follows_number = is_number;
+        bool matches = *format == '%'   ? read_directive(&in, *++format, least, &parts)
                        : *format == ' ' ? skip_spaces(&in)
                                         : nock_skip(&in, *format);
         if (!matches) return false;

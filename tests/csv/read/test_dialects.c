@@ -58,7 +58,7 @@ TEST(titles_and_comments_above_the_header_are_skipped_and_reported) {
 }
 
 TEST(nothing_in_a_comment_reaches_beyond_its_line) {
-    static const char *const comments[] = {"#2,\"cut off\n", "#,\"\r\n#\"\r", "# C:\\\n",
+    static const char *const comments[] = {"#2,\"cut off\n", "#,\"\r\n#\"\n", "# C:\\\n",
                                            "#,,\n#\n"};
     static const char *const escapes[] = {"none", "quoted", "all"};
     for (int64_t i = 0; i < NOCK_COUNT(comments) * NOCK_COUNT(escapes); i++) {
@@ -69,10 +69,51 @@ TEST(nothing_in_a_comment_reaches_beyond_its_line) {
         assert_read(csv, TEXT_OPTIONS(.comment = "#", .escapes = escapes[i % NOCK_COUNT(escapes)]),
                     "id: int64, name: utf8\n1,#a\n3,\"b\n#c\"\n4,d\n5,e\n");
     }
-    assert_read("a\n1\n#\"\n2\n3\n#\"\n4\n#", TEXT_OPTIONS(.comment = "#"),
+    assert_read("a\r1\r#\"\r2\n3\r\n#\"\n4\n#", TEXT_OPTIONS(.comment = "#"),
                 "a: int64\n1\n2\n3\n4\n");
     assert_read("a,b\n1,x\\\n#y\n", TEXT_OPTIONS(.comment = "#", .escapes = "all"),
                 "a: int64, b: utf8\n1,\"x\n#y\"\n");
+}
+
+TEST(a_decimal_comma_is_the_delimiter_only_if_nothing_else_fits) {
+    assert_read("1,5\n3,25\n", TEXT_OPTIONS(.decimal = ",", .no_header = true),
+                "column_1: float64\n1.5\n3.25\n");
+    assert_read("id;p, EUR;x\n1;1,5;x\n2;2,5\n", TEXT_OPTIONS(.decimal = ",", .fill_rows = true),
+                "id: int64, p, EUR: float64, x: utf8\n1,1.5,x\n2,2.5,\n");
+    assert_read("x,p\na;b,\"1,5\"\n", TEXT_OPTIONS(.decimal = ","),
+                "x: utf8, p: float64\n\"a;b\",1.5\n");
+}
+
+TEST(without_a_header_every_row_must_suit_the_schema) {
+    nock_read_options options = TEXT_OPTIONS(.no_header = true);
+    options.schema = nock_schema_parse("a: utf8, b: utf8", &(nock_error){0});
+    assert_read("0;x,y\n1;z\n", options, "a: utf8, b: utf8\n0,\"x,y\"\n1,z\n");
+    assert_read("0;\"x\ny\"\n1;z\n", options, "a: utf8, b: utf8\n0,\"x\ny\"\n1,z\n");
+    assert_read("Oslo;1,5\n", options, "a: utf8, b: utf8\nOslo,\"1,5\"\n");
+    assert_noted("Oslo|1,5\n", options, "a: utf8, b: utf8\nOslo|1,5\n", "but \"|\" fits too");
+    nock_schema_release(options.schema);
+}
+
+TEST(quotes_keep_text_from_being_null_unless_numbers_have_them_too) {
+    const char *const nulls[] = {"NA", NULL};
+    assert_read("\"code\"\n\"NO\"\n\"NA\"\n", TEXT_OPTIONS(.nulls = nulls), "code: utf8\nNO\nNA\n");
+    assert_read("\"\",\"code\"\n\"1\",\"\"\n\"2\",\"NA\"\n", TEXT_OPTIONS(.nulls = nulls),
+                "column_1: int64, code: utf8\n1,\"\"\n2,NA\n");
+    assert_read("\"n\",\"code\"\n\"1\",\"\"\n\"2\",\"NA\"\n", TEXT_OPTIONS(.nulls = nulls),
+                "n: int64, code: utf8\n1,\n2,\n");
+}
+
+TEST(a_dump_keeps_its_empty_texts_and_returns) {
+    const char *const nulls[] = {"\\N", NULL};
+    nock_read_options dump = TEXT_OPTIONS(.escapes = "all", .quote = "", .nulls = nulls);
+    assert_read("n\tt\n1\t\n\t\\N\n3\t\\\\N\n4\tx\r\\\ny\r\n", dump,
+                "n: int64, t: utf8\n1,\"\"\n,\n3,\\N\n4,\"x\r\ny\r\"\n");
+    assert_read("n\tt\r\n1\tx\r\n", dump, "n: int64, t: utf8\n1,x\n");
+}
+
+TEST(an_end_mark_is_no_line_of_a_footer) {
+    assert_read("a,b\n1,2\nTotal,3\n\x1A", TEXT_OPTIONS(.skip_footer = 1),
+                "a: int64, b: int64\n1,2\n");
 }
 
 TEST(a_first_row_that_may_be_the_header_is_never_skipped) {
@@ -142,7 +183,7 @@ TEST(notes_behind_the_table_are_skipped_on_request) {
         assert_read(csv, TEXT_OPTIONS(.skip_footer = 3), clean);
     }
     assert_read("a,b\n1,2\n", TEXT_OPTIONS(.skip_footer = 1), "a: utf8, b: utf8\n");
-    assert_read("a,b\n1,2\n", TEXT_OPTIONS(.skip_footer = INT64_MAX), "\n");
+    assert_noted("a,b\n1,2\n", TEXT_OPTIONS(.skip_footer = INT64_MAX), "\n", "no row is left");
     assert_refused("a,b\n1,2\n(1 row)\n", DEFAULTS, NOCK_MALFORMED_TEXT, "--skip-footer");
 }
 
@@ -284,6 +325,11 @@ int main(void) {
         cmocka_unit_test(every_way_to_save_a_table_gives_the_same),
         cmocka_unit_test(titles_and_comments_above_the_header_are_skipped_and_reported),
         cmocka_unit_test(nothing_in_a_comment_reaches_beyond_its_line),
+        cmocka_unit_test(a_decimal_comma_is_the_delimiter_only_if_nothing_else_fits),
+        cmocka_unit_test(without_a_header_every_row_must_suit_the_schema),
+        cmocka_unit_test(quotes_keep_text_from_being_null_unless_numbers_have_them_too),
+        cmocka_unit_test(a_dump_keeps_its_empty_texts_and_returns),
+        cmocka_unit_test(an_end_mark_is_no_line_of_a_footer),
         cmocka_unit_test(a_first_row_that_may_be_the_header_is_never_skipped),
         cmocka_unit_test(the_delimiter_is_the_one_that_makes_a_table),
         cmocka_unit_test(quotes_hold_delimiters_line_ends_and_quotes),

@@ -113,6 +113,8 @@ TEST(day_against_month_is_never_guessed) {
                  "2024-02-01T13:00:00", NULL);
     check_column("20240131|20240201", TEXT_OPTIONS(.date_format = "%Y%m%d"), "date32",
                  "2024-01-31|2024-02-01", NULL);
+    check_column("2024111", TEXT_OPTIONS(.date_format = "%Y%m%d"), "int64", "2024111",
+                 "fits no column");
     check_column("20240131|7", TEXT_OPTIONS(.date_format = "%Y%m%d"), "int64", "20240131|7",
                  "fits no column");
     check_column("2024-01-02", TEXT_OPTIONS(.date_format = "%Y-%d-%m"), "date32", "2024-02-01",
