@@ -180,7 +180,7 @@ static bool may_end_in_quotes(const starting *self) {
     if (self->has_delimiter || self->layout.matches_schema || !self->reader->quote) return false;
     bool is_odd = false, was_odd = false;
     for (int64_t i = 0; i < self->sample.size; i++) {
-        is_odd ^= self->sample.data[i] == self->reader->quote;
+        is_odd ^= self->sample.data[i] == (uint8_t)self->reader->quote;
         if (is_line_end((char)self->sample.data[i])) was_odd = is_odd;
     }
     return was_odd;
@@ -201,9 +201,10 @@ static bool take_sample(starting *self, nock_error *err) {
         nock_vector_append(&self->sample, bytes.data, size, err);
         if (self->is_all && size && !is_line_end(bytes.data[size - 1]))
             nock_vector_append(&self->sample, "\n", 1, err);
+        if (err->code) return false;
         self->reader->keeps_returns =
-            nock_csv_is_dump(self->reader) && ends_rows_with_feeds(sample_of(self));
-        if (err->code || !lay_out(self, self->reader->delimiter, err)) return false;
+            nock_csv_is_dump(self->reader) && ends_rows_with_feeds((nock_bytes){bytes.data, size});
+        if (!lay_out(self, self->reader->delimiter, err)) return false;
         int count = self->layout.count;
         if (self->is_all || count >= ENOUGH_ROWS || (count >= wanted && !may_end_in_quotes(self)) ||
             has_too_many_fields(&self->layout) ||
