@@ -2,6 +2,7 @@ foreach(name csv json read decoder recover type_text value_text extension condit
   add_executable(fuzz_${name} ${name}.c)
   nock_configure(fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE nock_static)
+  target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer-no-link)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
 target_include_directories(fuzz_csv PRIVATE ${PROJECT_SOURCE_DIR}/src)

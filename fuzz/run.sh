@@ -1,17 +1,18 @@
 #!/bin/bash
 # fuzz/run.sh [SECONDS [TARGET...]] runs the targets side by side under ASan and UBSan, from files
 # that it generates. SEED picks another sequence. What they find is left in build/fuzz/work.
+# PRESET=asan reuses that build of the library, whose coverage then does not guide the search.
 set -eu
 cd "$(dirname "$0")/.."
-seconds=${1:-1800}
+seconds=${1:-1800} preset=${PRESET:-fuzz}
 [ $# -eq 0 ] || shift
 [ $# -gt 0 ] || set -- csv json read decoder recover type_text value_text extension condition parquet
 
 scripts/packages.sh build clang
-cmake --preset fuzz >/dev/null
-ninja --quiet -C build/fuzz fuzz_seeds fuzz_parquet_seeds "${@/#/fuzz_}"
-mkdir -p build/fuzz/work/{csv,json,ipc,type_text,value_text,extension,condition,parquet}
-cd build/fuzz/work
+cmake --preset "$preset" >/dev/null
+ninja --quiet -C "build/$preset" fuzz_seeds fuzz_parquet_seeds "${@/#/fuzz_}"
+mkdir -p "build/$preset"/work/{csv,json,ipc,type_text,value_text,extension,condition,parquet}
+cd "build/$preset/work"
 ../fuzz/fuzz_seeds
 ../fuzz/fuzz_parquet_seeds
 

@@ -90,6 +90,7 @@ for group in "$@"; do
         library libsqlite3-dev sqlite3 sqlite3.h
         ;;
     clang)
+        program lld ld.lld
         program clang
         need libclang-rt-dev has_sanitizers
         ;;

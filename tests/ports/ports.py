@@ -57,6 +57,7 @@ class Port:
     flags: str = QUICK_GCC
     link_flags: str = ""
     settings: dict = field(default_factory=dict)
+    left_out: str = "^$"  # a pattern for test programs
 
     @property
     def folder(self):
@@ -146,7 +147,7 @@ class Port:
 
     def run_tests(self):
         """Runs the C tests, and counts the programs and the tests in them by their outcomes."""
-        options = "--output-on-failure", "--no-tests=error", f"-j{JOBS}"
+        options = "--output-on-failure", "--no-tests=error", f"-j{JOBS}", "-E", self.left_out
         if self.system == "Windows":
             # On a busy machine a program can stall under wine, for a cause that is not known.
             options += "--repeat", "after-timeout:2"
@@ -282,9 +283,11 @@ def windows_clang():
         "-lucrt",
         "-Wl,-Xlink=-alternatename:_setjmp=__intrinsic_setjmp",
     ]
-    return windows(
-        "windows-clang", ["clang", "--target=x86_64-w64-mingw32", *UCRT, *linking], "-O1"
-    )
+    compiler = ["clang", "--target=x86_64-w64-mingw32", *UCRT, *linking]
+    port = windows("windows-clang", compiler, "-O1")
+    # These spend minutes in wine's file calls, which the build with GCC has shown to work.
+    port.left_out = "^ipc_(repair_(recording|crashes)|write_refit)$"
+    return port
 
 
 def wasi():

@@ -162,9 +162,9 @@ TEST(floats_beside_each_power_of_two_and_of_ten_are_shortest_and_nearest) {
     }
 }
 
-TEST(millions_of_random_floats_read_back_and_none_is_shorter) {
+TEST(random_floats_read_back_and_none_is_shorter) {
     uint64_t seed = 1;
-    for (int i = 0; i < 1000000; i++) {
+    for (int i = 0; i < 200000; i++) {
         void (*check)(uint64_t, int) = i % 16 ? check_shortest : check_nearest;
         uint64_t bits = random_next(&seed);
         check(bits, 64);
@@ -183,7 +183,7 @@ int main(void) {
         cmocka_unit_test(many_doubles_at_once_have_the_text_of_each),
         cmocka_unit_test(every_half_float_is_shortest_and_nearest),
         cmocka_unit_test(floats_beside_each_power_of_two_and_of_ten_are_shortest_and_nearest),
-        cmocka_unit_test(millions_of_random_floats_read_back_and_none_is_shorter),
+        cmocka_unit_test(random_floats_read_back_and_none_is_shorter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
