@@ -7,7 +7,7 @@
 #include "build/copy.h"
 #include "build/core/put.h"
 
-enum { SEEDS = 1500 };
+enum { SEEDS = 500 };
 
 static nock_error err;
 

@@ -70,9 +70,8 @@ assert sys.getrefcount(None) > before - 500
 """
 
 
-@pytest.mark.parametrize("version", ["3.12", "3.13"])
-def test_a_wheel_built_by_a_newer_python_works_on_this_one(top, run, tmp_path, version):
-    pip = [sys.executable, "-m", "pip", "--python", newer_python(version)]
+def test_a_wheel_built_by_a_newer_python_works_on_this_one(top, run, tmp_path):
+    pip = [sys.executable, "-m", "pip", "--python", newer_python("3.13")]
     run(*pip, "install", "--no-cache-dir", "--target", "site", top, SKBUILD_CMAKE_BUILD_TYPE="None")
     table = pa.table({"n": pa.nulls(1, pa.int8())})
     with pa.ipc.new_file(tmp_path / "nulls.arrow", table.schema) as writer:

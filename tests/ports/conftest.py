@@ -1,9 +1,16 @@
 """Each port is built once, when a test first asks for it."""
 
 import functools
+import os
+import time
 
 import ports
 import pytest
+
+
+def pytest_runtest_setup():
+    if time.time() > float(os.environ.get("NOCK_PORTS_DEADLINE", "inf")):
+        pytest.skip("NOT CHECKED: the time ran out; run `make ports`")
 
 
 @pytest.fixture(scope="session")

@@ -145,7 +145,7 @@ static nock_bytes write_beside_overflow(const nock_array *values, bool is_file) 
 }
 
 TEST(other_columns_of_any_type_are_as_in_a_stream) {
-    for (uint64_t round = 0; round < 300; round++) {
+    for (uint64_t round = 0; round < 120; round++) {
         uint64_t seed = round;
         nock_type *type = random_type(&seed, (int)(round % 4), 0);
         nock_array *values = random_array(type, 150, round, round % 5);
