@@ -201,7 +201,7 @@ int64_t nock_append_stretch(nock_builder *builder, const nock_bytes *values, int
             (is_text && value.size && nock_utf8_continues((uint8_t)*value.data)))
             break;
         copy_value(head.data + end, value);
-        nock_store_int64(head.values + (head.length + done + 1) * head.width, 0, end += value.size);
+        nock_builder_store(builder, head.length + done + 1, end += value.size);
     }
     if (!done || (is_text && !nock_utf8_valid(head.data + head.data_size, end - head.data_size)))
         return 0;
