@@ -40,7 +40,7 @@ TEST(floats_are_those_of_strtod) {
     for (int64_t i = 0; i < NOCK_COUNT(hard); i++) assert_nearest(hard[i]);
     uint64_t seed = 1;
     char text[1000];
-    for (int i = 0; i < 50000; i++) {
+    for (int i = 0; i < 200000; i++) {
         unsigned long long digits = random_next(&seed) >> random_below(&seed, 64);
         int reach = i % 2 ? 30 : 345;
         snprintf(text, sizeof text, "%llue%d", digits, (int)random_below(&seed, 2 * reach) - reach);
@@ -146,7 +146,7 @@ TEST(what_is_printed_reads_back) {
     uint64_t seed = 3;
     char text[NOCK_SCALAR_ROOM];
 #define PRINTED(call) ((nock_bytes){text, (call)-text})
-    for (int i = 0; i < 40000; i++) {
+    for (int i = 0; i < 100000; i++) {
         int64_t found, value = (int64_t)random_next(&seed) >> random_below(&seed, 64);
         if (i < 8) value = i < 4 ? INT64_MIN : INT64_MAX;
         nock_unit unit = (nock_unit)(i % 4);
@@ -217,7 +217,7 @@ TEST(damaged_text_reads_the_same_behind_a_space) {
         "P1DT2H3M4.5S"};
     static const char damage[] = "09.-+e:/ TZ\0\xff\x8a";
     uint64_t seed = 4;
-    for (int i = 0; i < 40000; i++) {
+    for (int i = 0; i < 100000; i++) {
         char text[40];
         int64_t size =
             1 + random_below(&seed, snprintf(text, sizeof text, " %s", samples[i % 7]) - 1);
